@@ -1,0 +1,118 @@
+//! `hideseek build`
+
+use std::path::Path;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use hideseek::{Build, Kernel, Report, SimdLevel};
+use indicatif::{HumanCount, HumanDuration};
+
+use crate::common::terminal::{Bar, cancel_on_ctrl_c};
+use crate::common::{TableOption, note, thread_count};
+use crate::values::{Problem, SizeLimit};
+
+const EXAMPLES: &str = "\
+Examples:
+  hideseek build
+  hideseek build --max 1000000 -t million.table
+  hideseek build --moves 'x-1,x+1,x*2:0' -t teleport.table
+  hideseek build --moves 'x+2,x-1' --ceiling 1000 -t elevator.table";
+
+/// A build that is expected to take longer is announced.
+const LONG: Duration = Duration::from_secs(60);
+
+/// Search from every source, and write the table
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    problem: Problem,
+
+    /// How to search; every kernel writes the same file
+    #[arg(long, value_enum, default_value_t)]
+    kernel: Kernel,
+
+    /// The number of threads [default: one for each core]
+    #[arg(long, value_name = "T", value_parser = thread_count())]
+    threads: Option<usize>,
+
+    /// Use a lower SIMD level than the processor's best
+    #[arg(long, value_name = "LEVEL")]
+    simd: Option<SimdLevel>,
+
+    #[command(flatten)]
+    size_limit: SizeLimit,
+
+    /// Replace a table that has other rules, a larger range, or counts that this one will lack
+    #[arg(long)]
+    force: bool,
+}
+
+impl Args {
+    pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
+        let build = Build {
+            max: self.problem.max(),
+            rules: self.problem.rules(),
+            counts: !self.problem.no_counts,
+            kernel: self.kernel,
+            threads: self.threads,
+            simd: self.simd,
+            size_limit: self.size_limit.bytes(),
+            force: self.force,
+        };
+        cancel_on_ctrl_c();
+        let plan = build.plan(&table.path)?;
+        let estimate = plan.estimate();
+        if estimate.time > LONG {
+            note(format_args!(
+                "This will take about {}, {} of disk and {} of memory.",
+                HumanDuration(estimate.time),
+                ByteSize(estimate.bytes),
+                ByteSize(estimate.memory),
+            ));
+        }
+        let report = plan.run(&Bar::new("searching", true))?;
+        summarize(&build, &report, &table.path);
+        Ok(())
+    }
+}
+
+fn summarize(build: &Build, report: &Report, path: &Path) {
+    let Report { pairs, bytes, elapsed, kernel, simd, threads, storage, .. } = *report;
+    let seconds = elapsed.as_secs_f64();
+    note(format_args!(
+        "Built {} for {}, N and K in 0..={}",
+        path.display(),
+        build.rules,
+        build.max
+    ));
+    note(format_args!(
+        "  {} pairs in {seconds:.2} s, {:.2e} pairs/s",
+        HumanCount(pairs),
+        pairs as f64 / seconds
+    ));
+    note(format_args!("  {}, stored as {storage}", ByteSize(bytes)));
+    note(format_args!(
+        "  kernel {kernel}, SIMD level {simd}, {threads} thread{}",
+        if threads == 1 { "" } else { "s" }
+    ));
+
+    // Cargo sets this for `cargo run`, whose users have no binary on their path.
+    let program = match std::env::var_os("CARGO_MANIFEST_DIR") {
+        Some(_) => "cargo run --release --bin hideseek-lookup --",
+        None => "hideseek-lookup",
+    };
+    let is_default =
+        path == Path::new("hideseek.table") && std::env::var_os("HIDESEEK_TABLE").is_none();
+    let table = if is_default { String::new() } else { format!(" --table={}", shell_word(path)) };
+    note(format_args!("Try: {program}{table} {} {}", build.max.min(5), build.max.min(17)));
+}
+
+/// The path as one word that a shell takes literally.
+fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+        return text.into_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}

@@ -1,0 +1,66 @@
+//! `hideseek`: builds tables, inspects them and turns them into datasets.
+
+mod build;
+#[path = "../common/mod.rs"]
+mod common;
+mod info;
+mod solve;
+mod values;
+mod verify;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+
+const EXAMPLES: &str = "\
+Examples:
+  hideseek build                  precompute all pairs in 0..=100000
+  hideseek-lookup 5 17            look one up
+  hideseek solve 5 17             the same answer without a table
+  hideseek plot -o distance.png   see the whole table
+
+`hideseek COMMAND --help` gives each command's options and examples.";
+
+/// Precomputes, for every pair (N, K), how soon a walker at N reaches K and in how many ways
+#[derive(Parser)]
+#[command(name = "hideseek", version, after_help = EXAMPLES, propagate_version = true)]
+struct Cli {
+    #[command(flatten)]
+    table: common::TableOption,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Build(build::Args),
+    Info(info::Args),
+    Verify(verify::Args),
+    Solve(solve::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(hideseek completions bash)")]
+    Completions {
+        /// The shell to write the script for
+        shell: Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let Cli { table, command } = Cli::parse();
+    common::exit_status(match command {
+        Command::Build(args) => args.run(&table),
+        Command::Info(args) => args.run(&table),
+        Command::Verify(args) => args.run(&table),
+        Command::Solve(args) => args.run(),
+        Command::Completions { shell } => print_completions(shell),
+    })
+}
+
+fn print_completions(shell: Shell) -> anyhow::Result<()> {
+    // The generator panics where it cannot write, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "hideseek", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}

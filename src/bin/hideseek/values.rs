@@ -1,0 +1,88 @@
+//! The values of options, as people type them.
+
+use std::ops::RangeInclusive;
+
+use bytesize::ByteSize;
+use hideseek::{DEFAULT_MAX, Moves, Rules};
+
+/// A whole number, also written like `100_000`, `1e5` or `10^5`.
+pub fn number<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
+    let plain = text.trim().replace('_', "");
+    let digits = plain.strip_prefix('-').unwrap_or(&plain);
+    let power = digits.strip_prefix("10^").map(|exponent| ("1", exponent));
+    let (mantissa, exponent) = power.or(digits.split_once(['e', 'E'])).unwrap_or((digits, "0"));
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    if !is_digits(mantissa) || !is_digits(exponent) {
+        return Err("it is not a whole number".to_owned());
+    }
+    if plain.starts_with('-') {
+        return Err("it is negative".to_owned());
+    }
+    let value =
+        || mantissa.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(exponent.parse().ok()?)?);
+    value()
+        .and_then(|value| value.try_into().ok())
+        .ok_or_else(|| "it is far above the limit".to_owned())
+}
+
+/// `A..=B`, `A..B` without B, or a single number.
+pub fn range<T: TryFrom<u64>>(text: &str) -> Result<RangeInclusive<T>, String> {
+    let bound = |text| {
+        number::<u64>(text)
+            .map_err(|why| format!("`{text}`: {why}; write A..=B, or A..B without B"))
+    };
+    let (first, last) = match text.split_once("..") {
+        None => (bound(text)?, Some(bound(text)?)),
+        Some((first, last)) => match last.strip_prefix('=') {
+            Some(last) => (bound(first)?, Some(bound(last)?)),
+            None => (bound(first)?, bound(last)?.checked_sub(1)),
+        },
+    };
+    let last = last.filter(|&last| first <= last).ok_or("the range is empty")?;
+    let narrow =
+        |value: u64| T::try_from(value).map_err(|_| format!("{value} is beyond any table"));
+    Ok(narrow(first)?..=narrow(last)?)
+}
+
+#[derive(clap::Args)]
+pub struct SizeLimit {
+    /// Refuse to write a larger file
+    #[arg(long, value_name = "SIZE", default_value = "8GiB")]
+    size_limit: ByteSize,
+}
+
+impl SizeLimit {
+    pub fn bytes(&self) -> u64 {
+        self.size_limit.as_u64()
+    }
+}
+
+/// The options that say which pairs to answer, under which rules.
+#[derive(clap::Args)]
+pub struct Problem {
+    /// Answer every N and K from 0 to this, at most 10^7 [default: 100000, or a lower --ceiling]
+    #[arg(long, value_parser = number::<u32>, allow_negative_numbers = true)]
+    max: Option<u32>,
+
+    /// The moves: x+A, x-A, x*A, x*A+B, x*A-B or x/A, each with an optional :COST
+    #[arg(long, default_value_t, allow_hyphen_values = true)]
+    moves: Moves,
+
+    /// The highest position that a route may visit, at most 10^8 [default: the line is unbounded]
+    #[arg(long, value_name = "C", value_parser = number::<u32>, allow_negative_numbers = true)]
+    ceiling: Option<u32>,
+
+    /// Find distances only, not ways
+    #[arg(long)]
+    pub no_counts: bool,
+}
+
+impl Problem {
+    pub fn max(&self) -> u32 {
+        self.max.unwrap_or(DEFAULT_MAX.min(self.ceiling.unwrap_or(DEFAULT_MAX)))
+    }
+
+    pub fn rules(&self) -> Rules {
+        Rules { moves: self.moves.clone(), ceiling: self.ceiling }
+    }
+}

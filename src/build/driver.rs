@@ -1,0 +1,114 @@
+//! The rayon driver: searches and packs groups of sources in parallel, and delivers them in order.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use super::schedule::{Group, Schedule};
+use crate::pipeline::map_in_order;
+use crate::rules::Graph;
+use crate::runs::Strip;
+use crate::search::Worker;
+use crate::table::{Blocks, Unfit};
+use crate::{Kernel, Progress, Result};
+
+/// The blocks that one task packs.
+const BLOCKS_PER_PIECE: u64 = 32;
+
+/// Lends kernels to tasks, so that there are never more sets of buffers than busy threads.
+pub(crate) struct Workers<'a> {
+    make: Box<dyn Fn() -> Worker + Sync + 'a>,
+    idle: Mutex<Vec<Worker>>,
+}
+
+impl<'a> Workers<'a> {
+    pub fn new(make: impl Fn() -> Worker + Sync + 'a) -> Self {
+        Self { make: Box::new(make), idle: Mutex::default() }
+    }
+
+    pub fn strip(
+        &self,
+        graph: &Graph,
+        sources: Range<u32>,
+        progress: &dyn Progress,
+    ) -> Result<Strip> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let reused = idle().pop();
+        let mut worker = reused.unwrap_or_else(&self.make);
+        let strip = worker.strip(graph, sources, progress);
+        idle().push(worker);
+        strip
+    }
+}
+
+pub(crate) struct Driver<'a> {
+    pub pool: &'a ThreadPool,
+    pub schedule: &'a Schedule,
+    pub workers: &'a Workers<'a>,
+}
+
+impl Driver<'_> {
+    /// Hands all blocks to `write`, in file order.
+    pub fn run(
+        &self,
+        progress: &dyn Progress,
+        mut write: impl FnMut(Vec<Blocks>) -> Result<()>,
+    ) -> Result<(), Unfit> {
+        progress.start(self.schedule.work());
+        let progress = Abortable { inner: progress, is_aborted: AtomicBool::new(false) };
+        let job = |group| {
+            let strips = self.search(group, &progress)?;
+            self.pack(group, &strips)
+        };
+        // Aborting only here, in order, makes the error that is reported the same on every run.
+        map_in_order(
+            self.pool,
+            self.schedule.window,
+            &self.schedule.groups,
+            |group| Ok(job(group)),
+            |pieces| {
+                let written = pieces.and_then(|pieces| Ok(write(pieces)?));
+                written.inspect_err(|_| progress.is_aborted.store(true, Relaxed))
+            },
+        )
+    }
+
+    pub fn search(&self, group: &Group, progress: &dyn Progress) -> Result<Vec<Strip>> {
+        let search = |sources: &Range<u32>| {
+            self.workers.strip(&self.schedule.graph, sources.clone(), progress)
+        };
+        let strips = group.parts.par_iter().with_max_len(1).map(search).collect::<Result<_>>()?;
+        progress.step((self.schedule.kernel == Kernel::Sweep).into())?;
+        Ok(strips)
+    }
+
+    pub fn pack(&self, group: &Group, strips: &[Strip]) -> Result<Vec<Blocks>, Unfit> {
+        let Range { start, end } = group.blocks;
+        let pack_piece = |piece: u64| {
+            let first = start + piece * BLOCKS_PER_PIECE;
+            Blocks::encode(self.schedule.layout, first..end.min(first + BLOCKS_PER_PIECE), strips)
+        };
+        let pieces: Vec<_> =
+            (0..(end - start).div_ceil(BLOCKS_PER_PIECE)).into_par_iter().map(pack_piece).collect();
+        pieces.into_iter().collect()
+    }
+}
+
+/// Also cancels the tasks in flight once one of them has failed.
+struct Abortable<'a> {
+    inner: &'a dyn Progress,
+    is_aborted: AtomicBool,
+}
+
+impl Progress for Abortable<'_> {
+    fn advance(&self, units: u64) {
+        self.inner.advance(units);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.is_aborted.load(Relaxed) || self.inner.is_cancelled()
+    }
+}

@@ -1,0 +1,147 @@
+//! Estimates a build before its long part, and refuses one that would not fit.
+
+use std::time::Duration;
+
+use rayon::ThreadPool;
+
+use super::{Build, Schedule, Survey};
+use crate::limits::Limit;
+use crate::pipeline::thread_pool;
+use crate::rules::Graph;
+use crate::{Error, Kernel, Result, Storage};
+
+/// A survey of a graph with more arcs than this takes seconds.
+const QUICK_ARCS: usize = 1 << 24;
+/// The `max` of the smaller table that stands in for such a graph.
+const STAND_IN_MAX: u32 = 1 << 16;
+/// On so few positions a sweep is harmless, whether or not the table compresses.
+const ALWAYS_SWEEPABLE: usize = 1 << 11;
+
+/// What a build is expected to take, going by a sample of searches.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The size of the file.
+    pub bytes: u64,
+    /// The peak of memory.
+    pub memory: u64,
+    /// The time, within a factor of about two.
+    pub time: Duration,
+    /// The kernel that will run.
+    pub kernel: Kernel,
+    /// How the answers will be stored.
+    pub storage: Storage,
+}
+
+impl Estimate {
+    pub(super) fn new(survey: &Survey, schedule: &Schedule) -> Self {
+        let Schedule { graph, layout, kernel, threads, runs_per_line, .. } = schedule;
+        // Measured ratios to the plain search, and the seconds to record and pack a run.
+        let plain_searches = match kernel {
+            Kernel::Sweep => 10.0 * *runs_per_line as f64,
+            Kernel::Lanes if !layout.is_cells() => graph.targets() as f64 / 20.0,
+            _ => graph.targets() as f64,
+        };
+        let packing = 2e-8 * *runs_per_line as f64 * graph.targets() as f64;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(*threads);
+        let seconds = (survey.search_time.as_secs_f64() * plain_searches + packing) / cores as f64;
+        Self {
+            bytes: survey.bytes,
+            memory: schedule.memory,
+            time: Duration::from_secs_f64(seconds),
+            kernel: *kernel,
+            storage: Storage::of(*layout),
+        }
+    }
+}
+
+/// Everything that a build needs to start, if it fits within `size` and the memory.
+pub(crate) fn admit(
+    build: &Build,
+    graph: &Graph,
+    size: Limit,
+) -> Result<(ThreadPool, Survey, Schedule)> {
+    let memory = Limit::of_memory();
+    let search_bytes = Kernel::Queue.worker_bytes(graph);
+    if search_bytes > memory.bytes {
+        return Err(memory_refusal(graph, memory, search_bytes));
+    }
+    let mut pool = thread_pool(build.threads)?;
+    let affordable = (memory.bytes / 2 / search_bytes).max(1);
+    if affordable < pool.current_num_threads() as u64 {
+        pool = thread_pool(Some(affordable as usize))?;
+    }
+    let survey = pool.install(|| survey_within(graph, size))?;
+
+    let compresses = !survey.layout.is_cells();
+    let kernel = build.kernel.resolve(graph, compresses);
+    if kernel == Kernel::Sweep && !compresses && graph.positions() > ALWAYS_SWEEPABLE {
+        return Err(Error::DoesNotCompress);
+    }
+    let schedule =
+        Schedule::new(&survey, survey.layout, kernel, pool.current_num_threads(), memory.bytes);
+    if schedule.memory > memory.bytes {
+        return Err(memory_refusal(graph, memory, schedule.memory));
+    }
+    Ok((pool, survey, schedule))
+}
+
+fn survey_within(graph: &Graph, size: Limit) -> Result<Survey> {
+    let refusal = |survey: &Survey, bytes| {
+        let remedy = match max_that_fits(survey, size.bytes) {
+            Some(max) => format!("--max {max} would fit"),
+            None => "no table is that small".to_owned(),
+        };
+        size.refusal("the table", bytes, remedy)
+    };
+    // Cells grow with the square of max, so a small table is enough to refuse a huge one.
+    if !is_quick(graph) && graph.max() > STAND_IN_MAX {
+        let small = Survey::take(&stand_in(graph, STAND_IN_MAX))?;
+        let bytes =
+            (small.bytes as f64 * (graph.max() as f64 / f64::from(STAND_IN_MAX)).powi(2)) as u64;
+        if small.layout.is_cells() && bytes > size.bytes {
+            return Err(refusal(&small, bytes));
+        }
+    }
+    let survey = Survey::take(graph)?;
+    if survey.bytes > size.bytes { Err(refusal(&survey, survey.bytes)) } else { Ok(survey) }
+}
+
+fn is_quick(graph: &Graph) -> bool {
+    graph.positions() * graph.arcs().len() <= QUICK_ARCS
+}
+
+/// A graph for the smaller `max`, with enough room above it to compress as the real one would.
+fn stand_in(graph: &Graph, max: u32) -> Graph {
+    graph.shrunk(max, max + (graph.ceiling() - graph.max()).min(max + 1024))
+}
+
+/// A round `max` whose table fits in `limit` bytes. Where a survey is quick, one confirms it.
+fn max_that_fits(survey: &Survey, limit: u64) -> Option<u32> {
+    let share = 0.9 * limit as f64 / survey.bytes as f64;
+    let shrink = if survey.layout.is_cells() { share.sqrt() } else { share };
+    let max = round_down(f64::from(survey.graph.max()) * shrink);
+    let smaller = stand_in(&survey.graph, max);
+    if !is_quick(&smaller) {
+        return Some(max);
+    }
+    match Survey::take(&smaller) {
+        Ok(survey) if survey.bytes > limit / 20 * 19 => {
+            (max > 0).then(|| max_that_fits(&survey, limit))?
+        }
+        _ => Some(max),
+    }
+}
+
+fn memory_refusal(graph: &Graph, memory: Limit, bytes: u64) -> Error {
+    let highest = round_down(0.7 * f64::from(graph.ceiling()) * memory.bytes as f64 / bytes as f64);
+    let option = if graph.is_tall() { "--ceiling" } else { "--max" };
+    memory.refusal("the build", bytes, format!("{option} {highest} would fit"))
+}
+
+/// Keeps two significant digits.
+fn round_down(value: f64) -> u32 {
+    let value = value as u32;
+    let unit = 10u32.pow(value.max(1).ilog10().saturating_sub(1));
+    value / unit * unit
+}

@@ -1,0 +1,180 @@
+//! Searches a few lines along each axis, to learn how the table is best stored and how large it is.
+//!
+//! The sample depends on the graph alone. So does the layout, whatever kernel or machine builds it.
+
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use crate::random::Random;
+use crate::rules::Graph;
+use crate::runs::{self, Run, extend_clipped};
+use crate::search::Queue;
+use crate::table::{Bounds, Layout};
+use crate::{Cell, Error, Result};
+
+/// Bands are made so narrow that no sampled record holds more runs. The format allows 255, which
+/// leaves room for the lines that were not sampled.
+const RUNS_PER_RECORD: usize = 16;
+/// A line with more runs than this does not compress.
+const RUNS_PER_LINE: usize = 1 << 15;
+/// About how many arcs the searches of one axis may follow.
+const ARC_BUDGET: usize = 1 << 22;
+/// The header and other small change, in bytes.
+const OVERHEAD: u64 = 512;
+
+#[derive(Debug)]
+pub(crate) struct Survey {
+    /// The graph of the rules, never transposed.
+    pub graph: Graph,
+    pub layout: Layout,
+    /// The expected size of the file.
+    pub bytes: u64,
+    /// The mean time of one plain search from a source of the layout.
+    pub search_time: Duration,
+    /// The sampled lines of the layout, unless it is one of cells.
+    lines: Vec<Vec<Run>>,
+}
+
+/// What one search shows.
+struct Probe {
+    /// Its runs, if they are few.
+    runs: Option<Vec<Run>>,
+    /// Its size as cells.
+    cell_bytes: u64,
+    time: Duration,
+}
+
+impl Survey {
+    /// Runs on the current rayon pool.
+    pub fn take(graph: &Graph) -> Result<Self> {
+        let max = graph.max();
+        let positions = sample_positions(graph);
+        let axis = |is_reversed: bool| -> Result<Vec<Probe>> {
+            let searched = if is_reversed { graph.reversed() } else { graph.clone() };
+            let probe =
+                |queue: &mut Queue, &position: &u32| Probe::take(queue, position, is_reversed);
+            let probes: Vec<_> =
+                positions.par_iter().map_init(|| Queue::new(&searched), probe).collect();
+            probes.into_iter().collect()
+        };
+        // A search from N gives the line of that N, and a backward search from K that of K.
+        let (by_source, by_target) = rayon::join(|| axis(false), || axis(true));
+        let (by_source, by_target) = (by_source?, by_target?);
+
+        let survey = |layout, bytes: u64, searches: &[Probe], lines| {
+            let search_time =
+                searches.iter().map(|probe| probe.time).sum::<Duration>() / searches.len() as u32;
+            Self { graph: graph.clone(), layout, bytes: bytes + OVERHEAD, search_time, lines }
+        };
+        let as_runs = |is_transposed, lines: &[Probe], searches| {
+            let lines: Vec<Vec<Run>> =
+                lines.iter().map(|probe| probe.runs.clone()).collect::<Option<_>>()?;
+            let layout = coarsest_layout(max, is_transposed, &lines);
+            Some(survey(layout, run_bytes(layout, &lines), searches, lines))
+        };
+        let spread = &by_source[EDGE_PROBES..];
+        let row_bytes =
+            spread.iter().map(|probe| probe.cell_bytes).sum::<u64>() / spread.len() as u64;
+        let cells =
+            survey(Layout::cells(max), row_bytes * graph.targets() as u64, spread, Vec::new());
+
+        // Runs are slower to read than cells, so they must halve the size to be worth it.
+        let candidates = [
+            as_runs(false, &by_target, spread),
+            as_runs(true, &by_source, &by_target[EDGE_PROBES..]),
+        ];
+        let smallest = candidates.into_iter().flatten().min_by_key(|runs| runs.bytes);
+        Ok(smallest.filter(|runs| runs.bytes <= cells.bytes / 2 + 2 * OVERHEAD).unwrap_or(cells))
+    }
+
+    /// The most runs that a sampled line has in one band of `layout`.
+    pub fn runs_in(&self, layout: Layout, band: u32) -> usize {
+        if self.lines.is_empty() { 1 } else { band_bounds(layout, band, &self.lines).runs }
+    }
+}
+
+/// How many of the sampled positions lie at the ends, where lines are at their most irregular.
+const EDGE_PROBES: usize = 2;
+
+/// The two ends, then one position near the middle of each of some equal slices of the range.
+fn sample_positions(graph: &Graph) -> Vec<u32> {
+    let slices = (ARC_BUDGET / (graph.positions() * graph.arcs().len())).clamp(2, 16) as u64;
+    let (mut random, targets) = (Random::new(0), graph.targets() as u64);
+    let spread = (0..slices)
+        .map(|slice| (targets * (8 * slice + 3) + random.below(2 * targets)) / (8 * slices));
+    [graph.max().min(1), graph.max()]
+        .into_iter()
+        .chain(spread.map(|position| position as u32))
+        .collect()
+}
+
+impl Probe {
+    fn take(queue: &mut Queue, position: u32, is_reversed: bool) -> Result<Self> {
+        let started = Instant::now();
+        let row = queue.row(position);
+        let time = started.elapsed();
+        if let Some(other) = row.iter().position(|cell| cell.ways == Cell::TOO_MANY_WAYS) {
+            let (n, k) =
+                if is_reversed { (other as u32, position) } else { (position, other as u32) };
+            return Err(Error::TooManyWays { n, k });
+        }
+        let runs: Vec<Run> = runs::from_cells(row).take(RUNS_PER_LINE + 1).collect();
+        Ok(Self {
+            runs: (runs.len() <= RUNS_PER_LINE).then_some(runs),
+            cell_bytes: cell_bytes(row),
+            time,
+        })
+    }
+}
+
+/// The size of a row as cells, from at most 16 of its blocks.
+fn cell_bytes(row: &[Cell]) -> u64 {
+    let blocks = row.chunks(1 << Layout::cells(0).block_lines_log2);
+    let (mut bytes, mut cells) = (0, 0);
+    for block in blocks.clone().step_by(blocks.len().div_ceil(16)) {
+        let mut bounds = Bounds::default();
+        block.iter().for_each(|&cell| bounds.include(&[Run::point(0, cell)]));
+        bytes += bounds.block_bytes(0, block.len());
+        cells += block.len() as u64;
+    }
+    bytes * row.len() as u64 / cells
+}
+
+/// The layout with the widest bands in which every sampled record is short.
+fn coarsest_layout(max: u32, is_transposed: bool, lines: &[Vec<Run>]) -> Layout {
+    let mut layout = Layout::runs(max, is_transposed, 0);
+    let is_crowded = |layout: Layout, runs: &[Run]| {
+        layout.band_of(runs[0].end - 1) == layout.band_of(runs[RUNS_PER_RECORD].start)
+    };
+    while lines
+        .iter()
+        .flat_map(|line| line.windows(RUNS_PER_RECORD + 1))
+        .any(|runs| is_crowded(layout, runs))
+    {
+        layout.octave_split += 1;
+    }
+    layout
+}
+
+fn band_bounds(layout: Layout, band: u32, lines: &[Vec<Run>]) -> Bounds {
+    let (mut bounds, mut record) = (Bounds::default(), Vec::new());
+    for line in lines {
+        record.clear();
+        extend_clipped(&mut record, line, &layout.band(band));
+        bounds.include(&record);
+    }
+    bounds
+}
+
+/// The size of the table if every block were like the sample, from at most 1024 of its bands.
+fn run_bytes(layout: Layout, lines: &[Vec<Run>]) -> u64 {
+    let stride = layout.band_count().div_ceil(1024);
+    let block_lines = (layout.max as usize + 1).div_ceil(layout.blocks_per_band() as usize);
+    let block_bytes = |band| {
+        band_bounds(layout, band, lines)
+            .block_bytes(layout.band_bits(layout.band(band).start), block_lines)
+    };
+    let sampled: u64 = (0..layout.band_count()).step_by(stride as usize).map(block_bytes).sum();
+    sampled * u64::from(stride) * layout.blocks_per_band()
+}

@@ -1,0 +1,114 @@
+//! Output that appears whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::{Error, Result};
+
+/// Where results go: standard output, a device or pipe, or a file.
+///
+/// A file takes its name only in [`Output::commit`], after it is synced. Dropping the output
+/// instead leaves whatever had that name as it was.
+#[derive(Debug)]
+pub struct Output {
+    path: PathBuf,
+    sink: Sink,
+}
+
+#[derive(Debug)]
+enum Sink {
+    Stdout(io::Stdout),
+    Stream(File),
+    File { file: AtomicWriteFile, folder: PathBuf },
+}
+
+impl Output {
+    /// Standard output.
+    pub fn stdout() -> Self {
+        Self { path: "standard output".into(), sink: Sink::Stdout(io::stdout()) }
+    }
+
+    /// Opens `path` for writing, so that a bad path fails before any work is done.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let sink = Sink::open(path).map_err(Error::io("write", path))?;
+        Ok(Self { path: path.to_owned(), sink })
+    }
+
+    /// Makes the output final.
+    pub fn commit(mut self) -> Result<()> {
+        let flushed = self.flush();
+        match self.sink {
+            Sink::File { file, .. } => file.commit(),
+            Sink::Stdout(_) | Sink::Stream(_) => flushed,
+        }
+        .map_err(Error::io("write", &self.path))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The unfinished file, unless this is a stream.
+    pub(crate) fn file(&self) -> Option<&File> {
+        match &self.sink {
+            Sink::File { file, .. } => Some(file),
+            Sink::Stdout(_) | Sink::Stream(_) => None,
+        }
+    }
+
+    /// The free bytes on the file's disk, unless this is a stream or the system will not say.
+    pub(crate) fn free_space(&self) -> Option<u64> {
+        match &self.sink {
+            Sink::File { folder, .. } => fs4::available_space(folder).ok(),
+            Sink::Stdout(_) | Sink::Stream(_) => None,
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.sink {
+            Sink::Stdout(stdout) => stdout,
+            Sink::Stream(file) => file,
+            Sink::File { file, .. } => file,
+        }
+    }
+}
+
+impl Sink {
+    fn open(path: &Path) -> io::Result<Self> {
+        if is_stream(path) {
+            return File::options().append(true).open(path).map(Self::Stream);
+        }
+        if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        // A symbolic link keeps pointing at its file.
+        let target = match fs::canonicalize(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => std::path::absolute(path)?,
+            found => found?,
+        };
+        let file = AtomicWriteFile::options().read(true).open(&target)?;
+        Ok(Self::File { file, folder: target.parent().unwrap_or(&target).to_owned() })
+    }
+}
+
+/// Whether `path` must be written to, never replaced. `/dev/stdout` counts even where the shell
+/// has pointed it at a regular file.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    descriptors.iter().any(|name| path.starts_with(name))
+        || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}

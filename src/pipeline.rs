@@ -1,0 +1,88 @@
+//! Runs jobs on rayon's threads, and hands their results back in order.
+//!
+//! The calling thread feeds jobs and consumes results, so no worker ever blocks, a job may use
+//! rayon itself, and memory is bounded by the number of jobs in flight.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
+
+use rayon::{ScopeFifo, ThreadPool, ThreadPoolBuilder, Yield};
+
+use crate::{Error, Result};
+
+/// More threads than this are a typing mistake.
+const THREAD_LIMIT: usize = 1024;
+
+/// A pool of `threads` threads, or of one for each core.
+pub(crate) fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
+    if threads.is_some_and(|threads| !(1..=THREAD_LIMIT).contains(&threads)) {
+        return Err(Error::Invalid(format!("--threads must be from 1 to {THREAD_LIMIT}")));
+    }
+    ThreadPoolBuilder::new()
+        .num_threads(threads.unwrap_or(0))
+        .build()
+        .map_err(|error| Error::Invalid(format!("cannot start the threads: {error}")))
+}
+
+/// The jobs in flight, oldest first.
+pub(crate) struct Pipeline<'a, 'scope, T> {
+    scope: &'a ScopeFifo<'scope>,
+    results: VecDeque<Receiver<T>>,
+}
+
+impl<'a, 'scope, T: Send + 'scope> Pipeline<'a, 'scope, T> {
+    pub fn new(scope: &'a ScopeFifo<'scope>) -> Self {
+        Self { scope, results: VecDeque::new() }
+    }
+
+    pub fn in_flight(&self) -> usize {
+        self.results.len()
+    }
+
+    pub fn push(&mut self, job: impl FnOnce() -> T + Send + 'scope) {
+        let (sender, receiver) = sync_channel(1);
+        self.results.push_back(receiver);
+        // Sending fails only where the consumer has given up on the result.
+        self.scope.spawn_fifo(move |_| drop(sender.send(job())));
+    }
+
+    /// Waits for the oldest job. If it panicked, the scope passes the panic on when it ends.
+    pub fn pop(&mut self) -> Option<T> {
+        let receiver = self.results.pop_front()?;
+        loop {
+            match receiver.try_recv() {
+                // A caller that is itself a rayon worker must run the jobs that it has queued.
+                Err(TryRecvError::Empty) if rayon::yield_now() == Some(Yield::Executed) => {}
+                Err(_) => return receiver.recv().ok(),
+                Ok(result) => return Some(result),
+            }
+        }
+    }
+}
+
+/// Maps `items` in parallel, at most `window` at a time, and consumes the results in order.
+pub(crate) fn map_in_order<I: Send, T: Send, E: Send>(
+    pool: &ThreadPool,
+    window: usize,
+    items: impl IntoIterator<Item = I>,
+    job: impl Fn(I) -> Result<T, E> + Sync,
+    mut consume: impl FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
+    let job = &job;
+    pool.in_place_scope_fifo(|scope| {
+        let mut pipeline = Pipeline::new(scope);
+        let mut items = items.into_iter();
+        let mut ready = None;
+        loop {
+            // Refilling before consuming keeps the workers busy meanwhile.
+            for item in items.by_ref().take(window - pipeline.in_flight()) {
+                pipeline.push(move || job(item));
+            }
+            ready.map_or(Ok(()), &mut consume)?;
+            match pipeline.pop() {
+                Some(result) => ready = Some(result?),
+                None => return Ok(()),
+            }
+        }
+    })
+}

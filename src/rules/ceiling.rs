@@ -1,0 +1,62 @@
+//! A ceiling that no fastest route between positions in `0..=max` passes.
+//!
+//! The proof is for sets of steps (`x+a`, `x-d`) and multiplications (`x*A+B`) in which every
+//! downward step has a cost. A set of steps and divisions is such a set walked backwards, and has
+//! the same routes. Below, `a`, `d`, `A` and `B` also stand for the largest of their kind, and `S`
+//! is the sum of all `d`. Cut a fastest route at its multiplications into stretches of steps.
+//!
+//! 1. **A stretch rises at most `W = max((d-1)a, (a-1)d)` above the higher of its ends.** Among `d`
+//!    upward and `a` downward steps some always cancel out, and dropping them would be cheaper. So
+//!    a stretch has fewer than `d` upward steps or fewer than `a` downward ones. The remaining steps
+//!    stay legal when the upward ones go first, because the line has no top.
+//! 2. **A stretch after a multiplication descends at most `D = (A-1)S`, or starts low.** If it held
+//!    `A` copies of one `x-d`, a single copy before the multiplication would be cheaper. That is
+//!    legal unless it goes below 0, and then the stretch starts at most at `L = Ad + max(B, 0)`.
+//! 3. **Every stretch ends at most at `E = max(max, S + the largest -B)`.** The last one does. If
+//!    one does and descends at most `(A-1)S`, its multiplication began at most at
+//!    `(E + (A-1)S - B) / A <= E`. If it starts low, that began below `d + max(-B, 0) <= E`.
+//!
+//! So the route stays within `max(E + D, E + W, L + W)`. For the classic moves that is `max + 1`.
+
+use super::{CEILING_LIMIT, Move};
+
+/// The ceiling, or why none is proven.
+pub(super) fn proven(moves: &[Move], max: u32) -> Result<u32, &'static str> {
+    let multiplies = moves.iter().any(|one| one.factor > 1);
+    let divides = moves.iter().any(|one| one.divisor > 1);
+    if multiplies && divides {
+        return Err("they both multiply and divide");
+    }
+    let undone: Vec<Move> = moves.iter().map(|one| one.undone()).collect();
+    let forwards = (!divides).then(|| bound(moves, max)).flatten();
+    let backwards = (!multiplies).then(|| bound(&undone, max)).flatten();
+    match forwards.or(backwards) {
+        Some(bound) if bound <= CEILING_LIMIT.into() => Ok(bound as u32),
+        Some(_) => Err("their numbers are so large that a fastest route might pass 10^8"),
+        None if divides => Err("they divide, and step upward for free"),
+        None => Err("they can rise, and step downward for free"),
+    }
+}
+
+/// The bound for steps and multiplications, unless a downward step is free.
+fn bound(moves: &[Move], max: u32) -> Option<u128> {
+    let steps = || moves.iter().filter(|one| one.is_step());
+    let scalings = || moves.iter().filter(|one| !one.is_step());
+    if steps().any(|step| step.offset < 0 && step.cost == 0) {
+        return None;
+    }
+    let rise = |one: &Move| u128::from(one.offset.max(0).unsigned_abs());
+    let fall = |one: &Move| u128::from(one.offset.min(0).unsigned_abs());
+    let up = steps().map(rise).max().unwrap_or(0);
+    let down = steps().map(fall).max().unwrap_or(0);
+    let down_sum: u128 = steps().map(fall).sum();
+    let wander = (down.saturating_sub(1) * up).max(up.saturating_sub(1) * down);
+
+    let Some(factor) = scalings().map(|one| u128::from(one.factor)).max() else {
+        return Some(u128::from(max) + wander);
+    };
+    let end = u128::from(max).max(down_sum + scalings().map(fall).max().unwrap_or(0));
+    let descent = (factor - 1) * down_sum;
+    let low_start = if down == 0 { 0 } else { factor * down + scalings().map(rise).max()? };
+    Some((end + descent.max(wander)).max(low_start + wander))
+}

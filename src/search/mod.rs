@@ -1,0 +1,131 @@
+//! The kernels: ways to search a graph from a range of sources. They know nothing of files.
+
+mod frontier;
+mod lanes;
+mod queue;
+mod simd;
+mod sweep;
+
+use std::fmt;
+use std::ops::Range;
+
+pub(crate) use queue::Queue;
+pub use simd::SimdLevel;
+
+use crate::rules::Graph;
+use crate::runs::{Recorder, Strip};
+use crate::{Error, Progress, Result};
+
+/// Up to this `max`, [`Kernel::Auto`] runs one search per source.
+const SWEEP_ABOVE: u32 = 200_000;
+
+/// A way to search. Every kernel finds the same answers, and so writes the same table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Kernel {
+    /// Lanes up to a max of 200000 and sweep above; queue where the table does not compress
+    #[default]
+    Auto,
+    /// The plain breadth-first search, one source at a time
+    Queue,
+    /// The searches of adjacent sources, side by side in SIMD lanes
+    Lanes,
+    /// Works on whole runs, for tables that compress
+    Sweep,
+}
+
+impl Kernel {
+    /// What [`Kernel::Auto`] stands for on this graph.
+    pub(crate) fn resolve(self, graph: &Graph, compresses: bool) -> Self {
+        match self {
+            Self::Auto if !compresses => Self::Queue,
+            Self::Auto if graph.max() > SWEEP_ABOVE => Self::Sweep,
+            Self::Auto if graph.is_tall() => Self::Queue,
+            Self::Auto => Self::Lanes,
+            named => named,
+        }
+    }
+
+    /// How many adjacent sources this kernel wants at once.
+    pub(crate) fn batch(self) -> u32 {
+        if self == Self::Lanes { lanes::LANES as u32 } else { 1 }
+    }
+
+    /// The memory that one thread's buffers are expected to take, apart from the answers.
+    pub(crate) fn worker_bytes(self, graph: &Graph) -> u64 {
+        let positions = graph.positions() as u64;
+        match self {
+            Self::Sweep => 9 * positions,
+            Self::Queue => 21 * positions,
+            Self::Auto | Self::Lanes => {
+                20 * positions + (512 * positions).min(lanes::SHAPE_BYTES as u64)
+            }
+        }
+    }
+
+    /// The kernel's buffers for one thread.
+    pub(crate) fn worker(self, graph: &Graph, simd: SimdLevel) -> Worker {
+        match self {
+            Self::Queue => Worker::Batches(Box::new(Queue::new(graph))),
+            Self::Auto | Self::Lanes => Worker::Batches(Box::new(lanes::Lanes::new(graph, simd))),
+            Self::Sweep => Worker::Sweep,
+        }
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// One thread's search over one graph. Implement it to time and check a kernel of your own with
+/// [`Bench`](crate::bench::Bench), which has an example.
+pub trait Search: Send {
+    /// The most sources that one call of [`Search::search`] takes.
+    fn batch(&self) -> u32 {
+        1
+    }
+
+    /// Searches from each of `sources`, and records their answers in that order.
+    fn search(&mut self, sources: Range<u32>, recorder: &mut Recorder);
+}
+
+/// A kernel at work on one thread.
+pub(crate) enum Worker {
+    Batches(Box<dyn Search>),
+    Sweep,
+}
+
+impl Worker {
+    /// All answers from `sources`. Reports a unit of progress for each source, except in a sweep,
+    /// which finishes them all at once.
+    pub fn strip(
+        &mut self,
+        graph: &Graph,
+        sources: Range<u32>,
+        progress: &dyn Progress,
+    ) -> Result<Strip> {
+        let Self::Batches(search) = self else {
+            return sweep::sweep(graph, sources, progress);
+        };
+        let mut recorder = Recorder::new(sources.start, graph.targets());
+        for batch in split(sources.clone(), search.batch().max(1)) {
+            search.search(batch.clone(), &mut recorder);
+            progress.step(batch.len() as u64)?;
+        }
+        let strip = recorder.finish();
+        if strip.sources != sources {
+            let (recorded, asked) = (strip.sources.len(), sources.len());
+            return Err(Error::Invalid(format!(
+                "a kernel recorded {recorded} rows for {asked} sources"
+            )));
+        }
+        Ok(strip)
+    }
+}
+
+/// `range` in pieces of `len`, the last of which may be shorter.
+pub(crate) fn split(range: Range<u32>, len: u32) -> impl Iterator<Item = Range<u32>> + Clone {
+    let end = range.end;
+    range.step_by(len as usize).map(move |start| start..end.min(start.saturating_add(len)))
+}

@@ -1,0 +1,167 @@
+//! The search from a whole range of sources at once, on lists of runs.
+//!
+//! A position's label is its list of runs over all the sources. It is the lower envelope of its
+//! predecessors' labels, each raised by its move's cost, with ways added where they tie. The sweep
+//! recomputes stale positions downward and upward in turn until none is left, so a walk along the
+//! line is carried to its end in one pass. The work follows the runs, not the pairs.
+
+use std::ops::Range;
+
+use crate::rules::Graph;
+use crate::runs::{Run, Span, Strip, envelope};
+use crate::{Cell, Error, Progress, Result};
+
+/// The runs that a sweep may hold for each position, and for all of them in any case. Tables that
+/// compress stay far below.
+const RUNS_PER_POSITION: usize = 48;
+const RUNS_IN_ANY_CASE: usize = 1 << 22;
+
+/// How many scans pass between two checks for cancellation.
+const SCANS_PER_CHECK: u32 = 1 << 14;
+
+pub(super) fn sweep(graph: &Graph, sources: Range<u32>, progress: &dyn Progress) -> Result<Strip> {
+    let mut sweep = Sweep::new(graph, sources, progress);
+    let mut upward = false;
+    while sweep.pass(upward)? {
+        upward = !upward;
+    }
+    let Sweep { sources, mut spans, runs, .. } = sweep;
+    spans.truncate(graph.targets());
+    spans.iter_mut().filter(|span| span.len == 0).for_each(|span| span.len = 1);
+    Ok(Strip { sources, spans, runs })
+}
+
+struct Sweep<'a> {
+    graph: &'a Graph,
+    sources: Range<u32>,
+    progress: &'a dyn Progress,
+    /// Each position's label, or an empty span at 0 while nothing reaches it.
+    spans: Vec<Span>,
+    /// All labels, after the one run of an unreached position.
+    runs: Vec<Run>,
+    /// A bit for each position that has a changed predecessor.
+    stale: Vec<u64>,
+    label: Vec<Run>,
+    spare: Vec<Run>,
+    scans: u32,
+}
+
+impl<'a> Sweep<'a> {
+    fn new(graph: &'a Graph, sources: Range<u32>, progress: &'a dyn Progress) -> Self {
+        let mut runs = Vec::with_capacity(4 * graph.positions());
+        runs.push(Run::new(sources.clone(), Cell::UNREACHABLE, 0));
+        let mut stale = vec![0; graph.positions().div_ceil(64)];
+        sources.clone().for_each(|source| stale[source as usize / 64] |= 1 << (source % 64));
+        let spans = bytemuck::zeroed_vec(graph.positions());
+        Self {
+            graph,
+            sources,
+            progress,
+            spans,
+            runs,
+            stale,
+            label: Vec::new(),
+            spare: Vec::new(),
+            scans: 0,
+        }
+    }
+
+    /// Scans the stale positions in one direction. Returns whether any are left.
+    fn pass(&mut self, upward: bool) -> Result<bool> {
+        let words = self.stale.len();
+        for index in 0..words {
+            let word = if upward { index } else { words - 1 - index };
+            let mut ahead = u64::MAX;
+            while self.stale[word] & ahead != 0 {
+                let bits = self.stale[word] & ahead;
+                let bit = if upward { bits.trailing_zeros() } else { bits.ilog2() };
+                ahead = if upward { u64::MAX << bit << 1 } else { (1 << bit) - 1 };
+                let position = word as u32 * 64 + bit;
+                if self.scan(position)? && upward {
+                    self.look_back(position)?;
+                }
+            }
+        }
+        Ok(self.stale.iter().any(|&word| word != 0))
+    }
+
+    /// Lets a change take one step back down at once. A multiplication will copy that position
+    /// later in this pass, and without this each such copy would need a pass of its own.
+    fn look_back(&mut self, position: u32) -> Result<()> {
+        for arc in self.graph.arcs().iter().filter(|arc| arc.is_step()) {
+            if let Some(below) =
+                arc.follow(position, position).filter(|&below| self.is_stale(below))
+            {
+                self.scan(below)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_stale(&self, position: u32) -> bool {
+        self.stale[position as usize / 64] >> (position % 64) & 1 == 1
+    }
+
+    /// Recomputes a position's label. Returns whether it changed.
+    fn scan(&mut self, position: u32) -> Result<bool> {
+        self.scans += 1;
+        if self.scans == SCANS_PER_CHECK {
+            self.scans = 0;
+            self.progress.step(0)?;
+        }
+        self.stale[position as usize / 64] &= !(1 << (position % 64));
+        self.gather(position);
+        if self.label == self.runs[self.spans[position as usize].range()] {
+            return Ok(false);
+        }
+        self.store(position)?;
+        for arc in self.graph.arcs() {
+            if let Some(next) = arc.follow(position, self.graph.ceiling()) {
+                self.stale[next as usize / 64] |= 1 << (next % 64);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Sets `self.label` to the envelope of all that reaches `position`.
+    fn gather(&mut self, position: u32) {
+        let Self { graph, sources, spans, runs, label, spare, .. } = self;
+        label.clear();
+        if sources.contains(&position) {
+            let unreached = runs[0];
+            label.extend(unreached.clipped(&(0..position)));
+            label.push(Run::point(position, Cell::SOURCE));
+            label.extend(unreached.clipped(&(position + 1..sources.end)));
+        }
+        for arc in graph.reverse_arcs() {
+            let Some(before) = arc.follow(position, graph.ceiling()) else { continue };
+            let offer = &runs[spans[before as usize].range()];
+            if label.is_empty() {
+                label.extend(offer.iter().map(|run| run.after(arc.cost())));
+            } else if !offer.is_empty() {
+                envelope(label, offer, arc.cost(), graph.ways_cap(), spare);
+                std::mem::swap(label, spare);
+            }
+        }
+    }
+
+    /// Keeps `self.label`, in the old label's place if it fits there.
+    fn store(&mut self, position: u32) -> Result<()> {
+        let span = &mut self.spans[position as usize];
+        if self.label.len() <= span.len as usize {
+            span.len = self.label.len() as u32;
+            self.runs[span.range()].copy_from_slice(&self.label);
+            return Ok(());
+        }
+        if span.range().end == self.runs.len() {
+            self.runs.truncate(span.start as usize);
+        }
+        let budget =
+            (self.graph.positions() * RUNS_PER_POSITION).clamp(RUNS_IN_ANY_CASE, u32::MAX as usize);
+        if self.runs.len() + self.label.len() > budget {
+            return Err(Error::DoesNotCompress);
+        }
+        *span = Span::append(&self.label, &mut self.runs);
+        Ok(())
+    }
+}

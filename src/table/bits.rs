@@ -1,0 +1,67 @@
+//! Fields of up to 64 bits, packed from the lowest bit of the first byte up.
+
+/// The fewest bits that hold `value`.
+pub(crate) fn width_of(value: u64) -> u8 {
+    (u64::BITS - value.leading_zeros()) as u8
+}
+
+/// The widest field that [`read_narrow`] can read at any bit.
+pub(super) const NARROW: u32 = 57;
+
+/// At least [`NARROW`] bits from `bit` on. Bits past the end of `bytes` are 0.
+#[inline]
+pub(super) fn read_narrow(bytes: &[u8], bit: u64) -> u64 {
+    let rest = bytes.get((bit / 8) as usize..).unwrap_or_default();
+    u64::from_le_bytes(rest.first_chunk().copied().unwrap_or_else(|| padded(rest))) >> (bit % 8)
+}
+
+#[cold]
+fn padded(rest: &[u8]) -> [u8; 8] {
+    std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+}
+
+/// The field of `width` bits at `bit`.
+pub(super) fn read(bytes: &[u8], bit: u64, width: u8) -> u64 {
+    let low = u64::from(width.min(32));
+    let high = u64::from(width) - low;
+    low_bits(read_narrow(bytes, bit), low as u32)
+        | low_bits(read_narrow(bytes, bit + low), high as u32) << low
+}
+
+/// The lowest `width` bits of `value`, for a width below 64.
+#[inline]
+pub(super) fn low_bits(value: u64, width: u32) -> u64 {
+    value & ((1 << width) - 1)
+}
+
+/// Appends fields to a vector of bytes.
+pub(super) struct BitWriter<'a> {
+    bytes: &'a mut Vec<u8>,
+    pending: u64,
+    pending_bits: u32,
+}
+
+impl<'a> BitWriter<'a> {
+    pub fn new(bytes: &'a mut Vec<u8>) -> Self {
+        Self { bytes, pending: 0, pending_bits: 0 }
+    }
+
+    /// Appends `value`, which fits in `width` bits.
+    #[inline]
+    pub fn push(&mut self, value: u64, width: u8) {
+        self.pending |= value << self.pending_bits;
+        let bits = self.pending_bits + u32::from(width);
+        if bits >= 64 {
+            self.bytes.extend_from_slice(&self.pending.to_le_bytes());
+            self.pending = value.unbounded_shr(64 - self.pending_bits);
+        }
+        self.pending_bits = bits % 64;
+    }
+
+    /// Pads the last byte with zeros.
+    pub fn finish(self) {
+        self.bytes.extend_from_slice(
+            &self.pending.to_le_bytes()[..self.pending_bits.div_ceil(8) as usize],
+        );
+    }
+}

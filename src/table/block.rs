@@ -1,0 +1,190 @@
+//! Reads a block: its entry in the directory, and the records that the entry describes.
+//!
+//! A record is one line's runs within the band. All records of a block have the same size, so a
+//! lookup goes straight to its own: first the starts of all runs but the first, then each run's
+//! distance, slope and ways, as offsets from the block's smallest. Damage that a checksum misses
+//! must not panic, so the arithmetic here wraps.
+
+use std::ops::Range;
+
+use super::bits::{self, NARROW, low_bits, read_narrow};
+use crate::Cell;
+use crate::runs::Run;
+
+/// The smallest value of a field in a block, and the bits that its offsets take.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Field {
+    pub base: u64,
+    pub width: u8,
+}
+
+/// A block's entry in the directory.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry {
+    /// Where the records start in the file.
+    pub offset: u64,
+    /// The distance at a run's start, its slope and its ways.
+    pub fields: [Field; 3],
+    /// The runs in each record. A line that has fewer repeats its last one.
+    pub runs: u8,
+}
+
+impl Entry {
+    pub const LEN: usize = 40;
+    const CHECKSUM_AT: usize = 36;
+
+    #[inline]
+    pub fn decode(bytes: &[u8; Self::LEN]) -> Self {
+        let word = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
+        let field = |index: usize| Field { base: word(index + 1), width: bytes[32 + index] };
+        Self { offset: word(0), fields: [field(0), field(1), field(2)], runs: bytes[35] }
+    }
+
+    /// The entry's bytes. `records_checksum` is the CRC-32 of the records.
+    pub fn encode(self, block: u64, records_checksum: u32) -> [u8; Self::LEN] {
+        let mut bytes = [0; Self::LEN];
+        let [distance, slope, ways] = self.fields;
+        let words = [self.offset, distance.base, slope.base, ways.base].map(u64::to_le_bytes);
+        bytes[..32].copy_from_slice(words.as_flattened());
+        bytes[32..Self::CHECKSUM_AT].copy_from_slice(&[
+            distance.width,
+            slope.width,
+            ways.width,
+            self.runs,
+        ]);
+
+        let mut checksum = crc32fast::Hasher::new_with_initial(records_checksum);
+        checksum.update(&bytes[..Self::CHECKSUM_AT]);
+        checksum.update(&block.to_le_bytes());
+        bytes[Self::CHECKSUM_AT..].copy_from_slice(&checksum.finalize().to_le_bytes());
+        bytes
+    }
+
+    /// Whether `bytes` are the entry of `block`, and its records in `file` are as they were written.
+    pub fn is_intact(
+        bytes: &[u8; Self::LEN],
+        block: u64,
+        band_bits: u32,
+        lines: usize,
+        file: &[u8],
+    ) -> bool {
+        let entry = Self::decode(bytes);
+        if entry.runs == 0 || entry.fields.iter().any(|field| field.width > 64) {
+            return false;
+        }
+        let len = entry.records_len(band_bits, lines) as usize;
+        let records =
+            usize::try_from(entry.offset).ok().and_then(|offset| file.get(offset..)?.get(..len));
+        records.is_some_and(|records| entry.encode(block, crc32fast::hash(records)) == *bytes)
+    }
+
+    /// The bytes that the records of `lines` lines take.
+    pub fn records_len(self, band_bits: u32, lines: usize) -> u64 {
+        (self.record_bits(band_bits) * lines as u64).div_ceil(8)
+    }
+
+    #[inline]
+    fn run_bits(self) -> u32 {
+        self.fields.iter().map(|field| u32::from(field.width)).sum()
+    }
+
+    #[inline]
+    fn record_bits(self, band_bits: u32) -> u64 {
+        (u32::from(self.runs) * (band_bits + self.run_bits()) - band_bits).into()
+    }
+
+    /// The record of the block's `line`th line. The entry must be intact.
+    #[inline]
+    pub fn record(self, file: &[u8], band_bits: u32, line: u32) -> Record<'_> {
+        let bit = self.offset * 8 + self.record_bits(band_bits) * u64::from(line);
+        Record { file, entry: self, band_bits, bit }
+    }
+}
+
+/// One line's runs within one band.
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a> {
+    file: &'a [u8],
+    entry: Entry,
+    band_bits: u32,
+    bit: u64,
+}
+
+impl Record<'_> {
+    /// The record's first byte. Reading it early brings the record into the cache.
+    #[inline]
+    pub fn touch(&self) -> u8 {
+        self.file.get((self.bit / 8) as usize).copied().unwrap_or(0)
+    }
+
+    /// The answer at `offset` from the start of the band. Without ways, its distance means nothing.
+    #[inline]
+    pub fn cell(&self, offset: u32) -> Cell {
+        let run = self.find(offset);
+        let [distance, slope, ways] = self.fields(run);
+        let steps = offset.wrapping_sub(self.start(run));
+        Cell { distance: distance.wrapping_add(slope.wrapping_mul(steps.into())), ways }
+    }
+
+    /// Visits the runs that lie in `indexes`, cut to fit, for the band that starts at `band_start`.
+    #[inline]
+    pub fn for_each_run(&self, band_start: u32, indexes: &Range<u32>, mut visit: impl FnMut(Run)) {
+        let runs = u32::from(self.entry.runs);
+        let mut run =
+            if indexes.start > band_start { self.find(indexes.start - band_start) } else { 0 };
+        let (mut start, mut covered) = (band_start + self.start(run), indexes.start);
+        while covered < indexes.end {
+            let end = if run + 1 < runs { band_start + self.start(run + 1) } else { indexes.end };
+            if end > covered {
+                let [distance, slope, ways] = self.fields(run);
+                let (first, slope) = match ways {
+                    0 => (Cell::UNREACHABLE, 0),
+                    _ => (Cell { distance, ways }, slope as i64),
+                };
+                let whole = Run::new(start..end, first, slope);
+                visit(whole.over(covered..end.min(indexes.end)));
+                covered = end;
+            }
+            (run, start) = (run + 1, end);
+        }
+    }
+
+    /// The last run that starts at or before `offset`: at most eight probes, with no branch on them.
+    #[inline]
+    fn find(&self, offset: u32) -> u32 {
+        let (mut run, mut candidates) = (0, u32::from(self.entry.runs));
+        while candidates > 1 {
+            let middle = run + candidates / 2;
+            run = std::hint::select_unpredictable(self.start(middle) <= offset, middle, run);
+            candidates -= candidates / 2;
+        }
+        run
+    }
+
+    #[inline]
+    fn start(&self, run: u32) -> u32 {
+        let bit = self.bit + u64::from(run.saturating_sub(1) * self.band_bits);
+        let stored = low_bits(read_narrow(self.file, bit), self.band_bits) as u32;
+        std::hint::select_unpredictable(run == 0, 0, stored)
+    }
+
+    #[inline]
+    fn fields(&self, run: u32) -> [u64; 3] {
+        let Entry { fields, runs, .. } = self.entry;
+        let run_bits = self.entry.run_bits();
+        let mut bit = self.bit + u64::from((u32::from(runs) - 1) * self.band_bits + run * run_bits);
+        if run_bits <= NARROW {
+            let mut packed = read_narrow(self.file, bit);
+            return fields.map(|Field { base, width }| {
+                let offset = low_bits(packed, width.into());
+                packed >>= width;
+                base.wrapping_add(offset)
+            });
+        }
+        fields.map(|Field { base, width }| {
+            let offset = bits::read(self.file, bit, width);
+            bit += u64::from(width);
+            base.wrapping_add(offset)
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! Where each pair lives. `docs/format.md` is the specification.
+//!
+//! A line is the answers for one fixed K, indexed by N; in a transposed table the two swap. The
+//! indexes are cut into bands, and a block holds one band of some adjacent lines.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// Splitting each octave into 2^24 bands leaves one index in each, whatever `max` is.
+const CELL_SPLIT: u8 = 24;
+
+/// How a table's pairs are arranged into blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    pub max: u32,
+    pub is_transposed: bool,
+    /// Each octave of indexes is split into 2^this bands, or into single indexes.
+    pub octave_split: u8,
+    /// A block holds 2^this lines.
+    pub block_lines_log2: u8,
+}
+
+impl Layout {
+    pub fn runs(max: u32, is_transposed: bool, octave_split: u8) -> Self {
+        Self { max, is_transposed, octave_split, block_lines_log2: 8 }
+    }
+
+    /// With one index in a band, a run shrinks to a bit-packed cell.
+    pub fn cells(max: u32) -> Self {
+        Self { max, is_transposed: false, octave_split: CELL_SPLIT, block_lines_log2: 11 }
+    }
+
+    /// The same with narrower bands, which hold fewer runs.
+    pub fn finer(self) -> Self {
+        Self { octave_split: (self.octave_split + 2).min(CELL_SPLIT), ..self }
+    }
+
+    pub fn is_cells(self) -> bool {
+        self.octave_split == CELL_SPLIT
+    }
+
+    pub fn is_valid(self) -> bool {
+        self.octave_split <= CELL_SPLIT && self.block_lines_log2 <= 11
+    }
+
+    /// Turns (N, K) into (index, line), and back.
+    #[inline]
+    pub fn orient<T>(self, n: T, k: T) -> (T, T) {
+        if self.is_transposed { (k, n) } else { (n, k) }
+    }
+
+    /// The band that holds `index` is 2^this wide.
+    #[inline]
+    pub fn band_bits(self, index: u32) -> u32 {
+        (index | 1).ilog2().saturating_sub(self.octave_split.into())
+    }
+
+    #[inline]
+    pub fn band_of(self, index: u32) -> u32 {
+        let bits = self.band_bits(index);
+        (bits << self.octave_split) + (index >> bits)
+    }
+
+    pub fn band(self, band: u32) -> Range<u32> {
+        let bits = (band >> self.octave_split).saturating_sub(1);
+        let start = (band - (bits << self.octave_split)) << bits;
+        start..(start + (1 << bits)).min(self.max + 1)
+    }
+
+    pub fn band_count(self) -> u32 {
+        self.band_of(self.max) + 1
+    }
+
+    #[inline]
+    pub fn blocks_per_band(self) -> u64 {
+        u64::from(self.max >> self.block_lines_log2) + 1
+    }
+
+    pub fn block_count(self) -> u64 {
+        u64::from(self.band_count()) * self.blocks_per_band()
+    }
+
+    #[inline]
+    pub fn block_of(self, index: u32, line: u32) -> u64 {
+        u64::from(self.band_of(index)) * self.blocks_per_band()
+            + u64::from(line >> self.block_lines_log2)
+    }
+
+    /// A block's indexes and lines.
+    pub fn block(self, block: u64) -> (Range<u32>, Range<u32>) {
+        let first_line = ((block % self.blocks_per_band()) as u32) << self.block_lines_log2;
+        let lines = first_line..(first_line + (1 << self.block_lines_log2)).min(self.max + 1);
+        (self.band((block / self.blocks_per_band()) as u32), lines)
+    }
+}

@@ -1,0 +1,264 @@
+//! Opens a table and looks pairs up.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{fmt, io};
+
+use memmap2::Mmap;
+
+use super::bits::low_bits;
+use super::block::{Entry, Record};
+use super::header::Header;
+use super::layout::Layout;
+use crate::rules::Graph;
+use crate::{Answer, Error, Result, Rules};
+
+/// How many lookups of a batch wait for memory together.
+const OVERLAP: usize = 64;
+
+/// The precomputed answers for all pairs in `0..=max`, mapped from a file.
+///
+/// Opening reads only the header. Each block is checked against its checksum when a lookup first
+/// touches it, so damage gives an error and never a wrong answer. A table is `Send + Sync`.
+///
+/// Replace a table that is in use by renaming another file over it, as [`Build`](crate::Build)
+/// does. As with any mapped file, changing it in place can crash its readers.
+pub struct Table {
+    path: PathBuf,
+    file: Mmap,
+    header: Header,
+    directory_start: usize,
+    /// Which blocks have passed their checksum.
+    checked: Box<[AtomicBool]>,
+}
+
+/// How a table stores its answers. A build picks the smallest way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// Runs along N, for each K.
+    Runs,
+    /// Runs along K, for each N.
+    TransposedRuns,
+    /// A bit-packed cell for each pair.
+    Cells,
+}
+
+impl Storage {
+    pub(crate) fn of(layout: Layout) -> Self {
+        match (layout.is_cells(), layout.is_transposed) {
+            (true, _) => Self::Cells,
+            (false, true) => Self::TransposedRuns,
+            (false, false) => Self::Runs,
+        }
+    }
+}
+
+impl fmt::Display for Storage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Runs => "runs",
+            Self::TransposedRuns => "transposed runs",
+            Self::Cells => "cells",
+        })
+    }
+}
+
+impl Table {
+    /// Opens the table at `path`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = map(path)?;
+        let (header, directory_start) = Header::decode(&file, path)?;
+        if header.file_len != file.len() as u64 {
+            let damage =
+                format!("it should have {} bytes, but has {}", header.file_len, file.len());
+            return Err(Error::Damaged { path: path.to_owned(), damage });
+        }
+        let checked = bytemuck::zeroed_slice_box(header.layout.block_count() as usize);
+        Ok(Self { path: path.to_owned(), file, header, directory_start, checked })
+    }
+
+    /// The header of the table at `path`, even if the rest is damaged.
+    pub(crate) fn read_header(path: &Path) -> Result<Header> {
+        Ok(Header::decode(&map(path)?, path)?.0)
+    }
+
+    /// The answer for a walker at `n` who wants to reach `k`, in O(1).
+    #[inline]
+    pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
+        let (record, offset) = self.locate(n, k)?;
+        Ok(record.cell(offset).to_answer(self.header.has_counts))
+    }
+
+    /// The answers for many (N, K) pairs, in order. On a table larger than the processor's cache
+    /// this is faster than [`Table::get`], because the lookups wait for memory together.
+    ///
+    /// ```
+    /// # let table = hideseek::Table::open("data/golden/runs.table")?;
+    /// let answers = table.get_many(&[(5, 17), (1, 2)])?;
+    /// assert_eq!(answers[0].distance(), Some(4));
+    /// assert_eq!(answers[1].ways(), Some(2));
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn get_many(&self, pairs: &[(u32, u32)]) -> Result<Vec<Answer>> {
+        let mut answers = Vec::with_capacity(pairs.len());
+        self.for_each_answer(pairs, |_, answer| answers.push(answer))?;
+        Ok(answers)
+    }
+
+    /// [`Table::get_many`] without the vector.
+    #[inline]
+    pub(crate) fn for_each_answer(
+        &self,
+        pairs: &[(u32, u32)],
+        mut visit: impl FnMut((u32, u32), Answer),
+    ) -> Result<()> {
+        let mut located = Vec::with_capacity(OVERLAP);
+        for pairs in pairs.chunks(OVERLAP) {
+            located.clear();
+            for &(n, k) in pairs {
+                located.push(self.locate(n, k)?);
+            }
+            std::hint::black_box(located.iter().fold(0, |sum, (record, _)| sum ^ record.touch()));
+            for (&pair, (record, offset)) in pairs.iter().zip(&located) {
+                visit(pair, record.cell(*offset).to_answer(self.header.has_counts));
+            }
+        }
+        Ok(())
+    }
+
+    /// The largest N and K.
+    pub fn max(&self) -> u32 {
+        self.header.layout.max
+    }
+
+    /// The rules that the answers follow.
+    pub fn rules(&self) -> &Rules {
+        &self.header.rules
+    }
+
+    /// Whether the table holds ways as well as distances.
+    pub fn has_counts(&self) -> bool {
+        self.header.has_counts
+    }
+
+    /// How the answers are stored.
+    pub fn storage(&self) -> Storage {
+        Storage::of(self.header.layout)
+    }
+
+    /// The size of the file.
+    pub fn bytes(&self) -> u64 {
+        self.header.file_len
+    }
+
+    /// The path that the table was opened with.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        self.header.layout
+    }
+
+    /// The graph that was searched, not transposed.
+    pub(crate) fn graph(&self) -> Graph {
+        Graph::unchecked(
+            &self.rules().moves,
+            self.max(),
+            self.header.search_ceiling,
+            self.has_counts(),
+        )
+    }
+
+    pub(crate) fn damaged(&self, damage: String) -> Error {
+        Error::Damaged { path: self.path.clone(), damage }
+    }
+
+    #[inline]
+    pub(crate) fn require_within(&self, position: u32) -> Result<()> {
+        if position > self.max() {
+            return Err(Error::BeyondTable { position: position.into(), max: self.max() });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn require_counts(&self) -> Result<()> {
+        if self.has_counts() { Ok(()) } else { Err(Error::NoCounts { path: self.path.clone() }) }
+    }
+
+    /// A pair's record, and its offset in the band.
+    #[inline(always)]
+    fn locate(&self, n: u32, k: u32) -> Result<(Record<'_>, u32)> {
+        self.require_within(n.max(k))?;
+        let layout = self.header.layout;
+        let (index, line) = layout.orient(n, k);
+        let band_bits = layout.band_bits(index);
+        let entry = self.entry(layout.block_of(index, line))?;
+        let line_in_block = low_bits(line.into(), layout.block_lines_log2.into()) as u32;
+        Ok((
+            entry.record(&self.file, band_bits, line_in_block),
+            low_bits(index.into(), band_bits) as u32,
+        ))
+    }
+
+    pub(super) fn file(&self) -> &[u8] {
+        &self.file
+    }
+
+    /// A block's entry, once the block has passed its checksum.
+    #[inline(always)]
+    pub(super) fn entry(&self, block: u64) -> Result<Entry> {
+        let bytes = &self.file[self.directory_start..].as_chunks().0[block as usize];
+        if !self.checked[block as usize].load(Relaxed) {
+            self.check(block, bytes)?;
+        }
+        Ok(Entry::decode(bytes))
+    }
+
+    pub(crate) fn check_block(&self, block: u64) -> Result<()> {
+        self.entry(block).map(drop)
+    }
+
+    #[cold]
+    fn check(&self, block: u64, entry: &[u8; Entry::LEN]) -> Result<()> {
+        let (band, lines) = self.layout().block(block);
+        if !Entry::is_intact(
+            entry,
+            block,
+            self.layout().band_bits(band.start),
+            lines.len(),
+            &self.file,
+        ) {
+            return Err(self.damaged(format!("block {block} fails its checksum")));
+        }
+        self.checked[block as usize].store(true, Relaxed);
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Table").field("path", &self.path).field("header", &self.header).finish()
+    }
+}
+
+fn map(path: &Path) -> Result<Mmap> {
+    let failed = Error::io("read", path);
+    // Opening a named pipe would wait for a writer, so ask first.
+    match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            return Err(Error::MissingTable { path: path.to_owned() });
+        }
+        Ok(metadata) if !metadata.is_file() => {
+            return Err(Error::NotATable { path: path.to_owned() });
+        }
+        _ => {}
+    }
+    let file = File::open(path).map_err(&failed)?;
+    #[allow(unsafe_code, reason = "mapping a file")]
+    // SAFETY: the bytes must not change while they are mapped. A build only ever renames a new file
+    // over a table, and `Table`'s documentation asks the same of everyone else.
+    unsafe { Mmap::map(&file) }.map_err(failed)
+}

@@ -39,8 +39,12 @@ pub enum Error {
     Damaged { path: PathBuf, damage: String },
 
     /// A query or range lies outside the table.
-    #[error("{position} is beyond the table, which holds 0..={max}; build one with a larger --max")]
-    BeyondTable { position: u64, max: u32 },
+    #[error("{position} {}", Error::beyond_table(*max))]
+    BeyondTable { position: u32, max: u32 },
+
+    /// The text of an N or K is not a position in the table.
+    #[error("{0}")]
+    BadPosition(String),
 
     /// Ways were asked of a table that has none.
     #[error("{} was built with --no-counts, so it holds no ways", path.display())]
@@ -107,6 +111,14 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn beyond_table(max: u32) -> String {
+        format!("is beyond the table, which holds 0..={max}; build one with a larger --max")
+    }
+
+    pub(crate) fn no_threads(cause: impl std::fmt::Display) -> Self {
+        Self::Invalid(format!("cannot start the threads ({cause}); lower --threads"))
+    }
+
     /// For `map_err`: names what was being done to which file.
     pub(crate) fn io(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Io { action, path: path.to_owned(), source }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-use crate::{Error, Result};
+use same_file::Handle;
+
+use crate::{Error, Result, Table};
 
 /// Where results go: standard output, a device or pipe, or a file.
 ///
@@ -46,6 +48,27 @@ impl Output {
             Sink::Stdout(_) | Sink::Stream(_) => flushed,
         }
         .map_err(Error::io("write", &self.path))
+    }
+
+    /// Fails if writing would destroy the table that is being read.
+    pub(crate) fn must_spare(&self, table: &Table) -> Result<()> {
+        Handle::from_path(table.path()).map_or(Ok(()), |file| self.must_not_be(&file, "the table"))
+    }
+
+    /// Fails if this is the same regular file as `file`, under whatever name.
+    pub(crate) fn must_not_be(&self, file: &Handle, role: &str) -> Result<()> {
+        let own = match &self.sink {
+            Sink::Stdout(_) => Handle::stdout(),
+            Sink::Stream(stream) => stream.try_clone().and_then(Handle::from_file),
+            Sink::File { .. } => Handle::from_path(&self.path),
+        };
+        if own.is_ok_and(|own| own == *file)
+            && file.as_file().metadata().is_ok_and(|it| it.is_file())
+        {
+            let reason = format!("it is {role}; name another file with --output");
+            return Err(Error::WouldReplace { path: self.path.clone(), reason });
+        }
+        Ok(())
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -18,10 +18,7 @@ pub(crate) fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
     if threads.is_some_and(|threads| !(1..=THREAD_LIMIT).contains(&threads)) {
         return Err(Error::Invalid(format!("--threads must be from 1 to {THREAD_LIMIT}")));
     }
-    ThreadPoolBuilder::new()
-        .num_threads(threads.unwrap_or(0))
-        .build()
-        .map_err(|error| Error::Invalid(format!("cannot start the threads: {error}")))
+    ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build().map_err(Error::no_threads)
 }
 
 /// The jobs in flight, oldest first.

@@ -47,7 +47,7 @@ impl Table {
         };
         progress.start(origins.len() as u64);
         origins.par_iter().try_for_each_init(
-            || (Queue::new(&graph), Vec::new()),
+            || (Queue::new(&graph), vec![Cell::UNREACHABLE; graph.targets()]),
             |(queue, stored), &origin| {
                 let (one, every) = (origin..origin + 1, all.targets.clone());
                 let line = if is_backward { all.part(every, one) } else { all.part(one, every) };
@@ -74,7 +74,7 @@ pub(crate) fn sample_sources(seed: u64, count: usize, max: u32) -> Vec<u32> {
 }
 
 /// Compares one row or column of a table with what a search found.
-fn compare(line: &Window, found: &[Cell], stored: &mut Vec<Cell>) -> Result<()> {
+fn compare(line: &Window, found: &[Cell], stored: &mut [Cell]) -> Result<()> {
     line.fill(stored, |cell| cell)?;
     let Some(at) = stored.iter().zip(found).position(|(stored, found)| stored != found) else {
         return Ok(());

@@ -31,7 +31,7 @@ impl Arc {
     #[inline]
     pub fn follow(self, position: u32, ceiling: u32) -> Option<u32> {
         let landing = self.landing(position);
-        (landing <= ceiling.into() && landing != position.into()).then_some(landing as u32)
+        (landing <= u64::from(ceiling) && landing != u64::from(position)).then_some(landing as u32)
     }
 
     /// Like [`Arc::follow`], for loops that let a slice's bounds check do the rest.

@@ -11,6 +11,7 @@ mod route;
 mod stats;
 mod writer;
 
+pub(crate) use bits::padded;
 pub(crate) use encode::{Blocks, Bounds, Unfit};
 pub use header::FORMAT_VERSION;
 pub(crate) use header::Header;

@@ -179,7 +179,7 @@ impl Table {
     #[inline]
     pub(crate) fn require_within(&self, position: u32) -> Result<()> {
         if position > self.max() {
-            return Err(Error::BeyondTable { position: position.into(), max: self.max() });
+            return Err(Error::BeyondTable { position, max: self.max() });
         }
         Ok(())
     }

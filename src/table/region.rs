@@ -96,9 +96,8 @@ impl Window<'_> {
         self.table.layout().orient(index, line)
     }
 
-    /// Sets `matrix` to the value of every pair, ordered by N and then K.
-    pub fn fill<T: Copy>(&self, matrix: &mut Vec<T>, value: impl Fn(Cell) -> T) -> Result<()> {
-        matrix.resize(self.pairs() as usize, value(Cell::UNREACHABLE));
+    /// Sets `matrix`, which has a place for each pair, to their values, ordered by N and then K.
+    pub fn fill<T: Copy>(&self, matrix: &mut [T], value: impl Fn(Cell) -> T) -> Result<()> {
         let layout = self.table.layout();
         let (first_index, first_line) = layout.orient(self.sources.start, self.targets.start);
         let (index_stride, line_stride) = layout.orient(self.targets.len(), 1);

@@ -2,12 +2,13 @@
 
 pub mod terminal;
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::RangedU64ValueParser;
-use hideseek::Table;
+use clap_complete::Shell;
+use hideseek::{Field, Format, Output, Table};
 
 /// The status that a shell gives a program which Ctrl-C has ended.
 const INTERRUPTED: u8 = 130;
@@ -24,6 +25,53 @@ impl TableOption {
     pub fn open(&self) -> hideseek::Result<Table> {
         Table::open(&self.path)
     }
+}
+
+/// Where answers go, and in what form.
+#[derive(clap::Args)]
+pub struct OutputOptions {
+    /// Write to this file, which appears whole or not at all [default: standard output]
+    #[arg(id = "output", short, long, value_name = "FILE")]
+    path: Option<PathBuf>,
+
+    /// The format to write [default: by the extension of --output]
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// What to write for each pair [default: distance,ways]
+    #[arg(long, value_delimiter = ',')]
+    pub fields: Vec<Field>,
+}
+
+impl OutputOptions {
+    /// The file, unless the output is standard output.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|&path| path != Path::new("-"))
+    }
+
+    pub fn format(&self, default: Format) -> hideseek::Result<Format> {
+        match (self.format, self.path()) {
+            (None, Some(path)) => Ok(Format::of_path(path)?.unwrap_or(default)),
+            (format, _) => Ok(format.unwrap_or(default)),
+        }
+    }
+
+    pub fn open(&self) -> hideseek::Result<Output> {
+        self.path().map_or(Ok(Output::stdout()), Output::create)
+    }
+
+    /// Whether a progress bar can be drawn without answers scrolling through it.
+    pub fn leaves_terminal_free(&self) -> bool {
+        self.path().is_some() || !io::stdout().is_terminal()
+    }
+}
+
+pub fn print_completions<Cli: clap::CommandFactory>(shell: Shell) -> anyhow::Result<()> {
+    let (mut command, mut script) = (Cli::command(), Vec::new());
+    let name = command.get_name().to_owned();
+    // The generator panics where it cannot write, so it writes to memory.
+    clap_complete::generate(shell, &mut command, name, &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }
 
 pub fn thread_count() -> RangedU64ValueParser<usize> {

@@ -8,10 +8,9 @@ mod solve;
 mod values;
 mod verify;
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 const EXAMPLES: &str = "\
@@ -54,13 +53,6 @@ fn main() -> ExitCode {
         Command::Info(args) => args.run(&table),
         Command::Verify(args) => args.run(&table),
         Command::Solve(args) => args.run(),
-        Command::Completions { shell } => print_completions(shell),
+        Command::Completions { shell } => common::print_completions::<Cli>(shell),
     })
-}
-
-fn print_completions(shell: Shell) -> anyhow::Result<()> {
-    // The generator panics where it cannot write, so it writes to memory.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "hideseek", &mut script);
-    Ok(std::io::stdout().write_all(&script)?)
 }

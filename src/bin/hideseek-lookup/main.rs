@@ -1,0 +1,121 @@
+//! `hideseek-lookup`: answers queries from a table.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::ensure;
+use clap::Parser;
+use clap_complete::Shell;
+use common::terminal::{Bar, cancel_on_ctrl_c};
+use common::{OutputOptions, TableOption, note, thread_count};
+use hideseek::{Format, Input, Lookup};
+
+const EXAMPLES: &str = "\
+Examples:
+  hideseek-lookup 5 17                            distance and ways, a line each
+  echo 5 17 | hideseek-lookup                     the same for each line of input
+  hideseek-lookup 5 17 --fields distance,route    with one fastest route
+  hideseek-lookup --input pairs.csv -o out.csv    a row for each query
+
+The format is judge, or csv with --input, unless --format or the extension of --output says otherwise.";
+
+/// Answers queries (N, K) from a table that `hideseek build` has written
+#[derive(Parser)]
+#[command(name = "hideseek-lookup", version, after_help = EXAMPLES, allow_negative_numbers = true)]
+struct Cli {
+    /// Where the walker starts [default: read queries from standard input]
+    #[arg(requires = "k", conflicts_with_all = ["input", "columns", "keep_going"])]
+    n: Option<String>,
+
+    /// Where it wants to be
+    k: Option<String>,
+
+    #[command(flatten)]
+    table: TableOption,
+
+    /// A file of queries: CSV, TSV, plain text or JSON Lines; `-` is standard input
+    #[arg(short, long, value_name = "FILE")]
+    input: Option<PathBuf>,
+
+    #[command(flatten)]
+    output: OutputOptions,
+
+    /// The input's columns of N and K, by name or by number from 1
+    #[arg(long, value_name = "FROM,TO", value_parser = column_pair)]
+    columns: Option<[String; 2]>,
+
+    /// Report and skip bad rows; the exit status is still 1
+    #[arg(long)]
+    keep_going: bool,
+
+    /// The number of threads [default: one for each core]
+    #[arg(long, value_name = "T", value_parser = thread_count())]
+    threads: Option<usize>,
+
+    /// Print a completion script for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<Shell>,
+}
+
+fn column_pair(text: &str) -> Result<[String; 2], &'static str> {
+    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        [from, to] if !from.is_empty() && !to.is_empty() && from != to => {
+            Ok([from, to].map(str::to_owned))
+        }
+        _ => Err("name two different columns, as in `start,goal`"),
+    }
+}
+
+fn main() -> ExitCode {
+    common::exit_status(Cli::parse().run())
+}
+
+impl Cli {
+    fn run(self) -> anyhow::Result<()> {
+        if let Some(shell) = self.completions {
+            return common::print_completions::<Self>(shell);
+        }
+        let format =
+            self.output.format(if self.input.is_some() { Format::Csv } else { Format::Judge })?;
+        let lookup = Lookup {
+            format,
+            fields: self.output.fields.clone(),
+            columns: self.columns,
+            threads: self.threads,
+        };
+        let table = self.table.open()?;
+        let output = self.output.open()?;
+        if let (Some(n), Some(k)) = (&self.n, &self.k) {
+            return Ok(lookup.answer_one(&table, [n, k], output)?);
+        }
+
+        let file = self.input.filter(|path| path != Path::new("-"));
+        let is_typed = file.is_none() && io::stdin().is_terminal();
+        if is_typed {
+            note(format_args!(
+                "Type N and K from 0 to {}, as in `5 17`, and Enter. Ctrl-D ends.",
+                table.max()
+            ));
+        }
+        let input = file.map_or(Ok(Input::stdin()), Input::open)?;
+        if self.output.path().is_some() {
+            cancel_on_ctrl_c();
+        }
+        let bar = Bar::new("answering", !is_typed && self.output.leaves_terminal_free());
+        let mut skipped = 0u64;
+        lookup.answer_all(&table, input, output, &bar, |error| {
+            if !self.keep_going && !is_typed {
+                return Err(error);
+            }
+            bar.note(format_args!("error: {error}"));
+            skipped += 1;
+            Ok(())
+        })?;
+        ensure!(skipped == 0, "skipped {skipped} bad row{}", if skipped == 1 { "" } else { "s" });
+        Ok(())
+    }
+}

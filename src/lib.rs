@@ -20,12 +20,16 @@
 //! cancel them.
 
 mod answer;
+pub mod bench;
 mod build;
+mod chart;
+mod datasets;
 mod error;
 mod formats;
 mod limits;
 mod output;
 mod pipeline;
+mod plot;
 mod progress;
 mod queries;
 mod random;
@@ -38,10 +42,12 @@ mod verify;
 
 pub use answer::Answer;
 pub use build::{Build, DEFAULT_MAX, Estimate, Plan, Report};
+pub use datasets::{Export, Sample, Split, SplitBy};
 pub use error::{Error, Result};
 pub use formats::{Field, Format};
 pub use limits::DEFAULT_SIZE_LIMIT;
 pub use output::Output;
+pub use plot::{Axes, Plot};
 pub use progress::Progress;
 pub use queries::{Input, Lookup};
 pub use rules::{CEILING_LIMIT, MAX_LIMIT, Moves, Rules};

@@ -50,6 +50,12 @@ impl Output {
         .map_err(Error::io("write", &self.path))
     }
 
+    /// Writes `bytes`, and makes the output final.
+    pub fn commit_bytes(mut self, bytes: &[u8]) -> Result<()> {
+        self.write_all(bytes).map_err(Error::io("write", &self.path))?;
+        self.commit()
+    }
+
     /// Fails if writing would destroy the table that is being read.
     pub(crate) fn must_spare(&self, table: &Table) -> Result<()> {
         Handle::from_path(table.path()).map_or(Ok(()), |file| self.must_not_be(&file, "the table"))

@@ -42,7 +42,7 @@ impl Table {
             Coverage::Full => (0..=self.max()).collect(),
             Coverage::Sample { seed } => {
                 let count = (ARC_BUDGET / (graph.positions() * graph.arcs().len())).clamp(8, 256);
-                sample_sources(seed, count, self.max())
+                sample_positions(seed, count, self.max())
             }
         };
         progress.start(origins.len() as u64);
@@ -59,9 +59,12 @@ impl Table {
     }
 }
 
-/// Up to `count` sources in rising order. Half are uniform, and half are uniform in their
-/// logarithm, since the few low sources have the most intricate answers.
-pub(crate) fn sample_sources(seed: u64, count: usize, max: u32) -> Vec<u32> {
+/// Up to `count` positions in rising order. Half are uniform, and half are uniform in their
+/// logarithm, since the few low ones have the most intricate answers.
+pub(crate) fn sample_positions(seed: u64, count: usize, max: u32) -> Vec<u32> {
+    if count > max as usize {
+        return (0..=max).collect();
+    }
     let (mut random, sources) = (Random::new(seed), u64::from(max) + 1);
     let mut chosen = random.distinct(count as u64 / 2, sources);
     for _ in 0..count / 2 {

@@ -14,8 +14,6 @@ use crate::{Error, Kernel, Result, Storage};
 const QUICK_ARCS: usize = 1 << 24;
 /// The `max` of the smaller table that stands in for such a graph.
 const STAND_IN_MAX: u32 = 1 << 16;
-/// On so few positions a sweep is harmless, whether or not the table compresses.
-const ALWAYS_SWEEPABLE: usize = 1 << 11;
 
 /// What a build is expected to take, going by a sample of searches.
 #[derive(Clone, Copy, Debug)]
@@ -73,11 +71,7 @@ pub(crate) fn admit(
     }
     let survey = pool.install(|| survey_within(graph, size))?;
 
-    let compresses = !survey.layout.is_cells();
-    let kernel = build.kernel.resolve(graph, compresses);
-    if kernel == Kernel::Sweep && !compresses && graph.positions() > ALWAYS_SWEEPABLE {
-        return Err(Error::DoesNotCompress);
-    }
+    let kernel = survey.kernel_for(build.kernel)?;
     let schedule =
         Schedule::new(&survey, survey.layout, kernel, pool.current_num_threads(), memory.bytes);
     if schedule.memory > memory.bytes {

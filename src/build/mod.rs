@@ -182,13 +182,7 @@ impl Plan {
     fn attempt(&self, file: &File, progress: &dyn Progress) -> Result<u64, Unfit> {
         let Self { build, schedule, .. } = self;
         let failed = Error::io("write", self.output.path());
-        let header = Header {
-            file_len: 0,
-            layout: schedule.layout,
-            has_counts: build.counts,
-            search_ceiling: schedule.graph.ceiling(),
-            rules: build.rules.clone(),
-        };
+        let header = Header::new(&build.rules, schedule.layout, &schedule.graph);
         let mut writer = Writer::new(file, header).map_err(&failed)?;
         let workers = Workers::new(|| schedule.kernel.worker(&schedule.graph, self.simd));
         Driver { pool: &self.pool, schedule, workers: &workers }.run(progress, |pieces| {

@@ -38,6 +38,8 @@ pub(crate) struct Schedule {
     pub groups: Vec<Group>,
     /// How many groups may be in flight.
     pub window: usize,
+    /// The expected memory of the largest group's answers.
+    pub group_bytes: u64,
     /// The expected peak of memory.
     pub memory: u64,
     /// The runs that a line is expected to hold, at the most.
@@ -103,6 +105,7 @@ impl Schedule {
             threads,
             groups,
             window: window as usize,
+            group_bytes,
             memory,
             runs_per_line,
         }

@@ -11,7 +11,7 @@ use crate::rules::Graph;
 use crate::runs::{self, Run, extend_clipped};
 use crate::search::Queue;
 use crate::table::{Bounds, Layout};
-use crate::{Cell, Error, Result};
+use crate::{Cell, Error, Kernel, Result};
 
 /// Bands are made so narrow that no sampled record holds more runs. The format allows 255, which
 /// leaves room for the lines that were not sampled.
@@ -20,6 +20,10 @@ const RUNS_PER_RECORD: usize = 16;
 const RUNS_PER_LINE: usize = 1 << 15;
 /// About how many arcs the searches of one axis may follow.
 const ARC_BUDGET: usize = 1 << 22;
+/// On so few positions a sweep is harmless, whether or not the table compresses.
+const ALWAYS_SWEEPABLE: usize = 1 << 11;
+/// Up to this `max`, [`Kernel::Auto`] runs one search per source.
+const SWEEP_ABOVE: u32 = 200_000;
 /// The header and other small change, in bytes.
 const OVERHEAD: u64 = 512;
 
@@ -86,6 +90,21 @@ impl Survey {
         ];
         let smallest = candidates.into_iter().flatten().min_by_key(|runs| runs.bytes);
         Ok(smallest.filter(|runs| runs.bytes <= cells.bytes / 2 + 2 * OVERHEAD).unwrap_or(cells))
+    }
+
+    /// The kernel to run when `asked` is asked for.
+    pub fn kernel_for(&self, asked: Kernel) -> Result<Kernel> {
+        let is_cells = self.layout.is_cells();
+        Ok(match asked {
+            Kernel::Auto if is_cells => Kernel::Queue,
+            Kernel::Auto if self.graph.max() > SWEEP_ABOVE => Kernel::Sweep,
+            Kernel::Auto if self.graph.is_tall() => Kernel::Queue,
+            Kernel::Auto => Kernel::Lanes,
+            Kernel::Sweep if is_cells && self.graph.positions() > ALWAYS_SWEEPABLE => {
+                return Err(Error::DoesNotCompress);
+            }
+            named => named,
+        })
     }
 
     /// The most runs that a sampled line has in one band of `layout`.

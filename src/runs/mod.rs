@@ -9,7 +9,7 @@ mod envelope;
 mod recorder;
 mod strip;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 pub(crate) use envelope::envelope;
 pub use recorder::Recorder;
@@ -74,6 +74,25 @@ impl Run {
     pub fn clipped(self, sources: &Range<u32>) -> Option<Self> {
         let (start, end) = (self.start.max(sources.start), self.end.min(sources.end));
         (start < end).then(|| self.over(start..end))
+    }
+
+    /// The part that is reachable at one of `distances`, if there is one.
+    #[inline]
+    pub fn within(self, distances: &RangeInclusive<u64>) -> Option<Self> {
+        let (first, step) = (self.distance(self.start), self.slope.unsigned_abs());
+        let (low, high) = (*distances.start(), *distances.end());
+        // How far the distance must move from `first` to enter the range, and may move within it.
+        let (to_enter, to_stay) = match self.slope {
+            _ if !self.is_reachable() => return None,
+            0 => return distances.contains(&first).then_some(self),
+            1.. => (low.saturating_sub(first), high.checked_sub(first)?),
+            _ => (first.saturating_sub(high), first.checked_sub(low)?),
+        };
+        let (skipped, last) =
+            if step == 1 { (to_enter, to_stay) } else { (to_enter.div_ceil(step), to_stay / step) };
+        let last = last.min((self.len() - 1).into());
+        (skipped <= last)
+            .then(|| self.over(self.start + skipped as u32..self.start + last as u32 + 1))
     }
 
     /// The run after a move that costs `cost`.

@@ -41,9 +41,9 @@ impl Strip {
         &self.runs[self.spans[target].range()]
     }
 
-    /// The answer for one pair, if the kernel recorded it.
-    pub fn cell(&self, source: u32, target: usize) -> Option<Cell> {
+    /// The answer for one pair, whose source is among the strip's.
+    pub fn cell(&self, source: u32, target: usize) -> Cell {
         let line = self.line(target);
-        line.get(line.partition_point(|run| run.end <= source)).map(|run| run.cell(source))
+        line[line.partition_point(|run| run.end <= source)].cell(source)
     }
 }

@@ -16,9 +16,6 @@ use crate::rules::Graph;
 use crate::runs::{Recorder, Strip};
 use crate::{Error, Progress, Result};
 
-/// Up to this `max`, [`Kernel::Auto`] runs one search per source.
-const SWEEP_ABOVE: u32 = 200_000;
-
 /// A way to search. Every kernel finds the same answers, and so writes the same table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Kernel {
@@ -34,17 +31,6 @@ pub enum Kernel {
 }
 
 impl Kernel {
-    /// What [`Kernel::Auto`] stands for on this graph.
-    pub(crate) fn resolve(self, graph: &Graph, compresses: bool) -> Self {
-        match self {
-            Self::Auto if !compresses => Self::Queue,
-            Self::Auto if graph.max() > SWEEP_ABOVE => Self::Sweep,
-            Self::Auto if graph.is_tall() => Self::Queue,
-            Self::Auto => Self::Lanes,
-            named => named,
-        }
-    }
-
     /// How many adjacent sources this kernel wants at once.
     pub(crate) fn batch(self) -> u32 {
         if self == Self::Lanes { lanes::LANES as u32 } else { 1 }

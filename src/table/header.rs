@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::block::Entry;
 use super::layout::Layout;
+use crate::rules::Graph;
 use crate::{CEILING_LIMIT, Error, MAX_LIMIT, Result, Rules};
 
 /// The version of the table format that this release writes and reads.
@@ -32,6 +33,12 @@ pub(crate) struct Header {
 }
 
 impl Header {
+    /// The header of a table that is yet to be written.
+    pub fn new(rules: &Rules, layout: Layout, graph: &Graph) -> Self {
+        let (has_counts, search_ceiling) = (graph.ways_cap() > 1, graph.ceiling());
+        Self { file_len: 0, layout, has_counts, search_ceiling, rules: rules.clone() }
+    }
+
     /// The header's bytes. Their number depends on the rules alone.
     pub fn encode(&self) -> Vec<u8> {
         let body = bincode::serde::encode_to_vec(self, encoding()).expect("plain data encodes");

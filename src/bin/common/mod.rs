@@ -74,6 +74,13 @@ pub fn print_completions<Cli: clap::CommandFactory>(shell: Shell) -> anyhow::Res
     Ok(io::stdout().write_all(&script)?)
 }
 
+#[derive(clap::Args)]
+pub struct Threads {
+    /// The number of threads [default: one for each core]
+    #[arg(id = "threads", long, value_name = "T", value_parser = thread_count())]
+    pub count: Option<usize>,
+}
+
 pub fn thread_count() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=1024)
 }

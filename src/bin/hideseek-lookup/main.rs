@@ -11,7 +11,7 @@ use anyhow::ensure;
 use clap::Parser;
 use clap_complete::Shell;
 use common::terminal::{Bar, cancel_on_ctrl_c};
-use common::{OutputOptions, TableOption, note, thread_count};
+use common::{OutputOptions, TableOption, Threads, note};
 use hideseek::{Format, Input, Lookup};
 
 const EXAMPLES: &str = "\
@@ -52,9 +52,8 @@ struct Cli {
     #[arg(long)]
     keep_going: bool,
 
-    /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "T", value_parser = thread_count())]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
 
     /// Print a completion script for a shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
@@ -85,7 +84,7 @@ impl Cli {
             format,
             fields: self.output.fields.clone(),
             columns: self.columns,
-            threads: self.threads,
+            threads: self.threads.count,
         };
         let table = self.table.open()?;
         let output = self.output.open()?;

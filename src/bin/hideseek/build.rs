@@ -8,7 +8,7 @@ use hideseek::{Build, Kernel, Report, SimdLevel};
 use indicatif::{HumanCount, HumanDuration};
 
 use crate::common::terminal::{Bar, cancel_on_ctrl_c};
-use crate::common::{TableOption, note, thread_count};
+use crate::common::{TableOption, Threads, note};
 use crate::values::{Problem, SizeLimit};
 
 const EXAMPLES: &str = "\
@@ -32,9 +32,8 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     kernel: Kernel,
 
-    /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "T", value_parser = thread_count())]
-    threads: Option<usize>,
+    #[command(flatten)]
+    threads: Threads,
 
     /// Use a lower SIMD level than the processor's best
     #[arg(long, value_name = "LEVEL")]
@@ -55,7 +54,7 @@ impl Args {
             rules: self.problem.rules(),
             counts: !self.problem.no_counts,
             kernel: self.kernel,
-            threads: self.threads,
+            threads: self.threads.count,
             simd: self.simd,
             size_limit: self.size_limit.bytes(),
             force: self.force,

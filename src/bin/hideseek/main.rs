@@ -1,9 +1,13 @@
 //! `hideseek`: builds tables, inspects them and turns them into datasets.
 
+mod bench;
 mod build;
 #[path = "../common/mod.rs"]
 mod common;
+mod export;
 mod info;
+mod plot;
+mod sample;
 mod solve;
 mod values;
 mod verify;
@@ -38,6 +42,10 @@ enum Command {
     Info(info::Args),
     Verify(verify::Args),
     Solve(solve::Args),
+    Export(export::Args),
+    Sample(sample::Args),
+    Plot(plot::Args),
+    Bench(bench::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(hideseek completions bash)")]
     Completions {
@@ -53,6 +61,10 @@ fn main() -> ExitCode {
         Command::Info(args) => args.run(&table),
         Command::Verify(args) => args.run(&table),
         Command::Solve(args) => args.run(),
+        Command::Export(args) => args.run(&table),
+        Command::Sample(args) => args.run(&table),
+        Command::Plot(args) => args.run(&table),
+        Command::Bench(args) => args.run(),
         Command::Completions { shell } => common::print_completions::<Cli>(shell),
     })
 }

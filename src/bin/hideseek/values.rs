@@ -1,9 +1,11 @@
 //! The values of options, as people type them.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use hideseek::{DEFAULT_MAX, Moves, Rules};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use hideseek::{DEFAULT_MAX, Moves, Region, Rules};
 
 /// A whole number, also written like `100_000`, `1e5` or `10^5`.
 pub fn number<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
@@ -85,4 +87,31 @@ impl Problem {
     pub fn rules(&self) -> Rules {
         Rules { moves: self.moves.clone(), ceiling: self.ceiling }
     }
+}
+
+#[derive(clap::Args)]
+pub struct RegionOptions {
+    /// The values of N, written A..=B, or A..B without B [default: all]
+    #[arg(long, value_name = "RANGE", value_parser = range::<u32>)]
+    sources: Option<RangeInclusive<u32>>,
+
+    /// The values of K [default: all]
+    #[arg(long, value_name = "RANGE", value_parser = range::<u32>)]
+    targets: Option<RangeInclusive<u32>>,
+}
+
+impl From<RegionOptions> for Region {
+    fn from(RegionOptions { sources, targets }: RegionOptions) -> Self {
+        Self { sources, targets }
+    }
+}
+
+/// A path whose extension, if it has one, does not promise another format than `format`.
+pub fn picture_path(format: &'static str) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(move |path| match path.extension() {
+        Some(extension) if !extension.eq_ignore_ascii_case(format) => {
+            Err(format!("the picture is written as .{format}"))
+        }
+        _ => Ok(path),
+    })
 }

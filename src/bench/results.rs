@@ -1,0 +1,200 @@
+//! What a benchmark found. One value feeds the table, the JSON and the plot.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Bench;
+use crate::{Kernel, SimdLevel};
+
+/// The findings of a [`Bench`]. It displays as a table, and serializes as `bench --json` writes it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Results {
+    /// Where it ran.
+    pub machine: Machine,
+    /// The largest source and target.
+    pub max: u32,
+    /// The rules, as text.
+    pub rules: String,
+    /// One for each kernel and thread count.
+    pub results: Vec<Measurement>,
+    /// The classic single-source figure, if the queue kernel ran.
+    pub queue_traversal: Option<Traversal>,
+}
+
+/// The machine that a benchmark ran on.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Machine {
+    /// The processor's name.
+    pub cpu: String,
+    /// The logical cores that the process may use.
+    pub cores: usize,
+    /// The SIMD level of the lanes kernel.
+    pub simd: String,
+}
+
+/// The trials of one kernel on one number of threads.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// The kernel's name.
+    pub kernel: String,
+    /// The number of threads.
+    pub threads: usize,
+    /// The sources that each trial searched.
+    pub sources: u64,
+    /// Whether those are only a sample.
+    pub is_sampled: bool,
+    /// The time that each trial took to search, and to turn the answers into runs.
+    pub seconds: Vec<f64>,
+    /// The time that each trial took to pack its runs. A sampled trial does not.
+    pub encode_seconds: Vec<f64>,
+    /// The time that each trial took to write and sync its table. A sampled trial does not.
+    pub write_seconds: Vec<f64>,
+    /// The pairs searched, over the median of `seconds`.
+    pub pairs_per_second: f64,
+    /// That rate over the kernel's rate on one thread, if that was measured.
+    pub speedup: Option<f64>,
+    /// The speed-up for each thread.
+    pub efficiency: Option<f64>,
+    /// That rate over the queue kernel's on as many threads, if that was measured.
+    pub ratio_to_queue: Option<f64>,
+}
+
+/// Traversed arcs per second for single searches. The batched kernels have no such figure, because
+/// their searches share work.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Traversal {
+    /// How many seeded sources were searched.
+    pub sources: usize,
+    /// The harmonic mean of their rates.
+    pub harmonic_mean_teps: f64,
+}
+
+impl Machine {
+    pub(super) fn detect(simd: SimdLevel) -> Self {
+        let cpus = sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing());
+        let system = sysinfo::System::new_with_specifics(cpus).ok();
+        let cpu = system.and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
+        Self {
+            cpu: cpu
+                .filter(|name| !name.is_empty())
+                .unwrap_or_else(|| std::env::consts::ARCH.to_owned()),
+            cores: std::thread::available_parallelism().map_or(1, usize::from),
+            simd: simd.to_string(),
+        }
+    }
+}
+
+impl Results {
+    /// Works out the rates and ratios of `results` from their times.
+    pub(super) fn new(
+        machine: Machine,
+        bench: &Bench,
+        mut results: Vec<Measurement>,
+        queue_traversal: Option<Traversal>,
+    ) -> Self {
+        for result in &mut results {
+            let pairs = result.sources as f64 * (f64::from(bench.max) + 1.0);
+            result.pairs_per_second =
+                median(&result.seconds).map_or(0.0, |seconds| pairs / seconds);
+        }
+        let rates = results.clone();
+        for result in &mut results {
+            let over = |kernel: &str, threads| {
+                let other = rates
+                    .iter()
+                    .find(|other| other.kernel == kernel && other.threads == threads)?;
+                Some(result.pairs_per_second / other.pairs_per_second)
+            };
+            (result.speedup, result.ratio_to_queue) =
+                (over(&result.kernel, 1), over(&Kernel::Queue.to_string(), result.threads));
+            result.efficiency = result.speedup.map(|speedup| speedup / result.threads as f64);
+        }
+        Self { machine, max: bench.max, rules: bench.rules.to_string(), results, queue_traversal }
+    }
+}
+
+fn median(seconds: &[f64]) -> Option<f64> {
+    let mut sorted = seconds.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    Some((sorted.get(sorted.len() / 2)? + sorted[(sorted.len() - 1) / 2]) / 2.0)
+}
+
+impl Measurement {
+    fn cells(&self) -> [String; 11] {
+        let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned());
+        let time = |seconds: Option<f64>| or_dash(seconds.map(|seconds| format!("{seconds:.3}")));
+        let times = |ratio: Option<f64>| or_dash(ratio.map(|ratio| format!("{ratio:.2}x")));
+        [
+            format!("{}{}", self.kernel, if self.is_sampled { "*" } else { "" }),
+            self.threads.to_string(),
+            time(median(&self.seconds)),
+            time(self.seconds.iter().copied().reduce(f64::min)),
+            time(self.seconds.iter().copied().reduce(f64::max)),
+            format!("{:.2e}", self.pairs_per_second),
+            times(self.speedup),
+            or_dash(self.efficiency.map(|efficiency| format!("{:.0}%", 100.0 * efficiency))),
+            times(self.ratio_to_queue),
+            time(median(&self.encode_seconds)),
+            time(median(&self.write_seconds)),
+        ]
+    }
+}
+
+impl fmt::Display for Results {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { machine: Machine { cpu, cores, simd }, max, rules, results, queue_traversal } =
+            self;
+        let trials = results.first().map_or(0, |result| result.seconds.len());
+        writeln!(f, "{cpu}, {cores} cores, SIMD level {simd}")?;
+        writeln!(f, "{rules}, N and K in 0..={max}; a warm-up and {trials} timed, all checked\n")?;
+
+        let titles = [
+            "kernel",
+            "threads",
+            "median",
+            "min",
+            "max",
+            "pairs/s",
+            "speed-up",
+            "efficiency",
+            "vs queue",
+            "encode",
+            "write",
+        ];
+        let rows: Vec<_> = [titles.map(String::from)]
+            .into_iter()
+            .chain(results.iter().map(Measurement::cells))
+            .collect();
+        let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+        for row in &rows {
+            write!(f, "{:<1$}", row[0], width(0))?;
+            (1..row.len())
+                .try_for_each(|column| write!(f, "  {:>1$}", row[column], width(column)))?;
+            writeln!(f)?;
+        }
+        write!(
+            f,
+            "\nTimes are in seconds. Median, min, max and the rates are for the search alone."
+        )?;
+        for result in results.iter().filter(|result| result.is_sampled) {
+            let Measurement { kernel, threads, sources, .. } = result;
+            let whole = (f64::from(*max) + 1.0).powi(2) / result.pairs_per_second;
+            write!(
+                f,
+                "\n* {kernel} at threads = {threads} is timed on a sample of {sources} sources; all would take {whole:.1} s."
+            )?;
+        }
+        if let Some(Traversal { sources, harmonic_mean_teps }) = queue_traversal {
+            write!(
+                f,
+                "\nqueue, one search at a time: {harmonic_mean_teps:.2e} traversed arcs/s (TEPS, harmonic mean of {sources} sources)."
+            )?;
+        }
+        Ok(())
+    }
+}

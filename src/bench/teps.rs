@@ -1,0 +1,32 @@
+//! Traversed arcs per second, by the method of Graph500 and GAP.
+
+use std::time::Instant;
+
+use super::Traversal;
+use crate::kernel::Graph;
+use crate::random::Random;
+use crate::search::Queue;
+
+const SOURCES: u64 = 64;
+
+/// Times plain searches from seeded sources, one at a time on one thread.
+pub(super) fn measure(graph: &Graph) -> Traversal {
+    let mut queue = Queue::new(graph);
+    queue.row(0);
+    let mut seconds_per_arc = Vec::new();
+    for source in Random::new(0).distinct(SOURCES, graph.targets() as u64) {
+        let started = Instant::now();
+        queue.row(source as u32);
+        let seconds = started.elapsed().as_secs_f64();
+        // As in Graph500, a source with no arcs does not count.
+        seconds_per_arc.extend(
+            Some(queue.arcs_traversed()).filter(|&arcs| arcs > 0).map(|arcs| seconds / arcs as f64),
+        );
+    }
+    let sources = seconds_per_arc.len();
+    let total: f64 = seconds_per_arc.iter().sum();
+    Traversal {
+        sources,
+        harmonic_mean_teps: if total > 0.0 { sources as f64 / total } else { 0.0 },
+    }
+}

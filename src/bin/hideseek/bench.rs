@@ -1,0 +1,75 @@
+//! `hideseek bench`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Context;
+use hideseek::bench::{Bench, Contender};
+use hideseek::{Kernel, Output, SimdLevel};
+
+use crate::common::terminal::{Bar, cancel_on_ctrl_c};
+use crate::common::thread_count;
+use crate::values::{Problem, picture_path};
+
+const EXAMPLES: &str = "\
+Examples:
+  hideseek bench
+  hideseek bench --kernels lanes --threads 1,2,4,8 --json lanes.json --plot scaling.svg
+  hideseek bench --max 20000 --moves 'x*2,x-1' --simd scalar";
+
+/// Time the kernels on several thread counts, and check their answers
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    problem: Problem,
+
+    /// The kernels to time [default: all that suit the moves]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    kernels: Vec<Kernel>,
+
+    /// The thread counts to try [default: a few from 1 to the number of cores]
+    #[arg(long, value_name = "1,2", value_delimiter = ',', value_parser = thread_count())]
+    threads: Vec<usize>,
+
+    /// The timed trials of each, after one warm-up
+    #[arg(long, value_name = "T", default_value_t = Bench::default().trials)]
+    trials: usize,
+
+    /// Use a lower SIMD level than the processor's best
+    #[arg(long, value_name = "LEVEL")]
+    simd: Option<SimdLevel>,
+
+    /// Also write every trial as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+
+    /// Also draw the scaling against the ideal line
+    #[arg(long, value_name = "FILE.svg", value_parser = picture_path("svg"))]
+    plot: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let bench = Bench {
+            max: self.problem.max(),
+            rules: self.problem.rules(),
+            counts: !self.problem.no_counts,
+            kernels: self.kernels.into_iter().map(Contender::from).collect(),
+            threads: self.threads,
+            trials: self.trials,
+            simd: self.simd,
+        };
+        cancel_on_ctrl_c();
+        let json = self.json.map(Output::create).transpose()?;
+        let plot = self.plot.map(Output::create).transpose()?;
+        let results = bench.run(&Bar::new("measuring", true))?;
+        if let Some(json) = json {
+            json.commit_bytes((serde_json::to_string_pretty(&results)? + "\n").as_bytes())?;
+        }
+        if let Some(plot) = plot {
+            plot.commit_bytes(results.scaling_svg().context("cannot draw the plot")?.as_bytes())?;
+        }
+        Ok(writeln!(io::stdout(), "{results}")?)
+    }
+}

@@ -1,0 +1,48 @@
+//! `hideseek plot`
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hideseek::{Axes, Field, Output, Plot};
+
+use crate::common::terminal::cancel_on_ctrl_c;
+use crate::common::{TableOption, note};
+use crate::values::{RegionOptions, picture_path};
+
+const EXAMPLES: &str = "\
+Examples:
+  hideseek plot -o distance.png
+  hideseek plot --field ways --sources 0..250 --targets 0..1000 -o ways.png";
+
+/// Draw a heat map of the distances or the ways
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// What the colour shows
+    #[arg(long, default_value = "distance")]
+    #[arg(value_parser = PossibleValuesParser::new(["distance", "ways"])
+        .map(|name| if name == "ways" { Field::Ways } else { Field::Distance }))]
+    field: Field,
+
+    #[command(flatten)]
+    region: RegionOptions,
+
+    /// How positions are spread along the axes
+    #[arg(long, value_enum, default_value_t)]
+    axes: Axes,
+
+    /// The picture to write
+    #[arg(short, long, value_name = "FILE.png", value_parser = picture_path("png"))]
+    output: PathBuf,
+}
+
+impl Args {
+    pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
+        let table = table.open()?;
+        cancel_on_ctrl_c();
+        let plot = Plot { field: self.field, region: self.region.into(), axes: self.axes };
+        plot.run(&table, Output::create(&self.output)?)?;
+        note(format_args!("Wrote {}", self.output.display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! `hideseek sample`
+
+use std::ops::RangeInclusive;
+
+use hideseek::{Format, Sample, Split, SplitBy};
+use indicatif::HumanCount;
+
+use crate::common::terminal::{Bar, cancel_on_ctrl_c};
+use crate::common::{OutputOptions, TableOption, Threads, note};
+use crate::values::{RegionOptions, SizeLimit, number, range};
+
+const EXAMPLES: &str = "\
+Examples:
+  hideseek sample --count 20 --distance 1..=12 --fields distance,route
+  hideseek sample --count 100000 --distance 1..=30 --balance -o d.parquet
+  hideseek sample --count 100000 --split train=0.9,test=0.1 --split-by target -o d.csv";
+
+/// Draw distinct reachable pairs at random, with their answers
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// How many pairs to draw
+    #[arg(long, value_name = "C", value_parser = number::<u64>, default_value_t = Sample::default().count)]
+    count: u64,
+
+    /// The same seed gives the same file
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+
+    /// Draw only pairs at these distances, written A..=B, or A..B without B
+    #[arg(long, value_name = "RANGE", value_parser = range::<u64>)]
+    distance: Option<RangeInclusive<u64>>,
+
+    /// Give every distance the same number of rows, give or take one
+    #[arg(long)]
+    balance: bool,
+
+    /// Write parts that share no pair, as in train=0.9,test=0.1; those of d.csv are d.train.csv and d.test.csv
+    #[arg(long, value_name = "SHARES", requires = "output")]
+    split: Option<Split>,
+
+    /// What the parts must not share
+    #[arg(long, value_name = "WHAT", value_enum, default_value_t, requires = "split")]
+    split_by: SplitBy,
+
+    #[command(flatten)]
+    region: RegionOptions,
+    #[command(flatten)]
+    output: OutputOptions,
+    #[command(flatten)]
+    size_limit: SizeLimit,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+impl Args {
+    pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
+        let sample = Sample {
+            count: self.count,
+            seed: self.seed,
+            region: self.region.into(),
+            distance: self.distance,
+            balance: self.balance,
+            split: self.split,
+            split_by: self.split_by,
+            format: self.output.format(Format::Csv)?,
+            fields: self.output.fields.clone(),
+            size_limit: self.size_limit.bytes(),
+            threads: self.threads.count,
+        };
+        let table = table.open()?;
+        cancel_on_ctrl_c();
+        let rows = sample.run(
+            &table,
+            self.output.path(),
+            &Bar::new("sampling", self.output.leaves_terminal_free()),
+        )?;
+        if let Some(path) = self.output.path() {
+            let paths =
+                sample.split.map_or(Ok(vec![path.to_owned()]), |split| split.paths(path))?;
+            for (rows, path) in rows.into_iter().zip(paths) {
+                note(format_args!("Wrote {} rows to {}", HumanCount(rows), path.display()));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,196 @@
+//! Writes every pair of a region.
+
+use std::io::Write;
+use std::sync::{Mutex, PoisonError};
+
+use rayon::ThreadPool;
+
+use super::{Pair, rows_at_once};
+use crate::formats::{Encoder, Matrix, RowWriter};
+use crate::limits::Limit;
+use crate::pipeline::{map_in_order, thread_pool};
+use crate::random::Random;
+use crate::search::split;
+use crate::table::Window;
+use crate::{
+    Cell, DEFAULT_SIZE_LIMIT, Error, Field, Format, Output, Progress, Region, Result, Table,
+};
+
+/// The cells of a matrix that one task decodes. A run is read once for all the rows of a task.
+const MATRIX_CELLS: usize = 1 << 20;
+/// The most tasks in flight, which bounds the memory on any number of cores.
+const WINDOW_LIMIT: usize = 16;
+
+/// An export of a region, with its rows ordered by N and then K.
+///
+/// ```
+/// use hideseek::{Export, Output, Region, Table};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("corner.csv");
+/// # let table = Table::open("data/golden/runs.table")?;
+/// let region = Region { sources: Some(5..=5), targets: Some(16..=17) };
+/// Export { region, ..Export::default() }.run(&table, Output::create(&path)?, &())?;
+/// assert_eq!(std::fs::read_to_string(&path)?, "n,k,distance,ways\n5,16,3,1\n5,17,4,2\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Export {
+    /// The pairs to write.
+    pub region: Region,
+    /// The format to write them in.
+    pub format: Format,
+    /// The fields to write, as in [`Lookup`](crate::Lookup). A matrix holds one, by default the distance.
+    pub fields: Vec<Field>,
+    /// The most bytes that the file may take.
+    pub size_limit: u64,
+    /// The number of threads, or `None` for one on each core.
+    pub threads: Option<usize>,
+}
+
+impl Default for Export {
+    fn default() -> Self {
+        Self {
+            region: Region::default(),
+            format: Format::Csv,
+            fields: Vec::new(),
+            size_limit: DEFAULT_SIZE_LIMIT,
+            threads: None,
+        }
+    }
+}
+
+impl Export {
+    /// Streams the region to `output` and commits it, unless it would pass the size limit or the
+    /// free disk. Returns the number of pairs, which is also the unit of progress.
+    pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
+        output.must_spare(table)?;
+        let window = table.window(&self.region)?;
+        let limit = Limit::of_file(&output, self.size_limit);
+        let job = Job { pool: thread_pool(self.threads)?, window, limit, progress };
+        match self.format {
+            Format::Npy => job.write_matrix(Matrix::field(&self.fields)?, output)?,
+            format => job.write_rows(
+                &Encoder::new(table, format, &self.fields)?,
+                output,
+                self.size_limit,
+            )?,
+        }
+        .commit()?;
+        Ok(job.window.pairs())
+    }
+}
+
+struct Job<'a> {
+    pool: ThreadPool,
+    window: Window<'a>,
+    limit: Limit,
+    progress: &'a dyn Progress,
+}
+
+impl Job<'_> {
+    fn write_rows(&self, encoder: &Encoder, output: Output, size_limit: u64) -> Result<Output> {
+        self.admit(encoder.estimate(&self.typical_pairs(encoder), self.window.pairs())?)?;
+        let mut writer = RowWriter::new(encoder, output, size_limit)?;
+        let encode = |part: &Window| {
+            let mut cells = vec![Cell::UNREACHABLE; part.pairs() as usize];
+            part.fill(&mut cells, |cell| cell)?;
+            let mut rows = encoder.rows(cells.len());
+            for (n, row) in part.sources.clone().zip(cells.chunks(part.targets.len())) {
+                for (k, cell) in part.targets.clone().zip(row) {
+                    encoder.push(&mut rows, (n, k), cell.to_answer(part.table.has_counts()));
+                }
+            }
+            Ok(rows)
+        };
+        self.stream(rows_at_once(encoder), encode, |rows| writer.write(rows, self.progress))?;
+        writer.into_output()
+    }
+
+    fn write_matrix(&self, field: Field, mut output: Output) -> Result<Output> {
+        // Choosing the type reads the whole region, so a hopeless one is refused first.
+        self.admit(self.window.pairs() * Matrix::LEAST_CELL_BYTES)?;
+        let matrix = self.pool.install(|| Matrix::new(&self.window, field))?;
+        let path = output.path().to_owned();
+        let failed = Error::io("write", &path);
+        let header = matrix.header(&self.window).map_err(&failed)?;
+        self.admit(header.len() as u64 + self.window.pairs() * matrix.cell_bytes())?;
+        output.write_all(&header).map_err(&failed)?;
+
+        // Buffers go round, since fresh pages would cost more than filling them.
+        let spare = Mutex::new(Vec::new());
+        let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let decode = |part: &Window| {
+            let mut words = spare().pop().unwrap_or_default();
+            matrix.cells(part, &mut words).map(|()| words)
+        };
+        self.stream(MATRIX_CELLS, decode, |words| {
+            output.write_all(bytemuck::cast_slice(&words)).map_err(&failed)?;
+            spare().push(words);
+            Ok(())
+        })?;
+        Ok(output)
+    }
+
+    /// Encodes the window in parts of about `cells` pairs, and writes those in order.
+    fn stream<T: Send>(
+        &self,
+        cells: usize,
+        encode: impl Fn(&Window) -> Result<T> + Sync,
+        mut write: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let Self { pool, window, progress, .. } = self;
+        let rows = (cells / window.targets.len()).max(1) as u32;
+        let parts = split(window.sources.clone(), rows).flat_map(|sources| {
+            split(window.targets.clone(), cells as u32)
+                .map(move |targets| window.part(sources.clone(), targets))
+        });
+        progress.start(window.pairs());
+        let in_flight = (2 * pool.current_num_threads()).min(WINDOW_LIMIT);
+        map_in_order(
+            pool,
+            in_flight,
+            parts,
+            |part| Ok((encode(&part)?, part.pairs())),
+            |(encoded, pairs)| {
+                write(encoded)?;
+                progress.step(pairs)
+            },
+        )
+    }
+
+    /// Stretches of consecutive rows from all over the window, since Parquet packs those best.
+    fn typical_pairs(&self, encoder: &Encoder) -> Vec<Pair> {
+        const STRETCHES: u64 = 256;
+        let Window { sources, targets, .. } = &self.window;
+        let (pairs, columns) = (self.window.pairs(), targets.len() as u64);
+        let len = (rows_at_once(encoder) as u64 / STRETCHES).min(pairs);
+        let firsts = Random::new(0).distinct(STRETCHES, pairs / len);
+        let ranks = firsts.into_iter().flat_map(|stretch| stretch * len..(stretch + 1) * len);
+        ranks
+            .map(|rank| {
+                (sources.start + (rank / columns) as u32, targets.start + (rank % columns) as u32)
+            })
+            .collect()
+    }
+
+    fn admit(&self, bytes: u64) -> Result<()> {
+        if bytes <= self.limit.bytes {
+            return Ok(());
+        }
+        let Window { sources, targets, .. } = &self.window;
+        let fitting =
+            (0.9 * self.window.pairs() as f64 * self.limit.bytes as f64 / bytes as f64) as u64;
+        let columns =
+            fitting.isqrt().max(fitting / sources.len() as u64).clamp(1, targets.len() as u64);
+        let rows = (fitting / columns).clamp(1, sources.len() as u64);
+        let remedy = format!(
+            "narrow it, for example with --sources {}..{} --targets {}..{}",
+            sources.start,
+            u64::from(sources.start) + rows,
+            targets.start,
+            u64::from(targets.start) + columns,
+        );
+        Err(self.limit.refusal("the export", bytes, remedy))
+    }
+}

@@ -1,0 +1,210 @@
+//! Draws a seeded sample of pairs, and writes it.
+//!
+//! The pairs that pass the filters are numbered in file order. One pass over the runs counts them,
+//! the seed picks numbers, and a second pass turns those into pairs. Nothing is drawn and rejected,
+//! so rare pairs cost no more than common ones.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use super::balanced::Balanced;
+use super::split::{self, Split, SplitBy};
+use super::uniform::Uniform;
+use super::{Pair, rows_at_once};
+use crate::formats::{Encoder, RowWriter};
+use crate::limits::Limit;
+use crate::pipeline::{map_in_order, thread_pool};
+use crate::random::Random;
+use crate::{DEFAULT_SIZE_LIMIT, Error, Field, Format, Output, Progress, Region, Result, Table};
+
+/// The memory that each drawn pair takes, at the peak.
+const BYTES_PER_PAIR: u64 = 28;
+/// A sample with more rows has its size estimated from a small one, before it is drawn.
+const PILOT_ABOVE: u64 = 1 << 22;
+
+/// A sample of distinct reachable pairs, in random order.
+///
+/// The same seed gives the same pairs from the same table, on any machine and thread count.
+///
+/// ```
+/// use hideseek::{Sample, Table};
+///
+/// # let table = Table::open("data/golden/runs.table")?;
+/// let sample = Sample { count: 10, distance: Some(3..=3), ..Sample::default() };
+/// for (n, k) in sample.draw(&table)?.concat() {
+///     assert_eq!(table.get(n, k)?.distance(), Some(3));
+/// }
+/// # Ok::<(), hideseek::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Sample {
+    /// How many pairs to draw.
+    pub count: u64,
+    /// Decides which.
+    pub seed: u64,
+    /// Draw only from this region.
+    pub region: Region,
+    /// Draw only pairs at these distances.
+    pub distance: Option<RangeInclusive<u64>>,
+    /// Give every distance that occurs in the range the same number of pairs, give or take one.
+    pub balance: bool,
+    /// Divide the sample into parts that share no pair.
+    pub split: Option<Split>,
+    /// What else the parts must not share.
+    pub split_by: SplitBy,
+    /// The format to write.
+    pub format: Format,
+    /// The fields to write, as in [`Lookup`](crate::Lookup).
+    pub fields: Vec<Field>,
+    /// The most bytes that the files may take together.
+    pub size_limit: u64,
+    /// The number of threads, or `None` for one on each core.
+    pub threads: Option<usize>,
+}
+
+impl Default for Sample {
+    fn default() -> Self {
+        Self {
+            count: 1000,
+            seed: 0,
+            region: Region::default(),
+            distance: None,
+            balance: false,
+            split: None,
+            split_by: SplitBy::Pair,
+            format: Format::Csv,
+            fields: Vec::new(),
+            size_limit: DEFAULT_SIZE_LIMIT,
+            threads: None,
+        }
+    }
+}
+
+/// The pairs that pass the filters, counted and ready to be drawn from.
+enum Population<'a> {
+    Uniform(Uniform<'a>),
+    Balanced(Balanced<'a>),
+}
+
+impl Population<'_> {
+    /// The pairs in random order, except that those of a balanced sample are sorted by distance.
+    fn draw(&self, count: u64, random: &mut Random, progress: &dyn Progress) -> Result<Vec<Pair>> {
+        match self {
+            Self::Uniform(uniform) => uniform.draw(count, random, progress),
+            Self::Balanced(balanced) => balanced.draw(count, random, progress),
+        }
+    }
+}
+
+impl Sample {
+    /// The (N, K) pairs of each part of the split, or of the one part if there is none.
+    pub fn draw(&self, table: &Table) -> Result<Vec<Vec<(u32, u32)>>> {
+        thread_pool(self.threads)?.install(|| self.draw_from(&self.population(table, &())?, &()))
+    }
+
+    /// Draws the sample and writes it to `path`, or else to standard output. The parts of a split
+    /// of `d.csv` are named like `d.train.csv`. Returns the number of rows in each part.
+    pub fn run(
+        &self,
+        table: &Table,
+        path: Option<&Path>,
+        progress: &dyn Progress,
+    ) -> Result<Vec<u64>> {
+        let encoder = Encoder::new(table, self.format, &self.fields)?;
+        let outputs = match (&self.split, path) {
+            (Some(split), Some(path)) => {
+                split.paths(path)?.iter().map(Output::create).collect::<Result<_>>()?
+            }
+            (Some(_), None) => {
+                return Err(Error::Invalid(
+                    "--split writes several files, so it needs --output".to_owned(),
+                ));
+            }
+            (None, path) => vec![path.map_or(Ok(Output::stdout()), Output::create)?],
+        };
+        outputs.iter().try_for_each(|output| output.must_spare(table))?;
+        let limit = Limit::of_file(&outputs[0], self.size_limit);
+        let admit = |pairs: &[Pair]| {
+            let typical: Vec<Pair> = pairs
+                .iter()
+                .step_by(pairs.len().div_ceil(rows_at_once(&encoder)).max(1))
+                .copied()
+                .collect();
+            self.admit(limit, encoder.estimate(&typical, self.count)?)
+        };
+
+        let pool = thread_pool(self.threads)?;
+        let parts = pool.install(|| {
+            let population = self.population(table, progress)?;
+            if self.count > PILOT_ABOVE {
+                admit(&population.draw(
+                    rows_at_once(&encoder) as u64,
+                    &mut Random::new(0),
+                    progress,
+                )?)?;
+            }
+            self.draw_from(&population, progress)
+        })?;
+        admit(parts.iter().max_by_key(|pairs| pairs.len()).map_or(&[], |pairs| pairs))?;
+
+        progress.start(self.count);
+        let mut finished = Vec::new();
+        for (pairs, output) in parts.iter().zip(outputs) {
+            let mut writer = RowWriter::new(&encoder, output, self.size_limit)?;
+            let encode = |pairs: &[Pair]| Ok((encoder.look_up(pairs)?, pairs.len() as u64));
+            map_in_order(
+                &pool,
+                2 * pool.current_num_threads(),
+                pairs.chunks(rows_at_once(&encoder)),
+                encode,
+                |(rows, len)| {
+                    writer.write(rows, progress)?;
+                    progress.step(len)
+                },
+            )?;
+            finished.push(writer.into_output()?);
+        }
+        // No part takes its name before all are written: a new training set beside an old test set
+        // could share pairs with it.
+        finished.into_iter().try_for_each(Output::commit)?;
+        Ok(parts.iter().map(|pairs| pairs.len() as u64).collect())
+    }
+
+    /// Counts the pairs that pass the filters, and fails if they are too few.
+    fn population<'a>(&self, table: &'a Table, progress: &dyn Progress) -> Result<Population<'a>> {
+        let window = table.window(&self.region)?;
+        let distances = self.distance.clone().unwrap_or(0..=u64::MAX);
+        if self.balance {
+            let balanced = Balanced::count(window, distances, progress)?;
+            return balanced.require(self.count).map(|()| Population::Balanced(balanced));
+        }
+        let uniform = Uniform::count(window, distances, progress)?;
+        Uniform::require(self.count, uniform.len()).map(|()| Population::Uniform(uniform))
+    }
+
+    fn draw_from(
+        &self,
+        population: &Population,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Vec<Pair>>> {
+        self.admit(Limit::of_memory(), self.count.saturating_mul(BYTES_PER_PAIR))?;
+        let mut random = Random::new(self.seed);
+        let pairs = population.draw(self.count, &mut random, progress)?;
+        let mut parts = match &self.split {
+            Some(split) => split::divide(pairs, split, self.split_by, &mut random),
+            None => vec![pairs],
+        };
+        if self.balance || self.split.is_some() {
+            parts.iter_mut().for_each(|pairs| random.shuffle(pairs));
+        }
+        Ok(parts)
+    }
+
+    fn admit(&self, limit: Limit, bytes: u64) -> Result<()> {
+        if bytes <= limit.bytes {
+            return Ok(());
+        }
+        let fitting = (0.9 * self.count as f64 * limit.bytes as f64 / bytes as f64) as u64;
+        Err(limit.refusal("the sample", bytes, format!("--count {fitting} would fit")))
+    }
+}

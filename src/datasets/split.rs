@@ -1,0 +1,99 @@
+//! Divides a sample into named parts, such as a training set and a test set.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use super::Pair;
+use crate::output::is_stream;
+use crate::random::Random;
+use crate::{Error, Result};
+
+/// Named parts and their shares, written like `train=0.9,test=0.1`. The shares add up to 1, or to 100.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Split(Vec<(String, f64)>);
+
+/// What the parts of a [`Split`] do not share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum SplitBy {
+    /// No pair is in two parts
+    #[default]
+    Pair,
+    /// No K is in two parts
+    Target,
+}
+
+impl FromStr for Split {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut parts: Vec<(String, f64)> = Vec::new();
+        for part in text.split(',') {
+            let bad = |reason| Error::Invalid(format!("bad part `{part}`: {reason}"));
+            let (name, share) =
+                part.split_once('=').ok_or_else(|| bad("write NAME=SHARE, as in train=0.9"))?;
+            let (name, share) = (name.trim(), share.trim().trim_end_matches('%').parse::<f64>());
+            if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+                return Err(bad(
+                    "a name goes into a file name, so it may hold only letters, digits, _ and -",
+                ));
+            }
+            if parts.iter().any(|(other, _)| other.to_lowercase() == name.to_lowercase()) {
+                return Err(bad("its name is used twice"));
+            }
+            let share = share
+                .ok()
+                .filter(|&share| share > 0.0)
+                .ok_or_else(|| bad("its share must be a number above 0"))?;
+            parts.push((name.to_owned(), share));
+        }
+        let total: f64 = parts.iter().map(|(_, share)| share).sum();
+        if ![1.0, 100.0].iter().any(|whole| (total / whole - 1.0).abs() < 0.002) {
+            return Err(Error::Invalid(format!("the shares add up to {}, not to 1", total as f32)));
+        }
+        Ok(Self(parts.into_iter().map(|(name, share)| (name, share / total)).collect()))
+    }
+}
+
+impl Split {
+    /// The file of each part: that of `train` is `d.train.csv` where `path` is `d.csv`.
+    pub fn paths(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        if is_stream(path) {
+            return Err(Error::Invalid(format!(
+                "--split writes several files, and {} is not a file name",
+                path.display()
+            )));
+        }
+        let named = |(name, _): &(String, f64)| {
+            path.with_extension(name).with_added_extension(path.extension().unwrap_or_default())
+        };
+        Ok(self.0.iter().map(named).collect())
+    }
+}
+
+/// Deals `pairs` out, each to the part that is furthest behind its share. Pairs that come sorted by
+/// distance therefore leave every part as balanced as the whole.
+pub(super) fn divide(
+    mut pairs: Vec<Pair>,
+    split: &Split,
+    by: SplitBy,
+    random: &mut Random,
+) -> Vec<Vec<Pair>> {
+    let mut parts = vec![Vec::new(); split.0.len()];
+    let mut dealt = 0;
+    let mut deal = |hand: &[Pair]| {
+        dealt += hand.len();
+        let behind = |part: usize| split.0[part].1 * dealt as f64 - Vec::len(&parts[part]) as f64;
+        let part = (0..parts.len()).max_by(|&a, &b| behind(a).total_cmp(&behind(b))).unwrap_or(0);
+        parts[part].extend_from_slice(hand);
+    };
+    match by {
+        SplitBy::Pair => pairs.chunks(1).for_each(deal),
+        SplitBy::Target => {
+            pairs.sort_unstable_by_key(|&(n, k)| (k, n));
+            let mut hands: Vec<&[Pair]> = pairs.chunk_by(|a, b| a.1 == b.1).collect();
+            random.shuffle(&mut hands);
+            hands.into_iter().for_each(&mut deal);
+        }
+    }
+    parts
+}

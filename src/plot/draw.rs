@@ -1,0 +1,133 @@
+//! Lays a heat map out as pixels, with its axes and colour bar.
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::HeatMap;
+use super::scale::Scale;
+use crate::chart::{DrawResult, FONT, load_font};
+
+/// The side of the map itself.
+pub(super) const MAP: u32 = 1000;
+const SIZE: (u32, u32) = (1360, 1160);
+const LEFT: i32 = 130;
+const TOP: i32 = 70;
+const BOTTOM: i32 = TOP + MAP as i32;
+const RIGHT: i32 = LEFT + MAP as i32;
+const BAR: (i32, i32) = (RIGHT + 36, RIGHT + 64);
+const UNREACHABLE: RGBColor = RGBColor(222, 222, 222);
+
+type Canvas<'a> = DrawingArea<BitMapBackend<'a>, Shift>;
+
+pub(super) fn png(heat_map: &HeatMap) -> DrawResult<Vec<u8>> {
+    load_font()?;
+    let mut pixels = vec![0; (3 * SIZE.0 * SIZE.1) as usize];
+    draw(heat_map, &BitMapBackend::with_buffer(&mut pixels, SIZE).into_drawing_area())?;
+    let mut png = Vec::new();
+    let mut encoder = png::Encoder::new(&mut png, SIZE.0, SIZE.1);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&pixels)?;
+    writer.finish()?;
+    Ok(png)
+}
+
+fn draw(heat_map: &HeatMap, canvas: &Canvas) -> DrawResult<()> {
+    let HeatMap { title, field, sources, targets, colours, values } = heat_map;
+    let colour = |value: u64| {
+        let (r, g, b) = colorous::VIRIDIS.eval_continuous(colours.share(value)).as_tuple();
+        RGBColor(r, g, b)
+    };
+    canvas.fill(&WHITE)?;
+    for (pixel, value) in (0..).zip(values) {
+        canvas.draw_pixel(
+            (LEFT + pixel % MAP as i32, TOP + pixel / MAP as i32),
+            &value.map_or(UNREACHABLE, colour),
+        )?;
+    }
+    for pixel in 0..MAP {
+        let y = BOTTOM - 1 - pixel as i32;
+        canvas.draw(&PathElement::new(
+            [(BAR.0, y), (BAR.1, y)],
+            colour(colours.value_at(pixel, MAP)),
+        ))?;
+    }
+    for (left, right) in [(LEFT, RIGHT), (BAR.0, BAR.1)] {
+        canvas.draw(&Rectangle::new([(left - 1, TOP - 1), (right, BOTTOM)], BLACK))?;
+    }
+
+    let along = |scale: &Scale| {
+        let scale = *scale;
+        scale
+            .ticks()
+            .into_iter()
+            .map(move |tick| ((scale.share(tick) * f64::from(MAP)) as i32, label(tick)))
+    };
+    for (offset, text) in along(targets) {
+        tick(canvas, (LEFT + offset, BOTTOM), (0, 7), &text, Pos::new(HPos::Center, VPos::Top))?;
+    }
+    for (offset, text) in along(sources) {
+        tick(
+            canvas,
+            (LEFT - 1, BOTTOM - 1 - offset),
+            (-7, 0),
+            &text,
+            Pos::new(HPos::Right, VPos::Center),
+        )?;
+    }
+    for (offset, text) in along(colours) {
+        tick(
+            canvas,
+            (BAR.1, BOTTOM - 1 - offset),
+            (7, 0),
+            &text,
+            Pos::new(HPos::Left, VPos::Center),
+        )?;
+    }
+
+    let centred =
+        |size: f64| TextStyle::from((FONT, size)).pos(Pos::new(HPos::Center, VPos::Center));
+    let title_size = (1900.0 / title.len() as f64).min(30.0);
+    canvas.draw_text(title, &centred(title_size), ((LEFT + RIGHT) / 2, TOP / 2))?;
+    canvas.draw_text("K, the target", &centred(25.0), ((LEFT + RIGHT) / 2, BOTTOM + 62))?;
+    canvas.draw_text(
+        "N, the source",
+        &centred(25.0).transform(FontTransform::Rotate270),
+        (22, (TOP + BOTTOM) / 2),
+    )?;
+    canvas.draw_text(field.name(), &centred(22.0), ((BAR.0 + BAR.1) / 2 + 12, TOP - 24))?;
+    if values.contains(&None) {
+        canvas.draw(&Rectangle::new(
+            [(BAR.0, BOTTOM + 30), (BAR.1, BOTTOM + 54)],
+            UNREACHABLE.filled(),
+        ))?;
+        tick(
+            canvas,
+            (BAR.1, BOTTOM + 42),
+            (7, 0),
+            "unreachable",
+            Pos::new(HPos::Left, VPos::Center),
+        )?;
+    }
+    Ok(canvas.present()?)
+}
+
+fn tick(
+    canvas: &Canvas,
+    (x, y): (i32, i32),
+    (dx, dy): (i32, i32),
+    text: &str,
+    anchor: Pos,
+) -> DrawResult<()> {
+    canvas.draw(&PathElement::new([(x, y), (x + dx, y + dy)], BLACK))?;
+    Ok(canvas.draw_text(
+        text,
+        &TextStyle::from((FONT, 20)).pos(anchor),
+        (x + 2 * dx, y + 2 * dy),
+    )?)
+}
+
+fn label(value: u64) -> String {
+    if value < 1_000_000_000 { value.to_string() } else { format!("{value:e}") }
+}

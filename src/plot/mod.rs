@@ -1,0 +1,101 @@
+//! A heat map of a table's distances or ways.
+
+mod draw;
+mod scale;
+
+use std::io;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use scale::Scale;
+
+use crate::{Error, Field, Output, Region, Result, Table};
+
+/// How the positions are spread along the axes of a [`Plot`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Axes {
+    /// Logarithmic where an axis spans over 2000 positions and two powers of ten, else linear
+    #[default]
+    Auto,
+    /// Every position is equally wide
+    Linear,
+    /// Every doubling is equally wide
+    Log,
+}
+
+/// A PNG heat map, with K along the bottom and N up the side.
+///
+/// Each pixel shows the exact answer for the pair at its centre. The font is built in.
+#[derive(Clone, Debug)]
+pub struct Plot {
+    /// [`Field::Distance`] or [`Field::Ways`].
+    pub field: Field,
+    /// The pairs to show.
+    pub region: Region,
+    /// The scale of the axes.
+    pub axes: Axes,
+}
+
+impl Default for Plot {
+    fn default() -> Self {
+        Self { field: Field::Distance, region: Region::default(), axes: Axes::Auto }
+    }
+}
+
+/// What a picture shows.
+struct HeatMap {
+    title: String,
+    field: Field,
+    sources: Scale,
+    targets: Scale,
+    colours: Scale,
+    /// The value at each pixel, from the top left, or `None` for an unreachable pair.
+    values: Vec<Option<u64>>,
+}
+
+impl Plot {
+    /// Draws the picture, and commits `output`.
+    pub fn run(&self, table: &Table, output: Output) -> Result<()> {
+        output.must_spare(table)?;
+        let png = draw::png(&self.heat_map(table)?).map_err(io::Error::other);
+        let png = png.map_err(Error::io("draw", output.path()))?;
+        output.commit_bytes(&png)
+    }
+
+    fn heat_map(&self, table: &Table) -> Result<HeatMap> {
+        if Field::choose(&[self.field], table)? == [Field::Route] {
+            return Err(Error::Invalid(
+                "a plot shows the distance or the ways, not routes".to_owned(),
+            ));
+        }
+        let window = table.window(&self.region)?;
+        let is_wide = |range: &Range<u32>| range.len() > 2000 && range.end / 100 > range.start;
+        let is_log = match self.axes {
+            Axes::Auto => is_wide(&window.sources) && is_wide(&window.targets),
+            axes => axes == Axes::Log,
+        };
+        let axis =
+            |range: &Range<u32>| Scale::new(range.start.into(), u64::from(range.end) - 1, is_log);
+        let (sources, targets) = (axis(&window.sources), axis(&window.targets));
+
+        let value = |pixel: u32| {
+            let n = sources.value_at(draw::MAP - 1 - pixel / draw::MAP, draw::MAP) as u32;
+            let answer = table.get(n, targets.value_at(pixel % draw::MAP, draw::MAP) as u32)?;
+            Ok(answer.distance().and(if self.field == Field::Ways {
+                answer.ways()
+            } else {
+                answer.distance()
+            }))
+        };
+        let values: Vec<Option<u64>> =
+            (0..draw::MAP * draw::MAP).into_par_iter().map(value).collect::<Result<_>>()?;
+        let shown = || values.iter().flatten().copied();
+        let (low, high) = (shown().min().unwrap_or(0), shown().max().unwrap_or(0));
+        // Long walks dwarf everything else, so wide ranges of values get a logarithmic scale.
+        let colours = Scale::new(low, high, high / 16 > low);
+        let subject = if self.field == Field::Ways { "Fastest ways" } else { "Distance" };
+        let title = format!("{subject} from N to K, for {}", table.rules());
+        Ok(HeatMap { title, field: self.field, sources, targets, colours, values })
+    }
+}

@@ -89,7 +89,7 @@ impl Format {
             "parquet" | "pq" => Self::Parquet,
             "npy" => Self::Npy,
             "json" | "xls" | "xlsx" | "ods" | "npz" | "arrow" | "feather" | "h5" | "db"
-            | "sqlite" | "png" | "table" | "gz" | "bz2" | "xz" | "zst" | "zip" => {
+            | "sqlite" | "png" | "gz" | "bz2" | "xz" | "zst" | "zip" => {
                 return Err(Error::Invalid(format!(
                     "cannot write answers as .{extension}; use .csv, .tsv, .jsonl, .parquet or .npy, or give --format"
                 )));

@@ -49,9 +49,9 @@ pub(super) fn read(chunker: &mut Chunker, chosen: Chosen) -> Result<Preamble, St
             let dialect = Dialect::JsonLines { chosen: chosen.cloned() };
             return Ok(Preamble { dialect, first_line: dropped + 1, count: None });
         }
-        if first.is_none() && has_more {
-            // Comments may go on for any length. Only the last can be a header.
-            let passed = &lines[..lines.len().saturating_sub(2)];
+        if first.is_none() && has_more && text.len() > LINE_LIMIT {
+            // Comments may go on for any length, and only the last of them can be a header.
+            let passed = &lines[..lines.len().saturating_sub(TITLE_LIMIT)];
             dropped += passed.len() as u64;
             let len: usize = passed.iter().map(|line| line.len).sum();
             chunker.pending.drain(..len);
@@ -175,7 +175,8 @@ impl<'a> Reading<'a> {
                 end: reading.end,
                 is_comment: comment.is_some(),
             };
-            if reading.take(row) {
+            let has_id = record.may_have_id() && row.cells.len() > 2 && reading.named_header(Some(&row)).is_some();
+ if reading.take(Row { is_comment: row.is_comment && !has_id, ..row }) {
                 return reading;
             }
         }

@@ -32,6 +32,11 @@ impl<'a> Record<'a> {
         1 + breaks.filter(|&at| !self.text[at..].starts_with(b"\r\n")).count() as u64
     }
 
+    /// Whether this comment may be a row after all, whose first cell is an id such as `#12`.
+    pub fn may_have_id(self) -> bool {
+        self.comment().is_some_and(|comment| comment.first().is_some_and(u8::is_ascii_digit))
+    }
+
     /// What follows the `#`, if this is a comment. A spreadsheet's `#N/A` or `#REF!` is a cell.
     pub fn comment(self) -> Option<&'a [u8]> {
         let rest = trim(self.text).strip_prefix(b"#")?;

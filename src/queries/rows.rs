@@ -97,13 +97,9 @@ type PlainRows = for<'a> fn(&Grid, &'a [u8], u32, &mut Vec<(u32, u32)>) -> &'a [
 impl Grid {
     /// The pair in a row, or `None` where the row is no query.
     fn row(&self, record: Record, cells: &[&[u8]], max: u32) -> Option<Result<(u32, u32), String>> {
-        if let Some(comment) = record.comment() {
-            // `#12,5,17` is a row with an id, where the first column is neither N nor K.
-            let is_id =
-                !self.columns.contains(&0) && comment.first().is_some_and(u8::is_ascii_digit);
-            if !is_id {
-                return None;
-            }
+        let has_id = record.may_have_id() && !self.columns.contains(&0);
+        if record.comment().is_some() && !has_id {
+            return None;
         }
         let is_header = self.header.as_deref() == Some(trim(record.text));
         let is_quoted_comment = matches!(cells, [cell] if cell.starts_with(b"# "));

@@ -1,0 +1,71 @@
+//! The benchmark's output and its checks. Nothing here depends on how long anything takes.
+
+use std::ops::Range;
+
+use hideseek::bench::{Bench, Contender};
+use hideseek::kernel::{Cell, Recorder, Search};
+use hideseek::{Error, solve};
+use serde_json::Value;
+
+use crate::support::Folder;
+
+#[test]
+fn the_table_the_json_and_the_plot_cover_every_trial() {
+    let folder = Folder::new();
+    let table = folder.stdout("hideseek bench --max 600 --threads 1,2 --trials 3 --simd scalar --json b.json --plot b.svg");
+    for word in
+        ["SIMD level scalar", "median", "efficiency", "vs queue", "TEPS", "harmonic mean of 64"]
+    {
+        assert!(table.contains(word), "{table}");
+    }
+    let json: Value = serde_json::from_str(&folder.read("b.json")).unwrap();
+    assert_eq!(json["machine"]["simd"], "scalar");
+    let results = json["results"].as_array().unwrap();
+    let rows: Vec<_> = results
+        .iter()
+        .map(|it| format!("{} {}", it["kernel"].as_str().unwrap(), it["threads"]))
+        .collect();
+    assert_eq!(rows, ["queue 1", "queue 2", "lanes 1", "lanes 2", "sweep 1", "sweep 2"]);
+    for result in results {
+        let mut seconds: Vec<f64> = serde_json::from_value(result["seconds"].clone()).unwrap();
+        seconds.sort_by(f64::total_cmp);
+        let pairs = result["pairs_per_second"].as_f64().unwrap() * seconds[1];
+        assert_eq!(
+            (seconds.len(), pairs.round()),
+            (3, result["sources"].as_f64().unwrap() * 601.0)
+        );
+    }
+    assert!(["<svg", "ideal", "sweep"].iter().all(|word| folder.read("b.svg").contains(word)));
+}
+
+/// Answers by the recursion, with one way too many for the pair `wrong`.
+struct Recursion {
+    wrong: Option<(u32, u32)>,
+}
+
+impl Search for Recursion {
+    fn search(&mut self, sources: Range<u32>, recorder: &mut Recorder) {
+        for n in sources {
+            let cell = |k: u32| {
+                let answer = solve(n.into(), k.into()).unwrap();
+                let ways = answer.ways().unwrap() + u64::from(self.wrong == Some((n, k)));
+                Cell { distance: answer.distance().unwrap(), ways }
+            };
+            recorder.push_row(&(0..=200).map(cell).collect::<Vec<_>>());
+        }
+    }
+}
+
+#[test]
+fn one_wrong_answer_fails_a_kernel() {
+    let run = |wrong| {
+        let kernels = vec![Contender::new("recursion", move |_| Recursion { wrong })];
+        Bench { max: 200, kernels, threads: vec![2], trials: 1, ..Bench::default() }.run(&())
+    };
+    assert_eq!(run(None).unwrap().results.len(), 1);
+    let error = run(Some((77, 190))).unwrap_err();
+    assert!(
+        matches!(error, Error::WrongKernel { .. }) && error.to_string().contains("from 77 to 190"),
+        "{error}"
+    );
+}

@@ -1,0 +1,187 @@
+//! What a build does to the files around it.
+
+use std::fs;
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::process::{Child, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use hideseek::{Build, Error, Kernel, Progress, Table};
+
+use crate::support::{Folder, HIDESEEK, classic};
+
+#[test]
+fn only_a_table_that_loses_nothing_is_replaced() {
+    let folder = Folder::with_table(50);
+    folder.stdout("hideseek build --max 50 --moves '2x,+1,-1'");
+    folder.stdout("hideseek build --max 60");
+    for other in
+        ["--max 59", "--max 60 --moves x+1", "--max 60 --ceiling 60", "--max 60 --no-counts"]
+    {
+        folder.assert_fails(&format!("hideseek build {other}"), 1, &["--force"]);
+    }
+    folder.stdout("hideseek build --max 5 --force");
+
+    folder.write("thesis.txt", "years of work");
+    folder.assert_fails(
+        "hideseek build --max 5 --force -t thesis.txt",
+        1,
+        &["not a hideseek table"],
+    );
+    assert_eq!(folder.read("thesis.txt"), "years of work");
+}
+
+#[test]
+fn a_file_that_appears_during_the_build_is_kept() {
+    let folder = Folder::new();
+    let plan = classic(50).plan(folder.table_path()).unwrap();
+    folder.write("hideseek.table", "someone else's");
+    assert!(matches!(plan.run(&()), Err(Error::WouldReplace { .. })));
+    assert_eq!(folder.read("hideseek.table"), "someone else's");
+}
+
+#[test]
+fn a_reader_keeps_its_answers_while_the_table_is_replaced() {
+    let folder = Folder::with_table(500);
+    let reader = Table::open(folder.table_path()).unwrap();
+    folder.stdout("hideseek build --max 3 --moves x+1 --force");
+    assert_eq!(reader.get(5, 237).unwrap().ways(), Some(5));
+}
+
+#[test]
+fn a_bad_path_fails_in_the_plan() {
+    let folder = Folder::with_table(5);
+    for path in ["missing/t.table", "hideseek.table/t.table", ".", "new/"] {
+        assert!(
+            matches!(classic(100_000).plan(folder.path(path)), Err(Error::Io { .. })),
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn a_table_has_ordinary_permissions_and_links_stay_links() {
+    let folder = Folder::new();
+    folder.stdout("umask 022; hideseek build --max 5 -t real; ln -s real link; hideseek build --max 9 -t link");
+    assert_eq!(fs::metadata(folder.path("real")).unwrap().permissions().mode() & 0o777, 0o644);
+    assert!(folder.path("link").is_symlink());
+    assert_eq!(Table::open(folder.path("real")).unwrap().max(), 9);
+}
+
+#[test]
+fn a_pipe_is_written_to_and_not_replaced() {
+    let folder = Folder::with_table(30);
+    folder.stdout("mkfifo pipe; cat pipe > copy & hideseek build --max 30 -t pipe; wait; cmp copy hideseek.table");
+    assert!(fs::metadata(folder.path("pipe")).unwrap().file_type().is_fifo());
+}
+
+#[test]
+fn a_disk_that_takes_no_more_is_a_message() {
+    let folder = Folder::with_table(30);
+    // The limit on file size stands in for a full disk: allocating fails in the same place.
+    folder.assert_fails(
+        "trap '' XFSZ; ulimit -f 64; hideseek build --max 5000",
+        1,
+        &["cannot write hideseek.table"],
+    );
+    assert_eq!(Table::open(folder.table_path()).unwrap().max(), 30);
+    assert_eq!(folder.names(), ["hideseek.table"]);
+}
+
+#[test]
+fn a_build_that_is_too_large_names_a_max_that_fits() {
+    let folder = Folder::new();
+    for (options, max) in
+        [("--size-limit 300KB", "1e5"), ("--size-limit 2MiB --moves 'x±1,x±3,x±7,x*3,x*7'", "1e7")]
+    {
+        let refused = folder.assert_fails(
+            &format!("hideseek build --force {options} --max {max}"),
+            1,
+            &["--size-limit"],
+        );
+        let remedy = refused.stderr.split("; ").nth(1).unwrap().replace("would fit\n", "");
+        folder.stdout(&format!("hideseek build --force {options} {remedy}"));
+    }
+    folder.assert_fails("hideseek build --force --size-limit 10", 1, &["no table is that small"]);
+    folder.assert_fails("hideseek build --max 10000001", 2, &["10^7"]);
+    folder.assert_fails("hideseek build --ceiling 100000001", 2, &["10^8"]);
+    folder.assert_fails("hideseek build --max 10 --ceiling 9", 2, &["above --ceiling"]);
+}
+
+/// Counts progress, and cancels once it reaches `limit`.
+#[derive(Default)]
+struct Watch {
+    total: AtomicU64,
+    done: AtomicU64,
+    limit: u64,
+}
+
+impl Progress for Watch {
+    fn start(&self, total: u64) {
+        self.total.store(total, Relaxed);
+    }
+
+    fn advance(&self, units: u64) {
+        self.done.fetch_add(units, Relaxed);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.done.load(Relaxed) >= self.limit
+    }
+}
+
+#[test]
+fn progress_adds_up_and_cancelling_leaves_the_old_table() {
+    for kernel in [Kernel::Queue, Kernel::Lanes, Kernel::Sweep] {
+        let folder = Folder::with_table(30);
+        let run = |watch: &Watch| {
+            Build { kernel, ..classic(2000) }.plan(folder.table_path()).unwrap().run(watch)
+        };
+        assert!(matches!(run(&Watch { limit: 2, ..Watch::default() }), Err(Error::Cancelled)));
+        assert_eq!(Table::open(folder.table_path()).unwrap().max(), 30);
+        assert_eq!(folder.names(), ["hideseek.table"]);
+
+        let watch = Watch { limit: u64::MAX, ..Watch::default() };
+        run(&watch).unwrap();
+        assert_eq!(watch.done.into_inner(), watch.total.into_inner());
+    }
+}
+
+/// A build of many minutes, which has announced itself and begun.
+fn long_build(folder: &Folder) -> Child {
+    let mut command = folder.command(HIDESEEK);
+    let mut child = command
+        .args(["build", "--max", "2000000", "--kernel", "queue"])
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut announcement = [0; 14];
+    std::io::Read::read_exact(child.stderr.as_mut().unwrap(), &mut announcement).unwrap();
+    assert_eq!(&announcement, b"This will take");
+    std::thread::sleep(Duration::from_millis(200));
+    child
+}
+
+#[test]
+fn a_signal_leaves_the_old_table_and_no_stray_file() {
+    let folder = Folder::with_table(30);
+    // Only Linux has files without a name, which even a killed process leaves no trace of.
+    let signals = [("INT", Some(130)), ("KILL", None)];
+    for (signal, status) in signals.into_iter().take(if cfg!(target_os = "linux") { 2 } else { 1 })
+    {
+        let mut child = long_build(&folder);
+        folder.stdout(&format!("kill -{signal} {}", child.id()));
+        assert_eq!(child.wait().unwrap().code(), status);
+        assert_eq!(Table::open(folder.table_path()).unwrap().max(), 30);
+        assert_eq!(folder.names(), ["hideseek.table"]);
+    }
+}
+
+#[test]
+fn a_build_can_run_inside_rayon() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    assert_eq!(
+        pool.install(|| Folder::new().build(&classic(300)).get(5, 237).unwrap().ways()),
+        Some(5)
+    );
+}

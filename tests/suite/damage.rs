@@ -1,0 +1,149 @@
+//! A damaged table gives right answers or errors, and never a panic.
+
+use std::fs;
+
+use hideseek::{Coverage, Error, Region, Sample, Table};
+use proptest::prelude::*;
+
+use crate::support::{Folder, classic, in_repo, seeded};
+
+fn all_pairs(table: &Table) -> impl Iterator<Item = (u32, u32)> + use<> {
+    let side = table.max() + 1;
+    (0..side * side).map(move |pair| (pair / side, pair % side))
+}
+
+/// Asserts that `damaged` is found out, and that until then it answers as `intact` does.
+fn assert_harmless(folder: &Folder, intact: &Table, damaged: &[u8], stride: usize) {
+    let path = folder.path("damaged.table");
+    // A new file, because an earlier one may still be mapped.
+    let _ = fs::remove_file(&path);
+    fs::write(&path, damaged).unwrap();
+    let error = Table::open(&path).and_then(|table| {
+        for (n, k) in all_pairs(intact).step_by(stride) {
+            if let Ok(answer) = table.get(n, k) {
+                assert_eq!(answer, intact.get(n, k).unwrap());
+            }
+        }
+        table.stats(&Region::default(), &())
+    });
+    assert!(error.unwrap_err().to_string().contains("damaged.table"));
+}
+
+#[test]
+fn every_flipped_bit_and_every_cut_is_caught() {
+    let folder = Folder::new();
+    let bytes = folder.bytes_of(&classic(11));
+    let intact = Table::open(folder.table_path()).unwrap();
+    for bit in 0..8 * bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        assert_harmless(&folder, &intact, &damaged, 1);
+    }
+    (0..bytes.len()).for_each(|len| assert_harmless(&folder, &intact, &bytes[..len], 1));
+}
+
+fn golden() -> impl Strategy<Value = std::path::PathBuf> {
+    prop_oneof!["runs", "transposed", "cells"]
+        .prop_map(|name| in_repo(&format!("data/golden/{name}.table")))
+}
+
+/// Where the directory starts.
+fn header_len(bytes: &[u8]) -> usize {
+    20 + u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize
+}
+
+/// Gives the first block of a table the checksum of its present bytes, as `docs/format.md` says.
+fn reseal_first_block(bytes: &mut [u8], lines: usize) {
+    let at = header_len(bytes);
+    let entry: [u8; 40] = bytes[at..at + 40].try_into().unwrap();
+    let offset = u64::from_le_bytes(entry[..8].try_into().unwrap()) as usize;
+    let run_bits: usize = entry[32..35].iter().map(|&width| usize::from(width)).sum();
+    let len = (usize::from(entry[35]) * run_bits * lines).div_ceil(8);
+    if let Some(records) = bytes.get(offset..).and_then(|rest| rest.get(..len)) {
+        let checksum = crc32fast::hash(&[records, &entry[..36], &0u64.to_le_bytes()].concat());
+        bytes[at + 36..at + 40].copy_from_slice(&checksum.to_le_bytes());
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn overwritten_stretches_are_caught(path in golden(), at in 0..13_000usize, len in 1..600usize, fill: u8) {
+        let bytes = fs::read(&path).unwrap();
+        let mut damaged = bytes.clone();
+        damaged.iter_mut().skip(at).take(len).for_each(|byte| *byte = fill);
+        prop_assume!(damaged != bytes);
+        assert_harmless(&Folder::new(), &Table::open(&path).unwrap(), &damaged, 7);
+    }
+
+    /// With its checksums made right, nonsense can give wrong answers, but `verify` finds those.
+    #[test]
+    fn nonsense_with_valid_checksums_cannot_panic(
+        path in golden(),
+        changes in proptest::collection::vec((0..76usize, prop_oneof![0..66u8, any::<u8>()]), 1..4),
+    ) {
+        let (folder, intact) = (Folder::new(), Table::open(&path).unwrap());
+        let mut bytes = fs::read(&path).unwrap();
+        let body_end = header_len(&bytes) - 4;
+        for (at, byte) in changes {
+            bytes[if at < 40 { 16 + at } else { body_end + 4 + at - 40 }] = byte;
+        }
+        let checksum = crc32fast::hash(&bytes[..body_end]);
+        bytes[body_end..body_end + 4].copy_from_slice(&checksum.to_le_bytes());
+        reseal_first_block(&mut bytes, (intact.max() as usize + 1).min(256));
+        folder.write("hideseek.table", &bytes);
+
+        if let Ok(table) = Table::open(folder.table_path()) {
+            let _ = table.stats(&Region::default(), &());
+            let _ = Sample { count: 50, balance: true, distance: Some(0..=9), ..Sample::default() }.draw(&table);
+            let _ = table.route(0, 17).map(Iterator::count);
+            let is_same_game = table.rules() == intact.rules() && table.has_counts() && table.max() == intact.max();
+            if is_same_game && all_pairs(&intact).any(|(n, k)| table.get(n, k).ok() != intact.get(n, k).ok()) {
+                let is_caught = matches!(table.verify(Coverage::Full, &()), Err(Error::Damaged { .. }));
+                prop_assert!(is_caught);
+            }
+        }
+    }
+}
+
+#[test]
+fn verify_finds_a_wrong_answer_behind_a_valid_checksum() {
+    let folder = Folder::new();
+    let mut bytes = folder.bytes_of(&classic(20));
+    let distance_base = header_len(&bytes) + 8;
+    bytes[distance_base] += 1;
+    reseal_first_block(&mut bytes, 21);
+    folder.write("forged.table", bytes);
+    for command in ["hideseek verify -t forged.table", "hideseek verify --full -t forged.table"] {
+        folder.assert_fails(command, 1, &["forged.table", "from 0 to", "plain search"]);
+    }
+}
+
+#[test]
+fn each_unusable_file_has_its_own_message() {
+    let folder = Folder::new();
+    folder.assert_fails(
+        "hideseek-lookup 5 17",
+        1,
+        &["no table at hideseek.table", "hideseek build"],
+    );
+    folder.write("notes.txt", "some notes");
+    folder.assert_fails(
+        "hideseek-lookup -t notes.txt 5 17",
+        1,
+        &["notes.txt is not a hideseek table"],
+    );
+    folder.assert_fails("hideseek info -t .", 1, &["not a hideseek table"]);
+
+    let mut bytes = folder.bytes_of(&classic(20));
+    folder.write("cut.table", &bytes[..bytes.len() - 1]);
+    folder.assert_fails("hideseek-lookup -t cut.table 5 17", 1, &["cut.table is damaged"]);
+    bytes[8] = 2;
+    folder.write("newer.table", bytes);
+    folder.assert_fails(
+        "hideseek-lookup -t newer.table 5 17",
+        1,
+        &["newer table format 2", "upgrade"],
+    );
+}

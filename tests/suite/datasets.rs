@@ -1,0 +1,230 @@
+//! Exports, samples and plots. `tests/readers.py` reads the binary formats back with their real readers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use hideseek::{Error, Export, Field, Format, Output, Region, Sample, SplitBy, Table};
+use proptest::prelude::*;
+
+use crate::support::{Folder, classic, in_repo, seeded, with_moves};
+
+fn goldens() -> [Table; 3] {
+    ["runs", "transposed", "cells"]
+        .map(|name| Table::open(in_repo(&format!("data/golden/{name}.table"))).unwrap())
+}
+
+fn pairs_of(region: &Region) -> Vec<(u32, u32)> {
+    let targets = region.targets.clone().unwrap();
+    region.sources.clone().unwrap().flat_map(|n| targets.clone().map(move |k| (n, k))).collect()
+}
+
+fn distance(table: &Table, (n, k): (u32, u32)) -> Option<u64> {
+    table.get(n, k).unwrap().distance()
+}
+
+fn histogram(table: &Table, pairs: &[(u32, u32)]) -> BTreeMap<u64, u64> {
+    let mut counts = BTreeMap::new();
+    pairs.iter().for_each(|&pair| *counts.entry(distance(table, pair).unwrap()).or_default() += 1);
+    counts
+}
+
+/// A golden table, and a region of it.
+fn any_region() -> impl Strategy<Value = (Table, Region)> {
+    (0..3usize, any::<[u32; 4]>()).prop_map(|(which, corners)| {
+        let table = goldens().into_iter().nth(which).unwrap();
+        let [a, b, c, d] = corners.map(|corner| corner % (table.max() + 1));
+        (table, Region { sources: Some(a.min(b)..=a.max(b)), targets: Some(c.min(d)..=c.max(d)) })
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn an_export_holds_the_lookups_of_its_region((table, region) in any_region()) {
+        let folder = Folder::new();
+        let export = |format, fields| {
+            let export = Export { region: region.clone(), format, fields, ..Export::default() };
+            export.run(&table, Output::create(folder.path("out")).unwrap(), &()).unwrap();
+            fs::read(folder.path("out")).unwrap()
+        };
+        let (mut csv, mut matrix) = ("n,k,distance,ways\n".to_owned(), Vec::new());
+        for (n, k) in pairs_of(&region) {
+            let (distance, ways) = (distance(&table, (n, k)), table.get(n, k).unwrap().ways().unwrap());
+            csv += &format!("{n},{k},{},{ways}\n", distance.map_or(String::new(), |it| it.to_string()));
+            matrix.push(distance.map_or(-1, |distance| distance as i32));
+        }
+        prop_assert!(export(Format::Csv, Vec::new()) == csv.as_bytes());
+        let npy = export(Format::Npy, vec![Field::Distance]);
+        prop_assert!(npyz::NpyFile::new(&npy[..]).unwrap().into_vec::<i32>().unwrap() == matrix);
+    }
+
+    #[test]
+    fn a_sample_of_all_is_exactly_the_pairs_that_pass((table, region) in any_region(), low in 0..30u64, span in 0..200u64) {
+        let passes = |&pair: &(u32, u32)| distance(&table, pair).is_some_and(|it| (low..=low + span).contains(&it));
+        let expected: Vec<_> = pairs_of(&region).into_iter().filter(passes).collect();
+        let all = Sample { count: expected.len() as u64, region, distance: Some(low..=low + span), ..Sample::default() };
+        let mut drawn = all.draw(&table).unwrap().concat();
+        drawn.sort_unstable();
+        prop_assert_eq!(&drawn, &expected);
+
+        let too_many = Sample { count: all.count + 1, ..all.clone() }.draw(&table);
+        let says_how_many = matches!(too_many, Err(Error::TooFewPairs { found, .. }) if found == all.count);
+        prop_assert!(says_how_many);
+
+        // The largest balanced sample has all of the rarest distance, and one more of the others.
+        let sizes = histogram(&table, &expected);
+        let fewest = sizes.values().copied().min().unwrap_or(0);
+        let most: BTreeMap<_, _> = sizes.iter().map(|(&distance, &size)| (distance, size.min(fewest + 1))).collect();
+        let balanced = Sample { count: most.values().sum(), balance: true, ..all };
+        let drawn = balanced.draw(&table).unwrap().concat();
+        prop_assert_eq!(histogram(&table, &drawn), most);
+        prop_assert_eq!(drawn.iter().filter(|pair| expected.binary_search(pair).is_ok()).collect::<BTreeSet<_>>().len(), drawn.len());
+        let one_more = Sample { count: balanced.count + 1, ..balanced };
+        prop_assert!(one_more.draw(&table).is_err());
+    }
+}
+
+#[test]
+fn wide_ranges_and_steep_runs_balance() {
+    let folder = Folder::new();
+    for (moves, distances, occurring) in [
+        ("x-1,x+1,x*2", 0..=999, 1000),
+        ("x-1:6,x+1:4,x*2:0", 0..=800, 400),
+        ("x+1:1000000000", 0..=900_000_000_000, 901),
+    ] {
+        let table = folder.build(&with_moves(moves, None, 2000));
+        let sample =
+            Sample { count: 50_500, balance: true, distance: Some(distances), ..Sample::default() };
+        let pairs = sample.draw(&table).unwrap().concat();
+        let sizes = histogram(&table, &pairs);
+        
+        assert_eq!(
+            (sizes.len() as u64, pairs.iter().collect::<BTreeSet<_>>().len()),
+            (occurring, 50_500),
+            "{moves}"
+        );
+        assert!(sizes.values().all(|size| size.abs_diff(50_500 / occurring) <= 1), "{moves}");
+    }
+}
+
+#[test]
+fn every_pair_is_equally_likely() {
+    let table = Folder::new().build(&classic(9));
+    for (balance, distance) in [(false, None), (true, Some(2..=2))] {
+        let mut hits: BTreeMap<(u32, u32), f64> = BTreeMap::new();
+        for seed in 0..1500 {
+            let sample = Sample {
+                count: 6,
+                seed,
+                balance,
+                distance: distance.clone(),
+                threads: Some(1),
+                ..Sample::default()
+            };
+            sample
+                .draw(&table)
+                .unwrap()
+                .concat()
+                .into_iter()
+                .for_each(|pair| *hits.entry(pair).or_default() += 1.0);
+        }
+        let (cells, expected) = (hits.len() as f64, 9000.0 / hits.len() as f64);
+        let chi_squared: f64 = hits.values().map(|hits| (hits - expected).powi(2) / expected).sum();
+        assert!(
+            chi_squared < cells + 4.0 * (2.0 * cells).sqrt(),
+            "{chi_squared} over {cells} pairs"
+        );
+    }
+}
+
+#[test]
+fn a_seed_fixes_the_bytes() {
+    let folder = Folder::with_table(3000);
+    for options in ["", "--distance 1..=12 --balance"] {
+        let sample =
+            |more| folder.stdout(&format!("hideseek sample --count 20000 {options} {more}"));
+        assert!(sample("--seed 7 --threads 1") == sample("--seed 7 --threads 5"));
+        assert!(sample("--seed 7") != sample("--seed 8"));
+    }
+    // Published datasets name their seeds, so these rows must not change between releases.
+    assert_eq!(folder.stdout("hideseek sample --count 2 --seed 1 --fields distance"), "n,k,distance\n883,2186,211\n1198,354,844\n");
+    assert_eq!(
+        folder.stdout(
+            "hideseek sample --count 2 --seed 1 --fields distance --distance 5..=6 --balance"
+        ),
+        "PINNED2"
+    );
+}
+
+#[test]
+fn splits_share_nothing_and_keep_their_shares() {
+    let table = Folder::new().build(&classic(3000));
+    let split = Some("train=0.8,dev=0.1,test=0.1".parse().unwrap());
+    let sample =
+        Sample { count: 10_000, distance: Some(1..=10), balance: true, split, ..Sample::default() };
+    let parts = sample.draw(&table).unwrap();
+    assert_eq!(parts.iter().map(Vec::len).collect::<Vec<_>>(), [8000, 1000, 1000]);
+    assert_eq!(parts.concat().into_iter().collect::<BTreeSet<_>>().len(), 10_000);
+    assert!(histogram(&table, &parts[2]).values().all(|&size| size == 100));
+
+    let parts = Sample { split_by: SplitBy::Target, ..sample }.draw(&table).unwrap();
+    let targets =
+        |pairs: &[(u32, u32)]| pairs.iter().map(|pair| pair.1).collect::<BTreeSet<_>>().len();
+    assert_eq!(parts.iter().map(|part| targets(part)).sum::<usize>(), targets(&parts.concat()));
+    assert!(parts[2].len().abs_diff(1000) < 20);
+}
+
+#[test]
+fn a_split_names_its_files() {
+    let folder = Folder::with_table(100);
+    folder.stdout("hideseek sample --count 100 --split train=90,test=10 -o d.v1.csv");
+    assert_eq!(folder.names(), ["d.v1.test.csv", "d.v1.train.csv", "hideseek.table"]);
+    assert_eq!(folder.read("d.v1.test.csv").lines().count(), 11);
+    for (split, words) in
+        [("a=0.5,b=0.4", "add up to 0.9"), ("../a=1", "file name"), ("a=0.5,a=0.5", "twice")]
+    {
+        folder.assert_fails(&format!("hideseek sample --split {split} -o d.csv"), 2, &[words]);
+    }
+}
+
+#[test]
+fn an_oversized_dataset_is_refused_with_a_remedy_that_works() {
+    let folder = Folder::with_table(2000);
+    for output in ["e.csv", "e.npy", "e.jsonl --fields route", "e.parquet"] {
+        let export = format!("hideseek export --size-limit 200KB -o {output}");
+        let refused = folder.assert_fails(&export, 1, &["would take about", "--size-limit"]);
+        assert_eq!(folder.names(), ["hideseek.table"]);
+        folder.stdout(&format!(
+            "{export} {} && rm e.*",
+            refused.stderr.split("with ").nth(1).unwrap().trim()
+        ));
+    }
+    folder.assert_fails(
+        "hideseek sample --count 100000 --size-limit 1KB -o s.csv",
+        1,
+        &["--count"],
+    );
+    folder.assert_fails("hideseek sample --count 1e12", 1, &["only 4004001"]);
+    folder.assert_fails("hideseek export --sources 0..=2001", 1, &["beyond the table"]);
+    folder.assert_fails("hideseek export --sources 5..5", 2, &["empty"]);
+    folder.assert_fails("hideseek export --fields distance,ways -o m.npy", 2, &["one field"]);
+}
+
+#[test]
+fn a_plot_colours_each_pair_by_its_answer() {
+    let folder = Folder::new();
+    folder.build(&with_moves("x+1", None, 9));
+    folder.stdout("hideseek plot -o map.png");
+    let file = std::io::BufReader::new(fs::File::open(folder.path("map.png")).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let width = reader.next_frame(&mut pixels).unwrap().width as usize;
+    let colour =
+        |n: usize, k: usize| pixels.as_chunks::<3>().0[(1020 - 100 * n) * width + 180 + 100 * k];
+    assert_eq!(colour(1, 4), colour(5, 8));
+    assert_eq!(colour(9, 0), [222; 3]);
+    // Viridis grows greener all the way.
+    assert!((0..9).all(|k| colour(0, k)[1] < colour(0, k + 1)[1]));
+    folder.assert_fails("hideseek plot -o map.jpg", 2, &[".png"]);
+}

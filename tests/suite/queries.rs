@@ -1,0 +1,295 @@
+//! Files of queries, as people save them.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::Stdio;
+
+use hideseek::{Input, Lookup, Output, Table, solve};
+use proptest::prelude::*;
+
+use crate::support::{Folder, LOOKUP, in_repo, seeded};
+
+const ANSWERS: &str = "n,k,distance,ways\n9,40,3,1\n2000,1,1999,1\n";
+
+/// Each holds the queries (9, 40) and (2000, 1).
+const ACCEPTED: &[&[u8]] = &[
+    b"9 40\n2000 1",
+    b"9\t40\r2000 1\r",
+    b"# mine\n\n    9    40  # first\n 2000     1\n\n",
+    b"2\r\n9 40\r\n2000 1\r\n",
+    b"2\nn k\n9 40\n2000 1\n",
+    b"9,40\n2000, 1\n",
+    b"9;40;\n;;\n2000;1;\n",
+    b"9|40\n2000|1\n",
+    b"9.000000e+00 4.000000e+01\n2.000000e+03 1.000000e+00\n",
+    b"# k n\n40 9\n1 2000\n",
+    b"# from 9 to 40\n9 40\n2000 1\n",
+    b"\xef\xbb\xbfDST,Src\r\n40,9\r\n1,\"2,000\"\r\n,\r\n",
+    b"sep=;\nEnd;Start\n40,0;9,0\n1;2 000\n",
+    b"goal,from\n40,9\n1,2000\n",
+    b"d\xe9part,arriv\xe9e\n9,40\n2000,1\n",
+    b"x1 x2\n9 40\n2000 1\n",
+    b",n,k\n0,9.0,40.0\n1,2000.0,1.0\n",
+    b",0,1\n0,9,40\n1,2000,1\n",
+    b"\"\",\"a\",\"b\"\n\"1\",9,40\n\"2\",2e+03,1\n",
+    b"\"k\" \"n\"\n\"1\" 40 9\n\"2\" 1 2000\n",
+    b"#,k,n\n#1,40,9\n#2,1,2000\n",
+    b"Week 12 of 2026,,\nRows,2\n,,\nk,\"the\nnote\",n\n40,\"a, \"\"b\"\"\n1,2,3\",9\n1,5\" pipe,2000\n",
+    b"Queries from start to end\nn,k\n9,40\n2000,1\n",
+    b"Queries from start to end\nk n\n40 9\n1 2000\n",
+    b"My queries for round 3\n9 40\n2000 1\n",
+    b"Round 3\nn k\n9 40\n2000 1\n",
+    b"name\tto\tfrom\nfirst one\t40\t9\n\t1\t2000\n",
+    b"n,k,start\n9,40,1\n2000,1,1\n",
+    b"n,k\n9,40\n\xef\xbb\xbfn,k\n2000,1\n",
+    b"{\"K\":40,\"id\":[1,2],\"N\":9.0}\n\n{\"source\":\"2,000\",\"target\":1e0}\n",
+    b"[9, 40]\n[2000, 1]\n",
+    ANSWERS.as_bytes(),
+];
+
+/// Each with the line, and the words, that its message must hold.
+const REFUSED: &[(&[u8], u32, &str)] = &[
+    (b"9 40\n\n7 2001\n", 3, "`2001` is beyond the table"),
+    (b"9 40\r\n-1 4\r\n", 2, "`-1` is negative"),
+    (b"9 4o\n1 2\n", 1, "`4o` is not a number"),
+    (b"nine 40\n1 2\n", 1, "`nine` is not a number"),
+    (b"9 forty\n1,2\n", 1, "9 forty"),
+    (b"9o,4o\n1,2\n", 1, "`9o` is not a number"),
+    (b"nine forty\n", 1, "`nine forty` is not a query"),
+    (b"9\n40\n", 2, "K is missing"),
+    (b"null,NaN\n9,40\n", 1, "`null` is a missing value"),
+    (b"n,k\n9,40\n#N/A,4\n", 3, "`#N/A` is a missing value"),
+    (b"n,k\nsome,words\n9,40\n", 2, "`some` is not a number"),
+    (b"n,k\n,40\n", 2, "N is missing from `,40`"),
+    (b"n,k\n9,40.25\n", 2, "`40.25` is not a whole number"),
+    (b"n;k\n1,000;4\n", 2, "`1,000` is ambiguous"),
+    (b"n\tk\n1.000\t4\n", 2, "`1.000` is ambiguous"),
+    (b"n,k\n9,1,000\n", 2, "needs quotes"),
+    (b"9 40\n1 2 3\n", 2, "`1 2 3` has 3 cells"),
+    (b"id n k\na 9 40\n9 40\n", 3, "has 2 cells"),
+    (b"1 9 40\n", 1, "--columns"),
+    (b"id,a,b\nfirst,9,40\n", 1, "--columns"),
+    (b"n,k,from,to\n1,2,3,4\n", 1, "--columns"),
+    (b"1\n9 40\n1 2\n", 1, "the input holds 2"),
+    (b"n,k,note\n9,40,\"a\nb\"\n1,2,\"open\n3,4,x\n", 4, "never closed"),
+    (b"n,k,note\n9,40,\"open\n3,4,x\n", 2, "never closed"),
+    (b"{\"n\":9,\"k\":40}\n{\"n\":9,\"k\":null}\n", 2, "`null` is a missing value"),
+    (b"{\"n\":9,\"n\":8,\"k\":40}\n", 1, "--columns"),
+    (b"[{\"n\":9,\"k\":40}]\n", 1, "JSON array"),
+    (b"9 \x1b[2J\n", 1, "`\\u{1b}[2J`"),
+    (b"PK\x03\x04\x14\0\0\0", 1, "workbook"),
+    (b"\x1f\x8b\x08\0\0\0\0\0", 1, "gzip -dc"),
+    (b"9\0 \04\00\0\n\0", 1, "byte-order mark"),
+];
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(to_bytes).collect()
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_answers() {
+    let folder = Folder::with_table(2000);
+    let wide = [u16::to_le_bytes, u16::to_be_bytes]
+        .map(|order| utf16("출발\t도착\r\n9\t40\r\n2000\t1\r\n", order));
+    for content in ACCEPTED.iter().copied().chain(wide.iter().map(Vec::as_slice)) {
+        folder.write("queries", content);
+        for line in
+            ["hideseek-lookup --input queries", "cat queries | hideseek-lookup --format csv"]
+        {
+            let ran = folder.run(line);
+            assert_eq!(
+                (&*ran.stdout, ran.status),
+                (ANSWERS, Some(0)),
+                "{}: {}",
+                content.escape_ascii(),
+                ran.stderr
+            );
+        }
+    }
+}
+
+#[test]
+fn doubtful_files_are_refused_with_line_value_and_cause() {
+    let folder = Folder::with_table(2000);
+    folder.write("out.csv", "as it was");
+    for &(content, line, words) in REFUSED {
+        folder.write("queries", content);
+        let ran = folder.run("hideseek-lookup --input queries -o out.csv");
+        let is_clear =
+            ran.stderr.contains(&format!("queries, line {line}: ")) && ran.stderr.contains(words);
+        assert!(ran.status == Some(1) && is_clear, "{}: {ran:?}", content.escape_ascii());
+        assert_eq!(folder.read("out.csv"), "as it was");
+    }
+    assert_eq!(folder.names(), ["hideseek.table", "out.csv", "queries"]);
+}
+
+#[test]
+fn input_without_queries_gives_no_rows() {
+    let folder = Folder::with_table(5);
+    for content in ["", "\\n\\n", "# nothing\\n", "n,k\\n", "0\\n"] {
+        assert_eq!(
+            folder.stdout(&format!("printf '{content}' | hideseek-lookup -i -")),
+            "n,k,distance,ways\n"
+        );
+    }
+}
+
+#[test]
+fn an_endless_line_is_refused() {
+    let folder = Folder::with_table(50);
+    let endless = "yes 1 2>/dev/null | tr -d '\\n' 2>/dev/null";
+    folder.assert_fails(&format!("{endless} | hideseek-lookup"), 1, &["line 1", "1 MiB"]);
+    folder.assert_fails(
+        &format!("(echo 9 40; {endless}) | hideseek-lookup"),
+        1,
+        &["line 2", "1 MiB"],
+    );
+}
+
+#[test]
+fn columns_are_chosen_by_name_or_number() {
+    let folder = Folder::with_table(2000);
+    folder.write("named.csv", "n,k,Goal,Home\n0,0,40,9\n0,0,1,2000\n");
+    folder.write("bare.txt", "40 0 9\n1 0 2000\n");
+    assert_eq!(folder.stdout("hideseek-lookup -i named.csv --columns home,goal"), ANSWERS);
+    assert_eq!(folder.stdout("hideseek-lookup -i bare.txt --columns 3,1"), ANSWERS);
+    folder.assert_fails("hideseek-lookup -i named.csv --columns home,away", 1, &["`away`", "Goal"]);
+}
+
+#[test]
+fn keep_going_reports_and_skips() {
+    let folder = Folder::with_table(2000);
+    folder.write("queries", "x 1\n9 40\n-1 2\n2000 1\n");
+    folder.assert_fails(
+        "hideseek-lookup -i queries --keep-going -o out.csv",
+        1,
+        &["line 1", "line 3", "2 bad rows"],
+    );
+    assert_eq!(folder.read("out.csv"), ANSWERS);
+}
+
+#[test]
+fn output_never_destroys_what_is_read() {
+    let folder = Folder::with_table(50);
+    folder.write("q.csv", "9,40\n");
+    folder.stdout("ln -s hideseek.table link.csv");
+    for line in ["-i q.csv -o ./q.csv", "-o q.csv < q.csv", "-i q.csv >> q.csv"] {
+        folder.assert_fails(&format!("hideseek-lookup {line}"), 1, &["it is the input"]);
+    }
+    for command in ["-lookup -i q.csv", "-lookup 1 2", " export", " sample"] {
+        folder.assert_fails(&format!("hideseek{command} -o link.csv"), 1, &["it is the table"]);
+    }
+    folder.assert_fails("hideseek-lookup -i q.csv -o hideseek.table", 1, &["it is the table"]);
+    assert_eq!(folder.stdout("hideseek-lookup -i q.csv -o /dev/stdout --format judge"), "3\n1\n");
+    assert_eq!(
+        folder.stdout("echo a > log; hideseek-lookup 9 40 -o /dev/stdout >> log; cat log"),
+        "a\n3\n1\n"
+    );
+}
+
+#[test]
+fn a_program_gets_each_answer_before_it_asks_again() {
+    let folder = Folder::with_table(50);
+    for line_end in ["\n", "\r\n", "\r"] {
+        let mut child = folder
+            .command(LOOKUP)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let (mut ask, mut answers) =
+            (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+        for (query, expected) in [("1 2", ["1", "2"]), ("5 17", ["4", "2"]), ("9 0", ["9", "1"])] {
+            ask.write_all(format!("{query}{line_end}").as_bytes()).unwrap();
+            assert_eq!(expected.map(|_| answers.next().unwrap().unwrap()), expected);
+        }
+        // A bad query ends the run, though the input is still open.
+        ask.write_all(format!("1 x{line_end}").as_bytes()).unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(1));
+    }
+}
+
+#[test]
+fn long_files_keep_their_order_and_their_line_numbers() {
+    let folder = Folder::with_table(2000);
+    let (mut queries, mut expected) = ("note,n,k\r\n".to_owned(), "n,k,distance,ways\n".to_owned());
+    for row in 0..150_000u64 {
+        let (n, k) = (row * 7919 % 2001, row * 104_729 % 1999);
+        queries +=
+            &format!("{},{n},{k}\r\n", if row % 1000 == 0 { "\"two\r\n0,1,2\"" } else { "0" });
+        let answer = solve(n, k).unwrap();
+        expected += &format!("{n},{k},{},{}\n", answer.distance().unwrap(), answer.ways().unwrap());
+    }
+    folder.write("queries", queries + "0,1,x\r\n");
+    for threads in [1, 5] {
+        let ran = folder.assert_fails(
+            &format!("hideseek-lookup -i queries --threads {threads}"),
+            1,
+            &["line 150152:"],
+        );
+        assert!(ran.stdout == expected);
+    }
+}
+
+#[test]
+fn a_long_route_is_written_whole() {
+    let folder = Folder::with_table(30_000);
+    let walk: Vec<String> = (0..=30_000).rev().map(|position| position.to_string()).collect();
+    assert!(folder.stdout("hideseek-lookup 30000 0 --fields route") == walk.join(" ") + "\n");
+}
+
+/// Gives out its bytes a few at a time.
+struct Trickle(std::io::Cursor<Vec<u8>>, usize);
+
+impl Read for Trickle {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let len = buffer.len().min(self.1);
+        self.0.read(&mut buffer[..len])
+    }
+}
+
+/// The answers and the bad rows of `content`, read `step` bytes at a time.
+fn answer(table: &Table, content: &[u8], step: usize) -> (Result<String, String>, Vec<String>) {
+    let (folder, mut bad_rows) = (Folder::new(), Vec::new());
+    let input =
+        Input::from_reader("queries", Trickle(std::io::Cursor::new(content.to_vec()), step));
+    let lookup = Lookup { threads: Some(1), ..Lookup::default() };
+    let outcome = lookup.answer_all(
+        table,
+        input,
+        Output::create(folder.path("out")).unwrap(),
+        &(),
+        |error| {
+            bad_rows.push(error.to_string());
+            Ok(())
+        },
+    );
+    (outcome.map(|()| folder.read("out")).map_err(|error| error.to_string()), bad_rows)
+}
+
+#[test]
+fn the_size_of_reads_does_not_matter() {
+    let table = Folder::new().build(&crate::support::classic(2000));
+    for content in ACCEPTED {
+        for step in [1, 2, 5] {
+            assert_eq!(
+                answer(&table, content, step),
+                (Ok(ANSWERS.to_owned()), Vec::new()),
+                "{}",
+                content.escape_ascii()
+            );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    /// Whatever comes before it, a final clear query is answered, or something is reported.
+    #[test]
+    fn no_input_panics_or_vanishes(start in "(n|k|to|[0-9]{1,3}|NA|[ ,;\t\"#.e{\\[é-]|\r|\n|\r\n){0,24}") {
+        let table = Table::open(in_repo("data/golden/runs.table")).unwrap();
+        let (answers, bad_rows) = answer(&table, format!("{start}\n123,123\n").as_bytes(), usize::MAX);
+        prop_assert!(answers.is_err() || !bad_rows.is_empty() || answers.unwrap().ends_with("123,123,0,1\n"));
+    }
+}

@@ -95,7 +95,7 @@ impl fmt::Debug for Contender {
 ///                     }
 ///                 }
 ///             }
-///             recorder.push_row(&cells);
+///             recorder.push_row(cells);
 ///         }
 ///     }
 /// }

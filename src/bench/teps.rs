@@ -12,11 +12,11 @@ const SOURCES: u64 = 64;
 /// Times plain searches from seeded sources, one at a time on one thread.
 pub(super) fn measure(graph: &Graph) -> Traversal {
     let mut queue = Queue::new(graph);
-    queue.row(0);
+    queue.run(0);
     let mut seconds_per_arc = Vec::new();
     for source in Random::new(0).distinct(SOURCES, graph.targets() as u64) {
         let started = Instant::now();
-        queue.row(source as u32);
+        queue.run(source as u32);
         let seconds = started.elapsed().as_secs_f64();
         // As in Graph500, a source with no arcs does not count.
         seconds_per_arc.extend(

@@ -175,8 +175,10 @@ impl<'a> Reading<'a> {
                 end: reading.end,
                 is_comment: comment.is_some(),
             };
-            let has_id = record.may_have_id() && row.cells.len() > 2 && reading.named_header(Some(&row)).is_some();
- if reading.take(Row { is_comment: row.is_comment && !has_id, ..row }) {
+            let has_id = record.may_have_id()
+                && row.cells.len() > 2
+                && reading.named_header(Some(&row)).is_some();
+            if reading.take(Row { is_comment: row.is_comment && !has_id, ..row }) {
                 return reading;
             }
         }

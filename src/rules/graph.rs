@@ -41,6 +41,12 @@ impl Arc {
         scaled.wrapping_add(self.offset).rotate_right(self.shift)
     }
 
+    /// [`Arc::landing`] for an arc that [`Arc::is_step`].
+    #[inline]
+    pub(crate) fn step_landing(self, position: u32) -> u64 {
+        u64::from(position).wrapping_add(self.offset)
+    }
+
     /// What the move costs.
     #[inline]
     pub fn cost(self) -> u64 {

@@ -23,47 +23,49 @@ impl Recorder {
         Self { sources: first_source..first_source, open, closed: Vec::new() }
     }
 
-    /// Records the next source. `row[k]` is its answer for target `k`; cells beyond
-    /// [`Graph::max`](crate::kernel::Graph::max) are ignored, and missing ones are unreachable.
-    pub fn push_row(&mut self, row: &[Cell]) {
-        let source = self.sources.end;
-        let is_first = self.sources.is_empty();
-        for target in 0..self.open.len() {
-            let cell = row.get(target).copied().unwrap_or_default();
-            if is_first || self.open[target].cell(source) != cell {
-                self.bend(target, Run::point(source, cell));
+    /// Records the next source, from its answers for the targets 0, 1, 2 and so on. Cells beyond
+    /// [`Graph::max`](crate::kernel::Graph::max) are ignored.
+    ///
+    /// # Panics
+    ///
+    /// If `row` ends before the last target.
+    pub fn push_row(&mut self, row: impl IntoIterator<Item = Cell>) {
+        let (source, targets) = (self.sources.end, self.open.len());
+        let mut recorded = 0;
+        let cells = self.open.iter_mut().zip(row).inspect(|_| recorded += 1);
+        if self.sources.is_empty() {
+            cells.for_each(|(open, cell)| *open = Run::point(source, cell));
+        } else {
+            for (target, (open, cell)) in cells.enumerate() {
+                if open.cell(source) != cell {
+                    bend(open, Run::point(source, cell), target, &mut self.closed);
+                }
             }
         }
+        assert_eq!(recorded, targets, "a row needs a cell for every target");
         self.sources.end += 1;
     }
 
-    /// Records the next run of one target. Once all targets have theirs, call [`Self::reach`].
+    /// Records the next run of the targets from `first` on: `run`, raised by each one's base. Once
+    /// all targets have all their runs, call [`Self::reach`].
     #[inline]
-    pub(crate) fn push_run(&mut self, target: usize, run: Run) {
-        let open = &self.open[target];
-        let continues =
-            (open.intercept, open.slope, open.ways) == (run.intercept, run.slope, run.ways);
-        if !continues || run.start == self.sources.start {
-            self.bend(target, run);
+    pub(crate) fn push_runs(&mut self, first: usize, run: Run, bases: impl Iterator<Item = u64>) {
+        let is_first = run.start == self.sources.start;
+        for ((target, open), base) in (first..).zip(&mut self.open[first..]).zip(bases) {
+            let run = run.after(base);
+            if is_first {
+                *open = run.canonical();
+            } else if (open.intercept, open.slope, open.ways)
+                != (run.intercept, run.slope, run.ways)
+            {
+                bend(open, run, target, &mut self.closed);
+            }
         }
     }
 
     /// Declares that every target is recorded for the sources below `end`.
     pub(crate) fn reach(&mut self, end: u32) {
         self.sources.end = end;
-    }
-
-    #[inline(never)]
-    fn bend(&mut self, target: usize, run: Run) {
-        let open = &mut self.open[target];
-        if run.start == self.sources.start {
-            *open = run.canonical();
-            return;
-        }
-        open.end = run.start;
-        if let Some(rest) = open.absorb(run) {
-            self.closed.push((target as u32, std::mem::replace(open, rest)));
-        }
     }
 
     /// Groups the runs by target, with a counting sort.
@@ -86,5 +88,14 @@ impl Recorder {
             span.len += 1;
         }
         Strip { sources, spans, runs }
+    }
+}
+
+/// Appends a run that may not continue its target's `open` one.
+#[cold]
+fn bend(open: &mut Run, run: Run, target: usize, closed: &mut Vec<(u32, Run)>) {
+    open.end = run.start;
+    if let Some(rest) = open.absorb(run) {
+        closed.push((target as u32, std::mem::replace(open, rest)));
     }
 }

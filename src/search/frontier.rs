@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::rules::Graph;
+use crate::rules::Arc;
 
-pub(super) trait Frontier {
+pub(super) trait Frontier: Default {
     /// Whether a position must be pushed again when a cheaper arc reaches it while it waits.
     const REORDERS: bool;
 
@@ -15,35 +15,41 @@ pub(super) trait Frontier {
 }
 
 /// Where all moves cost the same, first in is nearest. No position enters twice.
-pub(super) struct Fifo {
-    positions: Vec<u32>,
+#[derive(Default)]
+pub(super) struct Fifo<'a> {
+    slots: &'a mut [u32],
     head: usize,
+    tail: usize,
 }
 
-impl Fifo {
-    pub fn new(graph: &Graph) -> Self {
-        Self { positions: Vec::with_capacity(graph.positions()), head: 0 }
+impl<'a> Fifo<'a> {
+    /// `slots` has room for every position.
+    pub fn new(slots: &'a mut [u32]) -> Self {
+        Self { slots, head: 0, tail: 0 }
     }
 }
 
-impl Frontier for Fifo {
+impl Frontier for Fifo<'_> {
     const REORDERS: bool = false;
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, _arc: usize, position: u32) {
-        self.positions.push(position);
+        self.slots[self.tail] = position;
+        self.tail += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self) -> Option<u32> {
-        let position = *self.positions.get(self.head)?;
-        self.head += 1;
-        Some(position)
+        (self.head < self.tail).then(|| {
+            self.head += 1;
+            self.slots[self.head - 1]
+        })
     }
 }
 
 /// Dijkstra's order without a heap: one queue for each cost. Distances never fall as the search
 /// goes on, so each queue is sorted, and the nearest position is at the front of one of them.
+#[derive(Default)]
 pub(super) struct CostQueues {
     queues: Vec<VecDeque<(u64, u32)>>,
     /// Each arc's cost and queue.
@@ -52,15 +58,13 @@ pub(super) struct CostQueues {
 }
 
 impl CostQueues {
-    pub fn new(graph: &Graph) -> Self {
-        let mut costs: Vec<u64> = graph.arcs().iter().map(|arc| arc.cost()).collect();
-        let mut arcs: Vec<(u64, usize)> = costs.iter().map(|&cost| (cost, 0)).collect();
+    pub fn new(arcs: &[Arc]) -> Self {
+        let mut costs: Vec<u64> = arcs.iter().map(|arc| arc.cost()).collect();
         costs.sort_unstable();
         costs.dedup();
-        for (cost, queue) in &mut arcs {
-            *queue = costs.partition_point(|other| other < cost);
-        }
-        Self { queues: vec![VecDeque::new(); costs.len()], arcs, distance: 0 }
+        let arcs =
+            arcs.iter().map(|arc| (arc.cost(), costs.partition_point(|&cost| cost < arc.cost())));
+        Self { queues: vec![VecDeque::new(); costs.len()], arcs: arcs.collect(), distance: 0 }
     }
 
     /// The distance of the last position popped.

@@ -1,10 +1,12 @@
 //! The kernels: ways to search a graph from a range of sources. They know nothing of files.
 
+mod dijkstra;
 mod frontier;
 mod lanes;
 mod queue;
 mod simd;
 mod sweep;
+mod unrolled;
 
 use std::fmt;
 use std::ops::Range;
@@ -41,7 +43,7 @@ impl Kernel {
         let positions = graph.positions() as u64;
         match self {
             Self::Sweep => 9 * positions,
-            Self::Queue => 21 * positions,
+            Self::Queue => 32 * positions,
             Self::Auto | Self::Lanes => {
                 20 * positions + (512 * positions).min(lanes::SHAPE_BYTES as u64)
             }

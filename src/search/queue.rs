@@ -1,188 +1,140 @@
 //! The plain search from one source: the reference for everything else.
 //!
 //! Positions are scanned level by level, a level being all positions at one distance. The first
-//! arc to reach a position gives it a distance and its ways, and an arc that ties adds its ways.
-//! Where all moves cost the same, one first-in, first-out queue gives that order. Other costs need
-//! Dijkstra's order, and free moves need an order within the level too, so that a position has all
-//! of its ways before it passes them on.
+//! arc to reach a position gives it a level and its ways, and an arc that ties adds its ways. Where
+//! all moves cost the same, one first-in, first-out queue gives that order. `dijkstra.rs` gives it
+//! for other costs.
 
 use std::ops::Range;
 
 use super::Search;
-use super::frontier::{CostQueues, Frontier};
+use super::dijkstra::Dijkstra;
+use super::frontier::{Fifo, Frontier};
+use super::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 use crate::Cell;
 use crate::rules::{Arc, Graph};
 use crate::runs::Recorder;
 
 pub(crate) struct Queue {
     graph: Graph,
+    method: Method,
     cells: Vec<Cell>,
-    /// The positions that the last search reached, in the order that it found them.
-    reached: Vec<u32>,
-    /// For each position of the level in hand, the free arcs that have yet to bring it their ways.
-    awaited: Vec<u8>,
+}
+
+enum Method {
+    BreadthFirst(BreadthFirst),
+    Dijkstra(Dijkstra),
 }
 
 impl Queue {
     pub fn new(graph: &Graph) -> Self {
+        let method = match graph.uniform_cost().filter(|_| !graph.is_tall()) {
+            Some(cost) => Method::BreadthFirst(BreadthFirst::new(graph, cost)),
+            None => Method::Dijkstra(Dijkstra::new(graph)),
+        };
         // Zeroed memory costs nothing until it is touched, which suits a high ceiling.
-        let cells = bytemuck::zeroed_vec(graph.positions());
-        Self {
-            graph: graph.clone(),
-            cells,
-            reached: Vec::new(),
-            awaited: vec![0; graph.positions()],
-        }
+        Self { graph: graph.clone(), method, cells: bytemuck::zeroed_vec(graph.positions()) }
     }
 
     /// The answers from `source` to every target.
     pub fn row(&mut self, source: u32) -> &[Cell] {
-        if self.reached.len() > self.cells.len() / 8 {
-            self.cells.fill(Cell::UNREACHABLE);
-        } else {
-            self.reached
-                .iter()
-                .for_each(|&position| self.cells[position as usize] = Cell::UNREACHABLE);
+        self.run(source);
+        let row = &mut self.cells[..self.graph.targets()];
+        if let Method::BreadthFirst(search) = &self.method {
+            row.iter_mut().zip(search.cells()).for_each(|(place, cell)| *place = cell);
         }
-        self.reached.clear();
-        self.reached.push(source);
-        self.cells[source as usize] = Cell::SOURCE;
-
-        match self.graph.uniform_cost() {
-            Some(cost) if !self.graph.is_tall() => {
-                let Self { graph, cells, reached, .. } = self;
-                let cap = graph.ways_cap();
-                // A known number of arcs lets the compiler unroll the loop over them.
-                match *graph.arcs() {
-                    [a, b] => breadth_first([a, b], cost, cap, cells, reached),
-                    [a, b, c] => breadth_first([a, b, c], cost, cap, cells, reached),
-                    ref arcs => breadth_first(arcs, cost, cap, cells, reached),
-                }
-            }
-            _ => self.cheapest_first(source),
-        }
-        &self.cells[..self.graph.targets()]
+        row
     }
 
-    /// How many arcs leave the positions that the last search reached.
+    /// Searches from `source`, and leaves the answers where the method keeps them.
+    pub fn run(&mut self, source: u32) {
+        match &mut self.method {
+            Method::BreadthFirst(search) => search.run(source),
+            Method::Dijkstra(search) => search.run(&self.graph, source, &mut self.cells),
+        }
+    }
+
+    /// How many arcs leave the positions that the last search scanned.
     pub fn arcs_traversed(&self) -> u64 {
-        let arcs = self.graph.arcs();
-        let leaving = |&position: &u32| {
-            arcs.iter().filter_map(move |arc| arc.follow(position, self.graph.ceiling()))
+        let (arcs, ceiling) = (self.graph.arcs(), self.graph.ceiling());
+        let was_scanned = |&position: &u32| match &self.method {
+            Method::BreadthFirst(search) => search.levels[position as usize] != UNREACHED,
+            Method::Dijkstra(search) => search.has_scanned(self.cells[position as usize]),
         };
-        self.reached.iter().flat_map(leaving).count() as u64
-    }
-
-    /// Dijkstra's search, which stops once every target is final.
-    fn cheapest_first(&mut self, source: u32) {
-        let mut frontier = CostQueues::new(&self.graph);
-        let has_free_moves = self.graph.arcs().iter().any(|arc| arc.cost() == 0);
-        let mut targets_left = self.graph.targets();
-        let (mut level, mut ready) = (vec![source], Vec::new());
-        loop {
-            let distance = frontier.distance();
-            // A position that was later reached more cheaply has been scanned already.
-            level.retain(|&position| self.cells[position as usize].distance == distance);
-            if has_free_moves {
-                self.widen_by_free_moves(&mut level, distance);
-            }
-            targets_left -= level.iter().filter(|&&position| position <= self.graph.max()).count();
-            ready.extend(level.drain(..).filter(|&position| self.awaited[position as usize] == 0));
-            while let Some(position) = ready.pop() {
-                self.scan(position, &mut frontier, &mut ready);
-            }
-            match frontier.pop() {
-                Some(position) if targets_left > 0 => level.push(position),
-                _ => return,
-            }
-            level.extend(std::iter::from_fn(|| frontier.pop_equal()));
-        }
-    }
-
-    /// Adds what free moves reach to `level`, and counts the free arcs into each of its positions.
-    /// A new position has a placeholder way, which marks it as reached until real ones arrive.
-    fn widen_by_free_moves(&mut self, level: &mut Vec<u32>, distance: u64) {
-        let mut index = 0;
-        while let Some(&position) = level.get(index) {
-            index += 1;
-            for arc in self.graph.arcs().iter().filter(|arc| arc.cost() == 0) {
-                let Some(next) = arc.follow(position, self.graph.ceiling()) else { continue };
-                let cell = &mut self.cells[next as usize];
-                if !cell.is_reachable() {
-                    self.reached.push(next);
-                }
-                if !cell.is_reachable() || cell.distance > distance {
-                    *cell = Cell { distance, ways: 1 };
-                    self.awaited[next as usize] = PLACEHOLDER;
-                    level.push(next);
-                }
-                if cell.distance == distance {
-                    self.awaited[next as usize] += 1;
-                }
-            }
-        }
-    }
-
-    /// Passes a position's final ways on. A successor on the same level is `ready` once every free
-    /// arc has come in: that is Kahn's topological order.
-    fn scan(&mut self, position: u32, frontier: &mut CostQueues, ready: &mut Vec<u32>) {
-        let Cell { distance, ways } = self.cells[position as usize];
-        for (index, arc) in self.graph.arcs().iter().enumerate() {
-            let Some(next) = arc.follow(position, self.graph.ceiling()) else { continue };
-            let (cell, distance) = (&mut self.cells[next as usize], distance + arc.cost());
-            if !cell.is_reachable() || cell.distance > distance {
-                if !cell.is_reachable() {
-                    self.reached.push(next);
-                }
-                *cell = Cell { distance, ways };
-                frontier.push(index, next);
-            } else if cell.distance == distance {
-                let awaited = &mut self.awaited[next as usize];
-                let known = if *awaited & PLACEHOLDER == 0 { cell.ways } else { 0 };
-                cell.ways = known.saturating_add(ways).min(self.graph.ways_cap());
-                if arc.cost() == 0 {
-                    *awaited = (*awaited & !PLACEHOLDER) - 1;
-                    ready.extend((*awaited == 0).then_some(next));
-                }
-            }
-        }
-    }
-}
-
-/// The bit in `Queue::awaited` that says that a position's ways are not real yet.
-const PLACEHOLDER: u8 = 0x80;
-
-/// The textbook search, for moves that all cost `cost`. `queue` starts with the source.
-#[inline(never)]
-fn breadth_first(
-    arcs: impl AsRef<[Arc]>,
-    cost: u64,
-    ways_cap: u64,
-    cells: &mut [Cell],
-    queue: &mut Vec<u32>,
-) {
-    let mut head = 0;
-    while let Some(&position) = queue.get(head) {
-        head += 1;
-        let Cell { distance, ways } = cells[position as usize];
-        let distance = distance + cost;
-        for arc in arcs.as_ref() {
-            let next = usize::try_from(arc.landing(position)).unwrap_or(usize::MAX);
-            let Some(cell) = cells.get_mut(next) else { continue };
-            if !cell.is_reachable() {
-                *cell = Cell { distance, ways };
-                queue.push(next as u32);
-            } else if cell.distance == distance {
-                cell.ways = cell.ways.saturating_add(ways).min(ways_cap);
-            }
-        }
+        let leaving = |position| arcs.iter().filter_map(move |arc| arc.follow(position, ceiling));
+        (0..=ceiling).filter(was_scanned).flat_map(leaving).count() as u64
     }
 }
 
 impl Search for Queue {
     fn search(&mut self, sources: Range<u32>, recorder: &mut Recorder) {
         for source in sources {
-            recorder.push_row(self.row(source));
+            self.run(source);
+            match &self.method {
+                Method::BreadthFirst(search) => recorder.push_row(search.cells()),
+                Method::Dijkstra(_) => recorder.push_row(self.cells.iter().copied()),
+            }
         }
+    }
+}
+
+const UNREACHED: u32 = u32::MAX;
+
+/// The textbook search, for moves that all cost `cost`.
+struct BreadthFirst {
+    arcs: Vec<Arc>,
+    cost: u64,
+    ways_cap: u64,
+    /// Apart from the ways, so that the test for a visited position reads less memory.
+    levels: Vec<u32>,
+    ways: Vec<u64>,
+    queue: Vec<u32>,
+}
+
+impl BreadthFirst {
+    fn new(graph: &Graph, cost: u64) -> Self {
+        let (arcs, ways_cap, len) = (steps_first(graph), graph.ways_cap(), graph.positions());
+        Self { arcs, cost, ways_cap, levels: vec![0; len], ways: vec![0; len], queue: vec![0; len] }
+    }
+
+    fn run(&mut self, source: u32) {
+        with_unrolled!(&self.arcs.clone()[..], arcs => self.run_over(arcs, source));
+    }
+
+    #[inline(never)]
+    fn run_over(&mut self, arcs: impl Arcs, source: u32) {
+        let levels = &mut self.levels[..];
+        let (ways, ways_cap) = (&mut self.ways[..levels.len()], self.ways_cap);
+        let mut queue = Fifo::new(&mut self.queue);
+        levels.fill(UNREACHED);
+        (levels[source as usize], ways[source as usize]) = (0, 1);
+        queue.push(0, source);
+        while let Some(position) = queue.pop() {
+            let (next_level, arriving) = (levels[position as usize] + 1, ways[position as usize]);
+            arcs.for_each(
+                position,
+                #[inline(always)]
+                |_, _, next| match levels.get(next) {
+                    Some(&level) if level > next_level => {
+                        (levels[next], ways[next]) = (next_level, arriving);
+                        queue.push(0, next as u32);
+                    }
+                    Some(&level) if level == next_level => {
+                        std::hint::cold_path();
+                        ways[next] = ways[next].saturating_add(arriving).min(ways_cap);
+                    }
+                    _ => {}
+                },
+            );
+        }
+    }
+
+    /// The last search's answers for every position.
+    fn cells(&self) -> impl Iterator<Item = Cell> {
+        let cost = self.cost;
+        self.levels.iter().zip(&self.ways).map(move |(&level, &ways)| match level {
+            UNREACHED => Cell::UNREACHABLE,
+            _ => Cell { distance: u64::from(level) * cost, ways },
+        })
     }
 }

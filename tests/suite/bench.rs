@@ -51,7 +51,7 @@ impl Search for Recursion {
                 let ways = answer.ways().unwrap() + u64::from(self.wrong == Some((n, k)));
                 Cell { distance: answer.distance().unwrap(), ways }
             };
-            recorder.push_row(&(0..=200).map(cell).collect::<Vec<_>>());
+            recorder.push_row((0..=200).map(cell));
         }
     }
 }

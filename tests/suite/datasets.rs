@@ -98,7 +98,7 @@ fn wide_ranges_and_steep_runs_balance() {
             Sample { count: 50_500, balance: true, distance: Some(distances), ..Sample::default() };
         let pairs = sample.draw(&table).unwrap().concat();
         let sizes = histogram(&table, &pairs);
-        
+
         assert_eq!(
             (sizes.len() as u64, pairs.iter().collect::<BTreeSet<_>>().len()),
             (occurring, 50_500),
@@ -148,12 +148,15 @@ fn a_seed_fixes_the_bytes() {
         assert!(sample("--seed 7") != sample("--seed 8"));
     }
     // Published datasets name their seeds, so these rows must not change between releases.
-    assert_eq!(folder.stdout("hideseek sample --count 2 --seed 1 --fields distance"), "n,k,distance\n883,2186,211\n1198,354,844\n");
+    assert_eq!(
+        folder.stdout("hideseek sample --count 2 --seed 1 --fields distance"),
+        "n,k,distance\n883,2186,211\n1198,354,844\n"
+    );
     assert_eq!(
         folder.stdout(
             "hideseek sample --count 2 --seed 1 --fields distance --distance 5..=6 --balance"
         ),
-        "PINNED2"
+        "n,k,distance\n439,444,5\n216,442,6\n"
     );
 }
 

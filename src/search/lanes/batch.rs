@@ -13,7 +13,8 @@ use super::SHAPE_BYTES;
 use super::shape::{Lane, Shape};
 use crate::rules::{Arc, Graph};
 use crate::runs::{Recorder, Run, Span};
-use crate::search::frontier::Frontier;
+use crate::search::frontier::{CostQueues, Fifo, Frontier};
+use crate::search::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 
 /// Why a batch was given up.
 pub(super) enum Failure {
@@ -34,8 +35,11 @@ struct Label {
 
 pub(super) struct Batch<L> {
     graph: Graph,
+    arcs: Vec<Arc>,
     level: Level,
     labels: Vec<Label>,
+    /// The memory of the queue.
+    slots: Vec<u32>,
     shapes: Vec<Shape<L>>,
     /// Scanned positions that have changed since.
     corrections: Vec<u32>,
@@ -49,8 +53,10 @@ impl<L: Lane> Batch<L> {
     pub fn new(graph: &Graph, level: Level) -> Self {
         Self {
             graph: graph.clone(),
+            arcs: steps_first(graph),
             level,
             labels: bytemuck::zeroed_vec(graph.positions()),
+            slots: vec![0; graph.positions()],
             shapes: Vec::new(),
             corrections: Vec::new(),
             inputs: Vec::new(),
@@ -59,8 +65,20 @@ impl<L: Lane> Batch<L> {
         }
     }
 
-    /// Labels every position that any of `sources` reaches.
-    pub fn search(&mut self, sources: &Range<u32>, frontier: impl Frontier) -> Result<(), Failure> {
+    /// Searches from `sources`, and records their answers unless it fails.
+    pub fn run(&mut self, sources: &Range<u32>, recorder: &mut Recorder) -> Result<(), Failure> {
+        self.start(sources);
+        let (arcs, mut slots) = (self.arcs.clone(), std::mem::take(&mut self.slots));
+        let outcome = with_unrolled!(&arcs[..], unrolled => match self.graph.uniform_cost() {
+            Some(_) => self.search(unrolled, Fifo::new(&mut slots)),
+            None => self.search(unrolled, CostQueues::new(&arcs)),
+        });
+        self.slots = slots;
+        outcome.map(|()| self.record(recorder))
+    }
+
+    /// Labels the sources, and nothing else.
+    fn start(&mut self, sources: &Range<u32>) {
         self.sources = sources.clone();
         self.labels.fill(Label::default());
         self.shapes.clear();
@@ -72,62 +90,51 @@ impl<L: Lane> Batch<L> {
             self.shapes.push(Shape::source(lane));
             self.corrections.push(source);
         }
-        // A known number of arcs lets the compiler unroll the loop over them.
-        match *self.graph.arcs().to_vec() {
-            [a, b] => self.scan_all([a, b], frontier),
-            [a, b, c] => self.scan_all([a, b, c], frontier),
-            ref arcs => self.scan_all(arcs, frontier),
-        }
     }
 
-    #[inline(never)]
-    fn scan_all<F: Frontier>(
-        &mut self,
-        arcs: impl AsRef<[Arc]>,
-        mut frontier: F,
-    ) -> Result<(), Failure> {
+    fn search<F: Frontier>(&mut self, arcs: impl Arcs, mut frontier: F) -> Result<(), Failure> {
         let mut round = Vec::new();
         loop {
             // Each round runs backwards through the last, so a correction that travels along the
             // line in either direction is carried all the way in one round.
-            while !self.corrections.is_empty() {
+            if round.is_empty() {
                 std::mem::swap(&mut round, &mut self.corrections);
-                while let Some(position) = round.pop() {
-                    self.scan(position, arcs.as_ref(), &mut frontier)?;
-                }
             }
-            let Some(position) = frontier.pop() else { return Ok(()) };
-            self.scan(position, arcs.as_ref(), &mut frontier)?;
+            let (position, contested) = match round.pop() {
+                Some(position) => {
+                    (position, scan(&mut self.labels, position, &arcs, &mut frontier))
+                }
+                None => match scan_until_contested(&mut self.labels, &arcs, &mut frontier) {
+                    Some(found) => found,
+                    None => return Ok(()),
+                },
+            };
+            self.contest(position, contested, &mut frontier)?;
         }
     }
 
+    /// Offers a position's label along its `contested` arcs.
     #[inline(always)]
-    fn scan<F: Frontier>(
+    fn contest<F: Frontier>(
         &mut self,
         position: u32,
-        arcs: &[Arc],
+        mut contested: u32,
         frontier: &mut F,
     ) -> Result<(), Failure> {
-        let label = &mut self.labels[position as usize];
-        if !std::mem::take(&mut label.is_waiting) && F::REORDERS {
-            return Ok(());
-        }
-        let Label { base, shape, .. } = *label;
-        for (index, arc) in arcs.iter().enumerate() {
-            let next = usize::try_from(arc.landing(position)).unwrap_or(usize::MAX);
-            let Some(known) = self.labels.get_mut(next) else { continue };
-            let offer = Label { base: base + arc.cost(), shape, is_waiting: true };
-            if known.shape == 0 {
-                *known = offer;
-                frontier.push(index, next as u32);
-            } else if (known.shape != shape || known.base >= offer.base)
-                && next != position as usize
-            {
-                if F::REORDERS && known.is_waiting && offer.base < known.base {
-                    frontier.push(index, next as u32);
-                }
-                self.meet(offer, next as u32)?;
+        let Label { base, shape, .. } = self.labels[position as usize];
+        while contested != 0 {
+            let index = contested.trailing_zeros() as usize;
+            contested &= contested - 1;
+            let arc = self.arcs[index];
+            let Some(next) = arc.follow(position, self.graph.ceiling()) else { continue };
+            let (offer, known) = (
+                Label { base: base + arc.cost(), shape, is_waiting: true },
+                self.labels[next as usize],
+            );
+            if F::REORDERS && known.is_waiting && offer.base < known.base {
+                frontier.push(index, next);
             }
+            self.meet(offer, next)?;
         }
         Ok(())
     }
@@ -197,19 +204,22 @@ impl<L: Lane> Batch<L> {
     }
 
     /// Records the answers of the last search. Each shape is turned into runs only once.
-    pub fn record(&self, sources: &Range<u32>, recorder: &mut Recorder) {
+    #[inline(never)]
+    fn record(&self, recorder: &mut Recorder) {
         let mut spans: Vec<Span> = bytemuck::zeroed_vec(self.shapes.len());
         let mut runs = Vec::new();
-        for (target, label) in self.labels[..self.graph.targets()].iter().enumerate() {
-            let span = &mut spans[label.shape as usize];
+        let mut target = 0;
+        for alike in self.labels[..self.graph.targets()].chunk_by(|a, b| a.shape == b.shape) {
+            let span = &mut spans[alike[0].shape as usize];
             if span.len == 0 {
-                *span = self.runs_of(label.shape, &mut runs);
+                *span = self.runs_of(alike[0].shape, &mut runs);
             }
             for run in &runs[span.range()] {
-                recorder.push_run(target, run.after(label.base));
+                recorder.push_runs(target, *run, alike.iter().map(|label| label.base));
             }
+            target += alike.len();
         }
-        recorder.reach(sources.end);
+        recorder.reach(self.sources.end);
     }
 
     #[inline(never)]
@@ -219,4 +229,58 @@ impl<L: Lane> Batch<L> {
         dispatch!(self.level, simd => shape.push_runs(simd, &self.sources, runs));
         Span { start: start as u32, len: (runs.len() - start) as u32 }
     }
+}
+
+/// Scans the frontier until a position has contested arcs, and returns that one with them. Most of
+/// a search is spent here, with no vector in sight.
+#[inline(never)]
+fn scan_until_contested(
+    labels: &mut [Label],
+    arcs: &impl Arcs,
+    frontier: &mut impl Frontier,
+) -> Option<(u32, u32)> {
+    // A local frontier can live in registers.
+    let mut local = std::mem::take(frontier);
+    let found = loop {
+        let Some(position) = local.pop() else { break None };
+        match scan(labels, position, arcs, &mut local) {
+            0 => {}
+            contested => break Some((position, contested)),
+        }
+    };
+    *frontier = local;
+    found
+}
+
+/// Gives a position's label to its unlabelled successors. Returns a bit for each contested arc: one
+/// whose successor has a label that this one might improve or tie.
+#[inline(always)]
+fn scan<F: Frontier>(
+    labels: &mut [Label],
+    position: u32,
+    arcs: &impl Arcs,
+    frontier: &mut F,
+) -> u32 {
+    let label = &mut labels[position as usize];
+    if !std::mem::take(&mut label.is_waiting) && F::REORDERS {
+        return 0;
+    }
+    let (base, shape) = (label.base, label.shape);
+    let mut contested = 0;
+    arcs.for_each(
+        position,
+        #[inline(always)]
+        |index, cost, next| match labels.get_mut(next) {
+            Some(known) if known.shape == 0 => {
+                *known = Label { base: base + cost, shape, is_waiting: true };
+                frontier.push(index, next as u32);
+            }
+            Some(known) if known.shape != shape || known.base >= base + cost => {
+                std::hint::cold_path();
+                contested |= 1 << index;
+            }
+            _ => {}
+        },
+    );
+    contested
 }

@@ -16,12 +16,10 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::frontier::{CostQueues, Fifo};
 use super::{Queue, Search, SimdLevel};
 use crate::rules::Graph;
 use crate::runs::Recorder;
 use batch::{Batch, Failure};
-use shape::Lane;
 
 /// The sources in one batch.
 pub(super) const LANES: usize = 128;
@@ -71,10 +69,10 @@ impl Search for Lanes {
         }
         loop {
             let outcome = match width {
-                Width::U8(batch) => run(batch, graph, &sources, recorder),
-                Width::U16(batch) => run(batch, graph, &sources, recorder),
-                Width::U32(batch) => run(batch, graph, &sources, recorder),
-                Width::U64(batch) => run(batch, graph, &sources, recorder),
+                Width::U8(batch) => batch.run(&sources, recorder),
+                Width::U16(batch) => batch.run(&sources, recorder),
+                Width::U32(batch) => batch.run(&sources, recorder),
+                Width::U64(batch) => batch.run(&sources, recorder),
             };
             *width = match (outcome, &width) {
                 (Ok(()), _) => break,
@@ -86,18 +84,4 @@ impl Search for Lanes {
         }
         *wide_batches += u32::from(!matches!(width, Width::U8(_)));
     }
-}
-
-fn run<L: Lane>(
-    batch: &mut Batch<L>,
-    graph: &Graph,
-    sources: &Range<u32>,
-    recorder: &mut Recorder,
-) -> Result<(), Failure> {
-    match graph.uniform_cost() {
-        Some(_) => batch.search(sources, Fifo::new(graph))?,
-        None => batch.search(sources, CostQueues::new(graph))?,
-    }
-    batch.record(sources, recorder);
-    Ok(())
 }

@@ -34,11 +34,12 @@ lane!(u8 => u8s, u16 => u16s, u32 => u32s, u64 => u64s);
 
 /// Each lane's distance above a label's base, and its ways. An unreached lane is `FULL` and 0.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct Shape<L> {
-    offsets: [L; LANES],
-    ways: [L; LANES],
-}
+#[repr(C, align(64))]
+pub(super) struct Shape<L>([[L; LANES]; 2]);
+
+/// Where the offsets and the ways start among a shape's numbers.
+const OFFSETS: usize = 0;
+const WAYS: usize = LANES;
 
 /// The first lane of each vector.
 #[inline(always)]
@@ -46,25 +47,15 @@ fn vectors<S: Simd, L: Lane>() -> impl Iterator<Item = usize> {
     (0..LANES / L::Vector::<S>::LEN).map(|vector| vector * L::Vector::<S>::LEN)
 }
 
-#[inline(always)]
-fn load<S: Simd, L: Lane>(simd: S, lanes: &[L], first: usize) -> L::Vector<S> {
-    L::Vector::<S>::from_slice(simd, &lanes[first..first + L::Vector::<S>::LEN])
-}
-
-#[inline(always)]
-fn store<S: Simd, L: Lane>(vector: L::Vector<S>, lanes: &mut [L], first: usize) {
-    vector.store_slice(&mut lanes[first..first + L::Vector::<S>::LEN]);
-}
-
 impl<L: Lane> Shape<L> {
     pub fn unreached() -> Self {
-        Self { offsets: [L::FULL; LANES], ways: [L::default(); LANES] }
+        Self([[L::FULL; LANES], [L::default(); LANES]])
     }
 
     /// The shape of a source before the search: only its own lane is there.
     pub fn source(lane: usize) -> Self {
         let mut shape = Self::unreached();
-        (shape.offsets[lane], shape.ways[lane]) = (L::default(), L::from(true));
+        (shape.0[0][lane], shape.0[1][lane]) = (L::default(), L::from(true));
         shape
     }
 
@@ -74,8 +65,8 @@ impl<L: Lane> Shape<L> {
         let full = L::Vector::<S>::splat(simd, L::FULL);
         let mut matters = full.simd_ne(full);
         for first in vectors::<S, L>() {
-            let own = load(simd, &self.offsets, first);
-            let as_near = own.saturating_add(rise).simd_le(load(simd, &other.offsets, first));
+            let own = self.load(simd, OFFSETS + first);
+            let as_near = own.saturating_add(rise).simd_le(other.load(simd, OFFSETS + first));
             matters |= as_near & own.simd_ne(full);
         }
         matters.any_true()
@@ -98,16 +89,16 @@ impl<L: Lane> Shape<L> {
             let (mut offsets, mut ways) = (full, zero);
             for &(shape, rise) in inputs {
                 let shape = &shapes[shape as usize];
-                let raised = load(simd, &shape.offsets, first).saturating_add(rise);
+                let raised = shape.load(simd, OFFSETS + first).saturating_add(rise);
                 let nearest = offsets.min(raised);
                 let kept = offsets.simd_eq(nearest).select(ways, zero);
-                let added = raised.simd_eq(nearest).select(load(simd, &shape.ways, first), zero);
+                let added = raised.simd_eq(nearest).select(shape.load(simd, WAYS + first), zero);
                 (offsets, ways) = (nearest, kept.saturating_add(added));
             }
             ways = ways.min(ways_cap);
             overflow |= ways.simd_eq(full) | (offsets.simd_eq(full) & ways.simd_ne(zero));
-            store::<S, L>(offsets, &mut self.offsets, first);
-            store::<S, L>(ways, &mut self.ways, first);
+            self.store::<S>(OFFSETS + first, offsets);
+            self.store::<S>(WAYS + first, ways);
         }
         !overflow.any_true()
     }
@@ -117,8 +108,8 @@ impl<L: Lane> Shape<L> {
         let zero = L::Vector::<S>::splat(simd, L::default());
         let mut difference = zero;
         for first in vectors::<S, L>() {
-            difference |= load(simd, &self.offsets, first) ^ load(simd, &other.offsets, first);
-            difference |= load(simd, &self.ways, first) ^ load(simd, &other.ways, first);
+            difference |= self.load(simd, OFFSETS + first) ^ other.load(simd, OFFSETS + first);
+            difference |= self.load(simd, WAYS + first) ^ other.load(simd, WAYS + first);
         }
         difference.simd_eq(zero).all_true()
     }
@@ -126,25 +117,21 @@ impl<L: Lane> Shape<L> {
     /// Appends the runs that this shape has at a base of 0, where its lanes stand for `sources`.
     #[inline(always)]
     pub fn push_runs<S: Simd>(&self, simd: S, sources: &Range<u32>, runs: &mut Vec<Run>) {
-        // Bit i says that lane i + 1 has other ways than lane i; or that the step after that one is
-        // another step, by its size or, since sizes wrap, by its direction.
+        // Bit i says that lane i has other ways than the lane before it; or that the two steps after
+        // it differ, in size or, since sizes wrap, in direction. Loads that run over from offsets
+        // into ways, or back, only set bits that no run looks at.
         let (mut new_ways, mut bends) = (0u128, 0u128);
-        let [next_ways, next, after_next] =
-            [shifted(&self.ways, 1), shifted(&self.offsets, 1), shifted(&self.offsets, 2)];
         for first in vectors::<S, L>() {
-            let differs = load(simd, &self.ways, first).simd_ne(load(simd, &next_ways, first));
-            let (a, b, c) = (
-                load(simd, &self.offsets, first),
-                load(simd, &next, first),
-                load(simd, &after_next, first),
-            );
+            let differs = self.load(simd, WAYS + first).simd_ne(self.load(simd, WAYS + first - 1));
+            let at = OFFSETS + first;
+            let (a, b, c) = (self.load(simd, at), self.load(simd, at + 1), self.load(simd, at + 2));
             let bent = (b - a).simd_ne(c - b) | (a.simd_lt(b) ^ b.simd_lt(c));
             new_ways |= u128::from(differs.to_bitmask()) << first;
             bends |= u128::from(bent.to_bitmask()) << first;
         }
         let (mut start, lanes) = (0, sources.len());
         while start < lanes {
-            let same_ways = (new_ways >> start).trailing_zeros() as usize + 1;
+            let same_ways = (new_ways >> start >> 1).trailing_zeros() as usize + 1;
             let straight = (bends >> start).trailing_zeros() as usize + 2;
             let end = lanes.min(start + same_ways.min(straight));
             let (first, second) = (self.cell(start), self.cell((start + 1).min(end - 1)));
@@ -159,18 +146,20 @@ impl<L: Lane> Shape<L> {
     }
 
     #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, at: usize) -> L::Vector<S> {
+        L::Vector::<S>::from_slice(simd, &self.0.as_flattened()[at..at + L::Vector::<S>::LEN])
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(&mut self, at: usize, vector: L::Vector<S>) {
+        vector.store_slice(&mut self.0.as_flattened_mut()[at..at + L::Vector::<S>::LEN]);
+    }
+
+    #[inline(always)]
     fn cell(&self, lane: usize) -> Cell {
-        match self.ways[lane].into() {
+        match self.0[1][lane].into() {
             0 => Cell::UNREACHABLE,
-            ways => Cell { distance: self.offsets[lane].into(), ways },
+            ways => Cell { distance: self.0[0][lane].into(), ways },
         }
     }
-}
-
-/// Each lane holds the value `by` lanes further on. The last ones keep their own.
-#[inline(always)]
-fn shifted<L: Lane>(lanes: &[L; LANES], by: usize) -> [L; LANES] {
-    let mut shifted = *lanes;
-    shifted[..LANES - by].copy_from_slice(&lanes[by..]);
-    shifted
 }

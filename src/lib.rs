@@ -37,6 +37,7 @@ mod rules;
 mod runs;
 mod search;
 mod solve;
+mod stock;
 mod table;
 mod verify;
 

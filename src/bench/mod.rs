@@ -174,7 +174,7 @@ impl Bench {
                 );
                 let workers = Workers::new(|| match entry {
                     Entry::BuiltIn(_) => schedule_as.worker(&schedule.graph, simd),
-                    Entry::Custom(make) => Worker::Batches(make(&schedule.graph)),
+                    Entry::Custom(make) => Worker::of(make(&schedule.graph)),
                 });
                 let course = Course::new(name, &self.rules, &pool, &schedule, &workers)?;
                 results.push(course.measure(self.trials, progress)?);

@@ -123,6 +123,7 @@ impl<'a> Course<'a> {
             sample.par_iter().with_max_len(1).map(search).collect::<Result<_>>()
         })?;
         check(self.name, schedule, &strips.iter().collect::<Vec<_>>(), seed)?;
+        workers.recycle(strips);
         Ok(seconds)
     }
 

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
@@ -12,6 +11,7 @@ use crate::pipeline::map_in_order;
 use crate::rules::Graph;
 use crate::runs::Strip;
 use crate::search::Worker;
+use crate::stock::Stock;
 use crate::table::{Blocks, Unfit};
 use crate::{Kernel, Progress, Result};
 
@@ -21,12 +21,14 @@ const BLOCKS_PER_PIECE: u64 = 32;
 /// Lends kernels to tasks, so that there are never more sets of buffers than busy threads.
 pub(crate) struct Workers<'a> {
     make: Box<dyn Fn() -> Worker + Sync + 'a>,
-    idle: Mutex<Vec<Worker>>,
+    idle: Stock<Worker>,
+    /// Strips that have been packed, whose memory the next ones take over.
+    spent: Stock<Strip>,
 }
 
 impl<'a> Workers<'a> {
     pub fn new(make: impl Fn() -> Worker + Sync + 'a) -> Self {
-        Self { make: Box::new(make), idle: Mutex::default() }
+        Self { make: Box::new(make), idle: Stock::new(), spent: Stock::new() }
     }
 
     pub fn strip(
@@ -35,12 +37,15 @@ impl<'a> Workers<'a> {
         sources: Range<u32>,
         progress: &dyn Progress,
     ) -> Result<Strip> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let reused = idle().pop();
-        let mut worker = reused.unwrap_or_else(&self.make);
-        let strip = worker.strip(graph, sources, progress);
-        idle().push(worker);
-        strip
+        let mut worker = self.idle.take().unwrap_or_else(&self.make);
+        let mut strip = self.spent.take().unwrap_or_default();
+        let searched = worker.search(graph, sources, &mut strip, progress);
+        self.idle.give(worker);
+        searched.map(|()| strip)
+    }
+
+    pub fn recycle(&self, strips: impl IntoIterator<Item = Strip>) {
+        strips.into_iter().for_each(|strip| self.spent.give(strip));
     }
 }
 
@@ -61,7 +66,9 @@ impl Driver<'_> {
         let progress = Abortable { inner: progress, is_aborted: AtomicBool::new(false) };
         let job = |group| {
             let strips = self.search(group, &progress)?;
-            self.pack(group, &strips)
+            let pieces = self.pack(group, &strips);
+            self.workers.recycle(strips);
+            pieces
         };
         // Aborting only here, in order, makes the error that is reported the same on every run.
         map_in_order(

@@ -1,7 +1,6 @@
 //! Writes every pair of a region.
 
 use std::io::Write;
-use std::sync::{Mutex, PoisonError};
 
 use rayon::ThreadPool;
 
@@ -11,6 +10,7 @@ use crate::limits::Limit;
 use crate::pipeline::{map_in_order, thread_pool};
 use crate::random::Random;
 use crate::search::split;
+use crate::stock::Stock;
 use crate::table::Window;
 use crate::{
     Cell, DEFAULT_SIZE_LIMIT, Error, Field, Format, Output, Progress, Region, Result, Table,
@@ -117,16 +117,14 @@ impl Job<'_> {
         self.admit(header.len() as u64 + self.window.pairs() * matrix.cell_bytes())?;
         output.write_all(&header).map_err(&failed)?;
 
-        // Buffers go round, since fresh pages would cost more than filling them.
-        let spare = Mutex::new(Vec::new());
-        let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = Stock::new();
         let decode = |part: &Window| {
-            let mut words = spare().pop().unwrap_or_default();
+            let mut words = spare.take().unwrap_or_default();
             matrix.cells(part, &mut words).map(|()| words)
         };
         self.stream(MATRIX_CELLS, decode, |words| {
             output.write_all(bytemuck::cast_slice(&words)).map_err(&failed)?;
-            spare().push(words);
+            spare.give(words);
             Ok(())
         })?;
         Ok(output)

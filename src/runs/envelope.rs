@@ -6,13 +6,31 @@ use super::Run;
 /// Where they tie, their ways add up to at most `ways_cap`. Both cover the same sources.
 pub(crate) fn envelope(held: &[Run], offer: &[Run], cost: u64, ways_cap: u64, best: &mut Vec<Run>) {
     best.clear();
-    let (mut held, mut offer) = (held, offer);
-    while let ([a, ..], [b, ..]) = (held, offer) {
-        let shared = a.start.max(b.start)..a.end.min(b.end);
-        push_best(a.over(shared.clone()), b.over(shared.clone()).after(cost), ways_cap, best);
-        held = &held[usize::from(a.end == shared.end)..];
-        offer = &offer[usize::from(b.end == shared.end)..];
+    for (held, offer) in aligned(held, offer) {
+        push_best(held, offer.after(cost), ways_cap, best);
     }
+}
+
+/// Whether `offer`, raised by `cost`, beats or ties `held` for any source that it reaches.
+#[inline]
+pub(crate) fn matters(held: &[Run], offer: &[Run], cost: u64) -> bool {
+    aligned(held, offer).any(|(held, offer)| {
+        let is_as_near = |source| offer.distance(source) + cost <= held.distance(source);
+        offer.is_reachable()
+            && (!held.is_reachable() || is_as_near(held.start) || is_as_near(held.end - 1))
+    })
+}
+
+/// Two lists over the same sources, cut so that their runs match.
+#[inline]
+fn aligned<'a>(mut left: &'a [Run], mut right: &'a [Run]) -> impl Iterator<Item = (Run, Run)> {
+    std::iter::from_fn(move || {
+        let (a, b) = (left.first()?, right.first()?);
+        let shared = a.start.max(b.start)..a.end.min(b.end);
+        left = &left[usize::from(a.end == shared.end)..];
+        right = &right[usize::from(b.end == shared.end)..];
+        Some((a.over(shared.clone()), b.over(shared)))
+    })
 }
 
 /// Appends the better of two runs over the same sources. They cross at most once.

@@ -11,7 +11,7 @@ mod strip;
 
 use std::ops::{Range, RangeInclusive};
 
-pub(crate) use envelope::envelope;
+pub(crate) use envelope::{envelope, matters};
 pub use recorder::Recorder;
 pub(crate) use strip::{Span, Strip};
 

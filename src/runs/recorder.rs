@@ -18,9 +18,14 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub(crate) fn new(first_source: u32, targets: usize) -> Self {
-        let open = vec![Run::default(); targets];
-        Self { sources: first_source..first_source, open, closed: Vec::new() }
+    pub(crate) fn new() -> Self {
+        Self { sources: 0..0, open: Vec::new(), closed: Vec::new() }
+    }
+
+    pub(crate) fn restart(&mut self, first_source: u32, targets: usize) {
+        self.sources = first_source..first_source;
+        self.open.resize(targets, Run::default());
+        self.closed.clear();
     }
 
     /// Records the next source, from its answers for the targets 0, 1, 2 and so on. Cells beyond
@@ -68,26 +73,25 @@ impl Recorder {
         self.sources.end = end;
     }
 
-    /// Groups the runs by target, with a counting sort.
-    pub(crate) fn finish(self) -> Strip {
-        let Self { sources, open, closed } = self;
-        let mut spans = vec![Span::default(); open.len()];
-        for &(target, _) in &closed {
+    /// Sets `strip` to what has been recorded, with a counting sort by target.
+    pub(crate) fn finish(&self, strip: &mut Strip) {
+        strip.reset(self.sources.clone(), self.open.len());
+        let Strip { spans, runs, .. } = strip;
+        for &(target, _) in &self.closed {
             spans[target as usize].len += 1;
         }
-        let mut runs = Vec::with_capacity(open.len() + closed.len());
-        for (span, run) in spans.iter_mut().zip(open) {
-            let last = run.over(Range { start: run.start, end: sources.end });
+        runs.reserve_exact(self.open.len() + self.closed.len());
+        for (span, run) in spans.iter_mut().zip(&self.open) {
             span.start = runs.len() as u32;
+            let last = Run { end: self.sources.end, ..*run };
             runs.extend(std::iter::repeat_n(last, span.len as usize + 1));
             span.len = 1;
         }
-        for (target, run) in closed {
+        for &(target, run) in &self.closed {
             let span = &mut spans[target as usize];
             runs[(span.start + span.len - 1) as usize] = run;
             span.len += 1;
         }
-        Strip { sources, spans, runs }
     }
 }
 

@@ -28,7 +28,7 @@ impl Span {
 }
 
 /// For each target, the canonical list of runs over one range of sources.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Strip {
     pub sources: Range<u32>,
     pub spans: Vec<Span>,
@@ -36,6 +36,14 @@ pub(crate) struct Strip {
 }
 
 impl Strip {
+    /// Leaves `lines` empty spans and no runs, but keeps the memory.
+    pub fn reset(&mut self, sources: Range<u32>, lines: usize) {
+        self.sources = sources;
+        self.spans.clear();
+        self.spans.resize(lines, Span::default());
+        self.runs.clear();
+    }
+
     #[inline]
     pub fn line(&self, target: usize) -> &[Run] {
         &self.runs[self.spans[target].range()]

@@ -53,8 +53,8 @@ impl Kernel {
     /// The kernel's buffers for one thread.
     pub(crate) fn worker(self, graph: &Graph, simd: SimdLevel) -> Worker {
         match self {
-            Self::Queue => Worker::Batches(Box::new(Queue::new(graph))),
-            Self::Auto | Self::Lanes => Worker::Batches(Box::new(lanes::Lanes::new(graph, simd))),
+            Self::Queue => Worker::of(Box::new(Queue::new(graph))),
+            Self::Auto | Self::Lanes => Worker::of(Box::new(lanes::Lanes::new(graph, simd))),
             Self::Sweep => Worker::Sweep,
         }
     }
@@ -80,35 +80,40 @@ pub trait Search: Send {
 
 /// A kernel at work on one thread.
 pub(crate) enum Worker {
-    Batches(Box<dyn Search>),
+    Batches(Box<dyn Search>, Recorder),
     Sweep,
 }
 
 impl Worker {
-    /// All answers from `sources`. Reports a unit of progress for each source, except in a sweep,
-    /// which finishes them all at once.
-    pub fn strip(
+    pub fn of(search: Box<dyn Search>) -> Self {
+        Self::Batches(search, Recorder::new())
+    }
+
+    /// Sets `strip` to all answers from `sources`. Reports a unit of progress for each source, except
+    /// in a sweep, which finishes them all at once.
+    pub fn search(
         &mut self,
         graph: &Graph,
         sources: Range<u32>,
+        strip: &mut Strip,
         progress: &dyn Progress,
-    ) -> Result<Strip> {
-        let Self::Batches(search) = self else {
-            return sweep::sweep(graph, sources, progress);
+    ) -> Result<()> {
+        let Self::Batches(search, recorder) = self else {
+            return sweep::sweep(graph, sources, strip, progress);
         };
-        let mut recorder = Recorder::new(sources.start, graph.targets());
+        recorder.restart(sources.start, graph.targets());
         for batch in split(sources.clone(), search.batch().max(1)) {
-            search.search(batch.clone(), &mut recorder);
+            search.search(batch.clone(), recorder);
             progress.step(batch.len() as u64)?;
         }
-        let strip = recorder.finish();
+        recorder.finish(strip);
         if strip.sources != sources {
             let (recorded, asked) = (strip.sources.len(), sources.len());
             return Err(Error::Invalid(format!(
                 "a kernel recorded {recorded} rows for {asked} sources"
             )));
         }
-        Ok(strip)
+        Ok(())
     }
 }
 

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use crate::rules::Graph;
-use crate::runs::{Run, Span, Strip, envelope};
+use crate::runs::{Run, Span, Strip, envelope, matters};
 use crate::{Cell, Error, Progress, Result};
 
 /// The runs that a sweep may hold for each position, and for all of them in any case. Tables that
@@ -19,16 +19,23 @@ const RUNS_IN_ANY_CASE: usize = 1 << 22;
 /// How many scans pass between two checks for cancellation.
 const SCANS_PER_CHECK: u32 = 1 << 14;
 
-pub(super) fn sweep(graph: &Graph, sources: Range<u32>, progress: &dyn Progress) -> Result<Strip> {
-    let mut sweep = Sweep::new(graph, sources, progress);
+/// Sets `strip` to all answers from `sources`. Its lines are the labels, so nothing is copied.
+pub(super) fn sweep(
+    graph: &Graph,
+    sources: Range<u32>,
+    strip: &mut Strip,
+    progress: &dyn Progress,
+) -> Result<()> {
+    strip.reset(sources, graph.positions());
+    let mut sweep = Sweep::new(graph, std::mem::take(strip), progress);
     let mut upward = false;
     while sweep.pass(upward)? {
         upward = !upward;
     }
     let Sweep { sources, mut spans, runs, .. } = sweep;
-    spans.truncate(graph.targets());
     spans.iter_mut().filter(|span| span.len == 0).for_each(|span| span.len = 1);
-    Ok(Strip { sources, spans, runs })
+    *strip = Strip { sources, spans, runs };
+    Ok(())
 }
 
 struct Sweep<'a> {
@@ -39,7 +46,7 @@ struct Sweep<'a> {
     spans: Vec<Span>,
     /// All labels, after the one run of an unreached position.
     runs: Vec<Run>,
-    /// A bit for each position that has a changed predecessor.
+    /// A bit for each position that a changed predecessor matters to.
     stale: Vec<u64>,
     label: Vec<Run>,
     spare: Vec<Run>,
@@ -47,12 +54,12 @@ struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    fn new(graph: &'a Graph, sources: Range<u32>, progress: &'a dyn Progress) -> Self {
-        let mut runs = Vec::with_capacity(4 * graph.positions());
+    fn new(graph: &'a Graph, empty: Strip, progress: &'a dyn Progress) -> Self {
+        let Strip { sources, spans, mut runs } = empty;
+        runs.reserve(4 * graph.positions());
         runs.push(Run::new(sources.clone(), Cell::UNREACHABLE, 0));
         let mut stale = vec![0; graph.positions().div_ceil(64)];
         sources.clone().for_each(|source| stale[source as usize / 64] |= 1 << (source % 64));
-        let spans = bytemuck::zeroed_vec(graph.positions());
         Self {
             graph,
             sources,
@@ -116,7 +123,9 @@ impl<'a> Sweep<'a> {
         }
         self.store(position)?;
         for arc in self.graph.arcs() {
-            if let Some(next) = arc.follow(position, self.graph.ceiling()) {
+            let Some(next) = arc.follow(position, self.graph.ceiling()) else { continue };
+            let held = &self.runs[self.spans[next as usize].range()];
+            if held.is_empty() || !self.is_stale(next) && matters(held, &self.label, arc.cost()) {
                 self.stale[next as usize / 64] |= 1 << (next % 64);
             }
         }
@@ -133,12 +142,13 @@ impl<'a> Sweep<'a> {
             label.push(Run::point(position, Cell::SOURCE));
             label.extend(unreached.clipped(&(position + 1..sources.end)));
         }
-        for arc in graph.reverse_arcs() {
+        // Multiplications mostly come last and win, which spares the steps their merges.
+        for arc in graph.reverse_arcs().iter().rev() {
             let Some(before) = arc.follow(position, graph.ceiling()) else { continue };
             let offer = &runs[spans[before as usize].range()];
             if label.is_empty() {
                 label.extend(offer.iter().map(|run| run.after(arc.cost())));
-            } else if !offer.is_empty() {
+            } else if matters(label, offer, arc.cost()) {
                 envelope(label, offer, arc.cost(), graph.ways_cap(), spare);
                 std::mem::swap(label, spare);
             }

@@ -9,6 +9,7 @@ use memmap2::MmapOptions;
 use super::block::Entry;
 use super::encode::Blocks;
 use super::header::Header;
+use crate::output::WriteBehind;
 
 /// Fills an empty file that nothing else has open.
 pub(crate) struct Writer<'a> {
@@ -18,6 +19,7 @@ pub(crate) struct Writer<'a> {
     directory_start: u64,
     blocks_written: u64,
     allocated: u64,
+    behind: WriteBehind,
 }
 
 impl<'a> Writer<'a> {
@@ -25,7 +27,14 @@ impl<'a> Writer<'a> {
         file.set_len(0)?;
         let directory_start = header.encode().len() as u64;
         header.file_len = directory_start + header.layout.block_count() * Entry::LEN as u64;
-        Ok(Self { file, header, directory_start, blocks_written: 0, allocated: 0 })
+        Ok(Self {
+            file,
+            header,
+            directory_start,
+            blocks_written: 0,
+            allocated: 0,
+            behind: WriteBehind::default(),
+        })
     }
 
     /// The length that the file will have after `pieces` are appended.
@@ -48,13 +57,15 @@ impl<'a> Writer<'a> {
             self.header.file_len += piece.records.len() as u64;
         }
         self.write(start, &pieces.iter().map(|piece| &piece.records[..]).collect::<Vec<_>>())?;
-        self.write(directory_at, &[&directory])
+        self.write(directory_at, &[&directory])?;
+        self.behind.wrote(self.file, self.header.file_len - start)
     }
 
     /// Writes the header, and returns the file's length.
     pub fn finish(self) -> io::Result<u64> {
         self.write(0, &[&self.header.encode()])?;
         self.file.set_len(self.header.file_len)?;
+        self.behind.finish()?;
         Ok(self.header.file_len)
     }
 

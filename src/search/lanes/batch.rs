@@ -43,8 +43,8 @@ pub(super) struct Batch<L> {
     shapes: Vec<Shape<L>>,
     /// Scanned positions that have changed since.
     corrections: Vec<u32>,
-    /// The shapes that meet at the position in hand, and how far each lies above its base.
-    inputs: Vec<(u32, L)>,
+    /// The shapes and bases that meet at the position in hand: one for each arc, and a source's own.
+    offers: Vec<(u32, u64)>,
     merged: Box<Shape<L>>,
     sources: Range<u32>,
 }
@@ -59,7 +59,7 @@ impl<L: Lane> Batch<L> {
             slots: vec![0; graph.positions()],
             shapes: Vec::new(),
             corrections: Vec::new(),
-            inputs: Vec::new(),
+            offers: vec![(0, 0); graph.arcs().len() + 1],
             merged: Box::new(Shape::unreached()),
             sources: 0..0,
         }
@@ -109,98 +109,98 @@ impl<L: Lane> Batch<L> {
                     None => return Ok(()),
                 },
             };
-            self.contest(position, contested, &mut frontier)?;
-        }
-    }
-
-    /// Offers a position's label along its `contested` arcs.
-    #[inline(always)]
-    fn contest<F: Frontier>(
-        &mut self,
-        position: u32,
-        mut contested: u32,
-        frontier: &mut F,
-    ) -> Result<(), Failure> {
-        let Label { base, shape, .. } = self.labels[position as usize];
-        while contested != 0 {
-            let index = contested.trailing_zeros() as usize;
-            contested &= contested - 1;
-            let arc = self.arcs[index];
-            let Some(next) = arc.follow(position, self.graph.ceiling()) else { continue };
-            let (offer, known) = (
-                Label { base: base + arc.cost(), shape, is_waiting: true },
-                self.labels[next as usize],
-            );
-            if F::REORDERS && known.is_waiting && offer.base < known.base {
-                frontier.push(index, next);
+            if contested == 0 {
+                continue;
             }
-            self.meet(offer, next)?;
+            let hastened = self.contest(position, contested)?;
+            if F::REORDERS {
+                bits(hastened)
+                    .for_each(|arc| frontier.push(arc, self.arcs[arc].landing(position) as u32));
+            }
         }
-        Ok(())
     }
 
-    /// The slow path: `offer` comes to a position that has a label of its own.
-    #[inline(never)]
-    fn meet(&mut self, offer: Label, position: u32) -> Result<(), Failure> {
-        dispatch!(self.level, simd => self.meet_with(simd, offer, position))
+    /// Offers a position's label along its `contested` arcs. Returns a bit for each arc that has
+    /// lowered the base of a waiting position.
+    #[inline(always)]
+    fn contest(&mut self, position: u32, contested: u32) -> Result<u32, Failure> {
+        dispatch!(self.level, simd => self.contest_with(simd, position, contested))
     }
 
     #[inline(always)]
-    fn meet_with<S: Simd>(&mut self, simd: S, offer: Label, position: u32) -> Result<(), Failure> {
-        let known = self.labels[position as usize];
-        if let Some(rise) = offer.base.checked_sub(known.base) {
-            let (offered, held) =
-                (&self.shapes[offer.shape as usize], &self.shapes[known.shape as usize]);
-            if !offered.matters_to(simd, L::saturating_from(rise), held) {
-                return Ok(());
-            }
-        }
-        let base = known.base.min(offer.base);
-        let (base, shape) = self.recompute(simd, position, base, known.shape)?;
-        if (base, shape) != (known.base, known.shape) {
-            self.labels[position as usize] = Label { base, shape, is_waiting: true };
-            if !known.is_waiting {
-                self.corrections.push(position);
-            }
-        }
-        Ok(())
-    }
-
-    /// The base and shape that a position's predecessors give it. The shape is its `old` one or a
-    /// predecessor's wherever those are equal, since equal indexes are what keeps scans scalar.
-    #[inline(always)]
-    fn recompute<S: Simd>(
+    fn contest_with<S: Simd>(
         &mut self,
         simd: S,
         position: u32,
-        mut base: u64,
-        old: u32,
-    ) -> Result<(u64, u32), Failure> {
-        let Self { graph, labels, shapes, inputs, merged, sources, .. } = self;
-        let offers = graph.reverse_arcs().iter().filter_map(|arc| {
-            let label = labels[arc.follow(position, graph.ceiling())? as usize];
-            (label.shape != 0).then_some((label.shape, label.base + arc.cost()))
-        });
-        base = offers.clone().fold(base, |base, (_, offered)| base.min(offered));
-        inputs.clear();
-        inputs.extend(offers.map(|(shape, offered)| (shape, L::saturating_from(offered - base))));
-        if sources.contains(&position) {
-            inputs.push((position - sources.start + 1, L::default()));
-        }
-        if !merged.merge(simd, shapes, inputs, L::saturating_from(graph.ways_cap())) {
-            return Err(Failure::Overflow);
-        }
-        for &(shape, rise) in inputs.iter().chain(&[(old, L::default())]) {
-            if rise == L::default() && merged.equals(simd, &shapes[shape as usize]) {
-                let is_old = shape != old && merged.equals(simd, &shapes[old as usize]);
-                return Ok((base, if is_old { old } else { shape }));
+        contested: u32,
+    ) -> Result<u32, Failure> {
+        let Label { base, shape, .. } = self.labels[position as usize];
+        let mut hastened = 0;
+        for index in bits(contested) {
+            let arc = self.arcs[index];
+            let Some(next) = arc.follow(position, self.graph.ceiling()) else { continue };
+            let known = &self.labels[next as usize];
+            let matters = match (base + arc.cost()).checked_sub(known.base) {
+                Some(rise) => {
+                    let held = &self.shapes[known.shape as usize];
+                    self.shapes[shape as usize].matters_to(simd, L::saturating_from(rise), held)
+                }
+                None => {
+                    hastened |= u32::from(known.is_waiting) << index;
+                    true
+                }
+            };
+            if matters {
+                self.recompute(simd, next)?;
             }
         }
-        if size_of_val(&shapes[..]) >= SHAPE_BYTES {
-            return Err(Failure::TooManyShapes);
+        Ok(hastened)
+    }
+
+    /// Gives a position the label that its predecessors add up to. That shares a predecessor's shape
+    /// wherever they are equal, since equal indexes are what keeps scans scalar.
+    #[inline(always)]
+    fn recompute<S: Simd>(&mut self, simd: S, position: u32) -> Result<(), Failure> {
+        let Self { graph, labels, shapes, offers, merged, sources, .. } = self;
+        let Label { base: old_base, shape: old_shape, is_waiting } = labels[position as usize];
+        let (mut base, mut count) = (old_base, 0);
+        for arc in graph.reverse_arcs() {
+            let before =
+                arc.follow(position, graph.ceiling()).map(|before| &labels[before as usize]);
+            if let Some(before) = before.filter(|before| before.shape != 0) {
+                offers[count] = (before.shape, before.base + arc.cost());
+                base = base.min(before.base + arc.cost());
+                count += 1;
+            }
         }
-        shapes.push(**merged);
-        Ok((base, shapes.len() as u32 - 1))
+        if sources.contains(&position) {
+            offers[count] = (position - sources.start + 1, 0);
+            count += 1;
+        }
+        let offers = &offers[..count];
+        if !merged.merge(simd, shapes, offers, base, L::saturating_from(graph.ways_cap())) {
+            return Err(Failure::Overflow);
+        }
+        if base == old_base && merged.equals(simd, &shapes[old_shape as usize]) {
+            return Ok(());
+        }
+        let mut shape = shapes.len() as u32;
+        for &(offered, offered_base) in offers {
+            if offered_base == base && merged.equals(simd, &shapes[offered as usize]) {
+                shape = offered;
+            }
+        }
+        if shape as usize == shapes.len() {
+            if size_of_val(&shapes[..]) >= SHAPE_BYTES {
+                return Err(Failure::TooManyShapes);
+            }
+            shapes.extend_from_slice(std::slice::from_ref(merged));
+        }
+        labels[position as usize] = Label { base, shape, is_waiting: true };
+        if !is_waiting {
+            self.corrections.push(position);
+        }
+        Ok(())
     }
 
     /// Records the answers of the last search. Each shape is turned into runs only once.
@@ -283,4 +283,14 @@ fn scan<F: Frontier>(
         },
     );
     contested
+}
+
+/// The indexes of the bits that are set.
+#[inline(always)]
+fn bits(mut word: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        index
+    })
 }

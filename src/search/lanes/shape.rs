@@ -72,32 +72,40 @@ impl<L: Lane> Shape<L> {
         matters.any_true()
     }
 
-    /// Becomes the lane-wise minimum of `inputs`, each raised by its number, with the ways of those
-    /// that tie added up to `ways_cap`. Returns whether every number fits.
+    /// Becomes the lane-wise minimum of `offers`, which are indexes into `shapes` and bases not below
+    /// `base`. The ways of those that tie add up to at most `ways_cap`. Returns whether all fits.
     #[inline(always)]
     pub fn merge<S: Simd>(
         &mut self,
         simd: S,
         shapes: &[Self],
-        inputs: &[(u32, L)],
+        offers: &[(u32, u64)],
+        base: u64,
         ways_cap: L,
     ) -> bool {
         let zero = L::Vector::<S>::splat(simd, L::default());
         let full = L::Vector::<S>::splat(simd, L::FULL);
+        *self = Self::unreached();
+        for &(shape, offered_base) in offers {
+            let shape = &shapes[shape as usize];
+            let rise = L::Vector::<S>::splat(simd, L::saturating_from(offered_base - base));
+            for first in vectors::<S, L>() {
+                let (held, raised) = (
+                    self.load(simd, OFFSETS + first),
+                    shape.load(simd, OFFSETS + first).saturating_add(rise),
+                );
+                let nearest = held.min(raised);
+                let kept = held.simd_eq(nearest).select(self.load(simd, WAYS + first), zero);
+                let added = raised.simd_eq(nearest).select(shape.load(simd, WAYS + first), zero);
+                self.store::<S>(OFFSETS + first, nearest);
+                self.store::<S>(WAYS + first, kept.saturating_add(added));
+            }
+        }
         let mut overflow = full.simd_ne(full);
         for first in vectors::<S, L>() {
-            let (mut offsets, mut ways) = (full, zero);
-            for &(shape, rise) in inputs {
-                let shape = &shapes[shape as usize];
-                let raised = shape.load(simd, OFFSETS + first).saturating_add(rise);
-                let nearest = offsets.min(raised);
-                let kept = offsets.simd_eq(nearest).select(ways, zero);
-                let added = raised.simd_eq(nearest).select(shape.load(simd, WAYS + first), zero);
-                (offsets, ways) = (nearest, kept.saturating_add(added));
-            }
-            ways = ways.min(ways_cap);
+            let (offsets, ways) =
+                (self.load(simd, OFFSETS + first), self.load(simd, WAYS + first).min(ways_cap));
             overflow |= ways.simd_eq(full) | (offsets.simd_eq(full) & ways.simd_ne(zero));
-            self.store::<S>(OFFSETS + first, offsets);
             self.store::<S>(WAYS + first, ways);
         }
         !overflow.any_true()

@@ -1,5 +1,7 @@
 //! Output that appears whole or not at all.
 
+mod write_behind;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -7,6 +9,8 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 
 use same_file::Handle;
+
+pub(crate) use write_behind::WriteBehind;
 
 use crate::{Error, Result, Table};
 
@@ -24,7 +28,7 @@ pub struct Output {
 enum Sink {
     Stdout(io::Stdout),
     Stream(File),
-    File { file: AtomicWriteFile, folder: PathBuf },
+    File { file: AtomicWriteFile, folder: PathBuf, behind: WriteBehind },
 }
 
 impl Output {
@@ -44,7 +48,7 @@ impl Output {
     pub fn commit(mut self) -> Result<()> {
         let flushed = self.flush();
         match self.sink {
-            Sink::File { file, .. } => file.commit(),
+            Sink::File { file, behind, .. } => behind.finish().and_then(|()| file.commit()),
             Sink::Stdout(_) | Sink::Stream(_) => flushed,
         }
         .map_err(Error::io("write", &self.path))
@@ -120,7 +124,8 @@ impl Sink {
             found => found?,
         };
         let file = AtomicWriteFile::options().read(true).open(&target)?;
-        Ok(Self::File { file, folder: target.parent().unwrap_or(&target).to_owned() })
+        let folder = target.parent().unwrap_or(&target).to_owned();
+        Ok(Self::File { file, folder, behind: WriteBehind::default() })
     }
 }
 
@@ -134,7 +139,11 @@ pub(crate) fn is_stream(path: &Path) -> bool {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer().write(bytes)
+        let written = self.writer().write(bytes)?;
+        if let Sink::File { file, behind, .. } = &mut self.sink {
+            behind.wrote(file, written as u64)?;
+        }
+        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {

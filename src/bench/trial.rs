@@ -151,6 +151,7 @@ impl<'a> Course<'a> {
                     Unfit::TooManyRuns => Error::DoesNotCompress,
                     Unfit::Failed(error) => error,
                 })?;
+            driver.workers.recycle(strips.into_iter().flatten());
             timed(&mut seconds.write, || {
                 packed.iter().try_for_each(|pieces| writer.append(pieces))
             })

@@ -95,12 +95,10 @@ impl Job<'_> {
         let encode = |part: &Window| {
             let mut cells = vec![Cell::UNREACHABLE; part.pairs() as usize];
             part.fill(&mut cells, |cell| cell)?;
+            let mut pairs = Vec::with_capacity(cells.len());
+            part.sources.clone().for_each(|n| pairs.extend(part.targets.clone().map(|k| (n, k))));
             let mut rows = encoder.rows(cells.len());
-            for (n, row) in part.sources.clone().zip(cells.chunks(part.targets.len())) {
-                for (k, cell) in part.targets.clone().zip(row) {
-                    encoder.push(&mut rows, (n, k), cell.to_answer(part.table.has_counts()));
-                }
-            }
+            encoder.extend(&mut rows, &pairs, &cells);
             Ok(rows)
         };
         self.stream(rows_at_once(encoder), encode, |rows| writer.write(rows, self.progress))?;

@@ -1,5 +1,6 @@
 //! The formats that answers are written in. Lookups, exports and samples share them.
 
+mod digits;
 mod npy;
 mod parquet;
 mod rows;

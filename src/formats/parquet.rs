@@ -12,7 +12,7 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
 use super::Field;
-use crate::{Answer, Result, Route, Table};
+use crate::{Cell, Result, Route, Table};
 
 /// A row group ends at so many rows, or at so many positions of routes.
 const GROUP_ROWS: usize = 1 << 19;
@@ -90,17 +90,19 @@ impl<W: Write + Send> ParquetWriter<W> {
     }
 
     #[inline]
-    pub fn push(&mut self, (n, k): (u32, u32), answer: Answer) -> io::Result<()> {
+    pub fn push(&mut self, (n, k): (u32, u32), cell: Cell) -> io::Result<()> {
         self.n.values.push(n.into());
         self.k.values.push(k.into());
         let mut is_full = self.n.values.len() >= GROUP_ROWS;
         for (field, column) in &mut self.fields {
             match field {
                 Field::Distance => {
-                    column.values.extend(answer.distance().map(u64::cast_signed));
-                    column.definitions.push(answer.distance().is_some().into());
+                    column
+                        .values
+                        .extend(cell.is_reachable().then_some(cell.distance.cast_signed()));
+                    column.definitions.push(cell.is_reachable().into());
                 }
-                Field::Ways => column.values.push(answer.ways().unwrap_or(0).cast_signed()),
+                Field::Ways => column.values.push(cell.ways.cast_signed()),
                 Field::Route => is_full |= column.values.len() >= GROUP_POSITIONS,
             }
         }

@@ -1,13 +1,13 @@
 //! Writes rows of answers. Worker threads encode them, and one writer puts them in order.
 
-use std::convert::Infallible;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use super::digits::push_number;
 use super::parquet::ParquetWriter;
-use super::text::{Style, push_number};
+use super::text::Style;
 use super::{Field, Format};
-use crate::{Answer, Error, Output, Progress, Result, Table};
+use crate::{Cell, Error, Output, Progress, Result, Table};
 
 /// Text with routes in it is passed on whenever this much has gathered.
 const STREAM_BYTES: usize = 1 << 16;
@@ -18,7 +18,7 @@ const ROW_BYTES: usize = 24;
 pub(crate) enum Rows {
     Text(Vec<u8>),
     /// Parquet packs whole columns, and routes are too long to hold, so the writer does both.
-    Answers(Vec<((u32, u32), Answer)>),
+    Answers(Vec<((u32, u32), Cell)>),
 }
 
 /// Which fields of a table to write, and in what format.
@@ -53,14 +53,13 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    #[inline(always)]
-    pub fn push(&self, rows: &mut Rows, pair: (u32, u32), answer: Answer) {
+    #[inline]
+    pub fn extend(&self, rows: &mut Rows, pairs: &[(u32, u32)], cells: &[Cell]) {
         match (rows, self.style) {
-            (Rows::Text(text), Some(style)) => {
-                let Ok(()) =
-                    style.push_row::<Infallible>(text, &self.fields, pair, answer, |_, _| Ok(()));
+            (Rows::Text(text), Some(style)) => style.push_rows(text, &self.fields, pairs, cells),
+            (Rows::Answers(answers), _) => {
+                answers.extend(pairs.iter().copied().zip(cells.iter().copied()))
             }
-            (Rows::Answers(answers), _) => answers.push((pair, answer)),
             (Rows::Text(_), None) => unreachable!("only a text format makes rows of text"),
         }
     }
@@ -68,7 +67,7 @@ impl<'a> Encoder<'a> {
     /// Looks `pairs` up, and encodes their rows.
     pub fn look_up(&self, pairs: &[(u32, u32)]) -> Result<Rows> {
         let mut rows = self.rows(pairs.len());
-        self.table.for_each_answer(pairs, |pair, answer| self.push(&mut rows, pair, answer))?;
+        self.table.for_each_batch(pairs, |pairs, cells| self.extend(&mut rows, pairs, cells))?;
         Ok(rows)
     }
 
@@ -162,7 +161,7 @@ impl<'a, W: Write + Send> RowWriter<'a, W> {
                             }
                             push_number(text, position?.into(), joiner);
                         }
-                        text.truncate(text.len() - usize::from(answer != Answer::Unreachable));
+                        text.truncate(text.len() - usize::from(answer.is_reachable()));
                         Ok(())
                     })?;
                 }

@@ -1,7 +1,10 @@
 //! Answers as text: the judge's format, CSV, TSV and JSON Lines. They hold only numbers.
 
+use std::convert::Infallible;
+
+use super::digits::{GRID_LEN, SHORT, push_grid, push_number};
 use super::{Field, Format};
-use crate::Answer;
+use crate::Cell;
 
 /// The punctuation of one text format.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +33,35 @@ impl Style {
         header
     }
 
+    /// Appends rows that have no routes.
+    pub fn push_rows(
+        self,
+        text: &mut Vec<u8>,
+        fields: &[Field],
+        pairs: &[(u32, u32)],
+        cells: &[Cell],
+    ) {
+        const ROWS: usize = GRID_LEN / 4;
+        for (pairs, cells) in pairs.chunks(ROWS).zip(cells.chunks(ROWS)) {
+            // The default columns mostly hold only short numbers, which print faster together.
+            if let (Self::Separated(separator), [Field::Distance, Field::Ways]) = (self, fields) {
+                let (mut lines, mut are_short) = ([[0; 4]; ROWS], true);
+                for (line, (&(n, k), cell)) in lines.iter_mut().zip(pairs.iter().zip(cells)) {
+                    are_short &= cell.is_reachable()
+                        & (cell.distance.max(cell.ways).max(n.max(k).into()) < SHORT);
+                    *line = [n, k, cell.distance as u32, cell.ways as u32];
+                }
+                if are_short {
+                    push_grid(text, &lines[..pairs.len()], separator);
+                    continue;
+                }
+            }
+            for (&pair, &cell) in pairs.iter().zip(cells) {
+                let Ok(()) = self.push_row::<Infallible>(text, fields, pair, cell, |_, _| Ok(()));
+            }
+        }
+    }
+
     /// Appends one row. `push_route` appends the route's positions, joined by the byte it is given.
     #[inline(always)]
     pub fn push_row<E>(
@@ -37,7 +69,7 @@ impl Style {
         text: &mut Vec<u8>,
         fields: &[Field],
         (n, k): (u32, u32),
-        answer: Answer,
+        cell: Cell,
         mut push_route: impl FnMut(&mut Vec<u8>, u8) -> Result<(), E>,
     ) -> Result<(), E> {
         // Every value is followed by the separator, and the last one is taken back at the end.
@@ -62,10 +94,10 @@ impl Style {
                 text.extend_from_slice(field.name().as_bytes());
                 text.extend_from_slice(b"\":");
             }
-            match (field, answer.distance()) {
+            match (field, cell.is_reachable().then_some(cell.distance)) {
                 (Field::Distance, Some(distance)) => push_number(text, distance, separator),
                 (Field::Distance, None) => text.extend(no_distance.iter().chain([&separator])),
-                (Field::Ways, _) => push_number(text, answer.ways().unwrap_or(0), separator),
+                (Field::Ways, _) => push_number(text, cell.ways, separator),
                 (Field::Route, _) if self == Self::Json => {
                     text.push(b'[');
                     push_route(text, b',')?;
@@ -83,57 +115,5 @@ impl Style {
         }
         text.push(b'\n');
         Ok(())
-    }
-}
-
-/// The four decimal digits of every number below 10^4, as bytes from 0 to 9, first digit lowest.
-static DIGITS: [u32; 10_000] = {
-    let mut digits = [0; 10_000];
-    let mut value = 0;
-    while value < 10_000 {
-        digits[value as usize] =
-            (value / 1000) | (value / 100 % 10) << 8 | (value / 10 % 10) << 16 | (value % 10) << 24;
-        value += 1;
-    }
-    digits
-};
-
-/// Appends `value` and the byte `after` it.
-///
-/// Printing is most of a bulk lookup, and the length of a random number defeats branch prediction.
-/// So up to seven digits are written as one word, with the leading zeros shifted out.
-#[inline(always)]
-pub(super) fn push_number(text: &mut Vec<u8>, value: u64, after: u8) {
-    if value >= 10_000_000 {
-        return push_long_number(text, value, after);
-    }
-    let (high, low) = (value as u32 / 10_000, value as u32 % 10_000);
-    let digits = (u64::from(DIGITS[high as usize]) | u64::from(DIGITS[low as usize]) << 32) >> 8;
-    let zeros = (digits | 1 << 48).trailing_zeros() / 8;
-    let word = (digits | 0x0030_3030_3030_3030 | u64::from(after) << 56) >> (8 * zeros);
-    let len = text.len() + 8 - zeros as usize;
-    text.extend_from_slice(&word.to_le_bytes());
-    text.truncate(len);
-}
-
-#[inline(never)]
-fn push_long_number(text: &mut Vec<u8>, value: u64, after: u8) {
-    text.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
-    text.push(after);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_print_as_std_prints_them() {
-        let around_powers =
-            (0..20).map(|power| 10u64.pow(power)).flat_map(|ten| [ten - 1, ten, ten + 1]);
-        for value in (0..11_000_000).step_by(997).chain(around_powers).chain([u64::MAX]) {
-            let mut text = b"x".to_vec();
-            push_number(&mut text, value, b',');
-            assert_eq!(text, format!("x{value},").as_bytes());
-        }
     }
 }

@@ -8,6 +8,7 @@ mod columns;
 mod input;
 mod json;
 mod number;
+mod plain;
 mod preamble;
 mod records;
 mod rows;

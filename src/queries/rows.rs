@@ -1,9 +1,9 @@
 //! Turns a chunk of rows into pairs, once the dialect is known.
 
 use super::input::{LINE_LIMIT, TOO_LONG};
-use super::json;
 use super::number::{self, Commas, Fault};
 use super::records::{BLANKS, Record, Splitter, trim};
+use super::{json, plain};
 use crate::Error;
 
 /// How a file spells its rows.
@@ -45,7 +45,7 @@ impl Dialect {
 
     /// Parses whole rows. Positions above `max` make bad rows.
     pub fn parse(&self, chunk: &[u8], max: u32) -> Parsed {
-        self.parse_with(chunk, max, Grid::plain_rows)
+        self.parse_with(chunk, max, plain::take_rows)
     }
 
     fn parse_with(&self, mut chunk: &[u8], max: u32, plain_rows: PlainRows) -> Parsed {
@@ -132,65 +132,6 @@ impl Grid {
         };
         Ok((value("N", self.columns[0])?, value("K", self.columns[1])?))
     }
-
-    /// Takes the leading rows that are nothing but short numbers and single delimiters, and returns
-    /// the rest. A test holds this equal to the general path.
-    fn plain_rows<'a>(
-        &self,
-        mut chunk: &'a [u8],
-        max: u32,
-        pairs: &mut Vec<(u32, u32)>,
-    ) -> &'a [u8] {
-        while let Some((pair, rest)) = self.plain_row(chunk).filter(|&((n, k), _)| n.max(k) <= max)
-        {
-            pairs.push(pair);
-            chunk = rest;
-        }
-        chunk
-    }
-
-    #[inline(always)]
-    fn plain_row<'a>(&self, mut text: &'a [u8]) -> Option<((u32, u32), &'a [u8])> {
-        let (mut n, mut k) = (0, 0);
-        for column in 0..self.width {
-            let (value, len, after) = short_number(text)?;
-            n = if column == self.columns[0] { value } else { n };
-            k = if column == self.columns[1] { value } else { k };
-            text = &text[len + 1..];
-            if column + 1 == self.width {
-                let rest = match after {
-                    b'\n' => text,
-                    b'\r' => text.strip_prefix(b"\n").unwrap_or(text),
-                    _ => return None,
-                };
-                return Some(((n, k), rest));
-            }
-            if after != self.delimiter && (after, self.delimiter) != (b'\t', BLANKS) {
-                return None;
-            }
-        }
-        None
-    }
-}
-
-/// One to seven digits, read as one word: their value, their number, and the byte after them.
-#[inline(always)]
-fn short_number(text: &[u8]) -> Option<(u32, usize, u8)> {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let word = u64::from_le_bytes(
-        text.first_chunk().copied().unwrap_or_else(|| crate::table::padded(text)),
-    );
-    let digits = word ^ (EACH * u64::from(b'0'));
-    let len = ((digits | digits.wrapping_add(EACH * 0x76)) & (EACH * 0x80)).trailing_zeros() / 8;
-    if !(1..8).contains(&len) || len as usize >= text.len() {
-        return None;
-    }
-    // Each multiplication joins neighbouring groups of digits: ones, then twos, then fours.
-    let ones = digits << (64 - 8 * len);
-    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    let value = fours.wrapping_mul(10_000 << 32 | 1) >> 32;
-    Some((value as u32, len as usize, (word >> (8 * len)) as u8))
 }
 
 /// The position in a cell, or what is wrong with it. `name` is N or K.
@@ -258,7 +199,7 @@ mod tests {
             }
             let grid = Grid { delimiter, columns, width, header: None };
             let mut pairs = Vec::new();
-            grid.plain_rows(&text, 5_000_000, &mut pairs);
+            plain::take_rows(&grid, &text, 5_000_000, &mut pairs);
             plain_pairs += pairs.len();
 
             let dialect = Dialect::Cells(grid);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Run, Span, Strip};
+use super::{Run, Strip};
 use crate::Cell;
 
 /// Collects the answers of a [`Search`](crate::kernel::Search), in rising order of source.

@@ -15,9 +15,9 @@ pub(super) fn read_narrow(bytes: &[u8], bit: u64) -> u64 {
     u64::from_le_bytes(rest.first_chunk().copied().unwrap_or_else(|| padded(rest))) >> (bit % 8)
 }
 
-/// The last few bytes of a slice as a word.
+/// The last few bytes of a slice, followed by zeros.
 #[cold]
-pub(crate) fn padded(rest: &[u8]) -> [u8; 8] {
+pub(crate) fn padded<const LEN: usize>(rest: &[u8]) -> [u8; LEN] {
     std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
 }
 

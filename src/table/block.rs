@@ -85,7 +85,8 @@ impl Entry {
 
     #[inline]
     fn run_bits(self) -> u32 {
-        self.fields.iter().map(|field| u32::from(field.width)).sum()
+        let [distance, slope, ways] = self.fields;
+        u32::from(distance.width) + u32::from(slope.width) + u32::from(ways.width)
     }
 
     #[inline]
@@ -93,37 +94,70 @@ impl Entry {
         (u32::from(self.runs) * (band_bits + self.run_bits()) - band_bits).into()
     }
 
-    /// The record of the block's `line`th line. The entry must be intact.
+    /// A run's fields from its bits, where those are no more than [`NARROW`].
+    #[inline(always)]
+    fn unpack(self, mut packed: u64) -> [u64; 3] {
+        let mut next = |Field { base, width }| {
+            let offset = low_bits(packed, width.into());
+            packed >>= width;
+            base.wrapping_add(offset)
+        };
+        let [distance, slope, ways] = self.fields;
+        [next(distance), next(slope), next(ways)]
+    }
+
+    /// Where in the file the record of the block's `line`th line starts. The entry must be intact.
     #[inline]
-    pub fn record(self, file: &[u8], band_bits: u32, line: u32) -> Record<'_> {
-        let bit = self.offset * 8 + self.record_bits(band_bits) * u64::from(line);
-        Record { file, entry: self, band_bits, bit }
+    pub fn record_bit(self, band_bits: u32, line: u32) -> u64 {
+        self.offset * 8 + self.record_bits(band_bits) * u64::from(line)
     }
 }
 
 /// One line's runs within one band.
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
-    file: &'a [u8],
-    entry: Entry,
-    band_bits: u32,
-    bit: u64,
+    pub file: &'a [u8],
+    pub entry: Entry,
+    pub band_bits: u32,
+    pub bit: u64,
 }
 
 impl Record<'_> {
-    /// The record's first byte. Reading it early brings the record into the cache.
-    #[inline]
-    pub fn touch(&self) -> u8 {
-        self.file.get((self.bit / 8) as usize).copied().unwrap_or(0)
+    /// The answer at `offset` from the start of the band. Without ways, its distance means nothing.
+    #[inline(always)]
+    pub fn cell(&self, offset: u32) -> Cell {
+        let (start, [distance, slope, ways]) =
+            self.short_run(offset).unwrap_or_else(|| self.any_run(offset));
+        let steps = offset.wrapping_sub(start);
+        Cell { distance: distance.wrapping_add(slope.wrapping_mul(steps.into())), ways }
     }
 
-    /// The answer at `offset` from the start of the band. Without ways, its distance means nothing.
-    #[inline]
-    pub fn cell(&self, offset: u32) -> Cell {
+    /// The start and the fields of the run that holds `offset`.
+    #[inline(never)]
+    fn any_run(self, offset: u32) -> (u32, [u64; 3]) {
         let run = self.find(offset);
-        let [distance, slope, ways] = self.fields(run);
-        let steps = offset.wrapping_sub(self.start(run));
-        Cell { distance: distance.wrapping_add(slope.wrapping_mul(steps.into())), ways }
+        (self.start(run), self.fields(run))
+    }
+
+    /// The same for a record of up to four narrow runs, as all those of the classic moves are. It
+    /// has one bounds check, and no branch that depends on the pair.
+    #[inline(always)]
+    fn short_run(&self, offset: u32) -> Option<(u32, [u64; 3])> {
+        let (runs, run_bits) = (u32::from(self.entry.runs), self.entry.run_bits());
+        let near: &[u8; 72] = self.file.get((self.bit / 8) as usize..)?.first_chunk()?;
+        if runs > 4 || run_bits > NARROW {
+            return None;
+        }
+        let first_bit = (self.bit % 8) as u32;
+        let read = |bit: u32| read_narrow(near, ((first_bit + bit) % 512).into());
+        let (mut run, mut start) = (0, 0);
+        for later in 1..4 {
+            let later_start = low_bits(read((later - 1) * self.band_bits), self.band_bits) as u32;
+            let has_begun = (later < runs) & (later_start <= offset);
+            run += u32::from(has_begun);
+            start = std::hint::select_unpredictable(has_begun, later_start, start);
+        }
+        Some((start, self.entry.unpack(read((runs - 1) * self.band_bits + run * run_bits))))
     }
 
     /// Visits the runs that lie in `indexes`, cut to fit, for the band that starts at `band_start`.
@@ -174,12 +208,7 @@ impl Record<'_> {
         let run_bits = self.entry.run_bits();
         let mut bit = self.bit + u64::from((u32::from(runs) - 1) * self.band_bits + run * run_bits);
         if run_bits <= NARROW {
-            let mut packed = read_narrow(self.file, bit);
-            return fields.map(|Field { base, width }| {
-                let offset = low_bits(packed, width.into());
-                packed >>= width;
-                base.wrapping_add(offset)
-            });
+            return self.entry.unpack(read_narrow(self.file, bit));
         }
         fields.map(|Field { base, width }| {
             let offset = bits::read(self.file, bit, width);

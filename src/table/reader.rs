@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{fmt, io};
 
+use fearless_simd::{Level, dispatch};
 use memmap2::Mmap;
+use prefetch_index::prefetch_index;
 
 use super::bits::low_bits;
 use super::block::{Entry, Record};
 use super::header::Header;
 use super::layout::Layout;
 use crate::rules::Graph;
-use crate::{Answer, Error, Result, Rules};
+use crate::{Answer, Cell, Error, Result, Rules};
 
 /// How many lookups of a batch wait for memory together.
-const OVERLAP: usize = 64;
+const BATCH: usize = 128;
 
 /// The precomputed answers for all pairs in `0..=max`, mapped from a file.
 ///
@@ -31,6 +33,28 @@ pub struct Table {
     directory_start: usize,
     /// Which blocks have passed their checksum.
     checked: Box<[AtomicBool]>,
+}
+
+type Directory = [[u8; Entry::LEN]];
+
+/// Where a pair's answer is, in a block that has passed its checksum.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    block: u64,
+    /// Where its record starts in the file.
+    bit: u64,
+    band_bits: u32,
+    /// How far into the band it lies.
+    offset: u32,
+}
+
+impl Place {
+    #[inline(always)]
+    fn cell(self, file: &[u8], directory: &Directory) -> Cell {
+        let Self { block, bit, band_bits, offset } = self;
+        Record { file, entry: Entry::decode(&directory[block as usize]), band_bits, bit }
+            .cell(offset)
+    }
 }
 
 /// How a table stores its answers. A build picks the smallest way.
@@ -87,8 +111,8 @@ impl Table {
     /// The answer for a walker at `n` who wants to reach `k`, in O(1).
     #[inline]
     pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
-        let (record, offset) = self.locate(n, k)?;
-        Ok(record.cell(offset).to_answer(self.header.has_counts))
+        let place = self.locate(self.header.layout, self.directory(), n, k)?;
+        Ok(place.cell(&self.file, self.directory()).to_answer(self.header.has_counts))
     }
 
     /// The answers for many (N, K) pairs, in order. On a table larger than the processor's cache
@@ -103,27 +127,44 @@ impl Table {
     /// ```
     pub fn get_many(&self, pairs: &[(u32, u32)]) -> Result<Vec<Answer>> {
         let mut answers = Vec::with_capacity(pairs.len());
-        self.for_each_answer(pairs, |_, answer| answers.push(answer))?;
+        self.for_each_batch(pairs, |_, cells| {
+            answers.extend(cells.iter().map(|cell| cell.to_answer(self.header.has_counts)));
+        })?;
         Ok(answers)
     }
 
-    /// [`Table::get_many`] without the vector.
-    #[inline]
-    pub(crate) fn for_each_answer(
+    /// Looks `pairs` up a batch at a time, and visits each batch with its cells.
+    pub(crate) fn for_each_batch(
         &self,
         pairs: &[(u32, u32)],
-        mut visit: impl FnMut((u32, u32), Answer),
+        mut visit: impl FnMut(&[(u32, u32)], &[Cell]),
     ) -> Result<()> {
-        let mut located = Vec::with_capacity(OVERLAP);
-        for pairs in pairs.chunks(OVERLAP) {
-            located.clear();
-            for &(n, k) in pairs {
-                located.push(self.locate(n, k)?);
-            }
-            std::hint::black_box(located.iter().fold(0, |sum, (record, _)| sum ^ record.touch()));
-            for (&pair, (record, offset)) in pairs.iter().zip(&located) {
-                visit(pair, record.cell(*offset).to_answer(self.header.has_counts));
-            }
+        let (mut places, mut cells) = ([Place::default(); BATCH], [Cell::UNREACHABLE; BATCH]);
+        for pairs in pairs.chunks(BATCH) {
+            // The higher SIMD levels bring instructions for bit fields with them.
+            dispatch!(Level::new(), _ => self.look_up(pairs, &mut places, &mut cells))?;
+            visit(pairs, &cells[..pairs.len()]);
+        }
+        Ok(())
+    }
+
+    /// Finds and prefetches all records before it reads any.
+    #[inline(always)]
+    fn look_up(
+        &self,
+        pairs: &[(u32, u32)],
+        places: &mut [Place; BATCH],
+        cells: &mut [Cell; BATCH],
+    ) -> Result<()> {
+        let (layout, file, directory) = (self.header.layout, &self.file[..], self.directory());
+        for (place, &(n, k)) in places.iter_mut().zip(pairs) {
+            *place = self.locate(layout, directory, n, k)?;
+            // A short record may still straddle two cache lines.
+            prefetch_index(file, (place.bit / 8) as usize);
+            prefetch_index(file, (place.bit / 8) as usize + 16);
+        }
+        for (cell, place) in cells.iter_mut().zip(&places[..pairs.len()]) {
+            *cell = place.cell(file, directory);
         }
         Ok(())
     }
@@ -188,41 +229,40 @@ impl Table {
         if self.has_counts() { Ok(()) } else { Err(Error::NoCounts { path: self.path.clone() }) }
     }
 
-    /// A pair's record, and its offset in the band.
+    /// The caller passes the layout and the directory, so that a loop can keep them in registers.
     #[inline(always)]
-    fn locate(&self, n: u32, k: u32) -> Result<(Record<'_>, u32)> {
+    fn locate(&self, layout: Layout, directory: &Directory, n: u32, k: u32) -> Result<Place> {
         self.require_within(n.max(k))?;
-        let layout = self.header.layout;
         let (index, line) = layout.orient(n, k);
-        let band_bits = layout.band_bits(index);
-        let entry = self.entry(layout.block_of(index, line))?;
+        let (block, band_bits) = (layout.block_of(index, line), layout.band_bits(index));
+        self.check_block(block)?;
         let line_in_block = low_bits(line.into(), layout.block_lines_log2.into()) as u32;
-        Ok((
-            entry.record(&self.file, band_bits, line_in_block),
-            low_bits(index.into(), band_bits) as u32,
-        ))
+        let bit = Entry::decode(&directory[block as usize]).record_bit(band_bits, line_in_block);
+        Ok(Place { block, bit, band_bits, offset: low_bits(index.into(), band_bits) as u32 })
     }
 
     pub(super) fn file(&self) -> &[u8] {
         &self.file
     }
 
-    /// A block's entry, once the block has passed its checksum.
-    #[inline(always)]
-    pub(super) fn entry(&self, block: u64) -> Result<Entry> {
-        let bytes = &self.file[self.directory_start..].as_chunks().0[block as usize];
-        if !self.checked[block as usize].load(Relaxed) {
-            self.check(block, bytes)?;
-        }
-        Ok(Entry::decode(bytes))
+    #[inline]
+    fn directory(&self) -> &Directory {
+        self.file[self.directory_start..].as_chunks().0
     }
 
+    /// A block's entry, once the block has passed its checksum.
+    pub(super) fn entry(&self, block: u64) -> Result<Entry> {
+        self.check_block(block).map(|()| Entry::decode(&self.directory()[block as usize]))
+    }
+
+    #[inline(always)]
     pub(crate) fn check_block(&self, block: u64) -> Result<()> {
-        self.entry(block).map(drop)
+        if self.checked[block as usize].load(Relaxed) { Ok(()) } else { self.check(block) }
     }
 
     #[cold]
-    fn check(&self, block: u64, entry: &[u8; Entry::LEN]) -> Result<()> {
+    fn check(&self, block: u64) -> Result<()> {
+        let entry = &self.directory()[block as usize];
         let (band, lines) = self.layout().block(block);
         if !Entry::is_intact(
             entry,

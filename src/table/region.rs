@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::Table;
+use super::block::Record;
 use crate::runs::Run;
 use crate::{Cell, Error, Result};
 
@@ -84,7 +85,8 @@ impl Window<'_> {
         let (indexes, lines) = layout.orient(&self.sources, &self.targets);
         let (indexes, band_bits) = (overlap(indexes, &band), layout.band_bits(band.start));
         for line in overlap(lines, &block_lines) {
-            let record = entry.record(self.table.file(), band_bits, line - block_lines.start);
+            let bit = entry.record_bit(band_bits, line - block_lines.start);
+            let record = Record { file: self.table.file(), entry, band_bits, bit };
             record.for_each_run(band.start, &indexes, |run| visit(line, run));
         }
         Ok(())

@@ -1,0 +1,82 @@
+//! The fast path for rows that hold nothing but short numbers and single delimiters.
+//!
+//! One vector comparison finds where all the numbers in 64 bytes end, so converting one never waits
+//! for the one before. A test in `rows.rs` holds this equal to the general path.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
+use super::records::BLANKS;
+use super::rows::Grid;
+
+/// Takes the leading plain rows whose positions are at most `max`, and returns the rest.
+pub(super) fn take_rows<'a>(
+    grid: &Grid,
+    text: &'a [u8],
+    max: u32,
+    pairs: &mut Vec<(u32, u32)>,
+) -> &'a [u8] {
+    &text[dispatch!(Level::new(), simd => rows_len(simd, grid, text, max, pairs))..]
+}
+
+#[inline(always)]
+fn rows_len<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    text: &[u8],
+    max: u32,
+    pairs: &mut Vec<(u32, u32)>,
+) -> usize {
+    let Grid { delimiter, columns, width, .. } = *grid;
+    let other_delimiter = if delimiter == BLANKS { b'\t' } else { delimiter };
+    let (mut row_start, mut cell_start, mut column) = (0, 0, 0);
+    let (mut n, mut k) = (0, 0);
+    for block_start in (0..text.len()).step_by(64) {
+        let block = u8x64::load_array(simd, bytes_at(text, block_start));
+        let mut ends = (block - b'0').simd_gt(9).to_bitmask();
+        while ends != 0 {
+            let end = block_start + ends.trailing_zeros() as usize;
+            ends &= ends - 1;
+            // This is the line feed of a row that a carriage return has ended.
+            let Some(len) = end.checked_sub(cell_start) else { continue };
+            let Some(&after) = text.get(end).filter(|_| (1..=8).contains(&len)) else {
+                return row_start;
+            };
+            let value = value_of(bytes_at(text, cell_start), len);
+            n = if column == columns[0] { value } else { n };
+            k = if column == columns[1] { value } else { k };
+            (cell_start, column) = (end + 1, column + 1);
+            if column < width {
+                if after != delimiter && after != other_delimiter {
+                    return row_start;
+                }
+            } else if matches!(after, b'\n' | b'\r') && n.max(k) <= max {
+                pairs.push((n, k));
+                if after == b'\r' && text.get(cell_start) == Some(&b'\n') {
+                    cell_start += 1;
+                }
+                (row_start, column) = (cell_start, 0);
+            } else {
+                return row_start;
+            }
+        }
+    }
+    row_start
+}
+
+/// The bytes from `start` on, with zeros past the end.
+#[inline(always)]
+fn bytes_at<const LEN: usize>(text: &[u8], start: usize) -> [u8; LEN] {
+    let rest = &text[start..];
+    rest.first_chunk().copied().unwrap_or_else(|| crate::table::padded(rest))
+}
+
+/// The value of the first `len` bytes, which are one to eight digits.
+#[inline(always)]
+fn value_of(bytes: [u8; 8], len: usize) -> u32 {
+    // Each multiplication joins neighbouring groups of digits: ones, then twos, then fours.
+    let ones = (u64::from_le_bytes(bytes) & 0x0f0f_0f0f_0f0f_0f0f) << (64 - 8 * len);
+    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
+}

@@ -125,9 +125,13 @@ fn median(seconds: &[f64]) -> Option<f64> {
 }
 
 impl Measurement {
-    fn cells(&self) -> [String; 11] {
+    /// Its row of the table, with the times of a sample scaled up to `all_sources`.
+    fn cells(&self, all_sources: f64) -> [String; 11] {
+        let scale = all_sources / self.sources as f64;
         let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned());
-        let time = |seconds: Option<f64>| or_dash(seconds.map(|seconds| format!("{seconds:.3}")));
+        let time = |seconds: Option<f64>| {
+            or_dash(seconds.map(|seconds| format!("{:.3}", seconds * scale)))
+        };
         let times = |ratio: Option<f64>| or_dash(ratio.map(|ratio| format!("{ratio:.2}x")));
         [
             format!("{}{}", self.kernel, if self.is_sampled { "*" } else { "" }),
@@ -168,7 +172,7 @@ impl fmt::Display for Results {
         ];
         let rows: Vec<_> = [titles.map(String::from)]
             .into_iter()
-            .chain(results.iter().map(Measurement::cells))
+            .chain(results.iter().map(|result| result.cells(f64::from(*max) + 1.0)))
             .collect();
         let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
         for row in &rows {
@@ -183,10 +187,9 @@ impl fmt::Display for Results {
         )?;
         for result in results.iter().filter(|result| result.is_sampled) {
             let Measurement { kernel, threads, sources, .. } = result;
-            let whole = (f64::from(*max) + 1.0).powi(2) / result.pairs_per_second;
             write!(
                 f,
-                "\n* {kernel} at threads = {threads} is timed on a sample of {sources} sources; all would take {whole:.1} s."
+                "\n* {kernel} at threads = {threads} was timed on a sample of {sources} sources, and its times are extrapolated."
             )?;
         }
         if let Some(Traversal { sources, harmonic_mean_teps }) = queue_traversal {

@@ -23,7 +23,7 @@ pub struct Estimate {
     pub bytes: u64,
     /// The peak of memory.
     pub memory: u64,
-    /// The time, within a factor of about two.
+    /// The time, roughly.
     pub time: Duration,
     /// The kernel that will run.
     pub kernel: Kernel,
@@ -34,15 +34,16 @@ pub struct Estimate {
 impl Estimate {
     pub(super) fn new(survey: &Survey, schedule: &Schedule) -> Self {
         let Schedule { graph, layout, kernel, threads, runs_per_line, .. } = schedule;
-        // Measured ratios to the plain search, and the seconds to record and pack a run.
-        let plain_searches = match kernel {
-            Kernel::Sweep => 10.0 * *runs_per_line as f64,
-            Kernel::Lanes if !layout.is_cells() => graph.targets() as f64 / 20.0,
-            _ => graph.targets() as f64,
+        // These constants were measured on the moves and the machine of docs/performance.md.
+        let runs = (runs_per_line * graph.targets()) as f64;
+        let plain = survey.search_time.as_secs_f64() * graph.targets() as f64;
+        let searching = match kernel {
+            Kernel::Sweep => 4e-8 * runs,
+            Kernel::Lanes if !layout.is_cells() => plain / 12.0,
+            _ => plain,
         };
-        let packing = 2e-8 * *runs_per_line as f64 * graph.targets() as f64;
         let cores = std::thread::available_parallelism().map_or(1, usize::from).min(*threads);
-        let seconds = (survey.search_time.as_secs_f64() * plain_searches + packing) / cores as f64;
+        let seconds = (searching + 2e-8 * runs) / cores as f64;
         Self {
             bytes: survey.bytes,
             memory: schedule.memory,

@@ -131,12 +131,12 @@ impl Lookup {
     }
 }
 
+/// Whole rows, and the bytes of input that were read for them.
+type Chunk = (Vec<u8>, u64);
+
 /// Reads on a thread of its own, so that waiting for input never holds an answer back. The thread
 /// is not joined: after a failure it may be waiting for input that never comes.
-fn read_ahead(
-    mut chunker: Chunker,
-    dialect: &Dialect,
-) -> Result<Receiver<Result<(Vec<u8>, u64), Stop>>> {
+fn read_ahead(mut chunker: Chunker, dialect: &Dialect) -> Result<Receiver<Result<Chunk, Stop>>> {
     let (sender, receiver) = sync_channel(2);
     let mut splitter = dialect.splitter();
     let read = move || {

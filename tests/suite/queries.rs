@@ -78,7 +78,7 @@ const REFUSED: &[(&[u8], u32, &str)] = &[
     (b"9 \x1b[2J\n", 1, "`\\u{1b}[2J`"),
     (b"PK\x03\x04\x14\0\0\0", 1, "workbook"),
     (b"\x1f\x8b\x08\0\0\0\0\0", 1, "gzip -dc"),
-    (b"9\0 \04\00\0\n\0", 1, "byte-order mark"),
+    (b"9\x00 \x004\x000\x00\n\x00", 1, "byte-order mark"),
 ];
 
 fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {

@@ -1,0 +1,42 @@
+//! Measures the figures of `docs/performance.md`, each beside its baseline and in the same run.
+//!
+//! `cargo bench` runs all sections but `largest`; `cargo bench -- lookup rules` runs those named.
+//! It needs Linux, `g++` and `dd`. `HIDESEEK_BASELINES` names another folder of baselines.
+
+mod builds;
+mod datasets;
+mod lab;
+mod lookups;
+
+use lab::Lab;
+
+type Section = (&'static str, fn(&Lab));
+
+/// A child starts with its parent's peak of memory, so the sections that raise it come last.
+const SECTIONS: [Section; 8] = [
+    ("build", builds::classic),
+    ("rules", builds::other_rules),
+    ("cells", builds::cells),
+    ("sweep", builds::sweep),
+    ("lookup", lookups::programs),
+    ("datasets", datasets::all),
+    ("largest", builds::largest),
+    ("latency", lookups::latency),
+];
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    // `cargo test --all-targets` runs this too, without that flag.
+    if !arguments.iter().any(|argument| argument == "--bench") {
+        return;
+    }
+    let named: Vec<&str> =
+        arguments.iter().map(String::as_str).filter(|it| !it.starts_with('-')).collect();
+    let lab = Lab::new();
+    for (name, section) in SECTIONS {
+        if named.contains(&name) || named.is_empty() && name != "largest" {
+            println!("\n{name}");
+            section(&lab);
+        }
+    }
+}

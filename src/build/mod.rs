@@ -196,3 +196,36 @@ impl Plan {
         Ok(writer.finish().map_err(&failed)?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::table::Layout;
+    use crate::{Coverage, Table};
+
+    /// Builds a table that does not compress as if the survey had found that it does.
+    fn build_misled(max: u32, asked: Kernel, running: Kernel) -> Result<Report> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("misled.table");
+        let rules = Rules { moves: "x+2,x-2".parse()?, ceiling: None };
+        let mut plan = Build { max, rules, kernel: asked, ..Build::default() }.plan(&path)?;
+        plan.schedule =
+            Schedule::new(&plan.survey, Layout::runs(max, false, 0), running, 2, u64::MAX);
+        let report = plan.run(&())?;
+        Table::open(&path)?.verify(Coverage::Full, &())?;
+        Ok(report)
+    }
+
+    #[test]
+    fn a_record_with_too_many_runs_restarts_with_narrower_bands() {
+        assert_eq!(
+            build_misled(1100, Kernel::Queue, Kernel::Queue).unwrap().storage,
+            Storage::Runs
+        );
+    }
+
+    #[test]
+    fn a_sweep_that_shatters_hands_over() {
+        assert_eq!(build_misled(4000, Kernel::Auto, Kernel::Sweep).unwrap().kernel, Kernel::Lanes);
+    }
+}

@@ -9,6 +9,8 @@ mod reader;
 mod region;
 mod route;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 pub(crate) use bits::padded;

@@ -94,12 +94,20 @@ pub enum Error {
     BadQuery { input: String, line: u64, reason: String },
 
     /// A sample asks for more pairs than exist.
-    #[error("the sample needs {wanted} {what}, but there are only {found}")]
-    TooFewPairs { wanted: u64, found: u64, what: String },
+    #[error("the sample needs {wanted} pairs, but only {found} {which}")]
+    TooFewPairs { wanted: u64, found: u64, which: String },
 
     /// A benchmarked kernel disagrees with the reference.
     #[error("the kernel `{kernel}` is wrong: {mismatch}")]
     WrongKernel { kernel: String, mismatch: String },
+
+    /// The system would not start another thread.
+    #[error("cannot start the threads ({0}); lower --threads")]
+    NoThreads(String),
+
+    /// A part of a split would get no rows.
+    #[error("the part `{name}` would be empty; raise --count or its share, or sample more targets")]
+    EmptyPart { name: String },
 
     /// An option is out of range, or contradicts another.
     #[error("{0}")]
@@ -116,11 +124,24 @@ impl Error {
     }
 
     pub(crate) fn no_threads(cause: impl std::fmt::Display) -> Self {
-        Self::Invalid(format!("cannot start the threads ({cause}); lower --threads"))
+        Self::NoThreads(cause.to_string())
     }
 
     /// For `map_err`: names what was being done to which file.
     pub(crate) fn io(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Io { action, path: path.to_owned(), source }
     }
+}
+
+/// A user's text for a message: short, and with nothing in it that a terminal would act on.
+pub(crate) fn quoted(text: &[u8]) -> String {
+    const SHOWN: usize = 80;
+    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
+    let escape =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    format!(
+        "`{}{}`",
+        shown.chars().map(escape).collect::<String>(),
+        if text.len() > SHOWN { "..." } else { "" }
+    )
 }

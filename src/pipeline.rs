@@ -10,8 +10,8 @@ use rayon::{ScopeFifo, ThreadPool, ThreadPoolBuilder, Yield};
 
 use crate::{Error, Result};
 
-/// More threads than this are a typing mistake.
-const THREAD_LIMIT: usize = 1024;
+/// The most threads that a job takes. More are a typing mistake.
+pub const THREAD_LIMIT: usize = 1024;
 
 /// A pool of `threads` threads, or of one for each core.
 pub(crate) fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
@@ -57,10 +57,10 @@ impl<'a, 'scope, T: Send + 'scope> Pipeline<'a, 'scope, T> {
     }
 }
 
-/// Maps `items` in parallel, at most `window` at a time, and consumes the results in order.
+/// Maps `items` in parallel, at most `most_in_flight` at a time, and consumes the results in order.
 pub(crate) fn map_in_order<I: Send, T: Send, E: Send>(
     pool: &ThreadPool,
-    window: usize,
+    most_in_flight: usize,
     items: impl IntoIterator<Item = I>,
     job: impl Fn(I) -> Result<T, E> + Sync,
     mut consume: impl FnMut(T) -> Result<(), E>,
@@ -72,7 +72,7 @@ pub(crate) fn map_in_order<I: Send, T: Send, E: Send>(
         let mut ready = None;
         loop {
             // Refilling before consuming keeps the workers busy meanwhile.
-            for item in items.by_ref().take(window - pipeline.in_flight()) {
+            for item in items.by_ref().take(most_in_flight - pipeline.in_flight()) {
                 pipeline.push(move || job(item));
             }
             ready.map_or(Ok(()), &mut consume)?;

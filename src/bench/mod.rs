@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use results::{Machine, Measurement, Results, Traversal};
 use trial::Course;
 
-use crate::build::{Schedule, Survey, Workers};
+use crate::build::{Schedule, Survey, Workers, affordable_pool, require_memory};
 use crate::kernel::{Graph, Search};
 use crate::limits::Limit;
 use crate::pipeline::thread_pool;
@@ -115,9 +115,9 @@ pub struct Bench {
     pub rules: Rules,
     /// Whether the kernels count ways.
     pub counts: bool,
-    /// The kernels to time. None stands for all of the crate's that suit the rules.
+    /// The kernels to time. Empty stands for all of the crate's that suit the rules.
     pub kernels: Vec<Contender>,
-    /// The thread counts to try. None stands for a few from 1 to the number of cores.
+    /// The thread counts to try. Empty stands for a few from 1 to the number of cores.
     pub threads: Vec<usize>,
     /// The timed trials for each kernel and thread count, after one warm-up.
     pub trials: usize,
@@ -148,7 +148,7 @@ impl Bench {
         let simd = SimdLevel::choose(self.simd)?;
         let machine = Machine::detect(simd);
         let graph = Graph::new(&self.rules, self.max, self.counts)?;
-        let survey = Survey::take(&graph)?;
+        let survey = affordable_pool(&graph, None)?.install(|| Survey::take(&graph))?;
         let contenders = self.contenders(&survey)?;
         let thread_counts = self.thread_counts(machine.cores);
         progress.start(
@@ -172,6 +172,7 @@ impl Bench {
                     threads,
                     Limit::of_memory().bytes,
                 );
+                require_memory(&graph, schedule.memory)?;
                 let workers = Workers::new(|| match entry {
                     Entry::BuiltIn(_) => schedule_as.worker(&schedule.graph, simd),
                     Entry::Custom(make) => Worker::of(make(&schedule.graph)),

@@ -155,7 +155,10 @@ impl fmt::Display for Results {
             self;
         let trials = results.first().map_or(0, |result| result.seconds.len());
         writeln!(f, "{cpu}, {cores} cores, SIMD level {simd}")?;
-        writeln!(f, "{rules}, N and K in 0..={max}; a warm-up and {trials} timed, all checked\n")?;
+        writeln!(
+            f,
+            "{rules}, N and K in 0..={max}; a warm-up and {trials} timed, each checked by plain searches of some sources and targets\n"
+        )?;
 
         let titles = [
             "kernel",

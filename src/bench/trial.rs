@@ -21,6 +21,7 @@ const WHOLE_SECONDS: f64 = 4.0;
 /// How long such a sample should keep each thread busy, and in how many tasks.
 const SAMPLE_SECONDS: f64 = 1.5;
 const SAMPLE_TASKS_PER_THREAD: u32 = 12;
+const SAMPLE_TASK_CELLS: u32 = 1 << 19;
 /// The memory for the answers of one wave.
 const WAVE_BYTES: u64 = 2 << 30;
 
@@ -67,7 +68,10 @@ impl<'a> Course<'a> {
     fn choose_sample(&self) -> Result<Option<Vec<Range<u32>>>> {
         let Driver { schedule, workers, .. } = self.driver;
         let (sources, batch) = (schedule.graph.max() + 1, schedule.kernel.batch());
-        let probe = sources / 2..sources.min(sources / 2 + 8 * batch);
+        // A trial keeps its answers for the check, and those that do not compress take a run each.
+        let longest =
+            if schedule.layout.is_cells() { (SAMPLE_TASK_CELLS / sources).max(1) } else { sources };
+        let probe = sources / 2..sources.min(sources / 2 + longest.min(8 * batch));
         let mut seconds = 0.0;
         workers.strip(&schedule.graph, probe.start..probe.start + 1, &())?;
         timed(&mut seconds, || workers.strip(&schedule.graph, probe.clone(), &()))?;
@@ -76,9 +80,7 @@ impl<'a> Course<'a> {
         let tasks = SAMPLE_TASKS_PER_THREAD * schedule.threads as u32;
         let len = (SAMPLE_SECONDS / f64::from(SAMPLE_TASKS_PER_THREAD) / per_source)
             .min(sources.into()) as u32;
-        let len = if schedule.layout.is_cells() { len.min(batch.max(8)) } else { len }
-            .max(1)
-            .next_multiple_of(batch);
+        let len = len.max(1).next_multiple_of(batch).min(longest);
         let stride = sources / tasks;
         let is_worth_it = per_source * f64::from(sources) > WHOLE_SECONDS && len < stride;
         let task = |task: u32| task * stride + (stride - len) / 2;
@@ -138,7 +140,8 @@ impl<'a> Course<'a> {
                 .map_err(&failed)?;
 
         let mut seconds = Seconds::default();
-        let groups_per_wave = ((WAVE_BYTES / schedule.group_bytes) as usize).max(schedule.window);
+        let groups_per_wave =
+            ((WAVE_BYTES / schedule.group_bytes) as usize).max(schedule.most_in_flight);
         for wave in schedule.groups.chunks(groups_per_wave) {
             let searches = wave.par_iter().with_max_len(1).map(|group| driver.search(group, &()));
             let strips: Vec<Vec<Strip>> =
@@ -148,7 +151,9 @@ impl<'a> Course<'a> {
                 wave.par_iter().zip(&strips).map(|(group, strips)| driver.pack(group, strips));
             let packed: Vec<_> = timed(&mut seconds.encode, || packings.collect::<Result<_, _>>())
                 .map_err(|unfit| match unfit {
-                    Unfit::TooManyRuns => Error::DoesNotCompress,
+                    Unfit::TooManyRuns => Error::Invalid(
+                        "these moves are too irregular to time at this --max; lower it".to_owned(),
+                    ),
                     Unfit::Failed(error) => error,
                 })?;
             driver.workers.recycle(strips.into_iter().flatten());

@@ -73,7 +73,7 @@ impl Driver<'_> {
         // Aborting only here, in order, makes the error that is reported the same on every run.
         map_in_order(
             self.pool,
-            self.schedule.window,
+            self.schedule.most_in_flight,
             &self.schedule.groups,
             |group| Ok(job(group)),
             |pieces| {

@@ -8,7 +8,7 @@ use super::{Build, Schedule, Survey};
 use crate::limits::Limit;
 use crate::pipeline::thread_pool;
 use crate::rules::Graph;
-use crate::{Error, Kernel, Result, Storage};
+use crate::{Kernel, Result, Storage};
 
 /// A survey of a graph with more arcs than this takes seconds.
 const QUICK_ARCS: usize = 1 << 24;
@@ -60,25 +60,35 @@ pub(crate) fn admit(
     graph: &Graph,
     size: Limit,
 ) -> Result<(ThreadPool, Survey, Schedule)> {
-    let memory = Limit::of_memory();
-    let search_bytes = Kernel::Queue.worker_bytes(graph);
-    if search_bytes > memory.bytes {
-        return Err(memory_refusal(graph, memory, search_bytes));
-    }
-    let mut pool = thread_pool(build.threads)?;
-    let affordable = (memory.bytes / 2 / search_bytes).max(1);
-    if affordable < pool.current_num_threads() as u64 {
-        pool = thread_pool(Some(affordable as usize))?;
-    }
+    let pool = affordable_pool(graph, build.threads)?;
     let survey = pool.install(|| survey_within(graph, size))?;
-
-    let kernel = survey.kernel_for(build.kernel)?;
-    let schedule =
-        Schedule::new(&survey, survey.layout, kernel, pool.current_num_threads(), memory.bytes);
-    if schedule.memory > memory.bytes {
-        return Err(memory_refusal(graph, memory, schedule.memory));
-    }
+    let (kernel, threads) = (survey.kernel_for(build.kernel)?, pool.current_num_threads());
+    let schedule = Schedule::new(&survey, survey.layout, kernel, threads, Limit::of_memory().bytes);
+    require_memory(graph, schedule.memory)?;
     Ok((pool, survey, schedule))
+}
+
+/// The threads that were asked for, or as many of them as there is memory to search with.
+pub(crate) fn affordable_pool(graph: &Graph, threads: Option<usize>) -> Result<ThreadPool> {
+    let search_bytes = Kernel::Queue.worker_bytes(graph);
+    let affordable = (require_memory(graph, search_bytes)? / 2 / search_bytes).max(1);
+    let pool = thread_pool(threads)?;
+    if affordable < pool.current_num_threads() as u64 {
+        thread_pool(Some(affordable as usize))
+    } else {
+        Ok(pool)
+    }
+}
+
+/// The memory that is available, unless that is less than `bytes`.
+pub(crate) fn require_memory(graph: &Graph, bytes: u64) -> Result<u64> {
+    let memory = Limit::of_memory();
+    if bytes <= memory.bytes {
+        return Ok(memory.bytes);
+    }
+    let highest = round_down(0.7 * f64::from(graph.ceiling()) * memory.bytes as f64 / bytes as f64);
+    let option = if graph.is_tall() { "--ceiling" } else { "--max" };
+    Err(memory.refusal("the search", bytes, format!("{option} {highest} would fit")))
 }
 
 fn survey_within(graph: &Graph, size: Limit) -> Result<Survey> {
@@ -90,10 +100,10 @@ fn survey_within(graph: &Graph, size: Limit) -> Result<Survey> {
         size.refusal("the table", bytes, remedy)
     };
     // Cells grow with the square of max, so a small table is enough to refuse a huge one.
-    if !is_quick(graph) && graph.max() > STAND_IN_MAX {
-        let small = Survey::take(&stand_in(graph, STAND_IN_MAX))?;
-        let bytes =
-            (small.bytes as f64 * (graph.max() as f64 / f64::from(STAND_IN_MAX)).powi(2)) as u64;
+    if !is_quick(graph) {
+        let small = Survey::take(&stand_in(graph, graph.max().min(STAND_IN_MAX)))?;
+        let growth = graph.targets() as f64 / small.graph.targets() as f64;
+        let bytes = (small.bytes as f64 * growth * growth) as u64;
         if small.layout.is_cells() && bytes > size.bytes {
             return Err(refusal(&small, bytes));
         }
@@ -126,12 +136,6 @@ fn max_that_fits(survey: &Survey, limit: u64) -> Option<u32> {
         }
         _ => Some(max),
     }
-}
-
-fn memory_refusal(graph: &Graph, memory: Limit, bytes: u64) -> Error {
-    let highest = round_down(0.7 * f64::from(graph.ceiling()) * memory.bytes as f64 / bytes as f64);
-    let option = if graph.is_tall() { "--ceiling" } else { "--max" };
-    memory.refusal("the build", bytes, format!("{option} {highest} would fit"))
 }
 
 /// Keeps two significant digits.

@@ -15,6 +15,7 @@ use rayon::ThreadPool;
 
 pub(crate) use driver::{Driver, Workers};
 pub use forecast::Estimate;
+pub(crate) use forecast::{affordable_pool, require_memory};
 pub(crate) use schedule::Schedule;
 pub(crate) use survey::Survey;
 

@@ -6,7 +6,7 @@ use super::Survey;
 use crate::Kernel;
 use crate::rules::Graph;
 use crate::runs::Run;
-use crate::search::split;
+use crate::slices::split;
 use crate::table::Layout;
 
 /// Narrow bands share a search while their records hold no more runs than this between them.
@@ -37,7 +37,7 @@ pub(crate) struct Schedule {
     pub threads: usize,
     pub groups: Vec<Group>,
     /// How many groups may be in flight.
-    pub window: usize,
+    pub most_in_flight: usize,
     /// The expected memory of the largest group's answers.
     pub group_bytes: u64,
     /// The expected peak of memory.
@@ -96,15 +96,16 @@ impl Schedule {
         let budget =
             if layout.is_cells() { CELLS_BUDGET } else { RUNS_BUDGET }.min(available / 4 * 3);
         // A spare group keeps the threads busy while the oldest one is written.
-        let window = (budget / (group_bytes + worker_bytes)).clamp(1, threads as u64 + 1);
-        let memory = window.min(threads as u64) * group_bytes + threads as u64 * worker_bytes;
+        let most_in_flight = (budget / (group_bytes + worker_bytes)).clamp(1, threads as u64 + 1);
+        let memory =
+            most_in_flight.min(threads as u64) * group_bytes + threads as u64 * worker_bytes;
         Self {
             graph,
             layout,
             kernel,
             threads,
             groups,
-            window: window as usize,
+            most_in_flight: most_in_flight as usize,
             group_bytes,
             memory,
             runs_per_line,

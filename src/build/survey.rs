@@ -53,7 +53,7 @@ impl Survey {
     /// Runs on the current rayon pool.
     pub fn take(graph: &Graph) -> Result<Self> {
         let max = graph.max();
-        let positions = sample_positions(graph);
+        let positions = probe_positions(graph);
         let axis = |is_reversed: bool| -> Result<Vec<Probe>> {
             let searched = if is_reversed { graph.reversed() } else { graph.clone() };
             let probe =
@@ -117,7 +117,7 @@ impl Survey {
 const EDGE_PROBES: usize = 2;
 
 /// The two ends, then one position near the middle of each of some equal slices of the range.
-fn sample_positions(graph: &Graph) -> Vec<u32> {
+fn probe_positions(graph: &Graph) -> Vec<u32> {
     let slices = (ARC_BUDGET / (graph.positions() * graph.arcs().len())).clamp(2, 16) as u64;
     let (mut random, targets) = (Random::new(0), graph.targets() as u64);
     let spread = (0..slices)

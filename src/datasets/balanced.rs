@@ -87,8 +87,8 @@ impl<'a> Balanced<'a> {
         let most: u64 = occurring().map(|(_, size)| size.min(fewest + 1)).sum();
         if count > most {
             let distance = self.distances.start() + stratum * self.unit;
-            let what = format!("pairs in balance, and distance {distance} has just {fewest}");
-            return Err(Error::TooFewPairs { wanted: count, found: most, what });
+            let which = format!("can be balanced, because distance {distance} has just {fewest}");
+            return Err(Error::TooFewPairs { wanted: count, found: most, which });
         }
         Ok(())
     }

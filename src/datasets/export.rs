@@ -9,7 +9,7 @@ use crate::formats::{Encoder, Matrix, RowWriter};
 use crate::limits::Limit;
 use crate::pipeline::{map_in_order, thread_pool};
 use crate::random::Random;
-use crate::search::split;
+use crate::slices::split;
 use crate::stock::Stock;
 use crate::table::Window;
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
 /// The cells of a matrix that one task decodes. A run is read once for all the rows of a task.
 const MATRIX_CELLS: usize = 1 << 20;
 /// The most tasks in flight, which bounds the memory on any number of cores.
-const WINDOW_LIMIT: usize = 16;
+const IN_FLIGHT_LIMIT: usize = 16;
 
 /// An export of a region, with its rows ordered by N and then K.
 ///
@@ -64,7 +64,7 @@ impl Export {
     /// Streams the region to `output` and commits it, unless it would pass the size limit or the
     /// free disk. Returns the number of pairs, which is also the unit of progress.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
-        output.must_spare(table)?;
+        table.guard(&output)?;
         let window = table.window(&self.region)?;
         let limit = Limit::of_file(&output, self.size_limit);
         let job = Job { pool: thread_pool(self.threads)?, window, limit, progress };
@@ -142,7 +142,7 @@ impl Job<'_> {
                 .map(move |targets| window.part(sources.clone(), targets))
         });
         progress.start(window.pairs());
-        let in_flight = (2 * pool.current_num_threads()).min(WINDOW_LIMIT);
+        let in_flight = (2 * pool.current_num_threads()).min(IN_FLIGHT_LIMIT);
         map_in_order(
             pool,
             in_flight,

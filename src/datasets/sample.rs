@@ -122,7 +122,7 @@ impl Sample {
             }
             (None, path) => vec![path.map_or(Ok(Output::stdout()), Output::create)?],
         };
-        outputs.iter().try_for_each(|output| output.must_spare(table))?;
+        outputs.iter().try_for_each(|output| table.guard(output))?;
         let limit = Limit::of_file(&outputs[0], self.size_limit);
         let admit = |pairs: &[Pair]| {
             let typical: Vec<Pair> = pairs
@@ -191,7 +191,7 @@ impl Sample {
         let mut random = Random::new(self.seed);
         let pairs = population.draw(self.count, &mut random, progress)?;
         let mut parts = match &self.split {
-            Some(split) => split::divide(pairs, split, self.split_by, &mut random),
+            Some(split) => split::divide(pairs, split, self.split_by, &mut random)?,
             None => vec![pairs],
         };
         if self.balance || self.split.is_some() {

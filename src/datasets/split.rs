@@ -77,7 +77,7 @@ pub(super) fn divide(
     split: &Split,
     by: SplitBy,
     random: &mut Random,
-) -> Vec<Vec<Pair>> {
+) -> Result<Vec<Vec<Pair>>> {
     let mut parts = vec![Vec::new(); split.0.len()];
     let mut dealt = 0;
     let mut deal = |hand: &[Pair]| {
@@ -95,5 +95,8 @@ pub(super) fn divide(
             hands.into_iter().for_each(&mut deal);
         }
     }
-    parts
+    match parts.iter().position(Vec::is_empty) {
+        Some(part) => Err(Error::EmptyPart { name: split.0[part].0.clone() }),
+        None => Ok(parts),
+    }
 }

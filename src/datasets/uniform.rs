@@ -49,7 +49,7 @@ impl<'a> Uniform<'a> {
             return Err(Error::TooFewPairs {
                 wanted,
                 found,
-                what: "reachable pairs that pass the filters".to_owned(),
+                which: "are reachable and pass the filters".to_owned(),
             });
         }
         Ok(())

@@ -92,7 +92,7 @@ impl Format {
             "json" | "xls" | "xlsx" | "ods" | "npz" | "arrow" | "feather" | "h5" | "db"
             | "sqlite" | "png" | "gz" | "bz2" | "xz" | "zst" | "zip" => {
                 return Err(Error::Invalid(format!(
-                    "cannot write answers as .{extension}; use .csv, .tsv, .jsonl, .parquet or .npy, or give --format"
+                    "cannot write answers as .{extension}; use .csv, .tsv, .jsonl or .parquet, or give --format"
                 )));
             }
             _ => return Ok(None),

@@ -12,7 +12,7 @@ use same_file::Handle;
 
 pub(crate) use write_behind::WriteBehind;
 
-use crate::{Error, Result, Table};
+use crate::{Error, Result};
 
 /// Where results go: standard output, a device or pipe, or a file.
 ///
@@ -58,11 +58,6 @@ impl Output {
     pub fn commit_bytes(mut self, bytes: &[u8]) -> Result<()> {
         self.write_all(bytes).map_err(Error::io("write", &self.path))?;
         self.commit()
-    }
-
-    /// Fails if writing would destroy the table that is being read.
-    pub(crate) fn must_spare(&self, table: &Table) -> Result<()> {
-        Handle::from_path(table.path()).map_or(Ok(()), |file| self.must_not_be(&file, "the table"))
     }
 
     /// Fails if this is the same regular file as `file`, under whatever name.
@@ -118,10 +113,12 @@ impl Sink {
         if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        // A symbolic link keeps pointing at its file.
-        let target = match fs::canonicalize(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => std::path::absolute(path)?,
-            found => found?,
+        // A symbolic link keeps pointing at its file, even at one that is yet to be written.
+        let target = match (fs::canonicalize(path), fs::read_link(path)) {
+            (Ok(target), _) => target,
+            (Err(error), _) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            (_, Ok(link)) => return Self::open(&path.with_file_name("").join(link)),
+            (_, Err(_)) => std::path::absolute(path)?,
         };
         let file = AtomicWriteFile::options().read(true).open(&target)?;
         let folder = target.parent().unwrap_or(&target).to_owned();

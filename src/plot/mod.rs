@@ -15,7 +15,7 @@ use crate::{Error, Field, Output, Region, Result, Table};
 /// How the positions are spread along the axes of a [`Plot`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Axes {
-    /// Logarithmic where an axis spans over 2000 positions and two powers of ten, else linear
+    /// Logarithmic where both axes span over 2000 positions and two powers of ten, else linear
     #[default]
     Auto,
     /// Every position is equally wide
@@ -57,7 +57,7 @@ struct HeatMap {
 impl Plot {
     /// Draws the picture, and commits `output`.
     pub fn run(&self, table: &Table, output: Output) -> Result<()> {
-        output.must_spare(table)?;
+        table.guard(&output)?;
         let png = draw::png(&self.heat_map(table)?).map_err(io::Error::other);
         let png = png.map_err(Error::io("draw", output.path()))?;
         output.commit_bytes(&png)

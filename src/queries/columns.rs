@@ -1,8 +1,13 @@
 //! Finds the columns of N and K by their names.
 
+use crate::error::quoted;
+
 /// The names that are recognised, N's before K's.
 const KNOWN: [[&str; 2]; 5] =
     [["n", "k"], ["source", "target"], ["src", "dst"], ["from", "to"], ["start", "end"]];
+
+/// More names that are too telling to read in the other order.
+const HINTS: [&str; 2] = ["origin", "destination"];
 
 const ADVICE: &str = "call them n and k, or choose with --columns FROM,TO";
 
@@ -24,6 +29,20 @@ fn known(header: &[&[u8]]) -> [Vec<usize>; 2] {
     [0, 1].map(|role| called(header, &KNOWN.map(|names| names[role])))
 }
 
+/// Whether a name such as `target_pos` suggests the role of N (0) or K (1), and not the other.
+fn hints_at(cell: &[u8], role: usize) -> bool {
+    let words: Vec<&[u8]> = cell.split(|byte| !byte.is_ascii_alphanumeric()).collect();
+    let suggests = |role: usize| {
+        !called(&words, &[&KNOWN.map(|names| names[role])[..], &[HINTS[role]]].concat()).is_empty()
+    };
+    suggests(role) && !suggests(1 - role)
+}
+
+/// Whether `--columns` gave numbers, and not names.
+pub(super) fn are_numbers(names: &[String; 2]) -> bool {
+    names.iter().all(|name| number(name, usize::MAX).is_some())
+}
+
 /// Whether these cells name both columns, and so are surely a header.
 pub(super) fn names_both(cells: &[&[u8]], chosen: Chosen) -> bool {
     let is_chosen =
@@ -33,14 +52,12 @@ pub(super) fn names_both(cells: &[&[u8]], chosen: Chosen) -> bool {
 
 /// The columns of N and K under `header`, or why they cannot be told.
 pub(super) fn find(header: &[&[u8]], chosen: Chosen) -> Result<[usize; 2], String> {
-    let listed = || super::rows::quoted(&header.join(&b", "[..]));
+    let listed = || quoted(&header.join(&b", "[..]));
     if let Some(names) = chosen {
         let column =
             |name: &String| match (&called(header, &[name])[..], number(name, header.len())) {
                 (&[column], _) | (&[], Some(column)) => Ok(column),
-                ([], None) => {
-                    Err(format!("--columns names `{name}`, but the columns are {}", listed()))
-                }
+                ([], None) => Err(format!("there is no column `{name}` among {}", listed())),
                 _ => Err(format!(
                     "several columns are called `{name}`; give --columns their numbers"
                 )),
@@ -54,7 +71,8 @@ pub(super) fn find(header: &[&[u8]], chosen: Chosen) -> Result<[usize; 2], Strin
     let named: Vec<usize> =
         (0..header.len()).filter(|&column| !header[column].is_empty()).collect();
     match (&n[..], &k[..], &named[..]) {
-        (&[n], &[k], _) | (&[], &[], &[n, k]) => Ok([n, k]),
+        (&[n], &[k], _) => Ok([n, k]),
+        (&[], &[], &[n, k]) if !hints_at(header[n], 1) && !hints_at(header[k], 0) => Ok([n, k]),
         (&[n], &[], &[first, second]) => Ok([n, first + second - n]),
         (&[], &[k], &[first, second]) => Ok([first + second - k, k]),
         _ => Err(format!("cannot tell which of the columns {} are N and K; {ADVICE}", listed())),
@@ -67,7 +85,7 @@ pub(super) fn without_header(
     width: usize,
     chosen: Chosen,
 ) -> Result<[usize; 2], String> {
-    let row = super::rows::quoted(row);
+    let row = quoted(row);
     match chosen.map(|names| names.each_ref().map(|name| number(name, width))) {
         Some([Some(n), Some(k)]) => Ok([n, k]),
         Some(_) => Err(format!(

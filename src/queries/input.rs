@@ -97,7 +97,8 @@ pub(super) struct Chunker {
     buffer: Box<[u8]>,
     /// Text that has been read and not yet handed on.
     pub pending: Vec<u8>,
-    /// Whether the last byte read was a carriage return, which a line feed would belong to.
+    /// Whether the last byte read was a carriage return. It is given its line feed at once, since
+    /// waiting to see would hold a query back, so a real one is dropped.
     after_return: bool,
     is_finished: bool,
 }
@@ -142,6 +143,9 @@ impl Chunker {
             text.strip_prefix(b"\n").filter(|_| self.after_return).unwrap_or(text),
         );
         self.after_return = text.ends_with(b"\r");
+        if self.after_return {
+            self.pending.push(b'\n');
+        }
         Ok(true)
     }
 

@@ -6,13 +6,24 @@ use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::columns::{self, Chosen};
-use super::number::Commas;
-use super::rows::{position, quoted};
+use crate::error::quoted;
+use crate::number::{Commas, position};
 
 /// Whether a line starts JSON, and not a title in brackets.
 pub(super) fn starts_json(line: &[u8]) -> bool {
     let [b'{' | b'[', rest @ ..] = line else { return false };
     rest.trim_ascii_start().first().is_none_or(|byte| b"\"{}[-0123456789".contains(byte))
+}
+
+/// The keys of N and K, where the first object does not name both in a known way. Objects have no
+/// order, so the later ones are read by these keys and not by position.
+pub(super) fn unknown_keys(first_line: &[u8]) -> Option<[String; 2]> {
+    let (names, _) =
+        serde_json::Deserializer::from_slice(first_line).deserialize_any(Members).ok()?;
+    let header: Vec<_> = names.iter().map(String::as_bytes).collect();
+    let columns =
+        columns::find(&header, None).ok().filter(|_| !columns::names_both(&header, None))?;
+    Some(columns.map(|column| names[column].clone()))
 }
 
 pub(super) fn pair(line: &[u8], chosen: Chosen, max: u32) -> Result<(u32, u32), String> {

@@ -7,7 +7,7 @@
 mod columns;
 mod input;
 mod json;
-mod number;
+mod line;
 mod plain;
 mod preamble;
 mod records;
@@ -21,6 +21,7 @@ use preamble::Preamble;
 use rows::{Dialect, Parsed};
 
 use crate::formats::{Encoder, RowWriter, Rows};
+use crate::number::{Commas, position};
 use crate::pipeline::{Pipeline, thread_pool};
 use crate::{Error, Field, Format, Output, Progress, Result, Table};
 
@@ -41,7 +42,7 @@ use crate::{Error, Field, Format, Output, Progress, Result, Table};
 pub struct Lookup {
     /// The format of the answers.
     pub format: Format,
-    /// The fields to write. None stands for the distance, and the ways if the table has them.
+    /// The fields to write. Empty stands for the distance, and the ways if the table has them.
     pub fields: Vec<Field>,
     /// The names, or the numbers from 1, of the columns of N and K; `None` to recognise them.
     pub columns: Option<[String; 2]>,
@@ -52,13 +53,13 @@ pub struct Lookup {
 impl Lookup {
     /// Answers one query whose N and K are spelled as in a file, and commits `output`.
     pub fn answer_one(&self, table: &Table, [n, k]: [&str; 2], output: Output) -> Result<()> {
-        output.must_spare(table)?;
+        table.guard(&output)?;
         let encoder = Encoder::new(table, self.format, &self.fields)?;
-        let position = |name, text: &str| {
-            rows::position(name, text.as_bytes(), number::Commas::GroupDigits, table.max())
+        let read = |name, text: &str| {
+            position(name, text.as_bytes(), Commas::GroupDigits, table.max())
                 .map_err(Error::BadPosition)
         };
-        let rows = encoder.look_up(&[(position("N", n)?, position("K", k)?)])?;
+        let rows = encoder.look_up(&[(read("N", n)?, read("K", k)?)])?;
         let mut writer = RowWriter::new(&encoder, output, u64::MAX)?;
         writer.write(rows, &())?;
         writer.into_output()?.commit()
@@ -77,7 +78,7 @@ impl Lookup {
         progress: &dyn Progress,
         on_bad_row: impl FnMut(Error) -> Result<()>,
     ) -> Result<()> {
-        output.must_spare(table)?;
+        table.guard(&output)?;
         input.must_differ_from(&output)?;
         let encoder = Encoder::new(table, self.format, &self.fields)?;
         let pool = thread_pool(self.threads)?;
@@ -104,11 +105,11 @@ impl Lookup {
         };
         pool.in_place_scope_fifo(|scope| {
             let mut pipeline = Pipeline::new(scope);
-            let window = 2 * pool.current_num_threads() + 1;
+            let most_in_flight = 2 * pool.current_num_threads() + 1;
             loop {
                 let chunk = match pipeline.in_flight() {
                     0 => chunks.recv().map_err(TryRecvError::from),
-                    in_flight if in_flight < window => chunks.try_recv(),
+                    in_flight if in_flight < most_in_flight => chunks.try_recv(),
                     _ => Err(TryRecvError::Empty),
                 };
                 match chunk {
@@ -176,6 +177,9 @@ impl<F: FnMut(Error) -> Result<()>> Answers<'_, F> {
         }
         self.line += parsed.lines;
         self.rows += parsed.rows;
+        if let Some(reason) = parsed.fault {
+            return Err(Stop::Fault(0, reason).into_error(&self.name, self.line));
+        }
         self.progress.step(input_bytes)
     }
 

@@ -8,6 +8,7 @@ use fearless_simd::{Level, dispatch, u8x64};
 
 use super::records::BLANKS;
 use super::rows::Grid;
+use crate::slices::bytes_at;
 
 /// Takes the leading plain rows whose positions are at most `max`, and returns the rest.
 pub(super) fn take_rows<'a>(
@@ -62,13 +63,6 @@ fn rows_len<S: Simd>(
         }
     }
     row_start
-}
-
-/// The bytes from `start` on, with zeros past the end.
-#[inline(always)]
-fn bytes_at<const LEN: usize>(text: &[u8], start: usize) -> [u8; LEN] {
-    let rest = &text[start..];
-    rest.first_chunk().copied().unwrap_or_else(|| crate::table::padded(rest))
 }
 
 /// The value of the first `len` bytes, which are one to eight digits.

@@ -32,17 +32,18 @@ impl<'a> Record<'a> {
         1 + breaks.filter(|&at| !self.text[at..].starts_with(b"\r\n")).count() as u64
     }
 
-    /// Whether this comment may be a row after all, whose first cell is an id such as `#12`.
-    pub fn may_have_id(self) -> bool {
-        self.comment().is_some_and(|comment| comment.first().is_some_and(u8::is_ascii_digit))
-    }
-
-    /// What follows the `#`, if this is a comment. A spreadsheet's `#N/A` or `#REF!` is a cell.
+    /// What follows the `#`, if this is a comment. A spreadsheet's error is a cell: `#N/A`, or in any
+    /// language a word without small letters before another cell's number, as in `#WERT!;4`.
     pub fn comment(self) -> Option<&'a [u8]> {
         let rest = trim(self.text).strip_prefix(b"#")?;
-        let errors: [&[u8]; 7] =
-            [b"N/A", b"REF!", b"VALUE!", b"DIV/0!", b"NUM!", b"NAME?", b"NULL!"];
-        (!errors.iter().any(|error| rest.starts_with(error))).then_some(rest)
+        let word = rest.split(|byte| b",;\t".contains(byte)).next()?;
+        let is_shouted = word.first().is_some_and(|byte| !byte.is_ascii_digit())
+            && !word.iter().any(|byte| byte.is_ascii_lowercase() || *byte == b' ');
+        let before_value = rest
+            .get(word.len() + 1)
+            .is_some_and(|byte| byte.is_ascii_digit() || b"#\"".contains(byte));
+        (!(rest.starts_with(b"N/A") || is_shouted && (before_value || word.ends_with(b"!"))))
+            .then_some(rest)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Turns a chunk of rows into pairs, once the dialect is known.
 
 use super::input::{LINE_LIMIT, TOO_LONG};
-use super::number::{self, Commas, Fault};
 use super::records::{BLANKS, Record, Splitter, trim};
-use super::{json, plain};
-use crate::Error;
+use super::{columns, json, plain};
+use crate::error::quoted;
+use crate::number::{Commas, is_number, position};
 
 /// How a file spells its rows.
 pub(super) enum Dialect {
@@ -29,6 +29,8 @@ pub(super) struct Parsed {
     /// The rows that are queries, good or bad.
     pub rows: u64,
     pub lines: u64,
+    /// Why no row after those lines can be trusted.
+    pub fault: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -72,6 +74,15 @@ impl Dialect {
                 }
             };
             let Some((record, row)) = read else { break };
+            if !matches!(row, Some(Ok(_)))
+                && matches!(self, Self::Cells(grid) if grid.is_reordered_by(record))
+            {
+                parsed.fault = Some(format!(
+                    "{} is another header, with N and K in other columns; answer the files one by one",
+                    quoted(record.text)
+                ));
+                break;
+            }
             match if record.text.len() > LINE_LIMIT { Some(Err(TOO_LONG.to_owned())) } else { row }
             {
                 Some(Ok(pair)) => parsed.pairs.push(pair),
@@ -95,11 +106,38 @@ impl Dialect {
 type PlainRows = for<'a> fn(&Grid, &'a [u8], u32, &mut Vec<(u32, u32)>) -> &'a [u8];
 
 impl Grid {
+    /// Rows without a header.
+    pub fn bare(delimiter: u8, columns: [usize; 2], width: usize) -> Self {
+        Self { delimiter, columns, width, header: None }
+    }
+
+    /// Whether the columns of N and K both hold numbers.
+    pub fn has_pair(&self, cells: &[&[u8]]) -> bool {
+        self.columns.iter().all(|&column| cells.get(column).is_some_and(|cell| is_number(cell)))
+    }
+
+    /// Whether a row that is no query is the header of a joined file, with its columns elsewhere.
+    fn is_reordered_by(&self, record: Record) -> bool {
+        let text = record.comment().unwrap_or(record.text);
+        let words = text.split(|byte| b" \t,;|\"".contains(byte)).filter(|word| !word.is_empty());
+        let names: Vec<&[u8]> = words.map(trim).collect();
+        let is_k_first = |[n, k]: [usize; 2]| k < n;
+        names.len() <= self.width
+            && self.header.as_deref() != Some(trim(record.text))
+            && columns::names_both(&names, None)
+            && columns::find(&names, None).is_ok_and(|found| {
+                is_k_first(found) != is_k_first(self.columns)
+                    || names.len() == self.width && found != self.columns
+            })
+    }
+
     /// The pair in a row, or `None` where the row is no query.
     fn row(&self, record: Record, cells: &[&[u8]], max: u32) -> Option<Result<(u32, u32), String>> {
-        let has_id = record.may_have_id() && !self.columns.contains(&0);
-        if record.comment().is_some() && !has_id {
-            return None;
+        if let Some(comment) = record.comment() {
+            let may_be_row = self.has_pair(cells) && !comment.starts_with(b" ");
+            let reason =
+                "may be a comment or a row; put a space after the #, or quote the first cell";
+            return may_be_row.then(|| Err(format!("{} {reason}", quoted(record.text))));
         }
         let is_header = self.header.as_deref() == Some(trim(record.text));
         let is_quoted_comment = matches!(cells, [cell] if cell.starts_with(b"# "));
@@ -132,35 +170,6 @@ impl Grid {
         };
         Ok((value("N", self.columns[0])?, value("K", self.columns[1])?))
     }
-}
-
-/// The position in a cell, or what is wrong with it. `name` is N or K.
-pub(super) fn position(name: &str, cell: &[u8], commas: Commas, max: u32) -> Result<u32, String> {
-    let cause = match number::parse(cell, commas) {
-        Ok(value) if value <= max.into() => return Ok(value as u32),
-        Ok(_) => &Error::beyond_table(max),
-        Err(Fault::Missing) => "is a missing value",
-        Err(Fault::NotANumber) => "is not a number",
-        Err(Fault::Negative) => "is negative, and positions start at 0",
-        Err(Fault::Fraction) => "is not a whole number",
-        Err(Fault::Ambiguous) => {
-            "is ambiguous: its separator may mark thousands or decimals; write the digits alone"
-        }
-    };
-    Err(format!("{name} {} {cause}", quoted(cell)))
-}
-
-/// A user's text for a message: short, and with nothing in it that a terminal would act on.
-pub(super) fn quoted(text: &[u8]) -> String {
-    const SHOWN: usize = 80;
-    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
-    let escape =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    format!(
-        "`{}{}`",
-        shown.chars().map(escape).collect::<String>(),
-        if text.len() > SHOWN { "..." } else { "" }
-    )
 }
 
 #[cfg(test)]
@@ -197,7 +206,7 @@ mod tests {
                     noise[random.below(noise.len() as u64) as usize],
                 );
             }
-            let grid = Grid { delimiter, columns, width, header: None };
+            let grid = Grid::bare(delimiter, columns, width);
             let mut pairs = Vec::new();
             plain::take_rows(&grid, &text, 5_000_000, &mut pairs);
             plain_pairs += pairs.len();

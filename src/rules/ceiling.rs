@@ -2,21 +2,25 @@
 //!
 //! The proof is for sets of steps (`x+a`, `x-d`) and multiplications (`x*A+B`) in which every
 //! downward step has a cost. A set of steps and divisions is such a set walked backwards, and has
-//! the same routes. Below, `a`, `d`, `A` and `B` also stand for the largest of their kind, and `S`
-//! is the sum of all `d`. Cut a fastest route at its multiplications into stretches of steps.
+//! the same routes. Below, `a` and `d` are the largest steps, `S` is the sum of all downward ones,
+//! and `A` and `B` belong to the multiplication in hand. Cut a fastest route at its multiplications
+//! into stretches of steps. Any exchange below stays legal if the upward steps of the stretch go
+//! first, because the line has no top.
 //!
 //! 1. **A stretch rises at most `W = max((d-1)a, (a-1)d)` above the higher of its ends.** Among `d`
 //!    upward and `a` downward steps some always cancel out, and dropping them would be cheaper. So
-//!    a stretch has fewer than `d` upward steps or fewer than `a` downward ones. The remaining steps
-//!    stay legal when the upward ones go first, because the line has no top.
-//! 2. **A stretch after a multiplication descends at most `D = (A-1)S`, or starts low.** If it held
-//!    `A` copies of one `x-d`, a single copy before the multiplication would be cheaper. That is
-//!    legal unless it goes below 0, and then the stretch starts at most at `L = Ad + max(B, 0)`.
+//!    a stretch has fewer than `d` upward steps, or fewer than `a` downward ones.
+//! 2. **After a multiplication, the downward steps add up to at most `D = (A-1)S`, so the stretch
+//!    stays within `D` of its end; or it starts low.** If it held `A` copies of one downward step, a
+//!    single copy before the multiplication would be cheaper. That is legal unless it goes below 0,
+//!    and then the stretch starts at most at `L = Ad + max(B, 0)`.
 //! 3. **Every stretch ends at most at `E = max(max, S + the largest -B)`.** The last one does. If
-//!    one does and descends at most `(A-1)S`, its multiplication began at most at
+//!    one does and stays within `D` of its end, its multiplication began at most at
 //!    `(E + (A-1)S - B) / A <= E`. If it starts low, that began below `d + max(-B, 0) <= E`.
 //!
-//! So the route stays within `max(E + D, E + W, L + W)`. For the classic moves that is `max + 1`.
+//! So the first stretch stays within `E + W`, one that starts low within `max(E, L) + W`, and any
+//! other within `E + D`. The code takes the largest `D` and `L`. For the classic moves the bound is
+//! `max + 1`.
 
 use super::{CEILING_LIMIT, Move};
 

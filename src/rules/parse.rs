@@ -5,7 +5,8 @@ use std::str::FromStr;
 use super::{Move, Moves};
 use crate::Error;
 
-const FORMS: &str = "expected x+A, x-A, x*A, x*A+B, x*A-B or x/A, with an optional :COST";
+const FORMS: &str = "expected x+A, x-A, x*A, x*A+B, x*A-B or x/A, with an optional whole :COST, \
+ and commas between moves";
 
 impl FromStr for Moves {
     type Err = Error;

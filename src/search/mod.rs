@@ -16,7 +16,8 @@ pub use simd::SimdLevel;
 
 use crate::rules::Graph;
 use crate::runs::{Recorder, Strip};
-use crate::{Error, Progress, Result};
+use crate::slices::split;
+use crate::{Progress, Result};
 
 /// A way to search. Every kernel finds the same answers, and so writes the same table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -74,7 +75,7 @@ pub trait Search: Send {
         1
     }
 
-    /// Searches from each of `sources`, and records their answers in that order.
+    /// Searches from each of `sources`, and records one row for each, in that order.
     fn search(&mut self, sources: Range<u32>, recorder: &mut Recorder);
 }
 
@@ -107,18 +108,7 @@ impl Worker {
             progress.step(batch.len() as u64)?;
         }
         recorder.finish(strip);
-        if strip.sources != sources {
-            let (recorded, asked) = (strip.sources.len(), sources.len());
-            return Err(Error::Invalid(format!(
-                "a kernel recorded {recorded} rows for {asked} sources"
-            )));
-        }
+        assert_eq!(strip.sources, sources, "a kernel must record one row for each source");
         Ok(())
     }
-}
-
-/// `range` in pieces of `len`, the last of which may be shorter.
-pub(crate) fn split(range: Range<u32>, len: u32) -> impl Iterator<Item = Range<u32>> + Clone {
-    let end = range.end;
-    range.step_by(len as usize).map(move |start| start..end.min(start.saturating_add(len)))
 }

@@ -48,6 +48,8 @@ struct Sweep<'a> {
     runs: Vec<Run>,
     /// A bit for each position that a changed predecessor matters to.
     stale: Vec<u64>,
+    /// How many of `runs` belong to a label. The others were left behind by labels that grew.
+    live: usize,
     label: Vec<Run>,
     spare: Vec<Run>,
     scans: u32,
@@ -67,6 +69,7 @@ impl<'a> Sweep<'a> {
             spans,
             runs,
             stale,
+            live: 0,
             label: Vec::new(),
             spare: Vec::new(),
             scans: 0,
@@ -158,20 +161,38 @@ impl<'a> Sweep<'a> {
     /// Keeps `self.label`, in the old label's place if it fits there.
     fn store(&mut self, position: u32) -> Result<()> {
         let span = &mut self.spans[position as usize];
+        self.live = self.live + self.label.len() - span.len as usize;
         if self.label.len() <= span.len as usize {
             span.len = self.label.len() as u32;
             self.runs[span.range()].copy_from_slice(&self.label);
             return Ok(());
         }
+        let positions = self.graph.positions();
+        if self.live > (positions * RUNS_PER_POSITION).clamp(RUNS_IN_ANY_CASE, 1 << 30) {
+            return Err(Error::DoesNotCompress);
+        }
         if span.range().end == self.runs.len() {
             self.runs.truncate(span.start as usize);
         }
-        let budget =
-            (self.graph.positions() * RUNS_PER_POSITION).clamp(RUNS_IN_ANY_CASE, u32::MAX as usize);
-        if self.runs.len() + self.label.len() > budget {
-            return Err(Error::DoesNotCompress);
-        }
         *span = Span::append(&self.label, &mut self.runs);
+        if self.runs.len() > self.live + self.live / 2 + positions {
+            self.compact();
+        }
         Ok(())
+    }
+
+    /// Closes the gaps between the labels.
+    #[cold]
+    fn compact(&mut self) {
+        let mut labelled: Vec<&mut Span> =
+            self.spans.iter_mut().filter(|span| span.len > 0).collect();
+        labelled.sort_unstable_by_key(|span| span.start);
+        let mut end = 1;
+        for span in labelled {
+            self.runs.copy_within(span.range(), end as usize);
+            span.start = end;
+            end += span.len;
+        }
+        self.runs.truncate(end as usize);
     }
 }

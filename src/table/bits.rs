@@ -1,5 +1,7 @@
 //! Fields of up to 64 bits, packed from the lowest bit of the first byte up.
 
+use crate::slices::bytes_at;
+
 /// The fewest bits that hold `value`.
 pub(crate) fn width_of(value: u64) -> u8 {
     (u64::BITS - value.leading_zeros()) as u8
@@ -11,14 +13,7 @@ pub(super) const NARROW: u32 = 57;
 /// At least [`NARROW`] bits from `bit` on. Bits past the end of `bytes` are 0.
 #[inline]
 pub(super) fn read_narrow(bytes: &[u8], bit: u64) -> u64 {
-    let rest = bytes.get((bit / 8) as usize..).unwrap_or_default();
-    u64::from_le_bytes(rest.first_chunk().copied().unwrap_or_else(|| padded(rest))) >> (bit % 8)
-}
-
-/// The last few bytes of a slice, followed by zeros.
-#[cold]
-pub(crate) fn padded<const LEN: usize>(rest: &[u8]) -> [u8; LEN] {
-    std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+    u64::from_le_bytes(bytes_at(bytes, (bit / 8) as usize)) >> (bit % 8)
 }
 
 /// The field of `width` bits at `bit`.

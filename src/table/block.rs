@@ -13,7 +13,7 @@ use crate::runs::Run;
 
 /// The smallest value of a field in a block, and the bits that its offsets take.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Field {
+pub(super) struct Packing {
     pub base: u64,
     pub width: u8,
 }
@@ -24,7 +24,7 @@ pub(super) struct Entry {
     /// Where the records start in the file.
     pub offset: u64,
     /// The distance at a run's start, its slope and its ways.
-    pub fields: [Field; 3],
+    pub fields: [Packing; 3],
     /// The runs in each record. A line that has fewer repeats its last one.
     pub runs: u8,
 }
@@ -36,7 +36,7 @@ impl Entry {
     #[inline]
     pub fn decode(bytes: &[u8; Self::LEN]) -> Self {
         let word = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
-        let field = |index: usize| Field { base: word(index + 1), width: bytes[32 + index] };
+        let field = |index: usize| Packing { base: word(index + 1), width: bytes[32 + index] };
         Self { offset: word(0), fields: [field(0), field(1), field(2)], runs: bytes[35] }
     }
 
@@ -97,7 +97,7 @@ impl Entry {
     /// A run's fields from its bits, where those are no more than [`NARROW`].
     #[inline(always)]
     fn unpack(self, mut packed: u64) -> [u64; 3] {
-        let mut next = |Field { base, width }| {
+        let mut next = |Packing { base, width }| {
             let offset = low_bits(packed, width.into());
             packed >>= width;
             base.wrapping_add(offset)
@@ -210,7 +210,7 @@ impl Record<'_> {
         if run_bits <= NARROW {
             return self.entry.unpack(read_narrow(self.file, bit));
         }
-        fields.map(|Field { base, width }| {
+        fields.map(|Packing { base, width }| {
             let offset = bits::read(self.file, bit, width);
             bit += u64::from(width);
             base.wrapping_add(offset)

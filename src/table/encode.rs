@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bits::{BitWriter, width_of};
-use super::block::{Entry, Field};
+use super::block::{Entry, Packing};
 use super::layout::Layout;
 use crate::runs::{Run, Span, Strip, extend_clipped};
 use crate::{Cell, Error};
@@ -151,11 +151,11 @@ impl Bounds {
         }
     }
 
-    fn fields(self) -> [Field; 3] {
+    fn fields(self) -> [Packing; 3] {
         let slope = self.slope.map(|(low, high)| (low as u64, high as u64));
         [self.distance, slope, self.ways].map(|bounds| {
             let (base, high) = bounds.unwrap_or_default();
-            Field { base, width: width_of(high.wrapping_sub(base)) }
+            Packing { base, width: width_of(high.wrapping_sub(base)) }
         })
     }
 

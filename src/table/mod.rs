@@ -13,7 +13,6 @@ mod stats;
 mod tests;
 mod writer;
 
-pub(crate) use bits::padded;
 pub(crate) use encode::{Blocks, Bounds, Unfit};
 pub use header::FORMAT_VERSION;
 pub(crate) use header::Header;

@@ -8,13 +8,14 @@ use std::{fmt, io};
 use fearless_simd::{Level, dispatch};
 use memmap2::Mmap;
 use prefetch_index::prefetch_index;
+use same_file::Handle;
 
 use super::bits::low_bits;
 use super::block::{Entry, Record};
 use super::header::Header;
 use super::layout::Layout;
 use crate::rules::Graph;
-use crate::{Answer, Cell, Error, Result, Rules};
+use crate::{Answer, Cell, Error, Output, Result, Rules};
 
 /// How many lookups of a batch wait for memory together.
 const BATCH: usize = 128;
@@ -211,6 +212,17 @@ impl Table {
             self.header.search_ceiling,
             self.has_counts(),
         )
+    }
+
+    /// Fails if writing answers to `output` would destroy this table, or another.
+    pub(crate) fn guard(&self, output: &Output) -> Result<()> {
+        Handle::from_path(&self.path)
+            .map_or(Ok(()), |file| output.must_not_be(&file, "the table"))?;
+        if output.file().is_some() && Self::read_header(output.path()).is_ok() {
+            let reason = "it is a table; name another file with --output".to_owned();
+            return Err(Error::WouldReplace { path: output.path().to_owned(), reason });
+        }
+        Ok(())
     }
 
     pub(crate) fn damaged(&self, damage: String) -> Error {

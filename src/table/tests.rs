@@ -4,7 +4,7 @@ use super::*;
 use crate::random::Random;
 use crate::rules::Graph;
 use crate::runs::{Recorder, Strip};
-use crate::search::split;
+use crate::slices::split;
 use crate::{Cell, Rules};
 
 /// A line of straight pieces, whose numbers have up to `bits` bits.

@@ -35,6 +35,8 @@ fn the_table_the_json_and_the_plot_cover_every_trial() {
             (3, result["sources"].as_f64().unwrap() * 601.0)
         );
     }
+    folder.stdout("hideseek build --max 5");
+    folder.assert_fails("hideseek bench --json hideseek.table", 1, &["it is a table"]);
     assert!(["<svg", "ideal", "sweep"].iter().all(|word| folder.read("b.svg").contains(word)));
 }
 

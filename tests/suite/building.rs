@@ -64,6 +64,7 @@ fn a_table_has_ordinary_permissions_and_links_stay_links() {
     let folder = Folder::new();
     folder.stdout("umask 022; hideseek build --max 5 -t real; ln -s real link; hideseek build --max 9 -t link");
     assert_eq!(fs::metadata(folder.path("real")).unwrap().permissions().mode() & 0o777, 0o644);
+    folder.stdout("ln -s later dangling; hideseek build --max 5 -t dangling; test -f later");
     assert!(folder.path("link").is_symlink());
     assert_eq!(Table::open(folder.path("real")).unwrap().max(), 9);
 }

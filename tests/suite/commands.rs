@@ -53,7 +53,7 @@ fn bad_arguments_each_get_their_own_message() {
     folder.assert_fails("hideseek-lookup 5 99999999999999999999999", 1, &["beyond the table"]);
     folder.assert_fails("hideseek-lookup -3 9", 1, &["`-3` is negative"]);
     folder.assert_fails("hideseek-lookup five 9", 1, &["`five` is not a number"]);
-    folder.assert_fails("hideseek-lookup 5", 2, &["<K>"]);
+    folder.assert_fails("hideseek-lookup 5", 2, &["both N and K", "--input"]);
     folder.assert_fails("hideseek-lookup 5 17 --fields ways,ways", 2, &["twice"]);
     folder.assert_fails("hideseek-lookup 5 17 -o a.xlsx", 2, &[".xlsx"]);
     folder.assert_fails("hideseek-lookup 5 17 -o a.npy", 2, &["hideseek export"]);

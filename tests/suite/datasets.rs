@@ -90,7 +90,7 @@ fn wide_ranges_and_steep_runs_balance() {
     let folder = Folder::new();
     for (moves, distances, occurring) in [
         ("x-1,x+1,x*2", 0..=999, 1000),
-        ("x-1:6,x+1:4,x*2:0", 0..=800, 400),
+        ("x-1:6,x+1:4", 0..=800, 268),
         ("x+1:1000000000", 0..=900_000_000_000, 901),
     ] {
         let table = folder.build(&with_moves(moves, None, 2000));
@@ -184,6 +184,11 @@ fn a_split_names_its_files() {
     folder.stdout("hideseek sample --count 100 --split train=90,test=10 -o d.v1.csv");
     assert_eq!(folder.names(), ["d.v1.test.csv", "d.v1.train.csv", "hideseek.table"]);
     assert_eq!(folder.read("d.v1.test.csv").lines().count(), 11);
+    folder.assert_fails(
+        "hideseek sample --count 9 --targets 7 --split a=0.9,b=0.1 --split-by target -o d.csv",
+        1,
+        &["`b` would be empty"],
+    );
     for (split, words) in
         [("a=0.5,b=0.4", "add up to 0.9"), ("../a=1", "file name"), ("a=0.5,a=0.5", "twice")]
     {

@@ -127,13 +127,13 @@ pub fn assert_route(table: &Table, steps: &[Step], ceiling: u32, (n, k): (u32, u
     );
 }
 
-/// One to five different moves. Steps of 1 are common, since they make tables compress.
-pub fn any_steps() -> impl Strategy<Value = Vec<Step>> {
+/// One to five different moves, with steps up to `longest`. Steps of 1 are common, since they make tables compress.
+pub fn any_steps(longest: i64) -> impl Strategy<Value = Vec<Step>> {
     let formula = prop_oneof![
         4 => prop_oneof![Just(-1), Just(1)].prop_map(|plus| (1, plus, 1)),
-        2 => prop_oneof![-7..=-2i64, 2..=7i64].prop_map(|plus| (1, plus, 1)),
+        2 => prop_oneof![-longest..=-2, 2..=longest].prop_map(|plus| (1, plus, 1)),
         2 => (2..=5i64).prop_map(|times| (times, 0, 1)),
-        1 => (2..=4i64, -9..=9i64).prop_map(|(times, plus)| (times, plus, 1)),
+        1 => (2..=4i64, -2 * longest..=2 * longest).prop_map(|(times, plus)| (times, plus, 1)),
         2 => (2..=6i64).prop_map(|over| (1, 0, over)),
     ];
     let cost = prop_oneof![10 => Just(1), 2 => Just(0), 3 => 2..=9u64, 1 => Just(300), 1 => Just(1_000_000_000)];

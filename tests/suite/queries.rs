@@ -32,7 +32,17 @@ const ACCEPTED: &[&[u8]] = &[
     b",0,1\n0,9,40\n1,2000,1\n",
     b"\"\",\"a\",\"b\"\n\"1\",9,40\n\"2\",2e+03,1\n",
     b"\"k\" \"n\"\n\"1\" 40 9\n\"2\" 1 2000\n",
-    b"#,k,n\n#1,40,9\n#2,1,2000\n",
+    b"#,k,n\n\"#1\",40,9\n# 2,5,5\n3,1,2000\n",
+    b"k,n\n40 9\n1 2000\n",
+b"2026-12-31 12:00\nn,k\n9,40\n2000,1\n",
+    b"December 31, 2026\nn,k\n9,40\n#5,17\n#TODO, later\n2000,1\n",
+    b"\n   K    N\n   -    -\n  40    9\n   1 2000\n\n",
+    b"Start (N),Target (K)\n9,40\n2000,1\n",
+    b"target source\n40;9\n1;2000\n",
+    b"# k n\n40,9\n1,2000\n",
+    b"Queries 1 to 50\nn,k\n9,40\n2000,1\n",
+    b"Queries from start to end\na,b\n9,40\n2000,1\n",
+    b"{\"a\":9,\"b\":40}\n{\"b\":1,\"a\":2000}\n",
     b"Week 12 of 2026,,\nRows,2\n,,\nk,\"the\nnote\",n\n40,\"a, \"\"b\"\"\n1,2,3\",9\n1,5\" pipe,2000\n",
     b"Queries from start to end\nn,k\n9,40\n2000,1\n",
     b"Queries from start to end\nk n\n40 9\n1 2000\n",
@@ -52,7 +62,7 @@ const REFUSED: &[(&[u8], u32, &str)] = &[
     (b"9 40\r\n-1 4\r\n", 2, "`-1` is negative"),
     (b"9 4o\n1 2\n", 1, "`4o` is not a number"),
     (b"nine 40\n1 2\n", 1, "`nine` is not a number"),
-    (b"9 forty\n1,2\n", 1, "9 forty"),
+    (b"9 forty\n1,2\n", 1, "`forty` is not a number"),
     (b"9o,4o\n1,2\n", 1, "`9o` is not a number"),
     (b"nine forty\n", 1, "`nine forty` is not a query"),
     (b"9\n40\n", 2, "K is missing"),
@@ -67,6 +77,16 @@ const REFUSED: &[(&[u8], u32, &str)] = &[
     (b"9 40\n1 2 3\n", 2, "`1 2 3` has 3 cells"),
     (b"id n k\na 9 40\n9 40\n", 3, "has 2 cells"),
     (b"1 9 40\n", 1, "--columns"),
+    (b"1 100,000\n", 1, "`100,000` is ambiguous"),
+    (b"9 40 easy\n7 19\n", 1, "--columns"),
+    (b"9, 40, first\n7 19\n", 1, "--columns"),
+    (b"a,9,40\nid,n,k\nz,7,19\n", 1, "above the header"),
+    (b"n;k\n9;40\n#WERT!;4\n", 3, "`#WERT!` is not a number"),
+    (b"n,k\n#####,4\n", 2, "`#####` is not a number"),
+    (b"target_pos,start_pos\n40,9\n", 1, "--columns"),
+    (b"# n k\n9 40\n# k n\n1 2000\n", 3, "another header"),
+    (b"target source note\n40 9\n", 2, "has 2 cells"),
+    (b"tag,n,k\n#easy,9,40\n", 2, "a comment or a row"),
     (b"id,a,b\nfirst,9,40\n", 1, "--columns"),
     (b"n,k,from,to\n1,2,3,4\n", 1, "--columns"),
     (b"1\n9 40\n1 2\n", 1, "the input holds 2"),
@@ -150,6 +170,8 @@ fn columns_are_chosen_by_name_or_number() {
     let folder = Folder::with_table(2000);
     folder.write("named.csv", "n,k,Goal,Home\n0,0,40,9\n0,0,1,2000\n");
     folder.write("bare.txt", "40 0 9\n1 0 2000\n");
+    folder.write("notes.csv", "9,40,easy\n2000,1,\n");
+    assert_eq!(folder.stdout("hideseek-lookup -i notes.csv --columns 1,2"), ANSWERS);
     assert_eq!(folder.stdout("hideseek-lookup -i named.csv --columns home,goal"), ANSWERS);
     assert_eq!(folder.stdout("hideseek-lookup -i bare.txt --columns 3,1"), ANSWERS);
     folder.assert_fails("hideseek-lookup -i named.csv --columns home,away", 1, &["`away`", "Goal"]);
@@ -158,13 +180,17 @@ fn columns_are_chosen_by_name_or_number() {
 #[test]
 fn keep_going_reports_and_skips() {
     let folder = Folder::with_table(2000);
-    folder.write("queries", "x 1\n9 40\n-1 2\n2000 1\n");
+    folder.write("queries", "# k n\nx 1\n40 9\n-1 2\n1 2000\n");
     folder.assert_fails(
         "hideseek-lookup -i queries --keep-going -o out.csv",
         1,
-        &["line 1", "line 3", "2 bad rows"],
+        &["line 2", "line 4", "2 bad rows"],
     );
     assert_eq!(folder.read("out.csv"), ANSWERS);
+
+    // Every row after a header in another order would be swapped.
+    let joined = "printf 'n,k\\n9,40\\nk,n\\n1,2\\n' | hideseek-lookup --keep-going";
+    assert_eq!(folder.assert_fails(joined, 1, &["line 3", "another header"]).stdout, "3\n1\n");
 }
 
 #[test]
@@ -178,6 +204,11 @@ fn output_never_destroys_what_is_read() {
     for command in ["-lookup -i q.csv", "-lookup 1 2", " export", " sample"] {
         folder.assert_fails(&format!("hideseek{command} -o link.csv"), 1, &["it is the table"]);
     }
+    folder.assert_fails(
+        "cp hideseek.table other; hideseek-lookup 9 40 -o other",
+        1,
+        &["it is a table"],
+    );
     folder.assert_fails("hideseek-lookup -i q.csv -o hideseek.table", 1, &["it is the table"]);
     assert_eq!(folder.stdout("hideseek-lookup -i q.csv -o /dev/stdout --format judge"), "3\n1\n");
     assert_eq!(
@@ -285,11 +316,39 @@ fn the_size_of_reads_does_not_matter() {
 proptest! {
     #![proptest_config(seeded(600))]
 
-    /// Whatever comes before it, a final clear query is answered, or something is reported.
+    /// However the lines are mixed, each one that starts as a query is answered or reported.
     #[test]
-    fn no_input_panics_or_vanishes(start in "(n|k|to|[0-9]{1,3}|NA|[ ,;\t\"#.e{\\[é-]|\r|\n|\r\n){0,24}") {
+    fn no_query_vanishes(lines in proptest::collection::vec(
+        prop_oneof![
+            (Just(1), "(NA[ ,;\t])?[1-9]{1,2}[ ,;\t][1-9]{1,2}([ ,;\t](easy|7|))?"),
+            (Just(0), "(n|k|to|id|Round 3|# note|)([ ,;\t](n|k|from|x)){0,2}"),
+        ],
+        1..6,
+    )) {
         let table = Table::open(in_repo("data/golden/runs.table")).unwrap();
-        let (answers, bad_rows) = answer(&table, format!("{start}\n123,123\n").as_bytes(), usize::MAX);
-        prop_assert!(answers.is_err() || !bad_rows.is_empty() || answers.unwrap().ends_with("123,123,0,1\n"));
+        let text: String = lines.iter().map(|(_, line)| format!("{line}\n")).collect();
+        let outcome = answer(&table, text.as_bytes(), usize::MAX);
+        prop_assert_eq!(&outcome, &answer(&table, text.as_bytes(), 1));
+        if let (Ok(answers), bad_rows) = outcome {
+            let is_reported = |line: &usize| bad_rows.iter().any(|bad| bad.contains(&format!("line {line}:")));
+            let unreported = (1..).zip(&lines).filter(|(line, (is_query, _))| *is_query == 1 && !is_reported(line));
+            prop_assert_eq!(answers.lines().count() - 1, unreported.count());
+        }
     }
+
+    #[test]
+    fn no_input_panics(text in "(n|k|to|[0-9]{1,3}|NA|[ ,;\t\"#.e{\\[é-]|\r|\n|\r\n){0,24}") {
+        let table = Table::open(in_repo("data/golden/runs.table")).unwrap();
+        prop_assert_eq!(answer(&table, text.as_bytes(), 3), answer(&table, text.as_bytes(), usize::MAX));
+    }
+}
+
+#[test]
+fn a_bad_first_query_is_refused_without_waiting_for_more() {
+    let folder = Folder::with_table(50);
+    let mut child =
+        folder.command(LOOKUP).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut ask = child.stdin.take().unwrap();
+    ask.write_all(b"5 x\n").unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
 }

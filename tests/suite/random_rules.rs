@@ -29,7 +29,7 @@ proptest! {
 
     #[test]
     fn tables_under_a_ceiling_match_the_naive_search(
-        steps in any_steps(),
+        steps in any_steps(7),
         max in 0..200u32,
         headroom in prop_oneof![Just(0), 0..500u32],
         counts in proptest::bool::weighted(0.8),
@@ -56,7 +56,7 @@ proptest! {
     }
 
     #[test]
-    fn raising_a_proven_ceiling_changes_nothing(steps in any_steps(), max in 0..40u32) {
+    fn raising_a_proven_ceiling_changes_nothing(steps in prop_oneof![any_steps(7), any_steps(25)], max in 0..40u32) {
         if let Ok(graph) = Graph::new(&naive::rules(&steps, None), max, true) {
             for n in 0..=max {
                 let [proven, raised] = [graph.ceiling(), 8 * graph.ceiling() + 200]
@@ -72,7 +72,7 @@ proptest! {
 
     /// At this size the tables have many blocks, and runs that cross batches.
     #[test]
-    fn kernels_agree_on_larger_tables(steps in any_steps(), max in 500..1100u32) {
+    fn kernels_agree_on_larger_tables(steps in any_steps(7), max in 500..1100u32) {
         let folder = Folder::new();
         let build = Build { rules: naive::rules(&steps, Some(max + 20)), ..classic(max) };
         if let Ok(table) = build_with_every_kernel(&folder, &build) {

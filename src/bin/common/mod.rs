@@ -50,10 +50,16 @@ impl OutputOptions {
     }
 
     pub fn format(&self, default: Format) -> hideseek::Result<Format> {
-        match (self.format, self.path()) {
-            (None, Some(path)) => Ok(Format::of_path(path)?.unwrap_or(default)),
-            (format, _) => Ok(format.unwrap_or(default)),
+        let format = match (self.format, self.path()) {
+            (None, Some(path)) => Format::of_path(path)?.unwrap_or(default),
+            (format, _) => format.unwrap_or(default),
+        };
+        if matches!(format, Format::Parquet | Format::Npy) && !self.leaves_terminal_free() {
+            return Err(hideseek::Error::Invalid(
+                "that format is binary; name a file with --output".to_owned(),
+            ));
         }
+        Ok(format)
     }
 
     pub fn open(&self) -> hideseek::Result<Output> {
@@ -82,7 +88,7 @@ pub struct Threads {
 }
 
 pub fn thread_count() -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=1024)
+    RangedU64ValueParser::new().range(1..=hideseek::THREAD_LIMIT as u64)
 }
 
 /// Prints a line on standard error. Unlike `eprintln!`, it cannot panic.

@@ -12,7 +12,7 @@ use clap::Parser;
 use clap_complete::Shell;
 use common::terminal::{Bar, cancel_on_ctrl_c};
 use common::{OutputOptions, TableOption, Threads, note};
-use hideseek::{Format, Input, Lookup};
+use hideseek::{Format, Input, Lookup, Output, Table};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +28,7 @@ The format is judge, or csv with --input, unless --format or the extension of --
 #[command(name = "hideseek-lookup", version, after_help = EXAMPLES, allow_negative_numbers = true)]
 struct Cli {
     /// Where the walker starts [default: read queries from standard input]
-    #[arg(requires = "k", conflicts_with_all = ["input", "columns", "keep_going"])]
+    #[arg(conflicts_with_all = ["input", "columns", "keep_going"])]
     n: Option<String>,
 
     /// Where it wants to be
@@ -78,6 +78,10 @@ impl Cli {
         if let Some(shell) = self.completions {
             return common::print_completions::<Self>(shell);
         }
+        if let (Some(n), None) = (&self.n, &self.k) {
+            let message = format!("give both N and K, or a file of queries as in --input {n}");
+            return Err(hideseek::Error::Invalid(message).into());
+        }
         let format =
             self.output.format(if self.input.is_some() { Format::Csv } else { Format::Judge })?;
         let lookup = Lookup {
@@ -99,6 +103,9 @@ impl Cli {
                 "Type N and K from 0 to {}, as in `5 17`, and Enter. Ctrl-D ends.",
                 table.max()
             ));
+            if format == Format::Judge && self.output.path().is_none() {
+                return converse(&lookup, &table);
+            }
         }
         let input = file.map_or(Ok(Input::stdin()), Input::open)?;
         if self.output.path().is_some() {
@@ -107,7 +114,7 @@ impl Cli {
         let bar = Bar::new("answering", !is_typed && self.output.leaves_terminal_free());
         let mut skipped = 0u64;
         lookup.answer_all(&table, input, output, &bar, |error| {
-            if !self.keep_going && !is_typed {
+            if !self.keep_going {
                 return Err(error);
             }
             bar.note(format_args!("error: {error}"));
@@ -117,4 +124,24 @@ impl Cli {
         ensure!(skipped == 0, "skipped {skipped} bad row{}", if skipped == 1 { "" } else { "s" });
         Ok(())
     }
+}
+
+/// Answers typed lines, each on its own: a slip costs one line, and not the conversation.
+fn converse(lookup: &Lookup, table: &Table) -> anyhow::Result<()> {
+    for line in io::stdin().lines() {
+        let line = line?;
+        let separator = if line.trim().contains([' ', '\t']) { [' ', '\t'] } else { [',', ';'] };
+        let words = line.split(separator).map(|word| word.trim_matches([',', ' ']));
+        match words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
+            [] => {}
+            [n, k] => match lookup.answer_one(table, [n, k], Output::stdout()) {
+                Err(error @ hideseek::Error::BadPosition(_)) => {
+                    note(format_args!("error: {error}"))
+                }
+                outcome => outcome?,
+            },
+            _ => note("error: a query is two whole numbers, as in `5 17`"),
+        }
+    }
+    Ok(())
 }

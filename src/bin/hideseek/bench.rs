@@ -1,11 +1,11 @@
 //! `hideseek bench`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use hideseek::bench::{Bench, Contender};
-use hideseek::{Kernel, Output, SimdLevel};
+use hideseek::{Kernel, Output, SimdLevel, Table};
 
 use crate::common::terminal::{Bar, cancel_on_ctrl_c};
 use crate::common::thread_count;
@@ -60,9 +60,13 @@ impl Args {
             trials: self.trials,
             simd: self.simd,
         };
+        ensure!(
+            self.json.is_none() || self.json != self.plot,
+            "--json and --plot name the same file"
+        );
         cancel_on_ctrl_c();
-        let json = self.json.map(Output::create).transpose()?;
-        let plot = self.plot.map(Output::create).transpose()?;
+        let json = self.json.as_deref().map(create).transpose()?;
+        let plot = self.plot.as_deref().map(create).transpose()?;
         let results = bench.run(&Bar::new("measuring", true))?;
         if let Some(json) = json {
             json.commit_bytes((serde_json::to_string_pretty(&results)? + "\n").as_bytes())?;
@@ -72,4 +76,9 @@ impl Args {
         }
         Ok(writeln!(io::stdout(), "{results}")?)
     }
+}
+
+fn create(path: &Path) -> anyhow::Result<Output> {
+    ensure!(Table::open(path).is_err(), "will not replace {}: it is a table", path.display());
+    Ok(Output::create(path)?)
 }

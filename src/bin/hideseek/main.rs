@@ -60,7 +60,7 @@ fn main() -> ExitCode {
         Command::Build(args) => args.run(&table),
         Command::Info(args) => args.run(&table),
         Command::Verify(args) => args.run(&table),
-        Command::Solve(args) => args.run(),
+        Command::Solve(args) => args.run(&table),
         Command::Export(args) => args.run(&table),
         Command::Sample(args) => args.run(&table),
         Command::Plot(args) => args.run(&table),

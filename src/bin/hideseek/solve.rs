@@ -2,6 +2,9 @@
 
 use std::io::{self, Write};
 
+use hideseek::Rules;
+
+use crate::common::{TableOption, note};
 use crate::values::number;
 
 /// Answer one pair for the classic moves without a table, by the halving recursion
@@ -21,7 +24,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
+        if table.open().is_ok_and(|table| *table.rules() != Rules::default()) {
+            note(format_args!(
+                "note: this is the classic answer; hideseek-lookup gives that of {}",
+                table.path.display()
+            ));
+        }
         let answer = hideseek::solve(self.n, self.k)?;
         for field in [answer.distance(), answer.ways()].into_iter().flatten() {
             writeln!(io::stdout(), "{field}")?;

@@ -5,34 +5,17 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use hideseek::{DEFAULT_MAX, Moves, Region, Rules};
+use hideseek::{DEFAULT_MAX, DEFAULT_SIZE_LIMIT, Moves, Region, Rules, parse_number};
 
-/// A whole number, also written like `100_000`, `1e5` or `10^5`.
 pub fn number<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
-    let plain = text.trim().replace('_', "");
-    let digits = plain.strip_prefix('-').unwrap_or(&plain);
-    let power = digits.strip_prefix("10^").map(|exponent| ("1", exponent));
-    let (mantissa, exponent) = power.or(digits.split_once(['e', 'E'])).unwrap_or((digits, "0"));
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    if !is_digits(mantissa) || !is_digits(exponent) {
-        return Err("it is not a whole number".to_owned());
-    }
-    if plain.starts_with('-') {
-        return Err("it is negative".to_owned());
-    }
-    let value =
-        || mantissa.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(exponent.parse().ok()?)?);
-    value()
-        .and_then(|value| value.try_into().ok())
-        .ok_or_else(|| "it is far above the limit".to_owned())
+    let value = parse_number(text).map_err(|error| error.to_string())?;
+    value.try_into().map_err(|_| format!("`{text}` is far above the limit"))
 }
 
 /// `A..=B`, `A..B` without B, or a single number.
 pub fn range<T: TryFrom<u64>>(text: &str) -> Result<RangeInclusive<T>, String> {
-    let bound = |text| {
-        number::<u64>(text)
-            .map_err(|why| format!("`{text}`: {why}; write A..=B, or A..B without B"))
-    };
+    let bound =
+        |text| number::<u64>(text).map_err(|why| format!("{why}; write A..=B, or A..B without B"));
     let (first, last) = match text.split_once("..") {
         None => (bound(text)?, Some(bound(text)?)),
         Some((first, last)) => match last.strip_prefix('=') {
@@ -49,7 +32,7 @@ pub fn range<T: TryFrom<u64>>(text: &str) -> Result<RangeInclusive<T>, String> {
 #[derive(clap::Args)]
 pub struct SizeLimit {
     /// Refuse to write a larger file
-    #[arg(long, value_name = "SIZE", default_value = "8GiB")]
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(DEFAULT_SIZE_LIMIT))]
     size_limit: ByteSize,
 }
 

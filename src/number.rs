@@ -1,8 +1,11 @@
 //! Reads a whole number as spreadsheets and data tools spell it. No floating point is involved.
 
+use crate::Error;
+use crate::error::quoted;
+
 /// What a lone comma before three digits, as in `5,000`, can mean in this file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Commas {
+pub(crate) enum Commas {
     /// It groups digits, as in a quoted cell of a comma-separated file.
     GroupDigits,
     /// It may be a decimal comma too.
@@ -12,7 +15,7 @@ pub(super) enum Commas {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fault {
+enum Fault {
     Missing,
     NotANumber,
     Negative,
@@ -21,29 +24,70 @@ pub(super) enum Fault {
     Ambiguous,
 }
 
+impl Fault {
+    fn cause(self) -> &'static str {
+        match self {
+            Self::Missing => "is a missing value",
+            Self::NotANumber => "is not a number",
+            Self::Negative => "is negative",
+            Self::Fraction => "is not a whole number",
+            Self::Ambiguous => {
+                "is ambiguous: its separator may mark thousands or decimals; write the digits alone"
+            }
+        }
+    }
+}
+
+/// Reads a whole number as people type one: `100000`, `100,000`, `100_000`, `1e5` or `10^5`.
+/// One that does not fit gives `u64::MAX`.
+pub fn parse_number(text: &str) -> crate::Result<u64> {
+    let text = text.trim().as_bytes();
+    parse(text, Commas::GroupDigits)
+        .map_err(|fault| Error::Invalid(format!("{} {}", quoted(text), fault.cause())))
+}
+
+/// The position up to `max` in a cell, or what is wrong with it. `name` is N or K.
+pub(crate) fn position(name: &str, cell: &[u8], commas: Commas, max: u32) -> Result<u32, String> {
+    let cause = match parse(cell, commas) {
+        Ok(value) if value <= max.into() => return Ok(value as u32),
+        Ok(_) => &Error::beyond_table(max),
+        Err(fault) => fault.cause(),
+    };
+    Err(format!("{name} {} {cause}", quoted(cell)))
+}
+
 const MISSING: [&str; 11] =
     ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "-", "\\n"];
 
 /// Whether a cell is a number of any kind, though perhaps not a position.
-pub(super) fn is_number(cell: &[u8]) -> bool {
+pub(crate) fn is_number(cell: &[u8]) -> bool {
     !matches!(parse(cell, Commas::GroupDigits), Err(Fault::Missing | Fault::NotANumber))
 }
 
-pub(super) fn is_missing(cell: &[u8]) -> bool {
+pub(crate) fn is_missing(cell: &[u8]) -> bool {
     MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The value of a trimmed cell, saturating at `u64::MAX`.
-pub(super) fn parse(cell: &[u8], commas: Commas) -> Result<u64, Fault> {
+fn parse(cell: &[u8], commas: Commas) -> Result<u64, Fault> {
     let text = str::from_utf8(cell).map_err(|_| Fault::NotANumber)?;
     if let Ok(value) = text.parse() {
         return Ok(value);
     }
+    // Korean, Japanese and Chinese keyboards can type full-width digits.
+    let narrow = |c: char| {
+        if ('０'..='９').contains(&c) {
+            char::from(b'0' + (c as u32 - '０' as u32) as u8)
+        } else {
+            c
+        }
+    };
+    let text: String = text.chars().map(narrow).collect();
     if is_missing(cell) {
         return Err(Fault::Missing);
     }
     let magnitude = text.strip_prefix(['-', '−']);
-    let value = unsigned(magnitude.or(text.strip_prefix('+')).unwrap_or(text), commas);
+    let value = unsigned(magnitude.or(text.strip_prefix('+')).unwrap_or(&text), commas);
     match value {
         Ok(0) | Err(Fault::NotANumber) => value,
         _ if magnitude.is_some() => Err(Fault::Negative),
@@ -52,7 +96,8 @@ pub(super) fn parse(cell: &[u8], commas: Commas) -> Result<u64, Fault> {
 }
 
 fn unsigned(text: &str, commas: Commas) -> Result<u64, Fault> {
-    let (mantissa, exponent) = match text.split_once(['e', 'E']) {
+    let power = text.strip_prefix("10^").map(|exponent| ("1", exponent));
+    let (mantissa, exponent) = match power.or(text.split_once(['e', 'E'])) {
         Some((mantissa, exponent)) => {
             (mantissa, Some(exponent.parse::<i16>().map_err(|_| Fault::NotANumber)?))
         }
@@ -122,12 +167,14 @@ mod tests {
             ("17", Ok(17)),
             ("+017", Ok(17)),
             ("17.", Ok(17)),
+            ("１７", Ok(17)),
             ("17.00", Ok(17)),
             ("17,0", Ok(17)),
             ("0.000", Ok(0)),
             ("-0.0", Ok(0)),
             ("1000.000", Ok(1000)),
             ("1e+05", Ok(100_000)),
+            ("10^5", Ok(100_000)),
             ("1.596E4", Ok(15_960)),
             ("1,5E+04", Ok(15_000)),
             ("170e-1", Ok(17)),

@@ -73,12 +73,15 @@ pub fn other_rules(lab: &Lab) {
 }
 
 pub fn cells(lab: &Lab) {
-    for max in [10_000, 30_000] {
+    for max in [10_000, 32_000] {
         let cost = lab
             .run(&format!("hideseek build -t cells.table --moves x±1,x±3,x±7,x*3,x*7 --max {max}"));
         report(&format!("Baekjoon 12761 at max {max}"), format_args!("{:.1} s", cost.seconds));
         report_megabytes("file", lab.megabytes("cells.table"));
         report_megabytes("peak memory", cost.megabytes);
+    }
+    for command in ["verify", "info"] {
+        lab.run(&format!("hideseek {command} -t cells.table"));
     }
     std::fs::remove_file(lab.path("cells.table")).unwrap();
 }

@@ -15,7 +15,7 @@ const RUNS_PER_GROUP: usize = 6;
 const CELLS_PER_GROUP: usize = 1 << 20;
 /// The tasks that each thread gets, at the least. More would even out the end of a build, but each
 /// costs a pass over the targets.
-const PARTS_PER_THREAD: usize = 8;
+const PARTS_PER_THREAD: usize = 4;
 /// The memory for groups in flight. One group may always pass it, if the machine has the memory.
 const RUNS_BUDGET: u64 = 6 << 30;
 const CELLS_BUDGET: u64 = 400 << 20;
@@ -95,10 +95,10 @@ impl Schedule {
         let worker_bytes = kernel.worker_bytes(&graph);
         let budget =
             if layout.is_cells() { CELLS_BUDGET } else { RUNS_BUDGET }.min(available / 4 * 3);
-        // A spare group keeps the threads busy while the oldest one is written.
-        let most_in_flight = (budget / (group_bytes + worker_bytes)).clamp(1, threads as u64 + 1);
-        let memory =
-            most_in_flight.min(threads as u64) * group_bytes + threads as u64 * worker_bytes;
+        // Groups of cells are small and quick, so spare ones keep the threads busy during writes.
+        let wanted = if layout.is_cells() { 2 * threads } else { threads };
+        let most_in_flight = (budget / (group_bytes + worker_bytes)).clamp(1, wanted as u64);
+        let memory = most_in_flight * group_bytes + threads as u64 * worker_bytes;
         Self {
             graph,
             layout,

@@ -22,7 +22,6 @@ pub fn classic(lab: &Lab) {
         "serial fraction by Karp and Flatt",
         format_args!("{:.1}%", 100.0 * (2.0 * two.seconds / one.seconds - 1.0)),
     );
-    serial_parts(lab);
     report_megabytes("file", lab.megabytes("hideseek.table"));
     report_megabytes("peak memory", two.megabytes);
 
@@ -43,7 +42,7 @@ impl Progress for LastAdvance {
 }
 
 /// What more cores cannot shorten is within the time before the search and the time after it.
-fn serial_parts(lab: &Lab) {
+pub fn serial_parts(lab: &Lab) {
     let started = Instant::now();
     let plan =
         Build { threads: Some(1), ..Build::default() }.plan(lab.path("serial.table")).unwrap();

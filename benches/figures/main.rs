@@ -13,7 +13,7 @@ use lab::Lab;
 type Section = (&'static str, fn(&Lab));
 
 /// A child starts with its parent's peak of memory, so the sections that raise it come last.
-const SECTIONS: [Section; 8] = [
+const SECTIONS: [Section; 9] = [
     ("build", builds::classic),
     ("rules", builds::other_rules),
     ("cells", builds::cells),
@@ -21,6 +21,7 @@ const SECTIONS: [Section; 8] = [
     ("lookup", lookups::programs),
     ("datasets", datasets::all),
     ("largest", builds::largest),
+    ("serial", builds::serial_parts),
     ("latency", lookups::latency),
 ];
 

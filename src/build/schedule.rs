@@ -82,6 +82,12 @@ impl Schedule {
                 }
                 (sources.end, runs, band) = (end, runs + more_runs, band + 1);
             }
+            // Nothing comes after the last group to fill its gaps, so its parts are smaller.
+            let part_len = if band == layout.band_count() && kernel != Kernel::Sweep {
+                part_len.div_ceil(3)
+            } else {
+                part_len
+            };
             let even_len =
                 sources.len().div_ceil(sources.len().div_ceil(part_len)).next_multiple_of(batch);
             let parts: Vec<_> = split(sources, even_len as u32).collect();
@@ -95,8 +101,9 @@ impl Schedule {
         let worker_bytes = kernel.worker_bytes(&graph);
         let budget =
             if layout.is_cells() { CELLS_BUDGET } else { RUNS_BUDGET }.min(available / 4 * 3);
-        // Groups of cells are small and quick, so spare ones keep the threads busy during writes.
-        let wanted = if layout.is_cells() { 2 * threads } else { threads };
+        // Spare groups keep the threads busy while the oldest is finished and written. A sweep's
+        // are large and even, so there they would only take memory.
+        let wanted = if kernel == Kernel::Sweep { threads } else { 2 * threads };
         let most_in_flight = (budget / (group_bytes + worker_bytes)).clamp(1, wanted as u64);
         let memory = most_in_flight * group_bytes + threads as u64 * worker_bytes;
         Self {

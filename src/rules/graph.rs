@@ -142,6 +142,13 @@ impl Graph {
         (cost > 0 && self.arcs.iter().all(|arc| arc.cost() == cost)).then_some(cost)
     }
 
+    /// Whether no arc leads downward.
+    pub(crate) fn only_rises(&self) -> bool {
+        // One that divides has a shift, or the inverse of its divisor for a factor.
+        let rises = |arc: &Arc| arc.shift == 0 && arc.factor.max(arc.offset) <= u32::MAX.into();
+        self.arcs.iter().all(rises)
+    }
+
     /// Whether most positions lie above `max`, so that a search gains by stopping early.
     pub(crate) fn is_tall(&self) -> bool {
         self.positions() > 2 * self.targets() + 64

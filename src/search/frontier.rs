@@ -1,11 +1,13 @@
 //! The positions that a search has reached and not yet scanned, nearest first.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use crate::rules::Arc;
 
 pub(super) trait Frontier: Default {
-    /// Whether a position must be pushed again when a cheaper arc reaches it while it waits.
+    /// Whether a cheaper arc can move a waiting position forward, so that a pop may give one that
+    /// waits no more.
     const REORDERS: bool;
 
     /// Adds a position that the last one popped reaches by the arc with this index.
@@ -96,5 +98,22 @@ impl Frontier for CostQueues {
         let (distance, position) = self.queues.iter_mut().min_by_key(front)?.pop_front()?;
         self.distance = distance;
         Some(position)
+    }
+}
+
+/// Where every move leads upward, the order of the positions is a topological one: each is final
+/// when its turn comes, in every lane at once.
+#[derive(Default)]
+pub(super) struct Upward(pub Range<u32>);
+
+impl Frontier for Upward {
+    const REORDERS: bool = true;
+
+    #[inline(always)]
+    fn push(&mut self, _arc: usize, _position: u32) {}
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<u32> {
+        self.0.next()
     }
 }

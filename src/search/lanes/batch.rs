@@ -13,7 +13,7 @@ use super::SHAPE_BYTES;
 use super::shape::{Lane, Shape};
 use crate::rules::{Arc, Graph};
 use crate::runs::{Recorder, Run, Span};
-use crate::search::frontier::{CostQueues, Fifo, Frontier};
+use crate::search::frontier::{CostQueues, Fifo, Frontier, Upward};
 use crate::search::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 
 /// Why a batch was given up.
@@ -70,6 +70,10 @@ impl<L: Lane> Batch<L> {
         self.start(sources);
         let (arcs, mut slots) = (self.arcs.clone(), std::mem::take(&mut self.slots));
         let outcome = with_unrolled!(&arcs[..], unrolled => match self.graph.uniform_cost() {
+            _ if self.graph.only_rises() => {
+                self.corrections.clear();
+                self.search(unrolled, Upward(sources.start..self.graph.ceiling() + 1))
+            }
             Some(_) => self.search(unrolled, Fifo::new(&mut slots)),
             None => self.search(unrolled, CostQueues::new(&arcs)),
         });

@@ -11,7 +11,7 @@ use crate::lab::{
 
 pub fn classic(lab: &Lab) {
     let [textbook, two, one] = side_by_side(
-        9,
+        15,
         [&|| lab.textbook(), &|| lab.run("hideseek build"), &|| {
             lab.run("hideseek build --threads 1")
         }],

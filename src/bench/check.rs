@@ -14,7 +14,7 @@ use crate::{Cell, Error, Result};
 /// About how many arcs the searches in each direction may follow.
 const ARC_BUDGET: usize = 1 << 24;
 
-pub(super) fn check(kernel: &str, schedule: &Schedule, strips: &[&Strip], seed: u64) -> Result<()> {
+pub(super) fn check(kernel: &str, schedule: &Schedule, strips: &[Strip], seed: u64) -> Result<()> {
     let Schedule { graph, layout, .. } = schedule;
     let searches = (ARC_BUDGET / (graph.positions() * graph.arcs().len())).max(4);
     let compare = |strip: &Strip, source: u32, target: u32, right: Cell| {
@@ -28,7 +28,7 @@ pub(super) fn check(kernel: &str, schedule: &Schedule, strips: &[&Strip], seed: 
 
     let sources: Vec<(&Strip, u32)> = strips
         .iter()
-        .flat_map(|&strip| strip.sources.clone().map(move |source| (strip, source)))
+        .flat_map(|strip| strip.sources.clone().map(move |source| (strip, source)))
         .collect();
     sample_positions(seed, searches, sources.len() as u32 - 1).into_par_iter().try_for_each_init(
         || Queue::new(graph),

@@ -117,14 +117,17 @@ impl<'a> Course<'a> {
         })
     }
 
+    fn search(&self, parts: &[Range<u32>]) -> Result<Vec<Strip>> {
+        let Driver { schedule, workers, .. } = self.driver;
+        let search = |sources: &Range<u32>| workers.strip(&schedule.graph, sources.clone(), &());
+        parts.par_iter().with_max_len(1).map(search).collect()
+    }
+
     fn sampled_trial(&self, sample: &[Range<u32>], seed: u64) -> Result<Seconds> {
         let Driver { schedule, workers, .. } = self.driver;
         let mut seconds = Seconds::default();
-        let search = |sources: &Range<u32>| workers.strip(&schedule.graph, sources.clone(), &());
-        let strips: Vec<Strip> = timed(&mut seconds.search, || {
-            sample.par_iter().with_max_len(1).map(search).collect::<Result<_>>()
-        })?;
-        check(self.name, schedule, &strips.iter().collect::<Vec<_>>(), seed)?;
+        let strips = timed(&mut seconds.search, || self.search(sample))?;
+        check(self.name, schedule, &strips, seed)?;
         workers.recycle(strips);
         Ok(seconds)
     }
@@ -140,15 +143,13 @@ impl<'a> Course<'a> {
                 .map_err(&failed)?;
 
         let mut seconds = Seconds::default();
-        let groups_per_wave =
-            ((WAVE_BYTES / schedule.group_bytes) as usize).max(schedule.most_in_flight);
+        let groups_per_wave = ((WAVE_BYTES / schedule.group_bytes) as usize)
+            .max(schedule.most_in_flight.min(schedule.threads));
         for wave in schedule.groups.chunks(groups_per_wave) {
-            let searches = wave.par_iter().with_max_len(1).map(|group| driver.search(group, &()));
-            let strips: Vec<Vec<Strip>> =
-                timed(&mut seconds.search, || searches.collect::<Result<_>>())?;
-            check(self.name, schedule, &strips.iter().flatten().collect::<Vec<_>>(), seed)?;
-            let packings =
-                wave.par_iter().zip(&strips).map(|(group, strips)| driver.pack(group, strips));
+            let parts: Vec<_> = wave.iter().flat_map(|group| group.parts.clone()).collect();
+            let strips = timed(&mut seconds.search, || self.search(&parts))?;
+            check(self.name, schedule, &strips, seed)?;
+            let packings = wave.par_iter().map(|group| driver.pack(group, &strips));
             let packed: Vec<_> = timed(&mut seconds.encode, || packings.collect::<Result<_, _>>())
                 .map_err(|unfit| match unfit {
                     Unfit::TooManyRuns => Error::Invalid(
@@ -156,7 +157,7 @@ impl<'a> Course<'a> {
                     ),
                     Unfit::Failed(error) => error,
                 })?;
-            driver.workers.recycle(strips.into_iter().flatten());
+            driver.workers.recycle(strips);
             timed(&mut seconds.write, || {
                 packed.iter().try_for_each(|pieces| writer.append(pieces))
             })

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
@@ -64,32 +65,36 @@ impl Driver<'_> {
     ) -> Result<(), Unfit> {
         progress.start(self.schedule.work());
         let progress = Abortable { inner: progress, is_aborted: AtomicBool::new(false) };
-        let job = |group| {
-            let strips = self.search(group, &progress)?;
-            let pieces = self.pack(group, &strips);
-            self.workers.recycle(strips);
+        // Each part is a job, and whichever ends a group packs it. A job that waited for its
+        // group's other parts would take on new work meanwhile, and hold the writer up.
+        let parts = self.schedule.groups.iter().flat_map(|group| {
+            let searched = Arc::new(Mutex::new(Vec::new()));
+            group.parts.iter().map(move |sources| (group, sources, Arc::clone(&searched)))
+        });
+        let job = |(group, sources, searched): (&Group, &Range<u32>, Arc<Mutex<Vec<Strip>>>)| {
+            let strip = self.workers.strip(&self.schedule.graph, sources.clone(), &progress)?;
+            let mut searched = searched.lock().unwrap_or_else(PoisonError::into_inner);
+            searched.push(strip);
+            if searched.len() < group.parts.len() {
+                return Ok(Vec::new());
+            }
+            searched.sort_unstable_by_key(|strip| strip.sources.start);
+            let pieces = self.pack(group, &searched);
+            self.workers.recycle(searched.drain(..));
+            progress.advance((self.schedule.kernel == Kernel::Sweep).into());
             pieces
         };
         // Aborting only here, in order, makes the error that is reported the same on every run.
         map_in_order(
             self.pool,
             self.schedule.most_in_flight,
-            &self.schedule.groups,
-            |group| Ok(job(group)),
+            parts,
+            |part| Ok(job(part)),
             |pieces| {
                 let written = pieces.and_then(|pieces| Ok(write(pieces)?));
                 written.inspect_err(|_| progress.is_aborted.store(true, Relaxed))
             },
         )
-    }
-
-    pub fn search(&self, group: &Group, progress: &dyn Progress) -> Result<Vec<Strip>> {
-        let search = |sources: &Range<u32>| {
-            self.workers.strip(&self.schedule.graph, sources.clone(), progress)
-        };
-        let strips = group.parts.par_iter().with_max_len(1).map(search).collect::<Result<_>>()?;
-        progress.step((self.schedule.kernel == Kernel::Sweep).into())?;
-        Ok(strips)
     }
 
     pub fn pack(&self, group: &Group, strips: &[Strip]) -> Result<Vec<Blocks>, Unfit> {

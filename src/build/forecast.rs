@@ -1,5 +1,6 @@
 //! Estimates a build before its long part, and refuses one that would not fit.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use rayon::ThreadPool;
@@ -70,7 +71,7 @@ pub(crate) fn admit(
 
 /// The threads that were asked for, or as many of them as there is memory to search with.
 pub(crate) fn affordable_pool(graph: &Graph, threads: Option<usize>) -> Result<ThreadPool> {
-    let search_bytes = Kernel::Queue.worker_bytes(graph);
+    let search_bytes = Kernel::Queue.worker_bytes(graph, false);
     let affordable = (require_memory(graph, search_bytes)? / 2 / search_bytes).max(1);
     let pool = thread_pool(threads)?;
     if affordable < pool.current_num_threads() as u64 {
@@ -99,17 +100,22 @@ fn survey_within(graph: &Graph, size: Limit) -> Result<Survey> {
         };
         size.refusal("the table", bytes, remedy)
     };
-    // Cells grow with the square of max, so a small table is enough to refuse a huge one.
+    // A small table is enough to refuse one that is far too large.
     if !is_quick(graph) {
         let small = Survey::take(&stand_in(graph, graph.max().min(STAND_IN_MAX)))?;
         let growth = graph.targets() as f64 / small.graph.targets() as f64;
-        let bytes = (small.bytes as f64 * growth * growth) as u64;
-        if small.layout.is_cells() && bytes > size.bytes {
+        let bytes = (small.bytes as f64 * growth.powf(*growth_power(&small).start())) as u64;
+        if bytes > size.bytes {
             return Err(refusal(&small, bytes));
         }
     }
     let survey = Survey::take(graph)?;
     if survey.bytes > size.bytes { Err(refusal(&survey, survey.bytes)) } else { Ok(survey) }
+}
+
+/// A table's size grows with some power of `max` in this range.
+fn growth_power(survey: &Survey) -> RangeInclusive<f64> {
+    if survey.layout.is_cells() { 2.0..=2.1 } else { 1.05..=1.3 }
 }
 
 fn is_quick(graph: &Graph) -> bool {
@@ -124,8 +130,9 @@ fn stand_in(graph: &Graph, max: u32) -> Graph {
 /// A round `max` whose table fits in `limit` bytes. Where a survey is quick, one confirms it.
 fn max_that_fits(survey: &Survey, limit: u64) -> Option<u32> {
     let share = 0.9 * limit as f64 / survey.bytes as f64;
-    let shrink = if survey.layout.is_cells() { share.sqrt() } else { share };
-    let max = round_down(f64::from(survey.graph.max()) * shrink);
+    let power = growth_power(survey);
+    let scale = share.powf(1.0 / power.start()).min(share.powf(1.0 / power.end()));
+    let max = round_down(f64::from(survey.graph.max()) * scale);
     let smaller = stand_in(&survey.graph, max);
     if !is_quick(&smaller) {
         return Some(max);

@@ -16,7 +16,7 @@ const CELLS_PER_GROUP: usize = 1 << 20;
 /// The tasks that each thread gets, at the least. More would even out the end of a build, but each
 /// costs a pass over the targets.
 const PARTS_PER_THREAD: usize = 4;
-/// The memory for groups in flight. One group may always pass it, if the machine has the memory.
+/// The memory for parts in flight. One part may always pass it, if the machine has the memory.
 const RUNS_BUDGET: u64 = 6 << 30;
 const CELLS_BUDGET: u64 = 400 << 20;
 
@@ -36,7 +36,7 @@ pub(crate) struct Schedule {
     pub kernel: Kernel,
     pub threads: usize,
     pub groups: Vec<Group>,
-    /// How many groups may be in flight.
+    /// How many parts may be in flight.
     pub most_in_flight: usize,
     /// The expected memory of the largest group's answers.
     pub group_bytes: u64,
@@ -69,7 +69,8 @@ impl Schedule {
             }
         };
 
-        let (mut groups, mut group_bytes, mut runs_per_line) = (Vec::new(), 0, 0);
+        let (mut groups, mut group_bytes, mut part_bytes, mut runs_per_line) =
+            (Vec::new(), 0, 0, 0);
         let mut band = 0;
         while band < layout.band_count() {
             let (first, mut sources, mut runs) =
@@ -92,20 +93,22 @@ impl Schedule {
                 sources.len().div_ceil(sources.len().div_ceil(part_len)).next_multiple_of(batch);
             let parts: Vec<_> = split(sources, even_len as u32).collect();
             group_bytes = group_bytes.max(strip_bytes(&graph, kernel, runs, parts.len()));
+            part_bytes = part_bytes.max(strip_bytes(&graph, kernel, runs.div_ceil(parts.len()), 1));
             runs_per_line += runs;
             let blocks = u64::from(first) * layout.blocks_per_band()
                 ..u64::from(band) * layout.blocks_per_band();
             groups.push(Group { blocks, parts });
         }
 
-        let worker_bytes = kernel.worker_bytes(&graph);
+        let worker_bytes = kernel.worker_bytes(&graph, !layout.is_cells());
         let budget =
             if layout.is_cells() { CELLS_BUDGET } else { RUNS_BUDGET }.min(available / 4 * 3);
-        // Spare groups keep the threads busy while the oldest is finished and written. A sweep's
-        // are large and even, so there they would only take memory.
-        let wanted = if kernel == Kernel::Sweep { threads } else { 2 * threads };
-        let most_in_flight = (budget / (group_bytes + worker_bytes)).clamp(1, wanted as u64);
-        let memory = most_in_flight * group_bytes + threads as u64 * worker_bytes;
+        // Spare parts keep the threads busy while the oldest is finished and written. A sweep's are
+        // large and even, so there they would only take memory.
+        let wanted = if kernel == Kernel::Sweep { threads } else { 3 * threads } as u64;
+        let most_in_flight = (budget / (part_bytes + worker_bytes)).clamp(1, wanted);
+        let memory = most_in_flight.min(threads as u64) * (part_bytes + worker_bytes)
+            + group_bytes.saturating_sub(part_bytes);
         Self {
             graph,
             layout,

@@ -40,11 +40,12 @@ impl Kernel {
     }
 
     /// The memory that one thread's buffers are expected to take, apart from the answers.
-    pub(crate) fn worker_bytes(self, graph: &Graph) -> u64 {
+    pub(crate) fn worker_bytes(self, graph: &Graph, compresses: bool) -> u64 {
         let positions = graph.positions() as u64;
         match self {
             Self::Sweep => 9 * positions,
             Self::Queue => 32 * positions,
+            Self::Auto | Self::Lanes if !compresses => 52 * positions + lanes::SHAPE_BYTES as u64,
             Self::Auto | Self::Lanes => {
                 20 * positions + (512 * positions).min(lanes::SHAPE_BYTES as u64)
             }

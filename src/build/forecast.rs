@@ -115,7 +115,7 @@ fn survey_within(graph: &Graph, size: Limit) -> Result<Survey> {
 
 /// A table's size grows with some power of `max` in this range.
 fn growth_power(survey: &Survey) -> RangeInclusive<f64> {
-    if survey.layout.is_cells() { 2.0..=2.1 } else { 1.05..=1.3 }
+    if survey.layout.is_cells() { 2.0..=2.1 } else { 1.1..=1.25 }
 }
 
 fn is_quick(graph: &Graph) -> bool {

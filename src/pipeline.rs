@@ -4,9 +4,9 @@
 //! rayon itself, and memory is bounded by the number of jobs in flight.
 
 use std::collections::VecDeque;
-use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
+use std::sync::mpsc::{Receiver, sync_channel};
 
-use rayon::{ScopeFifo, ThreadPool, ThreadPoolBuilder, Yield};
+use rayon::{ScopeFifo, ThreadPool, ThreadPoolBuilder};
 
 use crate::{Error, Result};
 
@@ -21,7 +21,7 @@ pub(crate) fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
     ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build().map_err(Error::no_threads)
 }
 
-/// The jobs in flight, oldest first.
+/// The jobs in flight, oldest first. It must not be used from a thread of its own pool.
 pub(crate) struct Pipeline<'a, 'scope, T> {
     scope: &'a ScopeFifo<'scope>,
     results: VecDeque<Receiver<T>>,
@@ -45,15 +45,7 @@ impl<'a, 'scope, T: Send + 'scope> Pipeline<'a, 'scope, T> {
 
     /// Waits for the oldest job. If it panicked, the scope passes the panic on when it ends.
     pub fn pop(&mut self) -> Option<T> {
-        let receiver = self.results.pop_front()?;
-        loop {
-            match receiver.try_recv() {
-                // A caller that is itself a rayon worker must run the jobs that it has queued.
-                Err(TryRecvError::Empty) if rayon::yield_now() == Some(Yield::Executed) => {}
-                Err(_) => return receiver.recv().ok(),
-                Ok(result) => return Some(result),
-            }
-        }
+        self.results.pop_front()?.recv().ok()
     }
 }
 

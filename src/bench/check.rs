@@ -1,7 +1,8 @@
 //! Checks a trial's answers against the plain search.
 //!
 //! Some sources are searched again, which covers every target; and some targets are searched
-//! backwards, which covers every source. On a small graph that is every pair. Each trial draws anew.
+//! backwards, which covers every source. On a small graph that is every pair. Each trial draws
+//! anew.
 
 use rayon::prelude::*;
 

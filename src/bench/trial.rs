@@ -1,7 +1,7 @@
 //! Times one kernel on one number of threads.
 //!
-//! A build overlaps searching, packing and writing. A trial runs the same tasks one phase at a time,
-//! in waves that fit in memory, so that each phase has a time of its own.
+//! A build overlaps searching, packing and writing. A trial runs the same tasks one phase at a
+//! time, in waves that fit in memory, so that each phase has a time of its own.
 
 use std::ops::Range;
 use std::time::Instant;

@@ -93,7 +93,8 @@ impl<'a> Balanced<'a> {
         Ok(())
     }
 
-    /// The pairs in order of distance, and in random order at each. [`Self::require`] allows `count`.
+    /// The pairs in order of distance, and in random order at each. [`Self::require`] allows
+    /// `count`.
     pub fn draw(
         &self,
         count: u64,

@@ -40,7 +40,8 @@ pub struct Export {
     pub region: Region,
     /// The format to write them in.
     pub format: Format,
-    /// The fields to write, as in [`Lookup`](crate::Lookup). A matrix holds one, by default the distance.
+    /// The fields to write, as in [`Lookup`](crate::Lookup). A matrix holds one, by default the
+    /// distance.
     pub fields: Vec<Field>,
     /// The most bytes that the file may take.
     pub size_limit: u64,

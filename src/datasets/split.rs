@@ -8,7 +8,8 @@ use crate::output::is_stream;
 use crate::random::Random;
 use crate::{Error, Result};
 
-/// Named parts and their shares, written like `train=0.9,test=0.1`. The shares add up to 1, or to 100.
+/// Named parts and their shares, written like `train=0.9,test=0.1`. The shares add up to 1, or to
+/// 100.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Split(Vec<(String, f64)>);
 

@@ -1,4 +1,5 @@
-//! Sends a file to the disk while it is still being written, so that the last sync has little to do.
+//! Sends a file to the disk while it is still being written, so that the last sync has little to
+//! do.
 
 use std::fs::File;
 use std::io;

@@ -125,7 +125,8 @@ impl Chunker {
         self.bytes_read.swap(0, Relaxed)
     }
 
-    /// Reads once into `pending`, and at the end completes the last line. Returns `false` after that.
+    /// Reads once into `pending`, and at the end completes the last line. Returns `false` after
+    /// that.
     pub fn read_more(&mut self) -> Result<bool, Stop> {
         if self.is_finished {
             return Ok(false);

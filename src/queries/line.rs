@@ -134,7 +134,8 @@ impl Line {
             .unwrap_or(&self.readings[0])
     }
 
-    /// The reading that makes the most sense of the line: the one with the highest share of numbers.
+    /// The reading that makes the most sense of the line: the one with the highest share of
+    /// numbers.
     pub fn likeliest(&self) -> &Reading {
         let rank = |reading: &&Reading| {
             let numbers = reading.numbers().into_iter().filter(|&is_number| is_number).count();

@@ -1,8 +1,8 @@
 //! Answers files and streams of queries.
 //!
 //! `preamble` reads up to the first query and settles the dialect. A reader thread then cuts the
-//! rest into chunks of whole rows (`input`), rayon's threads parse and answer them (`rows`), and the
-//! calling thread writes the answers in order.
+//! rest into chunks of whole rows (`input`), rayon's threads parse and answer them (`rows`), and
+//! the calling thread writes the answers in order.
 
 mod columns;
 mod input;
@@ -68,8 +68,8 @@ impl Lookup {
     /// Answers every query of `input`, in order and in flat memory, and commits `output`. An answer
     /// is written as soon as no more input is waiting. Progress is in bytes of input.
     ///
-    /// `on_bad_row` gets an [`Error::BadQuery`] for each row that cannot be read. It returns `Ok` to
-    /// skip the row, or an error to stop; pass `Err` to stop at the first.
+    /// `on_bad_row` gets an [`Error::BadQuery`] for each row that cannot be read. It returns `Ok`
+    /// to skip the row, or an error to stop; pass `Err` to stop at the first.
     pub fn answer_all(
         &self,
         table: &Table,
@@ -94,7 +94,8 @@ impl Lookup {
         let chunks = read_ahead(chunker, &dialect)?;
         let answer = |chunk: &[u8]| {
             let mut parsed = dialect.parse(chunk, table.max());
-            // Rows are encoded between the bad ones, so that output can stop just before any of them.
+            // Rows are encoded between the bad ones, so that output can stop just before any of
+            // them.
             let ends =
                 parsed.bad_rows.iter().map(|bad| bad.pairs_before).chain([parsed.pairs.len()]);
             let stretches = ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end));

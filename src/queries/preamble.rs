@@ -1,8 +1,8 @@
 //! Reads what stands above the first query, and settles the file's dialect from it.
 //!
-//! The first line that holds two numbers, or starts like a pair of them, is the first query. Nothing
-//! after it is looked at, so a program that waits gets its answer, and the size of reads never
-//! matters. A line above it is passed over only if it cannot be a query with a fault in it.
+//! The first line that holds two numbers, or starts like a pair of them, is the first query.
+//! Nothing after it is looked at, so a program that waits gets its answer, and the size of reads
+//! never matters. A line above it is passed over only if it cannot be a query with a fault in it.
 
 use super::columns::{self, Chosen};
 use super::input::{Chunker, LINE_LIMIT, Stop, TOO_LONG, foreign_format};
@@ -179,7 +179,8 @@ impl Top<'_> {
                     columns::without_header(&row.text, width, self.chosen).map_err(|reason| {
                         if query.is_some() { self.end } else { first }.fault(reason)
                     })?;
-                // Typed input mixes tabs and spaces, so two bare columns may have either between them.
+                // Typed input mixes tabs and spaces, so two bare columns may have either between
+                // them.
                 let is_typed =
                     row.delimiter == b'\t' && width == 2 && !row.cells().concat().contains(&b' ');
                 Ok((

@@ -32,8 +32,8 @@ impl<'a> Record<'a> {
         1 + breaks.filter(|&at| !self.text[at..].starts_with(b"\r\n")).count() as u64
     }
 
-    /// What follows the `#`, if this is a comment. A spreadsheet's error is a cell: `#N/A`, or in any
-    /// language a word without small letters before another cell's number, as in `#WERT!;4`.
+    /// What follows the `#`, if this is a comment. A spreadsheet's error is a cell: `#N/A`, or in
+    /// any language a word without small letters before another cell's number, as in `#WERT!;4`.
     pub fn comment(self) -> Option<&'a [u8]> {
         let rest = trim(self.text).strip_prefix(b"#")?;
         let word = rest.split(|byte| b",;\t".contains(byte)).next()?;

@@ -11,9 +11,9 @@
 //!    upward and `a` downward steps some always cancel out, and dropping them would be cheaper. So
 //!    a stretch has fewer than `d` upward steps, or fewer than `a` downward ones.
 //! 2. **After a multiplication, the downward steps add up to at most `D = (A-1)S`, so the stretch
-//!    stays within `D` of its end; or it starts low.** If it held `A` copies of one downward step, a
-//!    single copy before the multiplication would be cheaper. That is legal unless it goes below 0,
-//!    and then the stretch starts at most at `L = Ad + max(B, 0)`.
+//!    stays within `D` of its end; or it starts low.** If it held `A` copies of one downward step,
+//!    a single copy before the multiplication would be cheaper. That is legal unless it goes below
+//!    0, and then the stretch starts at most at `L = Ad + max(B, 0)`.
 //! 3. **Every stretch ends at most at `E = max(max, S + the largest -B)`.** The last one does. If
 //!    one does and stays within `D` of its end, its multiplication began at most at
 //!    `(E + (A-1)S - B) / A <= E`. If it starts low, that began below `d + max(-B, 0) <= E`.

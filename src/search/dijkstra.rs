@@ -1,8 +1,8 @@
 //! The plain search for unequal costs, free moves and high ceilings.
 //!
-//! Levels come in Dijkstra's order, and the search stops once every target is final. Free moves stay
-//! within a level, so there the positions go in topological order: each has all of its ways before
-//! it passes them on.
+//! Levels come in Dijkstra's order, and the search stops once every target is final. Free moves
+//! stay within a level, so there the positions go in topological order: each has all of its ways
+//! before it passes them on.
 
 use super::frontier::{CostQueues, Frontier};
 use crate::Cell;

@@ -91,8 +91,8 @@ impl Worker {
         Self::Batches(search, Recorder::new())
     }
 
-    /// Sets `strip` to all answers from `sources`. Reports a unit of progress for each source, except
-    /// in a sweep, which finishes them all at once.
+    /// Sets `strip` to all answers from `sources`. Reports a unit of progress for each source,
+    /// except in a sweep, which finishes them all at once.
     pub fn search(
         &mut self,
         graph: &Graph,

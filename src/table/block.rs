@@ -60,7 +60,8 @@ impl Entry {
         bytes
     }
 
-    /// Whether `bytes` are the entry of `block`, and its records in `file` are as they were written.
+    /// Whether `bytes` are the entry of `block`, and its records in `file` are as they were
+    /// written.
     pub fn is_intact(
         bytes: &[u8; Self::LEN],
         block: u64,
@@ -183,7 +184,8 @@ impl Record<'_> {
         }
     }
 
-    /// The last run that starts at or before `offset`: at most eight probes, with no branch on them.
+    /// The last run that starts at or before `offset`: at most eight probes, with no branch on
+    /// them.
     #[inline]
     fn find(&self, offset: u32) -> u32 {
         let (mut run, mut candidates) = (0, u32::from(self.entry.runs));

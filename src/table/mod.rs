@@ -5,6 +5,7 @@ mod block;
 mod encode;
 mod header;
 mod layout;
+mod lookup;
 mod reader;
 mod region;
 mod route;

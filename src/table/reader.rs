@@ -1,24 +1,18 @@
-//! Opens a table and looks pairs up.
+//! Opens a table, and checks its blocks as they are first touched.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{fmt, io};
 
-use fearless_simd::{Level, dispatch};
 use memmap2::Mmap;
-use prefetch_index::prefetch_index;
 use same_file::Handle;
 
-use super::bits::low_bits;
-use super::block::{Entry, Record};
+use super::block::Entry;
 use super::header::Header;
 use super::layout::Layout;
 use crate::rules::Graph;
-use crate::{Answer, Cell, Error, Output, Result, Rules};
-
-/// How many lookups of a batch wait for memory together.
-const BATCH: usize = 128;
+use crate::{Error, Output, Result, Rules};
 
 /// The precomputed answers for all pairs in `0..=max`, mapped from a file.
 ///
@@ -36,27 +30,7 @@ pub struct Table {
     checked: Box<[AtomicBool]>,
 }
 
-type Directory = [[u8; Entry::LEN]];
-
-/// Where a pair's answer is, in a block that has passed its checksum.
-#[derive(Clone, Copy, Default)]
-struct Place {
-    block: u64,
-    /// Where its record starts in the file.
-    bit: u64,
-    band_bits: u32,
-    /// How far into the band it lies.
-    offset: u32,
-}
-
-impl Place {
-    #[inline(always)]
-    fn cell(self, file: &[u8], directory: &Directory) -> Cell {
-        let Self { block, bit, band_bits, offset } = self;
-        Record { file, entry: Entry::decode(&directory[block as usize]), band_bits, bit }
-            .cell(offset)
-    }
-}
+pub(super) type Directory = [[u8; Entry::LEN]];
 
 /// How a table stores its answers. A build picks the smallest way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,67 +81,6 @@ impl Table {
     /// The header of the table at `path`, even if the rest is damaged.
     pub(crate) fn read_header(path: &Path) -> Result<Header> {
         Ok(Header::decode(&map(path)?, path)?.0)
-    }
-
-    /// The answer for a walker at `n` who wants to reach `k`, in O(1).
-    #[inline]
-    pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
-        let place = self.locate(self.header.layout, self.directory(), n, k)?;
-        Ok(place.cell(&self.file, self.directory()).to_answer(self.header.has_counts))
-    }
-
-    /// The answers for many (N, K) pairs, in order. On a table larger than the processor's cache
-    /// this is faster than [`Table::get`], because the lookups wait for memory together.
-    ///
-    /// ```
-    /// # let table = hideseek::Table::open("data/golden/runs.table")?;
-    /// let answers = table.get_many(&[(5, 17), (1, 2)])?;
-    /// assert_eq!(answers[0].distance(), Some(4));
-    /// assert_eq!(answers[1].ways(), Some(2));
-    /// # Ok::<(), hideseek::Error>(())
-    /// ```
-    pub fn get_many(&self, pairs: &[(u32, u32)]) -> Result<Vec<Answer>> {
-        let mut answers = Vec::with_capacity(pairs.len());
-        self.for_each_batch(pairs, |_, cells| {
-            answers.extend(cells.iter().map(|cell| cell.to_answer(self.header.has_counts)));
-        })?;
-        Ok(answers)
-    }
-
-    /// Looks `pairs` up a batch at a time, and visits each batch with its cells.
-    pub(crate) fn for_each_batch(
-        &self,
-        pairs: &[(u32, u32)],
-        mut visit: impl FnMut(&[(u32, u32)], &[Cell]),
-    ) -> Result<()> {
-        let (mut places, mut cells) = ([Place::default(); BATCH], [Cell::UNREACHABLE; BATCH]);
-        for pairs in pairs.chunks(BATCH) {
-            // The higher SIMD levels bring instructions for bit fields with them.
-            dispatch!(Level::new(), _ => self.look_up(pairs, &mut places, &mut cells))?;
-            visit(pairs, &cells[..pairs.len()]);
-        }
-        Ok(())
-    }
-
-    /// Finds and prefetches all records before it reads any.
-    #[inline(always)]
-    fn look_up(
-        &self,
-        pairs: &[(u32, u32)],
-        places: &mut [Place; BATCH],
-        cells: &mut [Cell; BATCH],
-    ) -> Result<()> {
-        let (layout, file, directory) = (self.header.layout, &self.file[..], self.directory());
-        for (place, &(n, k)) in places.iter_mut().zip(pairs) {
-            *place = self.locate(layout, directory, n, k)?;
-            // A short record may still straddle two cache lines.
-            prefetch_index(file, (place.bit / 8) as usize);
-            prefetch_index(file, (place.bit / 8) as usize + 16);
-        }
-        for (cell, place) in cells.iter_mut().zip(&places[..pairs.len()]) {
-            *cell = place.cell(file, directory);
-        }
-        Ok(())
     }
 
     /// The largest N and K.
@@ -241,24 +154,12 @@ impl Table {
         if self.has_counts() { Ok(()) } else { Err(Error::NoCounts { path: self.path.clone() }) }
     }
 
-    /// The caller passes the layout and the directory, so that a loop can keep them in registers.
-    #[inline(always)]
-    fn locate(&self, layout: Layout, directory: &Directory, n: u32, k: u32) -> Result<Place> {
-        self.require_within(n.max(k))?;
-        let (index, line) = layout.orient(n, k);
-        let (block, band_bits) = (layout.block_of(index, line), layout.band_bits(index));
-        self.check_block(block)?;
-        let line_in_block = low_bits(line.into(), layout.block_lines_log2.into()) as u32;
-        let bit = Entry::decode(&directory[block as usize]).record_bit(band_bits, line_in_block);
-        Ok(Place { block, bit, band_bits, offset: low_bits(index.into(), band_bits) as u32 })
-    }
-
     pub(super) fn file(&self) -> &[u8] {
         &self.file
     }
 
     #[inline]
-    fn directory(&self) -> &Directory {
+    pub(super) fn directory(&self) -> &Directory {
         self.file[self.directory_start..].as_chunks().0
     }
 

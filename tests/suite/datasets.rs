@@ -1,4 +1,5 @@
-//! Exports, samples and plots. `tests/readers.py` reads the binary formats back with their real readers.
+//! Exports, samples and plots. `tests/readers.py` reads the binary formats back with their real
+//! readers.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

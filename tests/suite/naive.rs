@@ -37,8 +37,8 @@ pub fn rules(steps: &[Step], ceiling: Option<u32>) -> Rules {
     Rules { moves: steps.iter().map(spell).collect::<Vec<_>>().join(",").parse().unwrap(), ceiling }
 }
 
-/// Distances by Dijkstra's search; then ways, by passing them along tight arcs in topological order.
-/// Ways saturate at `u128::MAX`.
+/// Distances by Dijkstra's search; then ways, by passing them along tight arcs in topological
+/// order. Ways saturate at `u128::MAX`.
 pub fn search(steps: &[Step], source: u32, ceiling: u32) -> Vec<Option<(u64, u128)>> {
     let arcs = |x| steps.iter().filter_map(move |step| Some((step.from(x, ceiling)?, step.cost)));
     let mut distances = vec![None; ceiling as usize + 1];
@@ -127,7 +127,8 @@ pub fn assert_route(table: &Table, steps: &[Step], ceiling: u32, (n, k): (u32, u
     );
 }
 
-/// One to five different moves, with steps up to `longest`. Steps of 1 are common, since they make tables compress.
+/// One to five different moves, with steps up to `longest`. Steps of 1 are common, since they make
+/// tables compress.
 pub fn any_steps(longest: i64) -> impl Strategy<Value = Vec<Step>> {
     let formula = prop_oneof![
         4 => prop_oneof![Just(-1), Just(1)].prop_map(|plus| (1, plus, 1)),

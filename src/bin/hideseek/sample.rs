@@ -35,7 +35,8 @@ pub struct Args {
     #[arg(long)]
     balance: bool,
 
-    /// Write parts that share no pair, as in train=0.9,test=0.1; those of d.csv are d.train.csv and d.test.csv
+    /// Write parts that share no pair, as in train=0.9,test=0.1; those of d.csv are d.train.csv and
+    /// d.test.csv
     #[arg(long, value_name = "SHARES", requires = "output")]
     split: Option<Split>,
 

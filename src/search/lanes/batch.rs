@@ -43,7 +43,8 @@ pub(super) struct Batch<L> {
     shapes: Vec<Shape<L>>,
     /// Scanned positions that have changed since.
     corrections: Vec<u32>,
-    /// The shapes and bases that meet at the position in hand: one for each arc, and a source's own.
+    /// The shapes and bases that meet at the position in hand: one for each arc, and a source's
+    /// own.
     offers: Vec<(u32, u64)>,
     merged: Box<Shape<L>>,
     sources: Range<u32>,
@@ -161,8 +162,8 @@ impl<L: Lane> Batch<L> {
         Ok(hastened)
     }
 
-    /// Gives a position the label that its predecessors add up to. That shares a predecessor's shape
-    /// wherever they are equal, since equal indexes are what keeps scans scalar.
+    /// Gives a position the label that its predecessors add up to. That shares a predecessor's
+    /// shape wherever they are equal, since equal indexes are what keeps scans scalar.
     #[inline(always)]
     fn recompute<S: Simd>(&mut self, simd: S, position: u32) -> Result<(), Failure> {
         let Self { graph, labels, shapes, offers, merged, sources, .. } = self;

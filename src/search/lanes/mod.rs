@@ -24,7 +24,8 @@ use batch::{Batch, Failure};
 /// The sources in one batch.
 pub(super) const LANES: usize = 128;
 
-/// The memory that a batch's shapes may take. Past it, sharing has failed and the lanes gain little.
+/// The memory that a batch's shapes may take. Past it, sharing has failed and the lanes gain
+/// little.
 pub(super) const SHAPE_BYTES: usize = 128 << 20;
 
 /// The buffers for one size of lane.

@@ -72,8 +72,9 @@ impl<L: Lane> Shape<L> {
         matters.any_true()
     }
 
-    /// Becomes the lane-wise minimum of `offers`, which are indexes into `shapes` and bases not below
-    /// `base`. The ways of those that tie add up to at most `ways_cap`. Returns whether all fits.
+    /// Becomes the lane-wise minimum of `offers`, which are indexes into `shapes` and bases not
+    /// below `base`. The ways of those that tie add up to at most `ways_cap`. Returns whether all
+    /// fits.
     #[inline(always)]
     pub fn merge<S: Simd>(
         &mut self,
@@ -125,9 +126,9 @@ impl<L: Lane> Shape<L> {
     /// Appends the runs that this shape has at a base of 0, where its lanes stand for `sources`.
     #[inline(always)]
     pub fn push_runs<S: Simd>(&self, simd: S, sources: &Range<u32>, runs: &mut Vec<Run>) {
-        // Bit i says that lane i has other ways than the lane before it; or that the two steps after
-        // it differ, in size or, since sizes wrap, in direction. Loads that run over from offsets
-        // into ways, or back, only set bits that no run looks at.
+        // Bit i says that lane i has other ways than the lane before it; or that the two steps
+        // after it differ, in size or, since sizes wrap, in direction. Loads that run over from
+        // offsets into ways, or back, only set bits that no run looks at.
         let (mut new_ways, mut bends) = (0u128, 0u128);
         for first in vectors::<S, L>() {
             let differs = self.load(simd, WAYS + first).simd_ne(self.load(simd, WAYS + first - 1));

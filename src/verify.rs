@@ -41,7 +41,7 @@ impl Table {
         let origins = match coverage {
             Coverage::Full => (0..=self.max()).collect(),
             Coverage::Sample { seed } => {
-                let count = (ARC_BUDGET / (graph.positions() * graph.arcs().len())).clamp(8, 256);
+                let count = (ARC_BUDGET / graph.arcs_per_search()).clamp(8, 256);
                 sample_positions(seed, count, self.max())
             }
         };

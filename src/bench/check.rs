@@ -17,7 +17,7 @@ const ARC_BUDGET: usize = 1 << 24;
 
 pub(super) fn check(kernel: &str, schedule: &Schedule, strips: &[Strip], seed: u64) -> Result<()> {
     let Schedule { graph, layout, .. } = schedule;
-    let searches = (ARC_BUDGET / (graph.positions() * graph.arcs().len())).max(4);
+    let searches = (ARC_BUDGET / graph.arcs_per_search()).max(4);
     let compare = |strip: &Strip, source: u32, target: u32, right: Cell| {
         let given = strip.cell(source, target as usize);
         if given == right {

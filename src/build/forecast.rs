@@ -119,7 +119,7 @@ fn growth_power(survey: &Survey) -> RangeInclusive<f64> {
 }
 
 fn is_quick(graph: &Graph) -> bool {
-    graph.positions() * graph.arcs().len() <= QUICK_ARCS
+    graph.arcs_per_search() <= QUICK_ARCS
 }
 
 /// A graph for the smaller `max`, with enough room above it to compress as the real one would.

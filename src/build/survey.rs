@@ -118,7 +118,7 @@ const EDGE_PROBES: usize = 2;
 
 /// The two ends, then one position near the middle of each of some equal slices of the range.
 fn probe_positions(graph: &Graph) -> Vec<u32> {
-    let slices = (ARC_BUDGET / (graph.positions() * graph.arcs().len())).clamp(2, 16) as u64;
+    let slices = (ARC_BUDGET / graph.arcs_per_search()).clamp(2, 16) as u64;
     let (mut random, targets) = (Random::new(0), graph.targets() as u64);
     let spread = (0..slices)
         .map(|slice| (targets * (8 * slice + 3) + random.below(2 * targets)) / (8 * slices));

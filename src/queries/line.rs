@@ -3,11 +3,8 @@
 use std::cmp::Reverse;
 
 use super::columns::{self, Chosen};
-use super::records::{BLANKS, Record, Splitter, trim};
+use super::records::{BLANKS, DELIMITERS, Record, Splitter, trim, words};
 use crate::number::{is_missing, is_number};
-
-/// In order of preference.
-const DELIMITERS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
 
 /// A line as it reads under one delimiter.
 #[derive(Clone)]
@@ -152,9 +149,7 @@ impl Line {
     }
 
     fn words(&self) -> Vec<&[u8]> {
-        let words =
-            self.under(BLANKS).text.split(|byte| DELIMITERS.contains(byte) || *byte == b'"');
-        words.filter(|word| !word.is_empty()).collect()
+        words(&self.under(BLANKS).text).collect()
     }
 
     /// Whether it holds two numbers, or is at most two words with a value among them, as `nine 40`

@@ -174,23 +174,8 @@ impl Top<'_> {
                 Ok((Dialect::Cells(self.grid(*start, header, Some(row))?), first))
             }
             _ => {
-                let width = row.width().max(2);
-                let columns =
-                    columns::without_header(&row.text, width, self.chosen).map_err(|reason| {
-                        if query.is_some() { self.end } else { first }.fault(reason)
-                    })?;
-                // Typed input mixes tabs and spaces, so two bare columns may have either between
-                // them.
-                let is_typed =
-                    row.delimiter == b'\t' && width == 2 && !row.cells().concat().contains(&b' ');
-                Ok((
-                    Dialect::Cells(Grid::bare(
-                        if is_typed { BLANKS } else { row.delimiter },
-                        columns,
-                        width,
-                    )),
-                    first,
-                ))
+                let row_start = if query.is_some() { self.end } else { first };
+                Ok((Dialect::Cells(self.bare_grid(row_start, row)?), first))
             }
         }
     }
@@ -237,6 +222,17 @@ impl Top<'_> {
             let is_prose = header.delimiter == BLANKS && differs && index + 1 < self.titles.len();
             (!is_prose).then_some((title.start, header))
         })
+    }
+
+    /// The dialect of a file without a header, whose `row` stands at `start`.
+    fn bare_grid(&self, start: Mark, row: &Reading) -> Result<Grid, Stop> {
+        let width = row.width().max(2);
+        let columns = columns::without_header(&row.text, width, self.chosen)
+            .map_err(|reason| start.fault(reason))?;
+        // Typed input mixes tabs and spaces, so two bare columns may have either between them.
+        let is_typed =
+            row.delimiter == b'\t' && width == 2 && !row.cells().concat().contains(&b' ');
+        Ok(Grid::bare(if is_typed { BLANKS } else { row.delimiter }, columns, width))
     }
 
     /// The dialect of rows like `row` under `header`, which stands at `start`.

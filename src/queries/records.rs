@@ -5,6 +5,9 @@ use csv_core::{ReadRecordResult, ReaderBuilder};
 /// The delimiter that stands for any amount of spaces and tabs.
 pub(super) const BLANKS: u8 = b' ';
 
+/// In order of preference.
+pub(super) const DELIMITERS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
+
 /// One row of text, which is one line unless a quoted cell holds line breaks.
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
@@ -55,6 +58,11 @@ pub(super) fn trim(text: &[u8]) -> &[u8] {
     }
     let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
     str::from_utf8(text).map_or(text, |text| text.trim_matches(is_space).as_bytes())
+}
+
+/// The pieces of `text` between quotes and delimiters of any kind.
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| DELIMITERS.contains(byte) || *byte == b'"').filter(|word| !word.is_empty())
 }
 
 pub(super) struct Splitter {

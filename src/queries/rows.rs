@@ -1,7 +1,7 @@
 //! Turns a chunk of rows into pairs, once the dialect is known.
 
 use super::input::{LINE_LIMIT, TOO_LONG};
-use super::records::{BLANKS, Record, Splitter, trim};
+use super::records::{BLANKS, Record, Splitter, trim, words};
 use super::{columns, json, plain};
 use crate::error::quoted;
 use crate::number::{Commas, is_number, position};
@@ -119,8 +119,7 @@ impl Grid {
     /// Whether a row that is no query is the header of a joined file, with its columns elsewhere.
     fn is_reordered_by(&self, record: Record) -> bool {
         let text = record.comment().unwrap_or(record.text);
-        let words = text.split(|byte| b" \t,;|\"".contains(byte)).filter(|word| !word.is_empty());
-        let names: Vec<&[u8]> = words.map(trim).collect();
+        let names: Vec<&[u8]> = words(text).map(trim).collect();
         let is_k_first = |[n, k]: [usize; 2]| k < n;
         names.len() <= self.width
             && self.header.as_deref() != Some(trim(record.text))

@@ -136,6 +136,11 @@ impl Graph {
         self.max as usize + 1
     }
 
+    /// The most arcs that one plain search follows.
+    pub(crate) fn arcs_per_search(&self) -> usize {
+        self.positions() * self.arcs.len()
+    }
+
     /// The cost of every move, where they all cost the same and are not free.
     pub(crate) fn uniform_cost(&self) -> Option<u64> {
         let cost = self.arcs.first()?.cost();

@@ -236,8 +236,8 @@ impl<L: Lane> Batch<L> {
     }
 }
 
-/// Scans the frontier until a position has contested arcs, and returns that one with them. Most of
-/// a search is spent here, with no vector in sight.
+/// Scans the frontier until a position has contested arcs, and returns that one with them. Most
+/// positions are scanned here, with no vector in sight.
 #[inline(never)]
 fn scan_until_contested(
     labels: &mut [Label],

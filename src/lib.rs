@@ -20,53 +20,47 @@
 //! cancel them.
 
 mod answer;
+mod answers;
+#[cfg(feature = "bench")]
 pub mod bench;
-mod build;
-mod chart;
 mod datasets;
+mod driver;
 mod error;
 mod formats;
-mod limits;
-mod number;
+mod graph;
 mod output;
-mod pipeline;
+#[cfg(feature = "plot")]
 mod plot;
-mod progress;
 mod queries;
-mod random;
-mod rules;
 mod runs;
 mod search;
-mod slices;
-mod solve;
-mod stock;
+mod support;
 mod table;
-mod verify;
 
 pub use answer::Answer;
-pub use build::{Build, DEFAULT_MAX, Estimate, Plan, Report};
+pub use answers::{Coverage, Route, SOLVE_LIMIT, solve};
 pub use datasets::{Export, Sample, Split, SplitBy};
-pub use error::{Error, Result};
+pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
+pub use error::{Error, Remedy, Result, Setting};
 pub use formats::{Field, Format};
-pub use limits::DEFAULT_SIZE_LIMIT;
-pub use number::parse_number;
+pub use graph::{CEILING_LIMIT, MAX_LIMIT, Moves, Rules};
 pub use output::Output;
-pub use pipeline::THREAD_LIMIT;
+#[cfg(feature = "plot")]
 pub use plot::{Axes, Plot};
-pub use progress::Progress;
-pub use queries::{Input, Lookup};
-pub use rules::{CEILING_LIMIT, MAX_LIMIT, Moves, Rules};
+pub use queries::{Input, Lookup, parse_number};
 pub use search::{Kernel, SimdLevel};
-pub use solve::{SOLVE_LIMIT, solve};
-pub use table::{Extreme, FORMAT_VERSION, Region, Route, Stats, Storage, Table};
-pub use verify::Coverage;
+pub use support::choice::Choice;
+pub use support::limits::{DEFAULT_SIZE_LIMIT, Limit};
+pub use support::pipeline::THREAD_LIMIT;
+pub use support::progress::Progress;
+pub use table::{Extreme, FORMAT_VERSION, Region, Stats, Storage, Table};
 
 use answer::Cell;
 
 /// What it takes to write a kernel of your own.
 pub mod kernel {
     pub use crate::answer::Cell;
-    pub use crate::rules::{Arc, Graph};
+    pub use crate::graph::{Arc, Graph};
     pub use crate::runs::Recorder;
     pub use crate::search::Search;
 }

@@ -6,10 +6,10 @@
 
 use rayon::prelude::*;
 
-use crate::build::Schedule;
+use crate::answers::verify::{Mismatch, sample_positions};
+use crate::driver::Schedule;
 use crate::runs::Strip;
 use crate::search::Queue;
-use crate::verify::{Mismatch, sample_positions};
 use crate::{Cell, Error, Result};
 
 /// About how many arcs the searches in each direction may follow.

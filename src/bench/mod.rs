@@ -12,11 +12,11 @@ use std::sync::Arc;
 pub use results::{Machine, Measurement, Results, Traversal};
 use trial::Course;
 
-use crate::build::{Schedule, Survey, Workers, affordable_pool, require_memory};
+use crate::Limit;
+use crate::driver::{Schedule, Survey, Workers, affordable_pool, require_memory};
 use crate::kernel::{Graph, Search};
-use crate::limits::Limit;
-use crate::pipeline::thread_pool;
 use crate::search::Worker;
+use crate::support::pipeline::thread_pool;
 use crate::{DEFAULT_MAX, Error, Kernel, Progress, Result, Rules, SimdLevel};
 
 /// A kernel to time: one of the crate's, or your own.
@@ -143,7 +143,7 @@ impl Bench {
     /// Runs every trial. A wrong answer ends it with [`Error::WrongKernel`].
     pub fn run(&self, progress: &dyn Progress) -> Result<Results> {
         if self.trials == 0 {
-            return Err(Error::Invalid("--trials must be at least 1".to_owned()));
+            return Err(Error::invalid("there must be at least one trial"));
         }
         let simd = SimdLevel::choose(self.simd)?;
         let machine = Machine::detect(simd);
@@ -170,7 +170,7 @@ impl Bench {
                     survey.layout,
                     schedule_as,
                     threads,
-                    Limit::of_memory().bytes,
+                    Limit::of_memory().bytes(),
                 );
                 require_memory(&graph, schedule.memory)?;
                 let workers = Workers::new(|| match entry {

@@ -5,7 +5,7 @@ use std::io;
 use plotters::prelude::*;
 
 use super::Results;
-use crate::chart::{DrawResult, FONT, load_font};
+use crate::plot::chart::{DrawResult, FONT, load_font};
 
 impl Results {
     /// An SVG of each kernel's speed-up over its fewest threads, beside the ideal line.

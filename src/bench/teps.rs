@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use super::Traversal;
 use crate::kernel::Graph;
-use crate::random::Random;
 use crate::search::Queue;
+use crate::support::random::Random;
 
 const SOURCES: u64 = 64;
 

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::Measurement;
 use super::check::check;
-use crate::build::{Driver, Schedule, Workers};
+use crate::driver::{Driver, Schedule, Workers};
 use crate::runs::Strip;
 use crate::table::{Header, Unfit, Writer};
 use crate::{Error, Kernel, Progress, Result, Rules};
@@ -152,8 +152,8 @@ impl<'a> Course<'a> {
             let packings = wave.par_iter().map(|group| driver.pack(group, &strips));
             let packed: Vec<_> = timed(&mut seconds.encode, || packings.collect::<Result<_, _>>())
                 .map_err(|unfit| match unfit {
-                    Unfit::TooManyRuns => Error::Invalid(
-                        "these moves are too irregular to time at this --max; lower it".to_owned(),
+                    Unfit::TooManyRuns => Error::invalid(
+                        "these moves are too irregular to time at this max; lower it",
                     ),
                     Unfit::Failed(error) => error,
                 })?;

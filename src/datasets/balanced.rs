@@ -8,10 +8,10 @@ use std::ops::{Range, RangeInclusive};
 use super::Pair;
 use super::countdown::Countdown;
 use super::uniform::Uniform;
-use crate::random::Random;
 use crate::runs::Run;
+use crate::support::random::Random;
 use crate::table::Window;
-use crate::{Error, Progress, Result};
+use crate::{Error, Progress, Result, Setting};
 
 /// The most distances that can be balanced. It covers every distance of the largest classic table.
 const STRATA_LIMIT: u64 = 1 << 24;
@@ -57,9 +57,11 @@ impl<'a> Balanced<'a> {
         }
         let strata = high.checked_sub(low).map_or(0, |span| (span / unit).saturating_add(1));
         if strata > STRATA_LIMIT {
-            return Err(Error::Invalid(format!(
-                "--balance takes at most {STRATA_LIMIT} distances; narrow --distance"
-            )));
+            return Err(Error::advised(
+                format!("at most {STRATA_LIMIT} distances can be balanced"),
+                "narrow {}",
+                [Setting::Named("distance")],
+            ));
         }
         let mut balanced = Self { window, distances: low..=high, unit, sizes: Vec::new() };
 

@@ -6,14 +6,15 @@ use rayon::ThreadPool;
 
 use super::{Pair, rows_at_once};
 use crate::formats::{Encoder, Matrix, RowWriter};
-use crate::limits::Limit;
-use crate::pipeline::{map_in_order, thread_pool};
-use crate::random::Random;
-use crate::slices::split;
-use crate::stock::Stock;
+
+use crate::support::pipeline::{map_in_order, thread_pool};
+use crate::support::random::Random;
+use crate::support::slices::split;
+use crate::support::stock::Stock;
 use crate::table::Window;
 use crate::{
-    Cell, DEFAULT_SIZE_LIMIT, Error, Field, Format, Output, Progress, Region, Result, Table,
+    Cell, DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Region, Remedy,
+    Result, Setting, Table,
 };
 
 /// The cells of a matrix that one task decodes. A run is read once for all the rows of a task.
@@ -65,9 +66,8 @@ impl Export {
     /// Streams the region to `output` and commits it, unless it would pass the size limit or the
     /// free disk. Returns the number of pairs, which is also the unit of progress.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
-        table.guard(&output)?;
         let window = table.window(&self.region)?;
-        let limit = Limit::of_file(&output, self.size_limit);
+        let limit = output.limit(self.size_limit);
         let job = Job { pool: thread_pool(self.threads)?, window, limit, progress };
         match self.format {
             Format::Npy => job.write_matrix(Matrix::field(&self.fields)?, output)?,
@@ -109,7 +109,8 @@ impl Job<'_> {
     fn write_matrix(&self, field: Field, mut output: Output) -> Result<Output> {
         // Choosing the type reads the whole region, so a hopeless one is refused first.
         self.admit(self.window.pairs() * Matrix::LEAST_CELL_BYTES)?;
-        let matrix = self.pool.install(|| Matrix::new(&self.window, field))?;
+        let matrix =
+            self.pool.install(|| self.window.table.steady(|| Matrix::new(&self.window, field)))?;
         let path = output.path().to_owned();
         let failed = Error::io("write", &path);
         let header = matrix.header(&self.window).map_err(&failed)?;
@@ -148,7 +149,7 @@ impl Job<'_> {
             pool,
             in_flight,
             parts,
-            |part| Ok((encode(&part)?, part.pairs())),
+            |part| Ok((window.table.steady(|| encode(&part))?, part.pairs())),
             |(encoded, pairs)| {
                 write(encoded)?;
                 progress.step(pairs)
@@ -172,22 +173,18 @@ impl Job<'_> {
     }
 
     fn admit(&self, bytes: u64) -> Result<()> {
-        if bytes <= self.limit.bytes {
-            return Ok(());
-        }
-        let Window { sources, targets, .. } = &self.window;
-        let fitting =
-            (0.9 * self.window.pairs() as f64 * self.limit.bytes as f64 / bytes as f64) as u64;
-        let columns =
-            fitting.isqrt().max(fitting / sources.len() as u64).clamp(1, targets.len() as u64);
-        let rows = (fitting / columns).clamp(1, sources.len() as u64);
-        let remedy = format!(
-            "narrow it, for example with --sources {}..{} --targets {}..{}",
-            sources.start,
-            u64::from(sources.start) + rows,
-            targets.start,
-            u64::from(targets.start) + columns,
-        );
-        Err(self.limit.refusal("the export", bytes, remedy))
+        self.limit.admit("the export", bytes, |room| {
+            let Window { sources, targets, .. } = &self.window;
+            let fitting = room.fitting(self.window.pairs(), 1.0);
+            let columns =
+                fitting.isqrt().max(fitting / sources.len() as u64).clamp(1, targets.len() as u64);
+            let rows = (fitting / columns).clamp(1, sources.len() as u64);
+            let first = |name, start: u32, len: u64| {
+                Setting::to(name, format_args!("{start}..{}", u64::from(start) + len))
+            };
+            let narrower =
+                [first("sources", sources.start, rows), first("targets", targets.start, columns)];
+            Remedy::new("narrow it, for example with {} {}", narrower)
+        })
     }
 }

@@ -12,10 +12,13 @@ use super::split::{self, Split, SplitBy};
 use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
 use crate::formats::{Encoder, RowWriter};
-use crate::limits::Limit;
-use crate::pipeline::{map_in_order, thread_pool};
-use crate::random::Random;
-use crate::{DEFAULT_SIZE_LIMIT, Error, Field, Format, Output, Progress, Region, Result, Table};
+use crate::output::StaleParts;
+use crate::support::pipeline::{map_in_order, thread_pool};
+use crate::support::random::Random;
+use crate::{
+    DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Region, Remedy, Result,
+    Setting, Table,
+};
 
 /// The memory that each drawn pair takes, at the peak.
 const BYTES_PER_PAIR: u64 = 28;
@@ -52,6 +55,8 @@ pub struct Sample {
     pub split: Option<Split>,
     /// What else the parts must not share.
     pub split_by: SplitBy,
+    /// Whether to remove the parts of an earlier split of the same path that this one lacks.
+    pub force: bool,
     /// The format to write.
     pub format: Format,
     /// The fields to write, as in [`Lookup`](crate::Lookup).
@@ -72,6 +77,7 @@ impl Default for Sample {
             balance: false,
             split: None,
             split_by: SplitBy::Pair,
+            force: false,
             format: Format::Csv,
             fields: Vec::new(),
             size_limit: DEFAULT_SIZE_LIMIT,
@@ -99,7 +105,8 @@ impl Population<'_> {
 impl Sample {
     /// The (N, K) pairs of each part of the split, or of the one part if there is none.
     pub fn draw(&self, table: &Table) -> Result<Vec<Vec<(u32, u32)>>> {
-        thread_pool(self.threads)?.install(|| self.draw_from(&self.population(table, &())?, &()))
+        thread_pool(self.threads)?
+            .install(|| table.steady(|| self.draw_from(&self.population(table, &())?, &())))
     }
 
     /// Draws the sample and writes it to `path`, or else to standard output. The parts of a split
@@ -111,19 +118,22 @@ impl Sample {
         progress: &dyn Progress,
     ) -> Result<Vec<u64>> {
         let encoder = Encoder::new(table, self.format, &self.fields)?;
-        let outputs = match (&self.split, path) {
+        let (outputs, stale) = match (&self.split, path) {
             (Some(split), Some(path)) => {
-                split.paths(path)?.iter().map(Output::create).collect::<Result<_>>()?
+                Output::create_parts(path, &split.paths(path), self.force)?
             }
             (Some(_), None) => {
-                return Err(Error::Invalid(
-                    "--split writes several files, so it needs --output".to_owned(),
+                return Err(Error::advised(
+                    "a split is several files",
+                    "name them with {}",
+                    [Setting::Named("output")],
                 ));
             }
-            (None, path) => vec![path.map_or(Ok(Output::stdout()), Output::create)?],
+            (None, path) => {
+                (vec![path.map_or(Ok(Output::stdout()), Output::create)?], StaleParts::default())
+            }
         };
-        outputs.iter().try_for_each(|output| table.guard(output))?;
-        let limit = Limit::of_file(&outputs[0], self.size_limit);
+        let limit = outputs[0].limit(self.size_limit);
         let admit = |pairs: &[Pair]| {
             let typical: Vec<Pair> = pairs
                 .iter()
@@ -135,15 +145,17 @@ impl Sample {
 
         let pool = thread_pool(self.threads)?;
         let parts = pool.install(|| {
-            let population = self.population(table, progress)?;
-            if self.count > PILOT_ABOVE {
-                admit(&population.draw(
-                    rows_at_once(&encoder) as u64,
-                    &mut Random::new(0),
-                    progress,
-                )?)?;
-            }
-            self.draw_from(&population, progress)
+            table.steady(|| {
+                let population = self.population(table, progress)?;
+                if self.count > PILOT_ABOVE {
+                    admit(&population.draw(
+                        rows_at_once(&encoder) as u64,
+                        &mut Random::new(0),
+                        progress,
+                    )?)?;
+                }
+                self.draw_from(&population, progress)
+            })
         })?;
         admit(parts.iter().max_by_key(|pairs| pairs.len()).map_or(&[], |pairs| pairs))?;
 
@@ -166,6 +178,7 @@ impl Sample {
         }
         // No part takes its name before all are written: a new training set beside an old test set
         // could share pairs with it.
+        stale.remove()?;
         finished.into_iter().try_for_each(Output::commit)?;
         Ok(parts.iter().map(|pairs| pairs.len() as u64).collect())
     }
@@ -201,10 +214,8 @@ impl Sample {
     }
 
     fn admit(&self, limit: Limit, bytes: u64) -> Result<()> {
-        if bytes <= limit.bytes {
-            return Ok(());
-        }
-        let fitting = (0.9 * self.count as f64 * limit.bytes as f64 / bytes as f64) as u64;
-        Err(limit.refusal("the sample", bytes, format!("--count {fitting} would fit")))
+        limit.admit("the sample", bytes, |room| {
+            Remedy::new("{} would fit", [Setting::to("count", room.fitting(self.count, 1.0))])
+        })
     }
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::Pair;
-use crate::output::is_stream;
-use crate::random::Random;
-use crate::{Error, Result};
+use crate::output::{is_part_name, part_path};
+use crate::support::random::Random;
+use crate::{Choice, Error, Result};
 
 /// Named parts and their shares, written like `train=0.9,test=0.1`. The shares add up to 1, or to
 /// 100.
@@ -14,13 +14,17 @@ use crate::{Error, Result};
 pub struct Split(Vec<(String, f64)>);
 
 /// What the parts of a [`Split`] do not share.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SplitBy {
-    /// No pair is in two parts
+    /// No pair is in two parts.
     #[default]
     Pair,
-    /// No K is in two parts
+    /// No K is in two parts.
     Target,
+}
+
+impl Choice for SplitBy {
+    const ALL: &[(&str, Self)] = &[("pair", Self::Pair), ("target", Self::Target)];
 }
 
 impl FromStr for Split {
@@ -29,11 +33,11 @@ impl FromStr for Split {
     fn from_str(text: &str) -> Result<Self> {
         let mut parts: Vec<(String, f64)> = Vec::new();
         for part in text.split(',') {
-            let bad = |reason| Error::Invalid(format!("bad part `{part}`: {reason}"));
+            let bad = |reason| Error::invalid(format!("bad part `{part}`: {reason}"));
             let (name, share) =
                 part.split_once('=').ok_or_else(|| bad("write NAME=SHARE, as in train=0.9"))?;
             let (name, share) = (name.trim(), share.trim().trim_end_matches('%').parse::<f64>());
-            if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+            if !is_part_name(name) {
                 return Err(bad(
                     "a name goes into a file name, so it may hold only letters, digits, _ and -",
                 ));
@@ -49,7 +53,7 @@ impl FromStr for Split {
         }
         let total: f64 = parts.iter().map(|(_, share)| share).sum();
         if ![1.0, 100.0].iter().any(|whole| (total / whole - 1.0).abs() < 0.002) {
-            return Err(Error::Invalid(format!("the shares add up to {}, not to 1", total as f32)));
+            return Err(Error::invalid(format!("the shares add up to {}, not to 1", total as f32)));
         }
         Ok(Self(parts.into_iter().map(|(name, share)| (name, share / total)).collect()))
     }
@@ -57,17 +61,8 @@ impl FromStr for Split {
 
 impl Split {
     /// The file of each part: that of `train` is `d.train.csv` where `path` is `d.csv`.
-    pub fn paths(&self, path: &Path) -> Result<Vec<PathBuf>> {
-        if is_stream(path) {
-            return Err(Error::Invalid(format!(
-                "--split writes several files, and {} is not a file name",
-                path.display()
-            )));
-        }
-        let named = |(name, _): &(String, f64)| {
-            path.with_extension(name).with_added_extension(path.extension().unwrap_or_default())
-        };
-        Ok(self.0.iter().map(named).collect())
+    pub fn paths(&self, path: &Path) -> Vec<PathBuf> {
+        self.0.iter().map(|(name, _)| part_path(path, name)).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::Pair;
-use crate::random::Random;
+use crate::support::random::Random;
 use crate::table::Window;
 use crate::{Error, Progress, Result};
 

@@ -9,39 +9,33 @@ mod text;
 use std::fmt;
 use std::path::Path;
 
-use clap::ValueEnum;
-
 pub(crate) use npy::Matrix;
 pub(crate) use rows::{Encoder, RowWriter, Rows};
 
-use crate::{Error, Result, Table};
+use crate::{Choice, Error, Result, Setting, Table};
 
 /// A part of an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
-    /// The least total cost
+    /// The least total cost.
     Distance,
-    /// How many move sequences cost that much
+    /// How many move sequences cost that much.
     Ways,
-    /// The positions of one fastest route
+    /// The positions of one fastest route.
     Route,
 }
 
-impl Field {
-    /// The name of its column.
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Distance => "distance",
-            Self::Ways => "ways",
-            Self::Route => "route",
-        }
-    }
+impl Choice for Field {
+    const ALL: &[(&str, Self)] =
+        &[("distance", Self::Distance), ("ways", Self::Ways), ("route", Self::Route)];
+}
 
+impl Field {
     /// The fields to write: those asked for, or else the distance and any ways that the table has.
     pub(crate) fn choose(asked: &[Self], table: &Table) -> Result<Vec<Self>> {
         if let Some(index) = (1..asked.len()).find(|&index| asked[..index].contains(&asked[index]))
         {
-            return Err(Error::Invalid(format!("--fields names {} twice", asked[index])));
+            return Err(Error::invalid(format!("the fields name {} twice", asked[index])));
         }
         if asked.contains(&Self::Ways) {
             table.require_counts()?;
@@ -61,21 +55,32 @@ impl fmt::Display for Field {
 }
 
 /// A file format for answers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
-    /// A line for each field, as a contest judge expects
+    /// A line for each field, as a contest judge expects.
     Judge,
-    /// Comma-separated values, with a header
+    /// Comma-separated values, with a header.
     #[default]
     Csv,
-    /// Tab-separated values, with a header
+    /// Tab-separated values, with a header.
     Tsv,
-    /// A JSON object on each line
+    /// A JSON object on each line.
     Jsonl,
-    /// Apache Parquet, with the rules in its metadata
+    /// Apache Parquet, with the rules in its metadata.
     Parquet,
-    /// One field as a NumPy matrix, for `hideseek export` only
+    /// One field as a NumPy matrix, for an [`Export`](crate::Export) only.
     Npy,
+}
+
+impl Choice for Format {
+    const ALL: &[(&str, Self)] = &[
+        ("judge", Self::Judge),
+        ("csv", Self::Csv),
+        ("tsv", Self::Tsv),
+        ("jsonl", Self::Jsonl),
+        ("parquet", Self::Parquet),
+        ("npy", Self::Npy),
+    ];
 }
 
 impl Format {
@@ -91,9 +96,11 @@ impl Format {
             "npy" => Self::Npy,
             "json" | "xls" | "xlsx" | "ods" | "npz" | "arrow" | "feather" | "h5" | "db"
             | "sqlite" | "png" | "gz" | "bz2" | "xz" | "zst" | "zip" => {
-                return Err(Error::Invalid(format!(
-                    "cannot write answers as .{extension}; use .csv, .tsv, .jsonl or .parquet, or give --format"
-                )));
+                return Err(Error::advised(
+                    format!("cannot write answers as .{extension}"),
+                    "use .csv, .tsv, .jsonl or .parquet, or give {}",
+                    [Setting::Named("format")],
+                ));
             }
             _ => return Ok(None),
         }))

@@ -6,7 +6,7 @@ use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 
 use super::Field;
 use crate::table::Window;
-use crate::{Cell, Error, Result};
+use crate::{Cell, Error, Result, Setting};
 
 /// The narrowest type that holds a matrix's values, but not under 32 bits: NumPy's arithmetic
 /// keeps the type, and would soon overflow a narrower one.
@@ -32,8 +32,10 @@ impl Matrix {
         match asked {
             [] => Ok(Field::Distance),
             [field @ (Field::Distance | Field::Ways)] => Ok(*field),
-            _ => Err(Error::Invalid(
-                "an .npy file holds one field: give --fields distance or --fields ways".to_owned(),
+            _ => Err(Error::advised(
+                "an .npy file holds one field",
+                "give {} or {}",
+                [Field::Distance, Field::Ways].map(|field| Setting::to("fields", field)),
             )),
         }
     }

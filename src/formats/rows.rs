@@ -7,7 +7,7 @@ use super::digits::push_number;
 use super::parquet::ParquetWriter;
 use super::text::Style;
 use super::{Field, Format};
-use crate::{Cell, Error, Output, Progress, Result, Table};
+use crate::{Cell, Error, Output, Progress, Result, Setting, Table};
 
 /// Text with routes in it is passed on whenever this much has gathered.
 const STREAM_BYTES: usize = 1 << 16;
@@ -32,10 +32,10 @@ pub(crate) struct Encoder<'a> {
 impl<'a> Encoder<'a> {
     pub fn new(table: &'a Table, format: Format, fields: &[Field]) -> Result<Self> {
         if format == Format::Npy {
-            return Err(Error::Invalid(
-                "an .npy file is a matrix of N by K, which only `hideseek export` writes; \
-                 use .parquet or .csv for a list of pairs"
-                    .to_owned(),
+            return Err(Error::advised(
+                "an .npy file is a matrix of N by K",
+                "{} writes one; use .parquet or .csv for a list of pairs",
+                [Setting::Job("export")],
             ));
         }
         Ok(Self { table, fields: Field::choose(fields, table)?, style: Style::of(format) })
@@ -67,7 +67,9 @@ impl<'a> Encoder<'a> {
     /// Looks `pairs` up, and encodes their rows.
     pub fn look_up(&self, pairs: &[(u32, u32)]) -> Result<Rows> {
         let mut rows = self.rows(pairs.len());
-        self.table.for_each_batch(pairs, |pairs, cells| self.extend(&mut rows, pairs, cells))?;
+        self.table.steady(|| {
+            self.table.for_each_batch(pairs, |pairs, cells| self.extend(&mut rows, pairs, cells))
+        })?;
         Ok(rows)
     }
 
@@ -94,7 +96,10 @@ pub(crate) struct Metered<W> {
 impl<W: Write> Write for Metered<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.bytes + bytes.len() as u64 > self.size_limit {
-            return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it would pass --size-limit"));
+            return Err(io::Error::new(
+                io::ErrorKind::FileTooLarge,
+                "it would pass the size limit",
+            ));
         }
         self.inner.write(bytes).inspect(|&written| self.bytes += written as u64)
     }

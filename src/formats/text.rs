@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use super::digits::{GRID_LEN, SHORT, push_grid, push_number};
 use super::{Field, Format};
-use crate::Cell;
+use crate::{Cell, Choice};
 
 /// The punctuation of one text format.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,57 +1,81 @@
-//! Output that appears whole or not at all.
+//! Output that appears whole or not at all, and never in place of something worth keeping.
 
-mod write_behind;
+mod file;
+mod parts;
+mod replace;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
-
 use same_file::Handle;
 
-pub(crate) use write_behind::WriteBehind;
+use file::PendingFile;
+pub(crate) use parts::{StaleParts, is_part_name, part_path};
+use replace::{Writing, leads_to_table};
 
-use crate::{Error, Result};
+use crate::table::Contents;
+use crate::{Error, Limit, Result};
 
 /// Where results go: standard output, a device or pipe, or a file.
 ///
 /// A file takes its name only in [`Output::commit`], after it is synced. Dropping the output
-/// instead leaves whatever had that name as it was.
+/// instead leaves whatever had that name as it was. It never replaces a read-only file, or one that
+/// starts like a table.
 #[derive(Debug)]
 pub struct Output {
     path: PathBuf,
     sink: Sink,
+    writing: Writing,
 }
 
 #[derive(Debug)]
 enum Sink {
-    Stdout(io::Stdout),
+    /// Standard output, and whether it is known not to lead to a table.
+    Stdout(io::Stdout, bool),
     Stream(File),
-    File { file: AtomicWriteFile, folder: PathBuf, behind: WriteBehind },
+    File(PendingFile),
 }
 
 impl Output {
     /// Standard output.
     pub fn stdout() -> Self {
-        Self { path: "standard output".into(), sink: Sink::Stdout(io::stdout()) }
+        let sink = Sink::Stdout(io::stdout(), false);
+        Self { path: "standard output".into(), sink, writing: Writing::Results }
     }
 
     /// Opens `path` for writing, so that a bad path fails before any work is done.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let sink = Sink::open(path).map_err(Error::io("write", path))?;
-        Ok(Self { path: path.to_owned(), sink })
+        Self::open(path.as_ref(), Writing::Results)
+    }
+
+    /// Opens `path` for a table that will hold `contents`.
+    pub(crate) fn for_table(path: &Path, contents: Contents, force: bool) -> Result<Self> {
+        Self::open(path, Writing::Table { contents: Box::new(contents), force })
+    }
+
+    fn open(path: &Path, writing: Writing) -> Result<Self> {
+        let sink = if !is_stream(path) {
+            writing.may_replace(path)?;
+            PendingFile::open(path).map(Sink::File)
+        } else if leads_to_table(path) {
+            return Err(writing.refusal(path, "it is a table"));
+        } else {
+            File::options().append(true).open(path).map(Sink::Stream)
+        };
+        Ok(Self { path: path.to_owned(), sink: sink.map_err(Error::io("write", path))?, writing })
     }
 
     /// Makes the output final.
     pub fn commit(mut self) -> Result<()> {
         let flushed = self.flush();
-        match self.sink {
-            Sink::File { file, behind, .. } => behind.finish().and_then(|()| file.commit()),
-            Sink::Stdout(_) | Sink::Stream(_) => flushed,
-        }
-        .map_err(Error::io("write", &self.path))
+        let failed = Error::io("write", &self.path);
+        let Sink::File(mut pending) = self.sink else { return flushed.map_err(failed) };
+        pending.sync().map_err(&failed)?;
+        // Something may have taken the name since, and two writers must not both find it free.
+        let _lock = pending.lock_folder();
+        self.writing.may_replace(&self.path)?;
+        pending.take_name().map_err(failed)
     }
 
     /// Writes `bytes`, and makes the output final.
@@ -60,18 +84,30 @@ impl Output {
         self.commit()
     }
 
+    /// Removes every unfinished file of the process, for a program that must exit without waiting
+    /// for its jobs.
+    pub fn abandon_all() {
+        file::abandon_all();
+    }
+
+    /// Whether both outputs would end up as one file.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let (Sink::File(own), Sink::File(other)) = (&self.sink, &other.sink) else { return false };
+        own.target == other.target
+            || same_file::is_same_file(&own.target, &other.target).unwrap_or(false)
+    }
+
     /// Fails if this is the same regular file as `file`, under whatever name.
     pub(crate) fn must_not_be(&self, file: &Handle, role: &str) -> Result<()> {
         let own = match &self.sink {
-            Sink::Stdout(_) => Handle::stdout(),
+            Sink::Stdout(..) => Handle::stdout(),
             Sink::Stream(stream) => stream.try_clone().and_then(Handle::from_file),
-            Sink::File { .. } => Handle::from_path(&self.path),
+            Sink::File(_) => Handle::from_path(&self.path),
         };
         if own.is_ok_and(|own| own == *file)
             && file.as_file().metadata().is_ok_and(|it| it.is_file())
         {
-            let reason = format!("it is {role}; name another file with --output");
-            return Err(Error::WouldReplace { path: self.path.clone(), reason });
+            return Err(self.writing.refusal(&self.path, &format!("it is {role}")));
         }
         Ok(())
     }
@@ -82,53 +118,19 @@ impl Output {
 
     /// The unfinished file, unless this is a stream.
     pub(crate) fn file(&self) -> Option<&File> {
-        match &self.sink {
-            Sink::File { file, .. } => Some(file),
-            Sink::Stdout(_) | Sink::Stream(_) => None,
-        }
+        if let Sink::File(pending) = &self.sink { Some(&pending.file) } else { None }
     }
 
-    /// The free bytes on the file's disk, unless this is a stream or the system will not say.
-    pub(crate) fn free_space(&self) -> Option<u64> {
-        match &self.sink {
-            Sink::File { folder, .. } => fs4::available_space(folder).ok(),
-            Sink::Stdout(_) | Sink::Stream(_) => None,
-        }
-    }
-
-    fn writer(&mut self) -> &mut dyn Write {
-        match &mut self.sink {
-            Sink::Stdout(stdout) => stdout,
-            Sink::Stream(file) => file,
-            Sink::File { file, .. } => file,
-        }
-    }
-}
-
-impl Sink {
-    fn open(path: &Path) -> io::Result<Self> {
-        if is_stream(path) {
-            return File::options().append(true).open(path).map(Self::Stream);
-        }
-        if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-            return Err(io::ErrorKind::IsADirectory.into());
-        }
-        // A symbolic link keeps pointing at its file, even at one that is yet to be written.
-        let target = match (fs::canonicalize(path), fs::read_link(path)) {
-            (Ok(target), _) => target,
-            (Err(error), _) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-            (_, Ok(link)) => return Self::open(&path.with_file_name("").join(link)),
-            (_, Err(_)) => std::path::absolute(path)?,
-        };
-        let file = AtomicWriteFile::options().read(true).open(&target)?;
-        let folder = target.parent().unwrap_or(&target).to_owned();
-        Ok(Self::File { file, folder, behind: WriteBehind::default() })
+    /// The tighter of `size_limit` and the free space on the file's disk.
+    pub(crate) fn limit(&self, size_limit: u64) -> Limit {
+        let free = if let Sink::File(pending) = &self.sink { pending.free_space() } else { None };
+        free.filter(|&free| free < size_limit).map_or(Limit::Size(size_limit), Limit::Disk)
     }
 }
 
 /// Whether `path` must be written to, never replaced. `/dev/stdout` counts even where the shell
 /// has pointed it at a regular file.
-pub(crate) fn is_stream(path: &Path) -> bool {
+fn is_stream(path: &Path) -> bool {
     let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
     descriptors.iter().any(|name| path.starts_with(name))
         || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
@@ -136,14 +138,23 @@ pub(crate) fn is_stream(path: &Path) -> bool {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.writer().write(bytes)?;
-        if let Sink::File { file, behind, .. } = &mut self.sink {
-            behind.wrote(file, written as u64)?;
+        match &mut self.sink {
+            Sink::Stdout(_, false) if leads_to_table(Path::new("/dev/stdout")) => {
+                Err(io::Error::other("it is a table"))
+            }
+            Sink::Stdout(stdout, is_checked) => {
+                *is_checked = true;
+                stdout.write(bytes)
+            }
+            Sink::Stream(file) => file.write(bytes),
+            Sink::File(PendingFile { file, behind, .. }) => {
+                let written = file.write(bytes)?;
+                behind.wrote(file, written as u64).map(|()| written)
+            }
         }
-        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer().flush()
+        if let Sink::Stdout(stdout, _) = &mut self.sink { stdout.flush() } else { Ok(()) }
     }
 }

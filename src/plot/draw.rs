@@ -5,8 +5,9 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::HeatMap;
+use super::chart::{DrawResult, FONT, load_font};
 use super::scale::Scale;
-use crate::chart::{DrawResult, FONT, load_font};
+use crate::Choice;
 
 /// The side of the map itself.
 pub(super) const MAP: u32 = 1000;

@@ -1,5 +1,6 @@
 //! A heat map of a table's distances or ways.
 
+pub(crate) mod chart;
 mod draw;
 mod scale;
 
@@ -10,18 +11,23 @@ use rayon::prelude::*;
 
 use scale::Scale;
 
-use crate::{Error, Field, Output, Region, Result, Table};
+use crate::{Choice, Error, Field, Output, Region, Result, Table};
 
 /// How the positions are spread along the axes of a [`Plot`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Axes {
-    /// Logarithmic where both axes span over 2000 positions and two powers of ten, else linear
+    /// Logarithmic where both axes span over 2000 positions and two powers of ten, else linear.
     #[default]
     Auto,
-    /// Every position is equally wide
+    /// Every position is equally wide.
     Linear,
-    /// Every doubling is equally wide
+    /// Every doubling is equally wide.
     Log,
+}
+
+impl Choice for Axes {
+    const ALL: &[(&str, Self)] =
+        &[("auto", Self::Auto), ("linear", Self::Linear), ("log", Self::Log)];
 }
 
 /// A PNG heat map, with K along the bottom and N up the side.
@@ -57,17 +63,14 @@ struct HeatMap {
 impl Plot {
     /// Draws the picture, and commits `output`.
     pub fn run(&self, table: &Table, output: Output) -> Result<()> {
-        table.guard(&output)?;
-        let png = draw::png(&self.heat_map(table)?).map_err(io::Error::other);
+        let png = draw::png(&table.steady(|| self.heat_map(table))?).map_err(io::Error::other);
         let png = png.map_err(Error::io("draw", output.path()))?;
         output.commit_bytes(&png)
     }
 
     fn heat_map(&self, table: &Table) -> Result<HeatMap> {
         if Field::choose(&[self.field], table)? == [Field::Route] {
-            return Err(Error::Invalid(
-                "a plot shows the distance or the ways, not routes".to_owned(),
-            ));
+            return Err(Error::invalid("a plot shows the distance or the ways, not routes"));
         }
         let window = table.window(&self.region)?;
         let is_wide = |range: &Range<u32>| range.len() > 2000 && range.end / 100 > range.start;

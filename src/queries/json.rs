@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::columns::{self, Chosen};
 use crate::error::quoted;
-use crate::number::{Commas, position};
+use crate::queries::number::{Commas, position};
 
 /// Whether a line starts JSON, and not a title in brackets.
 pub(super) fn starts_json(line: &[u8]) -> bool {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::columns::{self, Chosen};
 use super::records::{BLANKS, DELIMITERS, Record, Splitter, trim, words};
-use crate::number::{is_missing, is_number};
+use crate::queries::number::{is_missing, is_number};
 
 /// A line as it reads under one delimiter.
 #[derive(Clone)]

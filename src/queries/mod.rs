@@ -8,6 +8,7 @@ mod columns;
 mod input;
 mod json;
 mod line;
+mod number;
 mod plain;
 mod preamble;
 mod records;
@@ -17,12 +18,13 @@ use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
 
 pub use input::Input;
 use input::{Chunker, Stop};
+pub use number::parse_number;
 use preamble::Preamble;
 use rows::{Dialect, Parsed};
 
 use crate::formats::{Encoder, RowWriter, Rows};
-use crate::number::{Commas, position};
-use crate::pipeline::{Pipeline, thread_pool};
+use crate::queries::number::{Commas, position};
+use crate::support::pipeline::{Pipeline, thread_pool};
 use crate::{Error, Field, Format, Output, Progress, Result, Table};
 
 /// How to answer queries.
@@ -53,7 +55,6 @@ pub struct Lookup {
 impl Lookup {
     /// Answers one query whose N and K are spelled as in a file, and commits `output`.
     pub fn answer_one(&self, table: &Table, [n, k]: [&str; 2], output: Output) -> Result<()> {
-        table.guard(&output)?;
         let encoder = Encoder::new(table, self.format, &self.fields)?;
         let read = |name, text: &str| {
             position(name, text.as_bytes(), Commas::GroupDigits, table.max())
@@ -78,7 +79,6 @@ impl Lookup {
         progress: &dyn Progress,
         on_bad_row: impl FnMut(Error) -> Result<()>,
     ) -> Result<()> {
-        table.guard(&output)?;
         input.must_differ_from(&output)?;
         let encoder = Encoder::new(table, self.format, &self.fields)?;
         let pool = thread_pool(self.threads)?;

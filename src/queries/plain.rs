@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, u8x64};
 
 use super::records::BLANKS;
 use super::rows::Grid;
-use crate::slices::bytes_at;
+use crate::support::slices::bytes_at;
 
 /// Takes the leading plain rows whose positions are at most `max`, and returns the rest.
 pub(super) fn take_rows<'a>(

@@ -4,7 +4,7 @@ use super::input::{LINE_LIMIT, TOO_LONG};
 use super::records::{BLANKS, Record, Splitter, trim, words};
 use super::{columns, json, plain};
 use crate::error::quoted;
-use crate::number::{Commas, is_number, position};
+use crate::queries::number::{Commas, is_number, position};
 
 /// How a file spells its rows.
 pub(super) enum Dialect {
@@ -174,7 +174,7 @@ impl Grid {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Random;
+    use crate::support::random::Random;
 
     #[test]
     fn the_plain_path_equals_the_general_one() {

@@ -6,7 +6,7 @@
 
 use super::frontier::{CostQueues, Frontier};
 use crate::Cell;
-use crate::rules::Graph;
+use crate::graph::Graph;
 
 /// The bit in [`Dijkstra::awaited`] that says that a position's ways are not real yet.
 const PLACEHOLDER: u8 = 0x80;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use crate::rules::Arc;
+use crate::graph::Arc;
 
 pub(super) trait Frontier: Default {
     /// Whether a cheaper arc can move a waiting position forward, so that a pop may give one that

@@ -14,23 +14,32 @@ use std::ops::Range;
 pub(crate) use queue::Queue;
 pub use simd::SimdLevel;
 
-use crate::rules::Graph;
+use crate::graph::Graph;
 use crate::runs::{Recorder, Strip};
-use crate::slices::split;
-use crate::{Progress, Result};
+use crate::support::slices::split;
+use crate::{Choice, Progress, Result};
 
 /// A way to search. Every kernel finds the same answers, and so writes the same table.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kernel {
-    /// Lanes up to a max of 200000 and sweep above; queue where the table does not compress
+    /// Lanes up to a max of 200000 and sweep above; queue where the table does not compress.
     #[default]
     Auto,
-    /// The plain breadth-first search, one source at a time
+    /// The plain breadth-first search, one source at a time.
     Queue,
-    /// The searches of adjacent sources, side by side in SIMD lanes
+    /// The searches of adjacent sources, side by side in SIMD lanes.
     Lanes,
-    /// Works on whole runs, for tables that compress
+    /// Works on whole runs, for tables that compress.
     Sweep,
+}
+
+impl Choice for Kernel {
+    const ALL: &[(&str, Self)] = &[
+        ("auto", Self::Auto),
+        ("queue", Self::Queue),
+        ("lanes", Self::Lanes),
+        ("sweep", Self::Sweep),
+    ];
 }
 
 impl Kernel {
@@ -64,7 +73,7 @@ impl Kernel {
 
 impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+        f.pad(self.name())
     }
 }
 

@@ -12,7 +12,7 @@ use super::dijkstra::Dijkstra;
 use super::frontier::{Fifo, Frontier};
 use super::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 use crate::Cell;
-use crate::rules::{Arc, Graph};
+use crate::graph::{Arc, Graph};
 use crate::runs::Recorder;
 
 pub(crate) struct Queue {

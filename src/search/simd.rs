@@ -4,29 +4,37 @@ use std::fmt;
 
 use fearless_simd::Level;
 
-use crate::{Error, Result};
+use crate::{Choice, Error, Result};
 
 /// A set of vector instructions. All levels give the same answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SimdLevel {
-    /// 512-bit vectors on x86-64, from Ice Lake and Zen 4 on
+    /// 512-bit vectors on x86-64, from Ice Lake and Zen 4 on.
     Avx512,
-    /// 256-bit vectors on x86-64
+    /// 256-bit vectors on x86-64.
     Avx2,
-    /// 128-bit vectors on x86-64
-    #[value(name = "sse4.2")]
+    /// 128-bit vectors on x86-64.
     Sse4_2,
-    /// 128-bit vectors on 64-bit Arm
+    /// 128-bit vectors on 64-bit Arm.
     Neon,
-    /// Portable code, for any processor
+    /// Portable code, for any processor.
     Scalar,
+}
+
+impl Choice for SimdLevel {
+    const ALL: &[(&str, Self)] = &[
+        ("avx512", Self::Avx512),
+        ("avx2", Self::Avx2),
+        ("sse4.2", Self::Sse4_2),
+        ("neon", Self::Neon),
+        ("scalar", Self::Scalar),
+    ];
 }
 
 impl SimdLevel {
     /// The levels that this processor has, best first.
     pub fn available() -> impl Iterator<Item = Self> {
-        let all = [Self::Avx512, Self::Avx2, Self::Sse4_2, Self::Neon, Self::Scalar];
-        all.into_iter().filter(|level| level.token().is_some())
+        Self::ALL.iter().map(|&(_, level)| level).filter(|level| level.token().is_some())
     }
 
     /// The best level that this processor has.
@@ -37,7 +45,7 @@ impl SimdLevel {
     /// The level that was asked for, or else the best.
     pub(crate) fn choose(asked: Option<Self>) -> Result<Self> {
         match asked {
-            Some(level) if level.token().is_none() => Err(Error::Invalid(format!(
+            Some(level) if level.token().is_none() => Err(Error::invalid(format!(
                 "this processor lacks {level}; its best SIMD level is {}",
                 Self::best()
             ))),

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use crate::rules::Graph;
+use crate::graph::Graph;
 use crate::runs::{Run, Span, Strip, envelope, matters};
 use crate::{Cell, Error, Progress, Result};
 

@@ -1,6 +1,6 @@
 //! Lets the compiler specialise a search's inner loop for the common shapes of a move set.
 
-use crate::rules::{Arc, Graph};
+use crate::graph::{Arc, Graph};
 
 /// The arcs that leave every position.
 pub(super) trait Arcs: Copy {

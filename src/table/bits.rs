@@ -1,6 +1,6 @@
 //! Fields of up to 64 bits, packed from the lowest bit of the first byte up.
 
-use crate::slices::bytes_at;
+use crate::support::slices::bytes_at;
 
 /// The fewest bits that hold `value`.
 pub(crate) fn width_of(value: u64) -> u8 {

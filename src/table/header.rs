@@ -1,5 +1,7 @@
 //! The start of a table file: magic, format version, a bincode body and a checksum.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use bincode::config::{Config, standard};
@@ -7,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::block::Entry;
 use super::layout::Layout;
-use crate::rules::Graph;
+use crate::graph::Graph;
 use crate::{CEILING_LIMIT, Error, MAX_LIMIT, Result, Rules};
 
 /// The version of the table format that this release writes and reads.
@@ -17,6 +19,13 @@ const MAGIC: &[u8; 8] = b"HIDESEEK";
 /// The magic, the version and the body's length.
 const PREFIX_LEN: usize = 16;
 const BODY_LIMIT: usize = 4096;
+
+/// Whether the file at `path` is a table of any format, whole or not.
+pub(crate) fn starts_like_table(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(path)?.take(MAGIC.len() as u64).read_to_end(&mut start)?;
+    Ok(start == MAGIC)
+}
 
 fn encoding() -> impl Config {
     standard().with_little_endian().with_fixed_int_encoding().with_limit::<BODY_LIMIT>()

@@ -37,6 +37,7 @@ impl Table {
     /// The answer for a walker at `n` who wants to reach `k`, in O(1).
     #[inline]
     pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
+        self.require_sealed()?;
         let place = self.locate(self.layout(), self.directory(), n, k)?;
         Ok(place.cell(self.file(), self.directory()).to_answer(self.has_counts()))
     }
@@ -53,8 +54,10 @@ impl Table {
     /// ```
     pub fn get_many(&self, pairs: &[(u32, u32)]) -> Result<Vec<Answer>> {
         let mut answers = Vec::with_capacity(pairs.len());
-        self.for_each_batch(pairs, |_, cells| {
-            answers.extend(cells.iter().map(|cell| cell.to_answer(self.has_counts())));
+        self.steady(|| {
+            self.for_each_batch(pairs, |_, cells| {
+                answers.extend(cells.iter().map(|cell| cell.to_answer(self.has_counts())));
+            })
         })?;
         Ok(answers)
     }

@@ -1,18 +1,17 @@
 //! Opens a table, and checks its blocks as they are first touched.
 
-use std::fs::{self, File};
+use std::fmt;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::{fmt, io};
-
-use memmap2::Mmap;
-use same_file::Handle;
 
 use super::block::Entry;
 use super::header::Header;
 use super::layout::Layout;
-use crate::rules::Graph;
-use crate::{Error, Output, Result, Rules};
+use super::mapping::Mapping;
+use crate::graph::Graph;
+use crate::support::slices::bytes_at;
+use crate::{Error, Result, Rules};
 
 /// The precomputed answers for all pairs in `0..=max`, mapped from a file.
 ///
@@ -20,12 +19,16 @@ use crate::{Error, Output, Result, Rules};
 /// touches it, so damage gives an error and never a wrong answer. A table is `Send + Sync`.
 ///
 /// Replace a table that is in use by renaming another file over it, as [`Build`](crate::Build)
-/// does. As with any mapped file, changing it in place can crash its readers.
+/// does. Writing into it gives [`Error::Changed`], since every job looks at the file before and after
+/// each batch. As with any mapped file, cutting it short within a batch, or under [`Table::get`],
+/// raises SIGBUS.
 pub struct Table {
     path: PathBuf,
-    file: Mmap,
+    file: Mapping,
     header: Header,
     directory_start: usize,
+    /// The header's checksum, which another table copied over this one would not share.
+    seal: [u8; 4],
     /// Which blocks have passed their checksum.
     checked: Box<[AtomicBool]>,
 }
@@ -66,8 +69,15 @@ impl fmt::Display for Storage {
 impl Table {
     /// Opens the table at `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let file = map(path)?;
+        Self::read(Mapping::open(path.as_ref())?, path.as_ref())
+    }
+
+    /// Opens a table that has no name yet. Messages call it `path`.
+    pub(crate) fn from_file(file: &File, path: &Path) -> Result<Self> {
+        Self::read(file.try_clone().and_then(Mapping::of).map_err(Error::io("read", path))?, path)
+    }
+
+    fn read(file: Mapping, path: &Path) -> Result<Self> {
         let (header, directory_start) = Header::decode(&file, path)?;
         if header.file_len != file.len() as u64 {
             let damage =
@@ -75,12 +85,8 @@ impl Table {
             return Err(Error::Damaged { path: path.to_owned(), damage });
         }
         let checked = bytemuck::zeroed_slice_box(header.layout.block_count() as usize);
-        Ok(Self { path: path.to_owned(), file, header, directory_start, checked })
-    }
-
-    /// The header of the table at `path`, even if the rest is damaged.
-    pub(crate) fn read_header(path: &Path) -> Result<Header> {
-        Ok(Header::decode(&map(path)?, path)?.0)
+        let seal = bytes_at(&file, directory_start - 4);
+        Ok(Self { path: path.to_owned(), file, header, directory_start, seal, checked })
     }
 
     /// The largest N and K.
@@ -127,15 +133,29 @@ impl Table {
         )
     }
 
-    /// Fails if writing answers to `output` would destroy this table, or another.
-    pub(crate) fn guard(&self, output: &Output) -> Result<()> {
-        Handle::from_path(&self.path)
-            .map_or(Ok(()), |file| output.must_not_be(&file, "the table"))?;
-        if output.file().is_some() && Self::read_header(output.path()).is_ok() {
-            let reason = "it is a table; name another file with --output".to_owned();
-            return Err(Error::WouldReplace { path: output.path().to_owned(), reason });
+    /// Runs `read`, and fails if the file has changed by the time it ends. Nothing that `read`
+    /// finds may be passed on before this returns.
+    pub(crate) fn steady<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        let look =
+            || if self.file.has_changed() { Err(self.changed()) } else { self.require_sealed() };
+        look()?;
+        let outcome = read();
+        look().and(outcome)
+    }
+
+    /// The part of [`Self::steady`] that is cheap enough for a single lookup.
+    #[inline]
+    pub(super) fn require_sealed(&self) -> Result<()> {
+        if bytes_at(&self.file, self.directory_start - 4) == self.seal {
+            Ok(())
+        } else {
+            Err(self.changed())
         }
-        Ok(())
+    }
+
+    #[cold]
+    fn changed(&self) -> Error {
+        Error::Changed { path: self.path.clone() }
     }
 
     pub(crate) fn damaged(&self, damage: String) -> Error {
@@ -145,7 +165,7 @@ impl Table {
     #[inline]
     pub(crate) fn require_within(&self, position: u32) -> Result<()> {
         if position > self.max() {
-            return Err(Error::BeyondTable { position, max: self.max() });
+            return Err(Error::BeyondTable { position: position.into(), max: self.max() });
         }
         Ok(())
     }
@@ -195,23 +215,4 @@ impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Table").field("path", &self.path).field("header", &self.header).finish()
     }
-}
-
-fn map(path: &Path) -> Result<Mmap> {
-    let failed = Error::io("read", path);
-    // Opening a named pipe would wait for a writer, so ask first.
-    match fs::metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            return Err(Error::MissingTable { path: path.to_owned() });
-        }
-        Ok(metadata) if !metadata.is_file() => {
-            return Err(Error::NotATable { path: path.to_owned() });
-        }
-        _ => {}
-    }
-    let file = File::open(path).map_err(&failed)?;
-    #[allow(unsafe_code, reason = "mapping a file")]
-    // SAFETY: the bytes must not change while they are mapped. A build only ever renames a new file
-    // over a table, and `Table`'s documentation asks the same of everyone else.
-    unsafe { Mmap::map(&file) }.map_err(failed)
 }

@@ -30,7 +30,7 @@ impl Table {
             let (first, last) = range.clone().map_or((0, self.max()), RangeInclusive::into_inner);
             self.require_within(first.max(last))?;
             if first > last {
-                return Err(Error::Invalid(format!("the range {first}..={last} is empty")));
+                return Err(Error::invalid(format!("the range {first}..={last} is empty")));
             }
             Ok(first..last + 1)
         };

@@ -60,7 +60,7 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn stats(&self, region: &Region, progress: &dyn Progress) -> Result<Stats> {
-        self.window(region)?.stats(progress)
+        self.steady(|| self.window(region)?.stats(progress))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Any runs, in any layout, read back as they were written.
 
 use super::*;
-use crate::random::Random;
-use crate::rules::Graph;
+use crate::graph::Graph;
 use crate::runs::{Recorder, Strip};
-use crate::slices::split;
+use crate::support::random::Random;
+use crate::support::slices::split;
 use crate::{Cell, Rules};
 
 /// A line of straight pieces, whose numbers have up to `bits` bits.

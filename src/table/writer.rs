@@ -9,7 +9,7 @@ use memmap2::MmapOptions;
 use super::block::Entry;
 use super::encode::Blocks;
 use super::header::Header;
-use crate::output::WriteBehind;
+use crate::support::write_behind::WriteBehind;
 
 /// Fills an empty file that nothing else has open.
 pub(crate) struct Writer<'a> {

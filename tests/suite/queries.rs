@@ -202,14 +202,14 @@ fn output_never_destroys_what_is_read() {
         folder.assert_fails(&format!("hideseek-lookup {line}"), 1, &["it is the input"]);
     }
     for command in ["-lookup -i q.csv", "-lookup 1 2", " export", " sample"] {
-        folder.assert_fails(&format!("hideseek{command} -o link.csv"), 1, &["it is the table"]);
+        folder.assert_fails(&format!("hideseek{command} -o link.csv"), 1, &["it is a table"]);
     }
     folder.assert_fails(
         "cp hideseek.table other; hideseek-lookup 9 40 -o other",
         1,
         &["it is a table"],
     );
-    folder.assert_fails("hideseek-lookup -i q.csv -o hideseek.table", 1, &["it is the table"]);
+    folder.assert_fails("hideseek-lookup -i q.csv -o hideseek.table", 1, &["it is a table"]);
     assert_eq!(folder.stdout("hideseek-lookup -i q.csv -o /dev/stdout --format judge"), "3\n1\n");
     assert_eq!(
         folder.stdout("echo a > log; hideseek-lookup 9 40 -o /dev/stdout >> log; cat log"),

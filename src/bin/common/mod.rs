@@ -1,17 +1,15 @@
-//! What the two binaries share: common options, the progress bar, Ctrl-C and the exit status.
+//! What the two binaries share: common options, the progress bar, signals and the exit status.
 
+pub mod signals;
 pub mod terminal;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap_complete::Shell;
-use hideseek::{Field, Format, Output, Table};
-
-/// The status that a shell gives a program which Ctrl-C has ended.
-const INTERRUPTED: u8 = 130;
+use hideseek::{Choice, Error, Field, Format, Output, Setting, Table};
 
 #[derive(clap::Args)]
 pub struct TableOption {
@@ -23,6 +21,7 @@ pub struct TableOption {
 
 impl TableOption {
     pub fn open(&self) -> hideseek::Result<Table> {
+        signals::report_cut_table(&self.path);
         Table::open(&self.path)
     }
 }
@@ -35,11 +34,11 @@ pub struct OutputOptions {
     path: Option<PathBuf>,
 
     /// The format to write [default: by the extension of --output]
-    #[arg(long)]
+    #[arg(long, value_parser = choice::<Format>())]
     format: Option<Format>,
 
     /// What to write for each pair [default: distance,ways]
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, value_delimiter = ',', value_parser = choice::<Field>())]
     pub fields: Vec<Field>,
 }
 
@@ -55,15 +54,15 @@ impl OutputOptions {
             (format, _) => format.unwrap_or(default),
         };
         if matches!(format, Format::Parquet | Format::Npy) && !self.leaves_terminal_free() {
-            return Err(hideseek::Error::Invalid(
-                "that format is binary; name a file with --output".to_owned(),
-            ));
+            return Err(misuse("that format is binary; name a file with --output"));
         }
         Ok(format)
     }
 
     pub fn open(&self) -> hideseek::Result<Output> {
-        self.path().map_or(Ok(Output::stdout()), Output::create)
+        let Some(path) = self.path() else { return Ok(Output::stdout()) };
+        signals::cancel_on_signals();
+        Output::create(path)
     }
 
     /// Whether a progress bar can be drawn without answers scrolling through it.
@@ -91,6 +90,36 @@ pub fn thread_count() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=hideseek::THREAD_LIMIT as u64)
 }
 
+/// Reads one of the names of `T`.
+pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::ALL.iter().map(|&(name, _)| name))
+        .try_map(|name| T::named(&name).ok_or("unknown name"))
+}
+
+/// An error that ends the program as wrong usage does.
+pub fn misuse(cause: impl Into<String>) -> Error {
+    Error::Invalid { cause: cause.into(), remedy: None }
+}
+
+/// The message for an error, with its settings as flags.
+pub fn worded(error: &Error) -> String {
+    let flag = |name: &str| format!("--{}", name.replace('_', "-"));
+    error.worded(|setting| match setting {
+        Setting::Named(name) | Setting::On(name) => flag(name),
+        Setting::Off(name) => flag(&format!("no-{name}")),
+        Setting::To(name, value) => format!("{} {}", flag(name), shell_word(value)),
+        Setting::Job(name) => format!("`hideseek {name}`"),
+    })
+}
+
+/// The text as one word that a shell takes literally.
+pub fn shell_word(text: &str) -> String {
+    if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-,=".contains(c)) {
+        return text.to_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
 /// Prints a line on standard error. Unlike `eprintln!`, it cannot panic.
 pub fn note(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{message}");
@@ -103,12 +132,10 @@ pub fn exit_status(outcome: anyhow::Result<()>) -> ExitCode {
     if io_errors.any(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    if let Some(hideseek::Error::Cancelled) = error.downcast_ref() {
-        return ExitCode::from(INTERRUPTED);
+    let own = error.downcast_ref();
+    if let Some(Error::Cancelled) = own {
+        return ExitCode::from(signals::interrupted_status());
     }
-    note(format_args!("error: {error:#}"));
-    match error.downcast_ref() {
-        Some(hideseek::Error::Invalid(_)) => ExitCode::from(2),
-        _ => ExitCode::FAILURE,
-    }
+    note(format_args!("error: {}", own.map_or_else(|| format!("{error:#}"), worded)));
+    ExitCode::from(if let Some(Error::Invalid { .. }) = own { 2 } else { 1 })
 }

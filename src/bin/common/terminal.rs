@@ -1,34 +1,27 @@
-//! Shows a job's progress on the terminal, and lets Ctrl-C cancel it.
+//! Shows a job's progress on the terminal.
 
+use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use hideseek::Progress;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 /// A job that ends sooner shows no bar.
 const QUIET_START: Duration = Duration::from_millis(100);
-/// How long a cancelled job has to clean up before the process ends anyway.
-const GRACE: Duration = Duration::from_millis(400);
-
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Makes Ctrl-C cancel the job, so that its unfinished file is removed on any file system.
-pub fn cancel_on_ctrl_c() {
-    // Without the handler Ctrl-C still ends the process, so a failure here changes little.
-    let _ = ctrlc::set_handler(|| {
-        IS_INTERRUPTED.store(true, Relaxed);
-        std::thread::sleep(GRACE);
-        std::process::exit(super::INTERRUPTED.into());
-    });
-}
+/// A job that is expected to take longer is announced.
+pub const LONG: Duration = Duration::from_secs(60);
+/// How long a job runs before its pace is trusted.
+const SETTLING: Duration = Duration::from_secs(1);
 
 /// A progress bar on standard error, if that is a terminal. It is erased when it is dropped.
+/// Elsewhere, a long job is announced once.
 pub struct Bar {
     bar: ProgressBar,
     /// When the bar may appear; `None` for one that never should.
     appears: Option<Instant>,
     has_appeared: AtomicBool,
+    is_announced: AtomicBool,
 }
 
 impl Bar {
@@ -38,6 +31,7 @@ impl Bar {
             bar,
             appears: is_wanted.then(|| Instant::now() + QUIET_START),
             has_appeared: AtomicBool::new(false),
+            is_announced: AtomicBool::new(io::stderr().is_terminal()),
         }
     }
 
@@ -45,6 +39,26 @@ impl Bar {
     #[allow(dead_code, reason = "only one of the binaries prints while its bar is up")]
     pub fn note(&self, message: impl std::fmt::Display) {
         self.bar.suspend(|| super::note(message));
+    }
+
+    /// The bar for a job that has announced itself.
+    #[allow(dead_code, reason = "only one of the binaries builds")]
+    pub fn announced(self) -> Self {
+        self.is_announced.store(true, Relaxed);
+        self
+    }
+
+    /// Says how long the job will take at its pace so far, if that is long.
+    fn announce(&self) {
+        let (elapsed, done) = (self.bar.elapsed(), self.bar.position());
+        let Some(total) = self.bar.length().filter(|_| done > 0 && elapsed > SETTLING) else {
+            return;
+        };
+        let whole = Duration::try_from_secs_f64(elapsed.as_secs_f64() * total as f64 / done as f64)
+            .unwrap_or_default();
+        if whole > LONG && !self.is_announced.swap(true, Relaxed) {
+            super::note(format_args!("This will take about {}.", HumanDuration(whole)));
+        }
     }
 
     fn appear(&self) {
@@ -70,6 +84,9 @@ impl Progress for Bar {
 
     fn advance(&self, units: u64) {
         self.bar.inc(units);
+        if !self.is_announced.load(Relaxed) {
+            self.announce();
+        }
         let is_due = || self.appears.is_some_and(|appears| Instant::now() >= appears);
         if !self.has_appeared.load(Relaxed) && is_due() && !self.has_appeared.swap(true, Relaxed) {
             self.appear();
@@ -77,7 +94,7 @@ impl Progress for Bar {
     }
 
     fn is_cancelled(&self) -> bool {
-        IS_INTERRUPTED.load(Relaxed)
+        super::signals::is_interrupted()
     }
 }
 

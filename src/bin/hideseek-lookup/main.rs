@@ -10,7 +10,8 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use clap::Parser;
 use clap_complete::Shell;
-use common::terminal::{Bar, cancel_on_ctrl_c};
+use common::terminal::Bar;
+
 use common::{OutputOptions, TableOption, Threads, note};
 use hideseek::{Format, Input, Lookup, Output, Table};
 
@@ -80,7 +81,7 @@ impl Cli {
         }
         if let (Some(n), None) = (&self.n, &self.k) {
             let message = format!("give both N and K, or a file of queries as in --input {n}");
-            return Err(hideseek::Error::Invalid(message).into());
+            return Err(common::misuse(message).into());
         }
         let format =
             self.output.format(if self.input.is_some() { Format::Csv } else { Format::Judge })?;
@@ -108,9 +109,7 @@ impl Cli {
             }
         }
         let input = file.map_or(Ok(Input::stdin()), Input::open)?;
-        if self.output.path().is_some() {
-            cancel_on_ctrl_c();
-        }
+
         let bar = Bar::new("answering", !is_typed && self.output.leaves_terminal_free());
         let mut skipped = 0u64;
         lookup.answer_all(&table, input, output, &bar, |error| {

@@ -1,14 +1,15 @@
 //! `hideseek bench`
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use hideseek::bench::{Bench, Contender};
-use hideseek::{Kernel, Output, SimdLevel, Table};
+use hideseek::{Kernel, Output, SimdLevel};
 
-use crate::common::terminal::{Bar, cancel_on_ctrl_c};
-use crate::common::thread_count;
+use crate::common::signals::cancel_on_signals;
+use crate::common::terminal::Bar;
+use crate::common::{choice, thread_count};
 use crate::values::{Problem, picture_path};
 
 const EXAMPLES: &str = "\
@@ -25,7 +26,7 @@ pub struct Args {
     problem: Problem,
 
     /// The kernels to time [default: all that suit the moves]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = choice::<Kernel>())]
     kernels: Vec<Kernel>,
 
     /// The thread counts to try [default: a few from 1 to the number of cores]
@@ -37,7 +38,7 @@ pub struct Args {
     trials: usize,
 
     /// Use a lower SIMD level than the processor's best
-    #[arg(long, value_name = "LEVEL")]
+    #[arg(long, value_name = "LEVEL", value_parser = choice::<SimdLevel>())]
     simd: Option<SimdLevel>,
 
     /// Also write every trial as JSON
@@ -60,13 +61,13 @@ impl Args {
             trials: self.trials,
             simd: self.simd,
         };
-        ensure!(
-            self.json.is_none() || self.json != self.plot,
-            "--json and --plot name the same file"
-        );
-        cancel_on_ctrl_c();
-        let json = self.json.as_deref().map(create).transpose()?;
-        let plot = self.plot.as_deref().map(create).transpose()?;
+
+        cancel_on_signals();
+        let json = self.json.map(Output::create).transpose()?;
+        let plot = self.plot.map(Output::create).transpose()?;
+        let is_one_file =
+            json.as_ref().zip(plot.as_ref()).is_some_and(|(json, plot)| json.is_same_as(plot));
+        ensure!(!is_one_file, "--json and --plot name the same file");
         let results = bench.run(&Bar::new("measuring", true))?;
         if let Some(json) = json {
             json.commit_bytes((serde_json::to_string_pretty(&results)? + "\n").as_bytes())?;
@@ -76,9 +77,4 @@ impl Args {
         }
         Ok(writeln!(io::stdout(), "{results}")?)
     }
-}
-
-fn create(path: &Path) -> anyhow::Result<Output> {
-    ensure!(Table::open(path).is_err(), "will not replace {}: it is a table", path.display());
-    Ok(Output::create(path)?)
 }

@@ -1,14 +1,14 @@
 //! `hideseek build`
 
 use std::path::Path;
-use std::time::Duration;
 
 use bytesize::ByteSize;
 use hideseek::{Build, Kernel, Report, SimdLevel};
 use indicatif::{HumanCount, HumanDuration};
 
-use crate::common::terminal::{Bar, cancel_on_ctrl_c};
-use crate::common::{TableOption, Threads, note};
+use crate::common::signals::cancel_on_signals;
+use crate::common::terminal::{Bar, LONG};
+use crate::common::{TableOption, Threads, choice, note, shell_word};
 use crate::values::{Problem, SizeLimit};
 
 const EXAMPLES: &str = "\
@@ -18,9 +18,6 @@ Examples:
   hideseek build --moves 'x-1,x+1,x*2:0' -t teleport.table
   hideseek build --moves 'x+2,x-1' --ceiling 1000 -t elevator.table";
 
-/// A build that is expected to take longer is announced.
-const LONG: Duration = Duration::from_secs(60);
-
 /// Search from every source, and write the table
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -29,14 +26,14 @@ pub struct Args {
     problem: Problem,
 
     /// How to search; every kernel writes the same file
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = choice::<Kernel>(), default_value_t)]
     kernel: Kernel,
 
     #[command(flatten)]
     threads: Threads,
 
     /// Use a lower SIMD level than the processor's best
-    #[arg(long, value_name = "LEVEL")]
+    #[arg(long, value_name = "LEVEL", value_parser = choice::<SimdLevel>())]
     simd: Option<SimdLevel>,
 
     #[command(flatten)]
@@ -59,10 +56,12 @@ impl Args {
             size_limit: self.size_limit.bytes(),
             force: self.force,
         };
-        cancel_on_ctrl_c();
+        cancel_on_signals();
         let plan = build.plan(&table.path)?;
         let estimate = plan.estimate();
+        let mut bar = Bar::new("searching", true);
         if estimate.time > LONG {
+            bar = bar.announced();
             note(format_args!(
                 "This will take about {}, {} of disk and {} of memory.",
                 HumanDuration(estimate.time),
@@ -70,7 +69,7 @@ impl Args {
                 ByteSize(estimate.memory),
             ));
         }
-        let report = plan.run(&Bar::new("searching", true))?;
+        let report = plan.run(&bar)?;
         summarize(&build, &report, &table.path);
         Ok(())
     }
@@ -103,15 +102,10 @@ fn summarize(build: &Build, report: &Report, path: &Path) {
     };
     let is_default =
         path == Path::new("hideseek.table") && std::env::var_os("HIDESEEK_TABLE").is_none();
-    let table = if is_default { String::new() } else { format!(" --table={}", shell_word(path)) };
+    let table = if is_default {
+        String::new()
+    } else {
+        format!(" --table={}", shell_word(&path.to_string_lossy()))
+    };
     note(format_args!("Try: {program}{table} {} {}", build.max.min(5), build.max.min(17)));
-}
-
-/// The path as one word that a shell takes literally.
-fn shell_word(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-        return text.into_owned();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
 }

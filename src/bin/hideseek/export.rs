@@ -3,7 +3,8 @@
 use hideseek::{Export, Format};
 use indicatif::HumanCount;
 
-use crate::common::terminal::{Bar, cancel_on_ctrl_c};
+use crate::common::terminal::Bar;
+
 use crate::common::{OutputOptions, TableOption, Threads, note};
 use crate::values::{RegionOptions, SizeLimit};
 
@@ -37,7 +38,7 @@ impl Args {
             threads: self.threads.count,
         };
         let table = table.open()?;
-        cancel_on_ctrl_c();
+
         let pairs = export.run(
             &table,
             self.output.open()?,

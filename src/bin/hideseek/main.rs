@@ -1,11 +1,13 @@
 //! `hideseek`: builds tables, inspects them and turns them into datasets.
 
+#[cfg(feature = "bench")]
 mod bench;
 mod build;
 #[path = "../common/mod.rs"]
 mod common;
 mod export;
 mod info;
+#[cfg(feature = "plot")]
 mod plot;
 mod sample;
 mod solve;
@@ -44,7 +46,9 @@ enum Command {
     Solve(solve::Args),
     Export(export::Args),
     Sample(sample::Args),
+    #[cfg(feature = "plot")]
     Plot(plot::Args),
+    #[cfg(feature = "bench")]
     Bench(bench::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(hideseek completions bash)")]
@@ -63,7 +67,9 @@ fn main() -> ExitCode {
         Command::Solve(args) => args.run(&table),
         Command::Export(args) => args.run(&table),
         Command::Sample(args) => args.run(&table),
+        #[cfg(feature = "plot")]
         Command::Plot(args) => args.run(&table),
+        #[cfg(feature = "bench")]
         Command::Bench(args) => args.run(),
         Command::Completions { shell } => common::print_completions::<Cli>(shell),
     })

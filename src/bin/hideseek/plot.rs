@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hideseek::{Axes, Field, Output, Plot};
 
-use crate::common::terminal::cancel_on_ctrl_c;
-use crate::common::{TableOption, note};
+use crate::common::signals::cancel_on_signals;
+use crate::common::{TableOption, choice, note};
 use crate::values::{RegionOptions, picture_path};
 
 const EXAMPLES: &str = "\
@@ -27,8 +27,8 @@ pub struct Args {
     #[command(flatten)]
     region: RegionOptions,
 
-    /// How positions are spread along the axes
-    #[arg(long, value_enum, default_value_t)]
+    /// How positions are spread along the axes; auto is log where both are wide
+    #[arg(long, value_parser = choice::<Axes>(), default_value = "auto")]
     axes: Axes,
 
     /// The picture to write
@@ -39,7 +39,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
         let table = table.open()?;
-        cancel_on_ctrl_c();
+        cancel_on_signals();
         let plot = Plot { field: self.field, region: self.region.into(), axes: self.axes };
         plot.run(&table, Output::create(&self.output)?)?;
         note(format_args!("Wrote {}", self.output.display()));

@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use hideseek::{Format, Sample, Split, SplitBy};
 use indicatif::HumanCount;
 
-use crate::common::terminal::{Bar, cancel_on_ctrl_c};
-use crate::common::{OutputOptions, TableOption, Threads, note};
+use crate::common::signals::cancel_on_signals;
+use crate::common::terminal::Bar;
+use crate::common::{OutputOptions, TableOption, Threads, choice, note};
 use crate::values::{RegionOptions, SizeLimit, number, range};
 
 const EXAMPLES: &str = "\
@@ -41,8 +42,12 @@ pub struct Args {
     split: Option<Split>,
 
     /// What the parts must not share
-    #[arg(long, value_name = "WHAT", value_enum, default_value_t, requires = "split")]
+    #[arg(long, value_name = "WHAT", value_parser = choice::<SplitBy>(), default_value = "pair", requires = "split")]
     split_by: SplitBy,
+
+    /// Remove the parts of an earlier split of this output that the new one lacks
+    #[arg(long, requires = "split")]
+    force: bool,
 
     #[command(flatten)]
     region: RegionOptions,
@@ -64,21 +69,21 @@ impl Args {
             balance: self.balance,
             split: self.split,
             split_by: self.split_by,
+            force: self.force,
             format: self.output.format(Format::Csv)?,
             fields: self.output.fields.clone(),
             size_limit: self.size_limit.bytes(),
             threads: self.threads.count,
         };
         let table = table.open()?;
-        cancel_on_ctrl_c();
+        cancel_on_signals();
         let rows = sample.run(
             &table,
             self.output.path(),
             &Bar::new("sampling", self.output.leaves_terminal_free()),
         )?;
         if let Some(path) = self.output.path() {
-            let paths =
-                sample.split.map_or(Ok(vec![path.to_owned()]), |split| split.paths(path))?;
+            let paths = sample.split.map_or(vec![path.to_owned()], |split| split.paths(path));
             for (rows, path) in rows.into_iter().zip(paths) {
                 note(format_args!("Wrote {} rows to {}", HumanCount(rows), path.display()));
             }

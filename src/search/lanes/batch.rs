@@ -11,7 +11,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::SHAPE_BYTES;
 use super::shape::{Lane, Shape};
-use crate::rules::{Arc, Graph};
+use crate::graph::{Arc, Graph};
 use crate::runs::{Recorder, Run, Span};
 use crate::search::frontier::{CostQueues, Fifo, Frontier, Upward};
 use crate::search::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};

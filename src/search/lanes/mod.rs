@@ -17,7 +17,7 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use super::{Queue, Search, SimdLevel};
-use crate::rules::Graph;
+use crate::graph::Graph;
 use crate::runs::Recorder;
 use batch::{Batch, Failure};
 

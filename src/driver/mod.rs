@@ -2,7 +2,7 @@
 
 mod driver;
 mod forecast;
-mod replace;
+
 mod schedule;
 mod survey;
 
@@ -19,11 +19,11 @@ pub(crate) use forecast::{affordable_pool, require_memory};
 pub(crate) use schedule::Schedule;
 pub(crate) use survey::Survey;
 
-use crate::limits::Limit;
-use crate::rules::Graph;
-use crate::table::{Header, Unfit, Writer};
+use crate::graph::Graph;
+use crate::table::{Contents, Header, Unfit, Writer};
 use crate::{
-    DEFAULT_SIZE_LIMIT, Error, Kernel, Output, Progress, Result, Rules, SimdLevel, Storage,
+    DEFAULT_SIZE_LIMIT, Error, Kernel, Limit, Output, Progress, Remedy, Result, Rules, Setting,
+    SimdLevel, Storage,
 };
 
 /// The `max` of the classic problem.
@@ -120,9 +120,9 @@ impl Build {
         let started = Instant::now();
         let simd = SimdLevel::choose(self.simd)?;
         let graph = Graph::new(&self.rules, self.max, self.counts)?;
-        replace::check(path.as_ref(), self)?;
-        let output = Output::create(path)?;
-        let limit = Limit::of_file(&output, self.size_limit);
+        let contents = Contents { rules: self.rules.clone(), max: self.max, counts: self.counts };
+        let output = Output::for_table(path.as_ref(), contents, self.force)?;
+        let limit = output.limit(self.size_limit);
         let (pool, survey, schedule) = forecast::admit(self, &graph, limit)?;
         Ok(Plan { build: self.clone(), output, pool, survey, schedule, simd, started })
     }
@@ -139,10 +139,7 @@ impl Plan {
         let path = self.output.path().to_owned();
         let failed = Error::io("write", &path);
         let bytes = if let Some(file) = self.output.file() {
-            let bytes = self.fill(&file.try_clone().map_err(&failed)?, progress)?;
-            // Something may have taken the name while the search ran.
-            replace::check(&path, &self.build)?;
-            bytes
+            self.fill(&file.try_clone().map_err(&failed)?, progress)?
         } else {
             // A device or pipe cannot be mapped, so the table goes there once it is complete.
             let mut file = tempfile::tempfile().map_err(&failed)?;
@@ -176,7 +173,7 @@ impl Plan {
                 Err(Unfit::Failed(error)) => return Err(error),
             }
             self.schedule =
-                Schedule::new(&self.survey, layout, kernel, threads, Limit::of_memory().bytes);
+                Schedule::new(&self.survey, layout, kernel, threads, Limit::of_memory().bytes());
         }
     }
 
@@ -187,11 +184,12 @@ impl Plan {
         let mut writer = Writer::new(file, header).map_err(&failed)?;
         let workers = Workers::new(|| schedule.kernel.worker(&schedule.graph, self.simd));
         Driver { pool: &self.pool, schedule, workers: &workers }.run(progress, |pieces| {
-            let len = writer.len_with(&pieces);
-            if len > build.size_limit {
-                let what = "the table is larger than estimated: the part built so far";
-                return Err(Limit::of_size(build.size_limit).refusal(what, len, "lower --max"));
-            }
+            let lower = |_| Remedy::new("lower {}", [Setting::Named("max")]);
+            Limit::Size(build.size_limit).admit(
+                "the part built so far",
+                writer.len_with(&pieces),
+                lower,
+            )?;
             writer.append(&pieces).map_err(&failed)
         })?;
         Ok(writer.finish().map_err(&failed)?)

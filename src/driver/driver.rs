@@ -8,11 +8,11 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::schedule::{Group, Schedule};
-use crate::pipeline::map_in_order;
-use crate::rules::Graph;
+use crate::graph::Graph;
 use crate::runs::Strip;
 use crate::search::Worker;
-use crate::stock::Stock;
+use crate::support::pipeline::map_in_order;
+use crate::support::stock::Stock;
 use crate::table::{Blocks, Unfit};
 use crate::{Kernel, Progress, Result};
 

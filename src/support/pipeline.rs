@@ -8,17 +8,29 @@ use std::sync::mpsc::{Receiver, sync_channel};
 
 use rayon::{ScopeFifo, ThreadPool, ThreadPoolBuilder};
 
+use super::memory;
 use crate::{Error, Result};
 
 /// The most threads that a job takes. More are a typing mistake.
 pub const THREAD_LIMIT: usize = 1024;
 
-/// A pool of `threads` threads, or of one for each core.
+/// A pool of `threads` threads, or of one for each core; fewer under a limit on the address space.
 pub(crate) fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
     if threads.is_some_and(|threads| !(1..=THREAD_LIMIT).contains(&threads)) {
-        return Err(Error::Invalid(format!("--threads must be from 1 to {THREAD_LIMIT}")));
+        return Err(Error::invalid(format!("the threads must number from 1 to {THREAD_LIMIT}")));
     }
-    ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build().map_err(Error::no_threads)
+    let threads = threads.unwrap_or_else(default_threads).min(memory::affordable_threads());
+    ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::no_threads)
+}
+
+/// One for each core, unless rayon's variable says otherwise.
+pub(crate) fn default_threads() -> usize {
+    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());
+    asked.filter(|threads| (1..=THREAD_LIMIT).contains(threads)).unwrap_or_else(cores)
+}
+
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// The jobs in flight, oldest first. It must not be used from a thread of its own pool.

@@ -1,17 +1,14 @@
 //! The rules of the walk: which moves there are, what they cost, and how high a route may go.
 
 mod ceiling;
-mod free_cycle;
-mod graph;
+pub(super) mod free_cycle;
 mod parse;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use graph::{Arc, Graph};
-
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 /// The largest `max` of a table.
 pub const MAX_LIMIT: u32 = 10_000_000;
@@ -27,10 +24,10 @@ const NUMBER_LIMIT: u32 = 1_000_000_000;
 /// A move that divides neither multiplies nor adds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Move {
-    factor: u32,
-    offset: i32,
-    divisor: u32,
-    cost: u32,
+    pub factor: u32,
+    pub offset: i32,
+    pub divisor: u32,
+    pub cost: u32,
 }
 
 impl Move {
@@ -98,7 +95,7 @@ impl fmt::Display for Move {
 /// ```
 #[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<Move>")]
-pub struct Moves(Vec<Move>);
+pub struct Moves(pub(crate) Vec<Move>);
 
 impl Default for Moves {
     fn default() -> Self {
@@ -144,17 +141,19 @@ impl Rules {
     /// The highest position that a search must visit to answer all pairs in `0..=max`.
     pub(crate) fn search_ceiling(&self, max: u32) -> Result<u32> {
         if max > MAX_LIMIT {
-            return Err(Error::Invalid(format!("--max {max} is above the limit of 10^7")));
+            return Err(Error::invalid(format!("the max {max} is above the limit of 10^7")));
         }
         let proven = ceiling::proven(&self.moves.0, max);
         match self.ceiling {
             None => proven.map_err(|reason| Error::CeilingNeeded { reason }),
             Some(ceiling) if ceiling > CEILING_LIMIT => {
-                Err(Error::Invalid(format!("--ceiling {ceiling} is above the limit of 10^8")))
+                Err(Error::invalid(format!("the ceiling {ceiling} is above the limit of 10^8")))
             }
-            Some(ceiling) if ceiling < max => {
-                Err(Error::Invalid(format!("--max {max} is above --ceiling {ceiling}")))
-            }
+            Some(ceiling) if ceiling < max => Err(Error::advised(
+                "no route may visit the highest pairs",
+                "{} is above {}",
+                [Setting::to("max", max), Setting::to("ceiling", ceiling)],
+            )),
             Some(ceiling) => Ok(proven.map_or(ceiling, |proven| proven.min(ceiling))),
         }
     }

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use super::Table;
-use crate::Result;
-use crate::rules::Graph;
+use crate::graph::Graph;
+use crate::{Result, Table};
 
 /// The positions of one fastest route, from N to K. See [`Table::route`].
 #[derive(Debug)]

@@ -4,8 +4,8 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use crate::random::Random;
 use crate::search::Queue;
+use crate::support::random::Random;
 use crate::table::Window;
 use crate::{Cell, Progress, Region, Result, Table};
 
@@ -28,6 +28,10 @@ impl Table {
     /// Checks every checksum, and compares stored answers with a plain search. Returns the number
     /// of pairs that it compared.
     pub fn verify(&self, coverage: Coverage, progress: &dyn Progress) -> Result<u64> {
+        self.steady(|| self.compare_with_searches(coverage, progress))
+    }
+
+    fn compare_with_searches(&self, coverage: Coverage, progress: &dyn Progress) -> Result<u64> {
         (0..self.layout().block_count())
             .into_par_iter()
             .try_for_each(|block| self.check_block(block))?;

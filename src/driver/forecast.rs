@@ -6,10 +6,10 @@ use std::time::Duration;
 use rayon::ThreadPool;
 
 use super::{Build, Schedule, Survey};
-use crate::limits::Limit;
-use crate::pipeline::thread_pool;
-use crate::rules::Graph;
-use crate::{Kernel, Result, Storage};
+
+use crate::graph::Graph;
+use crate::support::pipeline::thread_pool;
+use crate::{Kernel, Limit, Remedy, Result, Setting, Storage};
 
 /// A survey of a graph with more arcs than this takes seconds.
 const QUICK_ARCS: usize = 1 << 24;
@@ -64,7 +64,8 @@ pub(crate) fn admit(
     let pool = affordable_pool(graph, build.threads)?;
     let survey = pool.install(|| survey_within(graph, size))?;
     let (kernel, threads) = (survey.kernel_for(build.kernel)?, pool.current_num_threads());
-    let schedule = Schedule::new(&survey, survey.layout, kernel, threads, Limit::of_memory().bytes);
+    let schedule =
+        Schedule::new(&survey, survey.layout, kernel, threads, Limit::of_memory().bytes());
     require_memory(graph, schedule.memory)?;
     Ok((pool, survey, schedule))
 }
@@ -84,33 +85,32 @@ pub(crate) fn affordable_pool(graph: &Graph, threads: Option<usize>) -> Result<T
 /// The memory that is available, unless that is less than `bytes`.
 pub(crate) fn require_memory(graph: &Graph, bytes: u64) -> Result<u64> {
     let memory = Limit::of_memory();
-    if bytes <= memory.bytes {
-        return Ok(memory.bytes);
-    }
-    let highest = round_down(0.7 * f64::from(graph.ceiling()) * memory.bytes as f64 / bytes as f64);
-    let option = if graph.is_tall() { "--ceiling" } else { "--max" };
-    Err(memory.refusal("the search", bytes, format!("{option} {highest} would fit")))
+    let option = if graph.is_tall() { "ceiling" } else { "max" };
+    memory.admit("the search", bytes, |room| {
+        Remedy::new(
+            "{} would fit",
+            [Setting::to(option, room.fitting(graph.ceiling().into(), 1.0))],
+        )
+    })?;
+    Ok(memory.bytes())
 }
 
 fn survey_within(graph: &Graph, size: Limit) -> Result<Survey> {
-    let refusal = |survey: &Survey, bytes| {
-        let remedy = match max_that_fits(survey, size.bytes) {
-            Some(max) => format!("--max {max} would fit"),
-            None => "no table is that small".to_owned(),
-        };
-        size.refusal("the table", bytes, remedy)
+    let admit = |survey: &Survey, bytes| {
+        size.admit("the table", bytes, |_| match max_that_fits(survey, size) {
+            Some(max) => Remedy::new("{} would fit", [Setting::to("max", max)]),
+            None => Remedy::new("no table is that small", []),
+        })
     };
     // A small table is enough to refuse one that is far too large.
     if !is_quick(graph) {
         let small = Survey::take(&stand_in(graph, graph.max().min(STAND_IN_MAX)))?;
         let growth = graph.targets() as f64 / small.graph.targets() as f64;
         let bytes = (small.bytes as f64 * growth.powf(*growth_power(&small).start())) as u64;
-        if bytes > size.bytes {
-            return Err(refusal(&small, bytes));
-        }
+        admit(&small, bytes)?;
     }
     let survey = Survey::take(graph)?;
-    if survey.bytes > size.bytes { Err(refusal(&survey, survey.bytes)) } else { Ok(survey) }
+    admit(&survey, survey.bytes).map(|()| survey)
 }
 
 /// A table's size grows with some power of `max` in this range.
@@ -128,26 +128,19 @@ fn stand_in(graph: &Graph, max: u32) -> Graph {
 }
 
 /// A round `max` whose table fits in `limit` bytes. Where a survey is quick, one confirms it.
-fn max_that_fits(survey: &Survey, limit: u64) -> Option<u32> {
-    let share = 0.9 * limit as f64 / survey.bytes as f64;
+fn max_that_fits(survey: &Survey, limit: Limit) -> Option<u32> {
+    let fitting =
+        |power: &f64| limit.room_for(survey.bytes).fitting(survey.graph.max().into(), *power);
     let power = growth_power(survey);
-    let scale = share.powf(1.0 / power.start()).min(share.powf(1.0 / power.end()));
-    let max = round_down(f64::from(survey.graph.max()) * scale);
+    let max = fitting(power.start()).min(fitting(power.end())) as u32;
     let smaller = stand_in(&survey.graph, max);
     if !is_quick(&smaller) {
         return Some(max);
     }
     match Survey::take(&smaller) {
-        Ok(survey) if survey.bytes > limit / 20 * 19 => {
+        Ok(survey) if survey.bytes > limit.bytes() / 20 * 19 => {
             (max > 0).then(|| max_that_fits(&survey, limit))?
         }
         _ => Some(max),
     }
-}
-
-/// Keeps two significant digits.
-fn round_down(value: f64) -> u32 {
-    let value = value as u32;
-    let unit = 10u32.pow(value.max(1).ilog10().saturating_sub(1));
-    value / unit * unit
 }

@@ -18,7 +18,7 @@ pub const SOLVE_LIMIT: u64 = 1_000_000_000_000_000_000;
 /// ```
 pub fn solve(n: u64, k: u64) -> Result<Answer> {
     if n.max(k) > SOLVE_LIMIT {
-        return Err(Error::Invalid(format!("{} is above the limit of 10^18", n.max(k))));
+        return Err(Error::invalid(format!("{} is above the limit of 10^18", n.max(k))));
     }
     let [cell, _] = target_and_next(n, k);
     Ok(cell.to_answer(true))

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use crate::random::Random;
-use crate::rules::Graph;
+use crate::graph::Graph;
 use crate::runs::{self, Run, extend_clipped};
 use crate::search::Queue;
+use crate::support::random::Random;
 use crate::table::{Bounds, Layout};
 use crate::{Cell, Error, Kernel, Result};
 

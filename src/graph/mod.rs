@@ -1,6 +1,10 @@
 //! The finite graph that rules define, in the form that searches want.
 
-use super::{Moves, Rules, free_cycle};
+mod moves;
+
+use moves::free_cycle;
+pub use moves::{CEILING_LIMIT, MAX_LIMIT, Moves, Rules};
+
 use crate::{Cell, Error, Result};
 
 /// A move, or the reverse of one, compiled to a multiplication, an addition and a rotation.

@@ -1,6 +1,7 @@
 //! Finds a cycle of free moves, around which the ways would be endless.
 
-use super::{Graph, Move, Moves};
+use super::{Move, Moves};
+use crate::graph::Graph;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,7 +16,7 @@ enum Visit {
 const FIRST_LOOK: u32 = 1 << 16;
 
 /// Fails if the free moves form a cycle within `0..=ceiling`.
-pub(super) fn refuse(moves: &Moves, ceiling: u32) -> Result<()> {
+pub(crate) fn refuse(moves: &Moves, ceiling: u32) -> Result<()> {
     let free: Vec<Move> = moves.0.iter().copied().filter(|one| one.cost == 0).collect();
     let rises = free.iter().any(|one| one.factor > 1 || one.offset > 0);
     let falls = free.iter().any(|one| one.divisor > 1 || one.offset < 0);

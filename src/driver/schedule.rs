@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::Survey;
 use crate::Kernel;
-use crate::rules::Graph;
+use crate::graph::Graph;
 use crate::runs::Run;
-use crate::slices::split;
+use crate::support::slices::split;
 use crate::table::Layout;
 
 /// Narrow bands share a search while their records hold no more runs than this between them.

@@ -43,14 +43,14 @@ impl Fault {
 pub fn parse_number(text: &str) -> crate::Result<u64> {
     let text = text.trim().as_bytes();
     parse(text, Commas::GroupDigits)
-        .map_err(|fault| Error::Invalid(format!("{} {}", quoted(text), fault.cause())))
+        .map_err(|fault| Error::invalid(format!("{} {}", quoted(text), fault.cause())))
 }
 
 /// The position up to `max` in a cell, or what is wrong with it. `name` is N or K.
 pub(crate) fn position(name: &str, cell: &[u8], commas: Commas, max: u32) -> Result<u32, String> {
     let cause = match parse(cell, commas) {
         Ok(value) if value <= max.into() => return Ok(value as u32),
-        Ok(_) => &Error::beyond_table(max),
+        Ok(_) => &format!("is beyond the table, which holds 0..={max}"),
         Err(fault) => fault.cause(),
     };
     Err(format!("{name} {} {cause}", quoted(cell)))

@@ -1,0 +1,225 @@
+//! The library's one error type.
+
+mod remedy;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+
+pub use remedy::{Remedy, Setting};
+
+use crate::{Limit, MAX_LIMIT};
+use Setting::{Job, Named, Off};
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. It displays as the cause, and [`Error::remedy`] says what to do about it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages explain the fields")]
+pub enum Error {
+    /// The operating system refused to read or write a file.
+    #[error("cannot {action} {}", path.display())]
+    Io { action: &'static str, path: PathBuf, source: io::Error },
+
+    /// There is no file at the table's path.
+    #[error("there is no table at {}", path.display())]
+    MissingTable { path: PathBuf },
+
+    /// The file is something else than a table.
+    #[error("{} is not a hideseek table", path.display())]
+    NotATable { path: PathBuf },
+
+    /// A later release wrote the table.
+    #[error(
+        "{} has the newer table format {found}, and this release reads up to format {supported}",
+        path.display()
+    )]
+    NewerFormat { path: PathBuf, found: u32, supported: u32 },
+
+    /// The table is cut short, fails a checksum or holds a wrong answer.
+    #[error("{} is damaged: {damage}", path.display())]
+    Damaged { path: PathBuf, damage: String },
+
+    /// Something wrote into the table's file while it was open.
+    #[error("{} changed while it was being read", path.display())]
+    Changed { path: PathBuf },
+
+    /// A query or range lies outside the table.
+    #[error("`{position}` is beyond the table, which holds 0..={max}")]
+    BeyondTable { position: u64, max: u32 },
+
+    /// The text of an N or K is not a position in the table.
+    #[error("{0}")]
+    BadPosition(String),
+
+    /// Ways were asked of a table that has none.
+    #[error("{} holds no ways", path.display())]
+    NoCounts { path: PathBuf },
+
+    /// A list of moves cannot be read.
+    #[error("bad move `{text}` (move {number}): {reason}")]
+    BadMove { number: usize, text: String, reason: String },
+
+    /// No ceiling is known to give the answers of the unbounded line.
+    #[error("no ceiling is proven to give the unbounded line's answers for these moves: {reason}")]
+    CeilingNeeded { reason: &'static str },
+
+    /// Free moves lead in a circle, which makes the ways endless.
+    #[error("the free moves {moves} form a cycle through {position}, so the ways are endless")]
+    FreeCycle { moves: String, position: u32 },
+
+    /// A count overflowed.
+    #[error("the number of ways from {n} to {k} does not fit in 64 bits")]
+    TooManyWays { n: u32, k: u32 },
+
+    /// The sweep kernel was asked for by name, on answers that do not form long runs.
+    #[error("the sweep kernel needs a table that compresses, and this one does not")]
+    DoesNotCompress,
+
+    /// The job needs about `need` bytes of disk or memory, which is more than it may use.
+    #[error("{what} would take about {}", limit.exceeded_by(*need, "the size limit"))]
+    TooLarge { what: &'static str, need: u64, limit: Limit, remedy: Remedy },
+
+    /// Writing would destroy a file that is worth keeping.
+    #[error("will not replace {}: {reason}", path.display())]
+    WouldReplace { path: PathBuf, reason: String, remedy: Remedy },
+
+    /// A row of a query file, or the file as a whole, cannot be read.
+    #[error("{input}, line {line}: {reason}")]
+    BadQuery { input: String, line: u64, reason: String },
+
+    /// A sample asks for more pairs than exist.
+    #[error("the sample needs {wanted} pairs, but only {found} {which}")]
+    TooFewPairs { wanted: u64, found: u64, which: String },
+
+    /// A kernel disagrees with the plain search.
+    #[error("the kernel `{kernel}` is wrong: {mismatch}")]
+    WrongKernel { kernel: String, mismatch: String },
+
+    /// The system would not start another thread.
+    #[error("cannot start the threads ({0})")]
+    NoThreads(String),
+
+    /// A part of a split would get no rows.
+    #[error("the part `{name}` would be empty")]
+    EmptyPart { name: String },
+
+    /// A setting is out of range, or contradicts another.
+    #[error("{cause}")]
+    Invalid { cause: String, remedy: Option<Remedy> },
+
+    /// The [`Progress`](crate::Progress) observer asked to stop.
+    #[error("interrupted")]
+    Cancelled,
+}
+
+impl Error {
+    /// What would let the job through, where something would.
+    pub fn remedy(&self) -> Option<Remedy> {
+        Some(match self {
+            Self::TooLarge { remedy, .. } | Self::WouldReplace { remedy, .. } => remedy.clone(),
+            Self::Invalid { remedy, .. } => return remedy.clone(),
+            Self::MissingTable { .. } => Remedy::new(
+                "build one with {}, or name another with {}",
+                [Job("build"), Named("table")],
+            ),
+            Self::NewerFormat { .. } => Remedy::new("upgrade hideseek", []),
+            Self::Damaged { .. } => Remedy::new("build it again", []),
+            Self::Changed { .. } => {
+                Remedy::new("start again, and replace a table only by renaming another over it", [])
+            }
+            &Self::BeyondTable { position, .. } if position <= MAX_LIMIT.into() => {
+                Remedy::new("build one with {}", [Setting::to("max", position)])
+            }
+            Self::BeyondTable { .. } => {
+                Remedy::new("no table goes past 10^7, but {} needs none", [Job("solve")])
+            }
+            Self::NoCounts { .. } => Remedy::new("build it without {}", [Off("counts")]),
+            Self::CeilingNeeded { .. } => Remedy::new(
+                "give {}, the highest position that a route may visit",
+                [Named("ceiling")],
+            ),
+            Self::FreeCycle { .. } => Remedy::new(
+                "give one of them a cost, or store distances alone with {}",
+                [Off("counts")],
+            ),
+            Self::TooManyWays { .. } => {
+                Remedy::new("build with {} to store distances alone", [Off("counts")])
+            }
+            Self::DoesNotCompress => Remedy::new("use {}", [Setting::to("kernel", "auto")]),
+            Self::WrongKernel { .. } => {
+                Remedy::new("{} is the plain search", [Setting::to("kernel", "queue")])
+            }
+            Self::NoThreads(_) => Remedy::new("lower {}", [Named("threads")]),
+            Self::EmptyPart { .. } => {
+                Remedy::new("raise {} or its share, or sample more targets", [Named("count")])
+            }
+            _ => return None,
+        })
+    }
+
+    /// The whole message, from the cause to the remedy, with each setting as `spell` writes it.
+    pub fn worded(&self, spell: impl Fn(&Setting) -> String) -> String {
+        let cause = match self {
+            Self::Io { source, .. } => format!("{self}: {source}"),
+            Self::TooLarge { what, need, limit, .. } => {
+                let excess = limit.exceeded_by(*need, &spell(&Named("size_limit")));
+                format!("{what} would take about {excess}")
+            }
+            _ => self.to_string(),
+        };
+        match self.remedy() {
+            Some(remedy) => format!("{cause}; {}", remedy.worded(spell)),
+            None => cause,
+        }
+    }
+
+    pub(crate) fn invalid(cause: impl Into<String>) -> Self {
+        Self::Invalid { cause: cause.into(), remedy: None }
+    }
+
+    /// An invalid setting, with the [`Remedy`] that `advice` and `settings` make.
+    pub(crate) fn advised(
+        cause: impl Into<String>,
+        advice: &'static str,
+        settings: impl Into<Vec<Setting>>,
+    ) -> Self {
+        Self::Invalid { cause: cause.into(), remedy: Some(Remedy::new(advice, settings)) }
+    }
+
+    pub(crate) fn no_threads(cause: impl std::fmt::Display) -> Self {
+        Self::NoThreads(cause.to_string())
+    }
+
+    /// For `map_err`: names what was being done to which file.
+    pub(crate) fn io(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
+        move |source| Self::Io { action, path: path.to_owned(), source }
+    }
+}
+
+impl Limit {
+    fn exceeded_by(self, need: u64, size_limit: &str) -> String {
+        let (need, have) = (ByteSize(need), ByteSize(self.bytes()));
+        match self {
+            Self::Size(_) => format!("{need}, but {size_limit} is {have}"),
+            Self::Disk(_) => format!("{need}, but the disk has only {have} free"),
+            Self::Memory(_) => format!("{need} of memory, but only {have} is available"),
+        }
+    }
+}
+
+/// A user's text for a message: short, and with nothing in it that a terminal would act on.
+pub(crate) fn quoted(text: &[u8]) -> String {
+    const SHOWN: usize = 80;
+    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
+    let escape =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    format!(
+        "`{}{}`",
+        shown.chars().map(escape).collect::<String>(),
+        if text.len() > SHOWN { "..." } else { "" }
+    )
+}

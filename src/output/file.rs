@@ -1,0 +1,118 @@
+//! A file that takes its name only when it is complete.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::support::write_behind::WriteBehind;
+
+/// How many milliseconds another program's lock on the folder is waited for.
+const LOCK_TRIES: u32 = 5000;
+
+/// Dropping what is in it removes the unfinished file.
+type Slot = Mutex<Option<AtomicWriteFile>>;
+
+/// Every unfinished file of the process.
+static PENDING: Mutex<Vec<Weak<Slot>>> = Mutex::new(Vec::new());
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) fn abandon_all() {
+    lock(&PENDING).iter().filter_map(Weak::upgrade).for_each(|slot| *lock(&slot) = None);
+}
+
+#[derive(Debug)]
+pub(super) struct PendingFile {
+    slot: Arc<Slot>,
+    pub file: File,
+    pub behind: WriteBehind,
+    /// The name that it will take, with every link followed.
+    pub target: PathBuf,
+}
+
+impl PendingFile {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        // A symbolic link keeps pointing at its file, even at one that is yet to be written.
+        let target = match (fs::canonicalize(path), fs::read_link(path)) {
+            (Ok(target), _) => target,
+            (Err(error), _) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            (_, Ok(link)) => return Self::open(&path.with_file_name("").join(link)),
+            (_, Err(_)) => {
+                let path = std::path::absolute(path)?;
+                fs::canonicalize(path.with_file_name(""))?
+                    .join(path.file_name().unwrap_or_default())
+            }
+        };
+        let unfinished = create_like(&target)?;
+        let (file, slot) = (unfinished.try_clone()?, Arc::new(Mutex::new(Some(unfinished))));
+        let mut pending = lock(&PENDING);
+        pending.retain(|slot| slot.strong_count() > 0);
+        pending.push(Arc::downgrade(&slot));
+        Ok(Self { slot, file, behind: WriteBehind::default(), target })
+    }
+
+    pub fn take_name(self) -> io::Result<()> {
+        lock(&self.slot).take().ok_or(io::ErrorKind::Interrupted)?.commit()
+    }
+
+    fn folder(&self) -> &Path {
+        self.target.parent().unwrap_or(&self.target)
+    }
+
+    /// The free bytes on its disk. Some file systems report no sizes, which reads as all zeros.
+    pub fn free_space(&self) -> Option<u64> {
+        let stats = fs4::statvfs(self.folder()).ok()?;
+        (stats.total_space() > 0).then(|| stats.available_space())
+    }
+
+    pub fn sync(&mut self) -> io::Result<()> {
+        std::mem::take(&mut self.behind).finish().and_then(|()| self.file.sync_all())
+    }
+
+    /// Keeps other writers from naming a file in this folder, until the result is dropped. A file
+    /// system without locks gives `None`.
+    pub fn lock_folder(&self) -> Option<File> {
+        let folder = File::open(self.folder()).ok()?;
+        for _ in 0..LOCK_TRIES {
+            match folder.try_lock() {
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+                locked => return locked.ok().map(|()| folder),
+            }
+        }
+        None
+    }
+}
+
+/// An unnamed file with the mode, the group and, if that is allowed, the owner of `target`.
+#[cfg(unix)]
+fn create_like(target: &Path) -> io::Result<AtomicWriteFile> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+
+    use atomic_write_file::unix::OpenOptionsExt;
+
+    // The library sets the owner and the group in one call, and so loses both or neither.
+    let file = AtomicWriteFile::options().read(true).preserve_owner(false).open(target)?;
+    if let Ok(old) = fs::metadata(target) {
+        if fchown(&*file, None, Some(old.gid())).is_err() && file.metadata()?.gid() != old.gid() {
+            // Another group gets no more than everyone has.
+            let mode = old.mode() & (!0o070 | (old.mode() & 0o007) << 3);
+            file.set_permissions(fs::Permissions::from_mode(mode))?;
+        }
+        let _ = fchown(&*file, Some(old.uid()), None);
+    }
+    Ok(file)
+}
+
+#[cfg(not(unix))]
+fn create_like(target: &Path) -> io::Result<AtomicWriteFile> {
+    AtomicWriteFile::options().read(true).open(target)
+}

@@ -1,0 +1,62 @@
+//! What may be overwritten. Every file that the crate writes or removes is judged here.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use crate::Setting::{Named, On};
+use crate::table::{Contents, starts_like_table};
+use crate::{Error, Remedy, Result};
+
+/// What is being written, which decides what it may replace.
+#[derive(Debug)]
+pub(super) enum Writing {
+    /// Answers, a picture or a report: they replace anything but a table.
+    Results,
+    /// A table replaces an empty file or a table, and without `force` only one that it covers.
+    Table { contents: Box<Contents>, force: bool },
+}
+
+impl Writing {
+    /// Fails if the file at `path` must stay.
+    pub fn may_replace(&self, path: &Path) -> Result<()> {
+        let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else {
+            return Ok(());
+        };
+        let is_table = starts_like_table(path).map_err(Error::io("read", path))?;
+        match self {
+            Self::Results if is_table => return Err(self.refusal(path, "it is a table")),
+            Self::Table { contents, force: false } if is_table => {
+                if let Some(loss) = contents.loss_in_replacing(path)? {
+                    let advice = "add {} to replace it, or name another file with {}";
+                    let remedy = Remedy::new(advice, [On("force"), Named("table")]);
+                    let reason = format!("it is {loss}");
+                    return Err(Error::WouldReplace { path: path.to_owned(), reason, remedy });
+                }
+            }
+            Self::Table { .. } if !is_table && metadata.len() > 0 => {
+                return Err(self.refusal(path, "it is not a hideseek table"));
+            }
+            _ => {}
+        }
+        // A rename asks only the folder's permission. The mode counts too, since root opens anything.
+        let is_denied =
+            |error: std::io::Error| error.kind() == std::io::ErrorKind::PermissionDenied;
+        if metadata.permissions().readonly()
+            || File::options().append(true).open(path).is_err_and(is_denied)
+        {
+            return Err(self.refusal(path, "it is read-only"));
+        }
+        Ok(())
+    }
+
+    pub fn refusal(&self, path: &Path, reason: &str) -> Error {
+        let setting = if matches!(self, Self::Results) { "output" } else { "table" };
+        let remedy = Remedy::new("name another file with {}", [Named(setting)]);
+        Error::WouldReplace { path: path.to_owned(), reason: reason.to_owned(), remedy }
+    }
+}
+
+/// Whether a stream leads to a table, as it does after `>> hideseek.table`.
+pub(super) fn leads_to_table(stream: &Path) -> bool {
+    stream.is_file() && starts_like_table(stream).unwrap_or(false)
+}

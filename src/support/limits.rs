@@ -1,0 +1,63 @@
+//! How much disk and memory a job may use, and how much of a job would fit.
+
+use crate::{Error, Remedy, Result};
+
+/// The largest file that a job writes unless it is told otherwise: 8 GiB.
+pub const DEFAULT_SIZE_LIMIT: u64 = 8 << 30;
+
+/// A number of bytes that a job must stay within.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The job's own `size_limit`.
+    Size(u64),
+    /// The free space on the disk.
+    Disk(u64),
+    /// The memory that the process may still take.
+    Memory(u64),
+}
+
+/// How much of a refused job would fit.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    /// The share of its bytes, less a margin for the error of the estimate.
+    share: f64,
+}
+
+impl Limit {
+    /// The number of bytes.
+    pub fn bytes(self) -> u64 {
+        let (Self::Size(bytes) | Self::Disk(bytes) | Self::Memory(bytes)) = self;
+        bytes
+    }
+
+    pub(crate) fn of_memory() -> Self {
+        Self::Memory(super::memory::available())
+    }
+
+    /// Refuses `what` if it needs more than this limit, with the remedy for the room there is.
+    pub(crate) fn admit(
+        self,
+        what: &'static str,
+        need: u64,
+        remedy: impl FnOnce(Room) -> Remedy,
+    ) -> Result<()> {
+        if need <= self.bytes() {
+            return Ok(());
+        }
+        Err(Error::TooLarge { what, need, limit: self, remedy: remedy(self.room_for(need)) })
+    }
+
+    pub(crate) fn room_for(self, need: u64) -> Room {
+        Room { share: 0.9 * self.bytes() as f64 / need as f64 }
+    }
+}
+
+impl Room {
+    /// What `amount` must come down to, where the need grows with its `power`. It is rounded down
+    /// to two digits.
+    pub fn fitting(self, amount: u64, power: f64) -> u64 {
+        let exact = (amount as f64 * self.share.powf(power.recip())) as u64;
+        let unit = 10u64.pow(exact.max(1).ilog10().saturating_sub(1));
+        exact / unit * unit
+    }
+}

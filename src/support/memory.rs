@@ -1,0 +1,50 @@
+//! How much memory the process may still take.
+
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// The address space that a thread takes before it does anything: its stack and its malloc arena.
+const THREAD_ADDRESSES: u64 = 72 << 20;
+
+/// The least of what the machine has free, and of what the process's control groups and resource
+/// limits leave.
+pub fn available() -> u64 {
+    let known = with_process(|system, process| {
+        // A control group's page cache can be reclaimed, so only its resident memory is in use.
+        let group = process.cgroup_limits().or_else(|| system.cgroup_limits());
+        let group = group.map(|group| group.total_memory.saturating_sub(group.rss));
+        let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);
+        group.into_iter().chain(machine).min()
+    });
+    // A vector that grows holds up to twice the addresses that it uses.
+    known.unwrap_or(u64::MAX).min(addresses() / 2)
+}
+
+/// The address space that `ulimit -v` and `ulimit -d` leave.
+pub fn addresses() -> u64 {
+    let used = || with_process(|_, process| Some(process.virtual_memory())).unwrap_or(0);
+    address_limit().map_or(u64::MAX, |limit| limit.saturating_sub(used()))
+}
+
+/// How many threads leave most of the address space to their work.
+pub fn affordable_threads() -> usize {
+    usize::try_from(addresses() / 4 / THREAD_ADDRESSES).unwrap_or(usize::MAX).max(1)
+}
+
+fn with_process<T>(read: impl FnOnce(&System, &Process) -> Option<T>) -> Option<T> {
+    let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory();
+    let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
+    read(&system, system.process(pid)?)
+}
+
+#[cfg(unix)]
+fn address_limit() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().filter_map(|limit| getrlimit(limit).current).min()
+}
+
+#[cfg(not(unix))]
+fn address_limit() -> Option<u64> {
+    None
+}

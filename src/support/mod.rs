@@ -1,0 +1,11 @@
+//! Helpers that several parts share, and that know nothing of graphs or tables.
+
+pub mod choice;
+pub mod limits;
+pub mod memory;
+pub mod pipeline;
+pub mod progress;
+pub mod random;
+pub mod slices;
+pub mod stock;
+pub mod write_behind;

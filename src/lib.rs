@@ -34,6 +34,7 @@ mod plot;
 mod queries;
 mod runs;
 mod search;
+mod sheet;
 mod support;
 mod table;
 
@@ -43,7 +44,10 @@ pub use datasets::{Export, Sample, Split, SplitBy};
 pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};
 pub use formats::{Field, Format};
-pub use graph::{CEILING_LIMIT, MAX_LIMIT, Moves, Rules};
+pub use graph::{
+    CEILING_LIMIT, Decimal, EDGE_LIMIT, MAX_LIMIT, Moves, NODE_LIMIT, Name, Network, NodeSet,
+    Nodes, Rules,
+};
 pub use output::Output;
 #[cfg(feature = "plot")]
 pub use plot::{Axes, Plot};
@@ -61,6 +65,5 @@ use answer::Cell;
 pub mod kernel {
     pub use crate::answer::Cell;
     pub use crate::graph::{Arc, Graph};
-    pub use crate::runs::Recorder;
-    pub use crate::search::Search;
+    pub use crate::search::{Recorder, Search};
 }

@@ -3,28 +3,31 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use crate::graph::Graph;
 use crate::{Result, Table};
 
-/// The positions of one fastest route, from N to K. See [`Table::route`].
+/// The nodes of one fastest route, from N to K. See [`Table::route`].
 #[derive(Debug)]
 pub struct Route<'a> {
     table: &'a Table,
-    graph: Graph,
-    target: u32,
-    /// The positions that are known to come next, the first of them last.
+    /// Where the walk ends: at K, or at N if it goes backward.
+    end: u32,
+    is_backward: bool,
+    /// Whether free arcs may form a cycle, so that taking one brings the end no nearer.
+    may_circle: bool,
+    /// The nodes that are known to come next, the first of them last.
     ahead: Vec<u32>,
-    /// The distance from the furthest of those to the target.
+    /// The distance from the furthest of those to the end.
     remaining: u64,
-    /// No fastest route repeats a position, so a longer one would prove the table wrong.
-    steps_left: usize,
+    /// A walk that takes more steps than there are nodes would prove the table wrong.
+    steps_left: u32,
 }
 
 impl Table {
     /// One fastest route from `n` to `k`, the same one every time. It is empty if there is none.
     ///
-    /// Each step takes the first move, in the order of the rules, that brings K nearer by its cost.
+    /// Each step takes the first arc, in the order of the rules, that brings K nearer by its cost.
     /// So a route takes time in proportion to its length, and no memory for what it has passed.
+    /// Where it leaves the stored pairs, a search finds where it comes back.
     ///
     /// ```
     /// # let table = hideseek::Table::open("data/golden/runs.table")?;
@@ -34,9 +37,23 @@ impl Table {
     /// ```
     pub fn route(&self, n: u32, k: u32) -> Result<Route<'_>> {
         let distance = self.get(n, k)?.distance();
-        let (ahead, remaining) = distance.map_or((Vec::new(), 0), |distance| (vec![n], distance));
-        let graph = self.graph();
-        Ok(Route { table: self, steps_left: graph.positions(), graph, target: k, ahead, remaining })
+        // Walking from the end that has more stored nodes around it takes less searching.
+        let [sources, targets] = self.stored_lens();
+        let (start, end) = if sources < targets { (k, n) } else { (n, k) };
+        let mut route = Route {
+            table: self,
+            end,
+            is_backward: sources < targets,
+            may_circle: !self.has_counts()
+                && (self.is_graph() || self.rules().moves.may_circle_freely()),
+            ahead: distance.map(|_| start).into_iter().collect(),
+            remaining: distance.unwrap_or(0),
+            steps_left: self.header().search_ceiling + 1,
+        };
+        if route.is_backward {
+            (route.ahead, route.end) = (route.by_ref().collect::<Result<_>>()?, k);
+        }
+        Ok(route)
     }
 }
 
@@ -44,65 +61,74 @@ impl Iterator for Route<'_> {
     type Item = Result<u32>;
 
     fn next(&mut self) -> Option<Result<u32>> {
-        let position = self.ahead.pop()?;
-        if self.ahead.is_empty() && position != self.target {
-            return Some(self.advance(position).map(|()| position));
+        let node = self.ahead.pop()?;
+        if self.ahead.is_empty() && node != self.end {
+            return Some(self.advance(node).map(|()| node));
         }
-        Some(Ok(position))
+        Some(Ok(node))
     }
 }
 
 impl Route<'_> {
-    /// Finds what follows `position`.
-    fn advance(&mut self, position: u32) -> Result<()> {
+    /// Finds what follows `node`.
+    fn advance(&mut self, node: u32) -> Result<()> {
         if self.steps_left > 0 {
             self.steps_left -= 1;
-            for arc in self.graph.arcs() {
-                if let Some(next) = arc.follow(position, self.graph.max())
-                    && self.is_on_route(next, arc.cost())?
-                {
-                    self.remaining -= arc.cost();
+            for (next, cost) in self.table.arcs_of(node, self.is_backward)? {
+                if self.is_on_route(next, cost)? == Some(true) {
+                    self.remaining -= cost;
                     self.ahead.push(next);
                     return Ok(());
                 }
             }
-            if self.detour(position)? {
+            if self.detour(node)? {
                 return Ok(());
             }
         }
-        Err(self
-            .table
-            .damaged(format!("its distances lead nowhere from {position} to {}", self.target)))
+        Err(self.table.damaged(format!("its distances lead nowhere from {node} to {}", self.end)))
     }
 
-    /// Whether a fastest route can reach the stored `position` for `cost`.
-    fn is_on_route(&self, position: u32, cost: u64) -> Result<bool> {
-        let distance = self.table.get(position, self.target)?.distance();
-        Ok(distance.is_some() && distance == self.remaining.checked_sub(cost))
+    /// Whether a fastest route can go on from `node`, which it reaches for `cost`. `None` stands
+    /// for a node that only a search can get past.
+    #[inline]
+    fn is_on_route(&self, node: u32, cost: u64) -> Result<Option<bool>> {
+        let left = self.remaining.checked_sub(cost);
+        if node == self.end {
+            return Ok(Some(left == Some(0)));
+        } else if !self.table.is_stored(node, self.is_backward)? {
+            return Ok(None);
+        }
+        let (n, k) = if self.is_backward { (self.end, node) } else { (node, self.end) };
+        let is_tight = left.is_some() && self.table.get(n, k)?.distance() == left;
+        Ok(Some(is_tight).filter(|_| !(is_tight && self.may_circle && cost == 0)))
     }
 
-    /// Above `max` nothing is stored, so Dijkstra's search finds where the route comes back.
+    /// Dijkstra's search for the next node that is known to be on a fastest route.
     fn detour(&mut self, from: u32) -> Result<bool> {
-        let mut previous = HashMap::new();
-        let mut frontier = BinaryHeap::from([Reverse((0, from, from))]);
-        while let Some(Reverse((cost, position, before))) = frontier.pop() {
-            if previous.contains_key(&position) {
-                continue;
-            }
-            previous.insert(position, before);
-            if position == from || position > self.graph.max() {
-                for arc in
-                    self.graph.arcs().iter().filter(|arc| cost + arc.cost() <= self.remaining)
-                {
-                    let next = arc.follow(position, self.graph.ceiling());
-                    frontier.extend(next.map(|next| Reverse((cost + arc.cost(), next, position))));
+        let mut best = HashMap::from([(from, (0, from))]);
+        let mut frontier = BinaryHeap::from([Reverse((0, from))]);
+        while let Some(Reverse((cost, node))) = frontier.pop() {
+            match if node == from { None } else { self.is_on_route(node, cost)? } {
+                _ if cost > best[&node].0 => {}
+                Some(false) => {}
+                Some(true) => {
+                    self.remaining -= cost;
+                    let back = std::iter::successors(Some(node), |later| Some(best[later].1));
+                    self.ahead.extend(back.take_while(|&earlier| earlier != from));
+                    return Ok(true);
                 }
-            } else if self.is_on_route(position, cost)? {
-                self.remaining -= cost;
-                let back =
-                    std::iter::successors(Some(position), |later| previous.get(later).copied());
-                self.ahead.extend(back.take_while(|&earlier| earlier != from));
-                return Ok(true);
+                None => {
+                    let arcs = self.table.arcs_of(node, self.is_backward)?;
+                    for (next, more) in arcs.filter(|&(_, more)| more <= self.remaining - cost) {
+                        let known = best.entry(next).or_insert((u64::MAX, node));
+                        if cost + more < known.0 {
+                            frontier.push(Reverse((cost + more, next)));
+                            *known = (cost + more, node);
+                        } else if more > 0 && (cost + more, node) < *known {
+                            known.1 = node;
+                        }
+                    }
+                }
             }
         }
         Ok(false)

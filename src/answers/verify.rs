@@ -1,13 +1,12 @@
 //! Checks a table against its checksums, and against plain searches.
 
-use std::fmt;
-
 use rayon::prelude::*;
 
+use crate::graph::Graph;
 use crate::search::Queue;
 use crate::support::random::Random;
 use crate::table::Window;
-use crate::{Cell, Progress, Region, Result, Table};
+use crate::{Cell, Progress, Region, Result, Storage, Table};
 
 /// About how many arcs the sampled searches may follow.
 const ARC_BUDGET: usize = 1 << 28;
@@ -15,7 +14,7 @@ const ARC_BUDGET: usize = 1 << 28;
 /// Which answers [`Table::verify`] searches again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
-    /// All those of up to 256 sources, drawn with this seed.
+    /// All those of up to 256 sources, drawn with this seed; or targets, where those are fewer.
     Sample {
         /// Chooses the sources.
         seed: u64,
@@ -28,68 +27,95 @@ impl Table {
     /// Checks every checksum, and compares stored answers with a plain search. Returns the number
     /// of pairs that it compared.
     pub fn verify(&self, coverage: Coverage, progress: &dyn Progress) -> Result<u64> {
-        self.steady(|| self.compare_with_searches(coverage, progress))
-    }
-
-    fn compare_with_searches(&self, coverage: Coverage, progress: &dyn Progress) -> Result<u64> {
-        (0..self.layout().block_count())
-            .into_par_iter()
-            .try_for_each(|block| self.check_block(block))?;
-
-        let all = self.window(&Region::default())?;
-        let graph = self.graph();
-        // A backward search from K gives a whole stored line, which is far quicker to read.
-        let is_backward =
-            coverage == Coverage::Full && !self.layout().is_transposed && !self.layout().is_cells();
-        let graph = if is_backward { graph.reversed() } else { graph };
-        let origins = match coverage {
-            Coverage::Full => (0..=self.max()).collect(),
-            Coverage::Sample { seed } => {
-                let count = (ARC_BUDGET / graph.arcs_per_search()).clamp(8, 256);
-                sample_positions(seed, count, self.max())
+        self.steady(|| {
+            self.check_all()?;
+            let (window, graph) = (self.window(&Region::default())?, self.graph()?);
+            // A backward search from K gives a whole line of runs, which is far quicker to read.
+            let is_backward = window.targets.len() < window.sources.len()
+                || coverage == Coverage::Full && self.storage() == Storage::Runs;
+            let lines = Lines { window: &window, is_backward };
+            let ranks = match coverage {
+                Coverage::Full => (0..lines.count()).collect(),
+                Coverage::Sample { seed } => sample_ranks(
+                    seed,
+                    (ARC_BUDGET / graph.arcs_per_search()).clamp(8, 256),
+                    lines.count(),
+                ),
+            };
+            progress.start(ranks.len() as u64);
+            match lines.compare(&graph, &ranks, progress)? {
+                Some(mismatch) => Err(self.damaged(mismatch.describe(self))),
+                None => Ok(ranks.len() as u64 * lines.line(0).pairs()),
             }
-        };
-        progress.start(origins.len() as u64);
-        origins.par_iter().try_for_each_init(
-            || (Queue::new(&graph), vec![Cell::UNREACHABLE; graph.targets()]),
-            |(queue, stored), &origin| {
-                let (one, every) = (origin..origin + 1, all.targets.clone());
-                let line = if is_backward { all.part(every, one) } else { all.part(one, every) };
-                compare(&line, queue.row(origin), stored)?;
-                progress.step(1)
-            },
-        )?;
-        Ok(origins.len() as u64 * graph.targets() as u64)
+        })
     }
 }
 
-/// Up to `count` positions in rising order. Half are uniform, and half are uniform in their
-/// logarithm, since the few low ones have the most intricate answers.
-pub(crate) fn sample_positions(seed: u64, count: usize, max: u32) -> Vec<u32> {
-    if count > max as usize {
-        return (0..=max).collect();
+/// Up to `count` numbers below `len`, in rising order. Half are uniform, and half are uniform in
+/// their logarithm, since the few low positions have the most intricate answers.
+pub(crate) fn sample_ranks(seed: u64, count: usize, len: u32) -> Vec<u32> {
+    if count >= len as usize {
+        return (0..len).collect();
     }
-    let (mut random, sources) = (Random::new(seed), u64::from(max) + 1);
-    let mut chosen = random.distinct(count as u64 / 2, sources);
+    let (mut random, len) = (Random::new(seed), u64::from(len));
+    let mut chosen = random.distinct(count as u64 / 2, len);
     for _ in 0..count / 2 {
-        let octave = random.below(u64::from(sources.ilog2()) + 1);
-        chosen.push(random.below(sources >> octave));
+        let octave = random.below(u64::from(len.ilog2()) + 1);
+        chosen.push(random.below(len >> octave));
     }
     chosen.sort_unstable();
     chosen.dedup();
-    chosen.into_iter().map(|source| source as u32).collect()
+    chosen.into_iter().map(|rank| rank as u32).collect()
 }
 
-/// Compares one row or column of a table with what a search found.
-fn compare(line: &Window, found: &[Cell], stored: &mut [Cell]) -> Result<()> {
-    line.fill(stored, |cell| cell)?;
-    let Some(at) = stored.iter().zip(found).position(|(stored, found)| stored != found) else {
-        return Ok(());
-    };
-    let columns = line.targets.len();
-    let pair =
-        (line.sources.start + (at / columns) as u32, line.targets.start + (at % columns) as u32);
-    Err(line.table.damaged(Mismatch { pair, given: stored[at], right: found[at] }.to_string()))
+/// A window's rows, or its columns, which backward searches give.
+pub(crate) struct Lines<'a> {
+    pub window: &'a Window<'a>,
+    pub is_backward: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn count(&self) -> u32 {
+        (if self.is_backward { &self.window.targets } else { &self.window.sources }).len() as u32
+    }
+
+    pub fn line(&self, rank: u32) -> Window<'a> {
+        let Window { sources, targets, .. } = self.window;
+        match self.is_backward {
+            true => self.window.part(0..sources.len() as u32, rank..rank + 1),
+            false => self.window.part(rank..rank + 1, 0..targets.len() as u32),
+        }
+    }
+
+    /// Compares the lines at `ranks` with plain searches of `graph`, on the current rayon pool.
+    pub fn compare(
+        &self,
+        graph: &Graph,
+        ranks: &[u32],
+        progress: &dyn Progress,
+    ) -> Result<Option<Mismatch>> {
+        let graph = if self.is_backward { graph.reversed() } else { graph.clone() };
+        let compare = |(queue, stored): &mut (Queue, Vec<Cell>), &rank: &u32| {
+            let line = self.line(rank);
+            stored.resize(line.pairs() as usize, Cell::UNREACHABLE);
+            line.fill(stored, |cell| cell)?;
+            let (origin, others) = match self.is_backward {
+                true => (line.targets.at(0), &line.sources),
+                false => (line.sources.at(0), &line.targets),
+            };
+            let found = queue.row(origin);
+            let mut cells = (0..).zip(others.iter().zip(&*stored));
+            let wrong = cells.find(|&(_, (node, given))| *given != found[node as usize]);
+            progress.step(1)?;
+            Ok(wrong.map(|(at, (node, &given))| Mismatch {
+                pair: line.pair_at(at),
+                given,
+                right: found[node as usize],
+            }))
+        };
+        let outcomes = ranks.par_iter().map_init(|| (Queue::new(&graph), Vec::new()), compare);
+        outcomes.find_map_first(Result::transpose).transpose()
+    }
 }
 
 /// An answer that differs from the plain search's.
@@ -99,18 +125,17 @@ pub(crate) struct Mismatch {
     pub right: Cell,
 }
 
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let describe = |cell: Cell| match cell.ways {
+impl Mismatch {
+    pub fn describe(&self, table: &Table) -> String {
+        self.in_words(|node| table.name(node).map_or(node.to_string(), |name| name.shown()))
+    }
+
+    pub fn in_words(&self, name: impl Fn(u32) -> String) -> String {
+        let [given, right] = [self.given, self.right].map(|cell| match cell.ways {
             0 => "no route".to_owned(),
             ways => format!("distance {} and {ways} ways", cell.distance),
-        };
-        let Self { pair: (n, k), given, right } = *self;
-        write!(
-            f,
-            "from {n} to {k} it has {}, where a plain search finds {}",
-            describe(given),
-            describe(right)
-        )
+        });
+        let (n, k) = (name(self.pair.0), name(self.pair.1));
+        format!("from {n} to {k} it has {given}, where a plain search finds {right}")
     }
 }

@@ -4,50 +4,90 @@
 //! backwards, which covers every source. On a small graph that is every pair. Each trial draws
 //! anew.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use crate::answers::verify::{Mismatch, sample_positions};
-use crate::driver::Schedule;
-use crate::runs::Strip;
+use crate::answers::verify::{Lines, Mismatch, sample_ranks};
+use crate::driver::Job;
+use crate::graph::Graph;
 use crate::search::Queue;
-use crate::{Cell, Error, Result};
+use crate::{Cell, Error, Nodes, Region, Result, Table};
 
 /// About how many arcs the searches in each direction may follow.
 const ARC_BUDGET: usize = 1 << 24;
 
-pub(super) fn check(kernel: &str, schedule: &Schedule, strips: &[Strip], seed: u64) -> Result<()> {
-    let Schedule { graph, layout, .. } = schedule;
-    let searches = (ARC_BUDGET / graph.arcs_per_search()).max(4);
-    let compare = |strip: &Strip, source: u32, target: u32, right: Cell| {
-        let given = strip.cell(source, target as usize);
-        if given == right {
-            return Ok(());
-        }
-        let mismatch = Mismatch { pair: layout.orient(source, target), given, right };
-        Err(Error::WrongKernel { kernel: kernel.to_owned(), mismatch: mismatch.to_string() })
-    };
+fn searches(graph: &Graph) -> usize {
+    (ARC_BUDGET / graph.arcs_per_search()).max(4)
+}
 
-    let sources: Vec<(&Strip, u32)> = strips
-        .iter()
-        .flat_map(|strip| strip.sources.clone().map(move |source| (strip, source)))
-        .collect();
-    sample_positions(seed, searches, sources.len() as u32 - 1).into_par_iter().try_for_each_init(
-        || Queue::new(graph),
-        |queue, index| {
-            let (strip, source) = sources[index as usize];
-            (0..)
-                .zip(queue.row(source))
-                .try_for_each(|(target, &right)| compare(strip, source, target, right))
-        },
-    )?;
-    let reversed = graph.reversed();
-    sample_positions(seed, searches, graph.max()).into_par_iter().try_for_each_init(
-        || Queue::new(&reversed),
-        |queue, target| {
-            let line = queue.row(target);
-            sources.iter().try_for_each(|&(strip, source)| {
-                compare(strip, source, target, line[source as usize])
-            })
-        },
-    )
+fn wrong(kernel: &str, job: &Job, mismatch: Mismatch) -> Error {
+    let mismatch = mismatch.in_words(|node| job.contents.subject.name(node).shown());
+    Error::WrongKernel { kernel: kernel.to_owned(), mismatch }
+}
+
+pub(super) fn check_table(kernel: &str, job: &Job, table: &Table, seed: u64) -> Result<()> {
+    let window = table.window(&Region::default())?;
+    for lines in [false, true].map(|is_backward| Lines { window: &window, is_backward }) {
+        let ranks = sample_ranks(seed, searches(&job.graph), lines.count());
+        if let Some(mismatch) = lines.compare(&job.graph, &ranks, &())? {
+            return Err(wrong(kernel, job, mismatch));
+        }
+    }
+    Ok(())
+}
+
+/// The right answers for a trial that searches only some sources, and stores nothing.
+pub(super) struct Referee<'a> {
+    kernel: &'a str,
+    job: &'a Job,
+    /// By the ranks of the course: some sources' rows, and some targets' columns.
+    rows: Vec<(u32, Vec<Cell>)>,
+    columns: Vec<(u32, Vec<Cell>)>,
+}
+
+impl<'a> Referee<'a> {
+    pub fn new(kernel: &'a str, job: &'a Job, parts: &[Range<u32>], seed: u64) -> Self {
+        let course = job.work.course();
+        let lines = |graph: &Graph, ranks: Vec<u32>, origins: &Nodes, others: &Nodes| {
+            let line = |queue: &mut Queue, rank: u32| {
+                let row = queue.row(origins.at(rank));
+                (rank, others.iter().map(|node| row[node as usize]).collect())
+            };
+            ranks.into_par_iter().map_init(|| Queue::new(graph), line).collect()
+        };
+        let (searched, count): (Vec<u32>, _) =
+            (parts.iter().cloned().flatten().collect(), searches(&job.graph).min(32));
+        let sources = sample_ranks(seed, count, searched.len() as u32)
+            .into_iter()
+            .map(|at| searched[at as usize]);
+        let targets = sample_ranks(seed, count, course.targets.len() as u32);
+        let rows = lines(&course.graph, sources.collect(), &course.sources, &course.targets);
+        Self {
+            kernel,
+            job,
+            rows,
+            columns: lines(&course.graph.reversed(), targets, &course.targets, &course.sources),
+        }
+    }
+
+    pub fn check(&self, ranks: Range<u32>, answers: &dyn Fn(u32, u32) -> Cell) -> Result<()> {
+        let rows = self.rows.iter().filter(|(source, _)| ranks.contains(source));
+        let in_rows = rows.flat_map(|(source, row)| {
+            (0..).zip(row).map(|(target, right)| (*source, target, *right))
+        });
+        let in_columns = self.columns.iter().flat_map(|(target, column)| {
+            ranks.clone().map(|source| (source, *target, column[source as usize]))
+        });
+        let course = self.job.work.course();
+        in_rows.chain(in_columns).try_for_each(|(source, target, right)| {
+            match answers(source, target) {
+                given if given == right => Ok(()),
+                given => {
+                    let pair = course.pair(course.sources.at(source), course.targets.at(target));
+                    Err(wrong(self.kernel, self.job, Mismatch { pair, given, right }))
+                }
+            }
+        })
+    }
 }

@@ -10,47 +10,37 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use results::{Machine, Measurement, Results, Traversal};
-use trial::Course;
 
-use crate::Limit;
-use crate::driver::{Schedule, Survey, Workers, affordable_pool, require_memory};
+use crate::driver::Request;
 use crate::kernel::{Graph, Search};
-use crate::search::Worker;
-use crate::support::pipeline::thread_pool;
-use crate::{DEFAULT_MAX, Error, Kernel, Progress, Result, Rules, SimdLevel};
+use crate::search::Pick;
+use crate::{
+    Build, Choice, DEFAULT_MAX, Error, Kernel, Limit, Network, NodeSet, Progress, Result, Rules,
+    SimdLevel,
+};
 
 /// A kernel to time: one of the crate's, or your own.
 #[derive(Clone)]
 pub struct Contender {
     name: String,
-    entry: Entry,
-}
-
-type MakeSearch = dyn Fn(&Graph) -> Box<dyn Search> + Send + Sync;
-
-#[derive(Clone)]
-enum Entry {
-    BuiltIn(Kernel),
-    Custom(Arc<MakeSearch>),
+    pick: Pick,
 }
 
 impl Contender {
     /// A kernel of your own. `make` is called for each thread, with the graph to search, which is
-    /// the reverse of the rules' graph where the table would be stored transposed.
+    /// the reverse of the given one where the table would be stored transposed. [`Graph::successors`]
+    /// gives the arcs of any graph.
     pub fn new<S: Search + 'static>(
         name: impl Into<String>,
         make: impl Fn(&Graph) -> S + Send + Sync + 'static,
     ) -> Self {
-        Self {
-            name: name.into(),
-            entry: Entry::Custom(Arc::new(move |graph| Box::new(make(graph)))),
-        }
+        Self { name: name.into(), pick: Pick::Custom(Arc::new(move |graph| Box::new(make(graph)))) }
     }
 }
 
 impl From<Kernel> for Contender {
     fn from(kernel: Kernel) -> Self {
-        Self { name: kernel.to_string(), entry: Entry::BuiltIn(kernel) }
+        Self { name: kernel.to_string(), pick: Pick::Own(kernel) }
     }
 }
 
@@ -113,9 +103,16 @@ pub struct Bench {
     pub max: u32,
     /// The moves and the ceiling.
     pub rules: Rules,
+    /// A graph to search in place of the number line.
+    pub graph: Option<Network>,
+    /// Search only from these nodes, as for a graph that is too large for all pairs.
+    pub sources: NodeSet,
+    /// Keep only the answers for these nodes.
+    pub targets: NodeSet,
+
     /// Whether the kernels count ways.
     pub counts: bool,
-    /// The kernels to time. Empty stands for all of the crate's that suit the rules.
+    /// The kernels to time. Empty stands for all of the crate's that suit the graph.
     pub kernels: Vec<Contender>,
     /// The thread counts to try. Empty stands for a few from 1 to the number of cores.
     pub threads: Vec<usize>,
@@ -130,6 +127,10 @@ impl Default for Bench {
         Self {
             max: DEFAULT_MAX,
             rules: Rules::default(),
+            graph: None,
+            sources: NodeSet::All,
+            targets: NodeSet::All,
+
             counts: true,
             kernels: Vec::new(),
             threads: Vec::new(),
@@ -147,61 +148,52 @@ impl Bench {
         }
         let simd = SimdLevel::choose(self.simd)?;
         let machine = Machine::detect(simd);
-        let graph = Graph::new(&self.rules, self.max, self.counts)?;
-        let survey = affordable_pool(&graph, None)?.install(|| Survey::take(&graph))?;
-        let contenders = self.contenders(&survey)?;
+        let Self { max, counts, .. } = *self;
+        let (rules, graph) = (self.rules.clone(), self.graph.clone());
+        let (sources, targets) = (self.sources.clone(), self.targets.clone());
+        let contents =
+            Build { max, rules, graph, sources, targets, counts, ..Build::default() }.contents()?;
+        let graph = contents.subject.graph(counts)?;
+        let admit = |pick: &Pick, threads| {
+            // A table that is too large to write is too slow to search whole, and so is sampled.
+            let size = Limit::Size(u64::MAX);
+            Request { contents: &contents, graph: &graph, pick, simd, threads, size }.admit()
+        };
+
+        let mut contenders = self.kernels.clone();
+        let own = Kernel::ALL.iter().map(|&(_, kernel)| kernel).filter(|&it| it != Kernel::Auto);
+        if contenders.is_empty() {
+            contenders = own.map(Contender::from).collect();
+        }
+        // A kernel that does not suit the graph is left out, unless it was asked for.
+        let mut suited = Vec::new();
+        for contender in contenders {
+            match admit(&contender.pick, None) {
+                Err(Error::DoesNotCompress | Error::Unsuited { .. }) if self.kernels.is_empty() => {
+                }
+                job => suited.push(job.map(|_| contender)?),
+            }
+        }
         let thread_counts = self.thread_counts(machine.cores);
         progress.start(
-            (contenders.len() * thread_counts.len()).saturating_mul(self.trials.saturating_add(1))
+            (suited.len() * thread_counts.len()).saturating_mul(self.trials.saturating_add(1))
                 as u64,
         );
 
         let mut results = Vec::new();
-        for Contender { name, entry } in &contenders {
-            let schedule_as = match entry {
-                Entry::BuiltIn(kernel) => survey.kernel_for(*kernel)?,
-                Entry::Custom(make) if make(&graph).batch() > 1 => Kernel::Lanes,
-                Entry::Custom(_) => Kernel::Queue,
-            };
+        for Contender { name, pick } in &suited {
             for &threads in &thread_counts {
-                let pool = thread_pool(Some(threads))?;
-                let schedule = Schedule::new(
-                    &survey,
-                    survey.layout,
-                    schedule_as,
-                    threads,
-                    Limit::of_memory().bytes(),
-                );
-                require_memory(&graph, schedule.memory)?;
-                let workers = Workers::new(|| match entry {
-                    Entry::BuiltIn(_) => schedule_as.worker(&schedule.graph, simd),
-                    Entry::Custom(make) => Worker::of(make(&schedule.graph)),
-                });
-                let course = Course::new(name, &self.rules, &pool, &schedule, &workers)?;
-                results.push(course.measure(self.trials, progress)?);
+                results.push(trial::measure(
+                    name,
+                    admit(pick, Some(threads))?,
+                    self.trials,
+                    progress,
+                )?);
             }
         }
-        let has_queue = contenders
-            .iter()
-            .any(|contender| matches!(contender.entry, Entry::BuiltIn(Kernel::Queue)));
+        let has_queue = suited.iter().any(|it| matches!(it.pick, Pick::Own(Kernel::Queue)));
         let traversal = has_queue.then(|| teps::measure(&graph));
-        Ok(Results::new(machine, self, results, traversal))
-    }
-
-    fn contenders(&self, survey: &Survey) -> Result<Vec<Contender>> {
-        if self.kernels.is_empty() {
-            let all = [Kernel::Queue, Kernel::Lanes, Kernel::Sweep].into_iter();
-            return Ok(all
-                .filter(|&kernel| survey.kernel_for(kernel).is_ok())
-                .map(Contender::from)
-                .collect());
-        }
-        for contender in &self.kernels {
-            if let Entry::BuiltIn(kernel) = contender.entry {
-                survey.kernel_for(kernel)?;
-            }
-        }
-        Ok(self.kernels.clone())
+        Ok(Results::new(machine, &contents, results, traversal))
     }
 
     /// At most four counts by default, which keeps the run short on a large machine.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Bench;
+use crate::table::Contents;
 use crate::{Kernel, SimdLevel};
 
 /// The findings of a [`Bench`]. It displays as a table, and serializes as `bench --json` writes it.
@@ -15,8 +15,12 @@ pub struct Results {
     pub machine: Machine,
     /// The largest source and target.
     pub max: u32,
-    /// The rules, as text.
+    /// The rules or the graph, as text.
     pub rules: String,
+    /// The searches that a whole table takes: one for each node of its smaller side.
+    pub all_sources: u64,
+    /// The pairs in the table.
+    pub pairs: u64,
     /// One for each kernel and thread count.
     pub results: Vec<Measurement>,
     /// The classic single-source figure, if the queue kernel ran.
@@ -31,7 +35,7 @@ pub struct Machine {
     pub cpu: String,
     /// The logical cores that the process may use.
     pub cores: usize,
-    /// The SIMD level of the lanes kernel.
+    /// The SIMD level of the vector kernels.
     pub simd: String,
 }
 
@@ -47,9 +51,9 @@ pub struct Measurement {
     pub sources: u64,
     /// Whether those are only a sample.
     pub is_sampled: bool,
-    /// The time that each trial took to search, and to turn the answers into runs.
+    /// The time that each trial took to search: that of its tasks, less their packing.
     pub seconds: Vec<f64>,
-    /// The time that each trial took to pack its runs. A sampled trial does not.
+    /// The time that each trial took to pack its answers. A sampled trial does not.
     pub encode_seconds: Vec<f64>,
     /// The time that each trial took to write and sync its table. A sampled trial does not.
     pub write_seconds: Vec<f64>,
@@ -83,7 +87,7 @@ impl Machine {
             cpu: cpu
                 .filter(|name| !name.is_empty())
                 .unwrap_or_else(|| std::env::consts::ARCH.to_owned()),
-            cores: std::thread::available_parallelism().map_or(1, usize::from),
+            cores: crate::support::pipeline::cores(),
             simd: simd.to_string(),
         }
     }
@@ -93,12 +97,14 @@ impl Results {
     /// Works out the rates and ratios of `results` from their times.
     pub(super) fn new(
         machine: Machine,
-        bench: &Bench,
+        contents: &Contents,
         mut results: Vec<Measurement>,
         queue_traversal: Option<Traversal>,
     ) -> Self {
+        let [fewer, more] = contents.sides.each_ref().map(|side| side.len() as u64);
+        let (all_sources, pairs) = (fewer.min(more), fewer * more);
         for result in &mut results {
-            let pairs = result.sources as f64 * (f64::from(bench.max) + 1.0);
+            let pairs = (result.sources * (pairs / all_sources)) as f64;
             result.pairs_per_second =
                 median(&result.seconds).map_or(0.0, |seconds| pairs / seconds);
         }
@@ -114,7 +120,8 @@ impl Results {
                 (over(&result.kernel, 1), over(&Kernel::Queue.to_string(), result.threads));
             result.efficiency = result.speedup.map(|speedup| speedup / result.threads as f64);
         }
-        Self { machine, max: bench.max, rules: bench.rules.to_string(), results, queue_traversal }
+        let (max, rules) = (contents.subject.nodes() - 1, contents.subject.to_string());
+        Self { machine, max, rules, all_sources, pairs, results, queue_traversal }
     }
 }
 
@@ -151,13 +158,20 @@ impl Measurement {
 
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { machine: Machine { cpu, cores, simd }, max, rules, results, queue_traversal } =
-            self;
+        let Self {
+            machine: Machine { cpu, cores, simd },
+            rules,
+            all_sources,
+            pairs,
+            results,
+            queue_traversal,
+            ..
+        } = self;
         let trials = results.first().map_or(0, |result| result.seconds.len());
         writeln!(f, "{cpu}, {cores} cores, SIMD level {simd}")?;
         writeln!(
             f,
-            "{rules}, N and K in 0..={max}; a warm-up and {trials} timed, each checked by plain searches of some sources and targets\n"
+            "{rules}, {pairs} pairs; a warm-up and {trials} timed, each checked by plain searches of some sources and targets\n"
         )?;
 
         let titles = [
@@ -175,7 +189,7 @@ impl fmt::Display for Results {
         ];
         let rows: Vec<_> = [titles.map(String::from)]
             .into_iter()
-            .chain(results.iter().map(|result| result.cells(f64::from(*max) + 1.0)))
+            .chain(results.iter().map(|result| result.cells(*all_sources as f64)))
             .collect();
         let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
         for row in &rows {

@@ -1,4 +1,4 @@
-//! Traversed arcs per second, by the method of Graph500 and GAP.
+//! Traversed arcs per second, averaged as Graph500 does. It counts undirected edges, not arcs.
 
 use std::time::Instant;
 

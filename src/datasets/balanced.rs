@@ -41,13 +41,7 @@ impl<'a> Balanced<'a> {
         distances: RangeInclusive<u64>,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let gcd = |mut a: u64, mut b: u64| {
-            while b != 0 {
-                (a, b) = (b, a % b);
-            }
-            a
-        };
-        let unit = window.table.graph().arcs().iter().map(|arc| arc.cost()).fold(0, gcd).max(1);
+        let unit = window.table.graph()?.cost_unit();
         let (low, mut high) = (
             distances.start().checked_next_multiple_of(unit).unwrap_or(u64::MAX),
             *distances.end(),
@@ -142,9 +136,9 @@ impl<'a> Balanced<'a> {
             let above = distance - self.distances.start();
             (if self.unit == 1 { above } else { above / self.unit }) as usize
         };
-        progress.start(self.window.tile_count() as u64);
-        for tile in 0..self.window.tile_count() {
-            self.window.for_each_run(tile, |line, run| {
+        progress.start(self.window.block_count() as u64);
+        for block in 0..self.window.block_count() {
+            self.window.for_each_run(block, |line, run| {
                 let Some(run) = run.within(&self.distances) else { return };
                 let (first, last) =
                     (stratum(run.distance(run.start)), stratum(run.distance(run.end - 1)));

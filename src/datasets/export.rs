@@ -9,7 +9,7 @@ use crate::formats::{Encoder, Matrix, RowWriter};
 
 use crate::support::pipeline::{map_in_order, thread_pool};
 use crate::support::random::Random;
-use crate::support::slices::split;
+
 use crate::support::stock::Stock;
 use crate::table::Window;
 use crate::{
@@ -97,7 +97,7 @@ impl Job<'_> {
             let mut cells = vec![Cell::UNREACHABLE; part.pairs() as usize];
             part.fill(&mut cells, |cell| cell)?;
             let mut pairs = Vec::with_capacity(cells.len());
-            part.sources.clone().for_each(|n| pairs.extend(part.targets.clone().map(|k| (n, k))));
+            part.sources.iter().for_each(|n| pairs.extend(part.targets.iter().map(|k| (n, k))));
             let mut rows = encoder.rows(cells.len());
             encoder.extend(&mut rows, &pairs, &cells);
             Ok(rows)
@@ -138,17 +138,13 @@ impl Job<'_> {
         mut write: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let Self { pool, window, progress, .. } = self;
-        let rows = (cells / window.targets.len()).max(1) as u32;
-        let parts = split(window.sources.clone(), rows).flat_map(|sources| {
-            split(window.targets.clone(), cells as u32)
-                .map(move |targets| window.part(sources.clone(), targets))
-        });
+
         progress.start(window.pairs());
         let in_flight = (2 * pool.current_num_threads()).min(IN_FLIGHT_LIMIT);
         map_in_order(
             pool,
             in_flight,
-            parts,
+            window.parts(cells),
             |part| Ok((window.table.steady(|| encode(&part))?, part.pairs())),
             |(encoded, pairs)| {
                 write(encoded)?;
@@ -160,16 +156,11 @@ impl Job<'_> {
     /// Stretches of consecutive rows from all over the window, since Parquet packs those best.
     fn typical_pairs(&self, encoder: &Encoder) -> Vec<Pair> {
         const STRETCHES: u64 = 256;
-        let Window { sources, targets, .. } = &self.window;
-        let (pairs, columns) = (self.window.pairs(), targets.len() as u64);
+        let pairs = self.window.pairs();
         let len = (rows_at_once(encoder) as u64 / STRETCHES).min(pairs);
         let firsts = Random::new(0).distinct(STRETCHES, pairs / len);
         let ranks = firsts.into_iter().flat_map(|stretch| stretch * len..(stretch + 1) * len);
-        ranks
-            .map(|rank| {
-                (sources.start + (rank / columns) as u32, targets.start + (rank % columns) as u32)
-            })
-            .collect()
+        ranks.map(|rank| self.window.pair_at(rank)).collect()
     }
 
     fn admit(&self, bytes: u64) -> Result<()> {
@@ -179,12 +170,26 @@ impl Job<'_> {
             let columns =
                 fitting.isqrt().max(fitting / sources.len() as u64).clamp(1, targets.len() as u64);
             let rows = (fitting / columns).clamp(1, sources.len() as u64);
-            let first = |name, start: u32, len: u64| {
-                Setting::to(name, format_args!("{start}..{}", u64::from(start) + len))
-            };
-            let narrower =
-                [first("sources", sources.start, rows), first("targets", targets.start, columns)];
-            Remedy::new("narrow it, for example with {} {}", narrower)
+            match sources
+                .as_range()
+                .zip(targets.as_range())
+                .filter(|_| !self.window.table.is_graph())
+            {
+                Some((sources, targets)) => {
+                    let first = |name, start: u32, len: u64| {
+                        Setting::to(name, format_args!("{start}..{}", u64::from(start) + len))
+                    };
+                    let narrower = [
+                        first("sources", sources.start, rows),
+                        first("targets", targets.start, columns),
+                    ];
+                    Remedy::new("narrow it, for example with {} {}", narrower)
+                }
+                None => Remedy::new(
+                    "narrow it with {} and {}, or raise {}",
+                    ["sources", "targets", "size_limit"].map(Setting::Named),
+                ),
+            }
         })
     }
 }

@@ -13,7 +13,7 @@ use crate::{Error, Progress, Result};
 pub(super) struct Uniform<'a> {
     window: Window<'a>,
     distances: RangeInclusive<u64>,
-    /// The number of such pairs before each tile, and last in all.
+    /// The number of such pairs before each block, and last in all.
     before: Vec<u64>,
 }
 
@@ -23,16 +23,16 @@ impl<'a> Uniform<'a> {
         distances: RangeInclusive<u64>,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        progress.start(window.tile_count() as u64);
-        let count_tile = |tile| {
+        progress.start(window.block_count() as u64);
+        let count_block = |block| {
             let mut count = 0;
-            window.for_each_run(tile, |_, run| {
+            window.for_each_run(block, |_, run| {
                 count += run.within(&distances).map_or(0, |run| u64::from(run.len()))
             })?;
             progress.step(1).map(|()| count)
         };
         let counts: Vec<u64> =
-            (0..window.tile_count()).into_par_iter().map(count_tile).collect::<Result<_>>()?;
+            (0..window.block_count()).into_par_iter().map(count_block).collect::<Result<_>>()?;
         let before = [0].into_iter().chain(counts).scan(0, |total, count| {
             *total += count;
             Some(*total)
@@ -62,28 +62,28 @@ impl<'a> Uniform<'a> {
         progress: &dyn Progress,
     ) -> Result<Vec<Pair>> {
         let ranks = random.distinct(count, self.len());
-        progress.start(self.window.tile_count() as u64);
-        let resolve_tile = |tile: usize| {
-            let [first, end] = [tile, tile + 1]
-                .map(|tile| ranks.partition_point(|&rank| rank < self.before[tile]));
+        progress.start(self.window.block_count() as u64);
+        let resolve_block = |block: usize| {
+            let [first, end] = [block, block + 1]
+                .map(|block| ranks.partition_point(|&rank| rank < self.before[block]));
             progress.step(1)?;
-            self.resolve(tile, &ranks[first..end])
+            self.resolve(block, &ranks[first..end])
         };
-        let tiles: Vec<_> = (0..self.window.tile_count())
+        let blocks: Vec<_> = (0..self.window.block_count())
             .into_par_iter()
-            .map(resolve_tile)
+            .map(resolve_block)
             .collect::<Result<_>>()?;
-        let mut pairs = tiles.concat();
+        let mut pairs = blocks.concat();
         random.shuffle(&mut pairs);
         Ok(pairs)
     }
 
-    /// The pairs that have these rising ranks, all of which lie in `tile`.
-    fn resolve(&self, tile: usize, ranks: &[u64]) -> Result<Vec<Pair>> {
+    /// The pairs that have these rising ranks, all of which lie in `block`.
+    fn resolve(&self, block: usize, ranks: &[u64]) -> Result<Vec<Pair>> {
         let mut pairs = Vec::with_capacity(ranks.len());
-        let mut passed = self.before[tile];
+        let mut passed = self.before[block];
         if !ranks.is_empty() {
-            self.window.for_each_run(tile, |line, run| {
+            self.window.for_each_run(block, |line, run| {
                 let Some(run) = run.within(&self.distances) else { return };
                 while let Some(rank) =
                     ranks.get(pairs.len()).filter(|&&rank| rank < passed + u64::from(run.len()))

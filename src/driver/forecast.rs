@@ -1,20 +1,30 @@
-//! Estimates a build before its long part, and refuses one that would not fit.
+//! Picks a build's layout, estimates it before its long part, and refuses one that would not fit.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rayon::ThreadPool;
 
-use super::{Build, Schedule, Survey};
-
+use super::job::Job;
+use super::runs::{Basis, RunWork};
+use super::survey::Survey;
+use super::tiles::{TileWork, grid_of};
+use super::work::Work;
+use crate::Setting::{Named, Off};
 use crate::graph::Graph;
+use crate::search::Pick;
+use crate::support::memory;
 use crate::support::pipeline::thread_pool;
-use crate::{Kernel, Limit, Remedy, Result, Setting, Storage};
+use crate::table::{Contents, Subject};
+use crate::{Kernel, Limit, Remedy, Result, Setting, SimdLevel, Storage};
 
 /// A survey of a graph with more arcs than this takes seconds.
 const QUICK_ARCS: usize = 1 << 24;
 /// The `max` of the smaller table that stands in for such a graph.
 const STAND_IN_MAX: u32 = 1 << 16;
+/// The memory that a plain search and the look at its row take for each node.
+const SEARCH_BYTES: u64 = 32;
 
 /// What a build is expected to take, going by a sample of searches.
 #[derive(Clone, Copy, Debug)]
@@ -32,115 +42,207 @@ pub struct Estimate {
     pub storage: Storage,
 }
 
-impl Estimate {
-    pub(super) fn new(survey: &Survey, schedule: &Schedule) -> Self {
-        let Schedule { graph, layout, kernel, threads, runs_per_line, .. } = schedule;
-        // These constants were measured on the moves and the machine of docs/performance.md.
-        let runs = (runs_per_line * graph.targets()) as f64;
-        let plain = survey.search_time.as_secs_f64() * graph.targets() as f64;
-        let searching = match kernel {
-            Kernel::Sweep => 4e-8 * runs,
-            Kernel::Lanes if !layout.is_cells() => plain / 12.0,
-            _ => plain,
+/// A build that asks to be admitted.
+pub(crate) struct Request<'a> {
+    pub contents: &'a Contents,
+    pub graph: &'a Graph,
+    pub pick: &'a Pick,
+    pub simd: SimdLevel,
+    pub threads: Option<usize>,
+    /// The room for the file.
+    pub size: Limit,
+}
+
+/// The size of a whole table of the number line, from which those for other values of `max` follow.
+struct Weighed {
+    graph: Graph,
+    bytes: u64,
+    is_tiled: bool,
+}
+
+impl Weighed {
+    /// The size grows with some power of `max` in this range.
+    fn growth(&self) -> RangeInclusive<f64> {
+        if self.is_tiled { 1.8..=2.1 } else { 1.1..=1.25 }
+    }
+}
+
+impl Request<'_> {
+    /// Everything that the build needs to start, if it fits within its size and the memory.
+    pub fn admit(&self) -> Result<Job> {
+        let pool = self.pool_for(SEARCH_BYTES * self.graph.positions() as u64)?;
+        let (pool, work) = match (self.whole_line(), &self.contents.subject) {
+            (true, Subject::Line { rules, .. }) if let Some(survey) = self.survey(&pool)? => {
+                let (layout, threads) = (survey.layout, pool.current_num_threads());
+                let basis = Basis {
+                    survey: Arc::new(survey),
+                    rules: rules.clone(),
+                    pick: self.pick.clone(),
+                    simd: self.simd,
+                    threads,
+                };
+                let work = RunWork::new(basis, layout, Vec::new())?;
+                self.require_memory(work.estimate().memory)?;
+                (pool, Box::new(work) as Box<dyn Work>)
+            }
+            _ => {
+                self.require_size(grid_of(self.contents, self.graph).0.directory_len(), true)?;
+                let (pool, work) = self.tiles(self.contents, self.graph, pool)?;
+                (pool, Box::new(work) as _)
+            }
         };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(*threads);
-        let seconds = (searching + 2e-8 * runs) / cores as f64;
-        Self {
-            bytes: survey.bytes,
-            memory: schedule.memory,
-            time: Duration::from_secs_f64(seconds),
-            kernel: *kernel,
-            storage: Storage::of(*layout),
+        let Estimate { bytes, storage, .. } = work.estimate();
+        self.require_size(bytes, storage == Storage::Tiles)?;
+        // The finished table is mapped whole, to be checked.
+        let smaller =
+            |_| Remedy::new("raise the limit on the address space, or store fewer pairs", []);
+        Limit::Memory(memory::addresses()).admit("mapping the table", bytes, smaller)?;
+        Ok(Job {
+            contents: self.contents.clone(),
+            graph: self.graph.clone(),
+            pool,
+            work,
+            size: self.size,
+        })
+    }
+
+    fn whole_line(&self) -> bool {
+        self.contents.subject.rules().is_some() && self.contents.is_full()
+    }
+
+    /// The survey, if the table compresses. A small table is enough to refuse one that is far too
+    /// large, and is weighed first wherever the real one would take long.
+    fn survey(&self, pool: &ThreadPool) -> Result<Option<Survey>> {
+        let refuse_early = |is_tiled: bool| {
+            let small = self.weigh(self.graph.max().min(STAND_IN_MAX), is_tiled)?;
+            let growth = self.graph.targets() as f64 / small.graph.targets() as f64;
+            let bytes = (small.bytes as f64 * growth.powf(*small.growth().start())) as u64;
+            self.size.admit("the table", bytes, |_| self.max_that_fits(small))
+        };
+        if !is_quick(self.graph) {
+            refuse_early(false)?;
+        }
+        let survey = pool.install(|| Survey::take(self.graph))?;
+        if survey.is_none() && is_quick(self.graph) && self.graph.max() > 2 * STAND_IN_MAX {
+            refuse_early(true)?;
+        }
+        Ok(survey)
+    }
+
+    /// The tasks for tiles, with a pool that has memory for them.
+    fn tiles(
+        &self,
+        contents: &Contents,
+        graph: &Graph,
+        pool: ThreadPool,
+    ) -> Result<(ThreadPool, TileWork)> {
+        let mut work = pool.install(|| TileWork::new(contents, graph, self.pick, self.simd))?;
+        let fewer = self.affordable_threads(work.estimate().memory)?;
+        let pool =
+            if fewer < pool.current_num_threads() { thread_pool(Some(fewer))? } else { pool };
+        pool.install(|| work.sample(contents, &()))
+            .map_err(|it| it.into_error(contents, work.course()))?;
+        Ok((pool, work))
+    }
+
+    /// Weighs the table for a smaller `max`, with enough room above it to compress as the real one
+    /// would. `is_tiled` says that the real one is known not to.
+    fn weigh(&self, max: u32, is_tiled: bool) -> Result<Weighed> {
+        let graph = self.stand_in(max);
+        let pool = self.pool_for(SEARCH_BYTES * graph.positions() as u64)?;
+        if !is_tiled && let Some(survey) = pool.install(|| Survey::take(&graph))? {
+            return Ok(Weighed { graph, bytes: survey.bytes, is_tiled });
+        }
+        let subject = Subject::Line {
+            rules: self.contents.subject.rules().cloned().unwrap_or_default(),
+            max,
+        };
+        let contents = Contents {
+            subject,
+            sides: [(0..max + 1).into(), (0..max + 1).into()],
+            ..*self.contents
+        };
+        let any_kernel = Request { pick: &Pick::Own(Kernel::Auto), ..*self };
+        let bytes = any_kernel.tiles(&contents, &graph, pool)?.1.estimate().bytes;
+        Ok(Weighed { graph, bytes, is_tiled: true })
+    }
+
+    fn stand_in(&self, max: u32) -> Graph {
+        self.graph.shrunk(max, max + (self.graph.ceiling() - self.graph.max()).min(max + 1024))
+    }
+
+    fn require_size(&self, bytes: u64, is_tiled: bool) -> Result<()> {
+        self.size.admit("the table", bytes, |_| {
+            if self.whole_line() {
+                return self.max_that_fits(Weighed { graph: self.graph.clone(), bytes, is_tiled });
+            }
+
+            let fewer = [Named("sources"), Named("targets"), Named("size_limit")];
+            match self.contents.counts {
+                true => Remedy::new(
+                    "store distances alone with {}, store fewer pairs with {} or {}, or raise {}",
+                    [&[Off("counts")][..], &fewer].concat(),
+                ),
+                false => Remedy::new("store fewer pairs with {} or {}, or raise {}", fewer),
+            }
+        })
+    }
+
+    /// A round `max` whose table fits. Where that is quick, weighing it confirms it.
+    fn max_that_fits(&self, mut known: Weighed) -> Remedy {
+        loop {
+            let room = self.size.room_for(known.bytes);
+            let fitting = |power: &f64| room.fitting(known.graph.max().into(), *power);
+            let max = fitting(known.growth().start()).min(fitting(known.growth().end()));
+            let max = max.min(self.graph.max().into()) as u32;
+            let is_quick =
+                is_quick(&self.stand_in(max)) && (!known.is_tiled || max <= 4 * STAND_IN_MAX);
+            match is_quick.then(|| self.weigh(max, false)) {
+                Some(Ok(smaller)) if smaller.bytes > self.size.bytes() / 20 * 19 => known = smaller,
+                _ => return Remedy::new("{} would fit", [Setting::to("max", max)]),
+            }
+            if max == 0 {
+                return Remedy::new("no table is that small", []);
+            }
         }
     }
-}
 
-/// Everything that a build needs to start, if it fits within `size` and the memory.
-pub(crate) fn admit(
-    build: &Build,
-    graph: &Graph,
-    size: Limit,
-) -> Result<(ThreadPool, Survey, Schedule)> {
-    let pool = affordable_pool(graph, build.threads)?;
-    let survey = pool.install(|| survey_within(graph, size))?;
-    let (kernel, threads) = (survey.kernel_for(build.kernel)?, pool.current_num_threads());
-    let schedule =
-        Schedule::new(&survey, survey.layout, kernel, threads, Limit::of_memory().bytes());
-    require_memory(graph, schedule.memory)?;
-    Ok((pool, survey, schedule))
-}
-
-/// The threads that were asked for, or as many of them as there is memory to search with.
-pub(crate) fn affordable_pool(graph: &Graph, threads: Option<usize>) -> Result<ThreadPool> {
-    let search_bytes = Kernel::Queue.worker_bytes(graph, false);
-    let affordable = (require_memory(graph, search_bytes)? / 2 / search_bytes).max(1);
-    let pool = thread_pool(threads)?;
-    if affordable < pool.current_num_threads() as u64 {
-        thread_pool(Some(affordable as usize))
-    } else {
-        Ok(pool)
+    /// The threads that were asked for, or as many of them as can have `thread_bytes` each.
+    fn pool_for(&self, thread_bytes: u64) -> Result<ThreadPool> {
+        let (pool, affordable) =
+            (thread_pool(self.threads)?, self.affordable_threads(thread_bytes)?);
+        if affordable < pool.current_num_threads() {
+            thread_pool(Some(affordable))
+        } else {
+            Ok(pool)
+        }
     }
-}
 
-/// The memory that is available, unless that is less than `bytes`.
-pub(crate) fn require_memory(graph: &Graph, bytes: u64) -> Result<u64> {
-    let memory = Limit::of_memory();
-    let option = if graph.is_tall() { "ceiling" } else { "max" };
-    memory.admit("the search", bytes, |room| {
-        Remedy::new(
-            "{} would fit",
-            [Setting::to(option, room.fitting(graph.ceiling().into(), 1.0))],
-        )
-    })?;
-    Ok(memory.bytes())
-}
-
-fn survey_within(graph: &Graph, size: Limit) -> Result<Survey> {
-    let admit = |survey: &Survey, bytes| {
-        size.admit("the table", bytes, |_| match max_that_fits(survey, size) {
-            Some(max) => Remedy::new("{} would fit", [Setting::to("max", max)]),
-            None => Remedy::new("no table is that small", []),
-        })
-    };
-    // A small table is enough to refuse one that is far too large.
-    if !is_quick(graph) {
-        let small = Survey::take(&stand_in(graph, graph.max().min(STAND_IN_MAX)))?;
-        let growth = graph.targets() as f64 / small.graph.targets() as f64;
-        let bytes = (small.bytes as f64 * growth.powf(*growth_power(&small).start())) as u64;
-        admit(&small, bytes)?;
+    fn affordable_threads(&self, thread_bytes: u64) -> Result<usize> {
+        let threads = self.require_memory(thread_bytes)? / 3 * 2 / thread_bytes;
+        Ok(usize::try_from(threads).unwrap_or(usize::MAX).max(1))
     }
-    let survey = Survey::take(graph)?;
-    admit(&survey, survey.bytes).map(|()| survey)
-}
 
-/// A table's size grows with some power of `max` in this range.
-fn growth_power(survey: &Survey) -> RangeInclusive<f64> {
-    if survey.layout.is_cells() { 2.0..=2.1 } else { 1.1..=1.25 }
+    /// The memory that is available, unless that is less than `bytes`.
+    fn require_memory(&self, bytes: u64) -> Result<u64> {
+        let (memory, graph) = (Limit::of_memory(), self.graph);
+        memory.admit("the search", bytes, |room| match self.contents.subject {
+            Subject::Line { .. } => {
+                let setting = if graph.is_tall() { "ceiling" } else { "max" };
+                Remedy::new(
+                    "{} would fit",
+                    [Setting::to(setting, room.fitting(graph.ceiling().into(), 1.0))],
+                )
+            }
+            Subject::Network(_) => Remedy::new(
+                "store fewer pairs with {} and {}",
+                [Named("sources"), Named("targets")],
+            ),
+        })?;
+        Ok(memory.bytes())
+    }
 }
 
 fn is_quick(graph: &Graph) -> bool {
     graph.arcs_per_search() <= QUICK_ARCS
-}
-
-/// A graph for the smaller `max`, with enough room above it to compress as the real one would.
-fn stand_in(graph: &Graph, max: u32) -> Graph {
-    graph.shrunk(max, max + (graph.ceiling() - graph.max()).min(max + 1024))
-}
-
-/// A round `max` whose table fits in `limit` bytes. Where a survey is quick, one confirms it.
-fn max_that_fits(survey: &Survey, limit: Limit) -> Option<u32> {
-    let fitting =
-        |power: &f64| limit.room_for(survey.bytes).fitting(survey.graph.max().into(), *power);
-    let power = growth_power(survey);
-    let max = fitting(power.start()).min(fitting(power.end())) as u32;
-    let smaller = stand_in(&survey.graph, max);
-    if !is_quick(&smaller) {
-        return Some(max);
-    }
-    match Survey::take(&smaller) {
-        Ok(survey) if survey.bytes > limit.bytes() / 20 * 19 => {
-            (max > 0).then(|| max_that_fits(&survey, limit))?
-        }
-        _ => Some(max),
-    }
 }

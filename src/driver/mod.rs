@@ -1,28 +1,28 @@
 //! Builds a table: joins the kernels to the file.
 
-mod driver;
 mod forecast;
-
+mod job;
+mod runs;
 mod schedule;
 mod survey;
+#[cfg(test)]
+mod tests;
+mod tiles;
+mod witness;
+mod work;
 
-use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rayon::ThreadPool;
-
-pub(crate) use driver::{Driver, Workers};
 pub use forecast::Estimate;
-pub(crate) use forecast::{affordable_pool, require_memory};
-pub(crate) use schedule::Schedule;
-pub(crate) use survey::Survey;
+pub(crate) use forecast::Request;
+pub(crate) use job::Job;
 
-use crate::graph::Graph;
-use crate::table::{Contents, Header, Unfit, Writer};
+use crate::search::Pick;
+use crate::table::{Contents, Subject};
 use crate::{
-    DEFAULT_SIZE_LIMIT, Error, Kernel, Limit, Output, Progress, Remedy, Result, Rules, Setting,
+    DEFAULT_SIZE_LIMIT, Error, Kernel, Network, NodeSet, Output, Progress, Result, Rules,
     SimdLevel, Storage,
 };
 
@@ -47,6 +47,12 @@ pub struct Build {
     pub max: u32,
     /// The moves and the ceiling.
     pub rules: Rules,
+    /// A graph to search in place of the number line. `max` and `rules` then play no part.
+    pub graph: Option<Network>,
+    /// Store only the pairs from these nodes. Routes may still pass anywhere.
+    pub sources: NodeSet,
+    /// Store only the pairs to these nodes.
+    pub targets: NodeSet,
     /// Whether to store ways as well as distances.
     pub counts: bool,
     /// How to search. It changes the time that a build takes, and never the file.
@@ -66,6 +72,9 @@ impl Default for Build {
         Self {
             max: DEFAULT_MAX,
             rules: Rules::default(),
+            graph: None,
+            sources: NodeSet::All,
+            targets: NodeSet::All,
             counts: true,
             kernel: Kernel::Auto,
             threads: None,
@@ -77,15 +86,19 @@ impl Default for Build {
 }
 
 /// A build that has passed every check, and has only the long part left.
-#[derive(Debug)]
 pub struct Plan {
-    build: Build,
+    job: Job,
     output: Output,
-    pool: ThreadPool,
-    survey: Survey,
-    schedule: Schedule,
-    simd: SimdLevel,
     started: Instant,
+}
+
+impl std::fmt::Debug for Plan {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Plan")
+            .field("output", &self.output)
+            .field("estimate", &self.estimate())
+            .finish()
+    }
 }
 
 /// What a build did.
@@ -98,9 +111,9 @@ pub struct Report {
     pub bytes: u64,
     /// The time from the first check to the rename.
     pub elapsed: Duration,
-    /// The kernel that ran. Never [`Kernel::Auto`].
+    /// The kernel that did the most. Never [`Kernel::Auto`].
     pub kernel: Kernel,
-    /// The SIMD level that it ran with. Only [`Kernel::Lanes`] uses vectors.
+    /// The SIMD level that it ran with.
     pub simd: SimdLevel,
     /// The threads that searched, which is fewer than were asked for where memory is short.
     pub threads: usize,
@@ -119,112 +132,60 @@ impl Build {
     pub fn plan(&self, path: impl AsRef<Path>) -> Result<Plan> {
         let started = Instant::now();
         let simd = SimdLevel::choose(self.simd)?;
-        let graph = Graph::new(&self.rules, self.max, self.counts)?;
-        let contents = Contents { rules: self.rules.clone(), max: self.max, counts: self.counts };
-        let output = Output::for_table(path.as_ref(), contents, self.force)?;
-        let limit = output.limit(self.size_limit);
-        let (pool, survey, schedule) = forecast::admit(self, &graph, limit)?;
-        Ok(Plan { build: self.clone(), output, pool, survey, schedule, simd, started })
+        let contents = self.contents()?;
+        let graph = contents.subject.graph(self.counts)?;
+        let output = Output::for_table(path.as_ref(), contents.clone(), self.force)?;
+        let (pick, size) = (&Pick::Own(self.kernel), output.limit(self.size_limit));
+        let request =
+            Request { contents: &contents, graph: &graph, pick, simd, threads: self.threads, size };
+        Ok(Plan { job: request.admit()?, output, started })
+    }
+
+    pub(crate) fn contents(&self) -> Result<Contents> {
+        let subject = match &self.graph {
+            Some(network) => Subject::Network(network.clone()),
+            None => {
+                Rules::require_max(self.max)?;
+                Subject::Line { rules: self.rules.clone(), max: self.max }
+            }
+        };
+        let sides = [subject.resolve(&self.sources)?, subject.resolve(&self.targets)?];
+        Ok(Contents { subject, sides, counts: self.counts })
     }
 }
 
 impl Plan {
     /// What the build is expected to take.
     pub fn estimate(&self) -> Estimate {
-        Estimate::new(&self.survey, &self.schedule)
+        self.job.work.estimate()
     }
 
-    /// Searches, writes the table and gives it its name.
-    pub fn run(mut self, progress: &dyn Progress) -> Result<Report> {
-        let path = self.output.path().to_owned();
+    /// Searches, writes the table, compares it with the plan's plain searches and gives it its name.
+    pub fn run(self, progress: &dyn Progress) -> Result<Report> {
+        let Self { mut job, mut output, started } = self;
+        let path = output.path().to_owned();
         let failed = Error::io("write", &path);
-        let bytes = if let Some(file) = self.output.file() {
-            self.fill(&file.try_clone().map_err(&failed)?, progress)?
-        } else {
-            // A device or pipe cannot be mapped, so the table goes there once it is complete.
-            let mut file = tempfile::tempfile().map_err(&failed)?;
-            self.fill(&file, progress)?;
-            file.rewind().and_then(|()| io::copy(&mut file, &mut self.output)).map_err(&failed)?
-        };
-        progress.step(0)?;
-        self.output.commit()?;
-        let Schedule { kernel, threads, layout, .. } = self.schedule;
-        Ok(Report {
-            pairs: (u64::from(self.build.max) + 1).pow(2),
-            bytes,
-            elapsed: self.started.elapsed(),
-            kernel,
-            simd: if kernel == Kernel::Lanes { self.simd } else { SimdLevel::Scalar },
-            threads,
-            storage: Storage::of(layout),
-        })
-    }
-
-    /// Writes the table, starting again where the sample proves to have been too hopeful.
-    fn fill(&mut self, file: &File, progress: &dyn Progress) -> Result<u64> {
-        loop {
-            let Schedule { mut kernel, mut layout, threads, .. } = self.schedule;
-            match self.attempt(file, progress) {
-                Ok(bytes) => return Ok(bytes),
-                Err(Unfit::TooManyRuns) => layout = layout.finer(),
-                Err(Unfit::Failed(Error::DoesNotCompress)) if self.build.kernel == Kernel::Auto => {
-                    kernel = Kernel::Lanes
-                }
-                Err(Unfit::Failed(error)) => return Err(error),
-            }
-            self.schedule =
-                Schedule::new(&self.survey, layout, kernel, threads, Limit::of_memory().bytes());
+        // A device or pipe cannot be mapped, so the table goes there once it is complete.
+        let mut file = output
+            .file()
+            .map_or_else(tempfile::tempfile, |file| file.try_clone())
+            .map_err(&failed)?;
+        let bytes = job.fill(&file, &path, progress)?.bytes;
+        job.check(&file, &path)?;
+        if output.file().is_none() {
+            file.rewind().and_then(|()| io::copy(&mut file, &mut output)).map_err(&failed)?;
         }
-    }
-
-    fn attempt(&self, file: &File, progress: &dyn Progress) -> Result<u64, Unfit> {
-        let Self { build, schedule, .. } = self;
-        let failed = Error::io("write", self.output.path());
-        let header = Header::new(&build.rules, schedule.layout, &schedule.graph);
-        let mut writer = Writer::new(file, header).map_err(&failed)?;
-        let workers = Workers::new(|| schedule.kernel.worker(&schedule.graph, self.simd));
-        Driver { pool: &self.pool, schedule, workers: &workers }.run(progress, |pieces| {
-            let lower = |_| Remedy::new("lower {}", [Setting::Named("max")]);
-            Limit::Size(build.size_limit).admit(
-                "the part built so far",
-                writer.len_with(&pieces),
-                lower,
-            )?;
-            writer.append(&pieces).map_err(&failed)
-        })?;
-        Ok(writer.finish().map_err(&failed)?)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::table::Layout;
-    use crate::{Coverage, Table};
-
-    /// Builds a table that does not compress as if the survey had found that it does.
-    fn build_misled(max: u32, asked: Kernel, running: Kernel) -> Result<Report> {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("misled.table");
-        let rules = Rules { moves: "x+2,x-2".parse()?, ceiling: None };
-        let mut plan = Build { max, rules, kernel: asked, ..Build::default() }.plan(&path)?;
-        plan.schedule =
-            Schedule::new(&plan.survey, Layout::runs(max, false, 0), running, 2, u64::MAX);
-        let report = plan.run(&())?;
-        Table::open(&path)?.verify(Coverage::Full, &())?;
-        Ok(report)
-    }
-
-    #[test]
-    fn a_record_with_too_many_runs_restarts_with_narrower_bands() {
-        assert_eq!(
-            build_misled(1100, Kernel::Queue, Kernel::Queue).unwrap().storage,
-            Storage::Runs
-        );
-    }
-
-    #[test]
-    fn a_sweep_that_shatters_hands_over() {
-        assert_eq!(build_misled(4000, Kernel::Auto, Kernel::Sweep).unwrap().kernel, Kernel::Lanes);
+        progress.step(0)?;
+        output.commit()?;
+        let (kernel, simd) = job.work.kernel();
+        Ok(Report {
+            pairs: job.contents.sides.iter().map(|side| side.len() as u64).product(),
+            bytes,
+            elapsed: started.elapsed(),
+            kernel,
+            simd,
+            threads: job.pool.current_num_threads(),
+            storage: job.work.estimate().storage,
+        })
     }
 }

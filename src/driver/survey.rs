@@ -1,4 +1,4 @@
-//! Searches a few lines along each axis, to learn how the table is best stored and how large it is.
+//! Searches a few lines along each axis, to learn whether a table forms runs, and how large it is.
 //!
 //! The sample depends on the graph alone. So does the layout, whatever kernel or machine builds it.
 
@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::witness::Witness;
 use crate::graph::Graph;
 use crate::runs::{self, Run, extend_clipped};
-use crate::search::Queue;
+use crate::search::{Outlook, Queue};
 use crate::support::random::Random;
-use crate::table::{Bounds, Layout};
-use crate::{Cell, Error, Kernel, Result};
+use crate::table::runs::{Bounds, Layout};
+use crate::{Cell, Error, Result};
 
 /// Bands are made so narrow that no sampled record holds more runs. The format allows 255, which
 /// leaves room for the lines that were not sampled.
@@ -20,10 +21,8 @@ const RUNS_PER_RECORD: usize = 16;
 const RUNS_PER_LINE: usize = 1 << 15;
 /// About how many arcs the searches of one axis may follow.
 const ARC_BUDGET: usize = 1 << 22;
-/// On so few positions a sweep is harmless, whether or not the table compresses.
-const ALWAYS_SWEEPABLE: usize = 1 << 11;
-/// Up to this `max`, [`Kernel::Auto`] runs one search per source.
-const SWEEP_ABOVE: u32 = 200_000;
+/// Runs are weighed against cells that share their widths in blocks of so many.
+const CELLS_PER_BLOCK: usize = 1 << 11;
 /// The header and other small change, in bytes.
 const OVERHEAD: u64 = 512;
 
@@ -36,7 +35,8 @@ pub(crate) struct Survey {
     pub bytes: u64,
     /// The mean time of one plain search from a source of the layout.
     pub search_time: Duration,
-    /// The sampled lines of the layout, unless it is one of cells.
+    pub witnesses: Vec<Witness>,
+    /// The sampled lines of the layout.
     lines: Vec<Vec<Run>>,
 }
 
@@ -47,11 +47,12 @@ struct Probe {
     /// Its size as cells.
     cell_bytes: u64,
     time: Duration,
+    witness: Witness,
 }
 
 impl Survey {
-    /// Runs on the current rayon pool.
-    pub fn take(graph: &Graph) -> Result<Self> {
+    /// Runs on the current rayon pool. It gives `None` for a table that does not compress.
+    pub fn take(graph: &Graph) -> Result<Option<Self>> {
         let max = graph.max();
         let positions = probe_positions(graph);
         let axis = |is_reversed: bool| -> Result<Vec<Probe>> {
@@ -66,22 +67,24 @@ impl Survey {
         let (by_source, by_target) = rayon::join(|| axis(false), || axis(true));
         let (by_source, by_target) = (by_source?, by_target?);
 
-        let survey = |layout, bytes: u64, searches: &[Probe], lines| {
-            let search_time =
-                searches.iter().map(|probe| probe.time).sum::<Duration>() / searches.len() as u32;
-            Self { graph: graph.clone(), layout, bytes: bytes + OVERHEAD, search_time, lines }
-        };
-        let as_runs = |is_transposed, lines: &[Probe], searches| {
+        let as_runs = |is_transposed, lines: &[Probe], searches: &[Probe]| {
             let lines: Vec<Vec<Run>> =
                 lines.iter().map(|probe| probe.runs.clone()).collect::<Option<_>>()?;
             let layout = coarsest_layout(max, is_transposed, &lines);
-            Some(survey(layout, run_bytes(layout, &lines), searches, lines))
+            Some(Self {
+                graph: graph.clone(),
+                layout,
+                bytes: run_bytes(layout, &lines) + OVERHEAD,
+                search_time: searches.iter().map(|probe| probe.time).sum::<Duration>()
+                    / searches.len() as u32,
+                witnesses: by_source.iter().chain(&by_target).map(|probe| probe.witness).collect(),
+                lines,
+            })
         };
         let spread = &by_source[EDGE_PROBES..];
         let row_bytes =
             spread.iter().map(|probe| probe.cell_bytes).sum::<u64>() / spread.len() as u64;
-        let cells =
-            survey(Layout::cells(max), row_bytes * graph.targets() as u64, spread, Vec::new());
+        let cells = row_bytes * graph.targets() as u64 + OVERHEAD;
 
         // Runs are slower to read than cells, so they must halve the size to be worth it.
         let candidates = [
@@ -89,27 +92,20 @@ impl Survey {
             as_runs(true, &by_source, &by_target[EDGE_PROBES..]),
         ];
         let smallest = candidates.into_iter().flatten().min_by_key(|runs| runs.bytes);
-        Ok(smallest.filter(|runs| runs.bytes <= cells.bytes / 2 + 2 * OVERHEAD).unwrap_or(cells))
+        Ok(smallest.filter(|runs| runs.bytes <= cells / 2 + 2 * OVERHEAD))
     }
 
-    /// The kernel to run when `asked` is asked for.
-    pub fn kernel_for(&self, asked: Kernel) -> Result<Kernel> {
-        let is_cells = self.layout.is_cells();
-        Ok(match asked {
-            Kernel::Auto if is_cells => Kernel::Queue,
-            Kernel::Auto if self.graph.max() > SWEEP_ABOVE => Kernel::Sweep,
-            Kernel::Auto if self.graph.is_tall() => Kernel::Queue,
-            Kernel::Auto => Kernel::Lanes,
-            Kernel::Sweep if is_cells && self.graph.positions() > ALWAYS_SWEEPABLE => {
-                return Err(Error::DoesNotCompress);
-            }
-            named => named,
-        })
+    pub fn outlook(&self) -> Outlook {
+        let runs = self.lines.iter().map(Vec::len).sum::<usize>() / self.lines.len();
+        Outlook {
+            runs_per_line: runs + self.layout.band_count() as usize,
+            plain_seconds: self.search_time.as_secs_f64(),
+        }
     }
 
     /// The most runs that a sampled line has in one band of `layout`.
     pub fn runs_in(&self, layout: Layout, band: u32) -> usize {
-        if self.lines.is_empty() { 1 } else { band_bounds(layout, band, &self.lines).runs }
+        band_bounds(layout, band, &self.lines).runs
     }
 }
 
@@ -136,12 +132,13 @@ impl Probe {
         if let Some(other) = row.iter().position(|cell| cell.ways == Cell::TOO_MANY_WAYS) {
             let (n, k) =
                 if is_reversed { (other as u32, position) } else { (position, other as u32) };
-            return Err(Error::TooManyWays { n, k });
+            return Err(Error::TooManyWays { n: n.into(), k: k.into() });
         }
         let runs: Vec<Run> = runs::from_cells(row).take(RUNS_PER_LINE + 1).collect();
         Ok(Self {
             runs: (runs.len() <= RUNS_PER_LINE).then_some(runs),
             cell_bytes: cell_bytes(row),
+            witness: Witness::new(position, is_reversed, row.iter().copied()),
             time,
         })
     }
@@ -149,7 +146,7 @@ impl Probe {
 
 /// The size of a row as cells, from at most 16 of its blocks.
 fn cell_bytes(row: &[Cell]) -> u64 {
-    let blocks = row.chunks(1 << Layout::cells(0).block_lines_log2);
+    let blocks = row.chunks(CELLS_PER_BLOCK);
     let (mut bytes, mut cells) = (0, 0);
     for block in blocks.clone().step_by(blocks.len().div_ceil(16)) {
         let mut bounds = Bounds::default();

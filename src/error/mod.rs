@@ -9,8 +9,8 @@ use bytesize::ByteSize;
 
 pub use remedy::{Remedy, Setting};
 
-use crate::{Limit, MAX_LIMIT};
-use Setting::{Job, Named, Off};
+use crate::{Kernel, Limit, MAX_LIMIT, Name};
+use Setting::{Job, Named, Off, On};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -71,13 +71,44 @@ pub enum Error {
     #[error("the free moves {moves} form a cycle through {position}, so the ways are endless")]
     FreeCycle { moves: String, position: u32 },
 
+    /// Free edges lead in a circle, which makes the ways endless.
+    #[error("free edges form a cycle through {}, so the ways are endless", node.shown())]
+    FreeEdges { node: Name<'static> },
+
+    /// A graph as a whole cannot be used.
+    #[error("{0}")]
+    BadGraph(String),
+
+    /// No direction was given, and this edge is not listed both ways at one cost.
+    #[error(
+        "the edge from {} to {} has no twin the other way, so the graph may be directed or not",
+        from.shown(), to.shown()
+    )]
+    DirectionNeeded { from: Name<'static>, to: Name<'static> },
+
+    /// A sum of costs might overflow, unless they are rounded to these `decimals`.
+    #[error("the sums of these costs might not fit in 64 bits")]
+    CostsTooLarge { decimals: Option<u8> },
+
+    /// No node has this name. `among` is the table or the graph.
+    #[error("there is no node {} in {among}", name.shown())]
+    UnknownNode { name: Name<'static>, among: String },
+
+    /// The node is in the graph, but its answers were not stored. `side` is `sources` or `targets`.
+    #[error("{} is outside the stored pairs: it is not among the {side} of {}", node.shown(), path.display())]
+    NotStored { node: Name<'static>, side: &'static str, path: PathBuf },
+
     /// A count overflowed.
-    #[error("the number of ways from {n} to {k} does not fit in 64 bits")]
-    TooManyWays { n: u32, k: u32 },
+    #[error("the number of ways from {} to {} does not fit in 64 bits", n.shown(), k.shown())]
+    TooManyWays { n: Name<'static>, k: Name<'static> },
 
     /// The sweep kernel was asked for by name, on answers that do not form long runs.
     #[error("the sweep kernel needs a table that compresses, and this one does not")]
     DoesNotCompress,
+
+    /// A kernel was asked for by name, and cannot do this job.
+    #[error("the {kernel} kernel needs {need}")]
+    Unsuited { kernel: Kernel, need: &'static str },
 
     /// The job needs about `need` bytes of disk or memory, which is more than it may use.
     #[error("{what} would take about {}", limit.exceeded_by(*need, "the size limit"))]
@@ -142,14 +173,26 @@ impl Error {
                 "give {}, the highest position that a route may visit",
                 [Named("ceiling")],
             ),
-            Self::FreeCycle { .. } => Remedy::new(
+            Self::DirectionNeeded { .. } => {
+                Remedy::new("say which, with {} or {}", [On("directed"), Off("directed")])
+            }
+            &Self::CostsTooLarge { decimals: Some(decimals) } => {
+                Remedy::new("{} would fit", [Setting::to("decimals", decimals)])
+            }
+            Self::CostsTooLarge { .. } => Remedy::new("give them in a larger unit", []),
+            &Self::NotStored { side, .. } => {
+                Remedy::new("build a table whose {} include it", [Named(side)])
+            }
+            Self::FreeCycle { .. } | Self::FreeEdges { .. } => Remedy::new(
                 "give one of them a cost, or store distances alone with {}",
                 [Off("counts")],
             ),
             Self::TooManyWays { .. } => {
                 Remedy::new("build with {} to store distances alone", [Off("counts")])
             }
-            Self::DoesNotCompress => Remedy::new("use {}", [Setting::to("kernel", "auto")]),
+            Self::DoesNotCompress | Self::Unsuited { .. } => {
+                Remedy::new("use {}", [Setting::to("kernel", "auto")])
+            }
             Self::WrongKernel { .. } => {
                 Remedy::new("{} is the plain search", [Setting::to("kernel", "queue")])
             }

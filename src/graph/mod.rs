@@ -1,76 +1,44 @@
-//! The finite graph that rules define, in the form that searches want.
+//! Graphs: the number line under some moves, or a user's edges. Searches see both as a [`Graph`].
 
+mod adjacency;
+mod decimal;
+mod free_cycle;
 mod moves;
+mod names;
+mod network;
+mod nodes;
+mod order;
 
-use moves::free_cycle;
-pub use moves::{CEILING_LIMIT, MAX_LIMIT, Moves, Rules};
+use std::sync::Arc as Shared;
+
+pub(crate) use adjacency::Adjacency;
+pub use decimal::Decimal;
+pub use moves::{Arc, CEILING_LIMIT, MAX_LIMIT, Moves, Rules};
+pub use names::Name;
+pub(crate) use names::{Bytes, NameKind, Names};
+pub use network::{EDGE_LIMIT, NODE_LIMIT, Network};
+pub use nodes::{NodeSet, Nodes};
+pub(crate) use order::in_balls;
 
 use crate::{Cell, Error, Result};
 
-/// A move, or the reverse of one, compiled to a multiplication, an addition and a rotation.
+/// The nodes `0..=ceiling` and the arcs between them. Sources and targets lie in `0..=max`.
 ///
-/// Write the divisor as `odd * 2^shift`. Multiplying by the inverse of `odd` modulo 2^64 and
-/// rotating right by `shift` divides exactly, and sends every number that is negative or not a
-/// multiple far above any ceiling. So all kinds of move share one formula, with no division.
-#[derive(Clone, Copy, Debug)]
-pub struct Arc {
-    factor: u64,
-    offset: u64,
-    shift: u32,
-    cost: u32,
-}
-
-impl Arc {
-    fn new(factor: u32, offset: i32, divisor: u32, cost: u32) -> Self {
-        let shift = divisor.trailing_zeros();
-        let odd = u64::from(divisor >> shift);
-        // Each Newton step doubles the correct low bits, and an odd number starts with three.
-        let newton = |guess: u64, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess)));
-        let inverse = (0..5).fold(odd, newton);
-        let factor = u64::from(factor).wrapping_mul(inverse);
-        Self { factor, offset: (offset as u64).wrapping_mul(inverse), shift, cost }
-    }
-
-    /// Where the move leads from `position`, unless it is illegal there or stays put.
-    #[inline]
-    pub fn follow(self, position: u32, ceiling: u32) -> Option<u32> {
-        let landing = self.landing(position);
-        (landing <= u64::from(ceiling) && landing != u64::from(position)).then_some(landing as u32)
-    }
-
-    /// Like [`Arc::follow`], for loops that let a slice's bounds check do the rest.
-    #[inline]
-    pub(crate) fn landing(self, position: u32) -> u64 {
-        let scaled = u64::from(position).wrapping_mul(self.factor);
-        scaled.wrapping_add(self.offset).rotate_right(self.shift)
-    }
-
-    /// [`Arc::landing`] for an arc that [`Arc::is_step`].
-    #[inline]
-    pub(crate) fn step_landing(self, position: u32) -> u64 {
-        u64::from(position).wrapping_add(self.offset)
-    }
-
-    /// What the move costs.
-    #[inline]
-    pub fn cost(self) -> u64 {
-        self.cost.into()
-    }
-
-    /// Whether the move only adds or subtracts.
-    pub(crate) fn is_step(self) -> bool {
-        self.factor == 1 && self.shift == 0
-    }
-}
-
-/// The positions `0..=ceiling` and the arcs between them. Sources and targets lie in `0..=max`.
+/// On the number line a node is a position. A [`Network`]'s nodes are their indexes.
 #[derive(Clone, Debug)]
 pub struct Graph {
-    arcs: Vec<Arc>,
-    reverse_arcs: Vec<Arc>,
+    forward: Links,
+    backward: Links,
     max: u32,
     ceiling: u32,
     counts: bool,
+}
+
+/// Where the arcs of each node come from.
+#[derive(Clone, Debug)]
+pub(crate) enum Links {
+    Moves(Vec<Arc>),
+    Edges(Shared<Adjacency>),
 }
 
 impl Graph {
@@ -78,43 +46,62 @@ impl Graph {
     pub fn new(rules: &Rules, max: u32, counts: bool) -> Result<Self> {
         let ceiling = rules.search_ceiling(max);
         // No ceiling would mend a cycle, so that is the more useful of the two refusals.
-        if let Err(Error::CeilingNeeded { .. }) = ceiling {
-            free_cycle::refuse(&rules.moves, max.max(1 << 16))?;
+        if let (Err(Error::CeilingNeeded { .. }), true) = (&ceiling, counts) {
+            free_cycle::refuse_moves(&rules.moves, max.max(1 << 16))?;
         }
         let ceiling = ceiling?;
-        free_cycle::refuse(&rules.moves, ceiling)?;
-        Ok(Self::unchecked(&rules.moves, max, ceiling, counts))
+        if counts {
+            free_cycle::refuse_moves(&rules.moves, ceiling)?;
+        }
+        Ok(Self::of_moves(&rules.moves, max, ceiling, counts))
     }
 
-    pub(crate) fn unchecked(moves: &Moves, max: u32, ceiling: u32, counts: bool) -> Self {
+    /// Takes the ceiling on trust, and does not look for free cycles.
+    pub(crate) fn of_moves(moves: &Moves, max: u32, ceiling: u32, counts: bool) -> Self {
         let moves = moves.0.iter();
-        Self {
-            arcs: moves.clone().map(|m| Arc::new(m.factor, m.offset, m.divisor, m.cost)).collect(),
-            reverse_arcs: moves.map(|m| Arc::new(m.divisor, -m.offset, m.factor, m.cost)).collect(),
-            max,
-            ceiling,
-            counts,
-        }
+        let forward = moves.clone().map(|m| Arc::new(m.factor, m.offset, m.divisor, m.cost));
+        let backward = moves.map(|m| Arc::new(m.divisor, -m.offset, m.factor, m.cost));
+        let (forward, backward) =
+            (Links::Moves(forward.collect()), Links::Moves(backward.collect()));
+        Self { forward, backward, max, ceiling, counts }
+    }
+
+    /// Does not look for free cycles. There is at least one node.
+    pub(crate) fn of_edges([forward, backward]: [Shared<Adjacency>; 2], counts: bool) -> Self {
+        let max = forward.nodes() as u32 - 1;
+        let (forward, backward) = (Links::Edges(forward), Links::Edges(backward));
+        Self { forward, backward, max, ceiling: max, counts }
     }
 
     /// The graph with every arc turned around: its answer for (K, N) is this one's for (N, K).
     pub(crate) fn reversed(&self) -> Self {
-        Self { arcs: self.reverse_arcs.clone(), reverse_arcs: self.arcs.clone(), ..*self }
+        Self { forward: self.backward.clone(), backward: self.forward.clone(), ..*self }
     }
 
-    /// The same arcs on fewer positions.
+    /// The same moves on fewer positions.
     pub(crate) fn shrunk(&self, max: u32, ceiling: u32) -> Self {
         Self { max, ceiling, ..self.clone() }
     }
 
-    /// The arcs that leave every position.
-    pub fn arcs(&self) -> &[Arc] {
-        &self.arcs
+    /// Each arc that leaves `node`, as where it leads and what it costs.
+    #[inline]
+    pub fn successors(&self, node: u32) -> impl Iterator<Item = (u32, u64)> + Clone {
+        self.forward.of(node, self.ceiling)
     }
 
-    /// The arcs that lead from every position to its predecessors.
+    /// Each arc that leads to `node`, as where it starts and what it costs.
+    pub fn predecessors(&self, node: u32) -> impl Iterator<Item = (u32, u64)> {
+        self.backward.of(node, self.ceiling)
+    }
+
+    /// The moves that leave every position of the number line. A [`Network`] has none.
+    pub fn arcs(&self) -> &[Arc] {
+        self.forward.moves()
+    }
+
+    /// The moves that lead from every position to its predecessors.
     pub fn reverse_arcs(&self) -> &[Arc] {
-        &self.reverse_arcs
+        self.backward.moves()
     }
 
     /// The largest source and target.
@@ -122,7 +109,7 @@ impl Graph {
         self.max
     }
 
-    /// The highest position.
+    /// The highest node.
     pub fn ceiling(&self) -> u32 {
         self.ceiling
     }
@@ -130,6 +117,14 @@ impl Graph {
     /// The count at which ways saturate: 1 without counts, else [`Cell::TOO_MANY_WAYS`].
     pub fn ways_cap(&self) -> u64 {
         if self.counts { Cell::TOO_MANY_WAYS } else { 1 }
+    }
+
+    pub(crate) fn has_counts(&self) -> bool {
+        self.counts
+    }
+
+    pub(crate) fn links(&self) -> &Links {
+        &self.forward
     }
 
     pub(crate) fn positions(&self) -> usize {
@@ -140,26 +135,67 @@ impl Graph {
         self.max as usize + 1
     }
 
-    /// The most arcs that one plain search follows.
+    /// About how many steps one plain search takes, at the most.
     pub(crate) fn arcs_per_search(&self) -> usize {
-        self.positions() * self.arcs.len()
+        match &self.forward {
+            Links::Moves(arcs) => self.positions() * arcs.len(),
+            Links::Edges(edges) => self.positions() + edges.arcs(),
+        }
     }
 
-    /// The cost of every move, where they all cost the same and are not free.
+    /// The cost of every arc, where they all cost the same and are not free.
     pub(crate) fn uniform_cost(&self) -> Option<u64> {
-        let cost = self.arcs.first()?.cost();
-        (cost > 0 && self.arcs.iter().all(|arc| arc.cost() == cost)).then_some(cost)
+        let mut costs = self.forward.costs();
+        costs.next().filter(|&first| first > 0 && costs.all(|cost| cost == first))
     }
 
-    /// Whether no arc leads downward.
-    pub(crate) fn only_rises(&self) -> bool {
-        // One that divides has a shift, or the inverse of its divisor for a factor.
-        let rises = |arc: &Arc| arc.shift == 0 && arc.factor.max(arc.offset) <= u32::MAX.into();
-        self.arcs.iter().all(rises)
+    pub(crate) fn has_free_arcs(&self) -> bool {
+        self.forward.costs().any(|cost| cost == 0)
+    }
+
+    /// The greatest common divisor of the costs, of which every distance is a multiple.
+    pub(crate) fn cost_unit(&self) -> u64 {
+        let gcd = |mut a: u64, mut b: u64| {
+            while b != 0 {
+                (a, b) = (b, a % b);
+            }
+            a
+        };
+        self.forward.costs().fold(0, gcd).max(1)
+    }
+
+    /// Whether the graph is known to be its own reverse.
+    pub(crate) fn is_undirected(&self) -> bool {
+        matches!((&self.forward, &self.backward), (Links::Edges(a), Links::Edges(b)) if Shared::ptr_eq(a, b))
     }
 
     /// Whether most positions lie above `max`, so that a search gains by stopping early.
     pub(crate) fn is_tall(&self) -> bool {
         self.positions() > 2 * self.targets() + 64
+    }
+}
+
+impl Links {
+    #[inline]
+    fn moves(&self) -> &[Arc] {
+        if let Self::Moves(arcs) = self { arcs } else { &[] }
+    }
+
+    #[inline]
+    fn edges(&self) -> Option<&Adjacency> {
+        if let Self::Edges(edges) = self { Some(edges) } else { None }
+    }
+
+    #[inline]
+    fn of(&self, node: u32, ceiling: u32) -> impl Iterator<Item = (u32, u64)> + Clone {
+        let by_move = move |arc: &Arc| Some((arc.follow(node, ceiling)?, arc.cost()));
+        let edges = self.edges().into_iter().flat_map(move |edges| edges.of(node));
+        self.moves().iter().filter_map(by_move).chain(edges)
+    }
+
+    /// Every cost that occurs, at least once.
+    fn costs(&self) -> impl Iterator<Item = u64> {
+        let edges = self.edges().into_iter().flat_map(|edges| edges.costs.iter().copied());
+        self.moves().iter().map(|arc| arc.cost()).chain(edges)
     }
 }

@@ -5,8 +5,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::HeatMap;
+use super::axis::label;
 use super::chart::{DrawResult, FONT, load_font};
-use super::scale::Scale;
 use crate::Choice;
 
 /// The side of the map itself.
@@ -35,7 +35,7 @@ pub(super) fn png(heat_map: &HeatMap) -> DrawResult<Vec<u8>> {
 }
 
 fn draw(heat_map: &HeatMap, canvas: &Canvas) -> DrawResult<()> {
-    let HeatMap { title, field, sources, targets, colours, values } = heat_map;
+    let HeatMap { title, field, sources, targets, colours, decimals, values } = heat_map;
     let colour = |value: u64| {
         let (r, g, b) = colorous::VIRIDIS.eval_continuous(colours.share(value)).as_tuple();
         RGBColor(r, g, b)
@@ -58,17 +58,11 @@ fn draw(heat_map: &HeatMap, canvas: &Canvas) -> DrawResult<()> {
         canvas.draw(&Rectangle::new([(left - 1, TOP - 1), (right, BOTTOM)], BLACK))?;
     }
 
-    let along = |scale: &Scale| {
-        let scale = *scale;
-        scale
-            .ticks()
-            .into_iter()
-            .map(move |tick| ((scale.share(tick) * f64::from(MAP)) as i32, label(tick)))
-    };
-    for (offset, text) in along(targets) {
+    let along = |(share, text): (f64, String)| ((share * f64::from(MAP)) as i32, text);
+    for (offset, text) in targets.iter().cloned().map(along) {
         tick(canvas, (LEFT + offset, BOTTOM), (0, 7), &text, Pos::new(HPos::Center, VPos::Top))?;
     }
-    for (offset, text) in along(sources) {
+    for (offset, text) in sources.iter().cloned().map(along) {
         tick(
             canvas,
             (LEFT - 1, BOTTOM - 1 - offset),
@@ -77,7 +71,8 @@ fn draw(heat_map: &HeatMap, canvas: &Canvas) -> DrawResult<()> {
             Pos::new(HPos::Right, VPos::Center),
         )?;
     }
-    for (offset, text) in along(colours) {
+    let bar = colours.ticks().into_iter().map(|tick| (colours.share(tick), label(tick, *decimals)));
+    for (offset, text) in bar.map(along) {
         tick(
             canvas,
             (BAR.1, BOTTOM - 1 - offset),
@@ -127,8 +122,4 @@ fn tick(
         &TextStyle::from((FONT, 20)).pos(anchor),
         (x + 2 * dx, y + 2 * dy),
     )?)
-}
-
-fn label(value: u64) -> String {
-    if value < 1_000_000_000 { value.to_string() } else { format!("{value:e}") }
 }

@@ -1,14 +1,15 @@
 //! A heat map of a table's distances or ways.
 
+mod axis;
 pub(crate) mod chart;
 mod draw;
 mod scale;
 
 use std::io;
-use std::ops::Range;
 
 use rayon::prelude::*;
 
+use axis::{Axis, Tick};
 use scale::Scale;
 
 use crate::{Choice, Error, Field, Output, Region, Result, Table};
@@ -53,9 +54,11 @@ impl Default for Plot {
 struct HeatMap {
     title: String,
     field: Field,
-    sources: Scale,
-    targets: Scale,
+    sources: Vec<Tick>,
+    targets: Vec<Tick>,
     colours: Scale,
+    /// The decimal places of the values.
+    decimals: u8,
     /// The value at each pixel, from the top left, or `None` for an unreachable pair.
     values: Vec<Option<u64>>,
 }
@@ -73,18 +76,17 @@ impl Plot {
             return Err(Error::invalid("a plot shows the distance or the ways, not routes"));
         }
         let window = table.window(&self.region)?;
-        let is_wide = |range: &Range<u32>| range.len() > 2000 && range.end / 100 > range.start;
+        let (sources, targets) =
+            (Axis::new(table, &window.sources), Axis::new(table, &window.targets));
         let is_log = match self.axes {
-            Axes::Auto => is_wide(&window.sources) && is_wide(&window.targets),
+            Axes::Auto => sources.is_wide() && targets.is_wide(),
             axes => axes == Axes::Log,
         };
-        let axis =
-            |range: &Range<u32>| Scale::new(range.start.into(), u64::from(range.end) - 1, is_log);
-        let (sources, targets) = (axis(&window.sources), axis(&window.targets));
+        let [rows, columns] = [&sources, &targets].map(|axis| axis.pixels(is_log));
 
         let value = |pixel: u32| {
-            let n = sources.value_at(draw::MAP - 1 - pixel / draw::MAP, draw::MAP) as u32;
-            let answer = table.get(n, targets.value_at(pixel % draw::MAP, draw::MAP) as u32)?;
+            let n = rows[(draw::MAP - 1 - pixel / draw::MAP) as usize];
+            let answer = table.get(n, columns[(pixel % draw::MAP) as usize])?;
             Ok(answer.distance().and(if self.field == Field::Ways {
                 answer.ways()
             } else {
@@ -98,7 +100,12 @@ impl Plot {
         // Long walks dwarf everything else, so wide ranges of values get a logarithmic scale.
         let colours = Scale::new(low, high, high / 16 > low);
         let subject = if self.field == Field::Ways { "Fastest ways" } else { "Distance" };
-        let title = format!("{subject} from N to K, for {}", table.rules());
-        Ok(HeatMap { title, field: self.field, sources, targets, colours, values })
+        let title = match table.is_graph() {
+            true => format!("{subject} between {} nodes", table.nodes()),
+            false => format!("{subject} from N to K, for {}", table.rules()),
+        };
+        let decimals = if self.field == Field::Ways { 0 } else { table.decimals() };
+        let (sources, targets) = (sources.ticks(is_log)?, targets.ticks(is_log)?);
+        Ok(HeatMap { title, field: self.field, sources, targets, colours, decimals, values })
     }
 }

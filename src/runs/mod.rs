@@ -12,7 +12,7 @@ mod strip;
 use std::ops::{Range, RangeInclusive};
 
 pub(crate) use envelope::{envelope, matters};
-pub use recorder::Recorder;
+pub(crate) use recorder::RunRecorder;
 pub(crate) use strip::{Span, Strip};
 
 use crate::Cell;

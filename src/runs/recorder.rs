@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::{Run, Strip};
 use crate::Cell;
 
-/// Collects the answers of a [`Search`](crate::kernel::Search), in rising order of source.
-#[derive(Debug)]
-pub struct Recorder {
+/// Takes answers in rising order of source.
+#[derive(Debug, Default)]
+pub(crate) struct RunRecorder {
     /// The sources recorded so far.
     sources: Range<u32>,
     /// Each target's last run. It reaches to the last recorded source, whatever its `end` says:
@@ -17,23 +17,14 @@ pub struct Recorder {
     closed: Vec<(u32, Run)>,
 }
 
-impl Recorder {
-    pub(crate) fn new() -> Self {
-        Self { sources: 0..0, open: Vec::new(), closed: Vec::new() }
-    }
-
-    pub(crate) fn restart(&mut self, first_source: u32, targets: usize) {
+impl RunRecorder {
+    pub fn restart(&mut self, first_source: u32, targets: usize) {
         self.sources = first_source..first_source;
         self.open.resize(targets, Run::default());
         self.closed.clear();
     }
 
-    /// Records the next source, from its answers for the targets 0, 1, 2 and so on. Cells beyond
-    /// [`Graph::max`](crate::kernel::Graph::max) are ignored.
-    ///
-    /// # Panics
-    ///
-    /// If `row` ends before the last target.
+    /// Records the next source, from its answers for the targets 0, 1, 2 and so on.
     pub fn push_row(&mut self, row: impl IntoIterator<Item = Cell>) {
         let (source, targets) = (self.sources.end, self.open.len());
         let mut recorded = 0;
@@ -54,7 +45,7 @@ impl Recorder {
     /// Records the next run of the targets from `first` on: `run`, raised by each one's base. Once
     /// all targets have all their runs, call [`Self::reach`].
     #[inline]
-    pub(crate) fn push_runs(&mut self, first: usize, run: Run, bases: impl Iterator<Item = u64>) {
+    pub fn push_runs(&mut self, first: usize, run: Run, bases: impl Iterator<Item = u64>) {
         let is_first = run.start == self.sources.start;
         for ((target, open), base) in (first..).zip(&mut self.open[first..]).zip(bases) {
             let run = run.after(base);
@@ -69,12 +60,12 @@ impl Recorder {
     }
 
     /// Declares that every target is recorded for the sources below `end`.
-    pub(crate) fn reach(&mut self, end: u32) {
+    pub fn reach(&mut self, end: u32) {
         self.sources.end = end;
     }
 
     /// Sets `strip` to what has been recorded, with a counting sort by target.
-    pub(crate) fn finish(&self, strip: &mut Strip) {
+    pub fn finish(&self, strip: &mut Strip) {
         strip.reset(self.sources.clone(), self.open.len());
         let Strip { spans, runs, .. } = strip;
         for &(target, _) in &self.closed {

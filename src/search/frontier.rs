@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use crate::graph::Arc;
+use crate::support::lane::bits;
 
 pub(super) trait Frontier: Default {
     /// Whether a cheaper arc can move a waiting position forward, so that a pop may give one that
@@ -68,18 +69,6 @@ impl CostQueues {
             arcs.iter().map(|arc| (arc.cost(), costs.partition_point(|&cost| cost < arc.cost())));
         Self { queues: vec![VecDeque::new(); costs.len()], arcs: arcs.collect(), distance: 0 }
     }
-
-    /// The distance of the last position popped.
-    pub fn distance(&self) -> u64 {
-        self.distance
-    }
-
-    /// Pops another position of that same distance.
-    #[inline]
-    pub fn pop_equal(&mut self) -> Option<u32> {
-        let is_equal = |entry: &mut (u64, u32)| entry.0 == self.distance;
-        self.queues.iter_mut().find_map(|queue| queue.pop_front_if(is_equal)).map(|entry| entry.1)
-    }
 }
 
 impl Frontier for CostQueues {
@@ -115,5 +104,64 @@ impl Frontier for Upward {
     #[inline(always)]
     fn pop(&mut self) -> Option<u32> {
         self.0.next()
+    }
+}
+
+/// Dijkstra's order for any costs. A node waits in the bucket of the highest bit in which its
+/// distance differs from the last one popped, and only ever moves to a lower bucket.
+pub(super) struct RadixHeap {
+    buckets: [Vec<(u64, u32)>; 64],
+    /// A bit for each bucket that holds something.
+    filled: u64,
+    distance: u64,
+    /// The nodes at that very distance.
+    nearest: Vec<u32>,
+}
+
+impl RadixHeap {
+    pub fn new() -> Self {
+        Self {
+            buckets: std::array::from_fn(|_| Vec::new()),
+            filled: 0,
+            distance: 0,
+            nearest: Vec::new(),
+        }
+    }
+
+    pub fn restart(&mut self, source: u32) {
+        bits(std::mem::take(&mut self.filled)).for_each(|bucket| self.buckets[bucket].clear());
+        self.distance = 0;
+        self.nearest.clear();
+        self.nearest.push(source);
+    }
+
+    /// The distance of the last nodes popped.
+    pub fn distance(&self) -> u64 {
+        self.distance
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, distance: u64, node: u32) {
+        match (distance ^ self.distance).checked_ilog2() {
+            Some(bucket) => {
+                self.buckets[bucket as usize].push((distance, node));
+                self.filled |= 1 << bucket;
+            }
+            None => self.nearest.push(node),
+        }
+    }
+
+    /// Moves all the nearest nodes to the empty `level`, and returns whether there were any.
+    #[inline(always)]
+    pub fn pop_nearest(&mut self, level: &mut Vec<u32>) -> bool {
+        if let Some(lowest) = bits(self.filled).next().filter(|_| self.nearest.is_empty()) {
+            let mut bucket = std::mem::take(&mut self.buckets[lowest]);
+            self.filled &= self.filled - 1;
+            self.distance = bucket.iter().map(|entry| entry.0).min().unwrap_or(self.distance);
+            bucket.drain(..).for_each(|(distance, node)| self.push(distance, node));
+            self.buckets[lowest] = bucket;
+        }
+        std::mem::swap(level, &mut self.nearest);
+        !level.is_empty()
     }
 }

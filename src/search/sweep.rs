@@ -6,7 +6,11 @@
 //! line is carried to its end in one pass. The work follows the runs, not the pairs.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::method::{Method, SheetTerms};
+use super::rows::RowByRow;
+use super::{Course, Outlook, Recorder, RunSearch, RunTerms, Search};
 use crate::graph::Graph;
 use crate::runs::{Run, Span, Strip, envelope, matters};
 use crate::{Cell, Error, Progress, Result};
@@ -19,26 +23,74 @@ const RUNS_IN_ANY_CASE: usize = 1 << 22;
 /// How many scans pass between two checks for cancellation.
 const SCANS_PER_CHECK: u32 = 1 << 14;
 
+/// On so few positions a sweep is harmless, whether or not the table compresses.
+const ALWAYS_SWEEPABLE: usize = 1 << 11;
+
+pub(super) struct Sweep;
+
+impl Method for Sweep {
+    fn for_runs(&self, graph: &Graph, outlook: Outlook) -> Result<RunTerms> {
+        // Measured: 10 ns for each arc and run. Longer lists also take more passes to settle.
+        let runs = outlook.runs_per_line as f64;
+        Ok(RunTerms {
+            batch: None,
+            bytes: 9 * graph.positions() as u64,
+            seconds: 1e-8 * graph.arcs_per_search() as f64 * runs * (1.0 + runs / 1000.0),
+            uses_vectors: false,
+            make: Box::new(|course| Box::new(Sweeper(course.graph.clone()))),
+        })
+    }
+
+    fn for_tiles(&self, course: &Course) -> Result<SheetTerms> {
+        if course.graph.arcs().is_empty() || course.graph.positions() > ALWAYS_SWEEPABLE {
+            return Err(Error::DoesNotCompress);
+        }
+        RowByRow(Arc::new(|graph| Box::new(Sweeper(graph.clone())))).for_tiles(course)
+    }
+}
+
+struct Sweeper(Graph);
+
+impl RunSearch for Sweeper {
+    fn search(
+        &mut self,
+        sources: Range<u32>,
+        strip: &mut Strip,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        sweep(&self.0, sources, strip, progress)
+    }
+}
+
+impl Search for Sweeper {
+    fn search(&mut self, sources: Range<u32>, recorder: &mut Recorder) {
+        let mut strip = Strip::default();
+        sweep(&self.0, sources.clone(), &mut strip, &())
+            .expect("one source on a tiny graph has few runs");
+        recorder.push_row((0..self.0.targets()).map(|target| strip.cell(sources.start, target)));
+    }
+}
+
 /// Sets `strip` to all answers from `sources`. Its lines are the labels, so nothing is copied.
-pub(super) fn sweep(
+fn sweep(
     graph: &Graph,
     sources: Range<u32>,
     strip: &mut Strip,
     progress: &dyn Progress,
 ) -> Result<()> {
     strip.reset(sources, graph.positions());
-    let mut sweep = Sweep::new(graph, std::mem::take(strip), progress);
+    let mut sweep = Labels::new(graph, std::mem::take(strip), progress);
     let mut upward = false;
     while sweep.pass(upward)? {
         upward = !upward;
     }
-    let Sweep { sources, mut spans, runs, .. } = sweep;
+    let Labels { sources, mut spans, runs, .. } = sweep;
     spans.iter_mut().filter(|span| span.len == 0).for_each(|span| span.len = 1);
     *strip = Strip { sources, spans, runs };
     Ok(())
 }
 
-struct Sweep<'a> {
+struct Labels<'a> {
     graph: &'a Graph,
     sources: Range<u32>,
     progress: &'a dyn Progress,
@@ -55,7 +107,7 @@ struct Sweep<'a> {
     scans: u32,
 }
 
-impl<'a> Sweep<'a> {
+impl<'a> Labels<'a> {
     fn new(graph: &'a Graph, empty: Strip, progress: &'a dyn Progress) -> Self {
         let Strip { sources, spans, mut runs } = empty;
         runs.reserve(4 * graph.positions());

@@ -1,6 +1,7 @@
-//! Lets the compiler specialise a search's inner loop for the common shapes of a move set.
+//! The one interface through which a search's inner loop sees moves and edges. Each kind of graph
+//! gets code of its own, and so do the common shapes of a move set.
 
-use crate::graph::{Arc, Graph};
+use crate::graph::{Adjacency, Arc, Graph};
 
 /// The arcs that leave every position.
 pub(super) trait Arcs: Copy {
@@ -14,6 +15,15 @@ impl Arcs for &[Arc] {
     fn for_each(&self, position: u32, mut visit: impl FnMut(usize, u64, usize)) {
         for (index, arc) in self.iter().enumerate() {
             visit(index, arc.cost(), as_index(arc.landing(position)));
+        }
+    }
+}
+
+impl Arcs for &Adjacency {
+    #[inline(always)]
+    fn for_each(&self, node: u32, mut visit: impl FnMut(usize, u64, usize)) {
+        for (index, (next, cost)) in self.of(node).enumerate() {
+            visit(index, cost, next as usize);
         }
     }
 }

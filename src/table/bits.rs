@@ -8,16 +8,16 @@ pub(crate) fn width_of(value: u64) -> u8 {
 }
 
 /// The widest field that [`read_narrow`] can read at any bit.
-pub(super) const NARROW: u32 = 57;
+pub(crate) const NARROW: u32 = 57;
 
 /// At least [`NARROW`] bits from `bit` on. Bits past the end of `bytes` are 0.
 #[inline]
-pub(super) fn read_narrow(bytes: &[u8], bit: u64) -> u64 {
+pub(crate) fn read_narrow(bytes: &[u8], bit: u64) -> u64 {
     u64::from_le_bytes(bytes_at(bytes, (bit / 8) as usize)) >> (bit % 8)
 }
 
 /// The field of `width` bits at `bit`.
-pub(super) fn read(bytes: &[u8], bit: u64, width: u8) -> u64 {
+pub(crate) fn read(bytes: &[u8], bit: u64, width: u8) -> u64 {
     let low = u64::from(width.min(32));
     let high = u64::from(width) - low;
     low_bits(read_narrow(bytes, bit), low as u32)
@@ -26,12 +26,12 @@ pub(super) fn read(bytes: &[u8], bit: u64, width: u8) -> u64 {
 
 /// The lowest `width` bits of `value`, for a width below 64.
 #[inline]
-pub(super) fn low_bits(value: u64, width: u32) -> u64 {
+pub(crate) fn low_bits(value: u64, width: u32) -> u64 {
     value & ((1 << width) - 1)
 }
 
 /// Appends fields to a vector of bytes.
-pub(super) struct BitWriter<'a> {
+pub(crate) struct BitWriter<'a> {
     bytes: &'a mut Vec<u8>,
     pending: u64,
     pending_bits: u32,

@@ -1,30 +1,125 @@
 //! Which answers a table holds, so that one can be compared with another.
 
+use std::fmt;
 use std::path::Path;
 
-use super::header::Header;
 use super::mapping::Mapping;
-use crate::{Error, Result, Rules};
+use super::{Header, SIDE_NAMES, Shape, Table};
+use crate::graph::{Graph, Names};
+use crate::{Error, Name, Network, NodeSet, Nodes, Result, Rules};
 
-#[derive(Debug)]
+/// What a table answers for.
+#[derive(Clone, Debug)]
+pub(crate) enum Subject {
+    Line { rules: Rules, max: u32 },
+    Network(Network),
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Contents {
-    pub rules: Rules,
-    pub max: u32,
+    pub subject: Subject,
+    /// The sources and the targets.
+    pub sides: [Nodes; 2],
     pub counts: bool,
 }
 
+impl Subject {
+    pub fn graph(&self, counts: bool) -> Result<Graph> {
+        match self {
+            Self::Line { rules, max } => Graph::new(rules, *max, counts),
+            Self::Network(network) => network.graph(counts),
+        }
+    }
+
+    pub fn rules(&self) -> Option<&Rules> {
+        if let Self::Line { rules, .. } = self { Some(rules) } else { None }
+    }
+
+    fn with_names<T>(&self, read: impl FnOnce(&Names) -> T) -> T {
+        match self {
+            Self::Line { max, .. } => read(&Names::counted(0, max + 1)),
+            Self::Network(network) => read(&network.names),
+        }
+    }
+
+    pub fn nodes(&self) -> u32 {
+        self.with_names(|names| names.len)
+    }
+
+    pub fn name(&self, node: u32) -> Name<'static> {
+        self.with_names(|names| names.name(node).map_or(node.into(), Name::into_owned))
+    }
+
+    pub fn resolve(&self, set: &NodeSet) -> Result<Nodes> {
+        if let Self::Line { max, .. } = self {
+            set.require_on_line(*max)?;
+        }
+        let unknown = |name: &Name| Error::UnknownNode {
+            name: name.clone().into_owned(),
+            among: "the graph".to_owned(),
+        };
+        self.with_names(|names| set.resolve(names, &(0..names.len).into(), unknown))
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line { rules, .. } => rules.fmt(f),
+            Self::Network(network) => network.fmt(f),
+        }
+    }
+}
+
 impl Contents {
+    /// Whether it is every pair, in the graph's own order.
+    pub fn is_full(&self) -> bool {
+        self.sides.iter().all(|side| side.as_range() == Some(0..self.subject.nodes()))
+    }
+
     /// What the table at `path` is, if it has answers that these contents lack.
     pub fn loss_in_replacing(&self, path: &Path) -> Result<Option<String>> {
-        Ok(Some(match Header::decode(&Mapping::open(path)?, path) {
-            Ok((old, _)) if old.rules != self.rules => format!("a table for {}", old.rules),
-            Ok((old, _)) if old.layout.max > self.max => {
-                format!("a larger table, for 0..={}", old.layout.max)
-            }
-            Ok((old, _)) if old.has_counts && !self.counts => "a table with counts".to_owned(),
-            Ok(_) => return Ok(None),
-            Err(Error::NewerFormat { .. }) => "a table in a newer format".to_owned(),
-            Err(_) => "a damaged table whose rules cannot be read".to_owned(),
+        let loss =
+            Header::decode(&Mapping::open(path)?, path).and_then(|(old, _)| self.loss(&old, path));
+        Ok(loss.unwrap_or_else(|error| match error {
+            Error::NewerFormat { .. } => Some("a table in a newer format".to_owned()),
+            _ => Some("a damaged table whose contents cannot be read".to_owned()),
         }))
+    }
+
+    fn loss(&self, old: &Header, path: &Path) -> Result<Option<String>> {
+        Ok(Some(match (&self.subject, &old.rules, &old.shape) {
+            (subject, Some(rules), _) if subject.rules() != Some(rules) => {
+                format!("a table for {rules}")
+            }
+            (Subject::Line { .. }, None, _) => "a table for a graph".to_owned(),
+            (Subject::Network(network), _, Shape::Tiles(tiled))
+                if tiled.fingerprint != network.fingerprint() =>
+            {
+                "a table for another graph".to_owned()
+            }
+            _ if old.has_counts && !self.counts => "a table with counts".to_owned(),
+            _ if self.is_full() && old.max < self.subject.nodes() => return Ok(None),
+            _ if self.is_full() => format!("a larger table, for 0..={}", old.max),
+            _ => return self.lost_node(&Table::open(path)?),
+        }))
+    }
+
+    /// The same graph may number its nodes differently, so they are matched by name.
+    fn lost_node(&self, old: &Table) -> Result<Option<String>> {
+        for ((stored, own), side) in old.stored_sides()?.iter().zip(&self.sides).zip(SIDE_NAMES) {
+            let own = own.sorted();
+            for node in stored.iter() {
+                let name = old.name(node)?;
+                if !self
+                    .subject
+                    .with_names(|names| names.find(&name))?
+                    .is_some_and(|node| own.contains(node))
+                {
+                    return Ok(Some(format!("a table whose {side} include {}", name.shown())));
+                }
+            }
+        }
+        Ok(None)
     }
 }

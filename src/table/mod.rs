@@ -1,28 +1,31 @@
-//! The table file: its format, its writer and its reader. It knows nothing of kernels.
+//! The table file: its two layouts, its writer and its reader. It knows nothing of kernels.
 
+mod arrays;
 mod bits;
-mod block;
 mod contents;
-mod encode;
+mod directory;
+mod graph;
 mod header;
-mod layout;
-mod lookup;
 mod mapping;
 mod reader;
-mod region;
-
+pub(crate) mod runs;
+mod selection;
 mod stats;
-#[cfg(test)]
-mod tests;
+pub(crate) mod tiles;
+mod window;
 mod writer;
 
-pub(crate) use contents::Contents;
-pub(crate) use encode::{Blocks, Bounds, Unfit};
+pub(crate) use contents::{Contents, Subject};
+pub(crate) use directory::{Blocks, Unfit};
 pub use header::FORMAT_VERSION;
-pub(crate) use header::{Header, starts_like_table};
-pub(crate) use layout::Layout;
+pub(crate) use header::{Header, Shape, starts_like_table};
 pub use reader::{Storage, Table};
-pub use region::Region;
-pub(crate) use region::Window;
+pub use selection::Region;
 pub use stats::{Extreme, Stats};
+pub(crate) use window::Window;
 pub(crate) use writer::Writer;
+
+/// The index of the sources in a pair of sides, and that of the targets.
+const SOURCES: usize = 0;
+const TARGETS: usize = 1;
+const SIDE_NAMES: [&str; 2] = ["sources", "targets"];

@@ -1,39 +1,54 @@
-//! Opens a table, and checks its blocks as they are first touched.
+//! Opens a table, looks pairs up, and checks its blocks as they are first touched.
 
 use std::fmt;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
-use super::block::Entry;
-use super::header::Header;
-use super::layout::Layout;
+use rayon::prelude::*;
+
 use super::mapping::Mapping;
+use super::{Header, Shape, arrays, directory, runs, tiles};
 use crate::graph::Graph;
 use crate::support::slices::bytes_at;
-use crate::{Error, Result, Rules};
+use crate::{Answer, Cell, Error, Nodes, Result, Rules};
 
-/// The precomputed answers for all pairs in `0..=max`, mapped from a file.
+/// How many lookups of a batch wait for memory together.
+pub(super) const BATCH: usize = 128;
+
+/// The precomputed answers for the pairs of a graph or of the number line, mapped from a file.
 ///
-/// Opening reads only the header. Each block is checked against its checksum when a lookup first
-/// touches it, so damage gives an error and never a wrong answer. A table is `Send + Sync`.
+/// Opening reads only the header. Each part is checked against its checksum when a lookup first
+/// touches it, so damage gives an error and never a wrong answer. A table is `Send + Sync`, and its
+/// clones share the mapping.
 ///
 /// Replace a table that is in use by renaming another file over it, as [`Build`](crate::Build)
-/// does. Writing into it gives [`Error::Changed`], since every job looks at the file before and after
-/// each batch. As with any mapped file, cutting it short within a batch, or under [`Table::get`],
-/// raises SIGBUS.
+/// does. Writing into it gives [`Error::Changed`], since every job looks at the file before and
+/// after each batch. As with any mapped file, cutting it short within a batch, or under
+/// [`Table::get`], raises SIGBUS.
+#[derive(Clone)]
 pub struct Table {
+    pub(super) file: Arc<Opened>,
+    /// The sources and the targets that [`Table::select`] chose.
+    pub(super) selection: Option<[Nodes; 2]>,
+}
+
+pub(super) struct Opened {
     path: PathBuf,
-    file: Mapping,
+    bytes: Mapping,
     header: Header,
     directory_start: usize,
     /// The header's checksum, which another table copied over this one would not share.
     seal: [u8; 4],
     /// Which blocks have passed their checksum.
     checked: Box<[AtomicBool]>,
+    pub arrays: [arrays::Place; arrays::COUNT],
+    /// The graph of the rules, if there are any.
+    pub line: Option<Graph>,
+    /// The stored sources and targets, once they have been read.
+    pub sides: OnceLock<[Nodes; 2]>,
 }
-
-pub(super) type Directory = [[u8; Entry::LEN]];
 
 /// How a table stores its answers. A build picks the smallest way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,18 +57,10 @@ pub enum Storage {
     Runs,
     /// Runs along K, for each N.
     TransposedRuns,
-    /// A bit-packed cell for each pair.
+    /// A bit-packed cell for each pair, in format 1. Builds write tiles in its place.
     Cells,
-}
-
-impl Storage {
-    pub(crate) fn of(layout: Layout) -> Self {
-        match (layout.is_cells(), layout.is_transposed) {
-            (true, _) => Self::Cells,
-            (false, true) => Self::TransposedRuns,
-            (false, false) => Self::Runs,
-        }
-    }
+    /// Bit-packed tiles of 64 near sources by 64 near targets.
+    Tiles,
 }
 
 impl fmt::Display for Storage {
@@ -62,6 +69,7 @@ impl fmt::Display for Storage {
             Self::Runs => "runs",
             Self::TransposedRuns => "transposed runs",
             Self::Cells => "cells",
+            Self::Tiles => "tiles",
         })
     }
 }
@@ -77,67 +85,124 @@ impl Table {
         Self::read(file.try_clone().and_then(Mapping::of).map_err(Error::io("read", path))?, path)
     }
 
-    fn read(file: Mapping, path: &Path) -> Result<Self> {
-        let (header, directory_start) = Header::decode(&file, path)?;
-        if header.file_len != file.len() as u64 {
-            let damage =
-                format!("it should have {} bytes, but has {}", header.file_len, file.len());
+    fn read(bytes: Mapping, path: &Path) -> Result<Self> {
+        let (header, directory_start) = Header::decode(&bytes, path)?;
+        let Header { file_len, max, has_counts, search_ceiling, rules, shape } = &header;
+        if *file_len != bytes.len() as u64 {
+            let damage = format!("it should have {file_len} bytes, but has {}", bytes.len());
             return Err(Error::Damaged { path: path.to_owned(), damage });
         }
-        let checked = bytemuck::zeroed_slice_box(header.layout.block_count() as usize);
-        let seal = bytes_at(&file, directory_start - 4);
-        Ok(Self { path: path.to_owned(), file, header, directory_start, seal, checked })
+        let file = Opened {
+            path: path.to_owned(),
+            seal: bytes_at(&bytes, directory_start - 4),
+            checked: bytemuck::zeroed_slice_box(shape.block_count() as usize),
+            arrays: arrays::places(
+                directory_start + shape.directory_len() as usize,
+                shape.array_lens(),
+            ),
+            line: rules
+                .as_ref()
+                .map(|it| Graph::of_moves(&it.moves, *max, *search_ceiling, *has_counts)),
+            sides: OnceLock::new(),
+            bytes,
+            header,
+            directory_start,
+        };
+        Ok(Self { file: Arc::new(file), selection: None })
     }
 
-    /// The largest N and K.
+    /// The largest N and K. For a graph it is the index of the last node.
+    #[inline]
     pub fn max(&self) -> u32 {
-        self.header.layout.max
+        self.header().max
     }
 
-    /// The rules that the answers follow.
+    /// The rules that the answers follow. Those of a graph have no moves.
     pub fn rules(&self) -> &Rules {
-        &self.header.rules
+        self.header().rules.as_ref().unwrap_or(Rules::NONE)
     }
 
     /// Whether the table holds ways as well as distances.
+    #[inline]
     pub fn has_counts(&self) -> bool {
-        self.header.has_counts
+        self.header().has_counts
     }
 
     /// How the answers are stored.
     pub fn storage(&self) -> Storage {
-        Storage::of(self.header.layout)
+        self.header().shape.storage()
+    }
+
+    /// The version of the file's format.
+    pub fn format_version(&self) -> u32 {
+        self.header().shape.version()
     }
 
     /// The size of the file.
     pub fn bytes(&self) -> u64 {
-        self.header.file_len
+        self.header().file_len
     }
 
     /// The path that the table was opened with.
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.file.path
     }
 
-    pub(crate) fn layout(&self) -> Layout {
-        self.header.layout
+    /// The answer for a walker at `n` who wants to reach `k`, in O(1). For a graph they are the
+    /// indexes of nodes.
+    #[inline]
+    pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
+        self.require_sealed()?;
+        let cell = match &self.header().shape {
+            Shape::Runs(layout) => runs::get(self, *layout, n, k),
+            Shape::Tiles(tiled) => tiles::get(self, tiled, n, k),
+        };
+        Ok(cell?.to_answer(self.has_counts()))
     }
 
-    /// The graph that was searched, not transposed.
-    pub(crate) fn graph(&self) -> Graph {
-        Graph::unchecked(
-            &self.rules().moves,
-            self.max(),
-            self.header.search_ceiling,
-            self.has_counts(),
-        )
+    /// The answers for many (N, K) pairs, in order. On a table larger than the processor's cache
+    /// this is faster than [`Table::get`], because the lookups wait for memory together.
+    ///
+    /// ```
+    /// # let table = hideseek::Table::open("data/golden/runs.table")?;
+    /// let answers = table.get_many(&[(5, 17), (1, 2)])?;
+    /// assert_eq!(answers[0].distance(), Some(4));
+    /// assert_eq!(answers[1].ways(), Some(2));
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn get_many(&self, pairs: &[(u32, u32)]) -> Result<Vec<Answer>> {
+        let mut answers = Vec::with_capacity(pairs.len());
+        self.steady(|| {
+            self.for_each_batch(pairs, |_, cells| {
+                answers.extend(cells.iter().map(|cell| cell.to_answer(self.has_counts())));
+            })
+        })?;
+        Ok(answers)
+    }
+
+    /// Looks `pairs` up a batch at a time, and visits each batch with its cells.
+    pub(crate) fn for_each_batch(
+        &self,
+        pairs: &[(u32, u32)],
+        mut visit: impl FnMut(&[(u32, u32)], &[Cell]),
+    ) -> Result<()> {
+        let mut cells = [Cell::UNREACHABLE; BATCH];
+        for pairs in pairs.chunks(BATCH) {
+            match &self.header().shape {
+                Shape::Runs(layout) => runs::get_batch(self, *layout, pairs, &mut cells)?,
+                Shape::Tiles(tiled) => tiles::get_batch(self, tiled, pairs, &mut cells)?,
+            }
+            visit(pairs, &cells[..pairs.len()]);
+        }
+        Ok(())
     }
 
     /// Runs `read`, and fails if the file has changed by the time it ends. Nothing that `read`
     /// finds may be passed on before this returns.
     pub(crate) fn steady<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
-        let look =
-            || if self.file.has_changed() { Err(self.changed()) } else { self.require_sealed() };
+        let look = || {
+            if self.file.bytes.has_changed() { Err(self.changed()) } else { self.require_sealed() }
+        };
         look()?;
         let outcome = read();
         look().and(outcome)
@@ -145,21 +210,18 @@ impl Table {
 
     /// The part of [`Self::steady`] that is cheap enough for a single lookup.
     #[inline]
-    pub(super) fn require_sealed(&self) -> Result<()> {
-        if bytes_at(&self.file, self.directory_start - 4) == self.seal {
-            Ok(())
-        } else {
-            Err(self.changed())
-        }
+    fn require_sealed(&self) -> Result<()> {
+        let Opened { bytes, directory_start, seal, .. } = &*self.file;
+        if bytes_at(bytes, directory_start - 4) == *seal { Ok(()) } else { Err(self.changed()) }
     }
 
     #[cold]
     fn changed(&self) -> Error {
-        Error::Changed { path: self.path.clone() }
+        Error::Changed { path: self.path().to_owned() }
     }
 
     pub(crate) fn damaged(&self, damage: String) -> Error {
-        Error::Damaged { path: self.path.clone(), damage }
+        Error::Damaged { path: self.path().to_owned(), damage }
     }
 
     #[inline]
@@ -171,48 +233,66 @@ impl Table {
     }
 
     pub(crate) fn require_counts(&self) -> Result<()> {
-        if self.has_counts() { Ok(()) } else { Err(Error::NoCounts { path: self.path.clone() }) }
-    }
-
-    pub(super) fn file(&self) -> &[u8] {
-        &self.file
+        if self.has_counts() {
+            Ok(())
+        } else {
+            Err(Error::NoCounts { path: self.path().to_owned() })
+        }
     }
 
     #[inline]
-    pub(super) fn directory(&self) -> &Directory {
-        self.file[self.directory_start..].as_chunks().0
+    pub(crate) fn header(&self) -> &Header {
+        &self.file.header
     }
 
-    /// A block's entry, once the block has passed its checksum.
-    pub(super) fn entry(&self, block: u64) -> Result<Entry> {
-        self.check_block(block).map(|()| Entry::decode(&self.directory()[block as usize]))
+    #[inline]
+    pub(super) fn bytes_of_file(&self) -> &[u8] {
+        &self.file.bytes
+    }
+
+    /// The entries, of `LEN` bytes each, and whatever follows them.
+    #[inline]
+    pub(super) fn directory<const LEN: usize>(&self) -> &[[u8; LEN]] {
+        self.file.bytes[self.file.directory_start..].as_chunks().0
+    }
+
+    /// Checks every checksum, on the current rayon pool.
+    pub(crate) fn check_all(&self) -> Result<()> {
+        for array in (0..arrays::COUNT).map(|index| self.array(index)) {
+            array.slice(0..array.len())?;
+        }
+        (0..self.header().shape.block_count())
+            .into_par_iter()
+            .try_for_each(|block| self.check_block(block))
     }
 
     #[inline(always)]
-    pub(crate) fn check_block(&self, block: u64) -> Result<()> {
-        if self.checked[block as usize].load(Relaxed) { Ok(()) } else { self.check(block) }
+    pub(super) fn check_block(&self, block: u64) -> Result<()> {
+        if self.file.checked[block as usize].load(Relaxed) { Ok(()) } else { self.check(block) }
     }
 
     #[cold]
     fn check(&self, block: u64) -> Result<()> {
-        let entry = &self.directory()[block as usize];
-        let (band, lines) = self.layout().block(block);
-        if !Entry::is_intact(
-            entry,
-            block,
-            self.layout().band_bits(band.start),
-            lines.len(),
-            &self.file,
-        ) {
+        let (entry, len): (&[u8], _) = match &self.header().shape {
+            Shape::Runs(layout) => {
+                let entry = &self.directory()[block as usize];
+                (entry, runs::block_len(entry, *layout, block))
+            }
+            Shape::Tiles(_) => {
+                let entry = &self.directory()[block as usize];
+                (entry, Some(tiles::tile_len(entry)))
+            }
+        };
+        if !len.is_some_and(|len| directory::is_intact(entry, block, len, self.bytes_of_file())) {
             return Err(self.damaged(format!("block {block} fails its checksum")));
         }
-        self.checked[block as usize].store(true, Relaxed);
+        self.file.checked[block as usize].store(true, Relaxed);
         Ok(())
     }
 }
 
 impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Table").field("path", &self.path).field("header", &self.header).finish()
+        f.debug_struct("Table").field("path", &self.path()).field("header", self.header()).finish()
     }
 }

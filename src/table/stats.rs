@@ -66,10 +66,10 @@ impl Table {
 
 impl Window<'_> {
     pub fn stats(&self, progress: &dyn Progress) -> Result<Stats> {
-        progress.start(self.tile_count() as u64);
-        let tiles = (0..self.tile_count()).into_par_iter();
-        let stats = tiles
-            .map(|tile| progress.step(1).and_then(|()| self.tile_stats(tile)))
+        progress.start(self.block_count() as u64);
+        let blocks = (0..self.block_count()).into_par_iter();
+        let stats = blocks
+            .map(|block| progress.step(1).and_then(|()| self.block_stats(block)))
             .try_reduce(Stats::default, |a, b| Ok(a.plus(b)))?;
         Ok(if self.table.has_counts() {
             stats
@@ -78,10 +78,10 @@ impl Window<'_> {
         })
     }
 
-    fn tile_stats(&self, tile: usize) -> Result<Stats> {
+    fn block_stats(&self, block: usize) -> Result<Stats> {
         let mut stats = Stats::default();
         let mut ways_sum = 0;
-        self.for_each_run(tile, |line, run| {
+        self.for_each_run(block, |line, run| {
             stats.runs += 1;
             stats.pairs += u64::from(run.len());
             if !run.is_reachable() {

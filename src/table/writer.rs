@@ -1,14 +1,12 @@
 //! Streams blocks into a table file through a memory map.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek, SeekFrom, Write};
 
 use fs4::FileExt;
 use memmap2::MmapOptions;
 
-use super::block::Entry;
-use super::encode::Blocks;
-use super::header::Header;
+use super::{Blocks, Header, arrays, directory};
 use crate::support::write_behind::WriteBehind;
 
 /// Fills an empty file that nothing else has open.
@@ -18,47 +16,44 @@ pub(crate) struct Writer<'a> {
     header: Header,
     directory_start: u64,
     blocks_written: u64,
-    allocated: u64,
+    /// The disk space that the file has been given, or `None` if the file system would give none.
+    pub(super) allocated: Option<u64>,
     behind: WriteBehind,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(file: &'a File, mut header: Header) -> io::Result<Self> {
+    /// `arrays` are those whose lengths the header gives.
+    pub fn new(file: &'a File, mut header: Header, arrays: &[Vec<u8>]) -> io::Result<Self> {
         file.set_len(0)?;
         let directory_start = header.encode().len() as u64;
-        header.file_len = directory_start + header.layout.block_count() * Entry::LEN as u64;
-        Ok(Self {
-            file,
-            header,
-            directory_start,
-            blocks_written: 0,
-            allocated: 0,
-            behind: WriteBehind::default(),
-        })
+        header.file_len = directory_start + header.shape.directory_len();
+        let behind = WriteBehind::default();
+        let mut writer =
+            Self { file, header, directory_start, blocks_written: 0, allocated: Some(0), behind };
+        for array in arrays {
+            writer.extend(&[array, &arrays::checksums(array)])?;
+        }
+        Ok(writer)
     }
 
     /// The length that the file will have after `pieces` are appended.
     pub fn len_with(&self, pieces: &[Blocks]) -> u64 {
-        self.header.file_len + pieces.iter().map(|piece| piece.records.len() as u64).sum::<u64>()
+        self.header.file_len + pieces.iter().map(|piece| piece.bytes.len() as u64).sum::<u64>()
     }
 
     /// Writes the next blocks.
-    pub fn append(&mut self, pieces: &[Blocks]) -> io::Result<()> {
-        let start = self.header.file_len;
-        self.reserve(self.len_with(pieces))?;
-        let directory_at = self.directory_start + self.blocks_written * Entry::LEN as u64;
-        let mut directory = Vec::new();
-        for piece in pieces {
-            for &(entry, checksum) in &piece.entries {
-                let placed = Entry { offset: self.header.file_len + entry.offset, ..entry };
-                directory.extend(placed.encode(self.blocks_written, checksum));
+    pub fn append(&mut self, pieces: &mut [Blocks]) -> io::Result<()> {
+        let (entry_len, mut base) = (self.header.shape.entry_len(), self.header.file_len);
+        let directory_at = self.directory_start + self.blocks_written * entry_len as u64;
+        for piece in &mut *pieces {
+            for entry in piece.entries.chunks_mut(entry_len) {
+                directory::place(entry, base, self.blocks_written);
                 self.blocks_written += 1;
             }
-            self.header.file_len += piece.records.len() as u64;
+            base += piece.bytes.len() as u64;
         }
-        self.write(start, &pieces.iter().map(|piece| &piece.records[..]).collect::<Vec<_>>())?;
-        self.write(directory_at, &[&directory])?;
-        self.behind.wrote(self.file, self.header.file_len - start)
+        self.extend(&pieces.iter().map(|piece| &piece.bytes[..]).collect::<Vec<_>>())?;
+        self.write(directory_at, &pieces.iter().map(|piece| &piece.entries[..]).collect::<Vec<_>>())
     }
 
     /// Writes the header, and returns the file's length.
@@ -69,27 +64,37 @@ impl<'a> Writer<'a> {
         Ok(self.header.file_len)
     }
 
-    /// Takes disk space ahead of the writes: a mapped page that finds none raises SIGBUS.
-    fn reserve(&mut self, len: u64) -> io::Result<()> {
-        if len > self.allocated {
-            // Each call walks the whole file, so it grows by a share of its size.
-            self.allocated = len + len / 32;
-            FileExt::allocate(self.file, self.allocated)?;
-        }
-        Ok(())
+    fn extend(&mut self, parts: &[&[u8]]) -> io::Result<()> {
+        let (start, len) = (self.header.file_len, parts.iter().map(|part| part.len() as u64).sum());
+        self.header.file_len += len;
+        self.reserve(start + len);
+        self.write(start, parts)?;
+        self.behind.wrote(self.file, len)
     }
 
-    /// Maps only the bytes in hand, so written pages never add up in the process's memory.
+    /// Takes disk space ahead of the writes: a mapped page that finds none raises SIGBUS.
+    fn reserve(&mut self, len: u64) {
+        if self.allocated.is_some_and(|allocated| len > allocated) {
+            // Each call walks the whole file, so it grows by a share of its size.
+            let wanted = len + len / 32;
+            self.allocated = FileExt::allocate(self.file, wanted).ok().map(|()| wanted);
+        }
+    }
+
+    /// Maps only the bytes in hand, so written pages never add up in the process's memory. Without
+    /// space set aside it makes plain writes, which report a full disk as an error.
     fn write(&self, offset: u64, parts: &[&[u8]]) -> io::Result<()> {
         let len = parts.iter().map(|part| part.len()).sum();
-        if len == 0 {
-            return Ok(());
+        if self.allocated.is_none() || len == 0 {
+            let mut file = self.file;
+            file.seek(SeekFrom::Start(offset))?;
+            return parts.iter().try_for_each(|part| file.write_all(part));
         }
         #[allow(unsafe_code, reason = "mapping a file")]
         // SAFETY: the file is an unfinished temporary one, so no one else changes or shortens it.
         let mut map = unsafe { MmapOptions::new().offset(offset).len(len).map_mut(self.file)? };
         let mut rest = &mut map[..];
-        parts.iter().try_for_each(|part| io::Write::write_all(&mut rest, part))?;
+        parts.iter().try_for_each(|part| rest.write_all(part))?;
         map.flush_async()
     }
 }

@@ -1,14 +1,13 @@
 //! What a build does to the files around it.
 
 use std::fs;
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
 use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
 
 use hideseek::{Build, Error, Kernel, Progress, Table};
 
-use crate::support::{Folder, HIDESEEK, classic};
+use crate::support::{Folder, classic, with_moves};
 
 #[test]
 fn only_a_table_that_loses_nothing_is_replaced() {
@@ -148,29 +147,26 @@ fn progress_adds_up_and_cancelling_leaves_the_old_table() {
     }
 }
 
-/// A build of many minutes, which has announced itself and begun.
-fn long_build(folder: &Folder) -> Child {
-    let mut command = folder.command(HIDESEEK);
-    let mut child = command
-        .args(["build", "--max", "2000000", "--kernel", "queue"])
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+/// A job of many minutes, which has announced itself, and so has its file open.
+fn long_job(folder: &Folder, line: &str) -> Child {
+    let mut child = folder.command("sh").args(["-c", line]).stderr(Stdio::piped()).spawn().unwrap();
     let mut announcement = [0; 14];
     std::io::Read::read_exact(child.stderr.as_mut().unwrap(), &mut announcement).unwrap();
     assert_eq!(&announcement, b"This will take");
-    std::thread::sleep(Duration::from_millis(200));
+
     child
 }
+
+const LONG_BUILD: &str = "exec hideseek build --max 2000000 --kernel queue";
 
 #[test]
 fn a_signal_leaves_the_old_table_and_no_stray_file() {
     let folder = Folder::with_table(30);
     // Only Linux has files without a name, which even a killed process leaves no trace of.
-    let signals = [("INT", Some(130)), ("KILL", None)];
+    let signals = [("TERM", Some(143)), ("KILL", None)];
     for (signal, status) in signals.into_iter().take(if cfg!(target_os = "linux") { 2 } else { 1 })
     {
-        let mut child = long_build(&folder);
+        let mut child = long_job(&folder, LONG_BUILD);
         folder.stdout(&format!("kill -{signal} {}", child.id()));
         assert_eq!(child.wait().unwrap().code(), status);
         assert_eq!(Table::open(folder.table_path()).unwrap().max(), 30);
@@ -185,4 +181,103 @@ fn a_build_can_run_inside_rayon() {
         pool.install(|| Folder::new().build(&classic(300)).get(5, 237).unwrap().ways()),
         Some(5)
     );
+}
+
+#[test]
+fn an_ignored_signal_stays_ignored() {
+    let folder = Folder::new();
+    let mut child = long_job(&folder, &format!("trap '' INT HUP; {LONG_BUILD}"));
+    // Had either of the first two been heard, its number would be in the status.
+    folder.stdout(&format!("kill -HUP {0}; kill -INT {0}; kill -TERM {0}", child.id()));
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+}
+
+#[test]
+fn a_long_export_is_announced_off_a_terminal() {
+    let folder = Folder::with_table(1_000_000);
+    let mut child = long_job(&folder, "exec hideseek export --size-limit 1PB > /dev/null");
+    child.kill().and_then(|()| child.wait()).unwrap();
+}
+
+#[test]
+fn of_two_builds_on_one_new_path_one_is_refused() {
+    for _ in 0..20 {
+        let folder = Folder::new();
+        let plan = |moves| {
+            Build { force: false, ..with_moves(moves, None, 9) }.plan(folder.table_path()).unwrap()
+        };
+        let outcomes = std::thread::scope(|scope| {
+            [plan("x+1"), plan("x-1")]
+                .map(|plan| scope.spawn(|| plan.run(&())))
+                .map(|it| it.join().unwrap())
+        });
+        let kept = Table::open(folder.table_path()).unwrap().rules().to_string();
+        match outcomes {
+            [Ok(_), Err(Error::WouldReplace { .. })] => assert_eq!(kept, "x+1"),
+            [Err(Error::WouldReplace { .. }), Ok(_)] => assert_eq!(kept, "x-1"),
+            outcomes => panic!("{outcomes:?}"),
+        }
+    }
+}
+
+#[test]
+fn whatever_starts_like_a_table_is_safe_from_other_outputs() {
+    let folder = Folder::with_table(9);
+    for content in [&b"HIDESEEK\x63\0\0\0 of a later release"[..], b"HIDESEEK"] {
+        folder.write("kept", content);
+        for line in [
+            "hideseek-lookup 1 2 -o kept",
+            "hideseek-lookup 1 2 >> kept",
+            "hideseek export -o kept",
+            "hideseek sample --count 1 -o kept",
+            "hideseek plot -o kept",
+            "hideseek bench --max 9 --json kept",
+            "hideseek bench --max 9 --plot kept",
+            "hideseek build --max 9 -t kept",
+        ] {
+            folder.assert_fails(line, 1, &["it is a", "table"]);
+            assert_eq!(fs::read(folder.path("kept")).unwrap(), content, "{line}");
+        }
+    }
+}
+
+#[test]
+fn a_read_only_file_stays_and_a_shared_one_keeps_its_group() {
+    let folder = Folder::with_table(9);
+    folder.stdout("echo mine > a.csv; chmod a-w a.csv hideseek.table");
+    for line in ["hideseek export -o a.csv", "hideseek build --max 20 --force"] {
+        folder.assert_fails(line, 1, &["read-only"]);
+    }
+    // Any group that this user may give a file will do: for root, any at all.
+    folder.stdout("chmod 660 hideseek.table; for g in $(id -G) 4242; do chgrp $g hideseek.table || true; done");
+    let access =
+        || fs::metadata(folder.table_path()).map(|it| (it.gid(), it.mode() & 0o777)).unwrap();
+    let before = access();
+    folder.stdout("hideseek build --max 20");
+    assert_eq!((access(), before.1), (before, 0o660));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_on_memory_gives_a_table_or_a_refusal() {
+    let folder = Folder::new();
+    let limited = |megabytes: u32, options| {
+        format!("ulimit -v {megabytes}000; hideseek build --force {options}")
+    };
+    folder.assert_fails(&limited(300, "--max 10^7"), 1, &["of memory", "would fit"]);
+    let ran = folder.run(&limited(900, "--threads 64 --max 30000"));
+    assert!(ran.status == Some(0) && !ran.stderr.contains("64 threads"), "{ran:?}");
+}
+
+#[test]
+fn writing_into_an_open_table_is_an_error() {
+    let other = Folder::new().bytes_of(&with_moves("x+1", None, 3000));
+    let folder = Folder::with_table(300);
+    let table = Table::open(folder.table_path()).unwrap();
+    table.get(5, 17).unwrap();
+    fs::write(folder.table_path(), other).unwrap();
+    assert!(matches!(table.get(5, 17), Err(Error::Changed { .. })));
+    fs::write(folder.table_path(), "").unwrap();
+    assert!(matches!(table.get_many(&[(5, 17)]), Err(Error::Changed { .. })));
+    assert!(matches!(table.stats(&Default::default(), &()), Err(Error::Changed { .. })));
 }

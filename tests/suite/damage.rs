@@ -107,6 +107,7 @@ proptest! {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn verify_finds_a_wrong_answer_behind_a_valid_checksum() {
     let folder = Folder::new();
@@ -120,6 +121,7 @@ fn verify_finds_a_wrong_answer_behind_a_valid_checksum() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn each_unusable_file_has_its_own_message() {
     let folder = Folder::new();
@@ -139,11 +141,11 @@ fn each_unusable_file_has_its_own_message() {
     let mut bytes = folder.bytes_of(&classic(20));
     folder.write("cut.table", &bytes[..bytes.len() - 1]);
     folder.assert_fails("hideseek-lookup -t cut.table 5 17", 1, &["cut.table is damaged"]);
-    bytes[8] = 2;
+    bytes[8] = 3;
     folder.write("newer.table", bytes);
     folder.assert_fails(
         "hideseek-lookup -t newer.table 5 17",
         1,
-        &["newer table format 2", "upgrade"],
+        &["newer table format 3", "upgrade"],
     );
 }

@@ -113,7 +113,9 @@ fn wide_ranges_and_steep_runs_balance() {
 fn every_pair_is_equally_likely() {
     let table = Folder::new().build(&classic(9));
     for (balance, distance) in [(false, None), (true, Some(2..=2))] {
-        let mut hits: BTreeMap<(u32, u32), f64> = BTreeMap::new();
+        let all = pairs_of(&Region { sources: Some(0..=9), targets: Some(0..=9) }).into_iter();
+        let population = all.filter(|&pair| !balance || self::distance(&table, pair) == Some(2));
+        let mut hits: BTreeMap<(u32, u32), f64> = population.map(|pair| (pair, 0.0)).collect();
         for seed in 0..1500 {
             let sample = Sample {
                 count: 6,
@@ -128,7 +130,7 @@ fn every_pair_is_equally_likely() {
                 .unwrap()
                 .concat()
                 .into_iter()
-                .for_each(|pair| *hits.entry(pair).or_default() += 1.0);
+                .for_each(|pair| *hits.get_mut(&pair).unwrap() += 1.0);
         }
         let (cells, expected) = (hits.len() as f64, 9000.0 / hits.len() as f64);
         let chi_squared: f64 = hits.values().map(|hits| (hits - expected).powi(2) / expected).sum();
@@ -139,6 +141,7 @@ fn every_pair_is_equally_likely() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_seed_fixes_the_bytes() {
     let folder = Folder::with_table(3000);
@@ -179,6 +182,7 @@ fn splits_share_nothing_and_keep_their_shares() {
     assert!(parts[2].len().abs_diff(1000) < 20);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_split_names_its_files() {
     let folder = Folder::with_table(100);
@@ -197,6 +201,7 @@ fn a_split_names_its_files() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn an_oversized_dataset_is_refused_with_a_remedy_that_works() {
     let folder = Folder::with_table(2000);
@@ -220,6 +225,7 @@ fn an_oversized_dataset_is_refused_with_a_remedy_that_works() {
     folder.assert_fails("hideseek export --fields distance,ways -o m.npy", 2, &["one field"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_plot_colours_each_pair_by_its_answer() {
     let folder = Folder::new();
@@ -236,4 +242,25 @@ fn a_plot_colours_each_pair_by_its_answer() {
     // Viridis grows greener all the way.
     assert!((0..9).all(|k| colour(0, k)[1] < colour(0, k + 1)[1]));
     folder.assert_fails("hideseek plot -o map.jpg", 2, &[".png"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn no_stale_part_outlives_its_split() {
+    let folder = Folder::with_table(100);
+    let split = |shares: &str| format!("hideseek sample --count 100 --split {shares} -o d.csv");
+    folder.stdout(&split("train=80,val=10,test=10"));
+    folder.stdout("touch d.csv d.v1.train.csv d.val.tsv e.val.csv");
+    let before = folder.read("d.train.csv");
+    folder.assert_fails(&split("train=90,test=10"), 1, &["d.val.csv", "--force"]);
+    assert_eq!(folder.read("d.train.csv"), before);
+
+    folder.stdout(&split("train=90,test=10 --force"));
+    let left = ["d.csv", "d.test.csv", "d.train.csv", "d.v1.train.csv", "d.val.tsv", "e.val.csv"];
+    assert_eq!(folder.names()[..6], left);
+    folder.stdout(&split("train=50,test=50"));
+    for link in ["ln -f", "ln -sf", "rm d.train.csv; ln -sf"] {
+        folder.stdout(&format!("{link} d.train.csv d.test.csv"));
+        folder.assert_fails(&split("train=90,test=10 --force"), 1, &["the same file"]);
+    }
 }

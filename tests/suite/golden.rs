@@ -3,7 +3,7 @@
 use hideseek::{Coverage, Storage, Table};
 
 use crate::naive::{self, CLASSIC, step};
-use crate::support::in_repo;
+use crate::support::{Folder, classic, in_repo, with_moves};
 
 #[test]
 fn each_way_of_storing_still_opens_whole() {
@@ -23,4 +23,17 @@ fn each_way_of_storing_still_opens_whole() {
         naive::assert_all_pairs(&table, steps, ceiling.unwrap_or(1000));
         table.verify(Coverage::Full, &()).unwrap();
     }
+}
+
+#[test]
+fn tables_of_runs_keep_their_bytes() {
+    for (name, build) in
+        [("runs", classic(300)), ("transposed", with_moves("x/3,x/2:2,x-1", None, 300))]
+    {
+        let golden = std::fs::read(in_repo(&format!("data/golden/{name}.table"))).unwrap();
+        assert!(Folder::new().bytes_of(&build) == golden, "{name}");
+    }
+    // The length and the CRC-32 of the default table that release 0.1.0 writes.
+    let default = Folder::new().bytes_of(&classic(100_000));
+    assert_eq!((default.len(), crc32fast::hash(&default)), (13_294_505, 667_953_659));
 }

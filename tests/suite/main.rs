@@ -1,15 +1,24 @@
 //! The tests that use the crate from outside, as a library and as two programs.
+//!
+//! The programs are run through `sh`, so the tests that run them are for Unix only.
+#![cfg_attr(not(unix), allow(dead_code, unused_imports))]
 
+#[cfg(unix)]
 mod bench;
+#[cfg(unix)]
 mod building;
 mod classic;
+#[cfg(unix)]
 mod commands;
 mod damage;
 mod datasets;
 mod golden;
+mod graphs;
 mod naive;
+#[cfg(unix)]
 mod queries;
 mod random_rules;
+#[cfg(unix)]
 mod readme;
 mod rules;
 mod support;

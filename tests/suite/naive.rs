@@ -41,6 +41,15 @@ pub fn rules(steps: &[Step], ceiling: Option<u32>) -> Rules {
 /// order. Ways saturate at `u128::MAX`.
 pub fn search(steps: &[Step], source: u32, ceiling: u32) -> Vec<Option<(u64, u128)>> {
     let arcs = |x| steps.iter().filter_map(move |step| Some((step.from(x, ceiling)?, step.cost)));
+    search_arcs(arcs, source, ceiling)
+}
+
+/// The same for any arcs. Past a free cycle the ways mean nothing.
+pub fn search_arcs<I: Iterator<Item = (u32, u64)>>(
+    arcs: impl Fn(u32) -> I,
+    source: u32,
+    ceiling: u32,
+) -> Vec<Option<(u64, u128)>> {
     let mut distances = vec![None; ceiling as usize + 1];
     let mut heap = BinaryHeap::from([Reverse((0, source))]);
     while let Some(Reverse((distance, x))) = heap.pop() {
@@ -61,6 +70,7 @@ pub fn search(steps: &[Step], source: u32, ceiling: u32) -> Vec<Option<(u64, u12
     let mut ways = vec![0u128; distances.len()];
     ways[source as usize] = 1;
     let mut ready = vec![source as usize];
+    ready.retain(|&x| arriving[x] == 0);
     while let Some(x) = ready.pop() {
         for y in tight(x as u32) {
             ways[y] = ways[y].saturating_add(ways[x]);

@@ -16,8 +16,7 @@ fn every_published_answer_holds() {
     for ((moves, ceiling), rows) in problems {
         let pair = |row: &Vec<String>| [3, 4].map(|column| row[column].parse::<u32>().unwrap());
         let max = rows.iter().flat_map(pair).max().unwrap();
-        let table =
-            folder.build(&Build { kernel: Kernel::Sweep, ..with_moves(&moves, ceiling, max) });
+        let table = folder.build(&with_moves(&moves, ceiling, max));
         for row in rows {
             let [n, k] = pair(&row);
             let answer = table.get(n, k).unwrap();
@@ -70,6 +69,7 @@ fn a_bad_move_is_pointed_at() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn an_unproven_ceiling_is_asked_for() {
     let folder = Folder::new();
@@ -89,6 +89,7 @@ fn an_unproven_ceiling_is_asked_for() {
     assert!(folder.stdout("hideseek info").contains("0..=500"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_free_cycle_is_refused_by_name() {
     let folder = Folder::new();
@@ -99,8 +100,11 @@ fn a_free_cycle_is_refused_by_name() {
     );
     folder.assert_fails("hideseek build --moves 'x+3:0,x-5:0' --ceiling 7", 1, &["endless"]);
     folder.stdout("hideseek build --moves 'x+3:0,x-5:0' --ceiling 6");
+    folder.stdout("hideseek build --moves 'x-1:0,x+1:0,x*2' --ceiling 9 --no-counts --force");
+    assert_eq!(folder.stdout("hideseek-lookup 3 6 --fields distance,route"), "0\n3 4 5 6\n");
 }
 
+#[cfg(unix)]
 #[test]
 fn counts_are_exact_up_to_64_bits_and_stop_the_build_beyond() {
     // Both moves cost 1 for each position, so the ways are Fibonacci numbers.
@@ -112,10 +116,11 @@ fn counts_are_exact_up_to_64_bits_and_stop_the_build_beyond() {
             folder.build(&fibonacci(92)).get(0, 92).unwrap(),
             Answer::Reachable { distance: 92, ways }
         );
-        assert!(matches!(
-            fibonacci(93).run(folder.table_path()),
-            Err(Error::TooManyWays { n: 0, k: 93 })
-        ));
+        let error = fibonacci(93).run(folder.table_path()).unwrap_err();
+        assert!(
+            matches!(error, Error::TooManyWays { .. })
+                && error.to_string().contains("from 0 to 93")
+        );
 
         let table = folder.build(&Build { counts: false, ..fibonacci(200) });
         assert_eq!(table.get(0, 200).unwrap(), Answer::Reachable { distance: 200, ways: None });
@@ -139,7 +144,7 @@ fn tables_are_stored_along_the_axis_that_compresses() {
         ("x*2,x*10+1", Storage::Runs),
         ("x-1,x+1,x/2", Storage::TransposedRuns),
         ("x/3,x/2,x-1", Storage::TransposedRuns),
-        ("x±1,x±3,x±7,x*3,x*7", Storage::Cells),
+        ("x±1,x±3,x±7,x*3,x*7", Storage::Tiles),
     ];
     for (moves, storage) in expected {
         let plan = with_moves(moves, None, 2500).plan(folder.table_path()).unwrap();

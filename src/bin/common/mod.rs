@@ -106,6 +106,7 @@ pub fn worded(error: &Error) -> String {
     let flag = |name: &str| format!("--{}", name.replace('_', "-"));
     error.worded(|setting| match setting {
         Setting::Named(name) | Setting::On(name) => flag(name),
+        Setting::Off("directed") => flag("undirected"),
         Setting::Off(name) => flag(&format!("no-{name}")),
         Setting::To(name, value) => format!("{} {}", flag(name), shell_word(value)),
         Setting::Job(name) => format!("`hideseek {name}`"),

@@ -60,6 +60,7 @@ impl Args {
             threads: self.threads,
             trials: self.trials,
             simd: self.simd,
+            ..Bench::default()
         };
 
         cancel_on_signals();

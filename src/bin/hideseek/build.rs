@@ -55,6 +55,7 @@ impl Args {
             simd: self.simd,
             size_limit: self.size_limit.bytes(),
             force: self.force,
+            ..Build::default()
         };
         cancel_on_signals();
         let plan = build.plan(&table.path)?;

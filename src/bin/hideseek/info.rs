@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use bytesize::ByteSize;
-use hideseek::{Extreme, FORMAT_VERSION, Region, Stats, Table};
+use hideseek::{Extreme, Region, Stats, Table};
 use serde::Serialize;
 
 use crate::common::TableOption;
@@ -53,7 +53,7 @@ impl Args {
 
 fn info(table: &Table, stats: Stats) -> Info {
     Info {
-        format_version: FORMAT_VERSION,
+        format_version: table.format_version(),
         max: table.max(),
         moves: table.rules().moves.to_string(),
         ceiling: table.rules().ceiling,
@@ -75,7 +75,7 @@ fn info(table: &Table, stats: Stats) -> Info {
 fn prose(table: &Table, stats: Stats) -> String {
     let extreme = |Extreme { value, n, k }| format!("{value}, from {n} to {k}");
     let lines = [
-        ("table", Some(format!("{}, format {FORMAT_VERSION}", table.path().display()))),
+        ("table", Some(format!("{}, format {}", table.path().display(), table.format_version()))),
         ("moves", Some(table.rules().to_string())),
         ("range", Some(format!("0..={}", table.max()))),
         ("size", Some(format!("{}, stored as {}", ByteSize(table.bytes()), table.storage()))),

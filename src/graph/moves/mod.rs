@@ -1,12 +1,14 @@
 //! The rules of the walk: which moves there are, what they cost, and how high a route may go.
 
+mod arc;
 mod ceiling;
-pub(super) mod free_cycle;
 mod parse;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+pub use arc::Arc;
 
 use crate::{Error, Result, Setting};
 
@@ -97,6 +99,15 @@ impl fmt::Display for Move {
 #[serde(try_from = "Vec<Move>")]
 pub struct Moves(pub(crate) Vec<Move>);
 
+impl Moves {
+    /// Whether free moves lead both up and down, without which they can form no cycle.
+    pub(crate) fn may_circle_freely(&self) -> bool {
+        let free = || self.0.iter().filter(|one| one.cost == 0);
+        free().any(|one| one.factor > 1 || one.offset > 0)
+            && free().any(|one| one.divisor > 1 || one.offset < 0)
+    }
+}
+
 impl Default for Moves {
     fn default() -> Self {
         let classic = [(1, -1), (1, 1), (2, 0)];
@@ -138,11 +149,19 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// The highest position that a search must visit to answer all pairs in `0..=max`.
-    pub(crate) fn search_ceiling(&self, max: u32) -> Result<u32> {
+    /// Those of a table that is not for the number line.
+    pub(crate) const NONE: &Self = &Self { moves: Moves(Vec::new()), ceiling: None };
+
+    pub(crate) fn require_max(max: u32) -> Result<()> {
         if max > MAX_LIMIT {
             return Err(Error::invalid(format!("the max {max} is above the limit of 10^7")));
         }
+        Ok(())
+    }
+
+    /// The highest position that a search must visit to answer all pairs in `0..=max`.
+    pub(crate) fn search_ceiling(&self, max: u32) -> Result<u32> {
+        Self::require_max(max)?;
         let proven = ceiling::proven(&self.moves.0, max);
         match self.ceiling {
             None => proven.map_err(|reason| Error::CeilingNeeded { reason }),

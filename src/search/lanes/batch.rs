@@ -10,11 +10,12 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::SHAPE_BYTES;
-use super::shape::{Lane, Shape};
+use super::shape::Shape;
 use crate::graph::{Arc, Graph};
-use crate::runs::{Recorder, Run, Span};
+use crate::runs::{Run, RunRecorder, Span};
 use crate::search::frontier::{CostQueues, Fifo, Frontier, Upward};
 use crate::search::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
+use crate::support::lane::{Lane, bits};
 
 /// Why a batch was given up.
 pub(super) enum Failure {
@@ -67,11 +68,11 @@ impl<L: Lane> Batch<L> {
     }
 
     /// Searches from `sources`, and records their answers unless it fails.
-    pub fn run(&mut self, sources: &Range<u32>, recorder: &mut Recorder) -> Result<(), Failure> {
+    pub fn run(&mut self, sources: &Range<u32>, recorder: &mut RunRecorder) -> Result<(), Failure> {
         self.start(sources);
         let (arcs, mut slots) = (self.arcs.clone(), std::mem::take(&mut self.slots));
         let outcome = with_unrolled!(&arcs[..], unrolled => match self.graph.uniform_cost() {
-            _ if self.graph.only_rises() => {
+            _ if arcs.iter().all(|arc| arc.rises()) => {
                 self.corrections.clear();
                 self.search(unrolled, Upward(sources.start..self.graph.ceiling() + 1))
             }
@@ -119,7 +120,7 @@ impl<L: Lane> Batch<L> {
             }
             let hastened = self.contest(position, contested)?;
             if F::REORDERS {
-                bits(hastened)
+                bits(hastened.into())
                     .for_each(|arc| frontier.push(arc, self.arcs[arc].landing(position) as u32));
             }
         }
@@ -141,7 +142,7 @@ impl<L: Lane> Batch<L> {
     ) -> Result<u32, Failure> {
         let Label { base, shape, .. } = self.labels[position as usize];
         let mut hastened = 0;
-        for index in bits(contested) {
+        for index in bits(contested.into()) {
             let arc = self.arcs[index];
             let Some(next) = arc.follow(position, self.graph.ceiling()) else { continue };
             let known = &self.labels[next as usize];
@@ -210,7 +211,7 @@ impl<L: Lane> Batch<L> {
 
     /// Records the answers of the last search. Each shape is turned into runs only once.
     #[inline(never)]
-    fn record(&self, recorder: &mut Recorder) {
+    fn record(&self, recorder: &mut RunRecorder) {
         let mut spans: Vec<Span> = bytemuck::zeroed_vec(self.shapes.len());
         let mut runs = Vec::new();
         let mut target = 0;
@@ -288,14 +289,4 @@ fn scan<F: Frontier>(
         },
     );
     contested
-}
-
-/// The indexes of the bits that are set.
-#[inline(always)]
-fn bits(mut word: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let index = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        index
-    })
 }

@@ -7,30 +7,7 @@ use fearless_simd::prelude::*;
 use super::LANES;
 use crate::Cell;
 use crate::runs::Run;
-
-/// An unsigned integer that a lane can hold.
-pub(super) trait Lane:
-    SimdIntElement + Ord + Into<u64> + TryFrom<u64> + Send + 'static
-{
-    /// Stands for an unreached lane, or for a number that does not fit.
-    const FULL: Self;
-    type Vector<S: Simd>: SimdInt<S, Element = Self>;
-
-    #[inline(always)]
-    fn saturating_from(value: u64) -> Self {
-        Self::try_from(value).unwrap_or(Self::FULL)
-    }
-}
-
-macro_rules! lane {
-    ($($integer:ty => $vector:ident),*) => {$(
-        impl Lane for $integer {
-            const FULL: Self = Self::MAX;
-            type Vector<S: Simd> = S::$vector;
-        }
-    )*};
-}
-lane!(u8 => u8s, u16 => u16s, u32 => u32s, u64 => u64s);
+use crate::support::lane::Lane;
 
 /// Each lane's distance above a label's base, and its ways. An unreached lane is `FULL` and 0.
 #[derive(Clone, Copy)]

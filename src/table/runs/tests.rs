@@ -2,10 +2,11 @@
 
 use super::*;
 use crate::graph::Graph;
-use crate::runs::{Recorder, Strip};
+use crate::runs::{RunRecorder, Strip};
 use crate::support::random::Random;
 use crate::support::slices::split;
-use crate::{Cell, Rules};
+use crate::table::{Blocks, Header, Shape, Unfit, Writer};
+use crate::{Cell, Region, Rules, Table};
 
 /// A line of straight pieces, whose numbers have up to `bits` bits.
 fn any_line(random: &mut Random, len: usize, bits: u64) -> Vec<Cell> {
@@ -30,7 +31,7 @@ fn any_line(random: &mut Random, len: usize, bits: u64) -> Vec<Cell> {
 
 /// The blocks of `lines`, recorded in strips of `strip_len` indexes.
 fn encode(layout: Layout, lines: &[Vec<Cell>], strip_len: u32) -> Result<Blocks, Unfit> {
-    let mut recorder = Recorder::new();
+    let mut recorder = RunRecorder::default();
     let record = |indexes: std::ops::Range<u32>| {
         recorder.restart(indexes.start, lines.len());
         indexes.for_each(|index| recorder.push_row(lines.iter().map(|line| line[index as usize])));
@@ -39,7 +40,7 @@ fn encode(layout: Layout, lines: &[Vec<Cell>], strip_len: u32) -> Result<Blocks,
         strip
     };
     let strips: Vec<_> = split(0..layout.max + 1, strip_len).map(record).collect();
-    Blocks::encode(layout, 0..layout.block_count(), &strips)
+    super::encode(layout, 0..layout.block_count(), &strips)
 }
 
 #[test]
@@ -57,14 +58,17 @@ fn any_runs_survive_any_layout() {
         let lines: Vec<_> = (0..side).map(|_| any_line(&mut random, side, bits)).collect();
         let blocks = encode(layout, &lines, 1 + random.below(100) as u32).unwrap();
         assert!(
-            blocks.records == encode(layout, &lines, max + 1).unwrap().records,
+            blocks.bytes == encode(layout, &lines, max + 1).unwrap().bytes,
             "the cuts show in the bytes"
         );
 
         let (file, rules) = (tempfile::NamedTempFile::new().unwrap(), Rules::default());
-        let header = Header::new(&rules, layout, &Graph::new(&rules, max, true).unwrap());
-        let mut writer = Writer::new(file.as_file(), header).unwrap();
-        writer.append(&[blocks]).unwrap();
+        let header =
+            Header::new(Some(&rules), Shape::Runs(layout), &Graph::new(&rules, max, true).unwrap());
+        let mut writer = Writer::new(file.as_file(), header, &[]).unwrap();
+        // Half the cases are written as on a file system that cannot allocate.
+        writer.allocated = writer.allocated.filter(|_| random.below(2) == 0);
+        writer.append(&mut [blocks]).unwrap();
         writer.finish().unwrap();
 
         let table = Table::open(file.path()).unwrap();

@@ -7,9 +7,19 @@
 
 use std::ops::Range;
 
-use super::bits::{self, NARROW, low_bits, read_narrow};
+use super::Layout;
 use crate::Cell;
 use crate::runs::Run;
+use crate::table::bits::{self, NARROW, low_bits, read_narrow};
+
+pub(crate) const ENTRY_LEN: usize = 40;
+
+/// The bytes that `block` takes, unless its entry makes no sense.
+pub(crate) fn block_len(entry: &[u8; ENTRY_LEN], layout: Layout, block: u64) -> Option<u64> {
+    let (entry, (band, lines)) = (Entry::decode(entry), layout.block(block));
+    let is_valid = entry.runs > 0 && entry.fields.iter().all(|field| field.width <= 64);
+    is_valid.then(|| entry.records_len(layout.band_bits(band.start), lines.len()))
+}
 
 /// The smallest value of a field in a block, and the bits that its offsets take.
 #[derive(Clone, Copy, Debug)]
@@ -30,53 +40,17 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub const LEN: usize = 40;
-    const CHECKSUM_AT: usize = 36;
-
     #[inline]
-    pub fn decode(bytes: &[u8; Self::LEN]) -> Self {
+    pub fn decode(bytes: &[u8; ENTRY_LEN]) -> Self {
         let word = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
         let field = |index: usize| Packing { base: word(index + 1), width: bytes[32 + index] };
         Self { offset: word(0), fields: [field(0), field(1), field(2)], runs: bytes[35] }
     }
 
-    /// The entry's bytes. `records_checksum` is the CRC-32 of the records.
-    pub fn encode(self, block: u64, records_checksum: u32) -> [u8; Self::LEN] {
-        let mut bytes = [0; Self::LEN];
-        let [distance, slope, ways] = self.fields;
-        let words = [self.offset, distance.base, slope.base, ways.base].map(u64::to_le_bytes);
-        bytes[..32].copy_from_slice(words.as_flattened());
-        bytes[32..Self::CHECKSUM_AT].copy_from_slice(&[
-            distance.width,
-            slope.width,
-            ways.width,
-            self.runs,
-        ]);
-
-        let mut checksum = crc32fast::Hasher::new_with_initial(records_checksum);
-        checksum.update(&bytes[..Self::CHECKSUM_AT]);
-        checksum.update(&block.to_le_bytes());
-        bytes[Self::CHECKSUM_AT..].copy_from_slice(&checksum.finalize().to_le_bytes());
-        bytes
-    }
-
-    /// Whether `bytes` are the entry of `block`, and its records in `file` are as they were
-    /// written.
-    pub fn is_intact(
-        bytes: &[u8; Self::LEN],
-        block: u64,
-        band_bits: u32,
-        lines: usize,
-        file: &[u8],
-    ) -> bool {
-        let entry = Self::decode(bytes);
-        if entry.runs == 0 || entry.fields.iter().any(|field| field.width > 64) {
-            return false;
-        }
-        let len = entry.records_len(band_bits, lines) as usize;
-        let records =
-            usize::try_from(entry.offset).ok().and_then(|offset| file.get(offset..)?.get(..len));
-        records.is_some_and(|records| entry.encode(block, crc32fast::hash(records)) == *bytes)
+    /// The entry's bytes between its offset and its checksum.
+    pub fn middle(self) -> Vec<u8> {
+        let bases = self.fields.into_iter().flat_map(|field| field.base.to_le_bytes());
+        bases.chain(self.fields.map(|field| field.width)).chain([self.runs]).collect()
     }
 
     /// The bytes that the records of `lines` lines take.

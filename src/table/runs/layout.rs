@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-/// Splitting each octave into 2^24 bands leaves one index in each, whatever `max` is.
+/// Splitting each octave into 2^24 bands leaves one index in each, whatever `max` is. A run is
+/// then a bit-packed cell.
 const CELL_SPLIT: u8 = 24;
 
 /// How a table's pairs are arranged into blocks.
@@ -24,11 +25,6 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn runs(max: u32, is_transposed: bool, octave_split: u8) -> Self {
         Self { max, is_transposed, octave_split, block_lines_log2: 8 }
-    }
-
-    /// With one index in a band, a run shrinks to a bit-packed cell.
-    pub fn cells(max: u32) -> Self {
-        Self { max, is_transposed: false, octave_split: CELL_SPLIT, block_lines_log2: 11 }
     }
 
     /// The same with narrower bands, which hold fewer runs.

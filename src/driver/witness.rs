@@ -1,0 +1,53 @@
+//! Checks a new table against the plain searches that were made to plan it.
+
+use rayon::prelude::*;
+
+use crate::answers::verify::{Lines, Mismatch};
+use crate::graph::Graph;
+use crate::{Cell, Result, Table};
+
+/// A plain search, boiled down to a number.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Witness {
+    /// The rank of its source in the table or, if it went backward, of its target.
+    rank: u32,
+    is_backward: bool,
+    digest: u64,
+}
+
+impl Witness {
+    /// `cells` are its answers for the other side of the table, in order.
+    pub fn new(rank: u32, is_backward: bool, cells: impl Iterator<Item = Cell>) -> Self {
+        Self { rank, is_backward, digest: digest(0, cells) }
+    }
+}
+
+/// A sum, so that it can be taken in pieces. A change to any one cell changes it.
+fn digest(first: u64, cells: impl Iterator<Item = Cell>) -> u64 {
+    let term = |(place, cell): (u64, Cell)| {
+        let weight = (2 * place + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (cell.distance ^ cell.ways.rotate_left(32)).wrapping_mul(weight)
+    };
+    (first..).zip(cells).map(term).fold(0, u64::wrapping_add)
+}
+
+/// An answer in `table` that a witness contradicts, if there is one. Runs on the current pool.
+pub(super) fn contradiction(
+    table: &Table,
+    graph: &Graph,
+    witnesses: &[Witness],
+) -> Result<Option<Mismatch>> {
+    let all = table.window(&Default::default())?;
+    let hear = |&Witness { rank, is_backward, digest: expected }: &Witness| {
+        let lines = Lines { window: &all, is_backward };
+        let (mut cells, mut place, mut found) = (Vec::new(), 0, 0u64);
+        for part in lines.line(rank).parts(1 << 14) {
+            cells.resize(part.pairs() as usize, Cell::UNREACHABLE);
+            part.fill(&mut cells, |cell| cell)?;
+            found = found.wrapping_add(digest(place, cells.iter().copied()));
+            place += part.pairs();
+        }
+        if found == expected { Ok(None) } else { lines.compare(graph, &[rank], &()) }
+    };
+    witnesses.par_iter().map(hear).try_reduce(|| None, |a, b| Ok(a.or(b)))
+}

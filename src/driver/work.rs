@@ -1,0 +1,103 @@
+//! What the driver needs of a layout: tasks that search and pack, in file order.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::Estimate;
+use super::witness::Witness;
+use crate::search::Course;
+use crate::table::{Blocks, Shape, Unfit};
+use crate::{Cell, Error, Kernel, Progress, Result, SimdLevel};
+
+/// Why a task failed.
+#[derive(Debug)]
+pub(crate) enum Setback {
+    Unfit(Unfit),
+    Failed(Error),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl From<Unfit> for Setback {
+    fn from(unfit: Unfit) -> Self {
+        Self::Unfit(unfit)
+    }
+}
+
+pub(crate) struct Tasks {
+    pub count: usize,
+    /// How many may be begun and not yet written.
+    pub most_in_flight: usize,
+    /// The units of progress that they report between them.
+    pub units: u64,
+    /// How many adjacent sources a kernel takes at once, unless its time does not follow them.
+    #[cfg_attr(not(feature = "bench"), allow(dead_code))]
+    pub batch: Option<u32>,
+}
+
+/// Gives the answer for the ranks of a source and a target in the course.
+pub(crate) type Answers<'a> = &'a dyn Fn(u32, u32) -> Cell;
+
+pub(crate) trait Work: Send + Sync {
+    fn course(&self) -> &Course;
+
+    /// The layout, and the arrays that go with it.
+    fn shape(&self) -> (Shape, &[Vec<u8>]);
+
+    fn estimate(&self) -> Estimate;
+
+    /// The kernel that has done the most, and the SIMD level that it used.
+    fn kernel(&self) -> (Kernel, SimdLevel);
+
+    /// The plain searches that the finished table must agree with.
+    fn witnesses(&self) -> &[Witness];
+
+    fn tasks(&self) -> Tasks;
+
+    /// The blocks that a task completes, which may be none.
+    fn run(
+        &self,
+        task: usize,
+        progress: &dyn Progress,
+        packing: &Stopwatch,
+    ) -> Result<Vec<Blocks>, Setback>;
+
+    /// Takes back blocks that have been written, whose memory later tasks can use.
+    fn recycle(&self, _written: Vec<Blocks>) {}
+
+    /// Makes ready to start again in a way that avoids `setback`, or else gives it back.
+    fn recover(&mut self, setback: Setback) -> Result<(), Setback> {
+        Err(setback)
+    }
+
+    /// Searches from the sources at `ranks`, and only shows their answers to `look`, some at a
+    /// time. Returns the time of the search.
+    #[cfg_attr(not(feature = "bench"), allow(dead_code))]
+    fn rehearse(
+        &self,
+        ranks: Range<u32>,
+        look: &mut dyn FnMut(Range<u32>, Answers) -> Result<()>,
+    ) -> Result<Duration>;
+}
+
+/// Adds up time over several threads.
+#[derive(Default)]
+pub(crate) struct Stopwatch(AtomicU64);
+
+impl Stopwatch {
+    pub fn time<T>(&self, work: impl FnOnce() -> T) -> T {
+        let started = Instant::now();
+        let result = work();
+        self.0.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+        result
+    }
+
+    pub fn total(&self) -> Duration {
+        Duration::from_nanos(self.0.load(Relaxed))
+    }
+}

@@ -1,0 +1,28 @@
+//! Exact decimal figures.
+
+use std::fmt;
+
+/// The number `units` / 10^`places`. It displays exactly, without zeros at the end of a fraction.
+///
+/// ```
+/// assert_eq!(hideseek::Decimal { units: 30, places: 2 }.to_string(), "0.3");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decimal {
+    /// The figure with its decimal point left out.
+    pub units: u128,
+    /// How many digits follow the point.
+    pub places: u8,
+}
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let places = usize::from(self.places);
+        let digits = format!("{:01$}", self.units, places + 1);
+        let (whole, fraction) = digits.split_at(digits.len() - places);
+        match fraction.trim_end_matches('0') {
+            "" => f.pad(whole),
+            fraction => f.pad(&format!("{whole}.{fraction}")),
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! What the nodes are called, and which node has a name.
+//!
+//! The index is kept as the bytes that a table stores, so one reader serves a graph in memory and a
+//! mapped file. `docs/format.md` describes them.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::Adjacency;
+use crate::Result;
+use crate::error::quoted;
+use crate::support::slices::bytes_at;
+
+/// The name of a node. On the number line it is the position.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(untagged)]
+pub enum Name<'a> {
+    /// Where every name of a graph is a whole number.
+    Integer(i64),
+    /// In any other graph.
+    Text(Cow<'a, str>),
+}
+
+impl Name<'_> {
+    /// The same name, borrowing nothing.
+    pub fn into_owned(self) -> Name<'static> {
+        match self {
+            Self::Integer(value) => Name::Integer(value),
+            Self::Text(text) => Name::Text(text.into_owned().into()),
+        }
+    }
+
+    /// The whole number that the name is, as `17` and `17.0` are, and `007` is not.
+    pub fn as_integer(&self) -> Option<i64> {
+        match self {
+            Self::Integer(value) => Some(*value),
+            Self::Text(text) => whole_number(text),
+        }
+    }
+
+    /// The name for a message.
+    pub(crate) fn shown(&self) -> String {
+        match self {
+            Self::Integer(value) => value.to_string(),
+            Self::Text(text) => quoted(text.as_bytes()),
+        }
+    }
+}
+
+fn whole_number(text: &str) -> Option<i64> {
+    let (whole, zeros) = text.split_once('.').unwrap_or((text, "0"));
+    let digits = whole.strip_prefix('-').unwrap_or(whole);
+    let is_plain = whole == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
+    let is_whole = !zeros.is_empty() && zeros.bytes().all(|digit| digit == b'0');
+    whole.parse().ok().filter(|_| is_plain && is_whole)
+}
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(value) => value.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+macro_rules! name_from {
+    ($($source:ty => $variant:ident),*) => {$(
+        impl<'a> From<$source> for Name<'a> {
+            fn from(name: $source) -> Self {
+                Self::$variant(name.into())
+            }
+        }
+    )*};
+}
+name_from!(i64 => Integer, i32 => Integer, u32 => Integer, &'a str => Text, &'a String => Text, String => Text);
+
+/// An array that may have to be checked before it is read.
+pub(crate) trait Bytes {
+    fn get(&self, range: Range<usize>) -> Result<&[u8]>;
+
+    /// The array's element of `LEN` bytes at `index`.
+    #[inline]
+    fn element<const LEN: usize>(&self, index: u32) -> Result<[u8; LEN]> {
+        let start = index as usize * LEN;
+        self.get(start..start + LEN).map(|bytes| bytes_at(bytes, 0))
+    }
+
+    #[inline]
+    fn u32(&self, index: u32) -> Result<u32> {
+        self.element(index).map(u32::from_le_bytes)
+    }
+}
+
+impl Bytes for Vec<u8> {
+    fn get(&self, range: Range<usize>) -> Result<&[u8]> {
+        Ok(&self[range])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum NameKind {
+    /// Consecutive integers, which need no index.
+    Counted,
+    Integers,
+    Text,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Names<B = Vec<u8>> {
+    pub kind: NameKind,
+    pub len: u32,
+    /// The name of node 0, where they are counted.
+    pub first: i64,
+    /// Each name's bytes, and for text where each starts. Then a hash table: where each bucket
+    /// starts, and the nodes of all buckets, sorted within each by their names' bytes.
+    pub arrays: [B; 4],
+}
+
+impl Names {
+    pub fn counted(first: i64, len: u32) -> Self {
+        Self { kind: NameKind::Counted, len, first, arrays: Default::default() }
+    }
+
+    /// The names must differ.
+    pub fn integers(names: &[i64]) -> Self {
+        if names.windows(2).all(|two| two[0].checked_add(1) == Some(two[1])) {
+            return Self::counted(names.first().copied().unwrap_or(0), names.len() as u32);
+        }
+        let keys: Vec<u8> = names.iter().flat_map(|name| name.to_le_bytes()).collect();
+        let [buckets, members] = hash_table(names.len(), |node| &keys[8 * node..][..8]);
+        let arrays = [keys, Vec::new(), buckets, members];
+        Self { kind: NameKind::Integers, len: names.len() as u32, first: 0, arrays }
+    }
+
+    /// `starts` says where each name starts in `text`, and last where they end. They must differ.
+    pub fn text(text: String, starts: &[usize]) -> Self {
+        let (keys, len) = (text.into_bytes(), starts.len() - 1);
+        let [buckets, members] = hash_table(len, |node| &keys[starts[node]..starts[node + 1]]);
+        let starts = starts.iter().flat_map(|&start| (start as u64).to_le_bytes()).collect();
+        Self {
+            kind: NameKind::Text,
+            len: len as u32,
+            first: 0,
+            arrays: [keys, starts, buckets, members],
+        }
+    }
+}
+
+impl<B: Bytes> Names<B> {
+    /// The name of a node below `len`.
+    #[inline]
+    pub fn name(&self, node: u32) -> Result<Name<'_>> {
+        self.name_with(node, |range| self.arrays[0].get(range))
+    }
+
+    /// The same, borrowing its text from whatever `keys` reads the first array from.
+    #[inline]
+    pub fn name_with<'a>(
+        &self,
+        node: u32,
+        keys: impl FnOnce(Range<usize>) -> Result<&'a [u8]>,
+    ) -> Result<Name<'a>> {
+        Ok(match self.kind {
+            NameKind::Counted => Name::Integer(self.first.wrapping_add(node.into())),
+            NameKind::Integers => Name::Integer(i64::from_le_bytes(self.arrays[0].element(node)?)),
+            NameKind::Text => Name::Text(String::from_utf8_lossy(keys(self.key_range(node)?)?)),
+        })
+    }
+
+    /// The node that has `name`. A number may be given as text, and text that is a number as one.
+    #[inline]
+    pub fn find(&self, name: &Name) -> Result<Option<u32>> {
+        match (self.kind, name) {
+            (NameKind::Text, Name::Text(text)) => self.find_key(text.as_bytes()),
+            (NameKind::Text, Name::Integer(value)) => self.find_key(value.to_string().as_bytes()),
+            (NameKind::Integers, _) => {
+                name.as_integer().map_or(Ok(None), |value| self.find_key(&value.to_le_bytes()))
+            }
+            (NameKind::Counted, _) => {
+                let node = name.as_integer().and_then(|value| value.checked_sub(self.first));
+                Ok(node.and_then(|node| node.try_into().ok()).filter(|&node| node < self.len))
+            }
+        }
+    }
+
+    /// A binary search of one bucket, so that even names chosen to collide cost few probes.
+    #[inline]
+    pub fn find_key(&self, key: &[u8]) -> Result<Option<u32>> {
+        let [_, _, buckets, members] = &self.arrays;
+        let bucket = bucket_of(key, self.len);
+        let (mut low, mut high) = (buckets.u32(bucket)?, buckets.u32(bucket + 1)?);
+        while low < high {
+            let middle = low.midpoint(high);
+            let node = members.u32(middle)?.min(self.len - 1);
+            match self.key(node)?.cmp(key) {
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Ok(Some(node)),
+                Ordering::Greater => high = middle,
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    pub fn key(&self, node: u32) -> Result<&[u8]> {
+        self.arrays[0].get(self.key_range(node)?)
+    }
+
+    #[inline]
+    fn key_range(&self, node: u32) -> Result<Range<usize>> {
+        let start = |node| match self.kind {
+            NameKind::Text => {
+                self.arrays[1].element(node).map(|it| u64::from_le_bytes(it) as usize)
+            }
+            _ => Ok(8 * node as usize),
+        };
+        Ok(start(node)?..start(node + 1)?)
+    }
+}
+
+/// Mixes `word` into `state`.
+#[inline]
+pub(super) fn mix(state: u64, word: u64) -> u64 {
+    let product = (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    product ^ (product >> 32)
+}
+
+#[inline]
+pub(super) fn hash(key: &[u8]) -> u64 {
+    let word = |start| u64::from_le_bytes(bytes_at(key, start));
+    (0..key.len()).step_by(8).map(word).fold(key.len() as u64, mix)
+}
+
+#[inline]
+fn bucket_of(key: &[u8], buckets: u32) -> u32 {
+    (((hash(key) >> 32) * u64::from(buckets)) >> 32) as u32
+}
+
+fn hash_table<'a>(len: usize, key: impl Fn(usize) -> &'a [u8]) -> [Vec<u8>; 2] {
+    let placed = (0..len).map(|node| (bucket_of(key(node), len as u32), node as u32, 0));
+    let Adjacency { starts, heads: mut members, .. } = Adjacency::new(len, placed);
+    for bucket in starts.windows(2) {
+        members[bucket[0] as usize..bucket[1] as usize]
+            .sort_unstable_by_key(|&it| key(it as usize));
+    }
+    [starts, members].map(|array| array.iter().flat_map(|value| value.to_le_bytes()).collect())
+}

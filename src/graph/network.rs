@@ -1,0 +1,178 @@
+//! A user's own graph: named nodes, and edges with exact costs.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::names::{hash, mix};
+use super::{Adjacency, Graph, Name, Names, free_cycle};
+use crate::{Error, Limit, Remedy, Result};
+
+/// The most nodes in a graph.
+pub const NODE_LIMIT: u32 = 100_000_000;
+/// The most edges in a graph.
+pub const EDGE_LIMIT: u64 = 1_000_000_000;
+
+/// A graph to [`Build`](crate::Build) a table for. Cloning it copies nothing.
+///
+/// Of parallel edges the cheapest counts, once, and loops are ignored.
+#[derive(Clone)]
+pub struct Network {
+    pub(crate) names: Arc<Names>,
+    /// The arcs, and the arcs turned around. An undirected graph has the same for both.
+    pub(crate) arcs: [Arc<Adjacency>; 2],
+    decimals: u8,
+    parallel_edges: u64,
+    loops: u64,
+}
+
+impl Network {
+    /// The nodes `0..nodes`, with edges that are each two nodes and a whole cost.
+    ///
+    /// ```
+    /// let triangle = hideseek::Network::numbered(3, &[(0, 1, 5), (1, 2, 5), (0, 2, 10)], false)?;
+    /// assert_eq!(triangle.arcs(), 6);
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn numbered(nodes: u32, edges: &[(u32, u32, u64)], is_directed: bool) -> Result<Self> {
+        Self::admit(nodes.into(), edges.len() as u64)?;
+        if let Some((from, to, _)) = edges.iter().find(|(from, to, _)| *from.max(to) >= nodes) {
+            return Err(Error::invalid(format!("the edge from {from} to {to} leaves 0..{nodes}")));
+        }
+        Self::new(Names::counted(0, nodes), edges.iter().copied(), 0, Some(is_directed))
+    }
+
+    /// Refuses a graph that passes a limit, or that the memory could not hold.
+    pub(crate) fn admit(nodes: u64, edges: u64) -> Result<()> {
+        if nodes > NODE_LIMIT.into() || edges > EDGE_LIMIT {
+            return Err(Error::BadGraph(format!(
+                "{nodes} nodes and {edges} edges are above the limit of 10^8 nodes and 10^9 edges"
+            )));
+        }
+        let remedy = |_| Remedy::new("use a machine with more memory", []);
+        Limit::of_memory().admit("the graph", 16 * nodes + 48 * edges, remedy)
+    }
+
+    /// `edges` join nodes of `names`, at costs in units of 10^-`decimals`. With no direction given,
+    /// each must be listed both ways. The caller has passed [`Self::admit`].
+    pub(crate) fn new(
+        names: Names,
+        edges: impl Iterator<Item = (u32, u32, u64)> + Clone,
+        decimals: u8,
+        is_directed: Option<bool>,
+    ) -> Result<Self> {
+        if names.len == 0 {
+            return Err(Error::BadGraph("the graph has no nodes".to_owned()));
+        }
+        let (listed, copies) =
+            (edges.clone().count(), if is_directed == Some(false) { 2 } else { 1 });
+        let turned = edges.filter(|(from, to, _)| from != to).flat_map(|(from, to, cost)| {
+            [(to, from, cost), (from, to, cost)].into_iter().take(copies)
+        });
+        // Two stable passes sort the arcs in linear time.
+        let mut forward = Adjacency::new(names.len as usize, turned).reversed();
+        let proper = forward.arcs() / copies;
+        forward.merge_parallel();
+        if forward.longest_route() > i64::MAX as u128 {
+            return Err(Error::CostsTooLarge { decimals: fitting_decimals(&forward, decimals) });
+        }
+
+        let backward = (copies == 1).then(|| forward.reversed()).filter(|it| *it != forward);
+        if let (Some(backward), None) = (&backward, is_directed) {
+            let mut pairs = forward.all().zip(backward.all());
+            let (own, turned) = pairs.find(|(own, turned)| own != turned).unwrap_or_default();
+            let (from, to) = if own < turned { (own.0, own.1) } else { (turned.1, turned.0) };
+            let [from, to] = [names.name(from)?, names.name(to)?].map(Name::into_owned);
+            return Err(Error::DirectionNeeded { from, to });
+        }
+        let (parallel_edges, loops) =
+            ((proper - forward.arcs() / copies) as u64, (listed - proper) as u64);
+        let forward = Arc::new(forward);
+        let backward = backward.map_or_else(|| Arc::clone(&forward), Arc::new);
+        Ok(Self {
+            names: Arc::new(names),
+            arcs: [forward, backward],
+            decimals,
+            parallel_edges,
+            loops,
+        })
+    }
+
+    /// The number of nodes.
+    pub fn nodes(&self) -> u32 {
+        self.names.len
+    }
+
+    /// The number of arcs after merging. An undirected edge is two.
+    pub fn arcs(&self) -> u64 {
+        self.arcs[0].arcs() as u64
+    }
+
+    /// Whether some arc has no reverse of the same cost.
+    pub fn is_directed(&self) -> bool {
+        !Arc::ptr_eq(&self.arcs[0], &self.arcs[1])
+    }
+
+    /// Costs and distances are counted in units of 10^-this.
+    pub fn decimals(&self) -> u8 {
+        self.decimals
+    }
+
+    /// How many edges repeated another one, and were merged with it.
+    pub fn parallel_edges(&self) -> u64 {
+        self.parallel_edges
+    }
+
+    /// How many edges led from a node to itself, and were ignored.
+    pub fn loops(&self) -> u64 {
+        self.loops
+    }
+
+    /// The name of the node with this index, if there is one.
+    pub fn name(&self, node: u32) -> Option<Name<'_>> {
+        (node < self.nodes()).then(|| self.names.name(node).ok())?
+    }
+
+    /// The graph to search. With `counts`, it must have no cycle of free edges.
+    pub(crate) fn graph(&self, counts: bool) -> Result<Graph> {
+        let graph = Graph::of_edges(self.arcs.clone(), counts);
+        match (counts && graph.has_free_arcs()).then(|| free_cycle::find(&graph)).flatten() {
+            Some(cycle) => Err(Error::FreeEdges { node: self.names.name(cycle[0])?.into_owned() }),
+            None => Ok(graph),
+        }
+    }
+
+    /// A number that is the same for the same graph, in whatever order it was listed.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let of_name = |name| match name {
+            Name::Integer(value) => mix(mix(1, value as u64), 1),
+            Name::Text(text) => mix(hash(text.as_bytes()), 2),
+        };
+        let nodes: Vec<u64> =
+            (0..self.nodes()).filter_map(|node| self.name(node)).map(of_name).collect();
+        let of_arc = |(from, to, cost): (u32, u32, u64)| {
+            [nodes[from as usize], nodes[to as usize], cost, self.decimals.into()]
+                .into_iter()
+                .fold(0, mix)
+        };
+        self.arcs[0].all().map(of_arc).chain(nodes.iter().copied()).fold(0, u64::wrapping_add)
+    }
+}
+
+/// The most decimal places with which every sum of the costs would fit, even if each is rounded up.
+fn fitting_decimals(arcs: &Adjacency, decimals: u8) -> Option<u8> {
+    let longest = std::iter::successors(Some(arcs.longest_route()), |longest| Some(longest / 10));
+    let mut fewer = (0..=decimals).rev().zip(longest);
+    fewer.find(|&(_, longest)| longest + arcs.nodes() as u128 <= i64::MAX as u128).map(|it| it.0)
+}
+
+impl fmt::Display for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a graph of {} nodes and {} arcs", self.nodes(), self.arcs())
+    }
+}
+
+impl fmt::Debug for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Network({self})")
+    }
+}

@@ -1,0 +1,69 @@
+//! Lays the sources or the targets along a side of the map, and labels them.
+
+use super::draw::MAP;
+use super::scale::Scale;
+use crate::{Decimal, Nodes, Result, Table};
+
+/// A longer name would run into the axis's title.
+const NAME_CHARS: usize = 7;
+
+/// How far along the axis a label stands, from 0 to 1, and its text.
+pub(super) type Tick = (f64, String);
+
+pub(super) struct Axis<'a> {
+    table: &'a Table,
+    nodes: &'a Nodes,
+    /// The first position, where the nodes are a range of the number line.
+    first: Option<u32>,
+}
+
+impl<'a> Axis<'a> {
+    pub fn new(table: &'a Table, nodes: &'a Nodes) -> Self {
+        let first = nodes.as_range().filter(|_| !table.is_graph()).map(|range| range.start);
+        Self { table, nodes, first }
+    }
+
+    pub fn is_wide(&self) -> bool {
+        let len = self.nodes.len() as u32;
+        self.first.is_some_and(|first| len > 2000 && (first + len) / 100 > first)
+    }
+
+    /// It spans positions, or else ranks.
+    fn scale(&self, is_log: bool) -> Scale {
+        let low = u64::from(self.first.unwrap_or(0));
+        Scale::new(low, low + self.nodes.len() as u64 - 1, is_log)
+    }
+
+    fn node(&self, value: u64) -> u32 {
+        self.nodes.at(value as u32 - self.first.unwrap_or(0))
+    }
+
+    /// The node at each pixel.
+    pub fn pixels(&self, is_log: bool) -> Vec<u32> {
+        (0..MAP).map(|pixel| self.node(self.scale(is_log).value_at(pixel, MAP))).collect()
+    }
+
+    pub fn ticks(&self, is_log: bool) -> Result<Vec<Tick>> {
+        let scale = self.scale(is_log);
+        let tick = |value| {
+            let name = self.table.name(self.node(value))?.to_string();
+            let mut text: String = name.chars().filter(|c| !c.is_control()).collect();
+            if let Some((end, _)) =
+                text.char_indices().nth(NAME_CHARS + 1).and(text.char_indices().nth(NAME_CHARS))
+            {
+                text.replace_range(end.., "…");
+            }
+            Ok((scale.share(value), text))
+        };
+        scale.ticks().into_iter().map(tick).collect()
+    }
+}
+
+/// A value of the colour bar, which counts units of 10^-`places`.
+pub(super) fn label(value: u64, places: u8) -> String {
+    let exact = Decimal { units: value.into(), places }.to_string();
+    match exact.parse::<f64>() {
+        Ok(number) if exact.len() > 9 => format!("{number:e}"),
+        _ => exact,
+    }
+}

@@ -1,0 +1,88 @@
+//! Which kernel runs. Nothing else decides that.
+
+use std::sync::Arc;
+
+use super::method::Method;
+use super::rows::RowByRow;
+use super::{Course, Kernel, METHODS, MakeSearch, Outlook, RunTerms, Team};
+use crate::graph::Graph;
+use crate::{Result, Rules};
+
+/// Up to this `max`, the classic table takes one search for each source: that is the stated job.
+const ONE_SEARCH_EACH: u32 = 200_000;
+
+/// The kernel that was asked for.
+#[derive(Clone)]
+pub(crate) enum Pick {
+    Own(Kernel),
+    /// A user's own kernel, which is reported as `queue`.
+    #[cfg_attr(not(feature = "bench"), allow(dead_code))]
+    Custom(Arc<MakeSearch>),
+}
+
+impl Pick {
+    /// The kernel for a table of runs, leaving out those that have `failed` on it.
+    pub fn for_runs(
+        &self,
+        rules: &Rules,
+        graph: &Graph,
+        outlook: Outlook,
+        failed: &[Kernel],
+    ) -> Result<(Kernel, RunTerms)> {
+        let kernel = match self {
+            Self::Custom(make) => {
+                return Ok((Kernel::Queue, RowByRow(Arc::clone(make)).for_runs(graph, outlook)?));
+            }
+            Self::Own(Kernel::Auto)
+                if rules.moves == Rules::default().moves && graph.max() <= ONE_SEARCH_EACH =>
+            {
+                Kernel::Lanes
+            }
+            Self::Own(Kernel::Auto) => {
+                let left = METHODS.iter().filter(|(kernel, _)| !failed.contains(kernel));
+                let timed = left.filter_map(|(kernel, it)| {
+                    Some((*kernel, it.for_runs(graph, outlook).ok()?.seconds))
+                });
+                timed.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Kernel::Queue, |(kernel, _)| kernel)
+            }
+            Self::Own(kernel) => *kernel,
+        };
+        Ok((kernel, method(kernel).for_runs(graph, outlook)?))
+    }
+
+    /// The kernels that share a table of tiles. `auto` takes only those that fit in `memory`.
+    pub fn for_tiles(&self, course: &Course, memory: u64) -> Result<Team> {
+        let mut members = Vec::new();
+        match self {
+            Self::Custom(make) => {
+                members.push((Kernel::Queue, RowByRow(Arc::clone(make)).for_tiles(course)?))
+            }
+            Self::Own(Kernel::Auto) => {
+                let mut left = memory;
+                for (kernel, method) in METHODS.into_iter().rev() {
+                    let Ok(terms) = method.for_tiles(course) else { continue };
+                    if members.is_empty() || terms.is_promising && terms.bytes <= left {
+                        left = left.saturating_sub(terms.bytes);
+                        members.insert(0, (kernel, terms));
+                    }
+                }
+            }
+            Self::Own(asked) => {
+                for kernel in
+                    [*asked].into_iter().chain((*asked != Kernel::Queue).then_some(Kernel::Queue))
+                {
+                    members.push((kernel, method(kernel).for_tiles(course)?));
+                }
+            }
+        }
+        Ok(Team::new(members, self.is_auto()))
+    }
+
+    pub fn is_auto(&self) -> bool {
+        matches!(self, Self::Own(Kernel::Auto))
+    }
+}
+
+fn method(kernel: Kernel) -> &'static dyn Method {
+    METHODS.iter().find(|(known, _)| *known == kernel).map_or(&super::queue::Plain, |it| it.1)
+}

@@ -1,0 +1,67 @@
+//! What the kernels of one build search: a graph, from some sources to some targets.
+
+use std::sync::{Arc, OnceLock};
+
+use fearless_simd::Level;
+
+use super::SimdLevel;
+use crate::Nodes;
+use crate::graph::{Adjacency, Graph};
+
+pub(crate) struct Course {
+    /// It is reversed where the table is transposed, and the two sides are then swapped.
+    pub graph: Graph,
+    pub sources: Nodes,
+    pub targets: Nodes,
+    pub is_transposed: bool,
+    pub simd: SimdLevel,
+    renumbered: OnceLock<Renumbered>,
+}
+
+/// The graph with its targets numbered first and in order, so that a node's label is its column.
+pub(super) struct Renumbered {
+    pub forward: Arc<Adjacency>,
+    pub backward: Arc<Adjacency>,
+    pub sources: Vec<u32>,
+}
+
+impl Course {
+    /// The course that answers from the first of `sides` to the second, if need be backwards.
+    pub fn new(graph: &Graph, mut sides: [Nodes; 2], is_transposed: bool, simd: SimdLevel) -> Self {
+        let graph = if is_transposed { graph.reversed() } else { graph.clone() };
+        sides.rotate_left(is_transposed.into());
+        let [sources, targets] = sides;
+        Self { graph, sources, targets, is_transposed, simd, renumbered: OnceLock::new() }
+    }
+
+    /// Turns a source and a target of the course into the table's (N, K).
+    pub fn pair(&self, source: u32, target: u32) -> (u32, u32) {
+        if self.is_transposed { (target, source) } else { (source, target) }
+    }
+
+    pub fn level(&self) -> Level {
+        self.simd.token().unwrap_or(Level::fallback())
+    }
+
+    pub(super) fn renumbered(&self) -> &Renumbered {
+        self.renumbered.get_or_init(|| {
+            let Self { graph, sources, targets, .. } = self;
+            let mut numbers = vec![u32::MAX; graph.positions()];
+            (0..).zip(targets.iter()).for_each(|(number, node)| numbers[node as usize] = number);
+            let others = numbers.iter_mut().filter(|number| **number == u32::MAX);
+            (targets.len() as u32..).zip(others).for_each(|(next, number)| *number = next);
+
+            let number = |node: u32| numbers[node as usize];
+            let arcs = (0..=graph.ceiling()).flat_map(|tail| {
+                graph.successors(tail).map(move |(head, cost)| (number(head), number(tail), cost))
+            });
+            let backward = Arc::new(Adjacency::new(graph.positions(), arcs));
+            let forward = if graph.is_undirected() {
+                Arc::clone(&backward)
+            } else {
+                Arc::new(backward.reversed())
+            };
+            Renumbered { forward, backward, sources: sources.iter().map(number).collect() }
+        })
+    }
+}

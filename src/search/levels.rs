@@ -1,0 +1,247 @@
+//! Breadth-first search from 64 near sources at once, a level at a time.
+//!
+//! Each node has a bit for each source, which says that the source has reached it (Then and others,
+//! "The More the Merrier", VLDB 2015). In a small world the sources reach a node on two or three
+//! levels between them, so its arcs are followed that often and not 64 times. Ways are a vector for
+//! each node, added up under the mask of the lanes that an arc is the first to bring. A small
+//! frontier pushes along its arcs; from a large one, each unfinished node pulls.
+
+use fearless_simd::prelude::*;
+
+use super::course::Renumbered;
+use super::method::{Method, Patience, SheetTerms};
+use super::wide::{self, Failure, Vectorised};
+use super::{Course, Outlook, RunTerms};
+use crate::graph::{Adjacency, Graph};
+use crate::sheet::{Column, Labels, Mask, SIDE, Vector};
+use crate::support::lane::Lane;
+use crate::{Error, Result};
+
+/// An arc costs about so many times as much to push along as to pull along.
+const PUSH_COST: usize = 3;
+
+pub(super) struct Levels;
+
+impl Method for Levels {
+    fn for_runs(&self, _: &Graph, _: Outlook) -> Result<RunTerms> {
+        Err(refusal("a table of tiles, and this one compresses into runs"))
+    }
+
+    fn for_tiles(&self, course: &Course) -> Result<SheetTerms> {
+        course.graph.uniform_cost().ok_or_else(|| refusal("equal costs"))?;
+        Ok(wide::terms::<Search>(course, 36))
+    }
+}
+
+fn refusal(need: &'static str) -> Error {
+    Error::Unsuited { kernel: crate::Kernel::Levels, need }
+}
+
+/// The first three hold a bit for each lane of each node.
+struct Search {
+    /// Reached before this level, on the last level, and on this one.
+    seen: Vec<u64>,
+    frontier: Vec<u64>,
+    gained: Vec<u64>,
+    /// The nodes that have bits in `frontier`, and those that have some in `gained`.
+    active: Vec<u32>,
+    fresh: Vec<u32>,
+    /// The predecessors that bring something to the node in hand.
+    offers: Vec<u32>,
+}
+
+impl Vectorised for Search {
+    fn new(course: &Course) -> Self {
+        let (bits, backward) = (vec![0; course.graph.positions()], &course.renumbered().backward);
+        let most_arcs = (0..bits.len() as u32).map(|node| backward.heads_of(node).len()).max();
+        let offers = vec![0; most_arcs.unwrap_or(0)];
+        Self {
+            seen: bits.clone(),
+            frontier: bits.clone(),
+            gained: bits,
+            active: Vec::new(),
+            fresh: Vec::new(),
+            offers,
+        }
+    }
+
+    #[inline(always)]
+    fn search<S: Simd, L: Lane>(
+        &mut self,
+        simd: S,
+        Renumbered { forward, backward, .. }: &Renumbered,
+        sources: &[u32],
+        labels: &mut Labels<L>,
+        patience: &Patience,
+    ) -> Result<(), Failure> {
+        self.seen.fill(0);
+        self.fresh.drain(..).for_each(|node| self.gained[node as usize] = 0);
+        for (lane, &source) in sources.iter().enumerate() {
+            self.gained[source as usize] = 1 << lane;
+            self.fresh.push(source);
+        }
+        let all = u64::MAX >> (SIDE - sources.len());
+        let (mut distance, mut unfinished_arcs) = (0u64, backward.arcs());
+        while !self.fresh.is_empty() {
+            let value = L::try_from(distance)
+                .ok()
+                .filter(|&value| value != L::FULL)
+                .ok_or(Failure::Overflow)?;
+            self.active.drain(..).for_each(|node| self.frontier[node as usize] = 0);
+            std::mem::swap(&mut self.active, &mut self.fresh);
+            let (mut live, mut frontier_arcs) = (0, 0);
+            for &node in &self.active {
+                let at = node as usize;
+                let lanes = std::mem::take(&mut self.gained[at]);
+                (self.frontier[at], self.seen[at]) = (lanes, self.seen[at] | lanes);
+                set_lanes(simd, &mut labels.distances[at], lanes, value);
+                labels.is_touched[at / SIDE] = true;
+                live |= lanes;
+                frontier_arcs += forward.heads_of(node).len();
+                unfinished_arcs -=
+                    usize::from(self.seen[at] == all) * backward.heads_of(node).len();
+            }
+
+            let should_pull = PUSH_COST * frontier_arcs > unfinished_arcs + self.seen.len();
+            let has_overflowed = match (should_pull, &mut labels.ways[..]) {
+                (true, []) => self.pull_bits(backward, live),
+                (true, ways) => self.pull(simd, backward, live, ways),
+                (false, ways) => self.push(simd, forward, ways),
+            };
+            if has_overflowed {
+                return Err(Failure::Overflow);
+            } else if patience.is_over() {
+                return Err(Failure::TooSlow);
+            }
+            distance += forward.costs[0];
+        }
+        Ok(())
+    }
+}
+
+/// Each of these finds the next level, and returns whether a count has overflowed.
+impl Search {
+    #[inline(always)]
+    fn push<S: Simd, L: Lane>(
+        &mut self,
+        simd: S,
+        forward: &Adjacency,
+        ways: &mut [Column<L>],
+    ) -> bool {
+        let mut highest = Vector::<S, L>::splat(simd, L::default());
+        for &node in &self.active {
+            let (lanes, own) = (self.frontier[node as usize], ways.get(node as usize).copied());
+            for &next in forward.heads_of(node) {
+                let gain = lanes & !self.seen[next as usize];
+                if gain == 0 {
+                    continue;
+                }
+                if self.gained[next as usize] == 0 {
+                    self.fresh.push(next);
+                }
+                self.gained[next as usize] |= gain;
+                if let Some(own) = &own {
+                    add_lanes(simd, &mut ways[next as usize], own, gain);
+                    highest = highest_of(simd, &ways[next as usize], highest);
+                }
+            }
+        }
+        highest.reduce_max() == L::FULL
+    }
+
+    #[inline(always)]
+    fn pull<S: Simd, L: Lane>(
+        &mut self,
+        simd: S,
+        backward: &Adjacency,
+        live: u64,
+        ways: &mut [Column<L>],
+    ) -> bool {
+        let Self { seen, frontier, gained, fresh, offers, .. } = self;
+        let mut highest = Vector::<S, L>::splat(simd, L::default());
+        for (node, wanted) in
+            seen.iter().map(|seen| live & !seen).enumerate().filter(|it| it.1 != 0)
+        {
+            // Which arcs bring something cannot be predicted, so they are listed without a branch.
+            let (mut count, mut gain) = (0, 0);
+            for &before in backward.heads_of(node as u32) {
+                let lanes = frontier[before as usize] & wanted;
+                offers[count] = before;
+                count += usize::from(lanes != 0);
+                gain |= lanes;
+            }
+            if count == 0 {
+                continue;
+            }
+            let mut sum = ways[node];
+            for &before in &offers[..count] {
+                add_lanes(
+                    simd,
+                    &mut sum,
+                    &ways[before as usize],
+                    frontier[before as usize] & wanted,
+                );
+            }
+            highest = highest_of(simd, &sum, highest);
+            (ways[node], gained[node]) = (sum, gain);
+            fresh.push(node as u32);
+        }
+        highest.reduce_max() == L::FULL
+    }
+
+    /// Without counts, a node is done as soon as every lane has come.
+    #[inline(never)]
+    fn pull_bits(&mut self, backward: &Adjacency, live: u64) -> bool {
+        let Self { seen, frontier, gained, fresh, .. } = self;
+        for (node, wanted) in
+            seen.iter().map(|seen| live & !seen).enumerate().filter(|it| it.1 != 0)
+        {
+            let mut missing = wanted;
+            for before in backward.heads_of(node as u32).chunks(16) {
+                missing &=
+                    !before.iter().fold(0, |lanes, &before| lanes | frontier[before as usize]);
+                if missing == 0 {
+                    break;
+                }
+            }
+            if missing != wanted {
+                gained[node] = wanted & !missing;
+                fresh.push(node as u32);
+            }
+        }
+        false
+    }
+}
+
+#[inline(always)]
+fn set_lanes<S: Simd, L: Lane>(simd: S, column: &mut Column<L>, lanes: u64, value: L) {
+    for first in Column::<L>::vectors::<S>() {
+        let mask = Mask::<S, L>::from_bitmask(simd, lanes >> first);
+        column.store::<S>(
+            first,
+            mask.select(Vector::<S, L>::splat(simd, value), column.load(simd, first)),
+        );
+    }
+}
+
+#[inline(always)]
+fn add_lanes<S: Simd, L: Lane>(simd: S, sum: &mut Column<L>, more: &Column<L>, lanes: u64) {
+    let zero = Vector::<S, L>::splat(simd, L::default());
+    for first in Column::<L>::vectors::<S>() {
+        let added =
+            Mask::<S, L>::from_bitmask(simd, lanes >> first).select(more.load(simd, first), zero);
+        sum.store::<S>(first, sum.load(simd, first).saturating_add(added));
+    }
+}
+
+#[inline(always)]
+fn highest_of<S: Simd, L: Lane>(
+    simd: S,
+    column: &Column<L>,
+    mut highest: Vector<S, L>,
+) -> Vector<S, L> {
+    for first in Column::<L>::vectors::<S>() {
+        highest = highest.max(column.load(simd, first));
+    }
+    highest
+}

@@ -1,0 +1,159 @@
+//! The graph that a table answers for: its nodes' names and its arcs.
+
+use std::sync::Arc;
+
+use super::arrays::{ARCS, Array, NAMES};
+use super::{Shape, Table};
+use crate::graph::{Adjacency, Bytes, Graph, NameKind, Names};
+use crate::{Answer, Decimal, Error, Name, Result};
+
+impl Table {
+    /// Whether the table is for a [`Network`](crate::Network), and not for the number line.
+    pub fn is_graph(&self) -> bool {
+        self.file.line.is_none()
+    }
+
+    /// The number of nodes. Their indexes, which most methods take, run from 0 to [`Table::max`].
+    pub fn nodes(&self) -> u32 {
+        self.max() + 1
+    }
+
+    /// The number of arcs between the nodes. An undirected edge is two.
+    pub fn arcs(&self) -> u64 {
+        let Some(line) = &self.file.line else { return self.array(ARCS + 1).len() as u64 / 4 };
+        let stay =
+            |node| line.successors(node).filter(|&(next, _)| next <= self.max()).count() as u64;
+        (0..=self.max()).map(stay).sum()
+    }
+
+    /// Whether the nodes' names are text, and not integers.
+    pub fn has_text_names(&self) -> bool {
+        self.names().kind == NameKind::Text
+    }
+
+    /// Distances are counted in units of 10^-this. It is 0 unless the costs had fractions.
+    pub fn decimals(&self) -> u8 {
+        if let Shape::Tiles(tiled) = &self.header().shape { tiled.decimals } else { 0 }
+    }
+
+    /// A distance, or a sum of distances, in the unit of the costs.
+    pub fn decimal(&self, distance: impl Into<u128>) -> Decimal {
+        Decimal { units: distance.into(), places: self.decimals() }
+    }
+
+    /// The index of the node that has `name`, in O(1).
+    pub fn node<'a>(&self, name: impl Into<Name<'a>>) -> Result<u32> {
+        let name = name.into();
+        self.names().find(&name)?.ok_or_else(|| self.unknown(&name))
+    }
+
+    /// The name of the node with this index.
+    pub fn name(&self, node: u32) -> Result<Name<'_>> {
+        self.require_within(node)?;
+        let names = self.names();
+        names.name_with(node, |range| names.arrays[0].slice(range))
+    }
+
+    /// The answer for two nodes that are given by name.
+    ///
+    /// ```
+    /// # let table = hideseek::Table::open("data/golden/runs.table")?;
+    /// assert_eq!(table.get_by_name(5, "17")?.distance(), Some(4));
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn get_by_name<'a>(
+        &self,
+        source: impl Into<Name<'a>>,
+        target: impl Into<Name<'a>>,
+    ) -> Result<Answer> {
+        self.get(self.node(source)?, self.node(target)?)
+    }
+
+    /// The index of names. A loop over many names should take it once.
+    #[inline]
+    pub(crate) fn names(&self) -> Names<Array<'_>> {
+        let (kind, first) = match &self.header().shape {
+            Shape::Tiles(tiled) => (tiled.names, tiled.first_name),
+            Shape::Runs(_) => (NameKind::Counted, 0),
+        };
+        let arrays = std::array::from_fn(|index| self.array(NAMES + index));
+        Names { kind, len: self.nodes(), first, arrays }
+    }
+
+    /// The error for a name that no node has.
+    pub(crate) fn unknown(&self, name: &Name) -> Error {
+        match name.as_integer().map(u64::try_from) {
+            Some(Ok(position)) if !self.is_graph() => {
+                Error::BeyondTable { position, max: self.max() }
+            }
+            _ => Error::UnknownNode {
+                name: name.clone().into_owned(),
+                among: self.path().display().to_string(),
+            },
+        }
+    }
+
+    /// The graph that was searched, not transposed. A stored one is read whole.
+    pub(crate) fn graph(&self) -> Result<Graph> {
+        if let Some(line) = &self.file.line {
+            return Ok(line.clone());
+        }
+        let read = |[starts, heads, costs]: [Array; 3]| {
+            let arcs = Adjacency {
+                starts: starts.to_vec(u32::from_le_bytes)?,
+                heads: heads.to_vec(u32::from_le_bytes)?,
+                costs: costs.to_vec(u64::from_le_bytes)?,
+            };
+            let is_valid = arcs.is_valid() && arcs.nodes() == self.nodes() as usize;
+            is_valid
+                .then(|| Arc::new(arcs))
+                .ok_or_else(|| self.damaged("its graph makes no sense".into()))
+        };
+        let forward = read(self.arc_arrays(false))?;
+        let backward =
+            if self.is_undirected() { Arc::clone(&forward) } else { read(self.arc_arrays(true))? };
+        Ok(Graph::of_edges([forward, backward], self.has_counts()))
+    }
+
+    /// Each arc that leaves `node`, or that enters it, as its other end and its cost. It reads
+    /// nothing else of the graph. On the number line they reach above `max`.
+    #[inline]
+    pub(crate) fn arcs_of(
+        &self,
+        node: u32,
+        is_backward: bool,
+    ) -> Result<impl Iterator<Item = (u32, u64)>> {
+        let (mut moves, mut heads, mut costs): (&[_], &[u8], &[u8]) = (&[], &[], &[]);
+        match &self.file.line {
+            Some(line) => moves = if is_backward { line.reverse_arcs() } else { line.arcs() },
+            None => {
+                let arrays = self.arc_arrays(is_backward);
+                let (start, end) = (
+                    arrays[0].u32(node)? as usize,
+                    arrays[0].u32(node.saturating_add(1))? as usize,
+                );
+                heads = arrays[1].slice(4 * start..4 * end)?;
+                costs = arrays[2].slice(if arrays[2].len() == 8 {
+                    0..8
+                } else {
+                    8 * start..8 * end
+                })?;
+            }
+        }
+        let ceiling = self.header().search_ceiling;
+        let heads = heads.as_chunks().0.iter().map(|&head| u32::from_le_bytes(head));
+        let costs = costs.as_chunks().0.iter().map(|&cost| u64::from_le_bytes(cost));
+        let moves =
+            moves.iter().filter_map(move |arc| Some((arc.follow(node, ceiling)?, arc.cost())));
+        Ok(moves.chain(heads.zip(costs.cycle())))
+    }
+
+    fn is_undirected(&self) -> bool {
+        self.array(ARCS + 3).len() == 0
+    }
+
+    fn arc_arrays(&self, is_backward: bool) -> [Array<'_>; 3] {
+        let first = if is_backward && !self.is_undirected() { ARCS + 3 } else { ARCS };
+        std::array::from_fn(|index| self.array(first + index))
+    }
+}

@@ -1,0 +1,81 @@
+//! Walks the runs of some sources and targets.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::Layout;
+use super::block::{Entry, Record};
+use crate::runs::Run;
+use crate::{Nodes, Result, Table};
+
+#[derive(Clone)]
+pub(crate) struct Scan<'a> {
+    table: &'a Table,
+    pub layout: Layout,
+    indexes: Nodes,
+    lines: Nodes,
+    /// The indexes and the lines as rising ranges, once a walk needs them.
+    stretches: OnceLock<[Vec<Range<u32>>; 2]>,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(table: &'a Table, layout: Layout, sources: &Nodes, targets: &Nodes) -> Self {
+        let (indexes, lines) = layout.orient(sources.clone(), targets.clone());
+        Self { table, layout, indexes, lines, stretches: OnceLock::new() }
+    }
+
+    /// The blocks are numbered in file order.
+    pub fn block_count(&self) -> usize {
+        let (bands, columns) = self.grid();
+        bands.len() * columns.len()
+    }
+
+    fn stretches(&self) -> &[Vec<Range<u32>>; 2] {
+        self.stretches
+            .get_or_init(|| [&self.indexes, &self.lines].map(|nodes| nodes.sorted().stretches()))
+    }
+
+    fn grid(&self) -> (Range<u32>, Range<u32>) {
+        let [indexes, lines] =
+            self.stretches().each_ref().map(|all| (all[0].start, all[all.len() - 1].end - 1));
+        let column = |line: u32| line >> self.layout.block_lines_log2;
+        (
+            self.layout.band_of(indexes.0)..self.layout.band_of(indexes.1) + 1,
+            column(lines.0)..column(lines.1) + 1,
+        )
+    }
+
+    #[inline]
+    pub fn for_each_run(&self, block: usize, mut visit: impl FnMut(u32, Run)) -> Result<()> {
+        let Self { table, layout, .. } = *self;
+        let (bands, columns) = self.grid();
+        let (band, column) = (
+            bands.start as usize + block / columns.len(),
+            columns.start as usize + block % columns.len(),
+        );
+        let block = band as u64 * layout.blocks_per_band() + column as u64;
+        let ((band, block_lines), [indexes, lines]) = (layout.block(block), self.stretches());
+        let indexes: Vec<_> = overlap(indexes, &band).collect();
+        let band_bits = layout.band_bits(band.start);
+        for lines in overlap(lines, &block_lines).filter(|_| !indexes.is_empty()) {
+            table.check_block(block)?;
+            let entry = Entry::decode(&table.directory()[block as usize]);
+            for line in lines {
+                let bit = entry.record_bit(band_bits, line - block_lines.start);
+                let record = Record { file: table.bytes_of_file(), entry, band_bits, bit };
+                for indexes in &indexes {
+                    record.for_each_run(band.start, indexes, |run| visit(line, run));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The parts of rising `stretches` that lie in `range`.
+fn overlap(stretches: &[Range<u32>], range: &Range<u32>) -> impl Iterator<Item = Range<u32>> {
+    let later = &stretches[stretches.partition_point(|stretch| stretch.end <= range.start)..];
+    let clipped =
+        later.iter().map(|stretch| stretch.start.max(range.start)..stretch.end.min(range.end));
+    clipped.take_while(|part| !part.is_empty())
+}

@@ -1,0 +1,117 @@
+//! Which pairs a table stores, and which of them a job works on.
+
+use std::ops::RangeInclusive;
+
+use super::arrays::SIDES;
+use super::{SIDE_NAMES, SOURCES, Shape, TARGETS, Table, Window};
+use crate::{Error, NodeSet, Nodes, Result};
+
+/// A rectangle of pairs, by positions or the indexes of nodes. `None` stands for all of a table's
+/// sources or targets, as in the default. [`Table::select`] chooses by name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Region {
+    /// The values of N.
+    pub sources: Option<RangeInclusive<u32>>,
+    /// The values of K.
+    pub targets: Option<RangeInclusive<u32>>,
+}
+
+impl Table {
+    /// The nodes that the table has answers from, in the order of a matrix's rows.
+    pub fn sources(&self) -> Result<&Nodes> {
+        self.sides().map(|sides| &sides[SOURCES])
+    }
+
+    /// The nodes that the table has answers to, in the order of a matrix's columns.
+    pub fn targets(&self) -> Result<&Nodes> {
+        self.sides().map(|sides| &sides[TARGETS])
+    }
+
+    /// The same table with fewer sources and targets, or with them in another order. Exports,
+    /// samples, plots and sums of it cover only those. Lookups still reach every stored pair.
+    ///
+    /// ```
+    /// # use hideseek::{NodeSet, Region, Table};
+    /// # let table = Table::open("data/golden/runs.table")?;
+    /// let few = table.select(&NodeSet::of([5, 1]), &NodeSet::Range(16..=17))?;
+    /// assert_eq!(few.stats(&Region::default(), &())?.distance_sum, 3 + 4 + 4 + 5);
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn select(&self, sources: &NodeSet, targets: &NodeSet) -> Result<Self> {
+        let resolve = |set: &NodeSet, side: usize| {
+            if !self.is_graph() {
+                set.require_on_line(self.max())?;
+            }
+            set.resolve(&self.names(), &self.sides()?[side], |name| self.unknown(name))
+        };
+        let selection = self.steady(|| {
+            let [sources, targets] = [resolve(sources, SOURCES)?, resolve(targets, TARGETS)?];
+            Window::new(self, sources, targets).map(|window| [window.sources, window.targets])
+        })?;
+        Ok(Self { selection: Some(selection), ..self.clone() })
+    }
+
+    pub(crate) fn window(&self, region: &Region) -> Result<Window<'_>> {
+        let within = |range: &Option<RangeInclusive<u32>>, nodes: &Nodes| {
+            let Some((first, last)) = range.clone().map(RangeInclusive::into_inner) else {
+                return Ok(nodes.clone());
+            };
+            self.require_within(first.max(last))?;
+            let nodes = Some(nodes.within(first..last + 1)).filter(|nodes| !nodes.is_empty());
+            nodes.ok_or_else(|| Error::invalid(format!("the range {first}..={last} is empty")))
+        };
+        let sources = within(&region.sources, self.sources()?)?;
+        Window::new(self, sources, within(&region.targets, self.targets()?)?)
+    }
+
+    fn sides(&self) -> Result<&[Nodes; 2]> {
+        self.selection.as_ref().map_or_else(|| self.stored_sides(), Ok)
+    }
+
+    /// The stored sources and targets, whatever is selected.
+    pub(crate) fn stored_sides(&self) -> Result<&[Nodes; 2]> {
+        if let Some(sides) = self.file.sides.get() {
+            return Ok(sides);
+        }
+        let read = |side: usize| {
+            let Shape::Tiles(tiled) = &self.header().shape else {
+                return Ok((0..self.nodes()).into());
+            };
+            let listed = self.array(SIDES + 2 * side + 1).to_vec(u32::from_le_bytes)?;
+            if listed.iter().any(|&node| node > self.max()) {
+                return Err(self.damaged(format!("its {} make no sense", SIDE_NAMES[side])));
+            }
+            Ok(if listed.is_empty() { tiled.sides[side].range().into() } else { listed.into() })
+        };
+        let sides = [read(SOURCES)?, read(TARGETS)?];
+        Ok(self.file.sides.get_or_init(|| sides))
+    }
+
+    /// How many sources and targets are stored.
+    pub(crate) fn stored_lens(&self) -> [u32; 2] {
+        match &self.header().shape {
+            Shape::Tiles(tiled) => tiled.sides.map(|side| side.len),
+            Shape::Runs(_) => [self.nodes(); 2],
+        }
+    }
+
+    /// Fails unless the table holds the answer for this pair.
+    #[inline]
+    pub(crate) fn require_stored(&self, n: u32, k: u32) -> Result<()> {
+        match &self.header().shape {
+            Shape::Tiles(tiled) => {
+                tiled.slot(self, SOURCES, n).and(tiled.slot(self, TARGETS, k)).map(drop)
+            }
+            Shape::Runs(_) => self.require_within(n.max(k)),
+        }
+    }
+
+    /// Whether `node` is a stored source, or else a stored target. It may be any number.
+    #[inline]
+    pub(crate) fn is_stored(&self, node: u32, as_target: bool) -> Result<bool> {
+        match &self.header().shape {
+            Shape::Tiles(tiled) => Ok(tiled.find_slot(self, as_target.into(), node)?.is_some()),
+            Shape::Runs(_) => Ok(node <= self.max()),
+        }
+    }
+}

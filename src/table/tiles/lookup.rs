@@ -1,0 +1,111 @@
+//! Looks pairs up in tiles, one at a time or in batches.
+
+use fearless_simd::{Level, Simd, dispatch};
+use prefetch_index::prefetch_index;
+
+use super::tile::{Planes, matrices};
+use super::{ENTRY_LEN, Tiled};
+use crate::sheet::SIDE;
+use crate::table::reader::BATCH;
+use crate::table::{SOURCES, TARGETS, directory};
+use crate::{Cell, Result, Table};
+
+/// Where a pair's answer is.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    tile: u64,
+    /// How many lanes the tile has.
+    lanes: u32,
+    lane: u32,
+    column: u32,
+}
+
+/// The distance and the ways, each as what is known and the planes that hold the rest.
+type Located = [(u64, Planes); 2];
+
+impl Place {
+    #[inline(always)]
+    fn of(table: &Table, tiled: &Tiled, n: u32, k: u32) -> Result<Self> {
+        let [lane, column] =
+            tiled.orient([tiled.slot(table, SOURCES, n)?, tiled.slot(table, TARGETS, k)?]);
+        let (lane, column) =
+            if tiled.is_mirrored { (lane.max(column), lane.min(column)) } else { (lane, column) };
+        let (grid, side) = (tiled.grid(), SIDE as u32);
+        let tile = grid.first_tile(lane / side) + u64::from(column / side);
+        Ok(Self {
+            tile,
+            lanes: grid.lanes_of(lane / side).len() as u32,
+            lane: lane % side,
+            column: column % side,
+        })
+    }
+
+    /// The tile must have passed its checksum.
+    #[inline(always)]
+    fn locate<S: Simd>(self, simd: S, file: &[u8], directory: &[[u8; ENTRY_LEN]]) -> Located {
+        let [distances, ways] = matrices(file, &directory[self.tile as usize], self.lanes);
+        [
+            distances.locate(simd, file, self.lane, self.column),
+            ways.locate(simd, file, self.lane, self.column),
+        ]
+    }
+
+    #[inline(always)]
+    fn cell<S: Simd>(self, simd: S, file: &[u8], [distance, ways]: Located) -> Cell {
+        Cell {
+            distance: distance.0.wrapping_add(distance.1.get(simd, file, self.lane)),
+            ways: ways.0.wrapping_add(ways.1.get(simd, file, self.lane)),
+        }
+    }
+}
+
+pub(crate) fn get(table: &Table, tiled: &Tiled, n: u32, k: u32) -> Result<Cell> {
+    let (place, file) = (Place::of(table, tiled, n, k)?, table.bytes_of_file());
+    table.check_block(place.tile)?;
+    Ok(
+        dispatch!(Level::new(), simd => place.cell(simd, file, place.locate(simd, file, table.directory()))),
+    )
+}
+
+pub(crate) fn get_batch(
+    table: &Table,
+    tiled: &Tiled,
+    pairs: &[(u32, u32)],
+    cells: &mut [Cell; BATCH],
+) -> Result<()> {
+    dispatch!(Level::new(), simd => look_up(simd, table, tiled, pairs, cells))
+}
+
+/// A lookup waits for memory three times: for the entry, the tile's head and the cell. Each step
+/// is done for the whole batch, and prefetches for the next.
+#[inline(always)]
+fn look_up<S: Simd>(
+    simd: S,
+    table: &Table,
+    tiled: &Tiled,
+    pairs: &[(u32, u32)],
+    cells: &mut [Cell; BATCH],
+) -> Result<()> {
+    let (file, entries) = (table.bytes_of_file(), table.directory::<ENTRY_LEN>());
+    let (mut places, mut located) = ([Place::default(); BATCH], [Located::default(); BATCH]);
+    let prefetch = |start: u64, lines: usize| {
+        (0..lines).for_each(|line| prefetch_index(file, (start as usize).wrapping_add(64 * line)));
+    };
+    for (place, &(n, k)) in places.iter_mut().zip(pairs) {
+        *place = Place::of(table, tiled, n, k)?;
+        prefetch_index(entries, place.tile as usize);
+    }
+    let places = &places[..pairs.len()];
+    for place in places {
+        table.check_block(place.tile)?;
+        prefetch(directory::offset(&entries[place.tile as usize]), 4);
+    }
+    for (located, place) in located.iter_mut().zip(places) {
+        *located = place.locate(simd, file, entries);
+        located.iter().for_each(|(_, rests)| prefetch(rests.bit / 8, 2));
+    }
+    for ((cell, place), located) in cells.iter_mut().zip(places).zip(located) {
+        *cell = place.cell(simd, file, located);
+    }
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! Reads a rectangle of pairs block by block, without a lookup for each.
+
+use std::ops::Range;
+
+use super::{Shape, Table, runs, tiles};
+use crate::runs::Run;
+use crate::support::lane::bits;
+use crate::support::slices::split;
+use crate::{Cell, Nodes, Result};
+
+/// Some of a table's stored sources and targets, and at least one of each.
+#[derive(Clone)]
+pub(crate) struct Window<'a> {
+    pub table: &'a Table,
+    pub sources: Nodes,
+    pub targets: Nodes,
+    scan: Scan<'a>,
+}
+
+#[derive(Clone)]
+enum Scan<'a> {
+    Runs(runs::Scan<'a>),
+    Tiles(tiles::Scan<'a>),
+}
+
+impl<'a> Window<'a> {
+    /// The nodes must be within the table. It fails if one of them is not stored.
+    pub fn new(table: &'a Table, sources: Nodes, targets: Nodes) -> Result<Self> {
+        let scan = match &table.header().shape {
+            Shape::Runs(layout) => Scan::Runs(runs::Scan::new(table, *layout, &sources, &targets)),
+            Shape::Tiles(tiled) => {
+                Scan::Tiles(tiles::Scan::new(table, tiled, [&sources, &targets])?)
+            }
+        };
+        Ok(Self { table, sources, targets, scan })
+    }
+
+    pub fn pairs(&self) -> u64 {
+        self.sources.len() as u64 * self.targets.len() as u64
+    }
+
+    /// The pair with this rank, counting by source and then by target.
+    pub fn pair_at(&self, rank: u64) -> (u32, u32) {
+        let columns = self.targets.len() as u64;
+        (self.sources.at((rank / columns) as u32), self.targets.at((rank % columns) as u32))
+    }
+
+    /// The part of this window at these ranks of its sources and targets.
+    pub fn part(&self, rows: Range<u32>, columns: Range<u32>) -> Self {
+        let (sources, targets) =
+            (self.sources.part(rows.clone()), self.targets.part(columns.clone()));
+        let scan = match &self.scan {
+            Scan::Runs(scan) => {
+                Scan::Runs(runs::Scan::new(self.table, scan.layout, &sources, &targets))
+            }
+            Scan::Tiles(scan) => Scan::Tiles(scan.part([rows, columns])),
+        };
+        Self { table: self.table, sources, targets, scan }
+    }
+
+    /// The window in order, in parts of about `cells` pairs: whole rows, or pieces of one.
+    pub fn parts(&self, cells: usize) -> impl Iterator<Item = Self> {
+        let (rows, columns) = (self.sources.len() as u32, self.targets.len() as u32);
+        split(0..rows, (cells as u32 / columns).max(1)).flat_map(move |rows| {
+            split(0..columns, cells as u32).map(move |columns| self.part(rows.clone(), columns))
+        })
+    }
+
+    /// A window whose ways may be anything above 0 for a reachable pair, which is quicker to read.
+    pub fn without_ways(mut self) -> Self {
+        if let Scan::Tiles(scan) = &mut self.scan {
+            scan.wants_ways = false;
+        }
+        self
+    }
+
+    /// The reader of a window on tiles, which gives whole columns.
+    pub fn as_tiles(&self) -> Option<&tiles::Scan<'a>> {
+        if let Scan::Tiles(scan) = &self.scan { Some(scan) } else { None }
+    }
+
+    /// How many blocks the window touches.
+    pub fn block_count(&self) -> usize {
+        match &self.scan {
+            Scan::Runs(scan) => scan.block_count(),
+            Scan::Tiles(scan) => scan.block_count(),
+        }
+    }
+
+    /// Visits each of a block's runs with its line. [`Self::pair`] names the pairs. In a tile each
+    /// pair is a run.
+    #[inline]
+    pub fn for_each_run(&self, block: usize, mut visit: impl FnMut(u32, Run)) -> Result<()> {
+        match &self.scan {
+            Scan::Runs(scan) => scan.for_each_run(block, visit),
+            Scan::Tiles(scan) => scan.for_each_stripe(block, &mut |stripe| {
+                for lane in bits(stripe.lanes) {
+                    let (row, column) = stripe.ranks(lane);
+                    visit(
+                        self.targets.at(column),
+                        Run::point(self.sources.at(row), stripe.cell(lane)),
+                    );
+                }
+            }),
+        }
+    }
+
+    /// The (N, K) at `index` on `line`.
+    #[inline]
+    pub fn pair(&self, index: u32, line: u32) -> (u32, u32) {
+        if let Scan::Runs(scan) = &self.scan {
+            scan.layout.orient(index, line)
+        } else {
+            (index, line)
+        }
+    }
+
+    /// Sets `matrix`, which has a place for each pair, to their values, by source and then target.
+    pub fn fill<T: Copy>(&self, matrix: &mut [T], value: impl Fn(Cell) -> T) -> Result<()> {
+        let columns = self.targets.len();
+        match (&self.scan, self.sources.as_range().zip(self.targets.as_range())) {
+            (Scan::Tiles(scan), _) => (0..scan.block_count()).try_for_each(|block| {
+                scan.for_each_stripe(block, &mut |stripe| {
+                    for lane in bits(stripe.lanes) {
+                        let (row, column) = stripe.ranks(lane);
+                        matrix[row as usize * columns + column as usize] = value(stripe.cell(lane));
+                    }
+                })
+            }),
+            (Scan::Runs(scan), Some((sources, targets))) => {
+                let (first_index, first_line) = scan.layout.orient(sources.start, targets.start);
+                let (index_stride, line_stride) = scan.layout.orient(columns, 1);
+                (0..scan.block_count()).try_for_each(|block| {
+                    scan.for_each_run(block, |line, run| {
+                        let mut at = (run.start - first_index) as usize * index_stride
+                            + (line - first_line) as usize * line_stride;
+                        for index in run.start..run.end {
+                            matrix[at] = value(run.cell(index));
+                            at += index_stride;
+                        }
+                    })
+                })
+            }
+            (Scan::Runs(_), None) => {
+                let mut places = matrix.iter_mut();
+                self.sources.iter().try_for_each(|n| {
+                    let pairs: Vec<_> = self.targets.iter().map(|k| (n, k)).collect();
+                    self.table.for_each_batch(&pairs, |_, cells| {
+                        cells
+                            .iter()
+                            .zip(&mut places)
+                            .for_each(|(&cell, place)| *place = value(cell));
+                    })
+                })
+            }
+        }
+    }
+}

@@ -4,16 +4,18 @@
 //! column. The vector kernels search in place on one, and tiles are packed straight from it.
 
 use fearless_simd::prelude::*;
+use prefetch_index::prefetch_index;
 
 use crate::Cell;
+use crate::support::huge::Huge;
 use crate::support::lane::Lane;
 
 /// The lanes of a sheet, and the side of a tile.
 pub(crate) const SIDE: usize = 64;
 
 /// A number for each lane.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Column<L>(pub [L; SIDE]);
 
 pub(crate) type Vector<S, L> = <L as Lane>::Vector<S>;
@@ -46,20 +48,46 @@ impl<L: Lane> Column<L> {
 
 /// A column for each node, the targets first. An unreached lane has a `FULL` distance and no ways.
 pub(crate) struct Labels<L> {
-    pub distances: Vec<Column<L>>,
+    pub distances: Huge<Column<L>>,
     /// Empty without counts.
-    pub ways: Vec<Column<L>>,
+    pub ways: Huge<Column<L>>,
     /// Whether any lane has reached any node, for each [`SIDE`] of them. The others cost nothing to
     /// clear or to pack.
     pub is_touched: Vec<bool>,
 }
 
+pub(crate) struct LabelsMut<'a, L> {
+    pub distances: &'a mut [Column<L>],
+    pub ways: &'a mut [Column<L>],
+    pub is_touched: &'a mut [bool],
+}
+
+/// Starts to fetch a column from memory. The index may be past the end.
+#[inline(always)]
+pub(crate) fn prefetch<L: Lane>(columns: &[Column<L>], index: u32) {
+    let lanes: &[L] = bytemuck::cast_slice(columns);
+    for line in 0..size_of::<L>() {
+        prefetch_index(lanes, index as usize * SIDE + line * SIDE / size_of::<L>());
+    }
+}
+
 impl<L: Lane> Labels<L> {
     pub fn new(nodes: usize, counts: bool) -> Self {
-        Self {
-            distances: vec![Column::FULL; nodes],
-            ways: vec![Column::zero(); if counts { nodes } else { 0 }],
-            is_touched: vec![false; nodes.div_ceil(SIDE)],
+        let (mut distances, mut ways) =
+            (Huge::zeroed(nodes), Huge::zeroed(if counts { nodes } else { 0 }));
+        distances.fill(Column::FULL);
+        // Touching the pages now keeps their faults out of the first search, which is timed.
+        ways.fill(Column::zero());
+        Self { distances, ways, is_touched: vec![false; nodes.div_ceil(SIDE)] }
+    }
+
+    /// The labels as plain slices, which a loop can keep in registers.
+    #[inline(always)]
+    pub fn as_mut(&mut self) -> LabelsMut<'_, L> {
+        LabelsMut {
+            distances: &mut self.distances,
+            ways: &mut self.ways,
+            is_touched: &mut self.is_touched,
         }
     }
 
@@ -99,6 +127,21 @@ pub(crate) enum Sheet<'a> {
 }
 
 impl Sheet<'_> {
+    /// The lane and the column of the first count that has overflowed. Narrow lanes never hold one.
+    pub fn overflow(self, lanes: usize, columns: usize) -> Option<(usize, usize)> {
+        let has_one = match self {
+            Self::U64(labels) => {
+                labels.ways.iter().any(|ways| ways.0.contains(&Cell::TOO_MANY_WAYS))
+            }
+            Self::Rows { cells, .. } => cells.iter().any(|cell| cell.ways == Cell::TOO_MANY_WAYS),
+            _ => false,
+        };
+        let mut places = (0..lanes).flat_map(|lane| (0..columns).map(move |column| (lane, column)));
+        has_one.then(|| {
+            places.find(|&(lane, column)| self.cell(lane, column).ways == Cell::TOO_MANY_WAYS)
+        })?
+    }
+
     pub fn cell(self, lane: usize, column: usize) -> Cell {
         match self {
             Self::U8(labels) => labels.cell(lane, column),

@@ -63,26 +63,58 @@ pub fn other_rules(lab: &Lab) {
                 "hideseek build --force -t rules.table --moves {moves} --kernel {kernel}"
             ))
         };
-        let [auto, queue, sweep] =
-            side_by_side(1, [&|| build("auto"), &|| build("queue"), &|| build("sweep")]);
+        let [auto, queue] = side_by_side(1, [&|| build("auto"), &|| build("queue")]);
         report_faster(&format!("{moves}, against queue"), auto, queue);
-        report_faster(&format!("{moves}, sweep against queue"), sweep, queue);
+
         report_megabytes(&format!("{moves}, file"), lab.megabytes("rules.table"));
     }
 }
 
-pub fn cells(lab: &Lab) {
-    for max in [10_000, 32_000] {
-        let cost = lab
-            .run(&format!("hideseek build -t cells.table --moves x±1,x±3,x±7,x*3,x*7 --max {max}"));
-        report(&format!("Baekjoon 12761 at max {max}"), format_args!("{:.1} s", cost.seconds));
-        report_megabytes("file", lab.megabytes("cells.table"));
-        report_megabytes("peak memory", cost.megabytes);
+/// `auto` against the best named kernel, on the moves that once had cliffs and on seeded ones.
+pub fn auto(lab: &Lab) {
+    let mut numbers = random_pairs(1 << 30, 0).map(|pair| pair.0 as usize);
+    let mut pick = |choices: &[&'static str]| choices[numbers.next().unwrap() % choices.len()];
+    let formulas = [
+        "x+1", "x+1", "x+1", "x-1", "x-1", "x-1", "x+3", "x-5", "x+100", "x*2", "x*2", "x*3",
+        "x*5", "x*2+1", "x*3-20", "x*2+5000", "x/2", "x/3",
+    ];
+    let seeded = std::iter::repeat_with(|| {
+        let count: usize = pick(&["2", "3", "3", "4", "5"]).parse().unwrap();
+        let costs = ["", "", "", "", "", "", ":0", ":2", ":10", ":1000"];
+        let moves: Vec<_> = (0..count).map(|_| [pick(&formulas), pick(&costs)].concat()).collect();
+        format!(
+            "{} --max 20000{}",
+            moves.join(","),
+            pick(&["", "", " --ceiling 20000", " --ceiling 100000"])
+        )
+    });
+    let known = ["x-1:1000,x+1,x*2+5000,x*2+1", "x-1,x+1,x*2,x*3"].map(String::from);
+    let mut ratios = Vec::new();
+    for options in known.into_iter().chain(seeded) {
+        let build = |kernel: &str, seconds: f64| {
+            let _ = std::fs::remove_file(lab.path("auto.table"));
+            lab.try_within(
+                seconds,
+                &format!("hideseek build -t auto.table --moves {options} --kernel {kernel}"),
+            )
+        };
+        // Some draws repeat a move, need a ceiling or have too many ways.
+        let Some(first) = build("auto", 600.0) else { continue };
+        // A kernel that takes half as long again as `auto` is not the best, and is not waited for.
+        let kernels = ["queue", "lanes", "sweep", "levels"].into_iter();
+        let timed = kernels
+            .filter_map(|kernel| Some((build(kernel, 1.5 * first.seconds + 0.1)?.seconds, kernel)));
+        let best = timed.min_by(|a, b| a.0.total_cmp(&b.0)).map_or("auto", |(_, kernel)| kernel);
+        let [auto, other] =
+            side_by_side(3, [&|| build("auto", 600.0).unwrap(), &|| build(best, 600.0).unwrap()]);
+        report_ratio(&format!("{options}, against {best}"), auto, other);
+        ratios.push(auto.seconds / other.seconds);
+        if ratios.len() == 32 {
+            break;
+        }
     }
-    for command in ["verify", "info"] {
-        lab.run(&format!("hideseek {command} -t cells.table"));
-    }
-    std::fs::remove_file(lab.path("cells.table")).unwrap();
+    ratios.sort_by(f64::total_cmp);
+    report("median and worst", format_args!("{:.2}x and {:.2}x", ratios[16], ratios[31]));
 }
 
 pub fn sweep(lab: &Lab) {

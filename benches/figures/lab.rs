@@ -30,7 +30,7 @@ impl Lab {
         let lab = Self { folder: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap() };
         let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/baselines");
         let baselines = std::env::var_os("HIDESEEK_BASELINES").map_or(own, PathBuf::from);
-        for name in ["textbook", "formula"] {
+        for name in ["textbook", "formula", "graph"] {
             let source = std::path::absolute(baselines.join(name).with_extension("cpp")).unwrap();
             cost(lab.command(&format!("g++ -O3 -march=native -o {name}")).arg(source));
         }
@@ -48,7 +48,7 @@ impl Lab {
         let mut command = Command::new(match words.next().unwrap() {
             "hideseek" => env!("CARGO_BIN_EXE_hideseek").into(),
             "hideseek-lookup" => env!("CARGO_BIN_EXE_hideseek-lookup").into(),
-            baseline @ ("textbook" | "formula") => self.path(baseline),
+            baseline @ ("textbook" | "formula" | "graph") => self.path(baseline),
             program => program.into(),
         });
         command
@@ -68,9 +68,21 @@ impl Lab {
         cost(&mut self.command(line))
     }
 
+    /// The cost of a command, unless it fails or takes over `seconds`.
+    pub fn try_within(&self, seconds: f64, line: &str) -> Option<Cost> {
+        let command = self.command(line);
+        let mut limited = self.command(&format!("timeout -s KILL {seconds}"));
+        try_cost(limited.arg(command.get_program()).args(command.get_args()))
+    }
+
     /// What the textbook search of all default sources would take, divided among the threads.
     pub fn textbook(&self) -> Cost {
-        let output = self.command("textbook 100000 100").stdout(Stdio::piped()).output().unwrap();
+        self.baseline("textbook 100000 100")
+    }
+
+    /// The seconds that a baseline prints, divided among the threads.
+    pub fn baseline(&self, line: &str) -> Cost {
+        let output = self.command(line).stdout(Stdio::piped()).output().unwrap();
         let seconds: f64 =
             String::from_utf8(output.stdout).unwrap().split(' ').next().unwrap().parse().unwrap();
         Cost { seconds: seconds / THREADS, megabytes: 0.0 }
@@ -82,10 +94,14 @@ impl Lab {
 }
 
 pub fn cost(command: &mut Command) -> Cost {
+    try_cost(command).unwrap_or_else(|| panic!("{command:?} failed"))
+}
+
+fn try_cost(command: &mut Command) -> Option<Cost> {
     let started = Instant::now();
     let usage = command.spawn().and_then(|child| child.wait4()).unwrap();
-    assert!(usage.status.success(), "{command:?} failed");
-    Cost { seconds: started.elapsed().as_secs_f64(), megabytes: usage.rusage.maxrss as f64 / 1e6 }
+    let (seconds, megabytes) = (started.elapsed().as_secs_f64(), usage.rusage.maxrss as f64 / 1e6);
+    usage.status.success().then_some(Cost { seconds, megabytes })
 }
 
 /// Takes turns, so that noise falls on all alike. Gives each one's median time and highest memory.

@@ -1,10 +1,12 @@
 //! Measures the figures of `docs/performance.md`, each beside its baseline and in the same run.
 //!
 //! `cargo bench` runs all sections but `largest`; `cargo bench -- lookup rules` runs those named.
-//! It needs Linux, `g++` and `dd`. `HIDESEEK_BASELINES` names another folder of baselines.
+//! It needs Linux, `g++` and `dd`. `HIDESEEK_BASELINES` names another folder of baselines,
+//! and `HIDESEEK_GRAPHS` a folder of real graphs.
 
 mod builds;
 mod datasets;
+mod graphs;
 mod lab;
 mod lookups;
 
@@ -13,13 +15,17 @@ use lab::Lab;
 type Section = (&'static str, fn(&Lab));
 
 /// A child starts with its parent's peak of memory, so the sections that raise it come last.
-const SECTIONS: [Section; 9] = [
+const SECTIONS: &[Section] = &[
     ("build", builds::classic),
     ("rules", builds::other_rules),
-    ("cells", builds::cells),
+    ("auto", builds::auto),
     ("sweep", builds::sweep),
     ("lookup", lookups::programs),
     ("datasets", datasets::all),
+    ("names", graphs::lookups),
+    ("graphs", graphs::builds),
+    ("shapes", graphs::shapes),
+    ("large", graphs::large),
     ("largest", builds::largest),
     ("serial", builds::serial_parts),
     ("latency", lookups::latency),
@@ -34,7 +40,7 @@ fn main() {
     let named: Vec<&str> =
         arguments.iter().map(String::as_str).filter(|it| !it.starts_with('-')).collect();
     let lab = Lab::new();
-    for (name, section) in SECTIONS {
+    for &(name, section) in SECTIONS {
         if named.contains(&name) || named.is_empty() && name != "largest" {
             println!("\n{name}");
             section(&lab);

@@ -21,7 +21,9 @@ use crate::table::{Blocks, Contents, Header, Shape, Unfit};
 use crate::{Cell, Kernel, Limit, Nodes, Progress, Result, SimdLevel, Storage};
 
 /// The strips that stand in for the others in the estimate. They are kept, and not searched again.
-const SAMPLED_STRIPS: u32 = 4;
+const MOST_SAMPLED: usize = 16;
+/// A large graph gets fewer, down to two, so that a refusal comes soon: as many as fit in these arcs.
+const SAMPLED_ARCS: usize = 1 << 24;
 /// The plain searches in each direction: one for each so many sources, up to the most.
 const SOURCES_PER_WITNESS: u32 = 8;
 const MOST_WITNESSES: u32 = 3;
@@ -61,17 +63,19 @@ impl TileWork {
     /// Orders the nodes and picks the kernels, on the current rayon pool.
     pub fn new(contents: &Contents, graph: &Graph, pick: &Pick, simd: SimdLevel) -> Result<Self> {
         let (grid, is_transposed) = grid_of(contents, graph);
-        let slot = |nodes: &Nodes| match nodes.len() > SIDE && grid.lanes >= LANES_WORTH_ORDERING {
+        let slot = |graph: &Graph, nodes: &Nodes| match nodes.len() > SIDE
+            && grid.lanes >= LANES_WORTH_ORDERING
+        {
             true => Nodes::from(in_balls(graph, nodes, SIDE)),
             false => nodes.sorted(),
         };
         let [sources, targets] = &contents.sides;
-        let (sources, targets) = match sources.sorted() == targets.sorted() {
+        let (sources, targets) = match grid.is_mirrored {
             true => {
-                let both = slot(sources);
+                let both = slot(graph, sources);
                 (both.clone(), both)
             }
-            false => rayon::join(|| slot(sources), || slot(targets)),
+            false => rayon::join(|| slot(graph, sources), || slot(&graph.reversed(), targets)),
         };
         let (tiled, arrays) = Tiled::new(contents, [&sources, &targets], grid, is_transposed);
         let course = Arc::new(Course::new(graph, [sources, targets], is_transposed, simd));
@@ -105,7 +109,8 @@ impl TileWork {
     pub fn sample(&mut self, contents: &Contents, progress: &dyn Progress) -> Result<(), Setback> {
         self.hear_witnesses(contents)?;
         let (grid, busy) = (self.grid, Stopwatch::default());
-        let count = SAMPLED_STRIPS.min(grid.strips());
+        let count = (SAMPLED_ARCS / self.course.graph.arcs_per_search()).clamp(2, MOST_SAMPLED);
+        let count = grid.strips().min(count as u32);
         let strips = (0..count).into_par_iter().map(|part| {
             let strip = grid.strips() - 1 - (2 * part + 1) * grid.strips() / (2 * count);
             busy.time(|| Ok((strip, self.strip(strip, progress, &Stopwatch::default())?)))

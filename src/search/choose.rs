@@ -84,5 +84,5 @@ impl Pick {
 }
 
 fn method(kernel: Kernel) -> &'static dyn Method {
-    METHODS.iter().find(|(known, _)| *known == kernel).map_or(&super::queue::Plain, |it| it.1)
+    METHODS.iter().find(|(known, _)| *known == kernel).map_or(&super::plain::Plain, |it| it.1)
 }

@@ -30,6 +30,11 @@ impl<'a> Fifo<'a> {
     pub fn new(slots: &'a mut [u32]) -> Self {
         Self { slots, head: 0, tail: 0 }
     }
+
+    /// How many positions have entered.
+    pub fn entered(&self) -> usize {
+        self.tail
+    }
 }
 
 impl Frontier for Fifo<'_> {

@@ -13,12 +13,16 @@ use super::method::{Method, Patience, SheetTerms};
 use super::wide::{self, Failure, Vectorised};
 use super::{Course, Outlook, RunTerms};
 use crate::graph::{Adjacency, Graph};
-use crate::sheet::{Column, Labels, Mask, SIDE, Vector};
+use crate::sheet::{Column, LabelsMut, Mask, SIDE, Vector, prefetch};
 use crate::support::lane::Lane;
 use crate::{Error, Result};
 
 /// An arc costs about so many times as much to push along as to pull along.
 const PUSH_COST: usize = 3;
+
+/// A pull lists about so many arcs before it adds their ways, fetching so many of them ahead.
+const OFFERS_AT_ONCE: usize = 2048;
+const AHEAD: usize = 12;
 
 pub(super) struct Levels;
 
@@ -46,15 +50,16 @@ struct Search {
     /// The nodes that have bits in `frontier`, and those that have some in `gained`.
     active: Vec<u32>,
     fresh: Vec<u32>,
-    /// The predecessors that bring something to the node in hand.
+    /// The predecessors that bring something to some fresh nodes, and where those of each end.
     offers: Vec<u32>,
+    ends: Vec<usize>,
 }
 
 impl Vectorised for Search {
     fn new(course: &Course) -> Self {
         let (bits, backward) = (vec![0; course.graph.positions()], &course.renumbered().backward);
         let most_arcs = (0..bits.len() as u32).map(|node| backward.heads_of(node).len()).max();
-        let offers = vec![0; most_arcs.unwrap_or(0)];
+        let offers = vec![0; OFFERS_AT_ONCE + most_arcs.unwrap_or(0) + AHEAD];
         Self {
             seen: bits.clone(),
             frontier: bits.clone(),
@@ -62,6 +67,7 @@ impl Vectorised for Search {
             active: Vec::new(),
             fresh: Vec::new(),
             offers,
+            ends: Vec::new(),
         }
     }
 
@@ -71,7 +77,7 @@ impl Vectorised for Search {
         simd: S,
         Renumbered { forward, backward, .. }: &Renumbered,
         sources: &[u32],
-        labels: &mut Labels<L>,
+        labels: LabelsMut<L>,
         patience: &Patience,
     ) -> Result<(), Failure> {
         self.seen.fill(0);
@@ -90,7 +96,11 @@ impl Vectorised for Search {
             self.active.drain(..).for_each(|node| self.frontier[node as usize] = 0);
             std::mem::swap(&mut self.active, &mut self.fresh);
             let (mut live, mut frontier_arcs) = (0, 0);
-            for &node in &self.active {
+            for (index, &node) in self.active.iter().enumerate() {
+                prefetch(
+                    labels.distances,
+                    self.active.get(index + AHEAD).map_or(node, |&later| later),
+                );
                 let at = node as usize;
                 let lanes = std::mem::take(&mut self.gained[at]);
                 (self.frontier[at], self.seen[at]) = (lanes, self.seen[at] | lanes);
@@ -129,7 +139,10 @@ impl Search {
         ways: &mut [Column<L>],
     ) -> bool {
         let mut highest = Vector::<S, L>::splat(simd, L::default());
-        for &node in &self.active {
+        for (index, &node) in self.active.iter().enumerate() {
+            if let Some(&later) = self.active.get(index + AHEAD).filter(|_| !ways.is_empty()) {
+                prefetch(ways, later);
+            }
             let (lanes, own) = (self.frontier[node as usize], ways.get(node as usize).copied());
             for &next in forward.heads_of(node) {
                 let gain = lanes & !self.seen[next as usize];
@@ -157,42 +170,63 @@ impl Search {
         live: u64,
         ways: &mut [Column<L>],
     ) -> bool {
-        let Self { seen, frontier, gained, fresh, offers, .. } = self;
         let mut highest = Vector::<S, L>::splat(simd, L::default());
-        for (node, wanted) in
-            seen.iter().map(|seen| live & !seen).enumerate().filter(|it| it.1 != 0)
+        let mut next = 0;
+        while next < self.seen.len() {
+            let (first, mut start) = (self.fresh.len(), 0);
+            next = self.list_offers(backward, live, next);
+            let (frontier, offers) = (&self.frontier[..], &self.offers[..]);
+            for (&node, &end) in self.fresh[first..].iter().zip(&self.ends) {
+                let (gain, mut sum) = (self.gained[node as usize], ways[node as usize]);
+                for (&before, &later) in offers[start..end].iter().zip(&offers[start + AHEAD..]) {
+                    prefetch(ways, later);
+                    add_lanes(
+                        simd,
+                        &mut sum,
+                        &ways[before as usize],
+                        frontier[before as usize] & gain,
+                    );
+                }
+                highest = highest_of(simd, &sum, highest);
+                (ways[node as usize], start) = (sum, end);
+            }
+        }
+        highest.reduce_max() == L::FULL
+    }
+
+    /// Finds what the nodes from `first` on gain and from where, until the list is full. Returns the
+    /// node to go on with.
+    #[inline(never)]
+    fn list_offers(&mut self, backward: &Adjacency, live: u64, first: usize) -> usize {
+        let (frontier, offers, mut count) = (&self.frontier[..], &mut self.offers[..], 0);
+        self.ends.clear();
+        for (node, seen) in self.seen.iter().enumerate().skip(first).filter(|it| live & !it.1 != 0)
         {
+            if count >= OFFERS_AT_ONCE {
+                return node;
+            }
             // Which arcs bring something cannot be predicted, so they are listed without a branch.
-            let (mut count, mut gain) = (0, 0);
+            let mut gain = 0;
             for &before in backward.heads_of(node as u32) {
-                let lanes = frontier[before as usize] & wanted;
+                let lanes = frontier[before as usize] & !seen;
                 offers[count] = before;
                 count += usize::from(lanes != 0);
                 gain |= lanes;
             }
-            if count == 0 {
-                continue;
+            if gain != 0 {
+                self.gained[node] = gain;
+                self.fresh.push(node as u32);
+                self.ends.push(count);
             }
-            let mut sum = ways[node];
-            for &before in &offers[..count] {
-                add_lanes(
-                    simd,
-                    &mut sum,
-                    &ways[before as usize],
-                    frontier[before as usize] & wanted,
-                );
-            }
-            highest = highest_of(simd, &sum, highest);
-            (ways[node], gained[node]) = (sum, gain);
-            fresh.push(node as u32);
         }
-        highest.reduce_max() == L::FULL
+        self.seen.len()
     }
 
     /// Without counts, a node is done as soon as every lane has come.
     #[inline(never)]
     fn pull_bits(&mut self, backward: &Adjacency, live: u64) -> bool {
         let Self { seen, frontier, gained, fresh, .. } = self;
+        let frontier = &frontier[..];
         for (node, wanted) in
             seen.iter().map(|seen| live & !seen).enumerate().filter(|it| it.1 != 0)
         {

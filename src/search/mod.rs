@@ -7,6 +7,7 @@ mod frontier;
 mod lanes;
 mod levels;
 mod method;
+mod plain;
 mod queue;
 mod recorder;
 mod relay;
@@ -62,7 +63,7 @@ const METHODS: [(Kernel, &dyn Method); 4] = [
     (Kernel::Levels, &levels::Levels),
     (Kernel::Lanes, &lanes::Lanes),
     (Kernel::Sweep, &sweep::Sweep),
-    (Kernel::Queue, &queue::Plain),
+    (Kernel::Queue, &plain::Plain),
 ];
 
 impl fmt::Display for Kernel {

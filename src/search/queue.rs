@@ -9,30 +9,10 @@ use std::ops::Range;
 
 use super::dijkstra::Dijkstra;
 use super::frontier::{Fifo, Frontier};
-use super::method::{Method, SheetTerms};
-use super::rows::RowByRow;
 use super::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
-use super::{Course, Outlook, Recorder, RunTerms, Search};
+use super::{Recorder, Search};
+use crate::Cell;
 use crate::graph::{Arc, Graph, Links};
-use crate::{Cell, Result};
-
-pub(super) struct Plain;
-
-impl Plain {
-    fn rows() -> RowByRow {
-        RowByRow(std::sync::Arc::new(|graph| Box::new(Queue::new(graph))))
-    }
-}
-
-impl Method for Plain {
-    fn for_runs(&self, graph: &Graph, outlook: Outlook) -> Result<RunTerms> {
-        Self::rows().for_runs(graph, outlook)
-    }
-
-    fn for_tiles(&self, course: &Course) -> Result<SheetTerms> {
-        Self::rows().for_tiles(course)
-    }
-}
 
 pub(crate) struct Queue {
     graph: Graph,
@@ -53,13 +33,7 @@ impl Queue {
             Some(cost) => Order::BreadthFirst(BreadthFirst::new(graph, cost)),
             None => Order::Dijkstra(Box::new(Dijkstra::new(graph))),
         };
-        // Zeroed memory costs nothing until it is touched, which suits a high ceiling.
-        Self {
-            graph: graph.clone(),
-            moves: steps_first(graph),
-            order,
-            cells: bytemuck::zeroed_vec(graph.positions()),
-        }
+        Self { graph: graph.clone(), moves: steps_first(graph), order, cells: Vec::new() }
     }
 
     /// The answers from `source` to every target.
@@ -70,26 +44,49 @@ impl Queue {
 
     /// The answers of the last search, for every target.
     pub fn answers(&mut self) -> &[Cell] {
-        let row = &mut self.cells[..self.graph.targets()];
-        if let Order::BreadthFirst(search) = &self.order {
-            row.iter_mut().zip(search.cells()).for_each(|(place, cell)| *place = cell);
+        self.cells.clear();
+        match &self.order {
+            Order::BreadthFirst(search) => {
+                self.cells.extend(search.cells().take(self.graph.targets()))
+            }
+            Order::Dijkstra(search) => {
+                self.cells.extend((0..self.graph.targets()).map(|node| search.cell(node)))
+            }
         }
-        row
+        &self.cells
+    }
+
+    /// Visits each node that the last search reached. The answers above `max` may not be final.
+    #[inline(always)]
+    pub fn for_each_reached(&self, mut visit: impl FnMut(u32, Cell)) {
+        match &self.order {
+            Order::BreadthFirst(search) => {
+                search.queue[..search.reached].iter().for_each(|&node| {
+                    visit(
+                        node,
+                        search.cell(search.levels[node as usize], search.ways[node as usize]),
+                    );
+                })
+            }
+            Order::Dijkstra(search) => {
+                search.reached.iter().for_each(|&node| visit(node, search.cell(node as usize)))
+            }
+        }
     }
 
     /// Searches from `source`, and leaves the answers where the order keeps them.
     pub fn run(&mut self, source: u32) {
-        let Self { graph, moves, order, cells } = self;
+        let Self { graph, moves, order, .. } = self;
         match (order, graph.links()) {
             (Order::BreadthFirst(search), Links::Moves(_)) => {
                 with_unrolled!(&moves[..], arcs => search.run(arcs, source))
             }
             (Order::BreadthFirst(search), Links::Edges(edges)) => search.run(&**edges, source),
             (Order::Dijkstra(search), Links::Moves(_)) => {
-                search.run(&moves[..], source, graph.max(), cells)
+                search.run(&moves[..], source, graph.max())
             }
             (Order::Dijkstra(search), Links::Edges(edges)) => {
-                search.run(&**edges, source, graph.max(), cells)
+                search.run(&**edges, source, graph.max())
             }
         }
     }
@@ -97,12 +94,12 @@ impl Queue {
     /// How many arcs leave the positions that the last search scanned.
     #[cfg(feature = "bench")]
     pub fn arcs_traversed(&self) -> u64 {
-        let was_scanned = |&position: &u32| match &self.order {
-            Order::BreadthFirst(search) => search.levels[position as usize] != UNREACHED,
-            Order::Dijkstra(search) => search.has_scanned(self.cells[position as usize]),
-        };
-        let scanned = (0..=self.graph.ceiling()).filter(was_scanned);
-        scanned.flat_map(|node| self.graph.successors(node)).count() as u64
+        let mut arcs = 0;
+        self.for_each_reached(|node, _| match &self.order {
+            Order::Dijkstra(search) if !search.has_scanned(node) => {}
+            _ => arcs += self.graph.successors(node).count() as u64,
+        });
+        arcs
     }
 }
 
@@ -112,7 +109,9 @@ impl Search for Queue {
             self.run(source);
             match &self.order {
                 Order::BreadthFirst(search) => recorder.push_row(search.cells()),
-                Order::Dijkstra(_) => recorder.push_row(self.cells.iter().copied()),
+                Order::Dijkstra(search) => {
+                    recorder.push_row((0..self.graph.targets()).map(|node| search.cell(node)))
+                }
             }
         }
     }
@@ -128,12 +127,21 @@ struct BreadthFirst {
     levels: Vec<u32>,
     ways: Vec<u64>,
     queue: Vec<u32>,
+    /// How much of the queue the last search filled.
+    reached: usize,
 }
 
 impl BreadthFirst {
     fn new(graph: &Graph, cost: u64) -> Self {
         let (ways_cap, len) = (graph.ways_cap(), graph.positions());
-        Self { cost, ways_cap, levels: vec![0; len], ways: vec![0; len], queue: vec![0; len] }
+        Self {
+            cost,
+            ways_cap,
+            levels: vec![0; len],
+            ways: vec![0; len],
+            queue: vec![0; len],
+            reached: 0,
+        }
     }
 
     #[inline(never)]
@@ -162,14 +170,19 @@ impl BreadthFirst {
                 },
             );
         }
+        self.reached = queue.entered();
     }
 
     /// The last search's answers for every position.
     fn cells(&self) -> impl Iterator<Item = Cell> {
-        let cost = self.cost;
-        self.levels.iter().zip(&self.ways).map(move |(&level, &ways)| match level {
+        self.levels.iter().zip(&self.ways).map(|(&level, &ways)| self.cell(level, ways))
+    }
+
+    #[inline(always)]
+    fn cell(&self, level: u32, ways: u64) -> Cell {
+        match level {
             UNREACHED => Cell::UNREACHABLE,
-            _ => Cell { distance: u64::from(level) * cost, ways },
-        })
+            _ => Cell { distance: u64::from(level) * self.cost, ways },
+        }
     }
 }

@@ -8,7 +8,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::method::{Patience, SheetSearch, SheetTerms};
 use super::{Course, Kernel};
@@ -17,8 +17,10 @@ use crate::{Error, Progress, Result};
 
 /// A challenger has this share of the leader's time.
 const HANDICAP: f64 = 0.75;
-/// The wait between two challenges grows by this factor while the leader stays.
-const BACK_OFF: u32 = 6;
+/// The first challenge comes when the searches have taken about as long as setting a kernel up does.
+const SET_UP_PER_NODE: Duration = Duration::from_nanos(200);
+/// The next waits for so many times as long as the last one took, and the factor doubles each time.
+const FIRST_RESPITE: u32 = 12;
 /// A hiccup of the machine is no reason to hand over.
 const SLACK: Duration = Duration::from_millis(2);
 /// A kernel that was asked for by name has so many times as long as one that `auto` tries.
@@ -57,26 +59,16 @@ pub(crate) struct Relay {
     plain: Duration,
     leader: usize,
     search: Option<Box<dyn SheetSearch>>,
-    /// The sheets between two challenges, and those left before the next.
-    wait: u32,
-    wait_left: u32,
-    /// The leader's time at the last challenge.
-    pace: Duration,
+    /// The time that the leader may still search unchallenged.
+    unchallenged: Duration,
+    respite: u32,
 }
 
 impl Relay {
     pub fn new(team: &Arc<Team>, course: &Arc<Course>, plain: Duration) -> Self {
+        let unchallenged = SET_UP_PER_NODE * course.graph.ceiling();
         let (team, course) = (Arc::clone(team), Arc::clone(course));
-        Self {
-            team,
-            course,
-            plain,
-            leader: 0,
-            search: None,
-            wait: 1,
-            wait_left: 0,
-            pace: Duration::MAX,
-        }
+        Self { team, course, plain, leader: 0, search: None, unchallenged, respite: FIRST_RESPITE }
     }
 
     /// The answers from the course's sources at `ranks`.
@@ -85,6 +77,7 @@ impl Relay {
         let fair = (self.plain * ranks.len() as u32 + SLACK) * if is_auto { 1 } else { LOYALTY };
         let first = self.leader;
         let mut untried = [first].into_iter().chain((0..=last).filter(|&member| member != first));
+        let started = Instant::now();
         let mut took = loop {
             let member = untried.next().ok_or(Error::Cancelled)?;
             let allowed = if member == last { Duration::MAX } else { fair };
@@ -97,18 +90,17 @@ impl Relay {
             self.plain = took / ranks.len() as u32;
         }
 
-        // Sources that take far longer than before lie in another kind of graph.
-        if self.leader != first || self.wait_left == 0 || took / 4 > self.pace {
+        self.unchallenged = self.unchallenged.saturating_sub(took);
+        if self.leader != first || self.unchallenged.is_zero() {
             for member in untried.filter(|&member| member != last && (is_auto || first == last)) {
                 let allowed = if is_auto { took.mul_f64(HANDICAP) } else { fair };
                 took =
                     self.attempt(member, &ranks, Patience::new(allowed, progress)).unwrap_or(took);
             }
-            self.wait =
-                if self.leader == first { self.wait.saturating_mul(BACK_OFF) } else { BACK_OFF };
-            (self.wait_left, self.pace) = (self.wait, took);
+            self.respite =
+                if self.leader == first { self.respite.saturating_mul(2) } else { FIRST_RESPITE };
+            self.unchallenged = started.elapsed().saturating_sub(took).saturating_mul(self.respite);
         }
-        self.wait_left -= 1;
         self.team.delivered[self.leader].fetch_add(1, Relaxed);
         self.search.as_ref().map(|search| search.sheet()).ok_or(Error::Cancelled)
     }
@@ -122,7 +114,7 @@ impl Relay {
     ) -> Option<Duration> {
         let kept = self.search.take_if(|_| member == self.leader);
         let mut search = kept.unwrap_or_else(|| (self.team.members[member].1.make)(&self.course));
-        patience.started = std::time::Instant::now();
+        patience.started = Instant::now();
         let took =
             search.search(ranks.clone(), &mut patience).then(|| patience.started.elapsed())?;
         (self.leader, self.search) = (member, Some(search));

@@ -22,8 +22,13 @@ impl Arcs for &[Arc] {
 impl Arcs for &Adjacency {
     #[inline(always)]
     fn for_each(&self, node: u32, mut visit: impl FnMut(usize, u64, usize)) {
-        for (index, (next, cost)) in self.of(node).enumerate() {
-            visit(index, cost, next as usize);
+        let heads = self.heads_of(node).iter().map(|&head| head as usize).enumerate();
+        match self.costs[..] {
+            [cost] => heads.for_each(|(index, next)| visit(index, cost, next)),
+            _ => {
+                let costs = &self.costs[self.starts[node as usize] as usize..];
+                heads.zip(costs).for_each(|((index, next), &cost)| visit(index, cost, next));
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use fearless_simd::{Simd, dispatch};
 use super::Course;
 use super::course::Renumbered;
 use super::method::{Patience, SheetSearch, SheetTerms};
-use crate::sheet::{Column, Labels, SIDE, Sheet};
+use crate::sheet::{Column, Labels, LabelsMut, SIDE, Sheet};
 use crate::support::lane::Lane;
 
 /// After so many sheets in wide lanes, narrower ones get another try. The wait doubles each time.
@@ -33,7 +33,7 @@ pub(super) trait Vectorised: Send + 'static {
         simd: S,
         graph: &Renumbered,
         sources: &[u32],
-        labels: &mut Labels<L>,
+        labels: LabelsMut<L>,
         patience: &Patience,
     ) -> Result<(), Failure>;
 }
@@ -158,5 +158,5 @@ fn run<L: Lane>(
         }
         labels.is_touched[source / SIDE] = true;
     }
-    dispatch!(course.level(), simd => kernel.search(simd, graph, sources, labels, patience))
+    dispatch!(course.level(), simd => kernel.search(simd, graph, sources, labels.as_mut(), patience))
 }

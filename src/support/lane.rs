@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 pub(crate) trait Lane:
-    SimdIntElement + Ord + Into<u64> + TryFrom<u64> + Send + 'static
+    SimdIntElement + bytemuck::Pod + Ord + Into<u64> + TryFrom<u64> + Send + 'static
 {
     /// Stands for an unreached lane, or for a number that does not fit.
     const FULL: Self;

@@ -93,8 +93,8 @@ impl Table {
         }
     }
 
-    /// The graph that was searched, not transposed. A stored one is read whole.
-    pub(crate) fn graph(&self) -> Result<Graph> {
+    /// The graph that the answers are for. A stored one is read whole.
+    pub fn graph(&self) -> Result<Graph> {
         if let Some(line) = &self.file.line {
             return Ok(line.clone());
         }

@@ -9,6 +9,9 @@ use memmap2::MmapOptions;
 use super::{Blocks, Header, arrays, directory};
 use crate::support::write_behind::WriteBehind;
 
+/// Fewer bytes are not worth a mapping.
+const LEAST_MAPPED: usize = 64 << 10;
+
 /// Fills an empty file that nothing else has open.
 pub(crate) struct Writer<'a> {
     file: &'a File,
@@ -85,7 +88,8 @@ impl<'a> Writer<'a> {
     /// space set aside it makes plain writes, which report a full disk as an error.
     fn write(&self, offset: u64, parts: &[&[u8]]) -> io::Result<()> {
         let len = parts.iter().map(|part| part.len()).sum();
-        if self.allocated.is_none() || len == 0 {
+
+        if self.allocated.is_none() || len < LEAST_MAPPED {
             let mut file = self.file;
             file.seek(SeekFrom::Start(offset))?;
             return parts.iter().try_for_each(|part| file.write_all(part));
@@ -93,6 +97,9 @@ impl<'a> Writer<'a> {
         #[allow(unsafe_code, reason = "mapping a file")]
         // SAFETY: the file is an unfinished temporary one, so no one else changes or shortens it.
         let mut map = unsafe { MmapOptions::new().offset(offset).len(len).map_mut(self.file)? };
+        // Faulting the pages in together is quicker. It is only advice, which old kernels lack.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::PopulateWrite);
         let mut rest = &mut map[..];
         parts.iter().try_for_each(|part| rest.write_all(part))?;
         map.flush_async()

@@ -14,7 +14,7 @@ use crate::search::Course;
 use crate::search::course::Renumbered;
 use crate::search::method::Patience;
 use crate::search::wide::{Failure, Vectorised};
-use crate::sheet::{Column, Labels, SIDE, Vector};
+use crate::sheet::{Column, LabelsMut, SIDE, Vector, prefetch};
 use crate::support::lane::Lane;
 
 const NOT_QUEUED: u64 = u64::MAX;
@@ -25,11 +25,18 @@ pub(super) struct Heap {
     /// A key above its node. A node that has been queued again leaves a stale entry.
     heap: BinaryHeap<Reverse<u128>>,
     keys: Vec<u64>,
+    /// Which nodes have been scanned. The labels of the others need not be fetched.
+    is_labelled: Vec<bool>,
 }
 
 impl Vectorised for Heap {
     fn new(course: &Course) -> Self {
-        Self { heap: BinaryHeap::new(), keys: vec![NOT_QUEUED; course.graph.positions()] }
+        let nodes = course.graph.positions();
+        Self {
+            heap: BinaryHeap::new(),
+            keys: vec![NOT_QUEUED; nodes],
+            is_labelled: vec![false; nodes],
+        }
     }
 
     #[inline(always)]
@@ -38,13 +45,15 @@ impl Vectorised for Heap {
         simd: S,
         graph: &Renumbered,
         sources: &[u32],
-        labels: &mut Labels<L>,
+        mut labels: LabelsMut<L>,
         patience: &Patience,
     ) -> Result<(), Failure> {
         self.heap.drain().for_each(|Reverse(entry)| self.keys[entry as u32 as usize] = NOT_QUEUED);
+        self.is_labelled.fill(false);
+        sources.iter().for_each(|&source| self.is_labelled[source as usize] = true);
         for &source in sources {
             let own = labels.distances[source as usize];
-            self.offer(simd, graph, source, &own, labels)?;
+            self.offer(simd, graph, source, &own, &labels)?;
         }
         let mut scans = 0u32;
         while let Some(Reverse(entry)) = self.heap.pop() {
@@ -56,8 +65,10 @@ impl Vectorised for Heap {
             if scans.is_multiple_of(SCANS_PER_LOOK) && patience.is_over() {
                 return Err(Failure::TooSlow);
             }
-            let changed = recompute(simd, graph, node, sources, labels)?;
-            self.offer(simd, graph, node, &changed, labels)?;
+
+            let changed = recompute(simd, graph, node, sources, &self.is_labelled, &mut labels)?;
+            self.is_labelled[node as usize] = true;
+            self.offer(simd, graph, node, &changed, &labels)?;
         }
         Ok(())
     }
@@ -72,7 +83,7 @@ impl Heap {
         graph: &Renumbered,
         node: u32,
         changed: &Column<L>,
-        labels: &Labels<L>,
+        labels: &LabelsMut<L>,
     ) -> Result<(), Failure> {
         let (zero, full) =
             (Vector::<S, L>::splat(simd, L::default()), Vector::<S, L>::splat(simd, L::FULL));
@@ -94,14 +105,20 @@ impl Heap {
             if key >= self.keys[next as usize] {
                 continue;
             }
-            let mut matters = full.simd_ne(full);
-            for first in Column::<L>::vectors::<S>() {
-                let offered =
-                    changed.load(simd, first).saturating_add(L::saturating_from(cost + margin));
-                matters |= offered.simd_le(labels.distances[next as usize].load(simd, first))
-                    & offered.simd_ne(full);
+            let mut matters = !self.is_labelled[next as usize];
+            if matters {
+                prefetch(labels.distances, next);
+                prefetch(labels.ways, next);
+            } else {
+                let (held, mut lanes) = (&labels.distances[next as usize], full.simd_ne(full));
+                for first in Column::<L>::vectors::<S>() {
+                    let offered =
+                        changed.load(simd, first).saturating_add(L::saturating_from(cost + margin));
+                    lanes |= offered.simd_le(held.load(simd, first)) & offered.simd_ne(full);
+                }
+                matters = lanes.any_true();
             }
-            if matters.any_true() {
+            if matters {
                 self.keys[next as usize] = key;
                 self.heap.push(Reverse(u128::from(key) << 64 | u128::from(next)));
             }
@@ -118,12 +135,14 @@ fn recompute<S: Simd, L: Lane>(
     graph: &Renumbered,
     node: u32,
     sources: &[u32],
-    Labels { distances, ways, is_touched }: &mut Labels<L>,
+    is_labelled: &[bool],
+    LabelsMut { distances, ways, is_touched }: &mut LabelsMut<L>,
 ) -> Result<Column<L>, Failure> {
     let (zero, full) =
         (Vector::<S, L>::splat(simd, L::default()), Vector::<S, L>::splat(simd, L::FULL));
     let (at, mut best) = (node as usize, distances[node as usize]);
-    for (before, cost) in graph.backward.of(node) {
+    let labelled = graph.backward.of(node).filter(|&(before, _)| is_labelled[before as usize]);
+    for (before, cost) in labelled.clone() {
         for first in Column::<L>::vectors::<S>() {
             let offered = distances[before as usize]
                 .load(simd, first)
@@ -147,7 +166,7 @@ fn recompute<S: Simd, L: Lane>(
     if nearest.simd_eq(zero).any_true() {
         sum = Column(std::array::from_fn(|lane| L::from(sources.get(lane) == Some(&node))));
     }
-    for (before, cost) in graph.backward.of(node) {
+    for (before, cost) in labelled {
         let (offers, arriving) = (&distances[before as usize], &ways[before as usize]);
         for first in Column::<L>::vectors::<S>() {
             let offered = offers.load(simd, first).saturating_add(L::saturating_from(cost));

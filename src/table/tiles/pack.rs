@@ -29,18 +29,18 @@ pub(crate) fn pack(
     let columns = (grid.tiles_in(strip) as usize * SIDE).min(grid.columns as usize);
     let mut packer =
         Packer { level, lanes: lanes.len(), blocks, vectors: Vec::new(), rests: Vec::new() };
+    if let Some((lane, column)) = sheet.overflow(lanes.len(), grid.columns as usize) {
+        return Err(Unfit::TooManyWays {
+            source: lanes.start + lane as u32,
+            target: column as u32,
+        });
+    }
     match sheet {
         Sheet::U8(labels) => packer.push_labels(labels, columns),
         Sheet::U16(labels) => packer.push_labels(labels, columns),
         Sheet::U32(labels) => packer.push_labels(labels, columns),
         Sheet::U64(labels) => packer.push_labels(labels, columns),
-        Sheet::Rows { cells, columns: stride } => {
-            if let Some(at) = cells.iter().position(|cell| cell.ways == Cell::TOO_MANY_WAYS) {
-                let (source, target) = (lanes.start + (at / stride) as u32, (at % stride) as u32);
-                return Err(Unfit::TooManyWays { source, target });
-            }
-            packer.push_rows(cells.chunks(stride), columns);
-        }
+        Sheet::Rows { cells, columns: stride } => packer.push_rows(cells.chunks(stride), columns),
     }
     Ok(packer.blocks)
 }

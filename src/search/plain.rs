@@ -1,0 +1,94 @@
+//! The plain search as a kernel: one source after another.
+
+use std::sync::Arc;
+
+use fearless_simd::Simd;
+
+use super::course::Renumbered;
+use super::method::{Method, Patience, SheetTerms};
+use super::rows::RowByRow;
+use super::wide::{self, Failure, Vectorised};
+use super::{Course, Outlook, Queue, RunTerms};
+use crate::Result;
+use crate::graph::Graph;
+use crate::sheet::{LabelsMut, SIDE};
+use crate::support::lane::Lane;
+
+/// Above so many nodes, the labels of a sheet leave the processor's cache, and rows are faster.
+const MOST_SCATTERED: usize = 1 << 18;
+
+pub(super) struct Plain;
+
+fn rows() -> RowByRow {
+    RowByRow(Arc::new(|graph| Box::new(Queue::new(graph))))
+}
+
+impl Method for Plain {
+    fn for_runs(&self, graph: &Graph, outlook: Outlook) -> Result<RunTerms> {
+        rows().for_runs(graph, outlook)
+    }
+
+    fn for_tiles(&self, course: &Course) -> Result<SheetTerms> {
+        let terms = wide::terms::<Scatter>(course, 32);
+        if terms.is_promising && course.graph.positions() <= MOST_SCATTERED {
+            Ok(terms)
+        } else {
+            rows().for_tiles(course)
+        }
+    }
+}
+
+/// Copies what each search has reached into its lane. Unlike rows, that takes no time for the rest.
+struct Scatter(Queue);
+
+impl Vectorised for Scatter {
+    fn new(course: &Course) -> Self {
+        let Renumbered { forward, backward, .. } = course.renumbered();
+        Self(Queue::new(&Graph::of_edges(
+            [forward, backward].map(Arc::clone),
+            course.graph.has_counts(),
+        )))
+    }
+
+    #[inline(always)]
+    fn search<S: Simd, L: Lane>(
+        &mut self,
+        _: S,
+        _: &Renumbered,
+        sources: &[u32],
+        labels: LabelsMut<L>,
+        patience: &Patience,
+    ) -> Result<(), Failure> {
+        self.scatter(sources, labels, patience)
+    }
+}
+
+impl Scatter {
+    #[inline(never)]
+    fn scatter<L: Lane>(
+        &mut self,
+        sources: &[u32],
+        labels: LabelsMut<L>,
+        patience: &Patience,
+    ) -> Result<(), Failure> {
+        for (lane, &source) in sources.iter().enumerate() {
+            let mut highest = 0;
+            self.0.run(source);
+            self.0.for_each_reached(|node, cell| {
+                labels.distances[node as usize].0[lane % SIDE] = L::saturating_from(cell.distance);
+                if let Some(ways) = labels.ways.get_mut(node as usize) {
+                    ways.0[lane % SIDE] = L::saturating_from(cell.ways);
+                }
+                labels.is_touched[node as usize / SIDE] = true;
+                highest = highest.max(cell.distance).max(cell.ways);
+            });
+            // A count that fills the widest lane stays there, for the packer to refuse.
+            if highest >= L::FULL.into() && size_of::<L>() < size_of::<u64>() {
+                return Err(Failure::Overflow);
+            } else if patience.is_over() {
+                return Err(Failure::TooSlow);
+            }
+        }
+        Ok(())
+    }
+}

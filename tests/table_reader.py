@@ -1,0 +1,146 @@
+"""Reads tables by docs/format.md alone. `readers.py` compares it with the product."""
+
+import struct
+import zlib
+
+
+def unpack(form, data, offset=0):
+    return struct.unpack_from("<" + form, data, offset)
+
+
+def open_table(file):
+    magic, version, body, length = unpack("8sIIQ", file)
+    assert (magic, length) == (b"HIDESEEK", len(file))
+    assert unpack("I", file, 16 + body) == (zlib.crc32(file[: 16 + body]),)
+    return {1: Runs, 2: Tiles}[version](file, 20 + body)
+
+
+class Table:
+    def __init__(self, file, directory):
+        self.file, self.directory = file, directory
+        (self.max,) = unpack("I", file, 24)
+
+    def entry(self, block):
+        return self.file[self.directory + self.ENTRY * block :][: self.ENTRY]
+
+    def block(self, block, length):
+        entry = self.entry(block)
+        data = self.file[unpack("Q", entry)[0] :][:length]
+        assert unpack("I", entry[-4:]) == (zlib.crc32(data + entry[:-4] + struct.pack("<Q", block)),)
+        return data
+
+
+class Runs(Table):
+    ENTRY = 40
+    decimals = 0
+
+    def node(self, name):
+        return name
+
+    def get(self, n, k):
+        transposed, split, lines_log2 = unpack("?BB", self.file, 28)
+        index, line = (k, n) if transposed else (n, k)
+        band_bits = max((index | 1).bit_length() - 1 - split, 0)
+        band = (band_bits << split) + (index >> band_bits)
+        block = band * ((self.max >> lines_log2) + 1) + (line >> lines_log2)
+        *bases, w1, w2, w3, runs = unpack("QqQBBBB", self.entry(block), 8)
+        first_line = line >> lines_log2 << lines_log2
+        lines = min(1 << lines_log2, self.max + 1 - first_line)
+        record_bits = (runs - 1) * band_bits + runs * (w1 + w2 + w3)
+        records = self.block(block, (lines * record_bits + 7) // 8)
+
+        bits = int.from_bytes(records, "little") >> (line - first_line) * record_bits
+        starts = [0] + [(bits >> run * band_bits) % 2**band_bits for run in range(runs - 1)]
+        within = index % 2**band_bits
+        chosen = max(run for run in range(runs) if starts[run] <= within)
+        bits >>= (runs - 1) * band_bits + chosen * (w1 + w2 + w3)
+        distance = bases[0] + bits % 2**w1
+        slope = bases[1] + (bits >> w1) % 2**w2
+        ways = (bases[2] + (bits >> w1 + w2) % 2**w3) % 2**64
+        return (distance + slope * (within - starts[chosen])) % 2**64 if ways else None, ways
+
+
+class Tiles(Table):
+    ENTRY = 16
+
+    def __init__(self, file, directory):
+        super().__init__(file, directory)
+        fields = unpack("??BIq", file, 33)
+        self.transposed, self.mirrored, self.decimals, self.kind, self.first_name = fields
+        self.sides = [unpack("II", file, offset) for offset in (56, 64)]
+        self.lanes, self.columns = (length for _, length in self.oriented(self.sides))
+        start = directory + 16 * self.first_tile((self.lanes + 63) // 64)
+        self.arrays = []
+        for length in unpack("14Q", file, 72):
+            self.arrays.append(file[start : start + length])
+            start += length
+            for page in range(0, length, 4096):
+                assert unpack("I", file, start) == (zlib.crc32(self.arrays[-1][page:][:4096]),)
+                start += 4
+
+    def oriented(self, pair):
+        return pair[::-1] if self.transposed else pair
+
+    def first_tile(self, strip):
+        return strip * (strip + 1) // 2 if self.mirrored else strip * ((self.columns + 63) // 64)
+
+    def numbers(self, array, form="I"):
+        return [number for (number,) in struct.iter_unpack("<" + form, self.arrays[array])]
+
+    def listed(self, side):
+        first, length = self.sides[side]
+        return self.numbers(2 * side + 1) or list(range(first, first + length))
+
+    def key(self, node):
+        start, end = unpack("QQ", self.arrays[5], 8 * node) if self.kind == 2 else (8 * node, 8 * node + 8)
+        return self.arrays[4][start:end]
+
+    def node(self, name):
+        if self.kind == 0:
+            return name - self.first_name
+        key = name.encode() if self.kind == 2 else struct.pack("<q", name)
+        h = len(key)
+        for start in range(0, len(key), 8):
+            h = (h ^ int.from_bytes(key[start : start + 8], "little")) * 0x9E3779B97F4A7C15 % 2**64
+            h ^= h >> 32
+        start, end = unpack("II", self.arrays[6], 4 * ((h >> 32) * (self.max + 1) >> 32))
+        (node,) = (node for node in self.numbers(7)[start:end] if self.key(node) == key)
+        return node
+
+    def arcs(self):
+        starts, heads, costs = self.numbers(8), self.numbers(9), self.numbers(10, "Q")
+        return [
+            (node, heads[arc], costs[arc % len(costs)])
+            for node in range(self.max + 1)
+            for arc in range(starts[node], starts[node + 1])
+        ]
+
+    def slot(self, side, node):
+        offset, slots = node - self.sides[side][0], self.arrays[2 * side]
+        return unpack("I", slots, 4 * offset)[0] if slots else offset
+
+    def get(self, n, k):
+        lane, column = self.oriented((self.slot(0, n), self.slot(1, k)))
+        if self.mirrored and lane < column:
+            lane, column = column, lane
+        block = self.first_tile(lane >> 6) + (column >> 6)
+        tile = self.block(block, unpack("I", self.entry(block), 8)[0])
+        if not tile:
+            return None, 0
+        lanes, lane, column = min(64, self.lanes - (lane >> 6 << 6)), lane % 64, column % 64
+        *sizes, distance_planes = unpack("6BH", tile, 16)
+        vectors, start = [], 24
+        for size in sizes:
+            words = unpack(f"{size}Q", tile, start)
+            vectors.append([sum((w >> i & 1) << p for p, w in enumerate(words)) for i in range(64)])
+            start += 8 * size
+        planes = int.from_bytes(tile[start:], "little")
+
+        def value(matrix):
+            column_bases, lane_bases, widths = vectors[3 * matrix :][:3]
+            before = sum(widths[:column]) + matrix * distance_planes
+            bits = ((planes >> (before + p) * lanes + lane & 1) << p for p in range(widths[column]))
+            least = unpack("Q", tile, 8 * matrix)[0]
+            return (least + column_bases[column] + lane_bases[lane] + sum(bits)) % 2**64
+
+        return value(0) if value(1) else None, value(1)

@@ -130,14 +130,18 @@ class Tiles(Table):
         lanes, lane, column = min(64, self.lanes - (lane >> 6 << 6)), lane % 64, column % 64
         *sizes, distance_planes = unpack("6BH", tile, 16)
         vectors, start = [], 24
-        for size in sizes:
-            words = unpack(f"{size}Q", tile, start)
-            vectors.append([sum((w >> i & 1) << p for p, w in enumerate(words)) for i in range(64)])
+        for vector, size in enumerate(sizes):
+            bits = int.from_bytes(tile[start:][: 8 * size], "little")
+            if vector < 2:
+                planes = range(size)
+                vectors.append([sum((bits >> 64 * p + i & 1) << p for p in planes) for i in range(64)])
+            else:
+                vectors.append([(bits >> size * i) % 2**size for i in range(64)])
             start += 8 * size
         planes = int.from_bytes(tile[start:], "little")
 
         def value(matrix):
-            column_bases, lane_bases, widths = vectors[3 * matrix :][:3]
+            widths, (column_bases, lane_bases) = vectors[matrix], vectors[2 + 2 * matrix :][:2]
             before = sum(widths[:column]) + matrix * distance_planes
             bits = ((planes >> (before + p) * lanes + lane & 1) << p for p in range(widths[column]))
             least = unpack("Q", tile, 8 * matrix)[0]

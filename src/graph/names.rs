@@ -84,13 +84,13 @@ pub(crate) trait Bytes {
     fn get(&self, range: Range<usize>) -> Result<&[u8]>;
 
     /// The array's element of `LEN` bytes at `index`.
-    #[inline]
+    #[inline(always)]
     fn element<const LEN: usize>(&self, index: u32) -> Result<[u8; LEN]> {
         let start = index as usize * LEN;
         self.get(start..start + LEN).map(|bytes| bytes_at(bytes, 0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn u32(&self, index: u32) -> Result<u32> {
         self.element(index).map(u32::from_le_bytes)
     }

@@ -67,7 +67,7 @@ impl<'a> Array<'a> {
         self.bytes.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, range: Range<usize>) -> Result<&'a [u8]> {
         let Some(bytes) = self.bytes.get(range.clone()) else {
             return Err(self.damaged("points outside an array"));
@@ -103,7 +103,7 @@ impl<'a> Array<'a> {
 }
 
 impl Bytes for Array<'_> {
-    #[inline]
+    #[inline(always)]
     fn get(&self, range: Range<usize>) -> Result<&[u8]> {
         self.slice(range)
     }

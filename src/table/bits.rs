@@ -17,11 +17,15 @@ pub(crate) fn read_narrow(bytes: &[u8], bit: u64) -> u64 {
 }
 
 /// The field of `width` bits at `bit`.
+#[inline(always)]
 pub(crate) fn read(bytes: &[u8], bit: u64, width: u8) -> u64 {
+    if u32::from(width) <= NARROW {
+        return low_bits(read_narrow(bytes, bit), width.into());
+    }
     let low = u64::from(width.min(32));
     let high = u64::from(width) - low;
     low_bits(read_narrow(bytes, bit), low as u32)
-        | low_bits(read_narrow(bytes, bit + low), high as u32) << low
+        | low_bits(read_narrow(bytes, bit.wrapping_add(low)), high as u32) << low
 }
 
 /// The lowest `width` bits of `value`, for a width below 64.

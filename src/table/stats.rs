@@ -71,6 +71,12 @@ impl Window<'_> {
         let stats = blocks
             .map(|block| progress.step(1).and_then(|()| self.block_stats(block)))
             .try_reduce(Stats::default, |a, b| Ok(a.plus(b)))?;
+        // The blocks count only their reachable pairs.
+        let stats = Stats {
+            pairs: self.pairs(),
+            unreachable_pairs: self.pairs().saturating_sub(stats.pairs),
+            ..stats
+        };
         Ok(if self.table.has_counts() {
             stats
         } else {
@@ -83,11 +89,10 @@ impl Window<'_> {
         let mut ways_sum = 0;
         self.for_each_run(block, |line, run| {
             stats.runs += 1;
-            stats.pairs += u64::from(run.len());
             if !run.is_reachable() {
-                stats.unreachable_pairs += u64::from(run.len());
                 return;
             }
+            stats.pairs += u64::from(run.len());
             let (first, last) = (run.distance(run.start), run.distance(run.end - 1));
             stats.distance_sum +=
                 (u128::from(first) + u128::from(last)) * u128::from(run.len()) / 2;
@@ -105,7 +110,7 @@ impl Window<'_> {
 impl Stats {
     fn plus(mut self, other: Self) -> Self {
         self.pairs += other.pairs;
-        self.unreachable_pairs += other.unreachable_pairs;
+
         self.runs += other.runs;
         self.distance_sum += other.distance_sum;
         self.ways_sum = Some(self.ways_sum.unwrap_or(0) + other.ways_sum.unwrap_or(0));

@@ -88,7 +88,7 @@ impl<'a> Window<'a> {
     }
 
     /// Visits each of a block's runs with its line. [`Self::pair`] names the pairs. In a tile each
-    /// pair is a run.
+    /// pair is a run, and unreachable ones may be left out.
     #[inline]
     pub fn for_each_run(&self, block: usize, mut visit: impl FnMut(u32, Run)) -> Result<()> {
         match &self.scan {
@@ -119,14 +119,18 @@ impl<'a> Window<'a> {
     pub fn fill<T: Copy>(&self, matrix: &mut [T], value: impl Fn(Cell) -> T) -> Result<()> {
         let columns = self.targets.len();
         match (&self.scan, self.sources.as_range().zip(self.targets.as_range())) {
-            (Scan::Tiles(scan), _) => (0..scan.block_count()).try_for_each(|block| {
-                scan.for_each_stripe(block, &mut |stripe| {
-                    for lane in bits(stripe.lanes) {
-                        let (row, column) = stripe.ranks(lane);
-                        matrix[row as usize * columns + column as usize] = value(stripe.cell(lane));
-                    }
+            (Scan::Tiles(scan), _) => {
+                matrix.fill(value(Cell::UNREACHABLE));
+                (0..scan.block_count()).try_for_each(|block| {
+                    scan.for_each_stripe(block, &mut |stripe| {
+                        for lane in bits(stripe.lanes) {
+                            let (row, column) = stripe.ranks(lane);
+                            matrix[row as usize * columns + column as usize] =
+                                value(stripe.cell(lane));
+                        }
+                    })
                 })
-            }),
+            }
             (Scan::Runs(scan), Some((sources, targets))) => {
                 let (first_index, first_line) = scan.layout.orient(sources.start, targets.start);
                 let (index_stride, line_stride) = scan.layout.orient(columns, 1);

@@ -3,12 +3,15 @@
 use fearless_simd::{Level, Simd, dispatch};
 use prefetch_index::prefetch_index;
 
-use super::tile::{Planes, matrices};
+use super::tile::{Terms, matrices};
 use super::{ENTRY_LEN, Tiled};
 use crate::sheet::SIDE;
 use crate::table::reader::BATCH;
 use crate::table::{SOURCES, TARGETS, directory};
 use crate::{Cell, Result, Table};
+
+/// The cache lines that a tile's head and widths mostly take.
+const HEAD_LINES: usize = 2;
 
 /// Where a pair's answer is.
 #[derive(Clone, Copy, Default)]
@@ -20,8 +23,8 @@ struct Place {
     column: u32,
 }
 
-/// The distance and the ways, each as what is known and the planes that hold the rest.
-type Located = [(u64, Planes); 2];
+/// The distance and the ways.
+type Located = [Terms; 2];
 
 impl Place {
     #[inline(always)]
@@ -42,19 +45,16 @@ impl Place {
 
     /// The tile must have passed its checksum.
     #[inline(always)]
-    fn locate<S: Simd>(self, simd: S, file: &[u8], directory: &[[u8; ENTRY_LEN]]) -> Located {
+    fn locate(self, file: &[u8], directory: &[[u8; ENTRY_LEN]]) -> Located {
         let [distances, ways] = matrices(file, &directory[self.tile as usize], self.lanes);
-        [
-            distances.locate(simd, file, self.lane, self.column),
-            ways.locate(simd, file, self.lane, self.column),
-        ]
+        [distances.locate(file, self.lane, self.column), ways.locate(file, self.lane, self.column)]
     }
 
     #[inline(always)]
     fn cell<S: Simd>(self, simd: S, file: &[u8], [distance, ways]: Located) -> Cell {
         Cell {
-            distance: distance.0.wrapping_add(distance.1.get(simd, file, self.lane)),
-            ways: ways.0.wrapping_add(ways.1.get(simd, file, self.lane)),
+            distance: distance.sum(simd, file, self.lane),
+            ways: ways.sum(simd, file, self.lane),
         }
     }
 }
@@ -63,7 +63,7 @@ pub(crate) fn get(table: &Table, tiled: &Tiled, n: u32, k: u32) -> Result<Cell> 
     let (place, file) = (Place::of(table, tiled, n, k)?, table.bytes_of_file());
     table.check_block(place.tile)?;
     Ok(
-        dispatch!(Level::new(), simd => place.cell(simd, file, place.locate(simd, file, table.directory()))),
+        dispatch!(Level::new(), simd => place.cell(simd, file, place.locate( file, table.directory()))),
     )
 }
 
@@ -98,11 +98,14 @@ fn look_up<S: Simd>(
     let places = &places[..pairs.len()];
     for place in places {
         table.check_block(place.tile)?;
-        prefetch(directory::offset(&entries[place.tile as usize]), 4);
+        prefetch(directory::offset(&entries[place.tile as usize]), HEAD_LINES);
     }
     for (located, place) in located.iter_mut().zip(places) {
-        *located = place.locate(simd, file, entries);
-        located.iter().for_each(|(_, rests)| prefetch(rests.bit / 8, 2));
+        *located = place.locate(file, entries);
+        for Terms { bases, rests, .. } in located {
+            bases.iter().for_each(|base| prefetch(base.bit / 8, 1));
+            prefetch(rests.bit / 8, 2 + usize::from(rests.width > 8));
+        }
     }
     for ((cell, place), located) in cells.iter_mut().zip(places).zip(located) {
         *cell = place.cell(simd, file, located);

@@ -27,8 +27,14 @@ pub(crate) fn pack(
     blocks.bytes.clear();
     let lanes = grid.lanes_of(strip);
     let columns = (grid.tiles_in(strip) as usize * SIDE).min(grid.columns as usize);
-    let mut packer =
-        Packer { level, lanes: lanes.len(), blocks, vectors: Vec::new(), rests: Vec::new() };
+    let mut packer = Packer {
+        level,
+        lanes: lanes.len(),
+        blocks,
+        widths: Vec::new(),
+        bases: Vec::new(),
+        rests: Vec::new(),
+    };
     if let Some((lane, column)) = sheet.overflow(lanes.len(), grid.columns as usize) {
         return Err(Unfit::TooManyWays {
             source: lanes.start + lane as u32,
@@ -49,8 +55,9 @@ struct Packer {
     level: Level,
     lanes: usize,
     blocks: Blocks,
-    /// The planes of the tile in hand: those of its bases and widths, and those of its rests.
-    vectors: Vec<u64>,
+    /// The parts of the tile in hand.
+    widths: Vec<u64>,
+    bases: Vec<u8>,
     rests: Vec<u64>,
 }
 
@@ -58,7 +65,9 @@ struct Packer {
 #[derive(Clone, Copy)]
 struct Head {
     least: u64,
-    widths: [u8; 3],
+    /// The bits that each of its widths takes, and each of its two kinds of base.
+    width_bits: u8,
+    base_bits: [u8; 2],
 }
 
 impl Packer {
@@ -91,7 +100,8 @@ impl Packer {
 
     /// Without `ways`, each reachable pair has one.
     fn push_tile<L: Lane>(&mut self, distances: &[Column<L>], ways: Option<&[Column<L>]>) {
-        self.vectors.clear();
+        self.widths.clear();
+        self.bases.clear();
         self.rests.clear();
         let start = self.blocks.bytes.len();
         let (distance_head, is_whole) = self.push_matrix(distances);
@@ -101,7 +111,7 @@ impl Packer {
         let distance_planes = self.rests.len() as u16;
         let ways_head = match ways {
             Some(ways) => self.push_matrix(ways).0,
-            None if is_whole => Head { least: 1, widths: [0; 3] },
+            None if is_whole => Head { least: 1, width_bits: 0, base_bits: [0; 2] },
             None => {
                 let reached = |column: &Column<L>| {
                     Column(column.0.map(|distance| u8::from(distance != L::FULL)))
@@ -112,9 +122,11 @@ impl Packer {
 
         let bytes = &mut self.blocks.bytes;
         bytes.extend([distance_head.least, ways_head.least].map(u64::to_le_bytes).as_flattened());
-        bytes.extend([distance_head.widths, ways_head.widths].as_flattened());
+        bytes.extend([distance_head.width_bits, ways_head.width_bits]);
+        bytes.extend([distance_head.base_bits, ways_head.base_bits].as_flattened());
         bytes.extend(distance_planes.to_le_bytes());
-        bytes.extend(self.vectors.iter().flat_map(|word| word.to_le_bytes()));
+        bytes.extend(self.widths.iter().flat_map(|word| word.to_le_bytes()));
+        bytes.extend_from_slice(&self.bases);
         if self.lanes == SIDE {
             bytes.extend(self.rests.iter().flat_map(|word| word.to_le_bytes()));
         } else {
@@ -181,12 +193,23 @@ impl Packer {
                 .store::<S>(first, of_columns.simd_eq(full).select(zero, of_columns - least));
             lane_bases.store::<S>(first, of_lanes.simd_eq(full).select(zero, of_lanes));
         }
-        let mut head = Head { least: least.into(), widths: [0; 3] };
-        for (width, vector) in head.widths.iter_mut().zip([&column_bases, &lane_bases, &widths]) {
-            *width = push_planes(simd, vector, &mut self.vectors);
-        }
-        (head, highest.reduce_max() != L::FULL)
+        let width_bits = push_planes(simd, &widths, &mut self.widths);
+        let base_bits =
+            [&column_bases, &lane_bases].map(|bases| push_packed(bases, &mut self.bases));
+        (Head { least: least.into(), width_bits, base_bits }, highest.reduce_max() != L::FULL)
     }
+}
+
+/// Appends the numbers with as many bits each as they need, and returns how many that is.
+#[inline(never)]
+fn push_packed<L: Lane>(numbers: &Column<L>, bytes: &mut Vec<u8>) -> u8 {
+    let width = width_of(numbers.0.into_iter().max().map_or(0, Into::into));
+    if width > 0 {
+        let mut bits = BitWriter::new(bytes);
+        numbers.0.iter().for_each(|&number| bits.push(number.into(), width));
+        bits.finish();
+    }
+    width
 }
 
 /// Appends as many planes as the numbers need, and returns how many that is.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::Tiled;
-use super::tile::{Matrix, matrices};
+use super::tile::{Matrix, matrices, tile_len};
 use crate::sheet::{Column, SIDE};
 use crate::support::lane::bits;
 use crate::table::{SOURCES, TARGETS};
@@ -90,6 +90,7 @@ impl<'a> Scan<'a> {
         self.groups().iter().map(Vec::len).product()
     }
 
+    /// Visits the columns of a block, unless none of its pairs is reachable.
     pub fn for_each_stripe(&self, block: usize, visit: &mut dyn FnMut(&Stripe)) -> Result<()> {
         let [sources, targets] = self.groups();
         let (sources, targets) = (&sources[block / targets.len()], &targets[block % targets.len()]);
@@ -99,12 +100,12 @@ impl<'a> Scan<'a> {
         let grid = self.tiled.grid();
         let tile = grid.first_tile(lanes.index) + u64::from(columns.index);
         self.table.check_block(tile)?;
+        let entry = &self.table.directory()[tile as usize];
+        if tile_len(entry) == 0 {
+            return Ok(());
+        }
         let file = self.table.bytes_of_file();
-        let matrices = matrices(
-            file,
-            &self.table.directory()[tile as usize],
-            grid.lanes_of(lanes.index).len() as u32,
-        );
+        let matrices = matrices(file, entry, grid.lanes_of(lanes.index).len() as u32);
         dispatch!(Level::new(), simd => {
             let [mut distances, mut ways] = [Reader::new(simd, file, matrices[0]), Reader::new(simd, file, matrices[1])];
             for column in bits(columns.chosen) {
@@ -171,8 +172,11 @@ impl<'a> Reader<'a> {
             before: [0; SIDE + 1],
             values: zero,
         };
-        matrix.column_bases.unpack(simd, file, matrix.least, &zero, &mut reader.column_bases);
-        matrix.lane_bases.unpack(simd, file, 0, &zero, &mut reader.lane_bases);
+        for index in 0..SIDE {
+            let base = matrix.column_bases.at(index as u32).get(file);
+            reader.column_bases.0[index] = matrix.least.wrapping_add(base);
+            reader.lane_bases.0[index] = matrix.lane_bases.at(index as u32).get(file);
+        }
         matrix.widths.unpack(simd, file, 0, &zero, &mut reader.values);
         for (column, width) in reader.values.0.into_iter().enumerate() {
             reader.before[column + 1] = reader.before[column] + width.min(64);

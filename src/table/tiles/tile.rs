@@ -2,8 +2,8 @@
 //!
 //! A tile is two matrices, the distances and the ways. A cell of either is the sum of the matrix's
 //! least value, its column's base, its lane's base and a rest, which has as many bits as its column
-//! needs. Numbers are stored as bit planes: bit 0 of all 64, then bit 1, and so on. One vector
-//! comparison makes a plane, or takes a number out of eight planes.
+//! needs. Rests and widths are stored as bit planes: bit 0 of all 64, then bit 1, and so on. One
+//! vector comparison makes a plane, or takes a number out of eight planes.
 //!
 //! Damage that a checksum misses must not panic, so the arithmetic here wraps and clamps.
 
@@ -11,11 +11,11 @@ use fearless_simd::prelude::*;
 
 use crate::sheet::{Column, Mask, SIDE, Vector};
 use crate::support::slices::bytes_at;
-use crate::table::bits::read_narrow;
+use crate::table::bits::{self, read_narrow};
 use crate::table::directory;
 
 pub(crate) const ENTRY_LEN: usize = 16;
-/// Each matrix's least value; each one's three widths; and the planes of the distances' rests.
+/// Each matrix's least value; the bits of each one's widths and bases; and the planes of the distances' rests.
 pub(super) const HEAD_LEN: usize = 24;
 
 #[inline(always)]
@@ -33,11 +33,46 @@ pub(super) struct Planes {
     stride: u32,
 }
 
+/// A number of `width` bits, and perhaps more of them after it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Packed {
+    pub bit: u64,
+    width: u8,
+}
+
+impl Packed {
+    #[inline(always)]
+    pub fn at(self, index: u32) -> Self {
+        Self { bit: self.bit.wrapping_add(u64::from(index * u32::from(self.width))), ..self }
+    }
+
+    #[inline(always)]
+    pub fn get(self, file: &[u8]) -> u64 {
+        bits::read(file, self.bit, self.width)
+    }
+}
+
+/// Where the terms of one cell's value are.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Terms {
+    least: u64,
+    pub bases: [Packed; 2],
+    pub rests: Planes,
+}
+
+impl Terms {
+    #[inline(always)]
+    pub fn sum<S: Simd>(self, simd: S, file: &[u8], lane: u32) -> u64 {
+        let bases = self.bases[0].get(file).wrapping_add(self.bases[1].get(file));
+        self.least.wrapping_add(bases).wrapping_add(self.rests.get(simd, file, lane))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Matrix {
     pub least: u64,
-    pub column_bases: Planes,
-    pub lane_bases: Planes,
+    pub column_bases: Packed,
+    pub lane_bases: Packed,
     /// The width of each column's rests.
     pub widths: Planes,
     rests: Planes,
@@ -52,15 +87,19 @@ pub(super) fn matrices(file: &[u8], entry: &[u8; ENTRY_LEN], lanes: u32) -> [Mat
         if tile_len(entry) == 0 { [0; HEAD_LEN] } else { bytes_at(file, start as usize) };
     let mut bit = start.wrapping_add(HEAD_LEN as u64).wrapping_mul(8);
     let mut next = |index: usize| {
-        let planes =
-            Planes { bit, width: u32::from(head[16 + index]).min(64), stride: SIDE as u32 };
-        bit = bit.wrapping_add(64 * u64::from(planes.width));
-        planes
+        let vector = Packed { bit, width: head[16 + index].min(64) };
+        bit = bit.wrapping_add(64 * u64::from(vector.width));
+        vector
     };
-    let vectors = [[next(0), next(1), next(2)], [next(3), next(4), next(5)]];
+    let (widths, bases) = ([next(0), next(1)], [[next(2), next(3)], [next(4), next(5)]]);
     let distance_planes = u64::from(u16::from_le_bytes([head[22], head[23]]));
     let matrix = |index: usize, skipped: u64| {
-        let [column_bases, lane_bases, widths] = vectors[index];
+        let [column_bases, lane_bases] = bases[index];
+        let widths = Planes {
+            bit: widths[index].bit,
+            width: widths[index].width.into(),
+            stride: SIDE as u32,
+        };
         let rests =
             Planes { bit: bit.wrapping_add(skipped * u64::from(lanes)), width: 0, stride: lanes };
         Matrix {
@@ -82,20 +121,16 @@ impl Matrix {
         Planes { bit, width: width.min(64) as u32, ..self.rests }
     }
 
-    /// A cell's value without its rest, and the planes that hold that.
     #[inline(always)]
-    pub fn locate<S: Simd>(self, simd: S, file: &[u8], lane: u32, column: u32) -> (u64, Planes) {
-        let bases = self
-            .column_bases
-            .get(simd, file, column)
-            .wrapping_add(self.lane_bases.get(simd, file, lane));
+    pub fn locate(self, file: &[u8], lane: u32, column: u32) -> Terms {
         let (mut before, mut width) = (0, 0);
         for plane in 0..self.widths.width.min(7) {
             let word = self.widths.word(file, plane);
             before += u64::from((word & ((1 << column) - 1)).count_ones()) << plane;
             width += (word >> column & 1) << plane;
         }
-        (self.least.wrapping_add(bases), self.rests(before, width))
+        let bases = [self.column_bases.at(column), self.lane_bases.at(lane)];
+        Terms { least: self.least, bases, rests: self.rests(before, width) }
     }
 }
 

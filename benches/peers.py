@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
-"""Time SciPy, NetworKit, igraph and rustworkx against hideseek on the classic graph.
+"""Time SciPy, NetworKit, igraph and rustworkx against hideseek on all pairs of a graph.
 
 Run it as `python3 benches/peers.py`. It installs the libraries into a virtual environment under
-`target/`, searches from a sample of sources with each, on one thread, and checks their answers
-against a table.
+`target/`, runs each on one thread, and checks their answers against a table.
+
+On the classic graph they search from a sample of sources. Given the options of `hideseek build` for
+a graph, such as `--graph links.tsv --directed`, they compute all pairs, and memory is measured too.
 """
 
 from __future__ import annotations
@@ -18,6 +20,8 @@ import venv
 from collections.abc import Callable, Sequence
 from importlib import import_module, metadata
 from pathlib import Path
+
+import all_pairs
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / "target" / "peers-venv"
@@ -136,10 +140,10 @@ def compare(table: Path, largest: int, samples: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--max", type=int, default=100_000, help="the largest N and K")
-    parser.add_argument("--sources", type=int, default=64, help="how many sources to time")
-    options = parser.parse_args()
+    parser.add_argument("--sources", type=int, default=64, help="how many sources to sample")
+    options, graph = parser.parse_known_args()
     if Path(sys.prefix).resolve() != ENVIRONMENT.resolve():
         python = ENVIRONMENT / "bin" / "python"
         venv.create(ENVIRONMENT, with_pip=True)
@@ -148,7 +152,11 @@ def main() -> None:
         subprocess.run(build, cwd=ROOT, check=True)
         os.execv(python, [str(python), *sys.argv])
     with tempfile.TemporaryDirectory() as folder:
-        compare(Path(folder) / "peers.table", options.max, options.sources)
+        table = Path(folder) / "peers.table"
+        if graph:
+            all_pairs.compare(table, hideseek, graph, options.sources)
+        else:
+            compare(table, options.max, options.sources)
 
 
 if __name__ == "__main__":

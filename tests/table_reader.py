@@ -26,7 +26,9 @@ class Table:
     def block(self, block, length):
         entry = self.entry(block)
         data = self.file[unpack("Q", entry)[0] :][:length]
-        assert unpack("I", entry[-4:]) == (zlib.crc32(data + entry[:-4] + struct.pack("<Q", block)),)
+        assert unpack("I", entry[-4:]) == (
+            zlib.crc32(data + entry[:-4] + struct.pack("<Q", block)),
+        )
         return data
 
 
@@ -92,7 +94,9 @@ class Tiles(Table):
         return self.numbers(2 * side + 1) or list(range(first, first + length))
 
     def key(self, node):
-        start, end = unpack("QQ", self.arrays[5], 8 * node) if self.kind == 2 else (8 * node, 8 * node + 8)
+        start, end = (
+            unpack("QQ", self.arrays[5], 8 * node) if self.kind == 2 else (8 * node, 8 * node + 8)
+        )
         return self.arrays[4][start:end]
 
     def node(self, name):
@@ -134,7 +138,9 @@ class Tiles(Table):
             bits = int.from_bytes(tile[start:][: 8 * size], "little")
             if vector < 2:
                 planes = range(size)
-                vectors.append([sum((bits >> 64 * p + i & 1) << p for p in planes) for i in range(64)])
+                vectors.append(
+                    [sum((bits >> 64 * p + i & 1) << p for p in planes) for i in range(64)]
+                )
             else:
                 vectors.append([(bits >> size * i) % 2**size for i in range(64)])
             start += 8 * size

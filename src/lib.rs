@@ -31,7 +31,7 @@ mod graph;
 mod output;
 #[cfg(feature = "plot")]
 mod plot;
-mod queries;
+mod rows;
 mod runs;
 mod search;
 mod sheet;
@@ -39,7 +39,7 @@ mod support;
 mod table;
 
 pub use answer::Answer;
-pub use answers::{Coverage, Route, SOLVE_LIMIT, solve};
+pub use answers::{Coverage, KeepColumns, Lookup, Route, SOLVE_LIMIT, solve};
 pub use datasets::{Export, Sample, Split, SplitBy};
 pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};
@@ -51,7 +51,7 @@ pub use graph::{
 pub use output::Output;
 #[cfg(feature = "plot")]
 pub use plot::{Axes, Plot};
-pub use queries::{Input, Lookup, parse_number};
+pub use rows::{Input, parse_number};
 pub use search::{Kernel, SimdLevel};
 pub use support::choice::Choice;
 pub use support::limits::{DEFAULT_SIZE_LIMIT, Limit};

@@ -3,6 +3,8 @@
 Usage: readers.py FOLDER, where the folder holds the two binaries. `.ci/run` runs this.
 """
 
+import datetime
+import decimal
 import json
 import os
 import re
@@ -15,6 +17,7 @@ import zlib
 from pathlib import Path
 
 import duckdb
+import fastparquet
 import numpy
 import pandas
 import pyarrow.parquet
@@ -24,11 +27,11 @@ BINARIES = Path(sys.argv.pop(1)).resolve()
 COLUMNS = ["n", "k", "distance", "ways"]
 
 
-def run(line):
+def run(line, status=0):
     path = f"{BINARIES}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(line, shell=True, env={"PATH": path}, capture_output=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.decode()
+    assert done.returncode == status, done.stderr
+    return (done.stderr if status else done.stdout).decode()
 
 
 def looked_up(table, pairs, fields="distance,ways"):
@@ -113,6 +116,7 @@ class Readers(unittest.TestCase):
                 pandas.read_csv("e.tsv", sep="\t", dtype=nullable),
                 pandas.read_json("e.jsonl", lines=True, dtype=nullable),
                 pandas.read_parquet("e.parquet"),
+                fastparquet.ParquetFile("e.parquet").to_pandas(),
             ]:
                 self.assertEqual(list(frame.columns), COLUMNS)
                 self.assertEqual(frame_rows(frame), expected)
@@ -143,6 +147,61 @@ class Readers(unittest.TestCase):
         metadata = pyarrow.parquet.read_metadata("r.parquet").metadata
         self.assertEqual(metadata[b"hideseek.moves"], b"x+4,x-6:3,x*3,x/2")
         self.assertEqual(metadata[b"hideseek.ceiling"], b"120")
+
+    def test_fastparquet_reads_values_of_every_width_in_any_order(self):
+        run("hideseek build -t wide.table --max 92 --moves x+1:500000000,x+2:1000000000")
+        run("hideseek build -t long.table --max 10000000 --moves x+1:13")
+        for table in ["wide.table", "long.table"]:
+            for extension in ["csv", "parquet"]:
+                run(f"hideseek sample -t {table} --count 4000 -o s.{extension}")
+            expected = pandas.read_csv("s.csv", dtype={"ways": "UInt64"})
+            frame = fastparquet.ParquetFile("s.parquet").to_pandas()
+            self.assertEqual(frame_rows(frame), frame_rows(expected))
+
+    def test_parquet_queries_of_every_number_type(self):
+        table = ROOT / "data" / "golden" / "runs.table"
+        lookup = f"hideseek-lookup -t {table} -i q.parquet"
+        whole = ["int8", "uint32", "int64", "uint64", "float32", "float64", "string"]
+        columns = [pyarrow.array([5, 1]).cast(kind) for kind in whole]
+        columns.append(pyarrow.array([decimal.Decimal("5.00"), decimal.Decimal("1.00")]))
+        for column in columns:
+            queries = pyarrow.table({"goal": [17, 2], "start": column})
+            pyarrow.parquet.write_table(queries, "q.parquet", compression="zstd")
+            self.assertEqual(run(lookup), "n,k,distance,ways\n5,17,4,2\n1,2,1,2\n")
+        for value, words in [
+            (datetime.date(1970, 1, 6), "neither numbers nor text"),
+            (decimal.Decimal("0.05"), "not a whole number"),
+            (1.234, "not a whole number"),
+            (float("nan"), "row 1: N is missing"),
+        ]:
+            pyarrow.parquet.write_table(pyarrow.table({"n": [value], "k": [17]}), "q.parquet")
+            self.assertIn(words, run(lookup, status=1))
+
+    def test_kept_parquet_columns_keep_their_types(self):
+        rows = range(10000)
+        queries = pyarrow.table(
+            {
+                "ways": [f"={row}" for row in rows],
+                "n": pyarrow.array([None if row % 999 == 7 else 5 for row in rows], "int16"),
+                "k": [17.0] * len(rows),
+                "tags": [[[row], None, []] if row % 3 else None for row in rows],
+                "who": [{"id": row, "is_new": row % 2 == 0} for row in rows],
+                "when": pyarrow.array(rows, pyarrow.timestamp("ms", "Asia/Seoul")),
+                "took": pyarrow.array(rows, pyarrow.duration("s")),
+                "kind": pyarrow.array(["a", "b"] * 5000).dictionary_encode(),
+                "price": [decimal.Decimal(row) / 100 for row in rows],
+            }
+        )
+        pyarrow.parquet.write_table(queries, "q.parquet", row_group_size=3000)
+        table = ROOT / "data" / "golden" / "runs.table"
+        line = f"hideseek-lookup -t {table} -i q.parquet --keep-columns --keep-going -o a.parquet"
+        self.assertIn("skipped 11 bad rows", run(line, status=1))
+        queries = pyarrow.parquet.read_table("q.parquet")
+        answers = pyarrow.parquet.read_table("a.parquet")
+        self.assertEqual(answers.select(queries.column_names).schema, queries.schema)
+        good = [row for row in queries.to_pylist() if row["n"]]
+        added = {"distance": 4, "hideseek_ways": 2}
+        self.assertEqual(answers.to_pylist(), [row | added for row in good])
 
     def test_many_row_groups(self):
         run("hideseek build --max 1200 && hideseek export -o all.parquet")

@@ -58,6 +58,43 @@ pub fn programs(lab: &Lab) {
         "memory beyond the table, 10^8 queries",
         tenfold.megabytes - lab.megabytes("hideseek.table"),
     );
+    other_files(lab);
+}
+
+/// Ten million lines of other kinds, each against as many plain queries.
+fn other_files(lab: &Lab) {
+    let write = |name, head: &str, line: fn(u32, u32) -> String, foot: &str| {
+        let mut file = BufWriter::new(File::create(lab.path(name)).unwrap());
+        let lines = random_pairs(MAX + 1, MAX).take(10_000_000).map(|(n, k)| line(n, k));
+        let parts = [head.to_owned()].into_iter().chain(lines).chain([foot.to_owned()]);
+        parts.for_each(|part| file.write_all(part.as_bytes()).unwrap());
+    };
+    write("notes.csv", "note,n,k\n", |n, k| format!("\"case {n}, new\",{n},{k}\n"), "");
+    write("comments.csv", "", |n, _| format!("# case {n}\n"), "n,k\n5,17\n");
+    lab.run("gzip -1 --keep queries.csv");
+    let lookup = |options: &str| lab.run(&format!("hideseek-lookup --input {options}"));
+    let [plain, others @ ..] = side_by_side(
+        5,
+        [
+            &|| lookup("queries.csv"),
+            &|| lookup("notes.csv"),
+            &|| lookup("notes.csv --keep-columns"),
+            &|| lookup("queries.csv.gz"),
+            &|| lookup("comments.csv"),
+        ],
+    );
+    let kinds = [
+        "with a quoted text column",
+        "and --keep-columns",
+        "in gzip",
+        "as comments above a header",
+    ];
+    for (kind, cost) in kinds.into_iter().zip(others) {
+        report_ratio(&format!("10^7 lines {kind}, against plain"), cost, plain);
+    }
+    let table = lab.megabytes("hideseek.table");
+    report_megabytes("memory beyond the table, --keep-columns", others[1].megabytes - table);
+    report_megabytes("memory beyond the table, gzip", others[2].megabytes - table);
 }
 
 pub fn latency(lab: &Lab) {

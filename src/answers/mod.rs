@@ -1,9 +1,18 @@
-//! What is worked out from a table, or beside one: routes, checks, and answers without a table.
+//! What is worked out from a table, or beside one: rows of answers, routes, checks, and answers
+//! without a table.
 
+mod encoder;
+mod forecast;
+mod lookup;
+mod matrix;
+mod queries;
 mod route;
 mod solve;
 pub(crate) mod verify;
 
+pub(crate) use encoder::{Encoder, RowWriter, Rows};
+pub use lookup::{KeepColumns, Lookup};
+pub(crate) use matrix::Matrix;
 pub use route::Route;
 pub use solve::{SOLVE_LIMIT, solve};
 pub use verify::Coverage;

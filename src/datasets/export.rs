@@ -5,7 +5,8 @@ use std::io::Write;
 use rayon::ThreadPool;
 
 use super::{Pair, rows_at_once};
-use crate::formats::{Encoder, Matrix, RowWriter};
+use crate::answers::{Encoder, Matrix, RowWriter};
+use crate::formats::Batch;
 
 use crate::support::pipeline::{map_in_order, thread_pool};
 use crate::support::random::Random;
@@ -92,15 +93,13 @@ struct Job<'a> {
 impl Job<'_> {
     fn write_rows(&self, encoder: &Encoder, output: Output, size_limit: u64) -> Result<Output> {
         self.admit(encoder.estimate(&self.typical_pairs(encoder), self.window.pairs())?)?;
-        let mut writer = RowWriter::new(encoder, output, size_limit)?;
+        let mut writer = RowWriter::new(encoder, &self.pool, output, size_limit)?;
         let encode = |part: &Window| {
             let mut cells = vec![Cell::UNREACHABLE; part.pairs() as usize];
             part.fill(&mut cells, |cell| cell)?;
             let mut pairs = Vec::with_capacity(cells.len());
             part.sources.iter().for_each(|n| pairs.extend(part.targets.iter().map(|k| (n, k))));
-            let mut rows = encoder.rows(cells.len());
-            encoder.extend(&mut rows, &pairs, &cells);
-            Ok(rows)
+            encoder.rows(Batch { pairs, cells, ..Batch::default() })
         };
         self.stream(rows_at_once(encoder), encode, |rows| writer.write(rows, self.progress))?;
         writer.into_output()

@@ -11,7 +11,7 @@ pub use export::Export;
 pub use sample::Sample;
 pub use split::{Split, SplitBy};
 
-use crate::formats::Encoder;
+use crate::answers::Encoder;
 
 /// An (N, K).
 type Pair = (u32, u32);

@@ -11,7 +11,7 @@ use super::balanced::Balanced;
 use super::split::{self, Split, SplitBy};
 use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
-use crate::formats::{Encoder, RowWriter};
+use crate::answers::{Encoder, RowWriter};
 use crate::output::StaleParts;
 use crate::support::pipeline::{map_in_order, thread_pool};
 use crate::support::random::Random;
@@ -162,7 +162,7 @@ impl Sample {
         progress.start(self.count);
         let mut finished = Vec::new();
         for (pairs, output) in parts.iter().zip(outputs) {
-            let mut writer = RowWriter::new(&encoder, output, self.size_limit)?;
+            let mut writer = RowWriter::new(&encoder, &pool, output, self.size_limit)?;
             let encode = |pairs: &[Pair]| Ok((encoder.look_up(pairs)?, pairs.len() as u64));
             map_in_order(
                 &pool,

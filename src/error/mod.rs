@@ -118,9 +118,16 @@ pub enum Error {
     #[error("will not replace {}: {reason}", path.display())]
     WouldReplace { path: PathBuf, reason: String, remedy: Remedy },
 
-    /// A row of a query file, or the file as a whole, cannot be read.
-    #[error("{input}, line {line}: {reason}")]
-    BadQuery { input: String, line: u64, reason: String },
+    /// A row of a query file, or the file as a whole, cannot be read. The `unit` that `line` counts
+    /// is a line, or in Parquet a row.
+    #[error("{input}, {unit} {line}: {reason}")]
+    BadQuery {
+        input: String,
+        unit: &'static str,
+        line: u64,
+        reason: String,
+        remedy: Option<Remedy>,
+    },
 
     /// A sample asks for more pairs than exist.
     #[error("the sample needs {wanted} pairs, but only {found} {which}")]
@@ -152,7 +159,7 @@ impl Error {
     pub fn remedy(&self) -> Option<Remedy> {
         Some(match self {
             Self::TooLarge { remedy, .. } | Self::WouldReplace { remedy, .. } => remedy.clone(),
-            Self::Invalid { remedy, .. } => return remedy.clone(),
+            Self::Invalid { remedy, .. } | Self::BadQuery { remedy, .. } => return remedy.clone(),
             Self::MissingTable { .. } => Remedy::new(
                 "build one with {}, or name another with {}",
                 [Job("build"), Named("table")],
@@ -231,6 +238,11 @@ impl Error {
         settings: impl Into<Vec<Setting>>,
     ) -> Self {
         Self::Invalid { cause: cause.into(), remedy: Some(Remedy::new(advice, settings)) }
+    }
+
+    #[cfg(not(feature = "parquet"))]
+    pub(crate) fn no_parquet() -> Self {
+        Self::invalid("Parquet needs the cargo feature `parquet`, which this build lacks")
     }
 
     pub(crate) fn no_threads(cause: impl std::fmt::Display) -> Self {

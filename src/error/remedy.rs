@@ -38,13 +38,13 @@ impl fmt::Display for Setting {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remedy {
     /// Has a `{}` for each setting.
-    sentence: &'static str,
+    sentence: String,
     settings: Vec<Setting>,
 }
 
 impl Remedy {
-    pub(crate) fn new(sentence: &'static str, settings: impl Into<Vec<Setting>>) -> Self {
-        let settings = settings.into();
+    pub(crate) fn new(sentence: impl Into<String>, settings: impl Into<Vec<Setting>>) -> Self {
+        let (sentence, settings) = (sentence.into(), settings.into());
         debug_assert_eq!(sentence.matches("{}").count(), settings.len(), "{sentence}");
         Self { sentence, settings }
     }

@@ -1,18 +1,24 @@
 //! The formats that answers are written in. Lookups, exports and samples share them.
+//! They only write: `answers` does the looking up.
 
+mod batch;
 mod digits;
+mod kept;
 mod npy;
+#[cfg(feature = "parquet")]
 mod parquet;
-mod rows;
 mod text;
+mod writer;
 
 use std::fmt;
 use std::path::Path;
 
-pub(crate) use npy::Matrix;
-pub(crate) use rows::{Encoder, RowWriter, Rows};
+pub(crate) use batch::Batch;
+pub(crate) use kept::Kept;
+pub(crate) use npy::Element;
+pub(crate) use writer::{Encoded, Schema, Writer};
 
-use crate::{Choice, Error, Result, Setting, Table};
+use crate::{Choice, Error, Result, Setting};
 
 /// A part of an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,24 +34,6 @@ pub enum Field {
 impl Choice for Field {
     const ALL: &[(&str, Self)] =
         &[("distance", Self::Distance), ("ways", Self::Ways), ("route", Self::Route)];
-}
-
-impl Field {
-    /// The fields to write: those asked for, or else the distance and any ways that the table has.
-    pub(crate) fn choose(asked: &[Self], table: &Table) -> Result<Vec<Self>> {
-        if let Some(index) = (1..asked.len()).find(|&index| asked[..index].contains(&asked[index]))
-        {
-            return Err(Error::invalid(format!("the fields name {} twice", asked[index])));
-        }
-        if asked.contains(&Self::Ways) {
-            table.require_counts()?;
-        }
-        Ok(match asked {
-            [] if table.has_counts() => vec![Self::Distance, Self::Ways],
-            [] => vec![Self::Distance],
-            asked => asked.to_vec(),
-        })
-    }
 }
 
 impl fmt::Display for Field {
@@ -83,6 +71,17 @@ impl Choice for Format {
     ];
 }
 
+/// The extensions that promise a format which is not written here.
+const FOREIGN: &str = "
+    json geojson xml yaml yml toml html htm md tex sql pdf rtf doc docx odt
+    xls xlsx xlsm xlsb ods numbers
+    npz pkl pickle joblib pt pth safetensors tfrecord mat mtx mm jld jld2 rds rda rdata
+    dta sav por sas7bdat xpt arff h5 hdf hdf5 nc fits zarr
+    arrow arrows ipc feather orc avro pb msgpack cbor bson db sqlite sqlite3 duckdb dbf mdb accdb
+    table gr graph graphml gml gexf dot gv net
+    png jpg jpeg gif bmp tif tiff webp svg eps
+    gz tgz bz2 xz zst zstd lz4 lzma br zip 7z rar tar";
+
 impl Format {
     /// The format that a file's extension names. An extension that promises a format which is not
     /// written here, such as `.xlsx`, is an error; any other gives `None`.
@@ -94,8 +93,7 @@ impl Format {
             "jsonl" | "ndjson" => Self::Jsonl,
             "parquet" | "pq" => Self::Parquet,
             "npy" => Self::Npy,
-            "json" | "xls" | "xlsx" | "ods" | "npz" | "arrow" | "feather" | "h5" | "db"
-            | "sqlite" | "png" | "gz" | "bz2" | "xz" | "zst" | "zip" => {
+            other if FOREIGN.split_whitespace().any(|foreign| foreign == other) => {
                 return Err(Error::advised(
                     format!("cannot write answers as .{extension}"),
                     "use .csv, .tsv, .jsonl or .parquet, or give {}",

@@ -1,94 +1,43 @@
-//! One field of a region as a NumPy matrix.
+//! The elements and the header of a NumPy matrix.
 
 use std::io;
 
 use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 
-use super::Field;
-use crate::table::Window;
-use crate::{Cell, Error, Result, Setting};
-
 /// The narrowest type that holds a matrix's values, but not under 32 bits: NumPy's arithmetic
 /// keeps the type, and would soon overflow a narrower one.
 #[derive(Clone, Copy)]
-enum Element {
+pub(crate) enum Element {
     I32,
     I64,
     U64,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Matrix {
-    field: Field,
-    element: Element,
-}
-
-impl Matrix {
-    /// The least that a cell can take.
-    pub const LEAST_CELL_BYTES: u64 = 4;
-
-    /// The one field that a matrix holds.
-    pub fn field(asked: &[Field]) -> Result<Field> {
-        match asked {
-            [] => Ok(Field::Distance),
-            [field @ (Field::Distance | Field::Ways)] => Ok(*field),
-            _ => Err(Error::advised(
-                "an .npy file holds one field",
-                "give {} or {}",
-                [Field::Distance, Field::Ways].map(|field| Setting::to("fields", field)),
-            )),
+impl Element {
+    pub fn holding(largest: u64) -> Self {
+        match largest {
+            value if i32::try_from(value).is_ok() => Self::I32,
+            value if i64::try_from(value).is_ok() => Self::I64,
+            _ => Self::U64,
         }
     }
 
-    pub fn new(window: &Window, field: Field) -> Result<Self> {
-        if field == Field::Ways {
-            window.table.require_counts()?;
-        }
-        let stats = window.stats(&())?;
-        let largest = if field == Field::Ways { stats.most_ways } else { stats.hardest };
-        let element = match largest.map_or(0, |largest| largest.value) {
-            value if i32::try_from(value).is_ok() => Element::I32,
-            value if i64::try_from(value).is_ok() => Element::I64,
-            _ => Element::U64,
-        };
-        Ok(Self { field, element })
+    pub fn bytes(self) -> u64 {
+        if matches!(self, Self::I32) { 4 } else { 8 }
     }
 
-    pub fn cell_bytes(self) -> u64 {
-        if matches!(self.element, Element::I32) { 4 } else { 8 }
-    }
-
-    pub fn header(self, window: &Window) -> io::Result<Vec<u8>> {
+    /// It names the machine's byte order.
+    pub fn header(self, shape: [u64; 2]) -> io::Result<Vec<u8>> {
         fn header<T: AutoSerialize>(shape: &[u64]) -> io::Result<Vec<u8>> {
             let mut header = Vec::new();
-            drop(
-                WriteOptions::<T>::new()
-                    .default_dtype()
-                    .shape(shape)
-                    .writer(&mut header)
-                    .begin_nd()?,
-            );
+            let options = WriteOptions::<T>::new().default_dtype().shape(shape);
+            drop(options.writer(&mut header).begin_nd()?);
             Ok(header)
         }
-        let shape = [window.sources.len() as u64, window.targets.len() as u64];
-        match self.element {
-            Element::I32 => header::<i32>(&shape),
-            Element::I64 => header::<i64>(&shape),
-            Element::U64 => header::<u64>(&shape),
-        }
-    }
-
-    /// Sets `words` to the cells of `part`, in the machine's byte order, which the header names.
-    pub fn cells(self, part: &Window, words: &mut Vec<u32>) -> Result<()> {
-        // All ones is -1 in either width.
-        let distance = |cell: Cell| if cell.is_reachable() { cell.distance } else { u64::MAX };
-        let wide = bytemuck::cast::<u64, [u32; 2]>;
-        words.resize((part.pairs() * self.cell_bytes() / 4) as usize, 0);
-        match (self.field, self.element) {
-            (Field::Ways, Element::I32) => part.fill(words, |cell| cell.ways as u32),
-            (Field::Ways, _) => part.fill(words.as_chunks_mut().0, |cell| wide(cell.ways)),
-            (_, Element::I32) => part.fill(words, |cell| distance(cell) as u32),
-            (_, _) => part.fill(words.as_chunks_mut().0, |cell| wide(distance(cell))),
+        match self {
+            Self::I32 => header::<i32>(&shape),
+            Self::I64 => header::<i64>(&shape),
+            Self::U64 => header::<u64>(&shape),
         }
     }
 }

@@ -1,138 +1,236 @@
 //! Answers as Apache Parquet, a bounded row group at a time.
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
-use parquet::basic::{Compression, Encoding};
-use parquet::data_type::Int64Type;
-use parquet::errors::ParquetError;
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema, parquet_to_arrow_schema};
+use parquet::basic::{Compression, Encoding, Type as Physical};
+use parquet::data_type::{
+    BoolType, ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, FloatType, Int32Type,
+    Int64Type, Int96Type,
+};
+use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::KeyValue;
-use parquet::file::properties::WriterProperties;
-use parquet::file::writer::SerializedFileWriter;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::parser::parse_message_type;
+use parquet::schema::types::{ColumnPath, SchemaDescriptor, Type};
 
-use super::Field;
-use crate::{Cell, Result, Route, Table};
+use super::kept::KeptForm;
+use super::{Batch, Field, Schema};
+use crate::support::leaves::{Leaf, Levels, Source};
 
 /// A row group ends at so many rows, or at so many positions of routes.
 const GROUP_ROWS: usize = 1 << 19;
 const GROUP_POSITIONS: usize = 1 << 20;
+/// How many rows of a kept column are copied at a time.
+const COPY_ROWS: usize = 1 << 12;
+/// The delta encoding is for values below this, since fastparquet misreads wider differences.
+const DELTA_BELOW: u64 = 1 << 27;
 
-/// One column of the row group in hand, with Parquet's levels for nulls and lists.
-#[derive(Default)]
-struct Column {
-    values: Vec<i64>,
-    definitions: Vec<i16>,
-    repetitions: Vec<i16>,
-}
+/// Copies the rows with these rising numbers from a column of the input.
+type Copier = Box<dyn FnMut(&[u64], &mut SerializedColumnWriter) -> Result<()> + Send>;
 
 pub(super) struct ParquetWriter<W: Write + Send> {
     file: SerializedFileWriter<W>,
-    n: Column,
-    k: Column,
-    fields: Vec<(Field, Column)>,
+    /// The rows of the group in hand.
+    rows: usize,
+    /// The group's pairs, unless there are `copiers`, and else the numbers of its rows in the input.
+    pair: [Levels<i64>; 2],
+    copiers: Vec<Copier>,
+    row_numbers: Vec<u64>,
+    fields: Vec<(Field, Levels<i64>)>,
 }
 
 impl<W: Write + Send> ParquetWriter<W> {
-    pub fn new(out: W, table: &Table, fields: &[Field]) -> io::Result<Self> {
-        let declare = |field: &Field| match field {
-            Field::Distance => "optional int64 distance;",
-            Field::Ways => "required int64 ways (INTEGER(64, false));",
-            Field::Route => {
-                "required group route (LIST) { repeated group list { required int64 element; } }"
-            }
+    pub fn new(out: W, schema: &Schema) -> io::Result<Self> {
+        let source = match schema.kept.as_ref().map(|kept| &kept.form) {
+            Some(KeptForm::Parquet(source)) => Some(source),
+            _ => None,
         };
-        let declared: String = fields.iter().map(declare).collect();
-        let schema =
-            format!("message answers {{ required int64 n; required int64 k; {declared} }}");
-        let rules = table.rules();
-        let metadata = [
-            ("hideseek.moves", rules.moves.to_string()),
-            (
-                "hideseek.ceiling",
-                rules.ceiling.map_or("none".to_owned(), |ceiling| ceiling.to_string()),
-            ),
-            ("hideseek.max", table.max().to_string()),
-        ];
-        let properties = WriterProperties::builder()
-            .set_key_value_metadata(Some(
-                metadata.map(|(key, value)| KeyValue::new(key.to_owned(), value)).into(),
-            ))
-            .set_dictionary_enabled(false)
-            .set_encoding(Encoding::DELTA_BINARY_PACKED)
-            .set_compression(Compression::SNAPPY)
-            // The footer holds a page index until the end, so its memory would grow with the file.
-            .set_statistics_enabled(parquet::file::properties::EnabledStatistics::Chunk)
-            .set_offset_index_disabled(true)
-            .build();
-        let schema = parse_message_type(&schema).map_err(to_io)?;
-        let file = SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties))
-            .map_err(to_io)?;
-        let fields = fields.iter().map(|&field| (field, Column::default())).collect();
-        Ok(Self { file, n: Column::default(), k: Column::default(), fields })
+        let (message, properties) = describe(schema, source).map_err(to_io)?;
+        let leaves = source
+            .into_iter()
+            .flat_map(|source| (0..source.schema().num_columns()).map(|leaf| copier(source, leaf)));
+        Ok(Self {
+            file: SerializedFileWriter::new(out, message.into(), properties.into())
+                .map_err(to_io)?,
+            rows: 0,
+            pair: Default::default(),
+            copiers: leaves.collect(),
+            row_numbers: Vec::new(),
+            fields: schema.fields.iter().map(|&field| (field, Levels::default())).collect(),
+        })
     }
 
-    /// Adds the route of the row that is pushed next.
-    pub fn push_route(&mut self, route: Route) -> Result<()> {
-        let Some((_, column)) = self.fields.iter_mut().find(|(field, _)| *field == Field::Route)
-        else {
-            return Ok(());
-        };
-        let before = column.values.len();
-        for position in route {
-            column.values.push(position?.into());
+    pub fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        for (row, (&(n, k), cell)) in batch.pairs.iter().zip(&batch.cells).enumerate() {
+            if let Some(&number) = batch.kept.get(row).first_chunk() {
+                self.row_numbers.push(u64::from_ne_bytes(number));
+            } else {
+                push_node(&mut self.pair[0], n);
+                push_node(&mut self.pair[1], k);
+            }
+            self.rows += 1;
+            let mut is_full = self.rows >= GROUP_ROWS;
+            for (field, column) in &mut self.fields {
+                match field {
+                    Field::Distance => {
+                        column
+                            .values
+                            .extend(cell.is_reachable().then_some(cell.distance.cast_signed()));
+                        column.definitions.push(cell.is_reachable().into());
+                    }
+                    Field::Ways => column.values.push(cell.ways.cast_signed()),
+                    Field::Route => {
+                        let route = batch.routes.get(row);
+                        route.iter().for_each(|&node| push_node(column, node));
+                        // An empty list takes one level and no value.
+                        let levels = 0..route.len().max(1);
+                        column
+                            .definitions
+                            .extend(levels.clone().map(|_| i16::from(!route.is_empty())));
+                        column.repetitions.extend(levels.map(|index| i16::from(index > 0)));
+                        is_full |= column.values.len() >= GROUP_POSITIONS;
+                    }
+                }
+            }
+            if is_full {
+                self.write_group().map_err(to_io)?;
+            }
         }
-        let len = column.values.len() - before;
-        // An empty list takes one level and no value.
-        column.definitions.extend(std::iter::repeat_n(i16::from(len > 0), len.max(1)));
-        column.repetitions.extend((0..len.max(1)).map(|index| i16::from(index > 0)));
         Ok(())
     }
 
-    #[inline]
-    pub fn push(&mut self, (n, k): (u32, u32), cell: Cell) -> io::Result<()> {
-        self.n.values.push(n.into());
-        self.k.values.push(k.into());
-        let mut is_full = self.n.values.len() >= GROUP_ROWS;
-        for (field, column) in &mut self.fields {
-            match field {
-                Field::Distance => {
-                    column
-                        .values
-                        .extend(cell.is_reachable().then_some(cell.distance.cast_signed()));
-                    column.definitions.push(cell.is_reachable().into());
-                }
-                Field::Ways => column.values.push(cell.ways.cast_signed()),
-                Field::Route => is_full |= column.values.len() >= GROUP_POSITIONS,
-            }
-        }
-        if is_full { self.write_group().map_err(to_io) } else { Ok(()) }
-    }
-
     pub fn finish(mut self) -> io::Result<W> {
-        if !self.n.values.is_empty() {
+        if self.rows > 0 {
             self.write_group().map_err(to_io)?;
         }
         self.file.into_inner().map_err(to_io)
     }
 
-    fn write_group(&mut self) -> Result<(), ParquetError> {
+    fn write_group(&mut self) -> Result<()> {
         let mut group = self.file.next_row_group()?;
-        let fields = self.fields.iter_mut().map(|(_, column)| column);
-        for Column { values, definitions, repetitions } in
-            [&mut self.n, &mut self.k].into_iter().chain(fields)
-        {
-            let Some(mut writer) = group.next_column()? else { break };
-            let [defined, repeated] = [&*definitions, &*repetitions]
-                .map(|levels| (!levels.is_empty()).then_some(&levels[..]));
-            writer.typed::<Int64Type>().write_batch(values, defined, repeated)?;
+        let pair = if self.copiers.is_empty() { &mut self.pair[..] } else { &mut [] };
+        let mut copiers = self.copiers.iter_mut();
+        let mut own = pair.iter_mut().chain(self.fields.iter_mut().map(|(_, column)| column));
+        while let Some(mut writer) = group.next_column()? {
+            if let Some(copy) = copiers.next() {
+                copy(&self.row_numbers, &mut writer)?;
+            } else if let Some(column) = own.next() {
+                write_levels::<Int64Type>(column, &mut writer)?;
+            }
             writer.close()?;
-            values.clear();
-            definitions.clear();
-            repetitions.clear();
         }
+        self.rows = 0;
+        self.row_numbers.clear();
         group.close().map(drop)
     }
+}
+
+/// The one place where a node becomes a value.
+#[inline]
+fn push_node(column: &mut Levels<i64>, node: u32) {
+    column.values.push(node.into());
+}
+
+/// The file's columns, and how they are written.
+fn describe(schema: &Schema, source: Option<&Source>) -> Result<(Type, WriterProperties)> {
+    let (mut declared, mut deltas) = (String::new(), Vec::new());
+    for name in schema.pair_names().into_iter().filter(|_| source.is_none()) {
+        declared += &format!("required int64 {name};");
+        deltas.push(vec![name]);
+    }
+    for (field, name) in schema.fields.iter().zip(schema.field_names()) {
+        declared += &match field {
+            Field::Distance => {
+                deltas.extend((schema.largest_distance < DELTA_BELOW).then(|| vec![name]));
+                format!("optional int64 {name};")
+            }
+            Field::Ways => format!("required int64 {name} (INTEGER(64, false));"),
+            Field::Route => {
+                deltas.push(vec![name, "list", "element"]);
+                format!(
+                    "required group {name} (LIST) {{ repeated group list {{ required int64 element; }} }}"
+                )
+            }
+        };
+    }
+    let own = parse_message_type(&format!("message answers {{ {declared} }}"))?;
+    let kept = source.map_or(&[][..], |source| source.schema().root_schema().get_fields());
+    let message =
+        Type::group_type_builder("answers").with_fields([kept, own.get_fields()].concat());
+
+    let arrow_types = source.map(|source| arrow_types(source, own)).transpose()?;
+    // Other keys, such as Spark's, list all columns, and would hide the new ones.
+    let inherited = source.and_then(|source| source.metadata.key_value_metadata());
+    let inherited =
+        inherited.into_iter().flatten().filter(|it| matches!(&*it.key, "pandas" | "geo"));
+    let metadata =
+        schema.metadata.iter().map(|(key, value)| KeyValue::new(key.to_string(), value.clone()));
+    let mut properties = WriterProperties::builder()
+        .set_key_value_metadata(Some(
+            inherited.cloned().chain(arrow_types).chain(metadata).collect(),
+        ))
+        .set_compression(Compression::SNAPPY)
+        // The footer holds a page index until the end, so its memory would grow with the file.
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_offset_index_disabled(true);
+    for path in deltas {
+        let path = ColumnPath::new(path.into_iter().map(String::from).collect());
+        properties = properties
+            .set_column_dictionary_enabled(path.clone(), false)
+            .set_column_encoding(path, Encoding::DELTA_BINARY_PACKED);
+    }
+    Ok((message.build()?, properties.build()))
+}
+
+/// Time zones, durations and categories are no types of Parquet's, and stand in Arrow's key.
+fn arrow_types(source: &Source, own: Type) -> Result<KeyValue> {
+    let mut all = parquet_to_arrow_schema(source.schema(), source.metadata.key_value_metadata())?;
+    let own = parquet_to_arrow_schema(&SchemaDescriptor::new(own.into()), None)?;
+    all.fields = all.fields.iter().chain(own.fields.iter()).cloned().collect();
+    Ok(KeyValue::new(ARROW_SCHEMA_META_KEY.to_owned(), encode_arrow_schema(&all)))
+}
+
+/// Writes `column`, and empties it.
+fn write_levels<T: DataType>(
+    column: &mut Levels<T::T>,
+    writer: &mut SerializedColumnWriter,
+) -> Result<()> {
+    let Levels { values, definitions, repetitions } = column;
+    let [defined, repeated] =
+        [&*definitions, &*repetitions].map(|levels| (!levels.is_empty()).then_some(&levels[..]));
+    writer.typed::<T>().write_batch(values, defined, repeated)?;
+    values.clear();
+    definitions.clear();
+    repetitions.clear();
+    Ok(())
+}
+
+fn copier(source: &Source, leaf: usize) -> Copier {
+    fn typed<T: DataType>(source: &Source, leaf: usize) -> Copier {
+        let (mut leaf, mut next) = (Leaf::<T>::new(source, leaf), 1);
+        Box::new(move |numbers, writer| {
+            let runs = numbers.chunk_by(|number, after| number + 1 == *after);
+            for run in runs.flat_map(|run| run.chunks(COPY_ROWS)) {
+                (next..run[0]).try_for_each(|_skipped| leaf.read(1).map(drop))?;
+                write_levels::<T>(&mut leaf.read(run.len())?, writer)?;
+                next = run[0] + run.len() as u64;
+            }
+            Ok(())
+        })
+    }
+    let typed = match source.schema().column(leaf).physical_type() {
+        Physical::BOOLEAN => typed::<BoolType>,
+        Physical::INT32 => typed::<Int32Type>,
+        Physical::INT64 => typed::<Int64Type>,
+        Physical::INT96 => typed::<Int96Type>,
+        Physical::FLOAT => typed::<FloatType>,
+        Physical::DOUBLE => typed::<DoubleType>,
+        Physical::BYTE_ARRAY => typed::<ByteArrayType>,
+        Physical::FIXED_LEN_BYTE_ARRAY => typed::<FixedLenByteArrayType>,
+    };
+    typed(source, leaf)
 }
 
 /// Unwraps an I/O error, so that a closed pipe is still known as one.

@@ -1,10 +1,13 @@
-//! Answers as text: the judge's format, CSV, TSV and JSON Lines. They hold only numbers.
-
-use std::convert::Infallible;
+//! Answers as text: the judge's format, CSV, TSV and JSON Lines.
 
 use super::digits::{GRID_LEN, SHORT, push_grid, push_number};
-use super::{Field, Format};
+use super::kept::{KeptForm, VALUE};
+use super::{Batch, Field, Format, Schema};
 use crate::{Cell, Choice};
+
+/// About how long a row of CSV is, and a position of a route.
+const ROW_BYTES: usize = 24;
+const POSITION_BYTES: usize = 7;
 
 /// The punctuation of one text format.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,105 +18,158 @@ pub(super) enum Style {
 }
 
 impl Style {
-    pub fn of(format: Format) -> Option<Self> {
-        match format {
-            Format::Judge => Some(Self::Judge),
-            Format::Csv => Some(Self::Separated(b',')),
-            Format::Tsv => Some(Self::Separated(b'\t')),
-            Format::Jsonl => Some(Self::Json),
-            Format::Parquet | Format::Npy => None,
+    pub fn of(schema: &Schema) -> Option<Self> {
+        match (schema.kept.as_ref().map(|kept| &kept.form), schema.format) {
+            (Some(KeptForm::Delimited(text)), _) => Some(Self::Separated(text.separator)),
+            (_, Format::Judge) => Some(Self::Judge),
+            (_, Format::Csv) => Some(Self::Separated(b',')),
+            (_, Format::Tsv) => Some(Self::Separated(b'\t')),
+            (_, Format::Jsonl) => Some(Self::Json),
+            (_, Format::Parquet | Format::Npy) => None,
         }
     }
 
-    pub fn header(self, fields: &[Field]) -> Vec<u8> {
+    pub fn header(self, schema: &Schema) -> Vec<u8> {
         let Self::Separated(separator) = self else { return Vec::new() };
-        let names = ["n", "k"].into_iter().chain(fields.iter().map(|field| field.name()));
-        let mut header = names.map(str::as_bytes).collect::<Vec<_>>().join(&separator);
+        let mut header = match schema.kept.as_ref().map(|kept| &kept.form) {
+            Some(KeptForm::Delimited(text)) if text.header.is_empty() => return Vec::new(),
+            Some(KeptForm::Delimited(text)) => text.header.clone(),
+            _ => schema
+                .pair_names()
+                .iter()
+                .flat_map(|name| name.bytes().chain([separator]))
+                .collect(),
+        };
+        header.extend(schema.field_names().flat_map(|name| name.bytes().chain([separator])));
+        header.pop();
         header.push(b'\n');
         header
     }
 
-    /// Appends rows that have no routes.
-    pub fn push_rows(
-        self,
-        text: &mut Vec<u8>,
-        fields: &[Field],
-        pairs: &[(u32, u32)],
-        cells: &[Cell],
-    ) {
+    pub fn rows(self, schema: &Schema, batch: &Batch) -> Vec<u8> {
         const ROWS: usize = GRID_LEN / 4;
-        for (pairs, cells) in pairs.chunks(ROWS).zip(cells.chunks(ROWS)) {
+        let Batch { pairs, cells, routes, kept } = batch;
+        let bytes =
+            pairs.len() * ROW_BYTES + routes.items.len() * POSITION_BYTES + kept.items.len();
+        let mut text = Vec::with_capacity(bytes);
+        for first in (0..pairs.len()).step_by(ROWS) {
+            let rows = first..pairs.len().min(first + ROWS);
             // The default columns mostly hold only short numbers, which print faster together.
-            if let (Self::Separated(separator), [Field::Distance, Field::Ways]) = (self, fields) {
+            if let (Self::Separated(separator), [Field::Distance, Field::Ways], None) =
+                (self, &schema.fields[..], &schema.kept)
+            {
                 let (mut lines, mut are_short) = ([[0; 4]; ROWS], true);
-                for (line, (&(n, k), cell)) in lines.iter_mut().zip(pairs.iter().zip(cells)) {
+                let answers = pairs[rows.clone()].iter().zip(&cells[rows.clone()]);
+                for (line, (&(n, k), cell)) in lines.iter_mut().zip(answers) {
                     are_short &= cell.is_reachable()
                         & (cell.distance.max(cell.ways).max(n.max(k).into()) < SHORT);
                     *line = [n, k, cell.distance as u32, cell.ways as u32];
                 }
                 if are_short {
-                    push_grid(text, &lines[..pairs.len()], separator);
+                    push_grid(&mut text, &lines[..rows.len()], separator);
                     continue;
                 }
             }
-            for (&pair, &cell) in pairs.iter().zip(cells) {
-                let Ok(()) = self.push_row::<Infallible>(text, fields, pair, cell, |_, _| Ok(()));
-            }
+            rows.for_each(|row| self.push_row(&mut text, schema, batch, row));
         }
+        text
     }
 
-    /// Appends one row. `push_route` appends the route's positions, joined by the byte it is given.
+    /// Every value is followed by the separator, and the last one is taken back at the end.
     #[inline(always)]
-    pub fn push_row<E>(
-        self,
-        text: &mut Vec<u8>,
-        fields: &[Field],
-        (n, k): (u32, u32),
-        cell: Cell,
-        mut push_route: impl FnMut(&mut Vec<u8>, u8) -> Result<(), E>,
-    ) -> Result<(), E> {
-        // Every value is followed by the separator, and the last one is taken back at the end.
-        let (separator, no_distance): (u8, &[u8]) = match self {
-            Self::Judge => (b'\n', b"-1"),
-            Self::Separated(separator) => {
-                push_number(text, n.into(), separator);
-                push_number(text, k.into(), separator);
-                (separator, b"")
+    fn push_row(self, text: &mut Vec<u8>, schema: &Schema, batch: &Batch, row: usize) {
+        let ((n, k), cell, route) = (batch.pairs[row], batch.cells[row], batch.routes.get(row));
+        match (self, batch.kept.get(row)) {
+            (Self::Judge, _) => {}
+            (_, []) => {
+                text.extend((self == Self::Json).then_some(b'{'));
+                for (name, node) in schema.pair_names().into_iter().zip([n, k]) {
+                    self.push_key(text, name);
+                    push_node(text, node, self.separator());
+                }
             }
-            Self::Json => {
-                text.extend_from_slice(b"{\"n\":");
-                push_number(text, n.into(), b',');
-                text.extend_from_slice(b"\"k\":");
-                push_number(text, k.into(), b',');
-                (b',', b"null")
+            (Self::Separated(_), kept) => text.extend_from_slice(kept),
+            (Self::Json, kept) => {
+                let mut fields = schema.fields.iter();
+                for piece in kept.split(|&byte| byte == VALUE) {
+                    text.extend_from_slice(piece);
+                    if let Some(&field) = fields.next() {
+                        self.push_value(text, field, cell, route);
+                        text.pop();
+                    }
+                }
+                return text.push(b'\n');
             }
-        };
-        for &field in fields {
+        }
+        for &field in &schema.fields {
             if self == Self::Json {
-                text.push(b'"');
-                text.extend_from_slice(field.name().as_bytes());
-                text.extend_from_slice(b"\":");
+                self.push_key(text, field.name());
             }
-            match (field, cell.is_reachable().then_some(cell.distance)) {
-                (Field::Distance, Some(distance)) => push_number(text, distance, separator),
-                (Field::Distance, None) => text.extend(no_distance.iter().chain([&separator])),
-                (Field::Ways, _) => push_number(text, cell.ways, separator),
-                (Field::Route, _) if self == Self::Json => {
-                    text.push(b'[');
-                    push_route(text, b',')?;
-                    text.extend_from_slice(b"],");
-                }
-                (Field::Route, _) => {
-                    push_route(text, b' ')?;
-                    text.push(separator);
-                }
-            }
+            self.push_value(text, field, cell, route);
         }
         text.pop();
         if self == Self::Json {
             text.push(b'}');
         }
         text.push(b'\n');
-        Ok(())
     }
+
+    #[inline(always)]
+    fn separator(self) -> u8 {
+        match self {
+            Self::Judge => b'\n',
+            Self::Separated(separator) => separator,
+            Self::Json => b',',
+        }
+    }
+
+    #[inline(always)]
+    fn push_key(self, text: &mut Vec<u8>, name: &str) {
+        if self == Self::Json {
+            [b"\"", name.as_bytes(), b"\":"]
+                .into_iter()
+                .for_each(|part| text.extend_from_slice(part));
+        }
+    }
+
+    /// Appends a field's value and the separator.
+    #[inline(always)]
+    fn push_value(self, text: &mut Vec<u8>, field: Field, cell: Cell, route: &[u32]) {
+        match field {
+            Field::Ways => return push_number(text, cell.ways, self.separator()),
+            Field::Distance if cell.is_reachable() => {
+                return push_distance(text, cell.distance, self.separator());
+            }
+            Field::Distance => text.extend_from_slice(match self {
+                Self::Judge => b"-1",
+                Self::Json => b"null",
+                Self::Separated(b' ') => b"\"\"",
+                Self::Separated(_) => b"",
+            }),
+            Field::Route => {
+                let (open, joiner, close) = match self {
+                    Self::Json => ("[", b',', "]"),
+                    Self::Separated(b' ') => ("\"", b' ', "\""),
+                    _ => ("", b' ', ""),
+                };
+                text.extend(open.bytes());
+                route.iter().for_each(|&node| push_node(text, node, joiner));
+                text.truncate(text.len() - usize::from(!route.is_empty()));
+                text.extend(close.bytes());
+            }
+        }
+        text.push(self.separator());
+    }
+}
+
+/// The one place where a node is spelled, the grid of short numbers aside.
+#[inline(always)]
+fn push_node(text: &mut Vec<u8>, node: u32, after: u8) {
+    push_number(text, node.into(), after);
+}
+
+/// The same for a distance.
+#[inline(always)]
+fn push_distance(text: &mut Vec<u8>, distance: u64, after: u8) {
+    push_number(text, distance, after);
 }

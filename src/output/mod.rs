@@ -5,7 +5,7 @@ mod parts;
 mod replace;
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
@@ -114,6 +114,10 @@ impl Output {
 
     pub(crate) fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub(crate) fn is_terminal(&self) -> bool {
+        matches!(&self.sink, Sink::Stdout(stdout, _) if stdout.is_terminal())
     }
 
     /// The unfinished file, unless this is a stream.

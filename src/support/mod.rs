@@ -3,6 +3,8 @@
 pub mod choice;
 pub mod huge;
 pub mod lane;
+#[cfg(feature = "parquet")]
+pub mod leaves;
 pub mod limits;
 pub mod memory;
 pub mod pipeline;

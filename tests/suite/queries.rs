@@ -26,7 +26,23 @@ const ACCEPTED: &[&[u8]] = &[
     b"\xef\xbb\xbfDST,Src\r\n40,9\r\n1,\"2,000\"\r\n,\r\n",
     b"sep=;\nEnd;Start\n40,0;9,0\n1;2 000\n",
     b"goal,from\n40,9\n1,2000\n",
-    b"d\xe9part,arriv\xe9e\n9,40\n2000,1\n",
+    b"ann\xe9e,from,to\n\xe9t\xe9,9,40\n,2000,1\n",
+    b"endPos,startPos\n40,9\n1,2000\n",
+    b"ToNodeId\tFromNodeId\n40\t9\n1\t2000\n",
+    b"targets,n_tries,sources\n40,0,9\n1,0,2000\n",
+    b"v,u\n40,9\n1,2000\n",
+    b"start,end,k,n\n1,2,40,9\n1,2,1,2000\n",
+    b"# target_pos start_pos\n# made by a script\n40 9\n1 2000\n",
+    b"% counted\n%%\n9 40\n% by hand\n2000 1\n",
+    b"Unnamed: 0,x,y\n0,9,40\n1,2000,1\n",
+    b"  k | n\n----+-----\n 40 | 9\n  1 | 2000\n(2 rows)\n\n",
+    b"+---+---+\n| k | n |\n+---+---+\n| 40 | 9 |\n| 1 | 2000 |\n+---+---+\n2 rows in set (0.00 sec)\n",
+    b"| a | b |\n|--:|:-:|\n| 9 | 40 |\n| 2000 | 1 |\n",
+    b"```text\n9 40\n2000 1\n```\n",
+    b"```json\n[\n {\n  \"k\": 40, \"x\": \"],\\\"\",\n  \"n\": 9\n },\n {\"n\": 2000, \"k\": 1}\n]\n```\n",
+    b"[[9,40],[2000,1]]",
+    b"{\"endPos\":40,\"startPos\":9}\n{\"startPos\":2000,\"endPos\":1}\n",
+    b"note,n,k\n\"a,\",9,40\n# ,\"\n\"\",2000,1\n",
     b"x1 x2\n9 40\n2000 1\n",
     b",n,k\n0,9.0,40.0\n1,2000.0,1.0\n",
     b",0,1\n0,9,40\n1,2000,1\n",
@@ -34,7 +50,7 @@ const ACCEPTED: &[&[u8]] = &[
     b"\"k\" \"n\"\n\"1\" 40 9\n\"2\" 1 2000\n",
     b"#,k,n\n\"#1\",40,9\n# 2,5,5\n3,1,2000\n",
     b"k,n\n40 9\n1 2000\n",
-b"2026-12-31 12:00\nn,k\n9,40\n2000,1\n",
+    b"2026-12-31 12:00\nn,k\n9,40\n2000,1\n",
     b"December 31, 2026\nn,k\n9,40\n#5,17\n#TODO, later\n2000,1\n",
     b"\n   K    N\n   -    -\n  40    9\n   1 2000\n\n",
     b"Start (N),Target (K)\n9,40\n2000,1\n",
@@ -58,13 +74,17 @@ b"2026-12-31 12:00\nn,k\n9,40\n2000,1\n",
 
 /// Each with the line, and the words, that its message must hold.
 const REFUSED: &[(&[u8], u32, &str)] = &[
-    (b"9 40\n\n7 2001\n", 3, "`2001` is beyond the table"),
+    (
+        b"9 40\n\n7 2001\n",
+        3,
+        "`2001` is beyond the table, which holds 0..=2000; build one with --max 2001",
+    ),
     (b"9 40\r\n-1 4\r\n", 2, "`-1` is negative"),
     (b"9 4o\n1 2\n", 1, "`4o` is not a number"),
-    (b"nine 40\n1 2\n", 1, "`nine` is not a number"),
+    (b"nine 40\n1 2\n", 1, "--header or --no-header"),
     (b"9 forty\n1,2\n", 1, "`forty` is not a number"),
-    (b"9o,4o\n1,2\n", 1, "`9o` is not a number"),
-    (b"nine forty\n", 1, "`nine forty` is not a query"),
+    (b"9o,4o\n1,2\n", 1, "--header or --no-header"),
+    (b"nine forty\n", 1, "`nine forty` is not a row"),
     (b"9\n40\n", 2, "K is missing"),
     (b"null,NaN\n9,40\n", 1, "`null` is a missing value"),
     (b"n,k\n9,40\n#N/A,4\n", 3, "`#N/A` is a missing value"),
@@ -80,24 +100,41 @@ const REFUSED: &[(&[u8], u32, &str)] = &[
     (b"1 100,000\n", 1, "`100,000` is ambiguous"),
     (b"9 40 easy\n7 19\n", 1, "--columns"),
     (b"9, 40, first\n7 19\n", 1, "--columns"),
-    (b"a,9,40\nid,n,k\nz,7,19\n", 1, "above the header"),
+    (b"a,9,40\nid,n,k\nz,7,19\n", 1, "--columns"),
     (b"n;k\n9;40\n#WERT!;4\n", 3, "`#WERT!` is not a number"),
     (b"n,k\n#####,4\n", 2, "`#####` is not a number"),
-    (b"target_pos,start_pos\n40,9\n", 1, "--columns"),
+    (b"later,earlier\n40,9\n", 1, "--columns 1,2 or --columns 2,1"),
+    (b"d\xe9part,arriv\xe9e\n9,40\n", 1, "--columns"),
+    (b"id,n\n1,9\n", 1, "--columns"),
+    (b"b,a\n1,9\n", 1, "--columns"),
+    (b"n_tries,target\n1,9\n", 1, "--columns"),
+    (b"# id n\n1 9\n", 1, "--columns"),
+    (b"nine,forty\nten,eleven\n1,2\n", 1, "--header or --no-header"),
+    (b"$5,$17\n1,2\n", 1, "--header or --no-header"),
+    (b"0,1\n9,40\n", 1, "--header or --no-header"),
+    (b"Round 3\n9,40\n", 1, "a title or a faulty row"),
+    (b"n,k,note\n9,40,\"a\n1,2,x\n3,4,\"b\n", 2, "quote"),
+    (b"n,k\n\"1\"7,5\n", 2, "quote"),
+    (b"{\"later\":40,\"earlier\":9}\n", 1, "--columns"),
+    (b"{\"n\":1,\"k\":2}\n{\"k\":2,\"start\":3,\"end\":4}\n", 2, "N is missing"),
+    (b"[\n{\"n\":9,\"k\":40},\n{\"n\":9,\n\"k\":-1}]", 3, "`-1` is negative"),
+    (b"[{\"n\":9,\"k\":40}]\n[{\"n\":9,\"k\":40}]\n", 2, "after the JSON array"),
+    (b"9 1000000000\n", 1, "`hideseek solve`"),
     (b"# n k\n9 40\n# k n\n1 2000\n", 3, "another header"),
     (b"target source note\n40 9\n", 2, "has 2 cells"),
     (b"tag,n,k\n#easy,9,40\n", 2, "a comment or a row"),
+    (b"id,n,k\n# first\n#easy,9,40\n# next\nx,1,2\n", 3, "a comment or a row"),
     (b"id,a,b\nfirst,9,40\n", 1, "--columns"),
-    (b"n,k,from,to\n1,2,3,4\n", 1, "--columns"),
+    (b"source,target,from,to\n1,2,3,4\n", 1, "--columns"),
     (b"1\n9 40\n1 2\n", 1, "the input holds 2"),
     (b"n,k,note\n9,40,\"a\nb\"\n1,2,\"open\n3,4,x\n", 4, "never closed"),
     (b"n,k,note\n9,40,\"open\n3,4,x\n", 2, "never closed"),
-    (b"{\"n\":9,\"k\":40}\n{\"n\":9,\"k\":null}\n", 2, "`null` is a missing value"),
+    (b"{\"n\":9,\"k\":40}\n{\"n\":9,\"k\":null}\n", 2, "K is missing"),
     (b"{\"n\":9,\"n\":8,\"k\":40}\n", 1, "--columns"),
-    (b"[{\"n\":9,\"k\":40}]\n", 1, "JSON array"),
+    (b"[{\"n\":9,\"k\":40}", 1, "never closed"),
     (b"9 \x1b[2J\n", 1, "`\\u{1b}[2J`"),
     (b"PK\x03\x04\x14\0\0\0", 1, "workbook"),
-    (b"\x1f\x8b\x08\0\0\0\0\0", 1, "gzip -dc"),
+    (b"\x28\xb5\x2f\xfd\0\0\0\0", 1, "zstd -dc"),
     (b"9\x00 \x004\x000\x00\n\x00", 1, "byte-order mark"),
 ];
 
@@ -109,12 +146,14 @@ fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 fn files_as_people_save_them_give_the_same_answers() {
     let folder = Folder::with_table(2000);
     let wide = [u16::to_le_bytes, u16::to_be_bytes]
-        .map(|order| utf16("출발\t도착\r\n9\t40\r\n2000\t1\r\n", order));
+        .map(|order| utf16("이름\tn\tk\r\n가\t9\t40\r\n나\t2000\t1\r\n", order));
     for content in ACCEPTED.iter().copied().chain(wide.iter().map(Vec::as_slice)) {
         folder.write("queries", content);
-        for line in
-            ["hideseek-lookup --input queries", "cat queries | hideseek-lookup --format csv"]
-        {
+        for line in [
+            "hideseek-lookup --input queries",
+            "cat queries | hideseek-lookup --format csv",
+            "gzip < queries | hideseek-lookup -i -",
+        ] {
             let ran = folder.run(line);
             assert_eq!(
                 (&*ran.stdout, ran.status),
@@ -145,7 +184,7 @@ fn doubtful_files_are_refused_with_line_value_and_cause() {
 #[test]
 fn input_without_queries_gives_no_rows() {
     let folder = Folder::with_table(5);
-    for content in ["", "\\n\\n", "# nothing\\n", "n,k\\n", "0\\n"] {
+    for content in ["", "\\n\\n", "# nothing\\n", "n,k\\n", "0\\n", "[ ]"] {
         assert_eq!(
             folder.stdout(&format!("printf '{content}' | hideseek-lookup -i -")),
             "n,k,distance,ways\n"
@@ -163,6 +202,76 @@ fn an_endless_line_is_refused() {
         1,
         &["line 2", "1 MiB"],
     );
+    folder.assert_fails(
+        &format!("{endless} | gzip -1 2>/dev/null | hideseek-lookup"),
+        1,
+        &["1 MiB"],
+    );
+    for nested in ["yes [ 2>/dev/null", "yes '{\"n\":' 2>/dev/null | tr -d '\\n' 2>/dev/null"] {
+        folder.assert_fails(&format!("{nested} | hideseek-lookup"), 1, &["1 MiB"]);
+    }
+}
+
+#[test]
+fn comments_and_arrays_may_have_any_length() {
+    let folder = Folder::with_table(2000);
+    let comments = "# a remark, at some length\n".repeat(100_000);
+    folder.write("under.csv", format!("k,n\n{comments}40,9\n1,2000\n"));
+    folder.write("above.txt", format!("# k n\n{comments}40 9\n1 2000\n"));
+    for name in ["under.csv", "above.txt"] {
+        assert_eq!(folder.stdout(&format!("hideseek-lookup -i {name}")), ANSWERS);
+    }
+    folder.write("line.json", format!("[{}[9,40]]", "[9,40],".repeat(300_000)));
+    assert!(folder.stdout("hideseek-lookup < line.json") == "3\n1\n".repeat(300_001));
+}
+
+#[test]
+fn a_gzip_file_that_is_cut_short_is_refused() {
+    let cut =
+        "yes 9 40 2>/dev/null | head -n 99 | gzip | head -c -4 > q.gz; hideseek-lookup -i q.gz";
+    Folder::with_table(50).assert_fails(cut, 1, &["cannot read q.gz"]);
+}
+
+#[test]
+fn a_flag_says_what_the_first_row_is() {
+    let folder = Folder::with_table(50);
+    let answers =
+        |text, flags| folder.stdout(&format!("printf '{text}' | hideseek-lookup {flags}"));
+    assert_eq!(answers("0,1\\n9,40", "--header"), "3\n1\n");
+    assert_eq!(answers("0,1\\n9,40", "--no-header"), "1\n1\n3\n1\n");
+    assert_eq!(answers("0,1\\n40,9", "--header --columns 2,1"), "3\n1\n");
+    assert_eq!(answers("2025,2026\\n9,40", "--header --columns 2025,2026"), "3\n1\n");
+    assert_eq!(answers("# k n\\n40 9", "--header"), "3\n1\n");
+    folder.assert_fails("echo n,k | hideseek-lookup --no-header", 1, &["`n` is not a number"]);
+}
+
+#[test]
+fn a_position_beyond_the_table_gets_advice_that_can_be_followed() {
+    let folder = Folder::with_table(50);
+    folder.assert_fails("hideseek-lookup 2 51", 1, &["--max 51"]);
+    let ran = folder.assert_fails("hideseek-lookup 2 1000000000", 1, &["`hideseek solve`"]);
+    assert!(!ran.stderr.contains("--max"));
+}
+
+#[test]
+fn a_table_that_changes_under_a_lookup_is_an_error() {
+    for change in ["cp other.table hideseek.table", "truncate -s 100 hideseek.table"] {
+        let folder = Folder::with_table(2000);
+        folder.stdout("hideseek build --max 3000 --moves x+1,x*3,x-1 -t other.table");
+        let mut lookup = folder.command(LOOKUP);
+        let piped = lookup.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = piped.spawn().unwrap();
+        let (mut ask, mut answer) = (child.stdin.take().unwrap(), [0; 4]);
+        ask.write_all(b"5 17\n").unwrap();
+        child.stdout.as_mut().unwrap().read_exact(&mut answer).unwrap();
+        assert_eq!(&answer, b"4\n2\n");
+
+        folder.stdout(change);
+        ask.write_all(b"1500 1999\n").unwrap();
+        let ended = child.wait_with_output().unwrap();
+        assert_eq!((ended.status.code(), &ended.stdout[..]), (Some(1), &b""[..]), "{change}");
+        assert!(String::from_utf8_lossy(&ended.stderr).contains("changed while it was being read"));
+    }
 }
 
 #[test]
@@ -209,7 +318,11 @@ fn output_never_destroys_what_is_read() {
         1,
         &["it is a table"],
     );
-    folder.assert_fails("hideseek-lookup -i q.csv -o hideseek.table", 1, &["it is a table"]);
+    folder.assert_fails(
+        "hideseek-lookup -i q.csv --format csv -o hideseek.table",
+        1,
+        &["it is a table"],
+    );
     assert_eq!(folder.stdout("hideseek-lookup -i q.csv -o /dev/stdout --format judge"), "3\n1\n");
     assert_eq!(
         folder.stdout("echo a > log; hideseek-lookup 9 40 -o /dev/stdout >> log; cat log"),

@@ -48,11 +48,16 @@ impl OutputOptions {
         self.path.as_deref().filter(|&path| path != Path::new("-"))
     }
 
+    /// The format that the option or the file's extension names.
+    pub fn asked_format(&self) -> hideseek::Result<Option<Format>> {
+        match (self.format, self.path()) {
+            (None, Some(path)) => Format::of_path(path),
+            (format, _) => Ok(format),
+        }
+    }
+
     pub fn format(&self, default: Format) -> hideseek::Result<Format> {
-        let format = match (self.format, self.path()) {
-            (None, Some(path)) => Format::of_path(path)?.unwrap_or(default),
-            (format, _) => format.unwrap_or(default),
-        };
+        let format = self.asked_format()?.unwrap_or(default);
         if matches!(format, Format::Parquet | Format::Npy) && !self.leaves_terminal_free() {
             return Err(misuse("that format is binary; name a file with --output"));
         }

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::ensure;
+use bytesize::ByteSize;
 use clap::Parser;
 use clap_complete::Shell;
 use common::terminal::Bar;
 
-use common::{OutputOptions, TableOption, Threads, note};
-use hideseek::{Format, Input, Lookup, Output, Table};
+use common::{OutputOptions, TableOption, Threads, note, worded};
+use hideseek::{Error, Format, Input, KeepColumns, Lookup, Output, Table};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,6 +22,7 @@ Examples:
   echo 5 17 | hideseek-lookup                     the same for each line of input
   hideseek-lookup 5 17 --fields distance,route    with one fastest route
   hideseek-lookup --input pairs.csv -o out.csv    a row for each query
+  hideseek-lookup -i pairs.csv --keep-columns     the same file, with the answers added
 
 The format is judge, or csv with --input, unless --format or the extension of --output says otherwise.";
 
@@ -29,7 +31,7 @@ The format is judge, or csv with --input, unless --format or the extension of --
 #[command(name = "hideseek-lookup", version, after_help = EXAMPLES, allow_negative_numbers = true)]
 struct Cli {
     /// Where the walker starts [default: read queries from standard input]
-    #[arg(conflicts_with_all = ["input", "columns", "keep_going"])]
+    #[arg(conflicts_with_all = ["input", "columns", "header", "no_header", "keep_columns", "keep_going"])]
     n: Option<String>,
 
     /// Where it wants to be
@@ -38,7 +40,7 @@ struct Cli {
     #[command(flatten)]
     table: TableOption,
 
-    /// A file of queries: CSV, TSV, plain text or JSON Lines; `-` is standard input
+    /// A file of queries: CSV, TSV, plain text, JSON, any of them in gzip, or Parquet; `-` is standard input
     #[arg(short, long, value_name = "FILE")]
     input: Option<PathBuf>,
 
@@ -48,6 +50,26 @@ struct Cli {
     /// The input's columns of N and K, by name or by number from 1
     #[arg(long, value_name = "FROM,TO", value_parser = column_pair)]
     columns: Option<[String; 2]>,
+
+    /// The input's first row is a header
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+
+    /// The input's first row is a query
+    #[arg(long)]
+    no_header: bool,
+
+    /// Write each row of the input whole, then its answer, in the input's own format
+    #[arg(long)]
+    keep_columns: bool,
+
+    /// Do not put a ' before a kept cell that a spreadsheet would run
+    #[arg(long)]
+    verbatim: bool,
+
+    /// Refuse to write more [default: 8GiB in a file, and no limit in a stream]
+    #[arg(long, value_name = "SIZE")]
+    size_limit: Option<ByteSize>,
 
     /// Report and skip bad rows; the exit status is still 1
     #[arg(long)]
@@ -89,6 +111,14 @@ impl Cli {
             format,
             fields: self.output.fields.clone(),
             columns: self.columns,
+            header: (self.header || self.no_header).then_some(self.header),
+            keep_columns: match (self.keep_columns, self.output.asked_format()?) {
+                (false, _) => KeepColumns::No,
+                (true, None) => KeepColumns::InAnyFormat,
+                (true, Some(_)) => KeepColumns::InSameFormat,
+            },
+            verbatim: self.verbatim,
+            size_limit: self.size_limit.map(|size| size.as_u64()),
             threads: self.threads.count,
         };
         let table = self.table.open()?;
@@ -104,7 +134,7 @@ impl Cli {
                 "Type N and K from 0 to {}, as in `5 17`, and Enter. Ctrl-D ends.",
                 table.max()
             ));
-            if format == Format::Judge && self.output.path().is_none() {
+            if format == Format::Judge && self.output.path().is_none() && !self.keep_columns {
                 return converse(&lookup, &table);
             }
         }
@@ -116,7 +146,7 @@ impl Cli {
             if !self.keep_going {
                 return Err(error);
             }
-            bar.note(format_args!("error: {error}"));
+            bar.note(format_args!("error: {}", worded(&error)));
             skipped += 1;
             Ok(())
         })?;
@@ -134,8 +164,8 @@ fn converse(lookup: &Lookup, table: &Table) -> anyhow::Result<()> {
         match words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
             [] => {}
             [n, k] => match lookup.answer_one(table, [n, k], Output::stdout()) {
-                Err(error @ hideseek::Error::BadPosition(_)) => {
-                    note(format_args!("error: {error}"))
+                Err(error @ (Error::BadPosition(_) | Error::BeyondTable { .. })) => {
+                    note(format_args!("error: {}", worded(&error)))
                 }
                 outcome => outcome?,
             },

@@ -1,34 +1,36 @@
 //! The fast path for rows that hold nothing but short numbers and single delimiters.
 //!
 //! One vector comparison finds where all the numbers in 64 bytes end, so converting one never waits
-//! for the one before. A test in `rows.rs` holds this equal to the general path.
+//! for the one before. A test in `tests.rs` holds this equal to the general path.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::records::BLANKS;
-use super::rows::Grid;
+use super::Grid;
+use super::cells::BLANKS;
 use crate::support::slices::bytes_at;
 
-/// Takes the leading plain rows whose positions are at most `max`, and returns the rest.
+/// Takes the leading plain rows whose numbers in `columns` are at most `max`, and returns the rest.
 pub(super) fn take_rows<'a>(
     grid: &Grid,
+    columns: [usize; 2],
     text: &'a [u8],
     max: u32,
     pairs: &mut Vec<(u32, u32)>,
 ) -> &'a [u8] {
-    &text[dispatch!(Level::new(), simd => rows_len(simd, grid, text, max, pairs))..]
+    &text[dispatch!(Level::new(), simd => rows_len(simd, grid, columns, text, max, pairs))..]
 }
 
 #[inline(always)]
 fn rows_len<S: Simd>(
     simd: S,
     grid: &Grid,
+    columns: [usize; 2],
     text: &[u8],
     max: u32,
     pairs: &mut Vec<(u32, u32)>,
 ) -> usize {
-    let Grid { delimiter, columns, width, .. } = *grid;
+    let Grid { delimiter, width, .. } = *grid;
     let other_delimiter = if delimiter == BLANKS { b'\t' } else { delimiter };
     let (mut row_start, mut cell_start, mut column) = (0, 0, 0);
     let (mut n, mut k) = (0, 0);

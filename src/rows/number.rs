@@ -1,10 +1,11 @@
 //! Reads a whole number as spreadsheets and data tools spell it. No floating point is involved.
 
+use super::Cell;
 use crate::Error;
 use crate::error::quoted;
 
 /// What a lone comma before three digits, as in `5,000`, can mean in this file.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Commas {
     /// It groups digits, as in a quoted cell of a comma-separated file.
     GroupDigits,
@@ -46,14 +47,19 @@ pub fn parse_number(text: &str) -> crate::Result<u64> {
         .map_err(|fault| Error::invalid(format!("{} {}", quoted(text), fault.cause())))
 }
 
-/// The position up to `max` in a cell, or what is wrong with it. `name` is N or K.
-pub(crate) fn position(name: &str, cell: &[u8], commas: Commas, max: u32) -> Result<u32, String> {
-    let cause = match parse(cell, commas) {
-        Ok(value) if value <= max.into() => return Ok(value as u32),
-        Ok(_) => &format!("is beyond the table, which holds 0..={max}"),
-        Err(fault) => fault.cause(),
-    };
-    Err(format!("{name} {} {cause}", quoted(cell)))
+impl Cell<'_> {
+    /// The whole number in the cell, saturating at `u64::MAX`, or what is wrong with the cell.
+    #[inline(always)]
+    pub fn number(&self) -> Result<u64, &'static str> {
+        let digit = |value: u64, byte: &u8| {
+            byte.is_ascii_digit().then(|| 10 * value + u64::from(byte - b'0'))
+        };
+        let is_short = (1..20).contains(&self.text.len());
+        match is_short.then(|| self.text.iter().try_fold(0, digit)).flatten() {
+            Some(value) => Ok(value),
+            None => parse(&self.text, self.commas).map_err(Fault::cause),
+        }
+    }
 }
 
 const MISSING: [&str; 11] =
@@ -72,6 +78,10 @@ pub(crate) fn is_missing(cell: &[u8]) -> bool {
 fn parse(cell: &[u8], commas: Commas) -> Result<u64, Fault> {
     let text = str::from_utf8(cell).map_err(|_| Fault::NotANumber)?;
     if let Ok(value) = text.parse() {
+        return Ok(value);
+    }
+    // `17.0` is what a column of floats holds, and must not cost what the rarer spellings do.
+    if let Some(Ok(value)) = text.strip_suffix(".0").map(str::parse) {
         return Ok(value);
     }
     // Korean, Japanese and Chinese keyboards can type full-width digits.

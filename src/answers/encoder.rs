@@ -1,0 +1,245 @@
+//! Joins a table to a format: looks pairs up, finds their routes, and has the rows written.
+
+use std::io;
+use std::ops::Range;
+
+use rayon::ThreadPool;
+
+use crate::formats::{Batch, Encoded, Kept, Schema, Writer};
+use crate::support::pipeline::map_in_order;
+use crate::{Cell, Error, Field, Format, Output, Progress, Result, Setting, Table};
+
+/// A row without a route weighs as much as so many positions of one.
+const ROW_WEIGHT: u64 = 4;
+/// Rows with routes that weigh more are shared among tasks, of about `TASK_WEIGHT` each.
+const BATCH_WEIGHT: u64 = 1 << 18;
+const TASK_WEIGHT: u64 = 1 << 16;
+/// What the tasks in flight may weigh together, unless one alone weighs more.
+const IN_FLIGHT_WEIGHT: u64 = 1 << 22;
+
+/// Some rows, as far encoded as one task can take them in bounded memory.
+pub(crate) enum Rows {
+    Encoded(Encoded),
+    WithoutRoutes(Batch),
+}
+
+/// Which fields of a table to write, and in what format.
+pub(crate) struct Encoder<'a> {
+    table: &'a Table,
+    schema: Schema,
+    /// The cost of the cheapest move, and the number of positions. Each bounds a route's length.
+    least_cost: u64,
+    positions: u64,
+}
+
+impl Field {
+    /// The fields to write: those asked for, or else the distance and any ways that the table has.
+    pub(crate) fn choose(asked: &[Self], table: &Table) -> Result<Vec<Self>> {
+        if let Some(index) = (1..asked.len()).find(|&index| asked[..index].contains(&asked[index]))
+        {
+            return Err(Error::invalid(format!("the fields name {} twice", asked[index])));
+        }
+        if asked.contains(&Self::Ways) {
+            table.require_counts()?;
+        }
+        Ok(match asked {
+            [] if table.has_counts() => vec![Self::Distance, Self::Ways],
+            [] => vec![Self::Distance],
+            asked => asked.to_vec(),
+        })
+    }
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(table: &'a Table, format: Format, fields: &[Field]) -> Result<Self> {
+        if format == Format::Npy {
+            return Err(Error::advised(
+                "an .npy file is a matrix of N by K",
+                "{} writes one; use .parquet or .csv for a list of pairs",
+                [Setting::Job("export")],
+            ));
+        }
+        let (rules, graph) = (table.rules(), table.graph());
+        let (costs, positions) =
+            (graph.arcs().iter().map(|arc| arc.cost()), graph.positions() as u64);
+        let ceiling = rules.ceiling.map_or("none".to_owned(), |ceiling| ceiling.to_string());
+        let schema = Schema {
+            format,
+            fields: Field::choose(fields, table)?,
+            kept: None,
+            largest_distance: costs.clone().max().unwrap_or(0).saturating_mul(positions),
+            metadata: vec![
+                ("hideseek.moves", rules.moves.to_string()),
+                ("hideseek.ceiling", ceiling),
+                ("hideseek.max", table.max().to_string()),
+            ],
+        };
+        Ok(Self { table, schema, least_cost: costs.min().unwrap_or(0), positions })
+    }
+
+    /// Writes the input's columns in place of the pair, and in the input's format.
+    pub fn keep(&mut self, kept: Kept) {
+        self.schema.format = kept.format().unwrap_or(Format::Csv);
+        self.schema.kept = Some(kept);
+    }
+
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    pub fn has_routes(&self) -> bool {
+        self.schema.fields.contains(&Field::Route)
+    }
+
+    /// A bound on the size of an answer's row, in positions.
+    pub fn weight(&self, cell: Cell) -> u64 {
+        let steps = || cell.distance.checked_div(self.least_cost).unwrap_or(u64::MAX);
+        ROW_WEIGHT + if self.has_routes() { steps().min(self.positions) } else { 0 }
+    }
+
+    /// The answers to `pairs`.
+    pub fn cells(&self, pairs: &[(u32, u32)]) -> Result<Vec<Cell>> {
+        let mut all = Vec::with_capacity(pairs.len());
+        if !pairs.is_empty() {
+            self.table.steady(|| {
+                self.table.for_each_batch(pairs, |_, cells| all.extend_from_slice(cells))
+            })?;
+        }
+        Ok(all)
+    }
+
+    /// Looks `pairs` up, and encodes their rows.
+    pub fn look_up(&self, pairs: &[(u32, u32)]) -> Result<Rows> {
+        self.rows(Batch { cells: self.cells(pairs)?, pairs: pairs.to_vec(), ..Batch::default() })
+    }
+
+    /// Encodes a batch that has its cells.
+    pub fn rows(&self, batch: Batch) -> Result<Rows> {
+        let weight = || batch.cells.iter().map(|&cell| self.weight(cell)).sum::<u64>();
+        if self.has_routes() && weight() > BATCH_WEIGHT {
+            return Ok(Rows::WithoutRoutes(batch));
+        }
+        self.encode(batch).map(Rows::Encoded)
+    }
+
+    fn encode(&self, mut batch: Batch) -> Result<Encoded> {
+        if self.has_routes() {
+            self.table.steady(|| {
+                batch.pairs.iter().try_for_each(|&(n, k)| {
+                    for position in self.table.route(n, k)? {
+                        batch.routes.items.push(position?);
+                    }
+                    batch.routes.end_list();
+                    Ok(())
+                })
+            })?;
+        }
+        Ok(self.schema.encode(batch))
+    }
+
+    /// The rows of each task that makes routes, and its weight.
+    fn tasks(&self, cells: &[Cell]) -> Vec<(Range<usize>, u64)> {
+        let mut tasks: Vec<(Range<usize>, u64)> = Vec::new();
+        for (row, &cell) in cells.iter().enumerate() {
+            match (tasks.last_mut(), self.weight(cell)) {
+                (Some((rows, weight)), more) if *weight + more <= TASK_WEIGHT => {
+                    (rows.end, *weight) = (row + 1, *weight + more);
+                }
+                (_, weight) => tasks.push((row..row + 1, weight)),
+            }
+        }
+        tasks
+    }
+
+    /// The size of a file of `count` rows that are like those of `sample`.
+    pub fn estimate(&self, sample: &[(u32, u32)], count: u64) -> Result<u64> {
+        let weight: u64 = self.cells(sample)?.into_iter().map(|cell| self.weight(cell)).sum();
+        self.estimate_by_weight(sample, weight as f64 / sample.len().max(1) as f64 * count as f64)
+    }
+
+    /// The size of a file whose rows are like those of `sample`, and have `weight` in all.
+    pub fn estimate_by_weight(&self, sample: &[(u32, u32)], weight: f64) -> Result<u64> {
+        let size = |batch: Batch| -> Result<u64> {
+            let mut writer =
+                Writer::new(&self.schema, io::sink(), "the estimate".into(), u64::MAX)?;
+            writer.write(self.encode(batch)?)?;
+            Ok(writer.finish()?.1)
+        };
+        // Bytes follow weight closely, so a few long routes are enough to go by.
+        let (mut measured, mut measured_weight) = (Batch::default(), 0);
+        let cells = self.cells(sample)?;
+        let sample_weight: u64 = cells.iter().map(|&cell| self.weight(cell)).sum();
+        let step = sample_weight.div_ceil(IN_FLIGHT_WEIGHT).max(1) as usize;
+        for (&pair, &cell) in sample.iter().zip(&cells).step_by(step) {
+            measured.pairs.push(pair);
+            measured.cells.push(cell);
+            measured_weight += self.weight(cell);
+        }
+        let empty = size(Batch::default())?;
+        let per_weight =
+            size(measured)?.saturating_sub(empty) as f64 / measured_weight.max(1) as f64;
+        Ok(empty.saturating_add((per_weight * weight) as u64))
+    }
+}
+
+/// Writes rows in order, and has the routes that they lack made in parallel.
+pub(crate) struct RowWriter<'a> {
+    encoder: &'a Encoder<'a>,
+    pool: &'a ThreadPool,
+    writer: Writer<Output>,
+}
+
+impl<'a> RowWriter<'a> {
+    pub fn new(
+        encoder: &'a Encoder,
+        pool: &'a ThreadPool,
+        output: Output,
+        size_limit: u64,
+    ) -> Result<Self> {
+        Ok(Self { encoder, pool, writer: encoder.start(output, size_limit)? })
+    }
+
+    /// It must not be called from a thread of the pool.
+    pub fn write(&mut self, rows: Rows, progress: &dyn Progress) -> Result<()> {
+        let Self { encoder, pool, writer } = self;
+        let batch = match rows {
+            Rows::Encoded(encoded) => return writer.write(encoded),
+            Rows::WithoutRoutes(batch) => batch,
+        };
+        let tasks = encoder.tasks(&batch.cells);
+        let heaviest = tasks.iter().map(|&(_, weight)| weight).max().unwrap_or(1);
+        let in_flight =
+            ((IN_FLIGHT_WEIGHT / heaviest) as usize).clamp(2, 4 * pool.current_num_threads());
+        map_in_order(
+            pool,
+            in_flight,
+            tasks,
+            |(rows, _)| encoder.encode(batch.part(rows)),
+            |encoded| {
+                writer.write(encoded)?;
+                progress.step(0)
+            },
+        )
+    }
+
+    /// Ends the file, and returns its output for committing.
+    pub fn into_output(self) -> Result<Output> {
+        Ok(self.writer.finish()?.0)
+    }
+}
+
+impl Encoder<'_> {
+    /// Writes a file of one row, without any thread.
+    pub fn write_one(&self, pair: (u32, u32), output: Output, size_limit: u64) -> Result<Output> {
+        let batch = Batch { pairs: vec![pair], cells: self.cells(&[pair])?, ..Batch::default() };
+        let encoded = self.encode(batch)?;
+        let mut writer = self.start(output, size_limit)?;
+        writer.write(encoded)?;
+        Ok(writer.finish()?.0)
+    }
+
+    fn start(&self, output: Output, size_limit: u64) -> Result<Writer<Output>> {
+        let path = output.path().to_owned();
+        Writer::new(&self.schema, output, path, size_limit)
+    }
+}

@@ -1,0 +1,62 @@
+//! One field of a region as a NumPy matrix.
+
+use std::io;
+
+use crate::formats::Element;
+use crate::table::Window;
+use crate::{Cell, Error, Field, Result, Setting};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix {
+    field: Field,
+    element: Element,
+}
+
+impl Matrix {
+    /// The least that a cell can take.
+    pub const LEAST_CELL_BYTES: u64 = 4;
+
+    /// The one field that a matrix holds.
+    pub fn field(asked: &[Field]) -> Result<Field> {
+        match asked {
+            [] => Ok(Field::Distance),
+            [field @ (Field::Distance | Field::Ways)] => Ok(*field),
+            _ => Err(Error::advised(
+                "an .npy file holds one field",
+                "give {} or {}",
+                [Field::Distance, Field::Ways].map(|field| Setting::to("fields", field)),
+            )),
+        }
+    }
+
+    pub fn new(window: &Window, field: Field) -> Result<Self> {
+        if field == Field::Ways {
+            window.table.require_counts()?;
+        }
+        let stats = window.stats(&())?;
+        let largest = if field == Field::Ways { stats.most_ways } else { stats.hardest };
+        Ok(Self { field, element: Element::holding(largest.map_or(0, |largest| largest.value)) })
+    }
+
+    pub fn cell_bytes(self) -> u64 {
+        self.element.bytes()
+    }
+
+    pub fn header(self, window: &Window) -> io::Result<Vec<u8>> {
+        self.element.header([window.sources.len() as u64, window.targets.len() as u64])
+    }
+
+    /// Sets `words` to the cells of `part`, in the machine's byte order, which the header names.
+    pub fn cells(self, part: &Window, words: &mut Vec<u32>) -> Result<()> {
+        // All ones is -1 in either width.
+        let distance = |cell: Cell| if cell.is_reachable() { cell.distance } else { u64::MAX };
+        let wide = bytemuck::cast::<u64, [u32; 2]>;
+        words.resize((part.pairs() * self.cell_bytes() / 4) as usize, 0);
+        match (self.field, self.element) {
+            (Field::Ways, Element::I32) => part.fill(words, |cell| cell.ways as u32),
+            (Field::Ways, _) => part.fill(words.as_chunks_mut().0, |cell| wide(cell.ways)),
+            (_, Element::I32) => part.fill(words, |cell| distance(cell) as u32),
+            (_, _) => part.fill(words.as_chunks_mut().0, |cell| wide(distance(cell))),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Rows of answers on their way to a file.
+
+use std::ops::Range;
+
+use crate::Cell;
+
+/// Lists that share one allocation.
+#[derive(Default)]
+pub(crate) struct Lists<T> {
+    /// The items of all lists, and then those of the one that is being made.
+    pub items: Vec<T>,
+    ends: Vec<usize>,
+}
+
+impl<T: Copy + Default> Lists<T> {
+    pub fn end_list(&mut self) {
+        self.ends.push(self.items.len());
+    }
+
+    /// A list that was never made is empty.
+    #[inline]
+    pub fn get(&self, index: usize) -> &[T] {
+        let Some(&end) = self.ends.get(index) else { return &[] };
+        &self.items[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+    }
+
+    fn part(&self, lists: Range<usize>) -> Self {
+        let mut part = Self::default();
+        for index in lists.take_while(|&index| index < self.ends.len()) {
+            part.items.extend_from_slice(self.get(index));
+            part.end_list();
+        }
+        part
+    }
+}
+
+/// Each member has an entry for each row, or is empty.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub pairs: Vec<(u32, u32)>,
+    pub cells: Vec<Cell>,
+    pub routes: Lists<u32>,
+    /// What stands in place of each pair, as [`Kept`](super::Kept) has made it from the input.
+    pub kept: Lists<u8>,
+}
+
+impl Batch {
+    pub fn part(&self, rows: Range<usize>) -> Self {
+        Self {
+            pairs: self.pairs[rows.clone()].to_vec(),
+            cells: self.cells[rows.clone()].to_vec(),
+            routes: self.routes.part(rows.clone()),
+            kept: self.kept.part(rows),
+        }
+    }
+}

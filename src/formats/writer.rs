@@ -1,0 +1,125 @@
+//! Writes rows of answers. Worker threads encode them, and one writer puts them in order.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+#[cfg(feature = "parquet")]
+use super::parquet::ParquetWriter;
+use super::text::Style;
+use super::{Batch, Field, Format, Kept};
+use crate::{Choice, Error, Limit, Remedy, Result, Setting};
+
+/// All that a writer knows of its rows before it sees one.
+pub(crate) struct Schema {
+    pub format: Format,
+    pub fields: Vec<Field>,
+    pub kept: Option<Kept>,
+    /// No distance is larger.
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    pub largest_distance: u64,
+    /// Keys and values that describe the table.
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    pub metadata: Vec<(&'static str, String)>,
+}
+
+/// Some rows, as far encoded as a worker can take them. Parquet packs whole columns, so its writer
+/// does that.
+pub(crate) enum Encoded {
+    Text(Vec<u8>),
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    Columns(Batch),
+}
+
+impl Schema {
+    pub(super) fn pair_names(&self) -> [&'static str; 2] {
+        ["n", "k"]
+    }
+
+    pub(super) fn field_names(&self) -> impl Iterator<Item = &str> {
+        let kept_name = |index: usize| Some(&*self.kept.as_ref()?.names[index]);
+        self.fields
+            .iter()
+            .enumerate()
+            .map(move |(index, field)| kept_name(index).unwrap_or(field.name()))
+    }
+
+    pub fn encode(&self, batch: Batch) -> Encoded {
+        match Style::of(self) {
+            Some(style) => Encoded::Text(style.rows(self, &batch)),
+            None => Encoded::Columns(batch),
+        }
+    }
+}
+
+/// Counts the bytes that pass, and fails where an estimate was too low.
+struct Metered<W> {
+    inner: W,
+    bytes: u64,
+    limit: Limit,
+}
+
+impl<W: Write> Write for Metered<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let need = self.bytes + bytes.len() as u64;
+        let remedy = |_| Remedy::new("raise {}", [Setting::Named("size_limit")]);
+        self.limit.admit("the rows so far", need, remedy).map_err(io::Error::other)?;
+        self.inner.write(bytes).inspect(|&written| self.bytes += written as u64)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner.flush()
+    }
+}
+
+pub(crate) struct Writer<W: Write + Send> {
+    path: PathBuf,
+    sink: Sink<W>,
+}
+
+enum Sink<W: Write + Send> {
+    Text(Metered<W>),
+    #[cfg(feature = "parquet")]
+    Parquet(Box<ParquetWriter<Metered<W>>>),
+}
+
+impl<W: Write + Send> Writer<W> {
+    /// Starts a file in `inner`, which messages call `path`.
+    pub fn new(schema: &Schema, inner: W, path: PathBuf, size_limit: u64) -> Result<Self> {
+        let mut out = Metered { inner, bytes: 0, limit: Limit::Size(size_limit) };
+        let sink = match Style::of(schema) {
+            Some(style) => out.write_all(&style.header(schema)).map(|()| Sink::Text(out)),
+            #[cfg(feature = "parquet")]
+            None => ParquetWriter::new(out, schema).map(Box::new).map(Sink::Parquet),
+            #[cfg(not(feature = "parquet"))]
+            None => return Err(Error::no_parquet()),
+        };
+        Ok(Self { sink: sink.map_err(|error| failed(&path, error))?, path })
+    }
+
+    /// Writes text through, so that a program which waits for an answer gets it.
+    pub fn write(&mut self, rows: Encoded) -> Result<()> {
+        match (&mut self.sink, rows) {
+            (Sink::Text(out), Encoded::Text(text)) => {
+                out.write_all(&text).and_then(|()| out.flush())
+            }
+            #[cfg(feature = "parquet")]
+            (Sink::Parquet(parquet), Encoded::Columns(batch)) => parquet.write(&batch),
+            _ => unreachable!("one schema encodes the rows and writes them"),
+        }
+        .map_err(|error| failed(&self.path, error))
+    }
+
+    /// Ends the file, and returns what it was written to and its size.
+    pub fn finish(self) -> Result<(W, u64)> {
+        match self.sink {
+            Sink::Text(out) => Ok(out),
+            #[cfg(feature = "parquet")]
+            Sink::Parquet(parquet) => parquet.finish().map_err(|error| failed(&self.path, error)),
+        }
+        .map(|out| (out.inner, out.bytes))
+    }
+}
+
+fn failed(path: &std::path::Path, error: io::Error) -> Error {
+    error.downcast().unwrap_or_else(Error::io("write", path))
+}

@@ -1,0 +1,100 @@
+//! Cuts an input into chunks of whole rows, which threads can then read side by side.
+
+use std::sync::mpsc::{Receiver, sync_channel};
+
+use super::cells::{self, BLANKS};
+use super::text::{LINE_LIMIT, TOO_LONG, Text, first_line};
+use super::{Form, json, line};
+use crate::{Error, Result};
+
+pub(crate) struct Chunk {
+    pub(super) text: Vec<u8>,
+    /// The number of its first line.
+    pub(super) line: u64,
+    /// The bytes of input that were read for it.
+    pub input_bytes: u64,
+}
+
+impl Chunk {
+    /// The length of its text, by which a caller can make room.
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+}
+
+/// The chunks of an input. It ends after an error.
+pub(crate) struct Chunks(Option<Box<dyn FnMut() -> Result<Option<Chunk>> + Send>>);
+
+impl Chunks {
+    pub(super) fn new(next: impl FnMut() -> Result<Option<Chunk>> + Send + 'static) -> Self {
+        Self(Some(Box::new(next)))
+    }
+
+    pub(super) fn of_text(mut text: Text, form: &Form) -> Self {
+        let delimiter = match form {
+            Form::Json(records) if records.is_array => return Self::of_array(text),
+            Form::Delimited(grid) => grid.delimiter,
+            _ => BLANKS,
+        };
+        Self::new(move || match cut(&mut text, |rest| cells::whole_len(rest, delimiter))? {
+            None if !text.rest().is_empty() => {
+                let reason = first_line(text.rest()).map_or(TOO_LONG, |_| cells::NEVER_CLOSED);
+                Err(text.error(text.line(), reason.into()))
+            }
+            chunk => Ok(chunk),
+        })
+    }
+
+    fn of_array(mut text: Text) -> Self {
+        let mut is_closed = false;
+        Self::new(move || {
+            if !is_closed {
+                let chunk = cut(&mut text, json::whole_len)?.ok_or_else(|| {
+                    let reason = "the JSON array is never closed, or has a record of over 1 MiB";
+                    text.error(text.line(), reason.into())
+                })?;
+                is_closed = chunk.text.ends_with(b"]");
+                return Ok(Some(chunk));
+            }
+            while let Some((number, after)) = text.next_line()? {
+                if !line::is_passed_over(after) {
+                    return Err(text.error(number, "there is more after the JSON array".into()));
+                }
+            }
+            Ok(None)
+        })
+    }
+
+    /// Reads on a thread of its own, so that waiting for input never holds an answer back. The
+    /// thread is not joined: after a failure it may be waiting for input that never comes.
+    pub fn read_ahead(mut self) -> Result<Receiver<Result<Chunk>>> {
+        let (sender, receiver) = sync_channel(2);
+        let read = move || self.try_for_each(|chunk| sender.send(chunk).ok());
+        std::thread::Builder::new().spawn(read).map_err(Error::no_threads)?;
+        Ok(receiver)
+    }
+}
+
+impl Iterator for Chunks {
+    type Item = Result<Chunk>;
+
+    fn next(&mut self) -> Option<Result<Chunk>> {
+        let chunk = self.0.as_mut()?().transpose();
+        self.0.take_if(|_| !matches!(chunk, Some(Ok(_))));
+        chunk
+    }
+}
+
+/// The next whole rows, unless the text ends or a row passes the limit first. It reads only when it
+/// holds none, so a lone row is passed on at once.
+fn cut(text: &mut Text, whole_len: impl Fn(&[u8]) -> usize) -> Result<Option<Chunk>> {
+    loop {
+        let (len, line) = (whole_len(text.rest()), text.line());
+        if len > 0 {
+            let input_bytes = text.take_bytes_read();
+            return Ok(Some(Chunk { text: text.take(len).to_vec(), line, input_bytes }));
+        } else if text.rest().len() > LINE_LIMIT || !text.read_more()? {
+            return Ok(None);
+        }
+    }
+}

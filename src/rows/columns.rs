@@ -1,0 +1,124 @@
+//! Chooses the columns to read.
+
+use super::{Fault, names};
+use crate::Setting::{self, Named};
+use crate::error::quoted;
+
+/// What the user has said about an input. A column is a name in any case, or a number from 1.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Wanted {
+    /// The columns of the source and the target.
+    pub columns: Option<[String; 2]>,
+    /// Whether the first row is a header.
+    pub header: Option<bool>,
+    /// More columns, such as a cost. Each is the first of its list that the input has.
+    pub further: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Columns {
+    /// The names of all columns, or none if there is no header.
+    pub names: Vec<Vec<u8>>,
+    /// The places of the source, the target and the further columns.
+    pub chosen: Vec<usize>,
+    /// How many columns there are, apart from an index and the further ones.
+    pub counted: usize,
+}
+
+fn called(names: &[&[u8]], wanted: &str) -> Vec<usize> {
+    let wanted = wanted.trim().to_lowercase();
+    let is_called = |name: &[u8]| String::from_utf8_lossy(name).to_lowercase() == wanted;
+    (0..names.len()).filter(|&column| is_called(names[column])).collect()
+}
+
+fn number(wanted: &str) -> Option<usize> {
+    wanted.trim().parse::<usize>().ok()?.checked_sub(1)
+}
+
+impl Wanted {
+    /// Whether a row with these cells holds the names that were asked for.
+    pub(super) fn is_named_in(&self, cells: &[&[u8]]) -> bool {
+        let is_there = |name: &String| number(name).is_none() && !called(cells, name).is_empty();
+        let mut names = self.columns.iter().flatten().chain(self.further.iter().flatten());
+        names.any(is_there)
+    }
+
+    /// The columns under the header `names`.
+    pub(super) fn among(&self, names: &[&[u8]]) -> Result<Columns, Fault> {
+        self.choose(names, names.len(), &names.join(&b','))
+    }
+
+    /// The columns where there is no header, and the first `row` has `width` cells.
+    pub(super) fn by_place(&self, row: &[u8], width: usize) -> Result<Columns, Fault> {
+        self.choose(&[], width.max(2), row)
+    }
+
+    fn choose(&self, names: &[&[u8]], width: usize, shown: &[u8]) -> Result<Columns, Fault> {
+        let shown = quoted(shown);
+        let numbered = |wanted: &String| number(wanted).filter(|&column| column < width);
+        let find = |wanted: &String| match (&called(names, wanted)[..], numbered(wanted)) {
+            (&[column], _) | (&[], Some(column)) => Ok(column),
+            ([], None) if names.is_empty() => Err(format!(
+                "there is no header above {shown}, so a column is a number from 1 to {width}, not {}",
+                quoted(wanted.as_bytes())
+            )),
+            ([], None) => Err(format!("there is no column `{wanted}` among {shown}")),
+            _ => Err(format!("several columns are called `{wanted}`; choose one by its number")),
+        };
+        let first_of = |wanted: &Vec<String>| {
+            wanted.iter().map(find).reduce(Result::or).unwrap_or(Err("no column is named".into()))
+        };
+        let further = self.further.iter().map(first_of).collect::<Result<Vec<_>, _>>()?;
+        let counts = |column: &usize| {
+            !further.contains(column) && !names.get(*column).is_some_and(|it| names::is_index(it))
+        };
+        let counted: Vec<usize> = (0..width).filter(counts).collect();
+        let counted_names: Vec<&[u8]> =
+            counted.iter().filter_map(|&column| names.get(column).copied()).collect();
+
+        let pair = match (&self.columns, names::known(&counted_names), &counted[..]) {
+            (Some([n, k]), ..) => match (numbered(n), numbered(k)) {
+                // Under pandas' `0,1`, the columns 1 and 2 are not one name and one number.
+                (Some(first), Some(second))
+                    if [n, k].iter().any(|it| called(names, it).is_empty()) =>
+                {
+                    [first, second]
+                }
+                _ => [find(n)?, find(k)?],
+            },
+            (_, Some(pair), _) => pair.map(|index| counted[index]),
+            (_, _, &[n, k]) if names.is_empty() || names::give_order(names[n], names[k]) => [n, k],
+            _ => return Err(unsettled(&shown, names.is_empty(), &counted)),
+        };
+        if pair[0] == pair[1] || pair.iter().any(|column| further.contains(column)) {
+            return Err(format!("one column of {shown} is chosen twice").into());
+        }
+        Ok(Columns {
+            names: names.iter().map(|name| name.to_vec()).collect(),
+            chosen: [&pair[..], &further].concat(),
+            counted: counted.len(),
+        })
+    }
+}
+
+fn unsettled(shown: &str, lacks_header: bool, counted: &[usize]) -> Fault {
+    let reason = match lacks_header {
+        true => format!("{shown} has no header to tell which of its columns are N and K"),
+        false => format!("cannot tell which of the columns {shown} are N and K"),
+    };
+    let choice = |n: usize, k: usize| Setting::to("columns", format_args!("{},{}", n + 1, k + 1));
+    match *counted {
+        [n, k] => Fault::advised(reason, "add {} or {}", [choice(n, k), choice(k, n)]),
+        [.., n, k] => {
+            Fault::advised(reason, "choose two by name or by number, as in {}", [choice(n, k)])
+        }
+        _ => Fault::advised(reason, "there must be two, or {}", [Named("columns")]),
+    }
+}
+
+impl Columns {
+    /// The columns of an input that has no rows.
+    pub(super) fn of_nothing() -> Self {
+        Self { names: Vec::new(), chosen: vec![0, 1], counted: 2 }
+    }
+}

@@ -1,0 +1,226 @@
+//! Reads the rows of delimited text, once their shape is known.
+
+use super::cells::{BLANKS, Record, Written, split, trim};
+use super::line::{Line, comment, is_frame, is_tight};
+use super::text::{LINE_LIMIT, TOO_LONG, first_line};
+use super::{
+    Cell, Chunk, Columns, Commas, Fault, NodeKind, Row, Shape, Sink, Whole, is_number, names, plain,
+};
+use crate::Result;
+use crate::error::quoted;
+
+/// So many rows go the long way after one that was not plain, since trying has its cost.
+const ROWS_BETWEEN_TRIES: u64 = 32;
+
+pub(crate) struct Grid {
+    /// The delimiter of the first row. A space stands for any blanks.
+    pub separator: u8,
+    /// The same, unless that is a tab which may give way to spaces.
+    pub(super) delimiter: u8,
+    /// The number of columns.
+    pub width: usize,
+    /// Whether each row has its name before those columns, as R's `write.table` gives it.
+    pub has_row_names: bool,
+    is_framed: bool,
+    /// The cells of the header, as they are written.
+    pub header: Vec<Vec<u8>>,
+    /// The header's line, which comes again where files were joined.
+    header_text: Option<Vec<u8>>,
+    has_numbers: bool,
+}
+
+impl Grid {
+    pub(super) fn bare(delimiter: u8, width: usize) -> Self {
+        Self {
+            separator: delimiter,
+            delimiter,
+            width,
+            has_row_names: false,
+            is_framed: false,
+            header: Vec::new(),
+            header_text: None,
+            has_numbers: true,
+        }
+    }
+
+    /// Rows like `row`, without a header.
+    pub(super) fn like(row: &Line) -> Self {
+        // Typed input mixes tabs and spaces, so two bare numbers may have either between them.
+        let is_digits = |cell: &&[u8]| !cell.is_empty() && cell.iter().all(u8::is_ascii_digit);
+        let is_typed =
+            row.delimiter == b'\t' && row.width() == 2 && row.cells().iter().all(is_digits);
+        Self {
+            delimiter: if is_typed { BLANKS } else { row.delimiter },
+            is_framed: row.is_framed,
+            ..Self::bare(row.delimiter, row.width().max(2))
+        }
+    }
+
+    /// Rows under `header`. Its delimiter holds, unless the first `row` has only another.
+    pub(super) fn under(header: &Line, row: Option<&Line>) -> Self {
+        let alike = row.and_then(|row| row.under(header.delimiter));
+        let is_tabbed =
+            header.delimiter == BLANKS && row.is_some_and(|row| row.delimiter != BLANKS);
+        let rows = [alike.as_ref().filter(|_| !is_tabbed), row];
+        let row = rows.into_iter().flatten().find(|row| row.width() > 1).unwrap_or(header);
+        Self {
+            has_row_names: has_row_names(header, row),
+            is_framed: row.is_framed && header.is_framed,
+            header: header.written.clone(),
+            header_text: Some(trim(&header.text).to_vec()),
+            ..Self::bare(row.delimiter, header.width())
+        }
+    }
+
+    /// Whether `above` has the shape of a header for `row`.
+    pub(super) fn fits(above: &Line, row: &Line) -> bool {
+        let width = above.width() + usize::from(has_row_names(above, row));
+        above.width() > 1 && (row.delimiter != BLANKS || width == row.width())
+    }
+
+    /// The same for columns that hold `nodes`. A name may have a space in it, or be a column's.
+    pub(super) fn of(mut self, nodes: NodeKind) -> Self {
+        if !matches!(nodes, NodeKind::Numbers) {
+            let header: Vec<_> = self.header.iter().map(|cell| trim(cell)).collect();
+            self.header_text.take_if(|_| names::known(&header).is_none());
+            (self.delimiter, self.has_numbers) = (self.separator, false);
+        }
+        self
+    }
+
+    pub(super) fn read(&self, shape: &Shape, chunk: &Chunk, sink: &mut impl Sink) -> Result<()> {
+        let Shape { columns, .. } = shape;
+        let (mut rest, mut line, mut next_try) = (&chunk.text[..], chunk.line, 0);
+        let (mut written, mut cells) = (Vec::new(), Vec::new());
+        let may_be_plain = !self.has_row_names && !self.is_framed && columns.chosen.len() == 2;
+        loop {
+            if may_be_plain
+                && line >= next_try
+                && let Some((pairs, max)) = sink.plain_pairs()
+            {
+                let (before, pair) = (pairs.len(), [columns.chosen[0], columns.chosen[1]]);
+                rest = plain::take_rows(self, pair, rest, max, pairs);
+                line += (pairs.len() - before) as u64;
+                next_try = line + if pairs.len() == before { ROWS_BETWEEN_TRIES } else { 0 };
+            }
+            let may_be_comment = !rest.first().is_some_and(u8::is_ascii_alphanumeric);
+            if may_be_comment
+                && let Some((len, with_end)) = first_line(rest)
+                && let Some(words) = comment(&rest[..len])
+            {
+                self.check_order(columns, words).map_err(|fault| shape.error(line, fault))?;
+                if let Err(fault) = self.check_comment(columns, &rest[..len]) {
+                    sink.bad_row(shape.error(line, fault));
+                }
+                (rest, line) = (&rest[with_end..], line + 1);
+                continue;
+            }
+            let Some(record) = split(rest, self.delimiter, &mut written) else { return Ok(()) };
+            let is_header = self.header_text.as_deref() == Some(trim(record.text));
+            let is_frame = !self.has_numbers && is_frame(record.text);
+            if !is_header
+                && !is_frame
+                && let Err(fault) = self.pass(columns, line, record, &written, &mut cells, sink)
+                && !is_no_row(record, &written)
+            {
+                if record.lines > 1 && !record.is_well_quoted {
+                    return Err(shape.error(line, fault));
+                }
+                self.check_order(columns, record.text).map_err(|fault| shape.error(line, fault))?;
+                sink.bad_row(shape.error(line, fault));
+            }
+            (rest, line) = (&rest[record.len..], line + record.lines);
+        }
+    }
+
+    /// Picks the chosen `cells` from those `written`, and gives the row to `sink`.
+    #[inline(always)]
+    fn pass<'a>(
+        &self,
+        columns: &Columns,
+        line: u64,
+        record: Record<'a>,
+        written: &[Written<'a>],
+        cells: &mut Vec<Cell<'a>>,
+        sink: &mut impl Sink,
+    ) -> Result<(), Fault> {
+        let lacks_frame = self.is_framed && !trim(record.text).starts_with(b"|");
+        let whole = written.get(usize::from(self.is_framed && !lacks_frame)..).unwrap_or_default();
+        let own = whole.get(self.has_row_names.into()..).unwrap_or_default();
+        // Between blanks, a missing cell would shift the others without a trace.
+        let is_short = self.delimiter == BLANKS && self.width > 2 && own.len() < self.width;
+        if !record.is_well_quoted || record.len > LINE_LIMIT || own.len() > self.width || is_short {
+            return Err(self.misshapen(record, own.len()));
+        }
+        cells.clear();
+        for &column in &columns.chosen {
+            let cell = own.get(column).copied().unwrap_or(Written(b""));
+            // Semicolons are what spreadsheets use where the comma is the decimal mark.
+            let groups = self.delimiter == b',' || self.delimiter != b';' && cell.0.contains(&b'"');
+            let commas = if groups { Commas::GroupDigits } else { Commas::Ambiguous };
+            cells.push(Cell { text: cell.text(), commas });
+        }
+        Row { line, cells, whole: Whole::Cells(whole) }.pass(record.text, sink)
+    }
+
+    #[cold]
+    fn misshapen(&self, record: Record, cells: usize) -> Fault {
+        let (row, width) = (quoted(record.text), self.width);
+        Fault::from(match self.delimiter {
+            _ if record.len > LINE_LIMIT => TOO_LONG.to_owned(),
+            _ if !record.is_well_quoted => format!(
+                "{row} has a quote that is not closed at the end of its cell; \
+                 a quote inside a quoted cell is written twice"
+            ),
+            b',' => format!(
+                "{row} has {cells} cells where {width} are expected; \
+                 a cell with a comma in it needs quotes"
+            ),
+            _ => format!("{row} has {cells} cells where {width} are expected"),
+        })
+    }
+
+    /// Fails if a comment may be a row whose first cell starts with `#`.
+    pub(super) fn check_comment(&self, columns: &Columns, comment: &[u8]) -> Result<(), Fault> {
+        if !is_tight(comment) || self.header_text.as_deref() == trim(comment).get(1..) {
+            return Ok(());
+        }
+        let (line, mut cells) = ([comment, b"\n"].concat(), Vec::new());
+        split(&line, self.delimiter, &mut cells);
+        let holds_node = |&column: &usize| {
+            let cell = cells.get(column + usize::from(self.has_row_names));
+            cell.is_some_and(|cell| {
+                !self.has_numbers && cells.len() <= self.width || is_number(&cell.text())
+            })
+        };
+        if !columns.chosen[..2].iter().all(holds_node) {
+            return Ok(());
+        }
+        let reason = "may be a comment or a row; put a space after the #, or quote the first cell";
+        Err(format!("{} {reason}", quoted(comment)).into())
+    }
+
+    /// Fails if a line that is no row is the header of a joined file, with its columns elsewhere.
+    fn check_order(&self, columns: &Columns, text: &[u8]) -> Result<(), Fault> {
+        let line = (!names::roles_in(text).contains(&0)).then(|| Line::of(0, text)).flatten();
+        let moved = line.filter(|line| line.width() <= self.width).filter(|line| {
+            let (cells, own) = (line.cells(), [columns.chosen[0], columns.chosen[1]]);
+            cells != columns.names && names::known(&cells).is_some_and(|pair| pair != own)
+        });
+        let reason = "is another header, with N and K in other columns; take the files one by one";
+        moved.map_or(Ok(()), |_| Err(format!("{} {reason}", quoted(trim(text))).into()))
+    }
+}
+
+/// Whether a record that could not be read is empty, a frame, or a comment that a spreadsheet quoted.
+fn is_no_row(record: Record, cells: &[Written]) -> bool {
+    let is_comment = matches!(cells, [cell] if cell.text().starts_with(b"# "));
+    record.is_well_quoted && (cells.is_empty() || is_comment)
+        || trim(record.text).is_empty()
+        || is_frame(record.text)
+}
+
+fn has_row_names(header: &Line, row: &Line) -> bool {
+    let is_quoted = |line: &Line| line.text.starts_with(b"\"");
+    is_quoted(header) && is_quoted(row) && row.width() == header.width() + 1
+}

@@ -1,0 +1,97 @@
+//! Tells the source's column and the target's by their names.
+
+/// The known names, each source's with the target's that goes with it.
+const KNOWN: [[&str; 2]; 8] = [
+    ["n", "k"],
+    ["u", "v"],
+    ["source", "target"],
+    ["src", "dst"],
+    ["from", "to"],
+    ["start", "end"],
+    ["start", "goal"],
+    ["origin", "destination"],
+];
+
+/// A bit for each of the [`KNOWN`] pairs, for the source and for the target.
+type Roles = [u8; 2];
+const N_AND_K: u8 = 0b01;
+const LETTERS: u8 = 0b11;
+
+/// Up to 16 letters as one number, in any case.
+const fn packed(word: &[u8]) -> u128 {
+    let (mut number, mut index) = (0, 0);
+    while index < word.len() {
+        number = number << 8 | word[index].to_ascii_lowercase() as u128;
+        index += 1;
+    }
+    number
+}
+
+#[inline]
+fn roles_of(word: &[u8]) -> Roles {
+    let word = packed(word);
+    [0, 1].map(|role| {
+        (0..KNOWN.len())
+            .map(|pair| u8::from(packed(KNOWN[pair][role].as_bytes()) == word) << pair)
+            .sum()
+    })
+}
+
+/// The roles of all the words in `text`, as in `startPos`, `target_pos` and `sources`.
+pub(super) fn roles_in(text: &[u8]) -> Roles {
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+    let joins = |a: &u8, b: &u8| a.is_ascii_uppercase() || !b.is_ascii_uppercase();
+    let words = text.split(|byte| !is_letter(byte)).flat_map(|run| run.chunk_by(joins));
+    words.fold([0; 2], |found, word| {
+        let roles = match word {
+            [singular @ .., b's' | b'S'] if singular.len() > 2 => roles_of(singular),
+            _ => roles_of(word),
+        };
+        [found[0] | roles[0], found[1] | roles[1]]
+    })
+}
+
+/// The two columns that known names settle, or else known words in longer names.
+pub(super) fn known(names: &[&[u8]]) -> Option<[usize; 2]> {
+    let whole: Vec<Roles> = names.iter().map(|name| roles_of(name)).collect();
+    let in_words: Vec<Roles> = names
+        .iter()
+        .map(|name| roles_in(name))
+        .map(|roles| if roles.contains(&0) { roles } else { [0; 2] })
+        .collect();
+    // A letter in a longer name, as in `n_tries`, is too little to go with any word but its own.
+    let telling = whole.iter().zip(&in_words);
+    let telling: Vec<Roles> =
+        telling.map(|(whole, words)| [0, 1].map(|i| whole[i] | words[i] & !LETTERS)).collect();
+    let tries = [(&whole, N_AND_K), (&whole, !0), (&telling, !0), (&in_words, N_AND_K)];
+    let (roles, pairs) = tries.into_iter().find(|(roles, pairs)| {
+        (0..2).all(|role| roles.iter().any(|roles| roles[role] & pairs != 0))
+    })?;
+    // Where names that go together stand beside a stray one, they count and it does not.
+    let all = |role: usize| roles.iter().fold(0, |all, roles| all | roles[role]) & pairs;
+    let pairs = Some(all(0) & all(1)).filter(|&whole_pairs| whole_pairs != 0).unwrap_or(pairs);
+    let only = |role: usize| {
+        let mut columns = (0..names.len()).filter(|&column| roles[column][role] & pairs != 0);
+        columns.next().filter(|_| columns.next().is_none())
+    };
+    Some([only(0)?, only(1)?])
+}
+
+/// Whether two names say only which comes first, as `a,b`, `V1,V2` and `column0,column1` do.
+pub(super) fn give_order(first: &[u8], second: &[u8]) -> bool {
+    let [first, second] = [first, second].map(<[u8]>::to_ascii_lowercase);
+    let pairs = [["a", "b"], ["x", "y"], ["i", "j"], ["first", "second"], ["0", "1"], ["1", "2"]];
+    pairs.iter().any(|[own, next]| {
+        let stem = first.strip_suffix(own.as_bytes());
+        let stands_out = |stem: &[u8]| {
+            let is_numbered = own.starts_with(char::is_numeric);
+            !stem.last().is_some_and(|last| last.is_ascii_digit() || !is_numbered && *last >= b'a')
+        };
+        stem.is_some_and(stands_out) && stem == second.strip_suffix(next.as_bytes())
+    })
+}
+
+/// Whether a column has no name, or one that pandas gives to an index without a name.
+pub(super) fn is_index(name: &[u8]) -> bool {
+    name.is_empty() || name.starts_with(b"Unnamed: ") || name.starts_with(b"__index_level_")
+}

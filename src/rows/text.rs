@@ -1,0 +1,196 @@
+//! The bytes of an input as lines of text, whatever their packing, encoding and line ends.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+use memchr::{memchr, memchr_iter, memchr2};
+
+use super::Fault;
+use crate::{Error, Result};
+
+/// The longest line, or row with line breaks in it.
+pub(super) const LINE_LIMIT: usize = 1 << 20;
+pub(super) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
+const READ_BYTES: usize = 1 << 17;
+
+pub(crate) struct Text {
+    name: String,
+    reader: Box<dyn Read + Send>,
+    bytes_read: Arc<AtomicU64>,
+    /// From `start` to `end`, the text that has been read and not yet taken.
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    /// The number of the line at `start`.
+    line: u64,
+    /// Whether all was taken up to a carriage return. Waiting to see whether a line feed follows
+    /// would hold a row back.
+    after_return: bool,
+    is_finished: bool,
+}
+
+impl Text {
+    /// The text of `reader`, whose first bytes are `head`.
+    pub(super) fn new(name: String, reader: Box<dyn Read + Send>, head: &[u8]) -> Result<Self> {
+        let bytes_read = Arc::default();
+        let counted = Counted(reader, Arc::clone(&bytes_read));
+        let unpacked: Box<dyn Read + Send> = match head {
+            [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(counted)),
+            _ => Box::new(counted),
+        };
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
+        let mut text = Self {
+            name,
+            reader: Box::new(decoded),
+            bytes_read,
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            line: 1,
+            after_return: false,
+            is_finished: false,
+        };
+        while text.rest().len() < 16 && first_line(text.rest()).is_none() && text.read_more()? {}
+        foreign_format(text.rest()).map_or(Ok(()), |advice| Err(text.error(1, advice.into())))?;
+        Ok(text)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn error(&self, line: u64, fault: Fault) -> Error {
+        fault.at(&self.name, "line", line)
+    }
+
+    /// The next line with its number, and without its end.
+    pub fn next_line(&mut self) -> Result<Option<(u64, &[u8])>> {
+        let number = self.line;
+        let Some((len, with_end)) = self.peek_line()? else { return Ok(None) };
+        self.line += 1;
+        Ok(Some((number, &self.advance(with_end)[..len])))
+    }
+
+    /// Reads until [`Self::rest`] starts with a whole line, and measures it as [`first_line`] does.
+    pub(super) fn peek_line(&mut self) -> Result<Option<(usize, usize)>> {
+        loop {
+            let line = first_line(self.rest());
+            if line.map_or(self.rest().len(), |(len, _)| len) > LINE_LIMIT {
+                return Err(self.error(self.line, TOO_LONG.into()));
+            } else if line.is_some() || !self.read_more()? {
+                return Ok(line);
+            }
+        }
+    }
+
+    /// The number of the line that [`Self::rest`] starts on.
+    pub(super) fn line(&self) -> u64 {
+        self.line
+    }
+
+    pub(super) fn rest(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
+    /// Takes the first `len` bytes of [`Self::rest`].
+    pub(super) fn take(&mut self, len: usize) -> &[u8] {
+        self.line += line_ends(&self.rest()[..len]);
+        self.advance(len)
+    }
+
+    fn advance(&mut self, len: usize) -> &[u8] {
+        self.start += len;
+        let taken = &self.buffer[self.start - len..self.start];
+        self.after_return = taken.last().map_or(self.after_return, |&last| last == b'\r');
+        taken
+    }
+
+    /// How many bytes of the file were read since the last call.
+    pub fn take_bytes_read(&self) -> u64 {
+        self.bytes_read.swap(0, Relaxed)
+    }
+
+    /// Reads once, and at the end completes the last line. Returns `false` after that.
+    pub(super) fn read_more(&mut self) -> Result<bool> {
+        if self.is_finished {
+            return Ok(false);
+        }
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        self.buffer.resize(self.buffer.len().max(self.end + READ_BYTES), 0);
+        match self.reader.read(&mut self.buffer[self.end..][..READ_BYTES]) {
+            Ok(0) => {
+                self.is_finished = true;
+                self.buffer[self.end] = b'\n';
+                self.end += usize::from(self.end > 0);
+            }
+            Ok(len) => {
+                self.end += len;
+                let ends_return = std::mem::take(&mut self.after_return) && self.buffer[0] == b'\n';
+                self.start = usize::from(ends_return);
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(Error::io("read", Path::new(&self.name))(error)),
+        }
+        Ok(true)
+    }
+}
+
+/// The length of the first line without and with its end, if it is whole.
+#[inline]
+pub(super) fn first_line(text: &[u8]) -> Option<(usize, usize)> {
+    memchr2(b'\n', b'\r', text).map(|len| (len, past_line_end(text, len)))
+}
+
+/// Where the text goes on after the line end at `end`.
+#[inline]
+pub(super) fn past_line_end(text: &[u8], end: usize) -> usize {
+    end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 }
+}
+
+pub(super) fn line_ends(text: &[u8]) -> u64 {
+    let feeds = memchr_iter(b'\n', text).count() as u64;
+    if memchr(b'\r', text).is_none() {
+        return feeds;
+    }
+    // Sums that fit in a byte are taken a vector at a time.
+    let lone_returns = text.chunks(128).zip(text[1..].chunks(128)).map(|(bytes, next)| {
+        let is_lone = |(&byte, &next)| u8::from((byte == b'\r') & (next != b'\n'));
+        u64::from(bytes.iter().zip(next).map(is_lone).sum::<u8>())
+    });
+    feeds + lone_returns.sum::<u64>() + u64::from(text.ends_with(b"\r"))
+}
+
+/// Counts bytes before they are unpacked, which is what a progress bar must compare with a size.
+struct Counted(Box<dyn Read + Send>, Arc<AtomicU64>);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&len| _ = self.1.fetch_add(len as u64, Relaxed))
+    }
+}
+
+/// What to say about a file that starts with `head`, if it is not text that can be read.
+fn foreign_format(head: &[u8]) -> Option<&'static str> {
+    const WORKBOOK: &str =
+        "this is a workbook or a zip archive; save the sheet as CSV, or unzip the archive";
+    let signatures: [(&[u8], &str); 8] = [
+        (b"PK\x03\x04", WORKBOOK),
+        (b"\xd0\xcf\x11\xe0", "this is an Excel workbook; save the sheet as CSV"),
+        (b"\x28\xb5\x2f\xfd", "this file is compressed with zstd; pipe it in through `zstd -dc`"),
+        (b"\xfd7zXZ", "this file is compressed with xz; pipe it in through `xz -dc`"),
+        (b"BZh9", "this file is compressed with bzip2; pipe it in through `bzip2 -dc`"),
+        (b"PAR1\x15", "this is a Parquet file, where plain text or gzip is expected"),
+        (b"\x93NUMPY", "this is a NumPy array; save it with numpy.savetxt"),
+        (b"HIDESEEK", "this is a hideseek table, not a file of rows"),
+    ];
+    let known = signatures.iter().find(|(signature, _)| head.starts_with(signature));
+    let has_nul = head.iter().take(16).take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0);
+    let binary = "this is binary data, or UTF-16 without a byte-order mark; save it as UTF-8 text";
+    known.map(|&(_, advice)| advice).or(has_nul.then_some(binary))
+}

@@ -1,0 +1,236 @@
+//! Reads what stands above the first row of delimited text, and settles the shape from it.
+//!
+//! Nothing after that row is looked at, so a program that waits gets its answer, and the size of
+//! reads never matters.
+
+use std::collections::BTreeMap;
+
+use super::cells::{BLANKS, trim};
+use super::line::{Line, comment, is_frame, is_tight};
+use super::text::{LINE_LIMIT, Text};
+use super::{Columns, Fault, FirstRow, Form, Grid, NodeKind, Shape, Wanted, is_number, json, names};
+use crate::error::quoted;
+use crate::{Error, Result};
+
+/// How many lines of titles are looked through for a row.
+const TITLE_LIMIT: usize = 100;
+/// A longer comment is kept as a header only if it is the last.
+const COMMENT_LIMIT: usize = 1000;
+
+struct Top<'a> {
+    text: &'a mut Text,
+    wanted: &'a Wanted,
+    nodes: NodeKind<'a>,
+    count: Option<(u64, u64)>,
+    /// The lines above the first row. The last may be the header.
+    titles: Vec<Line>,
+    /// The last comment with its sign, and its line.
+    last_comment: (u64, Vec<u8>),
+    /// For each width, the last comment that names both columns.
+    naming_comments: BTreeMap<usize, Line>,
+}
+
+/// Leaves `text` at the first row.
+pub(super) fn read(text: &mut Text, wanted: &Wanted, nodes: NodeKind) -> Result<Shape> {
+    let (titles, last_comment, naming_comments) = Default::default();
+    let mut top = Top { text, wanted, nodes, count: None, titles, last_comment, naming_comments };
+    let row = loop {
+        top.pass_over()?;
+        if top.titles.is_empty()
+            && let Some(shape) = json::open(top.text, wanted)?
+        {
+            return Ok(shape);
+        }
+        let Some(line) = top.peek()? else { break None };
+        let count = str::from_utf8(trim(&line.text)).ok().and_then(|text| text.parse().ok());
+        let is_empty = line.width() == 0 || matches!(line.cells()[..], [[b'#', b' ', ..]]);
+        if is_empty || !top.titles.is_empty() && line.is_underline() {
+            top.text.take(line.len);
+        } else if let (Some(count), None, []) = (count, top.count, &top.titles[..]) {
+            top.count = Some((line.number, count));
+            top.text.take(line.len);
+        } else if top.is_first_row(&line) {
+            break Some(line);
+        } else if top.titles.len() == TITLE_LIMIT {
+            return Err(top.no_row());
+        } else {
+            top.text.take(line.len);
+            top.titles.push(line);
+        }
+    };
+    Ok(Shape { count: top.count, ..top.settle(row)? })
+}
+
+impl Top<'_> {
+    /// Takes the comments, empty lines and frames that come next.
+    fn pass_over(&mut self) -> Result<()> {
+        while !json::may_come(self.text)?
+            && let Some((len, _)) = self.text.peek_line()?
+        {
+            let (number, line) = (self.text.line(), &self.text.rest()[..len]);
+            if let Some(words) = comment(line).filter(|_| !self.may_be_row(line)) {
+                if len <= COMMENT_LIMIT
+                    && !names::roles_in(words).contains(&0)
+                    && let Some(line) = Line::of(number, words)
+                    && names::known(&line.cells()).is_some()
+                {
+                    self.naming_comments.insert(line.width(), line);
+                }
+                self.last_comment.0 = number;
+                line.clone_into(&mut self.last_comment.1);
+            } else if !trim(line).is_empty() && !is_frame(line) {
+                break;
+            }
+            self.text.next_line()?;
+        }
+        Ok(())
+    }
+
+    fn peek(&mut self) -> Result<Option<Line>> {
+        let mut is_all = false;
+        while self.text.peek_line()?.is_some() {
+            match Line::read(self.text.line(), self.text.rest(), is_all) {
+                None => is_all = self.text.rest().len() > LINE_LIMIT || !self.text.read_more()?,
+                line => return Ok(line),
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a comment stands where it may be a row that starts with `#`.
+    fn may_be_row(&self, comment: &[u8]) -> bool {
+        let has_place = self.above().is_some() || self.wanted.columns.is_some();
+        let is_row = |line: Line| line.has_pair() || !self.has_numbers() && self.above().is_some();
+        has_place && is_tight(comment) && Line::of(0, comment).is_some_and(is_row)
+    }
+
+    fn has_numbers(&self) -> bool {
+        matches!(self.nodes, NodeKind::Numbers)
+    }
+
+    /// The last line, if it has enough cells for a header.
+    fn above(&self) -> Option<&Line> {
+        self.titles.last().filter(|above| above.width() > 1)
+    }
+
+    /// Whether `line` ends the titles and the header.
+    fn is_first_row(&self, line: &Line) -> bool {
+        let is_under_comment = || line.has_value() && self.comment_over(line).is_some();
+        // Prose can hold the names by chance, but is seldom as wide as the line below.
+        let is_header = |above: &Line| {
+            above.is_header(self.wanted)
+                && (above.delimiter != BLANKS || above.width() == line.width())
+        };
+        match self.wanted.header {
+            Some(false) => line.width() > 1 || line.has_pair(),
+            Some(true) => self.above().is_some() || is_under_comment(),
+            None if !self.has_numbers() => {
+                self.above().is_some() || line.width() > 1 && !line.is_header(self.wanted)
+            }
+            None if line.is_header(self.wanted) => false,
+            None => line.has_pair() || self.above().is_some_and(is_header) || is_under_comment(),
+        }
+    }
+
+    /// The comment that is the header of rows like `row`.
+    fn comment_over(&self, row: &Line) -> Option<Line> {
+        let (number, text) = &self.last_comment;
+        let last = comment(text).and_then(|words| Line::of(*number, words)).filter(|last| {
+            let is_known = names::roles_in(&last.text) != [0; 2];
+            last.width() == row.width() && (is_known || self.wanted.is_named_in(&last.cells()))
+        });
+        last.or_else(|| self.naming_comments.get(&row.width()).cloned())
+    }
+
+    fn settle(&mut self, row: Option<Line>) -> Result<Shape> {
+        let is_header = |above: &&Line| self.wanted.header.unwrap_or(above.is_header(self.wanted));
+        if let Some(header) = self.above().filter(is_header) {
+            return self.under_header(header, row.as_ref());
+        }
+        let Some(row) = row else {
+            return match self.above().map(|header| self.under_header(header, None)) {
+                Some(Ok(shape)) => Ok(shape),
+                _ if !self.titles.is_empty() => Err(self.no_row()),
+                _ => Ok(self.shape(Grid::bare(BLANKS, 2), Columns::of_nothing())),
+            };
+        };
+        // Names that are not known make a header only in the shape of the rows.
+        let alike = self.titles.iter().filter_map(|title| title.under(row.delimiter));
+        let alike: Vec<Line> = alike.filter(|title| Grid::fits(title, &row)).collect();
+        let is_last =
+            |header: &&Line| self.titles.last().is_some_and(|it| it.number == header.number);
+        if let Some(header) = alike.last().filter(is_last) {
+            let is_telling = alike.len() == 1 || Wanted::default().among(&header.cells()).is_ok();
+            if header.has_value() || !is_telling {
+                return Err(self.text.error(alike[0].number, Fault::header_or_row(&alike[0].text)));
+            }
+            return self.under_header(header, Some(&row));
+        }
+        let short =
+            self.titles.iter().filter(|title| title.width() <= 2 || title.delimiter != BLANKS);
+        let doubtful = short.chain(&alike).find(|title| title.has_value() || !self.has_numbers());
+        if let Some(title) = doubtful {
+            return Err(self
+                .refusal(title, "may be a title or a faulty row; mend it, or put a # before it"));
+        }
+        match self.comment_over(&row) {
+            Some(header) => self.under(&header, Some(&row)),
+            None => self.without_header(&row),
+        }
+    }
+
+    fn under_header(&self, header: &Line, row: Option<&Line>) -> Result<Shape> {
+        let shape = self.under(header, row)?;
+        let is_sure = self.wanted.is_named_in(&header.cells()) || header.is_numbered_after(1);
+        if is_sure { Ok(shape) } else { self.with_doubt(shape, header) }
+    }
+
+    fn under(&self, header: &Line, row: Option<&Line>) -> Result<Shape> {
+        let columns = self.wanted.among(&header.cells());
+        let columns = columns.map_err(|fault| self.text.error(header.number, fault))?;
+        Ok(self.shape(Grid::under(header, row), columns))
+    }
+
+    fn without_header(&mut self, row: &Line) -> Result<Shape> {
+        let is_sure = self.wanted.header.is_some() || self.count.is_some();
+        let failed = |fault| self.text.error(row.number, fault);
+        if !is_sure && row.delimiter == b',' && row.is_numbered_after(0) {
+            return Err(failed(Fault::header_or_row(&row.text)));
+        }
+        let columns = self.wanted.by_place(&row.text, row.width()).map_err(failed)?;
+        let (grid, (number, comment)) = (Grid::like(row).of(self.nodes), &self.last_comment);
+        grid.check_comment(&columns, comment).map_err(|fault| self.text.error(*number, fault))?;
+        let has_number = |&column: &usize| row.cells().get(column).is_some_and(|it| is_number(it));
+        if is_sure || columns.chosen[..2].iter().all(has_number) {
+            return Ok(self.shape(grid, columns));
+        }
+        let shape = self.with_doubt(self.shape(grid, columns), row)?;
+        self.text.take(shape.first_row.as_ref().map_or(0, |_| row.len));
+        Ok(shape)
+    }
+
+    /// Where nodes are names, only they can confirm that `shape` is right about the `first` line.
+    fn with_doubt(&self, shape: Shape, first: &Line) -> Result<Shape> {
+        let first_row = FirstRow::new(first, &shape.columns, self.wanted);
+        match (self.wanted.header, self.nodes) {
+            (Some(_), _) | (_, NodeKind::Numbers) => Ok(shape),
+            (_, NodeKind::Unseen) => Ok(Shape { first_row: Some(first_row), ..shape }),
+            (_, NodeKind::Named(is_node)) => match first_row.is_row(is_node, false) {
+                Ok(_) => Ok(shape),
+                Err(fault) => Err(self.text.error(first.number, fault)),
+            },
+        }
+    }
+
+    fn shape(&self, grid: Grid, columns: Columns) -> Shape {
+        Shape::new(self.text.name(), Form::Delimited(grid.of(self.nodes)), columns)
+    }
+
+    fn no_row(&self) -> Error {
+        self.refusal(&self.titles[0], "is not a row with an N and a K, and none follows")
+    }
+
+    fn refusal(&self, line: &Line, reason: &str) -> Error {
+        self.text.error(line.number, format!("{} {reason}", quoted(&line.text)).into())
+    }
+}

@@ -1,0 +1,89 @@
+//! Reads one leaf column of a Parquet file through all its row groups.
+
+use std::fs::File;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::data_type::DataType;
+use parquet::errors::{ParquetError, Result};
+use parquet::file::metadata::FileMetaData;
+use parquet::file::reader::{FileReader, Length, SerializedFileReader};
+use parquet::schema::types::SchemaDescriptor;
+
+/// An open Parquet file, which threads can share.
+#[derive(Clone)]
+pub(crate) struct Source {
+    /// All readers of its columns move one position in the file, so they take turns.
+    file: Arc<Mutex<SerializedFileReader<File>>>,
+    pub metadata: Arc<FileMetaData>,
+    rows: u64,
+    bytes: u64,
+}
+
+impl Source {
+    pub fn new(file: File) -> Result<Self> {
+        let bytes = file.len();
+        let file = SerializedFileReader::new(file)?;
+        let groups = file.metadata().row_groups().iter();
+        let rows =
+            groups.fold(0u64, |rows, group| rows.saturating_add(group.num_rows().cast_unsigned()));
+        let metadata = Arc::new(file.metadata().file_metadata().clone());
+        Ok(Self { file: Arc::new(Mutex::new(file)), metadata, rows, bytes })
+    }
+
+    pub fn schema(&self) -> &SchemaDescriptor {
+        self.metadata.schema_descr()
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+}
+
+/// Some rows of a column, with Parquet's levels for nulls and lists where the column has them.
+#[derive(Default)]
+pub(crate) struct Levels<V> {
+    pub values: Vec<V>,
+    pub definitions: Vec<i16>,
+    pub repetitions: Vec<i16>,
+}
+
+pub(crate) struct Leaf<T: DataType> {
+    source: Source,
+    leaf: usize,
+    next_group: usize,
+    reader: Option<ColumnReaderImpl<T>>,
+}
+
+impl<T: DataType> Leaf<T> {
+    pub fn new(source: &Source, leaf: usize) -> Self {
+        Self { source: source.clone(), leaf, next_group: 0, reader: None }
+    }
+
+    /// Exactly so many more rows.
+    pub fn read(&mut self, mut rows: usize) -> Result<Levels<T::T>> {
+        let file = self.source.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut levels = Levels::default();
+        loop {
+            if let Some(reader) = &mut self.reader {
+                let Levels { values, definitions, repetitions } = &mut levels;
+                let (read, ..) =
+                    reader.read_records(rows, Some(definitions), Some(repetitions), values)?;
+                rows = rows.saturating_sub(read);
+            }
+            if rows == 0 {
+                return Ok(levels);
+            } else if self.next_group == file.num_row_groups() {
+                return Err(ParquetError::EOF("a column has fewer rows than the file".into()));
+            }
+            let pages = file.get_row_group(self.next_group)?.get_column_page_reader(self.leaf)?;
+            self.reader =
+                Some(ColumnReaderImpl::new(self.source.schema().column(self.leaf), pages));
+            self.next_group += 1;
+        }
+    }
+}

@@ -17,7 +17,6 @@ import zlib
 from pathlib import Path
 
 import duckdb
-import fastparquet
 import numpy
 import pandas
 import pyarrow.parquet
@@ -116,7 +115,7 @@ class Readers(unittest.TestCase):
                 pandas.read_csv("e.tsv", sep="\t", dtype=nullable),
                 pandas.read_json("e.jsonl", lines=True, dtype=nullable),
                 pandas.read_parquet("e.parquet"),
-                fastparquet.ParquetFile("e.parquet").to_pandas(),
+                pandas.read_parquet("e.parquet", engine="fastparquet"),
             ]:
                 self.assertEqual(list(frame.columns), COLUMNS)
                 self.assertEqual(frame_rows(frame), expected)
@@ -150,12 +149,12 @@ class Readers(unittest.TestCase):
 
     def test_fastparquet_reads_values_of_every_width_in_any_order(self):
         run("hideseek build -t wide.table --max 92 --moves x+1:500000000,x+2:1000000000")
-        run("hideseek build -t long.table --max 10000000 --moves x+1:13")
+        run("hideseek build -t long.table --max 100000 --moves x+1:1300")
         for table in ["wide.table", "long.table"]:
             for extension in ["csv", "parquet"]:
                 run(f"hideseek sample -t {table} --count 4000 -o s.{extension}")
             expected = pandas.read_csv("s.csv", dtype={"ways": "UInt64"})
-            frame = fastparquet.ParquetFile("s.parquet").to_pandas()
+            frame = pandas.read_parquet("s.parquet", engine="fastparquet")
             self.assertEqual(frame_rows(frame), frame_rows(expected))
 
     def test_parquet_queries_of_every_number_type(self):

@@ -1,21 +1,16 @@
-//! Joins a table to a format: looks pairs up, finds their routes, and has the rows written.
+//! Joins a table to a format: looks pairs up, finds their routes, and encodes the rows.
 
 use std::io;
-use std::ops::Range;
-
-use rayon::ThreadPool;
 
 use crate::formats::{Batch, Encoded, Kept, Schema, Writer};
-use crate::support::pipeline::map_in_order;
-use crate::{Cell, Error, Field, Format, Output, Progress, Result, Setting, Table};
+use crate::{Cell, Error, Field, Format, Result, Setting, Table};
 
 /// A row without a route weighs as much as so many positions of one.
 const ROW_WEIGHT: u64 = 4;
-/// Rows with routes that weigh more are shared among tasks, of about `TASK_WEIGHT` each.
+/// Rows with routes that weigh more are shared among tasks by the [`RowWriter`](super::RowWriter).
 const BATCH_WEIGHT: u64 = 1 << 18;
-const TASK_WEIGHT: u64 = 1 << 16;
-/// What the tasks in flight may weigh together, unless one alone weighs more.
-const IN_FLIGHT_WEIGHT: u64 = 1 << 22;
+/// About how much of a sample is encoded for an estimate.
+const MEASURED_WEIGHT: u64 = 1 << 22;
 
 /// Some rows, as far encoded as one task can take them in bounded memory.
 pub(crate) enum Rows {
@@ -59,22 +54,26 @@ impl<'a> Encoder<'a> {
                 [Setting::Job("export")],
             ));
         }
-        let (rules, graph) = (table.rules(), table.graph());
-        let (costs, positions) =
-            (graph.arcs().iter().map(|arc| arc.cost()), graph.positions() as u64);
+        let (rules, positions) = (table.rules(), u64::from(table.header().search_ceiling) + 1);
+        let costs = rules.moves.0.iter().map(|one| u64::from(one.cost));
+        // A graph's costs are not known without reading all its edges.
+        let (least_cost, most_cost) = match table.is_graph() {
+            true => (1, u64::MAX),
+            false => (costs.clone().min().unwrap_or(0), costs.max().unwrap_or(0)),
+        };
         let ceiling = rules.ceiling.map_or("none".to_owned(), |ceiling| ceiling.to_string());
         let schema = Schema {
             format,
             fields: Field::choose(fields, table)?,
             kept: None,
-            largest_distance: costs.clone().max().unwrap_or(0).saturating_mul(positions),
+            largest_distance: most_cost.saturating_mul(positions),
             metadata: vec![
                 ("hideseek.moves", rules.moves.to_string()),
                 ("hideseek.ceiling", ceiling),
                 ("hideseek.max", table.max().to_string()),
             ],
         };
-        Ok(Self { table, schema, least_cost: costs.min().unwrap_or(0), positions })
+        Ok(Self { table, schema, least_cost, positions })
     }
 
     /// Writes the input's columns in place of the pair, and in the input's format.
@@ -122,7 +121,8 @@ impl<'a> Encoder<'a> {
         self.encode(batch).map(Rows::Encoded)
     }
 
-    fn encode(&self, mut batch: Batch) -> Result<Encoded> {
+    /// The same whatever its routes weigh.
+    pub fn encode(&self, mut batch: Batch) -> Result<Encoded> {
         if self.has_routes() {
             self.table.steady(|| {
                 batch.pairs.iter().try_for_each(|&(n, k)| {
@@ -135,20 +135,6 @@ impl<'a> Encoder<'a> {
             })?;
         }
         Ok(self.schema.encode(batch))
-    }
-
-    /// The rows of each task that makes routes, and its weight.
-    fn tasks(&self, cells: &[Cell]) -> Vec<(Range<usize>, u64)> {
-        let mut tasks: Vec<(Range<usize>, u64)> = Vec::new();
-        for (row, &cell) in cells.iter().enumerate() {
-            match (tasks.last_mut(), self.weight(cell)) {
-                (Some((rows, weight)), more) if *weight + more <= TASK_WEIGHT => {
-                    (rows.end, *weight) = (row + 1, *weight + more);
-                }
-                (_, weight) => tasks.push((row..row + 1, weight)),
-            }
-        }
-        tasks
     }
 
     /// The size of a file of `count` rows that are like those of `sample`.
@@ -169,7 +155,7 @@ impl<'a> Encoder<'a> {
         let (mut measured, mut measured_weight) = (Batch::default(), 0);
         let cells = self.cells(sample)?;
         let sample_weight: u64 = cells.iter().map(|&cell| self.weight(cell)).sum();
-        let step = sample_weight.div_ceil(IN_FLIGHT_WEIGHT).max(1) as usize;
+        let step = sample_weight.div_ceil(MEASURED_WEIGHT).max(1) as usize;
         for (&pair, &cell) in sample.iter().zip(&cells).step_by(step) {
             measured.pairs.push(pair);
             measured.cells.push(cell);
@@ -179,67 +165,5 @@ impl<'a> Encoder<'a> {
         let per_weight =
             size(measured)?.saturating_sub(empty) as f64 / measured_weight.max(1) as f64;
         Ok(empty.saturating_add((per_weight * weight) as u64))
-    }
-}
-
-/// Writes rows in order, and has the routes that they lack made in parallel.
-pub(crate) struct RowWriter<'a> {
-    encoder: &'a Encoder<'a>,
-    pool: &'a ThreadPool,
-    writer: Writer<Output>,
-}
-
-impl<'a> RowWriter<'a> {
-    pub fn new(
-        encoder: &'a Encoder,
-        pool: &'a ThreadPool,
-        output: Output,
-        size_limit: u64,
-    ) -> Result<Self> {
-        Ok(Self { encoder, pool, writer: encoder.start(output, size_limit)? })
-    }
-
-    /// It must not be called from a thread of the pool.
-    pub fn write(&mut self, rows: Rows, progress: &dyn Progress) -> Result<()> {
-        let Self { encoder, pool, writer } = self;
-        let batch = match rows {
-            Rows::Encoded(encoded) => return writer.write(encoded),
-            Rows::WithoutRoutes(batch) => batch,
-        };
-        let tasks = encoder.tasks(&batch.cells);
-        let heaviest = tasks.iter().map(|&(_, weight)| weight).max().unwrap_or(1);
-        let in_flight =
-            ((IN_FLIGHT_WEIGHT / heaviest) as usize).clamp(2, 4 * pool.current_num_threads());
-        map_in_order(
-            pool,
-            in_flight,
-            tasks,
-            |(rows, _)| encoder.encode(batch.part(rows)),
-            |encoded| {
-                writer.write(encoded)?;
-                progress.step(0)
-            },
-        )
-    }
-
-    /// Ends the file, and returns its output for committing.
-    pub fn into_output(self) -> Result<Output> {
-        Ok(self.writer.finish()?.0)
-    }
-}
-
-impl Encoder<'_> {
-    /// Writes a file of one row, without any thread.
-    pub fn write_one(&self, pair: (u32, u32), output: Output, size_limit: u64) -> Result<Output> {
-        let batch = Batch { pairs: vec![pair], cells: self.cells(&[pair])?, ..Batch::default() };
-        let encoded = self.encode(batch)?;
-        let mut writer = self.start(output, size_limit)?;
-        writer.write(encoded)?;
-        Ok(writer.finish()?.0)
-    }
-
-    fn start(&self, output: Output, size_limit: u64) -> Result<Writer<Output>> {
-        let path = output.path().to_owned();
-        Writer::new(&self.schema, output, path, size_limit)
     }
 }

@@ -6,6 +6,7 @@
 use std::sync::mpsc::TryRecvError;
 
 use super::queries::{Queries, position};
+use super::writer::write_one;
 use super::{Encoder, RowWriter, Rows, forecast};
 use crate::formats::Kept;
 use crate::rows::{self, Cell, Chunk, Chunks, Commas, NodeKind, ROLES, Shape, Wanted};
@@ -91,7 +92,7 @@ impl Lookup {
         };
         let (pair, size_limit) =
             ((read(ROLES[0], n)?, read(ROLES[1], k)?), self.size_limit(&output));
-        encoder.write_one(pair, output, size_limit)?.commit()
+        write_one(&encoder, pair, output, size_limit)
     }
 
     /// Answers every query of `input`, in order and in flat memory, and commits `output`. An answer

@@ -9,10 +9,12 @@ mod queries;
 mod route;
 mod solve;
 pub(crate) mod verify;
+mod writer;
 
-pub(crate) use encoder::{Encoder, RowWriter, Rows};
+pub(crate) use encoder::{Encoder, Rows};
 pub use lookup::{KeepColumns, Lookup};
 pub(crate) use matrix::Matrix;
 pub use route::Route;
 pub use solve::{SOLVE_LIMIT, solve};
 pub use verify::Coverage;
+pub(crate) use writer::RowWriter;

@@ -23,7 +23,7 @@ use crate::support::leaves::{Leaf, Levels, Source};
 const GROUP_ROWS: usize = 1 << 19;
 const GROUP_POSITIONS: usize = 1 << 20;
 /// How many rows of a kept column are copied at a time.
-const COPY_ROWS: usize = 1 << 12;
+const COPY_ROWS: u64 = 1 << 12;
 /// The delta encoding is for values below this, since fastparquet misreads wider differences.
 const DELTA_BELOW: u64 = 1 << 27;
 
@@ -211,11 +211,16 @@ fn copier(source: &Source, leaf: usize) -> Copier {
     fn typed<T: DataType>(source: &Source, leaf: usize) -> Copier {
         let (mut leaf, mut next) = (Leaf::<T>::new(source, leaf), 1);
         Box::new(move |numbers, writer| {
-            let runs = numbers.chunk_by(|number, after| number + 1 == *after);
-            for run in runs.flat_map(|run| run.chunks(COPY_ROWS)) {
-                (next..run[0]).try_for_each(|_skipped| leaf.read(1).map(drop))?;
-                write_levels::<T>(&mut leaf.read(run.len())?, writer)?;
-                next = run[0] + run.len() as u64;
+            for run in numbers.chunk_by(|number, after| number + 1 == *after) {
+                for (end, is_kept) in [(run[0], false), (run[0] + run.len() as u64, true)] {
+                    while next < end {
+                        let (rows, mut levels) = leaf.read((end - next).min(COPY_ROWS) as usize)?;
+                        next += rows as u64;
+                        if is_kept {
+                            write_levels::<T>(&mut levels, writer)?;
+                        }
+                    }
+                }
             }
             Ok(())
         })

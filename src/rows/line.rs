@@ -59,14 +59,17 @@ fn is_value(cell: &[u8]) -> bool {
     is_number(cell) || is_missing(cell) && !matches!(cell, b"" | b"-")
 }
 
-/// Whether a cell may be a number with a slip in it, as `9o` and `$5` may.
+/// Whether a cell may be a number with a slip in it, as `9o` and `$5` may, or with a label.
 pub(super) fn is_like_a_value(cell: &[u8]) -> bool {
-    let first = cell.iter().find(|byte| byte.is_ascii_alphanumeric());
-    is_value(cell)
-        || first.is_some_and(u8::is_ascii_digit)
-            && str::from_utf8(cell).is_ok_and(|cell| {
-                cell.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_numeric)
-            })
+    let first =
+        String::from_utf8_lossy(cell).chars().find(|&c| c.is_alphanumeric() || c == '\u{fffd}');
+    is_value(cell) || first.is_some_and(char::is_numeric) || is_labelled(cell)
+}
+
+/// Whether a cell ends as `n=5` and `start: 5` do.
+fn is_labelled(cell: &[u8]) -> bool {
+    let sign = cell.iter().rposition(|byte| b"=:".contains(byte));
+    sign.is_some_and(|sign| is_number(trim(&cell[sign + 1..])))
 }
 
 /// A line at the top of a file, in cells.
@@ -166,7 +169,9 @@ impl Line {
     /// Whether its names are known ones, or those that were asked for.
     pub fn is_header(&self, wanted: &Wanted) -> bool {
         let cells = self.cells();
-        let is_named = wanted.is_named_in(&cells) || names::known(&cells).is_some();
+        let is_named = wanted.is_named_in(&cells)
+            || names::known(&cells)
+                .is_some_and(|pair| !pair.iter().any(|&it| is_labelled(cells[it])));
         is_named && self.width() > 1 && !self.has_pair() || self.is_numbered_after(1)
     }
 

@@ -23,8 +23,8 @@ const CHUNK_ROWS: u64 = 1 << 13;
 /// In a chunk, the cells follow each other column by column, each after its length.
 type Len = u32;
 
-/// Appends the cells of a column's next rows.
-type Speller = Box<dyn FnMut(usize, &mut Vec<u8>) -> Result<(), ParquetError> + Send>;
+/// Appends the cells of up to so many more rows of a column, and says how many.
+type Speller = Box<dyn FnMut(usize, &mut Vec<u8>) -> Result<usize, ParquetError> + Send>;
 
 pub(super) fn open(name: String, file: File, wanted: &Wanted) -> Result<(Shape, Chunks)> {
     let path = name.clone();
@@ -50,10 +50,12 @@ pub(super) fn open(name: String, file: File, wanted: &Wanted) -> Result<(Shape, 
             return Ok(None);
         }
         let mut text = Vec::new();
-        spellers
-            .iter_mut()
-            .try_for_each(|spell| spell(count as usize, &mut text))
-            .map_err(&failed)?;
+        for spell in &mut spellers {
+            let mut left = count as usize;
+            while left > 0 {
+                left -= spell(left, &mut text).map_err(&failed)?;
+            }
+        }
         done += count;
         Ok(Some(Chunk {
             text,
@@ -73,7 +75,6 @@ pub(super) fn read(shape: &Shape, chunk: &Chunk, sink: &mut impl Sink) {
     }
     let (rows, mut cells) = (all.len() / shape.columns.chosen.len(), Vec::new());
     for (index, line) in (0..rows).zip(chunk.line..) {
-        // A float never comes with zeros at its end, so `1.000` is text and may be a thousand.
         let cell =
             |&text| Cell { text: std::borrow::Cow::Borrowed(text), commas: Commas::GroupDigits };
         cells.clear();
@@ -160,8 +161,8 @@ fn spell<T: DataType>(
 ) -> Speller {
     let mut leaf = Leaf::<T>::new(source, leaf);
     let is_list = kind.max_rep_level() > 0;
-    Box::new(move |rows, text| {
-        let Levels { values, definitions, repetitions } = leaf.read(rows)?;
+    Box::new(move |most, text| {
+        let (rows, Levels { values, definitions, repetitions }) = leaf.read(most)?;
         let (mut values, mut level) = (values.iter(), 0);
         for _ in 0..rows {
             let start = text.len();
@@ -184,6 +185,6 @@ fn spell<T: DataType>(
             let len = Len::try_from(text.len() - start - size_of::<Len>())?;
             text[start..][..size_of::<Len>()].copy_from_slice(&len.to_ne_bytes());
         }
-        Ok(())
+        Ok(rows)
     })
 }

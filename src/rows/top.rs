@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 use super::cells::{BLANKS, trim};
 use super::line::{Line, comment, is_frame, is_tight};
 use super::text::{LINE_LIMIT, Text};
-use super::{Columns, Fault, FirstRow, Form, Grid, NodeKind, Shape, Wanted, is_number, json, names};
+use super::{
+    Columns, Fault, FirstRow, Form, Grid, NodeKind, Shape, Wanted, is_number, json, names,
+};
 use crate::error::quoted;
 use crate::{Error, Result};
 

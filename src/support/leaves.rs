@@ -64,20 +64,21 @@ impl<T: DataType> Leaf<T> {
         Self { source: source.clone(), leaf, next_group: 0, reader: None }
     }
 
-    /// Exactly so many more rows.
-    pub fn read(&mut self, mut rows: usize) -> Result<Levels<T::T>> {
+    /// The number of rows read, from one to `most`, and their levels. They all come from one row
+    /// group, so they take no more memory than the file's writer has allowed.
+    pub fn read(&mut self, most: usize) -> Result<(usize, Levels<T::T>)> {
         let file = self.source.file.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut levels = Levels::default();
         loop {
             if let Some(reader) = &mut self.reader {
+                let mut levels = Levels::default();
                 let Levels { values, definitions, repetitions } = &mut levels;
-                let (read, ..) =
-                    reader.read_records(rows, Some(definitions), Some(repetitions), values)?;
-                rows = rows.saturating_sub(read);
+                let (rows, ..) =
+                    reader.read_records(most, Some(definitions), Some(repetitions), values)?;
+                if rows > 0 {
+                    return Ok((rows.min(most), levels));
+                }
             }
-            if rows == 0 {
-                return Ok(levels);
-            } else if self.next_group == file.num_row_groups() {
+            if self.next_group == file.num_row_groups() {
                 return Err(ParquetError::EOF("a column has fewer rows than the file".into()));
             }
             let pages = file.get_row_group(self.next_group)?.get_column_page_reader(self.leaf)?;

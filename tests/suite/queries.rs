@@ -111,6 +111,7 @@ const REFUSED: &[(&[u8], u32, &str)] = &[
     (b"# id n\n1 9\n", 1, "--columns"),
     (b"nine,forty\nten,eleven\n1,2\n", 1, "--header or --no-header"),
     (b"$5,$17\n1,2\n", 1, "--header or --no-header"),
+    (b"k=40 n=9\n1 2\n", 1, "--header or --no-header"),
     (b"0,1\n9,40\n", 1, "--header or --no-header"),
     (b"Round 3\n9,40\n", 1, "a title or a faulty row"),
     (b"n,k,note\n9,40,\"a\n1,2,x\n3,4,\"b\n", 2, "quote"),

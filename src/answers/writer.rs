@@ -1,0 +1,87 @@
+//! Writes rows of answers in order, and has the routes that they lack made in parallel.
+
+use std::ops::Range;
+
+use rayon::ThreadPool;
+
+use super::{Encoder, Rows};
+use crate::formats::{Batch, Writer};
+use crate::support::pipeline::map_in_order;
+use crate::{Cell, Output, Progress, Result};
+
+/// The most that a task weighs, in positions, unless it is one row.
+const TASK_WEIGHT: u64 = 1 << 16;
+/// The most that the tasks in flight weigh together, unless they are two.
+const IN_FLIGHT_WEIGHT: u64 = 1 << 22;
+
+pub(crate) struct RowWriter<'a> {
+    encoder: &'a Encoder<'a>,
+    pool: &'a ThreadPool,
+    writer: Writer<Output>,
+}
+
+impl<'a> RowWriter<'a> {
+    pub fn new(
+        encoder: &'a Encoder,
+        pool: &'a ThreadPool,
+        output: Output,
+        size_limit: u64,
+    ) -> Result<Self> {
+        Ok(Self { encoder, pool, writer: start(encoder, output, size_limit)? })
+    }
+
+    /// It must not be called from a thread of the pool.
+    pub fn write(&mut self, rows: Rows, progress: &dyn Progress) -> Result<()> {
+        let batch = match rows {
+            Rows::Encoded(encoded) => return self.writer.write(encoded),
+            Rows::WithoutRoutes(batch) => batch,
+        };
+        let tasks = self.tasks(&batch.cells);
+        let heaviest = tasks.iter().map(|&(_, weight)| weight).max().unwrap_or(1);
+        let most = 4 * self.pool.current_num_threads();
+        let in_flight = ((IN_FLIGHT_WEIGHT / heaviest) as usize).clamp(2, most);
+        let encode = |(rows, _)| self.encoder.encode(batch.part(rows));
+        map_in_order(self.pool, in_flight, tasks, encode, |encoded| {
+            self.writer.write(encoded)?;
+            progress.step(0)
+        })
+    }
+
+    /// The rows of each task that makes routes, and its weight.
+    fn tasks(&self, cells: &[Cell]) -> Vec<(Range<usize>, u64)> {
+        let mut tasks: Vec<(Range<usize>, u64)> = Vec::new();
+        for (row, &cell) in cells.iter().enumerate() {
+            match (tasks.last_mut(), self.encoder.weight(cell)) {
+                (Some((rows, weight)), more) if *weight + more <= TASK_WEIGHT => {
+                    (rows.end, *weight) = (row + 1, *weight + more);
+                }
+                (_, weight) => tasks.push((row..row + 1, weight)),
+            }
+        }
+        tasks
+    }
+
+    /// Ends the file, and returns its output for committing.
+    pub fn into_output(self) -> Result<Output> {
+        Ok(self.writer.finish()?.0)
+    }
+}
+
+/// Writes and commits a file of one row, without starting a thread.
+pub(super) fn write_one(
+    encoder: &Encoder,
+    pair: (u32, u32),
+    output: Output,
+    size_limit: u64,
+) -> Result<()> {
+    let batch = Batch { pairs: vec![pair], cells: encoder.cells(&[pair])?, ..Batch::default() };
+    let encoded = encoder.encode(batch)?;
+    let mut writer = start(encoder, output, size_limit)?;
+    writer.write(encoded)?;
+    writer.finish()?.0.commit()
+}
+
+fn start(encoder: &Encoder, output: Output, size_limit: u64) -> Result<Writer<Output>> {
+    let path = output.path().to_owned();
+    Writer::new(encoder.schema(), output, path, size_limit)
+}

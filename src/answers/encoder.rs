@@ -2,7 +2,8 @@
 
 use std::io;
 
-use crate::formats::{Batch, Encoded, Kept, Schema, Writer};
+use crate::formats::{Batch, Encoded, Kept, Printer, Schema, Writer};
+use crate::support::stock::Stock;
 use crate::{Cell, Error, Field, Format, Result, Setting, Table};
 
 /// A row without a route weighs as much as so many positions of one.
@@ -72,6 +73,7 @@ impl<'a> Encoder<'a> {
                 ("hideseek.ceiling", ceiling),
                 ("hideseek.max", table.max().to_string()),
             ],
+            spare: Stock::new().into(),
         };
         Ok(Self { table, schema, least_cost, positions })
     }
@@ -109,7 +111,21 @@ impl<'a> Encoder<'a> {
 
     /// Looks `pairs` up, and encodes their rows.
     pub fn look_up(&self, pairs: &[(u32, u32)]) -> Result<Rows> {
-        self.rows(Batch { cells: self.cells(pairs)?, pairs: pairs.to_vec(), ..Batch::default() })
+        self.answer(Batch { pairs: pairs.to_vec(), ..Batch::default() })
+    }
+
+    /// The same for a batch that lacks its cells.
+    pub fn answer(&self, mut batch: Batch) -> Result<Rows> {
+        if !self.has_routes()
+            && let Some(mut printer) = Printer::new(&self.schema, &batch)
+        {
+            self.table.steady(|| {
+                self.table.for_each_batch(&batch.pairs, |_, cells| printer.push(cells))
+            })?;
+            return Ok(Rows::Encoded(printer.finish()));
+        }
+        batch.cells = self.cells(&batch.pairs)?;
+        self.rows(batch)
     }
 
     /// Encodes a batch that has its cells.

@@ -224,10 +224,9 @@ fn answer(table: &Table, encoder: &Encoder, shape: &Shape, chunk: &Chunk) -> Res
     let (stretches, outcome) = Queries::read(table, encoder.schema().kept.as_ref(), shape, chunk);
     let mut answered =
         Answered { stretches: Vec::new(), rows: 0, outcome, input_bytes: chunk.input_bytes };
-    for (mut batch, bad_row) in stretches {
+    for (batch, bad_row) in stretches {
         answered.rows += batch.pairs.len() as u64 + u64::from(bad_row.is_some());
-        batch.cells = encoder.cells(&batch.pairs)?;
-        answered.stretches.push((encoder.rows(batch)?, bad_row));
+        answered.stretches.push((encoder.answer(batch)?, bad_row));
     }
     Ok(answered)
 }

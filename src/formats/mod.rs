@@ -16,6 +16,7 @@ use std::path::Path;
 pub(crate) use batch::Batch;
 pub(crate) use kept::Kept;
 pub(crate) use npy::Element;
+pub(crate) use text::Printer;
 pub(crate) use writer::{Encoded, Schema, Writer};
 
 use crate::{Choice, Error, Result, Setting};

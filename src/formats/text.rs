@@ -2,12 +2,47 @@
 
 use super::digits::{GRID_LEN, SHORT, push_grid, push_number};
 use super::kept::{KeptForm, VALUE};
-use super::{Batch, Field, Format, Schema};
+use super::{Batch, Encoded, Field, Format, Schema};
 use crate::{Cell, Choice};
 
 /// About how long a row of CSV is, and a position of a route.
 const ROW_BYTES: usize = 24;
 const POSITION_BYTES: usize = 7;
+const GRID_ROWS: usize = GRID_LEN / 4;
+
+/// The text of a batch, made as its answers come in, while those are still in the cache.
+pub(crate) struct Printer<'a> {
+    style: Style,
+    schema: &'a Schema,
+    batch: &'a Batch,
+    rows: usize,
+    text: Vec<u8>,
+}
+
+impl<'a> Printer<'a> {
+    /// `None` unless the format is text.
+    pub fn new(schema: &'a Schema, batch: &'a Batch) -> Option<Self> {
+        let (style, Batch { pairs, routes, kept, .. }) = (Style::of(schema)?, batch);
+        let mut text = schema.spare.take().unwrap_or_default();
+        text.clear();
+        text.reserve(
+            pairs.len() * ROW_BYTES + routes.items.len() * POSITION_BYTES + kept.items.len(),
+        );
+        Some(Self { style, schema, batch, rows: 0, text })
+    }
+
+    /// Takes the answers of the next rows.
+    pub fn push(&mut self, cells: &[Cell]) {
+        for cells in cells.chunks(GRID_ROWS) {
+            self.style.push_rows(&mut self.text, self.schema, self.batch, self.rows, cells);
+            self.rows += cells.len();
+        }
+    }
+
+    pub fn finish(self) -> Encoded {
+        Encoded::Text(self.text)
+    }
+}
 
 /// The punctuation of one text format.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,39 +81,44 @@ impl Style {
         header
     }
 
-    pub fn rows(self, schema: &Schema, batch: &Batch) -> Vec<u8> {
-        const ROWS: usize = GRID_LEN / 4;
-        let Batch { pairs, cells, routes, kept } = batch;
-        let bytes =
-            pairs.len() * ROW_BYTES + routes.items.len() * POSITION_BYTES + kept.items.len();
-        let mut text = Vec::with_capacity(bytes);
-        for first in (0..pairs.len()).step_by(ROWS) {
-            let rows = first..pairs.len().min(first + ROWS);
-            // The default columns mostly hold only short numbers, which print faster together.
-            if let (Self::Separated(separator), [Field::Distance, Field::Ways], None) =
-                (self, &schema.fields[..], &schema.kept)
+    /// Appends the rows of `batch` from the `first` on, whose answers are `cells`.
+    fn push_rows(
+        self,
+        text: &mut Vec<u8>,
+        schema: &Schema,
+        batch: &Batch,
+        first: usize,
+        cells: &[Cell],
+    ) {
+        // The default columns mostly hold only short numbers, which print faster together.
+        if let (Self::Separated(separator), [Field::Distance, Field::Ways]) =
+            (self, &schema.fields[..])
+        {
+            let (mut lines, mut are_short) = ([[0; 4]; GRID_ROWS], true);
+            for (line, (&(n, k), cell)) in
+                lines.iter_mut().zip(batch.pairs[first..].iter().zip(cells))
             {
-                let (mut lines, mut are_short) = ([[0; 4]; ROWS], true);
-                let answers = pairs[rows.clone()].iter().zip(&cells[rows.clone()]);
-                for (line, (&(n, k), cell)) in lines.iter_mut().zip(answers) {
-                    are_short &= cell.is_reachable()
-                        & (cell.distance.max(cell.ways).max(n.max(k).into()) < SHORT);
-                    *line = [n, k, cell.distance as u32, cell.ways as u32];
-                }
-                if are_short {
-                    push_grid(&mut text, &lines[..rows.len()], separator);
-                    continue;
-                }
+                are_short &= cell.is_reachable()
+                    & (cell.distance.max(cell.ways).max(n.max(k).into()) < SHORT);
+                *line = [n, k, cell.distance as u32, cell.ways as u32];
             }
-            rows.for_each(|row| self.push_row(&mut text, schema, batch, row));
+            if are_short && schema.kept.is_none() {
+                return push_grid(text, &lines[..cells.len()], separator);
+            } else if are_short && !batch.kept.items.is_empty() {
+                return (first..).zip(cells).for_each(|(row, cell)| {
+                    text.extend_from_slice(batch.kept.get(row));
+                    push_distance(text, cell.distance, separator);
+                    push_number(text, cell.ways, b'\n');
+                });
+            }
         }
-        text
+        (first..).zip(cells).for_each(|(row, &cell)| self.push_row(text, schema, batch, row, cell));
     }
 
     /// Every value is followed by the separator, and the last one is taken back at the end.
     #[inline(always)]
-    fn push_row(self, text: &mut Vec<u8>, schema: &Schema, batch: &Batch, row: usize) {
-        let ((n, k), cell, route) = (batch.pairs[row], batch.cells[row], batch.routes.get(row));
+    fn push_row(self, text: &mut Vec<u8>, schema: &Schema, batch: &Batch, row: usize, cell: Cell) {
+        let ((n, k), route) = (batch.pairs[row], batch.routes.get(row));
         match (self, batch.kept.get(row)) {
             (Self::Judge, _) => {}
             (_, []) => {

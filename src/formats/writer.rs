@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 #[cfg(feature = "parquet")]
 use super::parquet::ParquetWriter;
-use super::text::Style;
+use super::text::{Printer, Style};
 use super::{Batch, Field, Format, Kept};
+use crate::support::stock::Stock;
 use crate::{Choice, Error, Limit, Remedy, Result, Setting};
 
 /// All that a writer knows of its rows before it sees one.
@@ -20,6 +22,8 @@ pub(crate) struct Schema {
     /// Keys and values that describe the table.
     #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     pub metadata: Vec<(&'static str, String)>,
+    /// Buffers of text that have been written.
+    pub spare: Arc<Stock<Vec<u8>>>,
 }
 
 /// Some rows, as far encoded as a worker can take them. Parquet packs whole columns, so its writer
@@ -44,10 +48,9 @@ impl Schema {
     }
 
     pub fn encode(&self, batch: Batch) -> Encoded {
-        match Style::of(self) {
-            Some(style) => Encoded::Text(style.rows(self, &batch)),
-            None => Encoded::Columns(batch),
-        }
+        let Some(mut printer) = Printer::new(self, &batch) else { return Encoded::Columns(batch) };
+        printer.push(&batch.cells);
+        printer.finish()
     }
 }
 
@@ -74,6 +77,7 @@ impl<W: Write> Write for Metered<W> {
 pub(crate) struct Writer<W: Write + Send> {
     path: PathBuf,
     sink: Sink<W>,
+    spare: Arc<Stock<Vec<u8>>>,
 }
 
 enum Sink<W: Write + Send> {
@@ -93,14 +97,20 @@ impl<W: Write + Send> Writer<W> {
             #[cfg(not(feature = "parquet"))]
             None => return Err(Error::no_parquet()),
         };
-        Ok(Self { sink: sink.map_err(|error| failed(&path, error))?, path })
+        Ok(Self {
+            sink: sink.map_err(|error| failed(&path, error))?,
+            path,
+            spare: Arc::clone(&schema.spare),
+        })
     }
 
     /// Writes text through, so that a program which waits for an answer gets it.
     pub fn write(&mut self, rows: Encoded) -> Result<()> {
         match (&mut self.sink, rows) {
             (Sink::Text(out), Encoded::Text(text)) => {
-                out.write_all(&text).and_then(|()| out.flush())
+                let written = out.write_all(&text).and_then(|()| out.flush());
+                self.spare.give(text);
+                written
             }
             #[cfg(feature = "parquet")]
             (Sink::Parquet(parquet), Encoded::Columns(batch)) => parquet.write(&batch),

@@ -8,6 +8,7 @@ use memchr::{memchr, memrchr, memrchr2};
 
 use super::line::comment;
 use super::text::{first_line, line_ends, past_line_end};
+use crate::support::slices::bytes_at;
 
 /// The delimiter that stands for any amount of spaces and tabs.
 pub(super) const BLANKS: u8 = b' ';
@@ -92,7 +93,7 @@ pub(super) fn split<'a>(
             }
             _ => {}
         }
-        end += text[end..].iter().position(|&byte| ends_cell(byte))?;
+        end = find(text, end, [delimiter, other, b'\n', b'\r'])?;
         if !is_blanks || end > start {
             cells.push(Written(&text[start..end]));
         }
@@ -105,13 +106,31 @@ pub(super) fn split<'a>(
     Some(Record { text: &text[..end], len: past_line_end(text, end), lines, is_well_quoted })
 }
 
+/// The place of the first of `bytes` from `start` on. Cells are short, so a word at a time beats a
+/// call for vectors.
+#[inline(always)]
+fn find<const LEN: usize>(text: &[u8], mut start: usize, bytes: [u8; LEN]) -> Option<usize> {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    while start < text.len() {
+        let word = u64::from_le_bytes(bytes_at(text, start));
+        let zeros = |word: u64| word.wrapping_sub(ONES) & !word & ONES << 7;
+        let found =
+            bytes.iter().fold(0, |found, &byte| found | zeros(word ^ (ONES * u64::from(byte))));
+        if found != 0 {
+            return Some(start + found.trailing_zeros() as usize / 8);
+        }
+        start += 8;
+    }
+    None
+}
+
 /// The length of the quoted text that `text` starts with, and whether it holds line breaks. Where
 /// it must end with its line and does not, it is the quote alone.
-#[inline]
+#[inline(always)]
 fn quoted_len(text: &[u8], is_one_line: bool) -> Option<(usize, bool)> {
     let (mut len, mut has_breaks) = (1, false);
     loop {
-        len += memchr::memchr3(b'"', b'\n', b'\r', &text[len..])? + 1;
+        len = find(text, len, *b"\"\n\r")? + 1;
         match text[len - 1] {
             b'"' if *text.get(len)? == b'"' => len += 1,
             b'"' => return Some((len, has_breaks)),

@@ -103,7 +103,8 @@ impl Grid {
                 line += (pairs.len() - before) as u64;
                 next_try = line + if pairs.len() == before { ROWS_BETWEEN_TRIES } else { 0 };
             }
-            let may_be_comment = !rest.first().is_some_and(u8::is_ascii_alphanumeric);
+            let may_be_comment =
+                !rest.first().is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'"');
             if may_be_comment
                 && let Some((len, with_end)) = first_line(rest)
                 && let Some(words) = comment(&rest[..len])
@@ -116,7 +117,11 @@ impl Grid {
                 continue;
             }
             let Some(record) = split(rest, self.delimiter, &mut written) else { return Ok(()) };
-            let is_header = self.header_text.as_deref() == Some(trim(record.text));
+            let is_header = self.header_text.as_deref().is_some_and(|header| {
+                // Most rows are settled by their last byte, without a call.
+                let text = trim(record.text);
+                text.last() == header.last() && text == header
+            });
             let is_frame = !self.has_numbers && is_frame(record.text);
             if !is_header
                 && !is_frame

@@ -27,14 +27,21 @@ const fn packed(word: &[u8]) -> u128 {
     number
 }
 
+const PACKED: [[u128; 2]; KNOWN.len()] = {
+    let (mut all, mut pair) = ([[0; 2]; KNOWN.len()], 0);
+    while pair < KNOWN.len() {
+        all[pair] = [packed(KNOWN[pair][0].as_bytes()), packed(KNOWN[pair][1].as_bytes())];
+        pair += 1;
+    }
+    all
+};
+
+/// Every word of every comment comes here, so it compares numbers.
 #[inline]
 fn roles_of(word: &[u8]) -> Roles {
     let word = packed(word);
-    [0, 1].map(|role| {
-        (0..KNOWN.len())
-            .map(|pair| u8::from(packed(KNOWN[pair][role].as_bytes()) == word) << pair)
-            .sum()
-    })
+    [0, 1]
+        .map(|role| (0..KNOWN.len()).map(|pair| u8::from(PACKED[pair][role] == word) << pair).sum())
 }
 
 /// The roles of all the words in `text`, as in `startPos`, `target_pos` and `sources`.

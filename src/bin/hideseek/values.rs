@@ -90,6 +90,7 @@ impl From<RegionOptions> for Region {
 }
 
 /// A path whose extension, if it has one, does not promise another format than `format`.
+#[cfg_attr(not(feature = "plot"), allow(dead_code))]
 pub fn picture_path(format: &'static str) -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(move |path| match path.extension() {
         Some(extension) if !extension.eq_ignore_ascii_case(format) => {

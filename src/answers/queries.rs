@@ -14,7 +14,7 @@ pub(super) fn position(table: &Table, role: &str, cell: &Cell) -> Result<u32> {
             Err(Error::BeyondTable { position, max: table.max() })
         }
         outcome => {
-            let cause = outcome.err().unwrap_or("is beyond any table");
+            let cause = outcome.err().unwrap_or("is far beyond the table");
             Err(Error::BadPosition(format!("{role} {} {cause}", quoted(&cell.text))))
         }
     }

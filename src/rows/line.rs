@@ -69,7 +69,7 @@ pub(super) fn is_like_a_value(cell: &[u8]) -> bool {
 /// Whether a cell ends as `n=5` and `start: 5` do.
 fn is_labelled(cell: &[u8]) -> bool {
     let sign = cell.iter().rposition(|byte| b"=:".contains(byte));
-    sign.is_some_and(|sign| is_number(trim(&cell[sign + 1..])))
+    !names::is_index(cell) && sign.is_some_and(|sign| is_number(trim(&cell[sign + 1..])))
 }
 
 /// A line at the top of a file, in cells.

@@ -77,7 +77,6 @@ impl Input {
     }
 
     /// The input as lines of text.
-    #[allow(dead_code, reason = "for lists of nodes and the formats of graphs")]
     pub(crate) fn text(mut self) -> Result<Text> {
         let head = self.head()?;
         Text::new(self.name, self.reader, &head)

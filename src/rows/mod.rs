@@ -13,6 +13,7 @@ mod grid;
 mod input;
 mod json;
 mod line;
+mod list;
 mod names;
 mod number;
 #[cfg(feature = "parquet")]
@@ -35,7 +36,6 @@ pub use input::Input;
 use input::Opened;
 pub use number::parse_number;
 pub(crate) use number::{Commas, is_number};
-#[allow(unused_imports, reason = "for lists of nodes and the formats of graphs")]
 pub(crate) use text::Text;
 
 use crate::{Error, Result};

@@ -10,6 +10,7 @@ mod info;
 #[cfg(feature = "plot")]
 mod plot;
 mod sample;
+mod sets;
 mod solve;
 mod values;
 mod verify;

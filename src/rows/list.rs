@@ -1,0 +1,65 @@
+//! Reads a list of nodes: each line that is not empty or a comment is one name.
+
+use super::cells::Written;
+use super::line::comment;
+use super::{Cell, Commas, Fault, Input};
+use crate::error::quoted;
+use crate::{MAX_LIMIT, Name, NodeSet, Result};
+
+impl NodeSet {
+    /// The nodes of a graph that `input` lists, one on each line.
+    pub fn read(input: Input) -> Result<Self> {
+        Self::read_as(input, |text| Ok(name_in(text)?.into_owned()))
+    }
+
+    /// The same for positions of the number line, which may be spelled as in `1e6`.
+    pub fn read_positions(input: Input) -> Result<Self> {
+        Self::read_as(input, |text| {
+            let cell = Cell { text: text.into(), commas: Commas::Ambiguous };
+            match cell.number() {
+                Ok(position) if position <= MAX_LIMIT.into() => Ok(Name::Integer(position as i64)),
+                Ok(_) => Err(format!("{} is beyond any table", quoted(text)).into()),
+                Err(cause) => Err(format!("{} {cause}", quoted(text)).into()),
+            }
+        })
+    }
+
+    fn read_as(input: Input, name: fn(&[u8]) -> Result<Name<'static>, Fault>) -> Result<Self> {
+        let mut list = List::open(input)?;
+        let mut names = Vec::new();
+        while let Some((_, name)) = list.next(name)? {
+            names.push(name);
+        }
+        Ok(Self::List(names))
+    }
+}
+
+pub(crate) struct List(pub super::Text);
+
+impl List {
+    pub fn open(input: Input) -> Result<Self> {
+        input.text().map(Self)
+    }
+
+    /// The next line's number, and what `read` makes of it without its quotes and spaces.
+    pub fn next<T>(
+        &mut self,
+        read: impl FnOnce(&[u8]) -> Result<T, Fault>,
+    ) -> Result<Option<(u64, T)>> {
+        while let Some((number, line)) = self.0.next_line()? {
+            let text = Written(line).text();
+            if !text.is_empty() && comment(line).is_none() {
+                let item = read(&text).map_err(|fault| self.0.error(number, fault))?;
+                return Ok(Some((number, item)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The name that a cell spells.
+#[inline]
+pub(crate) fn name_in(text: &[u8]) -> Result<Name<'_>, Fault> {
+    let not_text = |_| format!("{} is not UTF-8; save the file as UTF-8", quoted(text)).into();
+    str::from_utf8(text).map(Name::from).map_err(not_text)
+}

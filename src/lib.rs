@@ -28,6 +28,7 @@ mod driver;
 mod error;
 mod formats;
 mod graph;
+mod import;
 mod output;
 #[cfg(feature = "plot")]
 mod plot;
@@ -45,9 +46,10 @@ pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};
 pub use formats::{Field, Format};
 pub use graph::{
-    CEILING_LIMIT, Decimal, EDGE_LIMIT, MAX_LIMIT, Moves, NODE_LIMIT, Name, Network, NodeSet,
-    Nodes, Rules,
+    CEILING_LIMIT, Decimal, EDGE_LIMIT, Generator, MAX_LIMIT, Moves, NODE_LIMIT, Name, Network,
+    NodeSet, Nodes, Rules,
 };
+pub use import::{Cost, Edges, Import, NodeList};
 pub use output::Output;
 #[cfg(feature = "plot")]
 pub use plot::{Axes, Plot};

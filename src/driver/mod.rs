@@ -22,7 +22,7 @@ pub(crate) use job::Job;
 use crate::search::Pick;
 use crate::table::{Contents, Subject};
 use crate::{
-    DEFAULT_SIZE_LIMIT, Error, Kernel, Network, NodeSet, Output, Progress, Result, Rules,
+    DEFAULT_SIZE_LIMIT, Error, Kernel, Network, NodeSet, Nodes, Output, Progress, Result, Rules,
     SimdLevel, Storage,
 };
 
@@ -139,6 +139,11 @@ impl Build {
         let request =
             Request { contents: &contents, graph: &graph, pick, simd, threads: self.threads, size };
         Ok(Plan { job: request.admit()?, output, started })
+    }
+
+    /// The indexes of the sources and of the targets that the table will hold.
+    pub fn sides(&self) -> Result<[Nodes; 2]> {
+        self.contents().map(|contents| contents.sides)
     }
 
     pub(crate) fn contents(&self) -> Result<Contents> {

@@ -3,6 +3,7 @@
 mod adjacency;
 mod decimal;
 mod free_cycle;
+mod generate;
 mod moves;
 mod names;
 mod network;
@@ -13,6 +14,7 @@ use std::sync::Arc as Shared;
 
 pub(crate) use adjacency::Adjacency;
 pub use decimal::Decimal;
+pub use generate::Generator;
 pub use moves::{Arc, CEILING_LIMIT, MAX_LIMIT, Moves, Rules};
 pub use names::Name;
 pub(crate) use names::{Bytes, NameKind, Names};

@@ -14,7 +14,9 @@ pub const EDGE_LIMIT: u64 = 1_000_000_000;
 
 /// A graph to [`Build`](crate::Build) a table for. Cloning it copies nothing.
 ///
-/// Of parallel edges the cheapest counts, once, and loops are ignored.
+/// It comes from [`Import`](crate::Import), [`Edges`](crate::Edges) or a
+/// [`Generator`](crate::Generator). Of parallel edges the cheapest counts, once, and loops are
+/// ignored.
 #[derive(Clone)]
 pub struct Network {
     pub(crate) names: Arc<Names>,
@@ -38,24 +40,29 @@ impl Network {
         if let Some((from, to, _)) = edges.iter().find(|(from, to, _)| *from.max(to) >= nodes) {
             return Err(Error::invalid(format!("the edge from {from} to {to} leaves 0..{nodes}")));
         }
-        Self::new(Names::counted(0, nodes), edges.iter().copied(), 0, Some(is_directed))
+        Self::new(Names::counted(0, nodes).into(), edges.iter().copied(), 0, Some(is_directed))
     }
 
     /// Refuses a graph that passes a limit, or that the memory could not hold.
     pub(crate) fn admit(nodes: u64, edges: u64) -> Result<()> {
+        Self::admit_named(nodes, edges, 0)
+    }
+
+    /// The same for one whose names take `name_bytes`, and have yet to be sorted and indexed.
+    pub(crate) fn admit_named(nodes: u64, edges: u64, name_bytes: u64) -> Result<()> {
         if nodes > NODE_LIMIT.into() || edges > EDGE_LIMIT {
             return Err(Error::BadGraph(format!(
                 "{nodes} nodes and {edges} edges are above the limit of 10^8 nodes and 10^9 edges"
             )));
         }
         let remedy = |_| Remedy::new("use a machine with more memory", []);
-        Limit::of_memory().admit("the graph", 16 * nodes + 48 * edges, remedy)
+        Limit::of_memory().admit("the graph", 16 * nodes + 48 * edges + 2 * name_bytes, remedy)
     }
 
     /// `edges` join nodes of `names`, at costs in units of 10^-`decimals`. With no direction given,
     /// each must be listed both ways. The caller has passed [`Self::admit`].
     pub(crate) fn new(
-        names: Names,
+        names: Arc<Names>,
         edges: impl Iterator<Item = (u32, u32, u64)> + Clone,
         decimals: u8,
         is_directed: Option<bool>,
@@ -88,13 +95,7 @@ impl Network {
             ((proper - forward.arcs() / copies) as u64, (listed - proper) as u64);
         let forward = Arc::new(forward);
         let backward = backward.map_or_else(|| Arc::clone(&forward), Arc::new);
-        Ok(Self {
-            names: Arc::new(names),
-            arcs: [forward, backward],
-            decimals,
-            parallel_edges,
-            loops,
-        })
+        Ok(Self { names, arcs: [forward, backward], decimals, parallel_edges, loops })
     }
 
     /// The number of nodes.
@@ -130,6 +131,11 @@ impl Network {
     /// The name of the node with this index, if there is one.
     pub fn name(&self, node: u32) -> Option<Name<'_>> {
         (node < self.nodes()).then(|| self.names.name(node).ok())?
+    }
+
+    /// The index of the node that has `name`, if there is one.
+    pub fn node<'a>(&self, name: impl Into<Name<'a>>) -> Option<u32> {
+        self.names.find(&name.into()).ok()?
     }
 
     /// The graph to search. With `counts`, it must have no cycle of free edges.

@@ -18,7 +18,6 @@ pub(crate) enum NodeKind<'a> {
 /// A first row that may be a header. Its columns are the same whichever way it is settled.
 #[derive(Debug)]
 pub(crate) struct FirstRow {
-    #[allow(dead_code, reason = "for edge lists")]
     pub line: u64,
     /// Its chosen cells, as in a [`Row`](super::Row).
     pub cells: Vec<Cell<'static>>,

@@ -26,7 +26,7 @@ pub(crate) struct Grid {
     pub header: Vec<Vec<u8>>,
     /// The header's line, which comes again where files were joined.
     header_text: Option<Vec<u8>>,
-    has_numbers: bool,
+    pub(super) has_numbers: bool,
 }
 
 impl Grid {

@@ -19,7 +19,7 @@ pub struct Input {
     file: Option<Handle>,
 }
 
-pub(super) enum Opened {
+pub(crate) enum Opened {
     Text(Text),
     #[cfg(feature = "parquet")]
     Parquet(String, File),
@@ -82,7 +82,7 @@ impl Input {
         Text::new(self.name, self.reader, &head)
     }
 
-    pub(super) fn opened(mut self) -> Result<Opened> {
+    pub(crate) fn opened(mut self) -> Result<Opened> {
         let head = self.head()?;
         if head != b"PAR1\x15" {
             return Text::new(self.name, self.reader, &head).map(Opened::Text);

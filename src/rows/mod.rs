@@ -33,9 +33,10 @@ pub(crate) use fault::Fault;
 pub(crate) use first_row::{FirstRow, NodeKind};
 pub(crate) use grid::Grid;
 pub use input::Input;
-use input::Opened;
+pub(crate) use input::Opened;
+pub(crate) use list::{List, name_in};
 pub use number::parse_number;
-pub(crate) use number::{Commas, is_number};
+pub(crate) use number::{Commas, is_missing, is_number, ungrouped};
 pub(crate) use text::Text;
 
 use crate::{Error, Result};
@@ -87,13 +88,12 @@ pub(crate) trait Sink {
 
 /// How an input spells its rows.
 pub(crate) struct Shape {
-    name: String,
+    pub name: String,
     pub form: Form,
     pub columns: Columns,
     /// The line that gives the number of rows, and that number.
     count: Option<(u64, u64)>,
     /// The first row, if it was held back under [`NodeKind::Unseen`].
-    #[allow(dead_code, reason = "for edge lists")]
     pub first_row: Option<FirstRow>,
 }
 
@@ -106,14 +106,21 @@ pub(crate) enum Form {
 
 /// Reads up to the first row, and never waits for more.
 pub(crate) fn open(input: Input, wanted: &Wanted, nodes: NodeKind) -> Result<(Shape, Chunks)> {
-    match input.opened()? {
-        Opened::Text(mut text) => {
-            let shape = top::read(&mut text, wanted, nodes)?;
-            let chunks = Chunks::of_text(text, &shape.form);
-            Ok((shape, chunks))
+    input.opened()?.rows(wanted, nodes)
+}
+
+impl Opened {
+    /// [`open`], for a caller that has had a look at the input first.
+    pub fn rows(self, wanted: &Wanted, nodes: NodeKind) -> Result<(Shape, Chunks)> {
+        match self {
+            Self::Text(mut text) => {
+                let shape = top::read(&mut text, wanted, nodes)?;
+                let chunks = Chunks::of_text(text, &shape.form);
+                Ok((shape, chunks))
+            }
+            #[cfg(feature = "parquet")]
+            Self::Parquet(name, file) => parquet::open(name, file, wanted),
         }
-        #[cfg(feature = "parquet")]
-        Opened::Parquet(name, file) => parquet::open(name, file, wanted),
     }
 }
 

@@ -147,7 +147,7 @@ fn unsigned(text: &str, commas: Commas) -> Result<u64, Fault> {
 }
 
 /// The digits of a number that one kind of separator groups in threes, or in the Indian way.
-fn ungrouped(text: &str) -> Option<String> {
+pub(crate) fn ungrouped(text: &str) -> Option<String> {
     let separator = text.chars().find(|c| !c.is_ascii_digit())?;
     if !matches!(separator, ',' | '.' | ' ' | '_' | '\'' | '’' | '\u{a0}' | '\u{202f}')
         || text.starts_with('0')

@@ -30,7 +30,7 @@ fn rows_len<S: Simd>(
     max: u32,
     pairs: &mut Vec<(u32, u32)>,
 ) -> usize {
-    let Grid { delimiter, width, .. } = *grid;
+    let Grid { delimiter, width, has_numbers, .. } = *grid;
     let other_delimiter = if delimiter == BLANKS { b'\t' } else { delimiter };
     let (mut row_start, mut cell_start, mut column) = (0, 0, 0);
     let (mut n, mut k) = (0, 0);
@@ -46,6 +46,10 @@ fn rows_len<S: Simd>(
                 return row_start;
             };
             let value = value_of(bytes_at(text, cell_start), len);
+            // Where nodes may be text, `007` is not 7.
+            if !has_numbers && len > 1 && text[cell_start] == b'0' {
+                return row_start;
+            }
             n = if column == columns[0] { value } else { n };
             k = if column == columns[1] { value } else { k };
             (cell_start, column) = (end + 1, column + 1);

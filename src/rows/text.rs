@@ -76,6 +76,12 @@ impl Text {
         Ok(Some((number, &self.advance(with_end)[..len])))
     }
 
+    /// The text that comes next, without taking it: enough to see past a long preamble.
+    pub fn preview(&mut self) -> Result<&[u8]> {
+        while self.rest().len() < READ_BYTES && self.read_more()? {}
+        Ok(self.rest())
+    }
+
     /// Reads until [`Self::rest`] starts with a whole line, and measures it as [`first_line`] does.
     pub(super) fn peek_line(&mut self) -> Result<Option<(usize, usize)>> {
         loop {

@@ -95,6 +95,15 @@ pub fn thread_count() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=hideseek::THREAD_LIMIT as u64)
 }
 
+pub fn column_pair(text: &str) -> Result<[String; 2], &'static str> {
+    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        [from, to] if !from.is_empty() && !to.is_empty() && from != to => {
+            Ok([from, to].map(str::to_owned))
+        }
+        _ => Err("name two different columns, as in `start,goal`"),
+    }
+}
+
 /// Reads one of the names of `T`.
 pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::ALL.iter().map(|&(name, _)| name))
@@ -122,6 +131,11 @@ pub fn worded(error: &Error) -> String {
 pub fn shell_word(text: &str) -> String {
     if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-,=".contains(c)) {
         return text.to_owned();
+    }
+    if text.contains(char::is_control) {
+        // A terminal would act on these, so the shell has to make them.
+        let octal: String = text.bytes().map(|byte| format!(r"\{byte:03o}")).collect();
+        return format!(r#""$(printf '{octal}')""#);
     }
     format!("'{}'", text.replace('\'', r"'\''"))
 }

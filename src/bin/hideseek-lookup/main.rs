@@ -13,7 +13,7 @@ use clap::Parser;
 use clap_complete::Shell;
 use common::terminal::Bar;
 
-use common::{OutputOptions, TableOption, Threads, note, worded};
+use common::{OutputOptions, TableOption, Threads, column_pair, note, worded};
 use hideseek::{Error, Format, Input, KeepColumns, Lookup, Output, Table};
 
 const EXAMPLES: &str = "\
@@ -81,15 +81,6 @@ struct Cli {
     /// Print a completion script for a shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
     completions: Option<Shell>,
-}
-
-fn column_pair(text: &str) -> Result<[String; 2], &'static str> {
-    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        [from, to] if !from.is_empty() && !to.is_empty() && from != to => {
-            Ok([from, to].map(str::to_owned))
-        }
-        _ => Err("name two different columns, as in `start,goal`"),
-    }
 }
 
 fn main() -> ExitCode {

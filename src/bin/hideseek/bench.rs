@@ -1,22 +1,25 @@
 //! `hideseek bench`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use hideseek::bench::{Bench, Contender};
-use hideseek::{Kernel, Output, SimdLevel};
+use hideseek::{Build, Kernel, Output, SimdLevel};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
-use crate::common::{choice, thread_count};
-use crate::values::{Problem, picture_path};
+use crate::common::{TableOption, choice, thread_count};
+use crate::problem::Problem;
+use crate::values::picture_path;
 
 const EXAMPLES: &str = "\
 Examples:
   hideseek bench
   hideseek bench --kernels lanes --threads 1,2,4,8 --json lanes.json --plot scaling.svg
-  hideseek bench --max 20000 --moves 'x*2,x-1' --simd scalar";
+  hideseek bench --max 20000 --moves 'x*2,x-1' --simd scalar
+  hideseek bench --generate kron:20 --sources 0..512 --no-counts
+  hideseek bench --table links.table      the moves or the graph of that table";
 
 /// Time the kernels on several thread counts, and check their answers
 #[derive(clap::Args)]
@@ -25,7 +28,7 @@ pub struct Args {
     #[command(flatten)]
     problem: Problem,
 
-    /// The kernels to time [default: all that suit the moves]
+    /// The kernels to time [default: all that suit the graph]
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = choice::<Kernel>())]
     kernels: Vec<Kernel>,
 
@@ -51,16 +54,31 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    /// The problem is that of `table`, if there is one, wherever the options do not say otherwise.
+    pub fn run(self, table: Option<&TableOption>) -> anyhow::Result<()> {
+        let stored = table.map(|table| Build::like(&table.open()?)).transpose()?;
+        let inputs = self.problem.files();
+        for output in self.json.iter().chain(&self.plot) {
+            let is_input = |input: &&Path| same_file::is_same_file(input, output).unwrap_or(false);
+            ensure!(
+                !inputs.iter().any(is_input),
+                "will not replace {}: it is an input",
+                output.display()
+            );
+        }
+        let Build { max, rules, graph, sources, targets, counts, .. } =
+            self.problem.over(stored.unwrap_or_default())?;
         let bench = Bench {
-            max: self.problem.max(),
-            rules: self.problem.rules(),
-            counts: !self.problem.no_counts,
+            max,
+            rules,
+            graph,
+            sources,
+            targets,
+            counts,
             kernels: self.kernels.into_iter().map(Contender::from).collect(),
             threads: self.threads,
             trials: self.trials,
             simd: self.simd,
-            ..Bench::default()
         };
 
         cancel_on_signals();

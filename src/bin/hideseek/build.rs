@@ -3,20 +3,24 @@
 use std::path::Path;
 
 use bytesize::ByteSize;
-use hideseek::{Build, Kernel, Report, SimdLevel};
+use hideseek::{Build, Kernel, Name, Network, Nodes, Report, SimdLevel};
 use indicatif::{HumanCount, HumanDuration};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::{Bar, LONG};
 use crate::common::{TableOption, Threads, choice, note, shell_word};
-use crate::values::{Problem, SizeLimit};
+use crate::problem::Problem;
+use crate::values::SizeLimit;
 
 const EXAMPLES: &str = "\
 Examples:
   hideseek build
   hideseek build --max 1000000 -t million.table
   hideseek build --moves 'x-1,x+1,x*2:0' -t teleport.table
-  hideseek build --moves 'x+2,x-1' --ceiling 1000 -t elevator.table";
+  hideseek build --moves 'x+2,x-1' --ceiling 1000 -t elevator.table
+  hideseek build --moves 'x/3,x/2,x-1' --max 10^7 --targets 1 -t one.table
+  hideseek build --graph links.tsv --directed -t links.table
+  hideseek build --graph roads.csv --undirected --cost km --sources @depots.txt -t roads.table";
 
 /// Search from every source, and write the table
 #[derive(clap::Args)]
@@ -25,7 +29,8 @@ pub struct Args {
     #[command(flatten)]
     problem: Problem,
 
-    /// How to search; every kernel writes the same file
+    /// How to search: lanes suits costs and long routes, levels small worlds with equal costs, and
+    /// sweep moves that compress; every kernel writes the same file
     #[arg(long, value_parser = choice::<Kernel>(), default_value_t)]
     kernel: Kernel,
 
@@ -39,7 +44,7 @@ pub struct Args {
     #[command(flatten)]
     size_limit: SizeLimit,
 
-    /// Replace a table that has other rules, a larger range, or counts that this one will lack
+    /// Replace a table that has other rules or another graph, or pairs or counts that this one will lack
     #[arg(long)]
     force: bool,
 }
@@ -47,15 +52,12 @@ pub struct Args {
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
         let build = Build {
-            max: self.problem.max(),
-            rules: self.problem.rules(),
-            counts: !self.problem.no_counts,
             kernel: self.kernel,
             threads: self.threads.count,
             simd: self.simd,
             size_limit: self.size_limit.bytes(),
             force: self.force,
-            ..Build::default()
+            ..self.problem.over(Build::default())?
         };
         cancel_on_signals();
         let plan = build.plan(&table.path)?;
@@ -71,31 +73,44 @@ impl Args {
             ));
         }
         let report = plan.run(&bar)?;
-        summarize(&build, &report, &table.path);
+        let sides = build.sides()?;
+        summarize(&build, &sides, &report, &table.path);
+        suggest_lookup(&build, &sides, &table.path);
         Ok(())
     }
 }
 
-fn summarize(build: &Build, report: &Report, path: &Path) {
+fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, path: &Path) {
     let Report { pairs, bytes, elapsed, kernel, simd, threads, storage, .. } = *report;
     let seconds = elapsed.as_secs_f64();
-    note(format_args!(
-        "Built {} for {}, N and K in 0..={}",
-        path.display(),
-        build.rules,
-        build.max
-    ));
+    let (path, nodes) =
+        (path.display(), build.graph.as_ref().map_or(build.max + 1, Network::nodes));
+    if let Some(graph) = &build.graph {
+        note(format_args!("Built {path} for {graph}"));
+        let merged = counted(graph.parallel_edges(), "parallel edge");
+        note(format_args!("  {merged} merged, {} ignored", counted(graph.loops(), "loop")));
+    } else {
+        note(format_args!("Built {path} for {}, N and K in 0..={}", build.rules, build.max));
+    }
+    if pairs < u64::from(nodes).pow(2) {
+        let sources = counted(sources.len() as u64, "source");
+        note(format_args!("  only from {sources} to {}", counted(targets.len() as u64, "target")));
+    }
     note(format_args!(
         "  {} pairs in {seconds:.2} s, {:.2e} pairs/s",
         HumanCount(pairs),
         pairs as f64 / seconds
     ));
     note(format_args!("  {}, stored as {storage}", ByteSize(bytes)));
-    note(format_args!(
-        "  kernel {kernel}, SIMD level {simd}, {threads} thread{}",
-        if threads == 1 { "" } else { "s" }
-    ));
+    let threads = counted(threads as u64, "thread");
+    note(format_args!("  kernel {kernel}, SIMD level {simd}, {threads}"));
+}
 
+fn counted(count: u64, thing: &str) -> String {
+    format!("{} {thing}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+fn suggest_lookup(build: &Build, [sources, targets]: &[Nodes; 2], path: &Path) {
     // Cargo sets this for `cargo run`, whose users have no binary on their path.
     let program = match std::env::var_os("CARGO_MANIFEST_DIR") {
         Some(_) => "cargo run --release --bin hideseek-lookup --",
@@ -108,5 +123,13 @@ fn summarize(build: &Build, report: &Report, path: &Path) {
     } else {
         format!(" --table={}", shell_word(&path.to_string_lossy()))
     };
-    note(format_args!("Try: {program}{table} {} {}", build.max.min(5), build.max.min(17)));
+    // Of the classic table, that is the problem's own example.
+    let [n, k] = [(sources, 5), (targets, 17)].map(|(side, rank)| {
+        let node = side.iter().take(rank + 1).next_back().unwrap_or(0);
+        let name = build.graph.as_ref().and_then(|graph| graph.name(node));
+        name.unwrap_or(Name::from(node)).to_string()
+    });
+    let end_of_options = if n.starts_with('-') || k.starts_with('-') { " --" } else { "" };
+    let (n, k) = (shell_word(&n), shell_word(&k));
+    note(format_args!("Try: {program}{table}{end_of_options} {n} {k}"));
 }

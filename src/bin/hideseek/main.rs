@@ -9,6 +9,7 @@ mod export;
 mod info;
 #[cfg(feature = "plot")]
 mod plot;
+mod problem;
 mod sample;
 mod sets;
 mod solve;
@@ -17,13 +18,14 @@ mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 const EXAMPLES: &str = "\
 Examples:
   hideseek build                  precompute all pairs in 0..=100000
   hideseek-lookup 5 17            look one up
+  hideseek build --graph FILE     the same for a graph of your own
   hideseek solve 5 17             the same answer without a table
   hideseek plot -o distance.png   see the whole table
 
@@ -60,7 +62,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { table, command } = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let Cli { table, command } = Cli::from_arg_matches(&matches).unwrap_or_else(|it| it.exit());
     common::exit_status(match command {
         Command::Build(args) => args.run(&table),
         Command::Info(args) => args.run(&table),
@@ -71,7 +74,11 @@ fn main() -> ExitCode {
         #[cfg(feature = "plot")]
         Command::Plot(args) => args.run(&table),
         #[cfg(feature = "bench")]
-        Command::Bench(args) => args.run(),
+        Command::Bench(args) => {
+            let is_typed =
+                matches.value_source("path") == Some(clap::parser::ValueSource::CommandLine);
+            args.run(is_typed.then_some(&table))
+        }
         Command::Completions { shell } => common::print_completions::<Cli>(shell),
     })
 }

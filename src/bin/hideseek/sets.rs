@@ -1,5 +1,7 @@
 //! The SET of `--sources` and `--targets`. What it means depends on the nodes that there are.
 
+use std::path::Path;
+
 use hideseek::{Input, NodeSet, Result, Table, parse_number};
 
 use crate::common::misuse;
@@ -15,6 +17,10 @@ impl From<String> for Set {
 }
 
 impl Set {
+    pub fn file(&self) -> Option<&Path> {
+        self.0.strip_prefix('@').map(Path::new)
+    }
+
     pub fn in_table(&self, table: &Table) -> Result<NodeSet> {
         match table.is_graph() {
             true => self.in_graph(|name| table.node(name).is_ok()),
@@ -23,7 +29,7 @@ impl Set {
     }
 
     pub fn on_line(&self) -> Result<NodeSet> {
-        if let Some(path) = self.0.strip_prefix('@') {
+        if let Some(path) = self.file() {
             return NodeSet::read_positions(Input::open(path)?);
         }
         match self.0.split_once("..") {
@@ -37,7 +43,7 @@ impl Set {
         let bound = |text: &str| text.parse().or_else(|_| position(text));
         let ends =
             self.0.split_once("..").and_then(|(first, last)| Some((bound(first).ok()?, last)));
-        match (is_node(&self.0), self.0.strip_prefix('@'), ends) {
+        match (is_node(&self.0), self.file(), ends) {
             (false, Some(path), _) => NodeSet::read(Input::open(path)?),
             (false, _, Some((first, last))) => self.range(first, last, bound),
             _ => Ok(NodeSet::of([&self.0])),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use hideseek::{DEFAULT_MAX, DEFAULT_SIZE_LIMIT, Moves, Region, Rules, parse_number};
+use hideseek::{DEFAULT_SIZE_LIMIT, Region, parse_number};
 
 pub fn number<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
     let value = parse_number(text).map_err(|error| error.to_string())?;
@@ -39,36 +39,6 @@ pub struct SizeLimit {
 impl SizeLimit {
     pub fn bytes(&self) -> u64 {
         self.size_limit.as_u64()
-    }
-}
-
-/// The options that say which pairs to answer, under which rules.
-#[derive(clap::Args)]
-pub struct Problem {
-    /// Answer every N and K from 0 to this, at most 10^7 [default: 100000, or a lower --ceiling]
-    #[arg(long, value_parser = number::<u32>, allow_negative_numbers = true)]
-    max: Option<u32>,
-
-    /// The moves: x+A, x-A, x*A, x*A+B, x*A-B or x/A, each with an optional :COST
-    #[arg(long, default_value_t, allow_hyphen_values = true)]
-    moves: Moves,
-
-    /// The highest position that a route may visit, at most 10^8 [default: the line is unbounded]
-    #[arg(long, value_name = "C", value_parser = number::<u32>, allow_negative_numbers = true)]
-    ceiling: Option<u32>,
-
-    /// Find distances only, not ways
-    #[arg(long)]
-    pub no_counts: bool,
-}
-
-impl Problem {
-    pub fn max(&self) -> u32 {
-        self.max.unwrap_or(DEFAULT_MAX.min(self.ceiling.unwrap_or(DEFAULT_MAX)))
-    }
-
-    pub fn rules(&self) -> Rules {
-        Rules { moves: self.moves.clone(), ceiling: self.ceiling }
     }
 }
 

@@ -1,0 +1,178 @@
+//! Collects edges by name. Every way in ends here.
+
+use std::sync::Arc;
+
+use super::cost::Exact;
+use super::costs::Costs;
+use super::roster::{BYTES_BETWEEN_CHECKS, Roster};
+use super::{Cost, NodeList};
+use crate::Setting::Named;
+use crate::graph::NameKind;
+use crate::rows::Fault;
+use crate::{Error, Name, Network, Result};
+
+/// What an edge and its cost take until the graph is made.
+const BYTES_PER_EDGE: u64 = 24;
+
+/// Edges by name, on their way to a [`Network`]. An error names the edge, counted from 0.
+///
+/// Where every name is a whole number, the nodes are integers in rising order. Otherwise they are
+/// text, in the order first seen.
+///
+/// ```
+/// let mut edges = hideseek::Edges::default();
+/// edges.push_with_cost("Ada", "Bo", 0.1)?;
+/// edges.push_with_cost("Bo", "Cy", "0.25")?;
+/// let network = edges.into_network(Some(false), None)?;
+/// assert_eq!((network.nodes(), network.arcs(), network.decimals()), (3, 4, 2));
+/// # Ok::<(), hideseek::Error>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Edges {
+    listed: Option<NodeList>,
+    /// The names, unless they are listed.
+    roster: Roster,
+    /// Nodes of the list, or else tickets of the roster.
+    ends: Vec<[u32; 2]>,
+    /// None at all, or one for each edge.
+    pub(super) costs: Costs,
+    /// Whether the last edge stood first in the input.
+    pub(super) last_came_first: bool,
+    /// The size at which the memory was last looked at.
+    checked_bytes: u64,
+}
+
+impl Edges {
+    /// No edges yet, between these nodes and no others.
+    pub fn among(nodes: NodeList) -> Self {
+        Self { listed: Some(nodes), ..Self::default() }
+    }
+
+    /// Adds an edge to a graph without costs.
+    #[inline]
+    pub fn push<'a>(&mut self, from: impl Into<Name<'a>>, to: impl Into<Name<'a>>) -> Result<()> {
+        self.push_element([from.into(), to.into()], None)
+    }
+
+    /// Adds an edge to a graph in which each has a cost.
+    #[inline]
+    pub fn push_with_cost<'a>(
+        &mut self,
+        from: impl Into<Name<'a>>,
+        to: impl Into<Name<'a>>,
+        cost: impl Into<Cost<'a>>,
+    ) -> Result<()> {
+        self.push_element([from.into(), to.into()], Some(cost.into()))
+    }
+
+    /// The graph, with its costs rounded to `decimals` places if that is given. If `directed` is
+    /// not given, each edge must have been pushed both ways.
+    pub fn into_network(self, directed: Option<bool>, decimals: Option<u8>) -> Result<Network> {
+        self.finish(directed, decimals, at_element)
+    }
+
+    #[inline]
+    fn push_element(&mut self, ends: [Name; 2], cost: Option<Cost>) -> Result<()> {
+        self.require_room()?;
+        let place = self.len();
+        let cost = cost.map(Cost::exact).transpose();
+        cost.and_then(|cost| self.add(ends, cost, place)).map_err(|fault| at_element(place, fault))
+    }
+
+    pub(super) fn len(&self) -> u64 {
+        self.ends.len() as u64
+    }
+
+    /// `place` is the edge's line or index, for a fault that shows only later.
+    #[inline]
+    pub(super) fn add(
+        &mut self,
+        [from, to]: [Name; 2],
+        cost: Option<Exact>,
+        place: u64,
+    ) -> Result<(), Fault> {
+        if self.costs.len() != cost.map_or(0, |_| self.ends.len()) {
+            return Err("some edges have a cost, and some have none".into());
+        }
+        let ends = [self.number(&from, place)?, self.number(&to, place)?];
+        if let Some(cost) = cost {
+            self.costs.push(cost, place, ends[0] == ends[1]);
+        }
+        self.ends.push(ends);
+        Ok(())
+    }
+
+    /// The short way, for a graph with no costs and no list of nodes.
+    pub(super) fn add_plain(&mut self, pairs: impl Iterator<Item = (u32, u32)>) {
+        let mut ticket = |name: u32| self.roster.ticket_of_integer(name.into());
+        self.ends.extend(pairs.map(|(from, to)| [ticket(from), ticket(to)]));
+    }
+
+    #[inline]
+    fn number(&mut self, name: &Name, place: u64) -> Result<u32, Fault> {
+        let Some(NodeList(names)) = &self.listed else { return self.roster.ticket(name, place) };
+        let node = names.find(name).ok().flatten();
+        node.ok_or_else(|| format!("{} is not in the list of nodes", name.shown()).into())
+    }
+
+    pub(super) fn has_node(&self, name: &Name) -> bool {
+        let is_listed = |NodeList(names): &NodeList| matches!(names.find(name), Ok(Some(_)));
+        self.listed.as_ref().map_or_else(|| self.roster.contains(name), is_listed)
+    }
+
+    pub(super) fn are_numbers(&self) -> bool {
+        let is_numbered = |NodeList(names): &NodeList| names.kind != NameKind::Text;
+        self.listed.as_ref().map_or(self.roster.are_numbers(), is_numbered)
+    }
+
+    /// Refuses a list that has outgrown the limits or the memory. It costs little to call often.
+    #[inline]
+    pub(super) fn require_room(&mut self) -> Result<()> {
+        let bytes = BYTES_PER_EDGE * self.len() + self.roster.bytes();
+        if bytes < self.checked_bytes + BYTES_BETWEEN_CHECKS {
+            return Ok(());
+        }
+        self.admit().inspect(|()| self.checked_bytes = bytes)
+    }
+
+    fn admit(&self) -> Result<()> {
+        let nodes = self.listed.as_ref().map_or(self.roster.len() as u64, |it| it.0.len.into());
+        Network::admit_named(nodes, self.len(), self.roster.bytes())
+    }
+
+    /// `locate` makes the error for a fault at a place that [`Self::add`] was given.
+    pub(super) fn finish(
+        self,
+        directed: Option<bool>,
+        decimals: Option<u8>,
+        locate: impl Fn(u64, Fault) -> Error,
+    ) -> Result<Network> {
+        self.admit()?;
+        let Self { listed, roster, mut ends, mut costs, last_came_first, .. } = self;
+        let located = |(place, fault)| locate(place, fault);
+        let names = match listed {
+            Some(NodeList(names)) => names,
+            None => {
+                let first = ends.last().filter(|_| last_came_first).map_or(&[][..], |it| it);
+                let (names, node_of) = roster.into_names(first).map_err(located)?;
+                ends.as_flattened_mut().iter_mut().for_each(|end| *end = node_of[*end as usize]);
+                Arc::new(names)
+            }
+        };
+        if costs.len() == ends.len() {
+            costs.settle_marks().map_err(located)?;
+            return costs.into_network(decimals, |places, units| {
+                let edges = ends.iter().zip(units).map(|(&[from, to], &cost)| (from, to, cost));
+                Network::new(Arc::clone(&names), edges, places, directed)
+            });
+        } else if decimals.is_some() {
+            let cause = "the edges have no costs to round";
+            return Err(Error::advised(cause, "leave out {}", [Named("decimals")]));
+        }
+        Network::new(names, ends.iter().map(|&[from, to]| (from, to, 1)), 0, directed)
+    }
+}
+
+fn at_element(index: u64, fault: Fault) -> Error {
+    fault.at("the edges", "element", index)
+}

@@ -1,0 +1,69 @@
+//! A list of all nodes, which fixes their order and adds those that have no edge.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::roster::{BYTES_BETWEEN_CHECKS, Roster, index};
+use crate::graph::Names;
+use crate::rows::{Fault, List, name_in};
+use crate::{Error, Input, Name, Network, Result};
+
+/// All the nodes of a graph, in the order to use. Cloning it copies nothing.
+#[derive(Clone)]
+pub struct NodeList(pub(super) Arc<Names>);
+
+impl NodeList {
+    /// The list of these names. An error counts them from 0.
+    pub fn of<'a>(names: impl IntoIterator<Item = impl Into<Name<'a>>>) -> Result<Self> {
+        let mut names = (0..).zip(names);
+        Self::collect("the nodes", "element", || Ok(names.next().map(|(at, it)| (at, it.into()))))
+    }
+
+    /// Reads a name from each line that is not empty or a comment.
+    pub fn read(input: Input) -> Result<Self> {
+        let mut list = List::open(input)?;
+        let name = list.0.name().to_owned();
+        Self::collect(&name, "line", || list.next(|text| Ok(name_in(text)?.into_owned())))
+    }
+
+    fn collect<'a>(
+        input: &str,
+        unit: &'static str,
+        mut next: impl FnMut() -> Result<Option<(u64, Name<'a>)>>,
+    ) -> Result<Self> {
+        let located = |(place, fault): (u64, Fault)| fault.at(input, unit, place);
+        let twice = |place, name: &Name| {
+            located((place, format!("{} is listed twice", name.shown()).into()))
+        };
+        let (mut roster, mut places, mut checked) = (Roster::default(), Vec::new(), 0);
+        while let Some((place, name)) = next()? {
+            let ticket = roster.ticket(&name, place).map_err(|fault| located((place, fault)))?;
+            if (ticket as usize) < places.len() {
+                return Err(twice(place, &name));
+            }
+            places.push(place);
+            if roster.bytes() > checked + BYTES_BETWEEN_CHECKS {
+                checked = roster.bytes();
+                Network::admit_named(places.len() as u64, 0, checked)?;
+            }
+        }
+        let list = roster.into_list().map_err(located)?;
+        if list.is_empty() {
+            return Err(Error::BadGraph(format!("there is no node in {input}")));
+        }
+        let names = index(list.iter());
+        // `17` and `17.0` are now one name, under which only one of them is found.
+        for (node, name) in list.iter().enumerate() {
+            if let Some(found) = names.find(name)?.filter(|&found| found as usize != node) {
+                return Err(twice(places[node.max(found as usize)], name));
+            }
+        }
+        Ok(Self(Arc::new(names)))
+    }
+}
+
+impl fmt::Debug for NodeList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "NodeList({} nodes)", self.0.len)
+    }
+}

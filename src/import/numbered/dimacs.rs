@@ -1,0 +1,45 @@
+//! DIMACS's format for shortest paths: `p sp NODES ARCS`, then `a FROM TO COST` for each arc.
+
+use super::reader::{Promised, Reader, Size, Words};
+use crate::error::quoted;
+use crate::rows::Fault;
+use crate::{Network, Result};
+
+const SIZE_LINE: &str = "the size line `p sp NODES ARCS`";
+/// The others are known only to be refused, and not taken for edge lists.
+const PROBLEMS: [&[u8]; 6] = [b"sp", b"edge", b"col", b"max", b"min", b"tw"];
+
+pub(super) fn is_banner(line: &[u8]) -> bool {
+    let words: Vec<&[u8]> = Words::of(line).take(5).collect();
+    matches!(words[..], [b"p", problem, _, _] if PROBLEMS.contains(&problem))
+}
+
+pub(super) fn is_comment(line: &[u8]) -> bool {
+    matches!(line, [] | [b'c', ..])
+}
+
+pub(super) fn read(mut file: Reader) -> Result<Network> {
+    let size = file.expect(SIZE_LINE, is_comment, size)?;
+    file.promise(size)?;
+    while file.next(is_comment, arc)?.is_some() {}
+    let directed = file.import.directed.unwrap_or(true);
+    file.finish(Some(directed))
+}
+
+fn size(mut words: Words) -> Result<Size, Fault> {
+    let line = words.rest;
+    if !words.by_ref().take(2).eq([&b"p"[..], b"sp"]) {
+        return Err(format!("{} stands where {SIZE_LINE} is expected", quoted(line)).into());
+    }
+    let nodes = words.number("the number of nodes")?;
+    let edges = words.number("the number of arcs")?;
+    words.end().map(|()| Size { nodes, edges, is_doubled: false })
+}
+
+fn arc(graph: &mut Promised, mut words: Words) -> Result<(), Fault> {
+    let line = words.rest;
+    match words.next() {
+        Some(b"a") => graph.add_line(words, true),
+        _ => Err(format!("{} stands where `a FROM TO COST` is expected", quoted(line)).into()),
+    }
+}

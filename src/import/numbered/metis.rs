@@ -1,0 +1,72 @@
+//! METIS's format: `NODES EDGES [FMT [NCON]]`, then a line for each node, with its neighbours.
+
+use super::reader::{Reader, Size, Words};
+use crate::rows::Fault;
+use crate::{Error, Network, Result};
+
+struct Layout {
+    size: Size,
+    /// How many numbers about the node itself start its line.
+    own_numbers: u64,
+    has_costs: bool,
+}
+
+fn is_comment(line: &[u8]) -> bool {
+    line.starts_with(b"%")
+}
+
+fn is_skipped(line: &[u8]) -> bool {
+    line.is_empty() || is_comment(line)
+}
+
+pub(super) fn read(mut file: Reader) -> Result<Network> {
+    file.refuse_directed("a METIS graph")?;
+    let Layout { size, own_numbers, has_costs } =
+        file.expect("the size line", is_skipped, layout)?;
+    file.promise(size)?;
+    let mut lines = Vec::new();
+    for node in 1..=size.nodes {
+        let line = file.next(is_comment, |graph, mut words| {
+            if !words.is_empty() {
+                (0..own_numbers).try_for_each(|_| words.number("the node's weight").map(drop))?;
+            }
+            while !words.is_empty() {
+                graph.add(node, &mut words, has_costs)?;
+            }
+            Ok(words.line)
+        })?;
+        lines.push(line.ok_or_else(|| {
+            let reason = format!("the file ends after {} of its {} nodes", node - 1, size.nodes);
+            file.text.error(lines.last().copied().unwrap_or(1), reason.into())
+        })?);
+    }
+    let excess = || format!("there are more nodes than the {} of the size line", size.nodes);
+    file.next::<()>(is_skipped, |_, _| Err(excess().into()))?;
+
+    let input = file.text.name().to_owned();
+    file.finish(None).map_err(|error| match error {
+        Error::DirectionNeeded { from, to } => {
+            let line = from.as_integer().and_then(|node| lines.get(node as usize - 1));
+            let reason = format!("{from} lists {to}, but {to} does not list {from} at that cost");
+            Fault::from(reason).at(&input, "line", line.copied().unwrap_or(1))
+        }
+        error => error,
+    })
+}
+
+fn layout(mut words: Words) -> Result<Layout, Fault> {
+    let nodes = words.number("the number of nodes")?;
+    let edges = words.number("the number of edges")?;
+    let mut optional = |what| if words.is_empty() { Ok(0) } else { words.number(what) };
+    let (code, weights) = (optional("the format's code")?, optional("the number of weights")?);
+    let [has_size, has_weights, has_costs] = [code / 100, code / 10 % 10, code % 10];
+    if has_size.max(has_weights).max(has_costs) > 1 {
+        return Err(format!("the format's code is {code}, not up to three digits 0 or 1").into());
+    }
+    words.end()?;
+    Ok(Layout {
+        size: Size { nodes, edges, is_doubled: true },
+        own_numbers: has_size.saturating_add(has_weights * weights.max(1)),
+        has_costs: has_costs == 1,
+    })
+}

@@ -9,6 +9,7 @@ mod datasets;
 mod graphs;
 mod lab;
 mod lookups;
+mod reading;
 
 use lab::Lab;
 
@@ -27,6 +28,7 @@ const SECTIONS: &[Section] = &[
     ("shapes", graphs::shapes),
     ("large", graphs::large),
     ("largest", builds::largest),
+    ("reading", reading::edge_lists),
     ("serial", builds::serial_parts),
     ("latency", lookups::latency),
 ];

@@ -133,7 +133,7 @@ impl Text {
             Ok(0) => {
                 self.is_finished = true;
                 self.buffer[self.end] = b'\n';
-                self.end += usize::from(self.end > 0);
+                self.end += usize::from(!matches!(self.rest(), [] | [.., b'\n' | b'\r']));
             }
             Ok(len) => {
                 self.end += len;

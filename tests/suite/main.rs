@@ -16,6 +16,8 @@ mod damage;
 mod datasets;
 mod golden;
 mod graphs;
+#[cfg(unix)]
+mod imports;
 mod naive;
 #[cfg(unix)]
 mod queries;

@@ -1,0 +1,324 @@
+//! Graphs in: edge lists, the numbered formats, edges in memory and the generators.
+
+use std::io::Cursor;
+
+use hideseek::{Build, Edges, Error, Generator, Import, Input, Network, NodeList, NodeSet, Table};
+
+use crate::support::Folder;
+
+/// Builds the table for a file with this name and text.
+fn built(name: &str, text: &str, options: &str) -> Table {
+    let folder = Folder::new();
+    folder.write(name, text);
+    folder.stdout(&format!("hideseek build --graph {name} {options}"));
+    Table::open(folder.table_path()).unwrap()
+}
+
+/// The distance and the ways for two names with a `>` between them.
+fn answer(table: &Table, pair: &str) -> String {
+    let (source, target) = pair.split_once('>').unwrap();
+    let answer = table.get_by_name(source, target).unwrap();
+    let Some(distance) = answer.distance() else { return "none".to_owned() };
+    format!("{} {}", table.decimal(distance), answer.ways().map_or("-".into(), |it| it.to_string()))
+}
+
+fn names(network: &Network) -> String {
+    let names = (0..network.nodes()).map(|node| network.name(node).unwrap());
+    names.map(|name| serde_json::to_string(&name).unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+fn input(text: &str) -> Input {
+    Input::from_reader("f", Cursor::new(text.to_owned()))
+}
+
+#[test]
+fn edge_lists_give_their_answers() {
+    let cases = [
+        ("p q 0.7\nq r 0.1\np r 0.8\n", "--directed --cost 3", "p>r", "0.8 2"),
+        ("u,v,min\n4,5,8\n4,5,2\n4,5,2\n5,5,1e-40\n", "--directed --cost min", "4>5", "2 1"),
+        ("4 5\n5 6\n6 5\n5 4\n", "--undirected", "6>4", "2 1"),
+        ("4 5\n5 6\n6 5\n5 4\n", "", "6>4", "2 1"),
+        ("4 5\n5 6\n", "--directed", "6>4", "none"),
+        ("% made today\n%7E c#\nc# f#\n", "--directed", "%7E>f#", "2 1"),
+        ("src,dst\n4.0,5\n5.00,6.0\n", "--directed", "4>6", "2 1"),
+        ("1 02\n2 3\n02 4\n", "--directed", "1>3", "none"),
+        ("-1 9223372036854775807\n9223372036854775806 3\n", "--directed", "-1>3", "none"),
+        ("from\tto\nNone\tSão Tomé\nSão Tomé\tNA\n", "--directed", "None>NA", "2 1"),
+        ("From, To, Toll\n4, 5, 0\n5, 6, 0.25\n", "--directed --cost toll", "4>6", "0.25 1"),
+        ("4 5 0\n5 6 3\n", "--undirected --cost 3 --no-counts", "6>4", "3 -"),
+        ("9 4 5 -1\n9 5 6 x\n", "--directed --unweighted --columns 2,3", "4>6", "2 1"),
+        ("p,q\nq,r\n", "--directed --header --columns 1,2", "q>r", "1 1"),
+        ("p,q\nr,s\n", "--directed --no-header", "p>q", "1 1"),
+        ("[{\"u\":\"p\",\"v\":\"q\",\"w\":1.250}]", "--directed --cost w", "p>q", "1.25 1"),
+        ("1 2 0.30000000000000004\n2 3 1e3\n", "--directed --cost 3", "1>3", "1000.3 1"),
+        ("1 2 1234567890123456789\n", "--directed --cost 3", "1>2", "1234567890123456789 1"),
+        ("1 2 0.04\n2 3 1.25\n", "--directed --cost 3 --decimals 1", "1>3", "1.3 1"),
+        ("u;v;w\n1;2;1,125\n2;3;0,5\n3;4;2.000\n", "--directed --cost w", "1>4", "2001.625 1"),
+        ("u,v,w\n1,2,\"1,125\"\n2,3,\"2,000.5\"\n", "--directed --cost w", "1>3", "3125.5 1"),
+    ];
+    for (text, options, pair, expected) in cases {
+        assert_eq!(answer(&built("g.txt", text, options), pair), expected, "{text}");
+    }
+}
+
+const GENERAL: &str =
+    "%%MatrixMarket matrix coordinate real general\n% x\n4 4 2\n1 2 .5\n2 3 2e0\n";
+const SYMMETRIC: &str = "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n";
+const DIMACS: &str = "c two roads\np sp 4 2\na 1 2 7\nc and\na 2 3 4\n";
+const METIS: &str = "% a path, and a lone node\n4 2\n3\n\n1 4\n3\n";
+
+#[test]
+fn numbered_formats_give_their_answers() {
+    let cases = [
+        ("g.mtx", GENERAL, "", "1>3", "2.5 1"),
+        ("g.mtx", GENERAL, "", "3>1", "none"),
+        ("g.mtx", GENERAL, "", "4>4", "0 1"),
+        ("g.txt", GENERAL, "--undirected --unweighted", "3>1", "2 1"),
+        ("g.MTX", SYMMETRIC, "", "1>3", "2 1"),
+        ("g.gr", DIMACS, "", "3>1", "none"),
+        ("g.txt", DIMACS, "--undirected", "3>1", "11 1"),
+        ("g.graph", METIS, "", "4>1", "2 1"),
+        ("g.graph", METIS, "", "2>1", "none"),
+        ("g.graph", "3 2 1\n2 5\n1 5 3 6\n2 6\n", "", "1>3", "11 1"),
+        ("g.graph", "2 1 111 2\n9 9 9 2 5\n9 9 9 1 5\n", "", "1>2", "5 1"),
+        ("g.graph", "2 1 010\n9 2\n9 1\n", "", "1>2", "1 1"),
+    ];
+    for (name, text, options, pair, expected) in cases {
+        assert_eq!(answer(&built(name, text, options), pair), expected, "{text}");
+    }
+}
+
+#[test]
+fn packed_and_piped_files_give_the_same_table() {
+    let folder = Folder::new();
+    folder.write("g.graph", METIS);
+    folder.write("g.gr", DIMACS);
+    folder.stdout("hideseek build --graph g.graph -t a && gzip g.graph");
+    folder.stdout("hideseek build --graph g.graph.gz -t b && cmp a b");
+    folder.stdout("hideseek build --graph g.gr -t c");
+    folder.stdout("gzip < g.gr | hideseek build --graph - -t d && cmp c d");
+    folder.stdout(
+        "hideseek build --max 9 && hideseek export -o g.parquet && hideseek export -o g.csv",
+    );
+    let build = "hideseek build --directed --cost distance --graph";
+    folder.stdout(&format!("{build} g.parquet -t e && {build} g.csv -t f && cmp e f"));
+}
+
+#[test]
+fn a_fault_names_its_line_and_leaves_the_old_table() {
+    let folder = Folder::with_table(3);
+    let old = std::fs::read(folder.table_path()).unwrap();
+    let cost = "--directed --cost 3";
+    let banner = |kind| format!("%%MatrixMarket matrix {kind}\n2 2 0\n");
+    let cases = [
+        ("g", "4 5\n5 6\n", "", "say which, with --directed or --undirected"),
+        ("g", "u,v,w\n4,5,6\n", "--directed", "g, line 2: there are 3 columns"),
+        ("g", "u,v\np,q\n,r\n", "--directed", "g, line 3: "),
+        ("g", "u,v\n4,5\n5,6\n6,nan\n", "--directed", "line 4: `nan` is a missing value"),
+        ("g", "cat,dog\np,q\n", "--directed", "line 1: `cat,dog` may be a header or a row"),
+        ("g", "# nothing\n", "--directed", "there is no edge in g"),
+        ("g", "4 5 1\n5 6 -0.5\n", cost, "line 2: the cost `-0.5` is negative"),
+        ("g", "4 5 1\n5 6 NaN\n", cost, "line 2: the cost `NaN` is a missing value"),
+        ("g", "4 5 1\n5 6 Inf\n", cost, "line 2: the cost `Inf` is infinite"),
+        ("g", "4,5,1\n5,6,\n", cost, "line 2: the cost is missing"),
+        ("g", "4;5;7\n5;6;1,500\n", cost, "line 2: the cost may be 1.5 or 1500"),
+        ("g", "4;5;7\n5;6;1.500\n", cost, "line 2: the cost may be 1.5 or 1500"),
+        ("g", "4 5 1e30\n", cost, "give them in a larger unit"),
+        ("g", "4 5 0\n5 6 1\n", "--undirected --cost 3", "--no-counts"),
+        ("g.mtx", "2 2 0\n", "", "line 1: the banner"),
+        ("g.mtx", &banner("array real general"), "", "line 1: the banner has `array`"),
+        ("g.mtx", &banner("coordinate complex general"), "", "has `complex`"),
+        ("g.mtx", &banner("coordinate real skew-symmetric"), "", "has `skew-symmetric`"),
+        ("g.mtx", &GENERAL.replace("4 4 2", "4 5 2"), "", "line 3: the matrix is 4 by 5"),
+        ("g.mtx", &GENERAL.replace("4 4 2", "4 4 3"), "", "line 3: this promises 3 edges"),
+        ("g.mtx", &GENERAL.replace("4 4 2", "4 4 1"), "", "line 5: there are more edges"),
+        ("g.gr", &DIMACS.replace("a 1", "a 0"), "", "line 3: 0 is no node"),
+        ("g.gr", "p sp 5 99999999999999999\n", "", "line 1: 5 nodes and 99999999999999999 edges"),
+        ("g", "p edge 2 1\ne 1 2\n", "", "line 1: `p edge 2 1` stands where"),
+        ("g.graph", "3 1\n2\n1\n", "", "line 3: the file ends after 2 of its 3 nodes"),
+        ("g.graph", "2 1\n2\n1\n1\n", "", "line 4: there are more nodes"),
+        ("g.graph", "3 1\n\n3\n1\n", "", "line 4: 3 lists 1, but 1 does not list 3"),
+    ];
+    for (name, text, options, message) in cases {
+        folder.write(name, text);
+        folder.assert_fails(
+            &format!("hideseek build --force --graph {name} {options}"),
+            1,
+            &[message],
+        );
+    }
+    folder.write("g", b"u,v\np,q\nq,caf\xe9\n");
+    folder.assert_fails("hideseek build --force --graph g --directed", 1, &["line 3", "not UTF-8"]);
+    let endless = "ulimit -v 1000000; yes 1 2 | hideseek build --force --graph - --directed";
+    folder.assert_fails(endless, 1, &["the graph would take", "memory"]);
+    assert_eq!(std::fs::read(folder.table_path()).unwrap(), old);
+}
+
+#[test]
+fn options_that_do_not_apply_are_refused() {
+    let folder = Folder::new();
+    folder.write("g.mtx", SYMMETRIC);
+    folder.write("g.graph", METIS);
+    let cases = [
+        ("--graph g.mtx --directed", "leave out --directed"),
+        ("--graph g.graph --directed", "leave out --directed"),
+        ("--graph g.mtx --cost 3", "leave out --cost"),
+        ("--graph g.mtx --no-header", "leave out --no-header"),
+        ("--graph g.mtx --decimals 2", "leave out --decimals"),
+        ("--graph g.mtx --moves x+1", "--moves"),
+        ("--graph g.mtx --seed 2", "--seed"),
+        ("--generate kron:4 --directed", "--directed"),
+        ("--generate kron:4 --max 5", "--max"),
+        ("--generate kron:4 --graph g.mtx", "--graph"),
+        ("--generate kron:64", "from 1 to 25"),
+        ("--generate grid:4", "roads:SIDE"),
+        ("--max 5 --unweighted", "--unweighted"),
+        ("--undirected", "--graph"),
+        ("--seed 2", "--generate"),
+    ];
+    for (options, message) in cases {
+        folder.assert_fails(&format!("hideseek build {options}"), 2, &[message]);
+    }
+    folder.assert_fails("hideseek build --graph g.mtx -t g.mtx --force", 1, &["will not replace"]);
+    folder.assert_fails("hideseek bench --graph g.mtx --json ./g.mtx", 1, &["will not replace"]);
+    assert_eq!(folder.read("g.mtx"), SYMMETRIC);
+}
+
+#[test]
+fn the_advised_decimals_fit() {
+    // One cost overflows when it is scaled, or only a sum does, or the sum even at fewer places.
+    let cases = [("1e-12", "1e10", 8), ("0.001", "5e15", 2), ("1e-300", "9e16", 1)];
+    for (small, large, advised) in cases {
+        let text = format!("1 2 {small}\n2 3 {large}\n3 4 {large}\n");
+        let import = Import { directed: Some(true), cost: Some("3".into()), ..Import::default() };
+        let error = import.read(input(&text)).unwrap_err();
+        assert!(matches!(error, Error::CostsTooLarge { decimals } if decimals == Some(advised)));
+        Import { decimals: Some(advised), ..import }.read(input(&text)).unwrap();
+    }
+}
+
+#[test]
+fn nodes_are_rising_integers_or_text_as_first_seen_or_as_listed() {
+    let read = |text, list: Option<&str>| {
+        let nodes = list.map(|list| NodeList::read(input(list))).transpose()?;
+        Import { directed: Some(true), nodes, ..Import::default() }.read(input(text))
+    };
+    let order = |text, list| names(&read(text, list).unwrap());
+    assert_eq!(order("30 4\n-2 30.0\n", None), "-2 4 30");
+    assert_eq!(order("z y\nx y\n", None), r#""z" "y" "x""#);
+    assert_eq!(order("9 8\n8.0 07\n6 9\n", None), r#""9" "8" "8.0" "07" "6""#);
+    assert_eq!(order("4 9\n", Some("# all\n9\n\n7.0\n4\n")), "9 7 4");
+    assert_eq!(order("4 9\n", Some("9\n\"#a, b\"\n4\n")), r##""9" "#a, b" "4""##);
+
+    let fault = |text, list| read(text, Some(list)).unwrap_err().to_string();
+    assert_eq!(fault("4 9\n9 5\n", "4\n9\n"), "f, line 2: `5` is not in the list of nodes");
+    assert_eq!(fault("4 9\n", "4\n9\n\n4.0\n"), "f, line 4: 4 is listed twice");
+    assert_eq!(fault("p q\n", "p\nq\np\n"), "f, line 3: `p` is listed twice");
+    assert!(fault("4 9\n", "4\nNA\n9\n").starts_with("f, line 2: `NA` is a missing value"));
+}
+
+#[test]
+fn edges_in_memory_name_the_bad_element() {
+    let mut edges = Edges::among(NodeList::of([8, 3, 5]).unwrap());
+    edges.push_with_cost(8, 3, 0.1 + 0.2).unwrap();
+    edges.push_with_cost(3, "5", "1.50").unwrap();
+    let faults = [
+        (edges.push_with_cost(3, 5, f64::NAN), "the cost `NaN` is a missing value"),
+        (edges.push_with_cost(3, 5, f64::INFINITY), "the cost `inf` is infinite"),
+        (edges.push_with_cost(3, 5, -2), "the cost `-2` is negative"),
+        (edges.push_with_cost(3, 4, 1), "4 is not in the list"),
+        (edges.push(3, 5), "some edges have a cost"),
+    ];
+    for (outcome, cause) in faults {
+        let message = outcome.unwrap_err().to_string();
+        assert!(message.starts_with(&format!("the edges, element 2: {cause}")), "{message}");
+    }
+    let graph = Some(edges.into_network(Some(false), None).unwrap());
+    let table = Folder::new().build(&Build { graph, ..Build::default() });
+    assert_eq!((answer(&table, "5>8"), table.decimals()), ("1.8 1".into(), 1));
+    assert!(Edges::default().push("p", "").unwrap_err().to_string().ends_with("a name is empty"));
+}
+
+#[test]
+fn generated_graphs_follow_their_seed() {
+    let generate = |spec: &str, seed| spec.parse::<Generator>().unwrap().generate(seed).unwrap();
+    let table = |spec, seed| {
+        let (graph, sources) = (Some(generate(spec, seed)), NodeSet::of([0]));
+        Folder::new().build(&Build { graph, sources, ..Build::default() })
+    };
+    let sizes = ["kron:10", "urand:10", "roads:32"].map(|spec| {
+        let graph = generate(spec, 1);
+        assert_ne!(graph.arcs(), generate(spec, 2).arcs());
+        (graph.nodes(), graph.arcs(), graph.is_directed())
+    });
+    // Published timings rest on these graphs, so no release may change them.
+    assert_eq!(sizes, [(1024, 21132, false), (1024, 32228, false), (1024, 2858, false)]);
+    let roads = table("roads:32", 3);
+    assert!((0..1024).all(|node| roads.get(0, node).unwrap().distance().is_some()));
+}
+
+#[test]
+fn sets_choose_the_stored_pairs() {
+    let folder = Folder::new();
+    let sides = |options: &str| {
+        folder.stdout(&format!("hideseek build --force {options}"));
+        let Build { sources, targets, .. } =
+            Build::like(&Table::open(folder.table_path()).unwrap()).unwrap();
+        [sources, targets]
+    };
+    folder.write("list", "# two\n1e1\n3\n");
+    let chosen = sides("--max 10^2 --sources @list --targets 99..");
+    assert_eq!(chosen, [NodeSet::of([10, 3]), NodeSet::of([99, 100])]);
+    folder.write("numbers", "-5 40\n40 7\n");
+    let chosen = sides("--graph numbers --directed --sources -5..40 --targets 7..=40");
+    assert_eq!(chosen, [NodeSet::of([-5, 7]), NodeSet::of([7, 40])]);
+    folder.write("text", "u v\n1e6 1..3\n@list 007\n");
+    for name in ["1e6", "1..3", "@list", "007"] {
+        let chosen = sides(&format!("--graph text --directed --targets {name}"));
+        assert_eq!(chosen, [NodeSet::All, NodeSet::of([name])]);
+    }
+    folder.assert_fails("hideseek build --graph text --directed --sources 7", 1, &["no node `7`"]);
+    folder.assert_fails("hideseek build --sources 3..3", 2, &["is empty"]);
+    folder.write("list", "3\nx\n");
+    folder.assert_fails(
+        "hideseek build --sources @list",
+        1,
+        &["list, line 2: `x` is not a number"],
+    );
+}
+
+#[test]
+fn the_summary_counts_what_was_dropped_and_suggests_a_stored_pair() {
+    let folder = Folder::new();
+    folder.write("g", "u,v\n-p,it's $HOME\x1b\n-p,q\n-p,q\nq,q\nq,q\n");
+    folder.write("list", "it's $HOME\x1b\n");
+    let summary =
+        folder.run("hideseek build --graph g --directed --sources -p --targets @list").stderr;
+    for part in ["3 nodes and 2 arcs", "1 parallel edge merged, 2 loops", "1 source to 1 target"] {
+        assert!(summary.contains(part) && !summary.contains('\x1b'), "{summary}");
+    }
+    let words = summary.split("Try: hideseek-lookup").nth(1).unwrap();
+    assert_eq!(folder.stdout(&format!("printf '%s|' {words}")), "--|-p|it's $HOME\x1b|");
+}
+
+#[test]
+fn bench_takes_its_problem_from_a_named_table() {
+    let folder = Folder::new();
+    let bench = |options: &str| {
+        let fixed = "--kernels queue --threads 1 --trials 1 --json b.json";
+        folder.stdout(&format!("hideseek {options} {fixed}"));
+        let json: serde_json::Value = serde_json::from_str(&folder.read("b.json")).unwrap();
+        let result = &json["results"][0];
+        let pairs =
+            result["pairs_per_second"].as_f64().unwrap() * result["seconds"][0].as_f64().unwrap();
+        pairs.round() as u64
+    };
+    folder.stdout("hideseek build --generate roads:5 --sources 0..3 -t g");
+    folder.stdout("hideseek build --moves x+3,x-1 --ceiling 49");
+    assert_eq!(bench("bench -t g"), 3 * 25);
+    assert_eq!(bench("-t g bench --sources 7"), 25);
+    assert_eq!(bench("bench -t hideseek.table"), 50 * 50);
+    assert_eq!(bench("bench -t hideseek.table --max 9"), 10 * 10);
+    assert_eq!(bench("bench --max 59"), 60 * 60);
+    folder.assert_fails("hideseek bench -t g --max 9", 2, &["is for a graph"]);
+}

@@ -71,6 +71,8 @@ impl Reader {
 }
 
 impl Sink for Reader {
+    const ROLES: [&str; 2] = ["the source", "the target"];
+
     #[inline]
     fn row(&mut self, row: &Row) -> Result<(), Fault> {
         self.edges.add_plain(self.plain.drain(..));

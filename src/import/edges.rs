@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cost::Exact;
 use super::costs::Costs;
-use super::roster::{BYTES_BETWEEN_CHECKS, Roster};
+use super::roster::{BYTES_BETWEEN_CHECKS, Roster, whole};
 use super::{Cost, NodeList};
 use crate::Setting::Named;
 use crate::graph::NameKind;
@@ -111,7 +111,9 @@ impl Edges {
     #[inline]
     fn number(&mut self, name: &Name, place: u64) -> Result<u32, Fault> {
         let Some(NodeList(names)) = &self.listed else { return self.roster.ticket(name, place) };
-        let node = names.find(name).ok().flatten();
+        let find = |name: &Name| names.find(name).ok().flatten();
+        let respelled = || whole(&name.to_string()).filter(|_| self.are_numbers());
+        let node = find(name).or_else(|| find(&respelled()?.into()));
         node.ok_or_else(|| format!("{} is not in the list of nodes", name.shown()).into())
     }
 

@@ -3,25 +3,34 @@
 use foldhash::HashMap;
 
 use crate::graph::{Name, Names};
-use crate::rows::{Fault, is_missing};
+use crate::rows::{Fault, is_missing, parse_number, ungrouped};
 
 /// The memory is looked at whenever a list has grown by so many bytes.
 pub(super) const BYTES_BETWEEN_CHECKS: u64 = 16 << 20;
 /// About what a name takes beside its text, in a map that has just doubled.
 const BYTES_PER_NAME: u64 = 48;
+/// An integer below this is small, and so is one below a few times the number of names.
+const SMALL: usize = 1 << 20;
 
 /// The names so far, each with its ticket: the number of names that came before it.
 #[derive(Debug, Default)]
 pub(super) struct Roster {
     /// Those that are spelled as an integer prints, so that their text need not be kept.
     integers: HashMap<i64, u32>,
+    /// A short cut for small integers, as most ids are: for each its ticket plus 1, or 0.
+    small: Vec<u32>,
     texts: HashMap<Box<str>, u32>,
     text_bytes: u64,
-    /// Whether some name is neither a whole number nor a word for a missing one.
+    /// Whether some name is plainly text.
     has_words: bool,
-    has_numbers: bool,
-    /// The first word such as `NA`, after its place in the input.
-    first_missing: Option<(u64, String)>,
+    /// Whether some name is a whole number in another spelling, such as `17.0`.
+    has_spelled_numbers: bool,
+    /// Whether some name such as `1,000` or `1.234` is no whole number as it stands.
+    has_grouped: bool,
+    /// The place of the first name such as `NA`, and what to say if it stands among numbers.
+    first_missing: Option<(u64, Fault)>,
+    /// The same for one such as `1,000` or `1.000`, among bare integers.
+    first_grouped: Option<(u64, Fault)>,
 }
 
 impl Roster {
@@ -35,7 +44,9 @@ impl Roster {
     }
 
     pub fn are_numbers(&self) -> bool {
-        self.has_numbers && !self.has_words
+        (self.has_spelled_numbers || !self.integers.is_empty())
+            && !self.has_words
+            && !self.has_grouped
     }
 
     pub fn contains(&self, name: &Name) -> bool {
@@ -55,20 +66,36 @@ impl Roster {
 
     #[inline]
     pub fn ticket_of_integer(&mut self, value: i64) -> u32 {
+        let known = usize::try_from(value).ok().and_then(|value| self.small.get(value));
+        known.and_then(|it| it.checked_sub(1)).unwrap_or_else(|| self.look_up(value))
+    }
+
+    fn look_up(&mut self, value: i64) -> u32 {
         let next = self.len() as u32;
-        self.has_numbers = true;
-        *self.integers.entry(value).or_insert(next)
+        let ticket = *self.integers.entry(value).or_insert(next);
+        if let Some(value) = usize::try_from(value).ok().filter(|&it| it < SMALL + 4 * self.len()) {
+            self.small.resize(self.small.len().max(value + 1), 0);
+            self.small[value] = ticket + 1;
+        }
+        ticket
     }
 
     fn enrol(&mut self, text: &str, place: u64) -> Result<u32, Fault> {
         if text.is_empty() {
             return Err("a name is empty".into());
-        } else if Name::from(text).as_integer().is_some() {
-            self.has_numbers = true;
-        } else if is_missing(text.as_bytes()) {
-            self.first_missing.get_or_insert_with(|| (place, text.to_owned()));
-        } else {
-            self.has_words = true;
+        }
+        let (is_whole, is_missing) = (whole(text).is_some(), is_missing(text.as_bytes()));
+        let is_grouped = !self.has_words && !text.contains('_') && ungrouped(text).is_some();
+        self.has_spelled_numbers |= is_whole;
+        self.has_grouped |= is_grouped && !is_whole;
+        self.has_words |= !is_whole && !is_missing && !is_grouped;
+        if is_missing {
+            let reason =
+                || format!("`{text}` is a missing value, since all other names are numbers");
+            self.first_missing.get_or_insert_with(|| (place, reason().into()));
+        } else if is_grouped {
+            let reason = || format!("`{text}` may be a number in groups; write its digits alone");
+            self.first_grouped.get_or_insert_with(|| (place, reason().into()));
         }
         let ticket = self.len() as u32;
         self.text_bytes += text.len() as u64;
@@ -79,18 +106,15 @@ impl Roster {
     /// The names in the order of their tickets: all integers, or all text.
     pub fn into_list(self) -> Result<Vec<Name<'static>>, (u64, Fault)> {
         let (are_numbers, mut names) = (self.are_numbers(), vec![Name::Integer(0); self.len()]);
-        if let Some((place, word)) = self.first_missing.filter(|_| are_numbers) {
-            let reason = format!("`{word}` is a missing value, since all other names are numbers");
-            return Err((place, reason.into()));
-        }
+        let grouped = self.first_grouped.filter(|_| !self.has_words && !self.integers.is_empty());
+        self.first_missing.filter(|_| are_numbers).or(grouped).map_or(Ok(()), Err)?;
         for (value, ticket) in self.integers {
             names[ticket as usize] =
                 if are_numbers { value.into() } else { value.to_string().into() };
         }
         for (text, ticket) in self.texts {
-            let name = Name::from(text.into_string());
-            names[ticket as usize] =
-                name.as_integer().filter(|_| are_numbers).map_or(name, Name::from);
+            let number = are_numbers.then(|| whole(&text)).flatten();
+            names[ticket as usize] = number.map_or_else(|| text.into_string().into(), Name::from);
         }
         Ok(names)
     }
@@ -114,6 +138,12 @@ impl Roster {
         }
         Ok((index(ordered.into_iter()), node_of))
     }
+}
+
+/// The whole number that a name is. R and NumPy write some as `1e+05`.
+pub(super) fn whole(text: &str) -> Option<i64> {
+    let in_powers = || parse_number(text).ok()?.try_into().ok();
+    Name::from(text).as_integer().or_else(|| text.contains("e+").then(in_powers)?)
 }
 
 /// The integer that prints as `name`, or else its text.

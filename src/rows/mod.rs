@@ -73,6 +73,9 @@ pub(crate) enum Whole<'a> {
 
 /// Takes the rows of a chunk, in order.
 pub(crate) trait Sink {
+    /// What messages call the two cells.
+    const ROLES: [&str; 2] = ROLES;
+
     /// Takes a row, or says what is wrong with it.
     fn row(&mut self, row: &Row) -> Result<(), Fault>;
 
@@ -163,9 +166,9 @@ impl Shape {
 impl Row<'_> {
     /// Gives the row to `sink`, unless it lacks its source or its target.
     #[inline(always)]
-    fn pass(&self, text: &[u8], sink: &mut impl Sink) -> Result<(), Fault> {
+    fn pass<S: Sink>(&self, text: &[u8], sink: &mut S) -> Result<(), Fault> {
         match self.cells[..2].iter().position(|cell| cell.text.is_empty()) {
-            Some(role) => Err(Fault::missing(ROLES[role], text)),
+            Some(role) => Err(Fault::missing(S::ROLES[role], text)),
             None => sink.row(self),
         }
     }

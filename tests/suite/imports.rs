@@ -113,7 +113,8 @@ fn a_fault_names_its_line_and_leaves_the_old_table() {
     let cases = [
         ("g", "4 5\n5 6\n", "", "say which, with --directed or --undirected"),
         ("g", "u,v,w\n4,5,6\n", "--directed", "g, line 2: there are 3 columns"),
-        ("g", "u,v\np,q\n,r\n", "--directed", "g, line 3: "),
+        ("g", "u,v\np,q\n,r\n", "--directed", "g, line 3: the source is missing"),
+        ("g", "u;v\n1;2\n2;1.000\n", "--directed", "line 3: `1.000` may be a number in groups"),
         ("g", "u,v\n4,5\n5,6\n6,nan\n", "--directed", "line 4: `nan` is a missing value"),
         ("g", "cat,dog\np,q\n", "--directed", "line 1: `cat,dog` may be a header or a row"),
         ("g", "# nothing\n", "--directed", "there is no edge in g"),
@@ -205,6 +206,9 @@ fn nodes_are_rising_integers_or_text_as_first_seen_or_as_listed() {
     };
     let order = |text, list| names(&read(text, list).unwrap());
     assert_eq!(order("30 4\n-2 30.0\n", None), "-2 4 30");
+    assert_eq!(order("1e+05 4\n3.000000e+00 100000\n", None), "3 4 100000");
+    assert_eq!(order("1e+05 4\n", Some("100000\n4\n")), "100000 4");
+    assert_eq!(order("2.000 1.000\n", None), "1 2");
     assert_eq!(order("z y\nx y\n", None), r#""z" "y" "x""#);
     assert_eq!(order("9 8\n8.0 07\n6 9\n", None), r#""9" "8" "8.0" "07" "6""#);
     assert_eq!(order("4 9\n", Some("# all\n9\n\n7.0\n4\n")), "9 7 4");

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// So many arcs are put in their places together.
+const BATCH: usize = 512;
+
 /// Compressed sparse rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Adjacency {
@@ -25,15 +28,28 @@ impl Adjacency {
         (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
         let mut heads = vec![0; starts[nodes + 1] as usize];
         let mut costs = if is_uniform { vec![first_cost] } else { vec![0; heads.len()] };
-        // Each node's cursor lies one place on, so that it ends as the start of the next node.
-        arcs.for_each(|(tail, head, cost)| {
-            let cursor = &mut starts[tail as usize + 1];
-            heads[*cursor as usize] = head;
-            if !is_uniform {
-                costs[*cursor as usize] = cost;
+        // Finding a batch's places before filling them lets the misses of the cache overlap.
+        let mut place = |batch: &mut Vec<(u32, u32, u64)>| {
+            for (tail, ..) in batch.iter_mut() {
+                // Each node's cursor lies one place on, so it ends as the start of the next node.
+                let cursor = &mut starts[*tail as usize + 1];
+                *tail = std::mem::replace(cursor, *cursor + 1);
             }
-            *cursor += 1;
+            for (arc, head, cost) in batch.drain(..) {
+                heads[arc as usize] = head;
+                if !is_uniform {
+                    costs[arc as usize] = cost;
+                }
+            }
+        };
+        let mut batch = Vec::with_capacity(BATCH);
+        arcs.for_each(|arc| {
+            batch.push(arc);
+            if batch.len() == BATCH {
+                place(&mut batch);
+            }
         });
+        place(&mut batch);
         starts.pop();
         Self { starts, heads, costs }
     }

@@ -97,8 +97,8 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
         note(format_args!("  only from {sources} to {}", counted(targets.len() as u64, "target")));
     }
     note(format_args!(
-        "  {} pairs in {seconds:.2} s, {:.2e} pairs/s",
-        HumanCount(pairs),
+        "  {} in {seconds:.2} s, {:.2e} pairs/s",
+        counted(pairs, "pair"),
         pairs as f64 / seconds
     ));
     note(format_args!("  {}, stored as {storage}", ByteSize(bytes)));

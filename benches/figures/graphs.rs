@@ -52,7 +52,7 @@ pub fn shapes(lab: &Lab) {
     let grid = (0..142 * 141)
         .flat_map(|node| [(node, node + 142), (node, node + u32::from(node % 142 < 141))]);
     let islands = random(1 << 16, 1 << 17).map(|(a, b)| (a, a / 8 * 8 + b % 8));
-    let shapes: [(&str, &str, Vec<(u32, u32)>); 9] = [
+    let shapes: [(_, _, Vec<_>); 9] = [
         ("chain", "--undirected --unweighted", (1..20_000).map(|node| (node - 1, node)).collect()),
         (
             "one-way-chain",

@@ -30,6 +30,8 @@ pub(super) fn read(import: &Import, input: Opened) -> Result<Network> {
         unexplained,
         first_error: None,
     };
+    let is_bare = import.header.is_none() && shape.columns.names.is_empty() && !is_explained;
+    reader.edges.doubted = is_bare.then(|| shape.name.clone());
     // Semicolons are what spreadsheets use where the comma is the decimal mark.
     reader.edges.costs.may_have_commas =
         matches!(&shape.form, Form::Delimited(grid) if grid.separator == b';');

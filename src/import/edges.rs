@@ -6,8 +6,8 @@ use super::cost::Exact;
 use super::costs::Costs;
 use super::roster::{BYTES_BETWEEN_CHECKS, Roster, whole};
 use super::{Cost, NodeList};
-use crate::Setting::Named;
-use crate::graph::NameKind;
+use crate::Setting::{Named, Off};
+use crate::graph::{NameKind, Names};
 use crate::rows::Fault;
 use crate::{Error, Name, Network, Result};
 
@@ -40,6 +40,8 @@ pub struct Edges {
     pub(super) last_came_first: bool,
     /// The size at which the memory was last looked at.
     checked_bytes: u64,
+    /// The file, if nothing says that its first row is an edge.
+    pub(super) doubted: Option<String>,
 }
 
 impl Edges {
@@ -150,7 +152,7 @@ impl Edges {
         locate: impl Fn(u64, Fault) -> Error,
     ) -> Result<Network> {
         self.admit()?;
-        let Self { listed, roster, mut ends, mut costs, last_came_first, .. } = self;
+        let Self { listed, roster, mut ends, mut costs, last_came_first, doubted, .. } = self;
         let located = |(place, fault)| locate(place, fault);
         let names = match listed {
             Some(NodeList(names)) => names,
@@ -161,6 +163,9 @@ impl Edges {
                 Arc::new(names)
             }
         };
+        if let Some(file) = doubted.filter(|_| !last_came_first) {
+            refuse_size_line(&file, &names, &ends)?;
+        }
         if costs.len() == ends.len() {
             costs.settle_marks().map_err(located)?;
             return costs.into_network(decimals, |places, units| {
@@ -173,6 +178,20 @@ impl Edges {
         }
         Network::new(names, ends.iter().map(|&[from, to]| (from, to, 1)), 0, directed)
     }
+}
+
+/// A contest's input starts with the numbers of nodes and edges, which look like an edge.
+fn refuse_size_line(file: &str, names: &Names, ends: &[[u32; 2]]) -> Result<()> {
+    let number = |node: &u32| names.name(*node).ok()?.as_integer();
+    let Some(([nodes, edges], rest @ [_, ..])) = ends.split_first() else { return Ok(()) };
+    let (Some(nodes), Some(edges)) = (number(nodes), number(edges)) else { return Ok(()) };
+    let is_counted = |node| number(node).is_some_and(|name| (0..=nodes).contains(&name));
+    if edges != rest.len() as i64 || !rest.as_flattened().iter().all(is_counted) {
+        return Ok(());
+    }
+    let cause = format!("`{nodes} {edges}` may be an edge, or the numbers of nodes and edges");
+    let fault = Fault::advised(cause, "remove it, or add {} if it is an edge", [Off("header")]);
+    Err(fault.at(file, "row", 1))
 }
 
 fn at_element(index: u64, fault: Fault) -> Error {

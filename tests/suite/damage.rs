@@ -2,14 +2,14 @@
 
 use std::fs;
 
-use hideseek::{Coverage, Error, Region, Sample, Table};
+use hideseek::{Build, Coverage, Edges, Error, NodeSet, Region, Sample, Table};
 use proptest::prelude::*;
 
 use crate::support::{Folder, classic, in_repo, seeded};
 
-fn all_pairs(table: &Table) -> impl Iterator<Item = (u32, u32)> + use<> {
-    let side = table.max() + 1;
-    (0..side * side).map(move |pair| (pair / side, pair % side))
+fn all_pairs(table: &Table) -> impl Iterator<Item = (u32, u32)> {
+    let targets = table.targets().unwrap();
+    table.sources().unwrap().iter().flat_map(|n| targets.iter().map(move |k| (n, k)))
 }
 
 /// Asserts that `damaged` is found out, and that until then it answers as `intact` does.
@@ -23,23 +23,99 @@ fn assert_harmless(folder: &Folder, intact: &Table, damaged: &[u8], stride: usiz
             if let Ok(answer) = table.get(n, k) {
                 assert_eq!(answer, intact.get(n, k).unwrap());
             }
+            if intact.is_graph()
+                && let Ok(route) =
+                    table.route(n, k).and_then(Iterator::collect::<Result<Vec<_>, _>>)
+            {
+                assert!(route.into_iter().eq(intact.route(n, k).unwrap().flatten()));
+            }
         }
-        table.stats(&Region::default(), &())
+        for node in 0..intact.nodes() {
+            let name = intact.name(node).unwrap();
+            assert!(table.name(node).ok().is_none_or(|found| found == name));
+            let found = table.node(name);
+            assert!(matches!(found, Err(Error::Damaged { .. })) || found.unwrap() == node);
+        }
+        table.verify(Coverage::Sample { seed: 0 }, &())
     });
     assert!(error.unwrap_err().to_string().contains("damaged.table"));
 }
 
+/// A table that has every array of format 2: text names, costs, one-way arcs and listed sides.
+fn small_graph() -> Build {
+    let mut edges = Edges::default();
+    for (from, to, cost) in
+        [("a", "b", 2), ("b", "c", 3), ("a", "c", 5), ("c", "d", 1), ("e", "a", 9)]
+    {
+        edges.push_with_cost(from, to, cost).unwrap();
+    }
+    let (sources, targets) = (NodeSet::of(["e", "a", "c"]), NodeSet::of(["d", "a", "c", "e"]));
+    Build {
+        graph: Some(edges.into_network(Some(true), None).unwrap()),
+        sources,
+        targets,
+        ..classic(0)
+    }
+}
+
 #[test]
 fn every_flipped_bit_and_every_cut_is_caught() {
-    let folder = Folder::new();
-    let bytes = folder.bytes_of(&classic(11));
-    let intact = Table::open(folder.table_path()).unwrap();
-    for bit in 0..8 * bytes.len() {
-        let mut damaged = bytes.clone();
-        damaged[bit / 8] ^= 1 << (bit % 8);
-        assert_harmless(&folder, &intact, &damaged, 1);
+    for build in [classic(11), small_graph()] {
+        let folder = Folder::new();
+        let bytes = folder.bytes_of(&build);
+        let intact = Table::open(folder.table_path()).unwrap();
+        for bit in 0..8 * bytes.len() {
+            let mut damaged = bytes.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            assert_harmless(&folder, &intact, &damaged, 1);
+        }
+        (0..bytes.len()).for_each(|len| assert_harmless(&folder, &intact, &bytes[..len], 1));
     }
-    (0..bytes.len()).for_each(|len| assert_harmless(&folder, &intact, &bytes[..len], 1));
+}
+
+/// Makes every checksum of a table of one tile right again, as `docs/format.md` says.
+fn reseal_tiles(bytes: &mut [u8], intact: &[u8]) {
+    let mut seal = |covered: std::ops::Range<usize>| {
+        let checksum = crc32fast::hash(&bytes[covered.clone()]);
+        bytes[covered.end..][..4].copy_from_slice(&checksum.to_le_bytes());
+    };
+    let directory = header_len(intact);
+    seal(0..directory - 4);
+    let mut start = directory + 16;
+    for len in intact[72..184].as_chunks().0.iter().map(|&len| u64::from_le_bytes(len) as usize) {
+        if len > 0 {
+            seal(start..start + len);
+            start += len + 4;
+        }
+    }
+    let checksum = crc32fast::hash(&[&bytes[start..], &bytes[directory..][..12], &[0; 8]].concat());
+    bytes[directory + 12..][..4].copy_from_slice(&checksum.to_le_bytes());
+}
+
+#[test]
+fn a_graph_of_nonsense_with_valid_checksums_cannot_panic() {
+    let folder = Folder::new();
+    let intact = folder.bytes_of(&small_graph());
+    let mut unchanged = intact.clone();
+    reseal_tiles(&mut unchanged, &intact);
+    assert!(unchanged == intact);
+    let mut opened = 0;
+    for (at, byte) in (16..intact.len()).flat_map(|at| [0, 1, 2, 64, 255].map(|byte| (at, byte))) {
+        let mut bytes = intact.clone();
+        bytes[at] = byte;
+        reseal_tiles(&mut bytes, &intact);
+        fs::remove_file(folder.table_path()).unwrap();
+        folder.write("hideseek.table", bytes);
+        let Ok(table) = Table::open(folder.table_path()) else { continue };
+        opened += 1;
+        for (n, k) in (0..25).map(|pair| (pair / 5, pair % 5)) {
+            let _ = (table.route(n, k).map(Iterator::count), table.name(n), table.node("c"));
+        }
+        let _ = (table.stats(&Region::default(), &()), table.verify(Coverage::Full, &()));
+        let _ =
+            Sample { count: 2, balance: true, threads: Some(1), ..Sample::default() }.draw(&table);
+    }
+    assert!(opened > intact.len());
 }
 
 fn golden() -> impl Strategy<Value = std::path::PathBuf> {

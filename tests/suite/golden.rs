@@ -1,6 +1,6 @@
 //! Tables that an earlier build wrote. They are never regenerated: a later release must read them.
 
-use hideseek::{Coverage, Storage, Table};
+use hideseek::{Build, Coverage, Generator, Import, Input, NodeSet, Storage, Table};
 
 use crate::naive::{self, CLASSIC, step};
 use crate::support::{Folder, classic, in_repo, with_moves};
@@ -36,4 +36,29 @@ fn tables_of_runs_keep_their_bytes() {
     // The length and the CRC-32 of the default table that release 0.1.0 writes.
     let default = Folder::new().bytes_of(&classic(100_000));
     assert_eq!((default.len(), crc32fast::hash(&default)), (13_294_505, 667_953_659));
+}
+
+#[test]
+fn tables_of_tiles_keep_their_bytes_and_their_answers() {
+    let import = Import { directed: Some(false), cost: Some("km".to_owned()), ..Import::default() };
+    let ferries = import.read(Input::open(in_repo("data/graphs/ferries.csv")).unwrap()).unwrap();
+    let roads = "roads:12".parse::<Generator>().unwrap().generate(1).unwrap();
+    let goldens = [
+        ("names", Build { graph: Some(ferries), ..classic(0) }),
+        ("mirrored", Build { graph: Some(roads), ..classic(0) }),
+        (
+            "rectangle",
+            Build {
+                targets: NodeSet::Range(30..=99),
+                ..with_moves("x+4,x-6:3,x*3,x/2", Some(120), 100)
+            },
+        ),
+    ];
+    for (name, build) in goldens {
+        let path = in_repo(&format!("data/golden/graph-{name}.table"));
+        assert!(Folder::new().bytes_of(&build) == std::fs::read(&path).unwrap(), "{name}");
+        let table = Table::open(path).unwrap();
+        assert_eq!((table.format_version(), table.storage()), (2, Storage::Tiles));
+        table.verify(Coverage::Full, &()).unwrap();
+    }
 }

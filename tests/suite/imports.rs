@@ -326,3 +326,13 @@ fn bench_takes_its_problem_from_a_named_table() {
     assert_eq!(bench("bench --max 59"), 60 * 60);
     folder.assert_fails("hideseek bench -t g --max 9", 2, &["is for a graph"]);
 }
+
+#[test]
+fn a_contests_size_line_is_not_taken_for_an_edge() {
+    let folder = Folder::new();
+    folder.write("sized", "4 3\n1 2\n2 3\n1 4\n");
+    let build = "hideseek build --undirected --force --graph";
+    folder.assert_fails(&format!("{build} sized"), 1, &["`4 3`", "--no-header"]);
+    folder.stdout(&format!("{build} sized --no-header"));
+    folder.stdout(&format!("echo 5 1 | cat sized - | {build} -"));
+}

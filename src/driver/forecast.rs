@@ -23,6 +23,9 @@ use crate::{Kernel, Limit, Remedy, Result, Setting, SimdLevel, Storage};
 const QUICK_ARCS: usize = 1 << 24;
 /// The `max` of the smaller table that stands in for such a graph.
 const STAND_IN_MAX: u32 = 1 << 16;
+/// The strips of tiles that an estimate goes by, for the real table and for a stand-in.
+const SAMPLED_STRIPS: usize = 16;
+const STAND_IN_STRIPS: usize = 2;
 /// The memory that a plain search and the look at its row take for each node.
 const SEARCH_BYTES: u64 = 32;
 
@@ -87,7 +90,7 @@ impl Request<'_> {
             }
             _ => {
                 self.require_size(grid_of(self.contents, self.graph).0.directory_len(), true)?;
-                let (pool, work) = self.tiles(self.contents, self.graph, pool)?;
+                let (pool, work) = self.tiles(self.contents, self.graph, pool, SAMPLED_STRIPS)?;
                 (pool, Box::new(work) as _)
             }
         };
@@ -135,12 +138,13 @@ impl Request<'_> {
         contents: &Contents,
         graph: &Graph,
         pool: ThreadPool,
+        sampled: usize,
     ) -> Result<(ThreadPool, TileWork)> {
         let mut work = pool.install(|| TileWork::new(contents, graph, self.pick, self.simd))?;
         let fewer = self.affordable_threads(work.estimate().memory)?;
         let pool =
             if fewer < pool.current_num_threads() { thread_pool(Some(fewer))? } else { pool };
-        pool.install(|| work.sample(contents, &()))
+        pool.install(|| work.sample(contents, sampled))
             .map_err(|it| it.into_error(contents, work.course()))?;
         Ok((pool, work))
     }
@@ -163,7 +167,7 @@ impl Request<'_> {
             ..*self.contents
         };
         let any_kernel = Request { pick: &Pick::Own(Kernel::Auto), ..*self };
-        let bytes = any_kernel.tiles(&contents, &graph, pool)?.1.estimate().bytes;
+        let bytes = any_kernel.tiles(&contents, &graph, pool, STAND_IN_STRIPS)?.1.estimate().bytes;
         Ok(Weighed { graph, bytes, is_tiled: true })
     }
 

@@ -20,9 +20,7 @@ use crate::table::tiles::{self, Grid, Tiled};
 use crate::table::{Blocks, Contents, Header, Shape, Unfit};
 use crate::{Cell, Kernel, Limit, Nodes, Progress, Result, SimdLevel, Storage};
 
-/// The strips that stand in for the others in the estimate. They are kept, and not searched again.
-const MOST_SAMPLED: usize = 16;
-/// A large graph gets fewer, down to two, so that a refusal comes soon: as many as fit in these arcs.
+/// A large graph samples only as many strips as fit in these arcs, so that a refusal comes soon.
 const SAMPLED_ARCS: usize = 1 << 24;
 /// The plain searches in each direction: one for each so many sources, up to the most.
 const SOURCES_PER_WITNESS: u32 = 8;
@@ -105,15 +103,15 @@ impl TileWork {
     }
 
     /// Makes the plain searches and a few strips on the current rayon pool, and estimates the rest.
-    /// Until then, the estimate has the least size, and the memory of one thread.
-    pub fn sample(&mut self, contents: &Contents, progress: &dyn Progress) -> Result<(), Setback> {
+    /// The strips are kept. Until then, the estimate has the least size, and the memory of one thread.
+    pub fn sample(&mut self, contents: &Contents, most_strips: usize) -> Result<(), Setback> {
         self.hear_witnesses(contents)?;
         let (grid, busy) = (self.grid, Stopwatch::default());
-        let count = (SAMPLED_ARCS / self.course.graph.arcs_per_search()).clamp(2, MOST_SAMPLED);
+        let count = (SAMPLED_ARCS / self.course.graph.arcs_per_search()).clamp(2, most_strips);
         let count = grid.strips().min(count as u32);
         let strips = (0..count).into_par_iter().map(|part| {
             let strip = grid.strips() - 1 - (2 * part + 1) * grid.strips() / (2 * count);
-            busy.time(|| Ok((strip, self.strip(strip, progress, &Stopwatch::default())?)))
+            busy.time(|| Ok((strip, self.strip(strip, &(), &Stopwatch::default())?)))
         });
         let strips: Vec<Result<_, Setback>> = strips.collect();
         let strips: HashMap<u32, Blocks> = strips.into_iter().collect::<Result<_, _>>()?;

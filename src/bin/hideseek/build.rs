@@ -1,6 +1,7 @@
 //! `hideseek build`
 
 use std::path::Path;
+use std::time::Instant;
 
 use bytesize::ByteSize;
 use hideseek::{Build, Kernel, Name, Network, Nodes, Report, SimdLevel};
@@ -51,6 +52,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
+        let started = Instant::now();
         let build = Build {
             kernel: self.kernel,
             threads: self.threads.count,
@@ -72,7 +74,9 @@ impl Args {
                 ByteSize(estimate.memory),
             ));
         }
-        let report = plan.run(&bar)?;
+        let mut report = plan.run(&bar)?;
+        // The user has also waited for the graph to be read.
+        report.elapsed = started.elapsed();
         let sides = build.sides()?;
         summarize(&build, &sides, &report, &table.path);
         suggest_lookup(&build, &sides, &table.path);

@@ -7,19 +7,21 @@ import datetime
 import decimal
 import json
 import os
+import random
 import re
-import struct
 import subprocess
 import sys
 import tempfile
 import unittest
-import zlib
 from pathlib import Path
 
 import duckdb
+import networkx
 import numpy
 import pandas
 import pyarrow.parquet
+import scipy.sparse.csgraph
+from table_reader import open_table
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARIES = Path(sys.argv.pop(1)).resolve()
@@ -50,37 +52,32 @@ def frame_rows(frame):
     return [tuple(None if pandas.isna(value) else value for value in row) for row in rows]
 
 
-def read_pair(file, n, k):
-    """One answer from a table's bytes, by docs/format.md alone."""
-    magic, version, body_length = struct.unpack_from("<8sII", file)
-    assert (magic, version) == (b"HIDESEEK", 1)
-    assert struct.unpack_from("<I", file, 16 + body_length) == (
-        zlib.crc32(file[: 16 + body_length]),
-    )
-    length, largest, transposed, split, lines_log2 = struct.unpack_from("<QI?BB", file, 16)
-    assert length == len(file)
+NAMINGS = {
+    "counted": lambda node: node - 3,
+    "integers": lambda node: (node - 20) * 7**19,
+    "text": lambda node: ['=1+"{}"', "a,\t{}", "two\nlines {}", "#é{}"][node % 4].format(node),
+}
 
-    index, line = (k, n) if transposed else (n, k)
-    band_bits = max((index | 1).bit_length() - 1 - split, 0)
-    band = (band_bits << split) + (index >> band_bits)
-    block = band * ((largest >> lines_log2) + 1) + (line >> lines_log2)
-    entry = file[20 + body_length + 40 * block :][:40]
-    offset, *bases, w1, w2, w3, runs, checksum = struct.unpack("<QQqQBBBBI", entry)
-    first_line = line >> lines_log2 << lines_log2
-    lines = min(1 << lines_log2, largest + 1 - first_line)
-    record_bits = (runs - 1) * band_bits + runs * (w1 + w2 + w3)
-    records = file[offset : offset + (lines * record_bits + 7) // 8]
-    assert checksum == zlib.crc32(records + entry[:36] + struct.pack("<Q", block))
 
-    bits = int.from_bytes(records, "little") >> (line - first_line) * record_bits
-    starts = [0] + [(bits >> run * band_bits) % 2**band_bits for run in range(runs - 1)]
-    within = index % 2**band_bits
-    chosen = max(run for run in range(runs) if starts[run] <= within)
-    bits >>= (runs - 1) * band_bits + chosen * (w1 + w2 + w3)
-    distance = bases[0] + bits % 2**w1
-    slope = bases[1] + (bits >> w1) % 2**w2
-    ways = bases[2] + (bits >> w1 + w2) % 2**w3
-    return (n, k, distance + slope * (within - starts[chosen]) if ways else None, ways)
+def built_graph(naming, is_directed, places=0, options=""):
+    """Builds the table of a seeded graph with ties and islands. Its costs are in whole units."""
+    graph = networkx.gnm_random_graph(90, 170, seed=places, directed=is_directed)
+    graph = networkx.relabel_nodes(graph, NAMINGS[naming])
+    costs = random.Random(1)
+    with open("edges.jsonl", "w") as file:
+        for u, v, edge in graph.edges(data=True):
+            edge["weight"] = costs.randint(1, 3)
+            print(json.dumps({"u": u, "v": v, "w": edge["weight"] / 10**places}), file=file)
+        # Loops are ignored, and name the nodes that have no edge.
+        file.writelines(json.dumps({"u": u, "v": u, "w": 1}) + "\n" for u in graph)
+    direction = "--directed" if is_directed else "--undirected"
+    run(f"hideseek build --force --graph edges.jsonl --cost w {direction} {options}")
+    return graph
+
+
+def exported(fields):
+    lines = run(f"hideseek export --format jsonl --fields {fields}").splitlines()
+    return [tuple(json.loads(line).values()) for line in lines]
 
 
 class Readers(unittest.TestCase):
@@ -93,7 +90,11 @@ class Readers(unittest.TestCase):
     def tables(self):
         """Each way of storing, and then distances past 2^32 with ways past 2^63."""
         run("hideseek build -t wide.table --max 92 --moves x+1:500000000,x+2:1000000000")
-        return [*sorted((ROOT / "data" / "golden").glob("*.table")), "wide.table"]
+        golden = ROOT / "data" / "golden"
+        return [
+            *(golden / f"{name}.table" for name in ["cells", "runs", "transposed"]),
+            "wide.table",
+        ]
 
     def test_rows(self):
         pairs = [(n, k) for n in range(40) for k in range(3, 93)]
@@ -211,10 +212,76 @@ class Readers(unittest.TestCase):
 
     def test_the_format_page_is_enough_to_read_a_table(self):
         for table in self.tables():
-            file = Path(table).read_bytes()
-            side = struct.unpack_from("<I", file, 24)[0] + 1
+            reader = open_table(Path(table).read_bytes())
+            side = reader.max + 1
             pairs = [divmod(pair, side) for pair in range(0, side * side, 13)]
-            self.assertEqual([read_pair(file, *pair) for pair in pairs], looked_up(table, pairs))
+            self.assertEqual([(*it, *reader.get(*it)) for it in pairs], looked_up(table, pairs))
+
+    def test_the_format_page_is_enough_to_read_a_graph(self):
+        Path("few").write_text("40\n-2\n7\n")
+        shapes = set()
+        for naming, is_directed, options in [
+            ("text", False, ""),
+            ("integers", True, ""),
+            ("counted", True, "--sources @few"),
+            ("counted", False, "--sources 5..80 --targets @few"),
+        ]:
+            graph = built_graph(naming, is_directed, 1, options)
+            reader = open_table(Path("hideseek.table").read_bytes())
+            shapes.add((reader.kind, reader.mirrored, reader.transposed, reader.lanes < 64))
+            node = {name: reader.node(name) for name in graph}
+            rows = exported("distance,ways")
+            listed = [(n, k) for n in reader.listed(0) for k in reader.listed(1)]
+            self.assertEqual([(node[n], node[k]) for n, k, *_ in rows], listed)
+            for n, k, distance, ways in rows[::7]:
+                units = None if distance is None else round(distance * 10**reader.decimals)
+                self.assertEqual(reader.get(node[n], node[k]), (units, ways))
+            arcs = graph.to_directed().edges(data="weight")
+            self.assertEqual(reader.arcs(), sorted((node[u], node[v], w) for u, v, w in arcs))
+        self.assertEqual(
+            [set(values) for values in zip(*shapes)], [{0, 1, 2}] + 3 * [{False, True}]
+        )
+
+    def test_graphs_agree_with_scipy_and_networkx(self):
+        for places, naming in enumerate(NAMINGS):
+            graph = built_graph(naming, places != 1, places)
+            rows = exported("ways,route")
+            for n, k, ways, route in rows:
+                routes = [[]]
+                if has_path := networkx.has_path(graph, n, k):
+                    routes = list(networkx.all_shortest_paths(graph, n, k, "weight"))
+                self.assertEqual(ways, len(routes) if has_path else 0)
+                self.assertIn(route, routes)
+            order = [k for _, k, *_ in rows[: len(graph)]]
+            expected = scipy.sparse.csgraph.dijkstra(networkx.to_numpy_array(graph, order))
+            run("hideseek export -o m.npy")
+            matrix = numpy.load("m.npy")
+            self.assertEqual(matrix.dtype, "float64" if places else "int32")
+            expected = expected / 10**places if places else numpy.nan_to_num(expected, posinf=-1)
+            self.assertEqual(matrix.tolist(), expected.tolist())
+
+    def test_rows_of_graphs(self):
+        for places, naming in enumerate(NAMINGS):
+            graph = built_graph(naming, True, places)
+            expected = exported("distance,route")
+            for name in ["e.csv", "e.tsv", "e.parquet"]:
+                run(f"hideseek export --verbatim --fields distance,route -o {name}")
+            self.assertEqual(duckdb.sql("select * from 'e.parquet'").fetchall(), expected)
+            for frame in [
+                pandas.read_csv("e.csv", dtype={"route": str}),
+                pandas.read_csv("e.tsv", sep="\t", dtype={"route": str}),
+                pandas.read_parquet("e.parquet"),
+                pandas.read_parquet("e.parquet", engine="fastparquet"),
+            ]:
+                routes = frame.pop("route")
+                self.assertEqual(list(frame.columns), ["source", "target", "distance"])
+                self.assertEqual(frame_rows(frame), [row[:3] for row in expected])
+                if naming == "text":
+                    routes = [json.loads(it) if isinstance(it, str) else list(it) for it in routes]
+                    self.assertEqual(routes, [row[3] for row in expected])
+            metadata = pyarrow.parquet.read_metadata("e.parquet").metadata
+            self.assertEqual(int(metadata[b"hideseek.arcs"]), graph.number_of_edges())
+            self.assertNotIn(b"hideseek.moves", metadata)
 
     def test_the_datasets_page_runs(self):
         page = (ROOT / "docs" / "datasets.md").read_text()

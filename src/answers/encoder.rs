@@ -4,7 +4,7 @@ use std::io;
 
 use crate::formats::{Batch, Encoded, Kept, Printer, Schema, Writer};
 use crate::support::stock::Stock;
-use crate::{Cell, Error, Field, Format, Result, Setting, Table};
+use crate::{Cell, Error, Field, Format, Result, Rules, Setting, Table};
 
 /// A row without a route weighs as much as so many positions of one.
 const ROW_WEIGHT: u64 = 4;
@@ -23,7 +23,7 @@ pub(crate) enum Rows {
 pub(crate) struct Encoder<'a> {
     table: &'a Table,
     schema: Schema,
-    /// The cost of the cheapest move, and the number of positions. Each bounds a route's length.
+    /// A cost that no arc is below, and the number of positions. Each bounds a route's length.
     least_cost: u64,
     positions: u64,
 }
@@ -46,8 +46,27 @@ impl Field {
     }
 }
 
+/// What a Parquet file says of the table that its answers are from.
+fn metadata(table: &Table) -> Vec<(&'static str, String)> {
+    if table.is_graph() {
+        return vec![
+            ("hideseek.nodes", table.nodes().to_string()),
+            ("hideseek.arcs", table.arcs().to_string()),
+            ("hideseek.directed", (!table.is_undirected()).to_string()),
+            ("hideseek.decimals", table.decimals().to_string()),
+        ];
+    }
+    let Rules { moves, ceiling } = table.rules();
+    vec![
+        ("hideseek.moves", moves.to_string()),
+        ("hideseek.ceiling", ceiling.map_or("none".to_owned(), |ceiling| ceiling.to_string())),
+        ("hideseek.max", table.max().to_string()),
+    ]
+}
+
 impl<'a> Encoder<'a> {
-    pub fn new(table: &'a Table, format: Format, fields: &[Field]) -> Result<Self> {
+    /// Unless `verbatim`, a name that a spreadsheet would run is written as text.
+    pub fn new(table: &'a Table, format: Format, fields: &[Field], verbatim: bool) -> Result<Self> {
         if format == Format::Npy {
             return Err(Error::advised(
                 "an .npy file is a matrix of N by K",
@@ -57,22 +76,19 @@ impl<'a> Encoder<'a> {
         }
         let (rules, positions) = (table.rules(), u64::from(table.header().search_ceiling) + 1);
         let costs = rules.moves.0.iter().map(|one| u64::from(one.cost));
-        // A graph's costs are not known without reading all its edges.
+        // Where a graph's costs differ, they are not known without reading all its edges.
         let (least_cost, most_cost) = match table.is_graph() {
-            true => (1, u64::MAX),
+            true => table.uniform_cost()?.map_or((0, u64::MAX), |cost| (cost, cost)),
             false => (costs.clone().min().unwrap_or(0), costs.max().unwrap_or(0)),
         };
-        let ceiling = rules.ceiling.map_or("none".to_owned(), |ceiling| ceiling.to_string());
         let schema = Schema {
+            table: table.clone(),
             format,
             fields: Field::choose(fields, table)?,
             kept: None,
+            verbatim,
             largest_distance: most_cost.saturating_mul(positions),
-            metadata: vec![
-                ("hideseek.moves", rules.moves.to_string()),
-                ("hideseek.ceiling", ceiling),
-                ("hideseek.max", table.max().to_string()),
-            ],
+            metadata: metadata(table),
             spare: Stock::new().into(),
         };
         Ok(Self { table, schema, least_cost, positions })
@@ -120,7 +136,7 @@ impl<'a> Encoder<'a> {
             && let Some(mut printer) = Printer::new(&self.schema, &batch)
         {
             self.table.steady(|| {
-                self.table.for_each_batch(&batch.pairs, |_, cells| printer.push(cells))
+                self.table.try_for_each_batch(&batch.pairs, |_, cells| printer.push(cells))
             })?;
             return Ok(Rows::Encoded(printer.finish()));
         }
@@ -139,18 +155,15 @@ impl<'a> Encoder<'a> {
 
     /// The same whatever its routes weigh.
     pub fn encode(&self, mut batch: Batch) -> Result<Encoded> {
-        if self.has_routes() {
-            self.table.steady(|| {
-                batch.pairs.iter().try_for_each(|&(n, k)| {
-                    for position in self.table.route(n, k)? {
-                        batch.routes.items.push(position?);
-                    }
-                    batch.routes.end_list();
-                    Ok(())
-                })
-            })?;
-        }
-        Ok(self.schema.encode(batch))
+        self.table.steady(|| {
+            for &(n, k) in batch.pairs.iter().take_while(|_| self.has_routes()) {
+                for position in self.table.route(n, k)? {
+                    batch.routes.items.push(position?);
+                }
+                batch.routes.end_list();
+            }
+            self.schema.encode(batch)
+        })
     }
 
     /// The size of a file of `count` rows that are like those of `sample`.

@@ -23,7 +23,7 @@ pub(super) fn admit(
     // Every `step`-th query, so that the order of the input does not matter.
     let (mut sample, mut step) = (Vec::new(), 1);
     for chunk in chunks.map_while(Result::ok) {
-        for (batch, _) in Queries::read(table, kept, shape, &chunk).0 {
+        for (batch, _) in Queries::read(table, kept, shape, &chunk)?.0 {
             let cells = encoder.cells(&batch.pairs)?;
             weight += cells.into_iter().map(|cell| encoder.weight(cell)).sum::<u64>() as f64;
             kept_bytes += batch.kept.items.len() as u64;

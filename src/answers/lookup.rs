@@ -3,13 +3,15 @@
 //! A reader thread cuts the input into chunks of whole rows, rayon's threads read and answer them,
 //! and the calling thread writes the answers in order.
 
+use std::cell::OnceCell;
 use std::sync::mpsc::TryRecvError;
 
-use super::queries::{Queries, position};
+use super::finder::Finder;
+use super::queries::Queries;
 use super::writer::write_one;
 use super::{Encoder, RowWriter, Rows, forecast};
 use crate::formats::Kept;
-use crate::rows::{self, Cell, Chunk, Chunks, Commas, NodeKind, ROLES, Shape, Wanted};
+use crate::rows::{self, Cell, Chunk, Chunks, Commas, NodeKind, Shape, Wanted};
 use crate::support::pipeline::{Pipeline, thread_pool};
 use crate::{
     Choice, DEFAULT_SIZE_LIMIT, Error, Field, Format, Input, Output, Progress, Result, Setting,
@@ -46,7 +48,7 @@ pub struct Lookup {
     pub header: Option<bool>,
     /// Whether to write each row of the input whole, before the fields of its answer.
     pub keep_columns: KeepColumns,
-    /// Whether to leave a kept cell as it is where a spreadsheet would run it. Otherwise it gets a
+    /// Whether to leave a name or a kept cell as it is where a spreadsheet would run it. Otherwise it gets a
     /// leading `'`.
     pub verbatim: bool,
     /// The most bytes that the answers may take. `None` stands for [`DEFAULT_SIZE_LIMIT`] in a
@@ -82,17 +84,22 @@ struct Answered {
 impl Lookup {
     /// Answers one query whose N and K are spelled as in a file, and commits `output`.
     pub fn answer_one(&self, table: &Table, [n, k]: [&str; 2], output: Output) -> Result<()> {
-        let encoder = Encoder::new(table, self.format, &self.fields)?;
-        let read = |role, text: &str| {
-            position(
-                table,
-                role,
-                &Cell { text: text.as_bytes().into(), commas: Commas::GroupDigits },
-            )
-        };
-        let (pair, size_limit) =
-            ((read(ROLES[0], n)?, read(ROLES[1], k)?), self.size_limit(&output));
+        let encoder = self.encoder(table, self.format)?;
+        let [n, k] =
+            [n, k].map(|text| Cell { text: text.as_bytes().into(), commas: Commas::GroupDigits });
+        let (pair, size_limit) = (Finder::new(table).pair(&n, &k)?, self.size_limit(&output));
         write_one(&encoder, pair, output, size_limit)
+    }
+
+    /// The words of a typed line, for [`Self::answer_one`]. Text names are split as the cells of a
+    /// file's first row are, so one with a space in it needs quotes, or a comma or a tab beside it.
+    pub fn typed_words(table: &Table, line: &str) -> Vec<String> {
+        if table.has_text_names() {
+            return rows::cells_of(line.trim());
+        }
+        let separator = if line.trim().contains([' ', '\t']) { [' ', '\t'] } else { [',', ';'] };
+        let words = line.split(separator).map(|word| word.trim_matches([',', ' ']));
+        words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
     }
 
     /// Answers every query of `input`, in order and in flat memory, and commits `output`. An answer
@@ -112,11 +119,11 @@ impl Lookup {
         mut on_bad_row: impl FnMut(Error) -> Result<()>,
     ) -> Result<()> {
         input.must_differ_from(&output)?;
-        let mut encoder = Encoder::new(table, self.format, &self.fields)?;
+        let mut encoder = self.encoder(table, self.format)?;
         let pool = thread_pool(self.threads)?;
         self.admit(table, &mut input, &output, encoder.has_routes(), progress)?;
         input.len().inspect(|&len| progress.start(len));
-        let (shape, chunks) = self.open(input)?;
+        let (shape, chunks) = self.open(table, input)?;
         self.kept(&shape, &encoder)?.into_iter().for_each(|kept| encoder.keep(kept));
         if encoder.schema().format == Format::Parquet && output.is_terminal() {
             return Err(Error::advised(
@@ -165,10 +172,22 @@ impl Lookup {
         self.size_limit.unwrap_or(output.file().map_or(u64::MAX, |_| DEFAULT_SIZE_LIMIT))
     }
 
-    fn open(&self, input: Input) -> Result<(Shape, Chunks)> {
+    fn encoder<'a>(&self, table: &'a Table, format: Format) -> Result<Encoder<'a>> {
+        Encoder::new(table, format, &self.fields, self.verbatim)
+    }
+
+    fn open(&self, table: &Table, input: Input) -> Result<(Shape, Chunks)> {
         let wanted =
             Wanted { columns: self.columns.clone(), header: self.header, further: Vec::new() };
-        rows::open(input, &wanted, NodeKind::Numbers)
+        if !table.has_text_names() {
+            return rows::open(input, &wanted, NodeKind::Numbers);
+        }
+        let (names, damage) = (table.names(), OnceCell::new());
+        let is_node = |name: &[u8]| {
+            names.find_key(name).map_err(|error| damage.set(error)).is_ok_and(|node| node.is_some())
+        };
+        let opened = rows::open(input, &wanted, NodeKind::Named(&is_node));
+        damage.into_inner().map_or(opened, Err)
     }
 
     /// Refuses answers that would be too large, where the input can be read ahead.
@@ -191,11 +210,11 @@ impl Lookup {
             return Ok(());
         }
         input.preview(|input| {
-            let Ok((shape, chunks)) = self.open(input) else { return Ok(()) };
-            let kept = self.kept(&shape, &Encoder::new(table, self.format, &self.fields)?)?;
+            let Ok((shape, chunks)) = self.open(table, input) else { return Ok(()) };
+            let kept = self.kept(&shape, &self.encoder(table, self.format)?)?;
             let format =
                 kept.as_ref().map_or(self.format, |kept| kept.format().unwrap_or(Format::Csv));
-            let encoder = Encoder::new(table, format, &self.fields)?;
+            let encoder = self.encoder(table, format)?;
             forecast::admit(table, &encoder, kept.as_ref(), (&shape, chunks), limit, progress)
         })?
     }
@@ -221,7 +240,7 @@ impl Lookup {
 }
 
 fn answer(table: &Table, encoder: &Encoder, shape: &Shape, chunk: &Chunk) -> Result<Answered> {
-    let (stretches, outcome) = Queries::read(table, encoder.schema().kept.as_ref(), shape, chunk);
+    let (stretches, outcome) = Queries::read(table, encoder.schema().kept.as_ref(), shape, chunk)?;
     let mut answered =
         Answered { stretches: Vec::new(), rows: 0, outcome, input_bytes: chunk.input_bytes };
     for (batch, bad_row) in stretches {

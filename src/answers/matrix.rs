@@ -33,6 +33,9 @@ impl Matrix {
         if field == Field::Ways {
             window.table.require_counts()?;
         }
+        if field == Field::Distance && window.table.decimals() > 0 {
+            return Ok(Self { field, element: Element::F64 });
+        }
         let stats = window.stats(&())?;
         let largest = if field == Field::Ways { stats.most_ways } else { stats.hardest };
         Ok(Self { field, element: Element::holding(largest.map_or(0, |largest| largest.value)) })
@@ -52,11 +55,19 @@ impl Matrix {
         let distance = |cell: Cell| if cell.is_reachable() { cell.distance } else { u64::MAX };
         let wide = bytemuck::cast::<u64, [u32; 2]>;
         words.resize((part.pairs() * self.cell_bytes() / 4) as usize, 0);
+        let float = |cell: Cell| match cell.is_reachable() {
+            true => f64::from(part.table.decimal(cell.distance)),
+            false => f64::INFINITY,
+        };
+        let distances = || part.clone().without_ways();
         match (self.field, self.element) {
             (Field::Ways, Element::I32) => part.fill(words, |cell| cell.ways as u32),
             (Field::Ways, _) => part.fill(words.as_chunks_mut().0, |cell| wide(cell.ways)),
-            (_, Element::I32) => part.fill(words, |cell| distance(cell) as u32),
-            (_, _) => part.fill(words.as_chunks_mut().0, |cell| wide(distance(cell))),
+            (_, Element::F64) => {
+                distances().fill(words.as_chunks_mut().0, |cell| wide(float(cell).to_bits()))
+            }
+            (_, Element::I32) => distances().fill(words, |cell| distance(cell) as u32),
+            (_, _) => distances().fill(words.as_chunks_mut().0, |cell| wide(distance(cell))),
         }
     }
 }

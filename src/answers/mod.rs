@@ -2,6 +2,7 @@
 //! without a table.
 
 mod encoder;
+mod finder;
 mod forecast;
 mod lookup;
 mod matrix;

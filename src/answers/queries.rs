@@ -1,58 +1,60 @@
 //! Turns the rows of a chunk into queries.
 
-use crate::error::quoted;
+use super::finder::Finder;
 use crate::formats::{Batch, Kept};
-use crate::rows::{Cell, Chunk, Fault, ROLES, Row, Shape, Sink};
+use crate::rows::{Chunk, Fault, Row, Shape, Sink};
 use crate::{Error, Result, Table};
 
-/// The position that a cell names, where `role` is N or K.
-#[inline(always)]
-pub(super) fn position(table: &Table, role: &str, cell: &Cell) -> Result<u32> {
-    match cell.number() {
-        Ok(position) if position <= table.max().into() => Ok(position as u32),
-        Ok(position) if position < u64::MAX => {
-            Err(Error::BeyondTable { position, max: table.max() })
-        }
-        outcome => {
-            let cause = outcome.err().unwrap_or("is far beyond the table");
-            Err(Error::BadPosition(format!("{role} {} {cause}", quoted(&cell.text))))
-        }
-    }
-}
+/// Each stretch of good rows, with the bad row after it.
+type Stretches = Vec<(Batch, Option<Error>)>;
 
 /// The queries of a chunk, in stretches between its bad rows, so that output can stop just before
 /// any of those.
 pub(super) struct Queries<'a> {
-    table: &'a Table,
+    finder: Finder<'a>,
+    shape: &'a Shape,
     kept: Option<&'a Kept>,
-    ended: Vec<(Batch, Option<Error>)>,
+    /// The numbers of plain rows, where those are not yet stored nodes.
+    plain: Vec<(u32, u32)>,
+    ended: Stretches,
     open: Batch,
+    failure: Option<Error>,
 }
 
 impl<'a> Queries<'a> {
-    /// Each stretch with the bad row after it, and whether any rows may follow the chunk.
+    /// The stretches, and whether any rows may follow the chunk.
     pub fn read(
         table: &'a Table,
         kept: Option<&'a Kept>,
-        shape: &Shape,
+        shape: &'a Shape,
         chunk: &Chunk,
-    ) -> (Vec<(Batch, Option<Error>)>, Result<()>) {
+    ) -> Result<(Stretches, Result<()>)> {
         let mut open = Batch { pairs: Vec::with_capacity(chunk.len() / 8), ..Batch::default() };
         open.kept.items.reserve(kept.map_or(0, |_| chunk.len() + chunk.len() / 8));
-        let mut queries = Self { table, kept, ended: Vec::new(), open };
-        let outcome = shape.read(chunk, &mut queries);
+        let (finder, plain, ended) = (Finder::new(table), Vec::new(), Vec::new());
+        let mut queries = Self { finder, shape, kept, plain, ended, open, failure: None };
+        let outcome = table.steady(|| Ok(shape.read(chunk, &mut queries)))?;
         queries.ended.push((queries.open, None));
-        (queries.ended, outcome)
+        queries.failure.map_or(Ok((queries.ended, outcome)), Err)
+    }
+
+    /// Blames the row for `error`, and keeps one that is the table's fault to end the run with.
+    #[cold]
+    fn fault(&mut self, error: Error) -> Fault {
+        let fault = Fault::new(error.to_string(), error.remedy());
+        if !error.is_about_a_query() {
+            self.failure = Some(error);
+        }
+        fault
     }
 }
 
 impl Sink for Queries<'_> {
     #[inline(always)]
     fn row(&mut self, row: &Row) -> Result<(), Fault> {
-        let fault = |error: Error| Fault::new(error.to_string(), error.remedy());
-        let n = position(self.table, ROLES[0], &row.cells[0]).map_err(fault)?;
-        let k = position(self.table, ROLES[1], &row.cells[1]).map_err(fault)?;
-        self.open.pairs.push((n, k));
+        let pair = self.finder.pair(&row.cells[0], &row.cells[1]);
+        let pair = pair.map_err(|error| self.fault(error))?;
+        self.open.pairs.push(pair);
         if let Some(kept) = self.kept {
             kept.push(&mut self.open.kept.items, row);
             self.open.kept.end_list();
@@ -66,6 +68,24 @@ impl Sink for Queries<'_> {
 
     #[inline(always)]
     fn plain_pairs(&mut self) -> Option<(&mut Vec<(u32, u32)>, u32)> {
-        self.kept.is_none().then(|| (&mut self.open.pairs, self.table.max()))
+        match self.finder.plain_max() {
+            _ if self.kept.is_some() || self.finder.has_text() => None,
+            Some(max) => Some((&mut self.open.pairs, max)),
+            None => Some((&mut self.plain, u32::MAX)),
+        }
+    }
+
+    fn took_plain_pairs(&mut self, first_line: u64) {
+        let mut plain = std::mem::take(&mut self.plain);
+        for (line, (n, k)) in (first_line..).zip(plain.drain(..)) {
+            match self.finder.pair_of_numbers(n, k) {
+                Ok(pair) => self.open.pairs.push(pair),
+                Err(error) => {
+                    let fault = self.fault(error);
+                    self.bad_row(self.shape.error(line, fault));
+                }
+            }
+        }
+        self.plain = plain;
     }
 }

@@ -45,6 +45,8 @@ pub struct Export {
     /// The fields to write, as in [`Lookup`](crate::Lookup). A matrix holds one, by default the
     /// distance.
     pub fields: Vec<Field>,
+    /// Whether to leave a name as it is in CSV and TSV where a spreadsheet would run it.
+    pub verbatim: bool,
     /// The most bytes that the file may take.
     pub size_limit: u64,
     /// The number of threads, or `None` for one on each core.
@@ -57,6 +59,7 @@ impl Default for Export {
             region: Region::default(),
             format: Format::Csv,
             fields: Vec::new(),
+            verbatim: false,
             size_limit: DEFAULT_SIZE_LIMIT,
             threads: None,
         }
@@ -73,7 +76,7 @@ impl Export {
         match self.format {
             Format::Npy => job.write_matrix(Matrix::field(&self.fields)?, output)?,
             format => job.write_rows(
-                &Encoder::new(table, format, &self.fields)?,
+                &Encoder::new(table, format, &self.fields, self.verbatim)?,
                 output,
                 self.size_limit,
             )?,

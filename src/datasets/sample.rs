@@ -61,6 +61,8 @@ pub struct Sample {
     pub format: Format,
     /// The fields to write, as in [`Lookup`](crate::Lookup).
     pub fields: Vec<Field>,
+    /// Whether to leave a name as it is in CSV and TSV where a spreadsheet would run it.
+    pub verbatim: bool,
     /// The most bytes that the files may take together.
     pub size_limit: u64,
     /// The number of threads, or `None` for one on each core.
@@ -80,6 +82,7 @@ impl Default for Sample {
             force: false,
             format: Format::Csv,
             fields: Vec::new(),
+            verbatim: false,
             size_limit: DEFAULT_SIZE_LIMIT,
             threads: None,
         }
@@ -117,7 +120,7 @@ impl Sample {
         path: Option<&Path>,
         progress: &dyn Progress,
     ) -> Result<Vec<u64>> {
-        let encoder = Encoder::new(table, self.format, &self.fields)?;
+        let encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
         let (outputs, stale) = match (&self.split, path) {
             (Some(split), Some(path)) => {
                 Output::create_parts(path, &split.paths(path), self.force)?

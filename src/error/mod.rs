@@ -227,6 +227,19 @@ impl Error {
         }
     }
 
+    /// Whether one query is at fault and the table is not, so that other queries can go on.
+    pub fn is_about_a_query(&self) -> bool {
+        use Error::{BadPosition, BadQuery, BeyondTable, NotStored, UnknownNode};
+        matches!(
+            self,
+            BadPosition(_)
+                | BadQuery { .. }
+                | BeyondTable { .. }
+                | NotStored { .. }
+                | UnknownNode { .. }
+        )
+    }
+
     pub(crate) fn invalid(cause: impl Into<String>) -> Self {
         Self::Invalid { cause: cause.into(), remedy: None }
     }

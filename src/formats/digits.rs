@@ -49,6 +49,36 @@ fn push_long_number(text: &mut Vec<u8>, value: u64, after: u8) {
     text.push(after);
 }
 
+/// The same with a sign.
+#[inline(always)]
+pub(super) fn push_integer(text: &mut Vec<u8>, value: i64, after: u8) {
+    text.extend((value < 0).then_some(b'-'));
+    push_number(text, value.unsigned_abs(), after);
+}
+
+/// The same for `units` / 10^`places`, as a [`Decimal`](crate::Decimal) displays.
+#[inline(always)]
+pub(crate) fn push_decimal(text: &mut Vec<u8>, units: u128, places: u8, after: u8) {
+    match (u64::try_from(units), places) {
+        (Ok(whole), 0) => push_number(text, whole, after),
+        _ => push_fraction(text, units, places.into(), after),
+    }
+}
+
+#[inline(never)]
+fn push_fraction(text: &mut Vec<u8>, units: u128, places: usize, after: u8) {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(units).as_bytes();
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+    text.extend_from_slice(if whole.is_empty() { b"0" } else { whole });
+    if let Some(last) = fraction.iter().rposition(|&digit| digit != b'0') {
+        text.push(b'.');
+        text.extend(std::iter::repeat_n(b'0', places - fraction.len()));
+        text.extend_from_slice(&fraction[..=last]);
+    }
+    text.push(after);
+}
+
 /// Appends lines of four short numbers each. Working out all their digits first lets that be done
 /// in vectors.
 pub(super) fn push_grid(text: &mut Vec<u8>, lines: &[[u32; 4]], separator: u8) {
@@ -84,6 +114,17 @@ mod tests {
             let mut text = b"x".to_vec();
             push_number(&mut text, value, b',');
             assert_eq!(text, format!("x{value},").as_bytes());
+        }
+    }
+
+    #[test]
+    fn decimals_print_as_they_display() {
+        for units in [0, 1, 10, 305, 1200, 10u128.pow(19), u64::MAX.into(), u128::MAX] {
+            for places in [0, 1, 2, 3, 4, 19, 45] {
+                let mut text = Vec::new();
+                push_decimal(&mut text, units, places, b',');
+                assert_eq!(text, format!("{},", crate::Decimal { units, places }).as_bytes());
+            }
         }
     }
 

@@ -1,8 +1,9 @@
 //! The input's own columns, which stand before the answer's fields in place of the pair.
 
+use super::cells::would_run;
 use super::{Field, Format};
 use crate::Choice;
-use crate::rows::{Form, Row, Shape, Whole, Written, is_number};
+use crate::rows::{Form, Row, Shape, Whole, Written};
 
 /// Stands for a field's value in a kept record of JSON, which cannot hold this byte.
 pub(super) const VALUE: u8 = 0;
@@ -133,18 +134,5 @@ impl Delimited {
             text.push(self.separator);
         }
         (cells.len()..self.width).for_each(|_| text.push(self.separator));
-    }
-}
-
-/// Whether a spreadsheet would take the text for a formula.
-fn would_run(text: &[u8]) -> bool {
-    match text {
-        [b'=', ..] => true,
-        [b'+' | b'-' | b'@', rest @ ..] => {
-            let is_word =
-                String::from_utf8_lossy(rest).chars().all(|c| c.is_alphanumeric() || c == '_');
-            !is_word && !is_number(text)
-        }
-        _ => false,
     }
 }

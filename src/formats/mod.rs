@@ -2,12 +2,16 @@
 //! They only write: `answers` does the looking up.
 
 mod batch;
+mod cells;
 mod digits;
 mod kept;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod style;
 mod text;
+#[cfg(feature = "parquet")]
+mod values;
 mod writer;
 
 use std::fmt;
@@ -28,7 +32,7 @@ pub enum Field {
     Distance,
     /// How many move sequences cost that much.
     Ways,
-    /// The positions of one fastest route.
+    /// The nodes of one fastest route.
     Route,
 }
 
@@ -55,7 +59,7 @@ pub enum Format {
     Tsv,
     /// A JSON object on each line.
     Jsonl,
-    /// Apache Parquet, with the rules in its metadata.
+    /// Apache Parquet, with the rules or the graph's size in its metadata.
     Parquet,
     /// One field as a NumPy matrix, for an [`Export`](crate::Export) only.
     Npy,

@@ -11,6 +11,8 @@ pub(crate) enum Element {
     I32,
     I64,
     U64,
+    /// For decimals.
+    F64,
 }
 
 impl Element {
@@ -38,6 +40,7 @@ impl Element {
             Self::I32 => header::<i32>(&shape),
             Self::I64 => header::<i64>(&shape),
             Self::U64 => header::<u64>(&shape),
+            Self::F64 => header::<f64>(&shape),
         }
     }
 }

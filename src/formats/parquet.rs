@@ -16,8 +16,10 @@ use parquet::schema::parser::parse_message_type;
 use parquet::schema::types::{ColumnPath, SchemaDescriptor, Type};
 
 use super::kept::KeptForm;
+use super::values::{Kind, Values, write_levels};
 use super::{Batch, Field, Schema};
-use crate::support::leaves::{Leaf, Levels, Source};
+use crate::Table;
+use crate::support::leaves::{Leaf, Source};
 
 /// A row group ends at so many rows, or at so many positions of routes.
 const GROUP_ROWS: usize = 1 << 19;
@@ -32,13 +34,14 @@ type Copier = Box<dyn FnMut(&[u64], &mut SerializedColumnWriter) -> Result<()> +
 
 pub(super) struct ParquetWriter<W: Write + Send> {
     file: SerializedFileWriter<W>,
+    table: Table,
     /// The rows of the group in hand.
     rows: usize,
     /// The group's pairs, unless there are `copiers`, and else the numbers of its rows in the input.
-    pair: [Levels<i64>; 2],
+    pair: [Values; 2],
     copiers: Vec<Copier>,
     row_numbers: Vec<u64>,
-    fields: Vec<(Field, Levels<i64>)>,
+    fields: Vec<(Field, Values)>,
 }
 
 impl<W: Write + Send> ParquetWriter<W> {
@@ -55,10 +58,15 @@ impl<W: Write + Send> ParquetWriter<W> {
             file: SerializedFileWriter::new(out, message.into(), properties.into())
                 .map_err(to_io)?,
             rows: 0,
-            pair: Default::default(),
+            table: schema.table.clone(),
+            pair: [Kind::Node; 2].map(Values::new),
             copiers: leaves.collect(),
             row_numbers: Vec::new(),
-            fields: schema.fields.iter().map(|&field| (field, Levels::default())).collect(),
+            fields: schema
+                .fields
+                .iter()
+                .map(|&field| (field, Values::new(Kind::of(field))))
+                .collect(),
         })
     }
 
@@ -67,32 +75,20 @@ impl<W: Write + Send> ParquetWriter<W> {
             if let Some(&number) = batch.kept.get(row).first_chunk() {
                 self.row_numbers.push(u64::from_ne_bytes(number));
             } else {
-                push_node(&mut self.pair[0], n);
-                push_node(&mut self.pair[1], k);
+                self.pair[0].push(n.into());
+                self.pair[1].push(k.into());
             }
             self.rows += 1;
             let mut is_full = self.rows >= GROUP_ROWS;
             for (field, column) in &mut self.fields {
                 match field {
                     Field::Distance => {
-                        column
-                            .values
-                            .extend(cell.is_reachable().then_some(cell.distance.cast_signed()));
-                        column.definitions.push(cell.is_reachable().into());
+                        column.push_optional(cell.is_reachable().then_some(cell.distance))
                     }
-                    Field::Ways => column.values.push(cell.ways.cast_signed()),
-                    Field::Route => {
-                        let route = batch.routes.get(row);
-                        route.iter().for_each(|&node| push_node(column, node));
-                        // An empty list takes one level and no value.
-                        let levels = 0..route.len().max(1);
-                        column
-                            .definitions
-                            .extend(levels.clone().map(|_| i16::from(!route.is_empty())));
-                        column.repetitions.extend(levels.map(|index| i16::from(index > 0)));
-                        is_full |= column.values.len() >= GROUP_POSITIONS;
-                    }
+                    Field::Ways => column.push(cell.ways),
+                    Field::Route => column.push_list(batch.routes.get(row)),
                 }
+                is_full |= column.len() >= GROUP_POSITIONS;
             }
             if is_full {
                 self.write_group().map_err(to_io)?;
@@ -117,7 +113,7 @@ impl<W: Write + Send> ParquetWriter<W> {
             if let Some(copy) = copiers.next() {
                 copy(&self.row_numbers, &mut writer)?;
             } else if let Some(column) = own.next() {
-                write_levels::<Int64Type>(column, &mut writer)?;
+                column.write(&self.table, &mut writer)?;
             }
             writer.close()?;
         }
@@ -127,30 +123,28 @@ impl<W: Write + Send> ParquetWriter<W> {
     }
 }
 
-/// The one place where a node becomes a value.
-#[inline]
-fn push_node(column: &mut Levels<i64>, node: u32) {
-    column.values.push(node.into());
-}
-
 /// The file's columns, and how they are written.
 fn describe(schema: &Schema, source: Option<&Source>) -> Result<(Type, WriterProperties)> {
     let (mut declared, mut deltas) = (String::new(), Vec::new());
+    let table = &schema.table;
     for name in schema.pair_names().into_iter().filter(|_| source.is_none()) {
-        declared += &format!("required int64 {name};");
-        deltas.push(vec![name]);
+        declared += &format!("required {};", Kind::Node.declare(table, name));
+        deltas.extend((!table.is_graph()).then(|| vec![name]));
     }
-    for (field, name) in schema.fields.iter().zip(schema.field_names()) {
+    for (&field, name) in schema.fields.iter().zip(schema.field_names()) {
+        let typed = |name| Kind::of(field).declare(table, name);
         declared += &match field {
             Field::Distance => {
-                deltas.extend((schema.largest_distance < DELTA_BELOW).then(|| vec![name]));
-                format!("optional int64 {name};")
+                let is_narrow = schema.largest_distance < DELTA_BELOW && table.decimals() == 0;
+                deltas.extend(is_narrow.then(|| vec![name]));
+                format!("optional {};", typed(name))
             }
-            Field::Ways => format!("required int64 {name} (INTEGER(64, false));"),
+            Field::Ways => format!("required {};", typed(name)),
             Field::Route => {
-                deltas.push(vec![name, "list", "element"]);
+                deltas.extend((!table.is_graph()).then(|| vec![name, "list", "element"]));
+                let element = typed("element");
                 format!(
-                    "required group {name} (LIST) {{ repeated group list {{ required int64 element; }} }}"
+                    "required group {name} (LIST) {{ repeated group list {{ required {element}; }} }}"
                 )
             }
         };
@@ -192,21 +186,6 @@ fn arrow_types(source: &Source, own: Type) -> Result<KeyValue> {
     Ok(KeyValue::new(ARROW_SCHEMA_META_KEY.to_owned(), encode_arrow_schema(&all)))
 }
 
-/// Writes `column`, and empties it.
-fn write_levels<T: DataType>(
-    column: &mut Levels<T::T>,
-    writer: &mut SerializedColumnWriter,
-) -> Result<()> {
-    let Levels { values, definitions, repetitions } = column;
-    let [defined, repeated] =
-        [&*definitions, &*repetitions].map(|levels| (!levels.is_empty()).then_some(&levels[..]));
-    writer.typed::<T>().write_batch(values, defined, repeated)?;
-    values.clear();
-    definitions.clear();
-    repetitions.clear();
-    Ok(())
-}
-
 fn copier(source: &Source, leaf: usize) -> Copier {
     fn typed<T: DataType>(source: &Source, leaf: usize) -> Copier {
         let (mut leaf, mut next) = (Leaf::<T>::new(source, leaf), 1);
@@ -238,7 +217,7 @@ fn copier(source: &Source, leaf: usize) -> Copier {
     typed(source, leaf)
 }
 
-/// Unwraps an I/O error, so that a closed pipe is still known as one.
+/// Unwraps an I/O error, so that a closed pipe or a damaged table is still known as one.
 fn to_io(error: ParquetError) -> io::Error {
     match error {
         ParquetError::External(cause) => {

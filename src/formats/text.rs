@@ -1,9 +1,13 @@
 //! Answers as text: the judge's format, CSV, TSV and JSON Lines.
 
-use super::digits::{GRID_LEN, SHORT, push_grid, push_number};
-use super::kept::{KeptForm, VALUE};
-use super::{Batch, Encoded, Field, Format, Schema};
-use crate::{Cell, Choice};
+use super::cells::{push_cell, push_json_string};
+use super::digits::{GRID_LEN, SHORT, push_decimal, push_grid, push_integer, push_number};
+use super::kept::VALUE;
+use super::style::Style;
+use super::{Batch, Encoded, Field, Schema};
+use crate::graph::{NameKind, Names};
+use crate::table::Array;
+use crate::{Cell, Choice, Result};
 
 /// About how long a row of CSV is, and a position of a route.
 const ROW_BYTES: usize = 24;
@@ -14,6 +18,8 @@ const GRID_ROWS: usize = GRID_LEN / 4;
 pub(crate) struct Printer<'a> {
     style: Style,
     schema: &'a Schema,
+    names: Names<Array<'a>>,
+    decimals: u8,
     batch: &'a Batch,
     rows: usize,
     text: Vec<u8>,
@@ -28,188 +34,170 @@ impl<'a> Printer<'a> {
         text.reserve(
             pairs.len() * ROW_BYTES + routes.items.len() * POSITION_BYTES + kept.items.len(),
         );
-        Some(Self { style, schema, batch, rows: 0, text })
+        let (names, decimals) = (schema.table.names(), schema.table.decimals());
+        Some(Self { style, schema, names, decimals, batch, rows: 0, text })
     }
 
-    /// Takes the answers of the next rows.
-    pub fn push(&mut self, cells: &[Cell]) {
+    /// Takes the answers of the next rows. It fails if a name in the table is damaged.
+    pub fn push(&mut self, cells: &[Cell]) -> Result<()> {
         for cells in cells.chunks(GRID_ROWS) {
-            self.style.push_rows(&mut self.text, self.schema, self.batch, self.rows, cells);
+            if !self.push_short_rows(cells) {
+                (self.rows..).zip(cells).try_for_each(|(row, &cell)| self.push_row(row, cell))?;
+            }
             self.rows += cells.len();
         }
+        Ok(())
     }
 
     pub fn finish(self) -> Encoded {
         Encoded::Text(self.text)
     }
-}
 
-/// The punctuation of one text format.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Style {
-    Judge,
-    Separated(u8),
-    Json,
-}
-
-impl Style {
-    pub fn of(schema: &Schema) -> Option<Self> {
-        match (schema.kept.as_ref().map(|kept| &kept.form), schema.format) {
-            (Some(KeptForm::Delimited(text)), _) => Some(Self::Separated(text.separator)),
-            (_, Format::Judge) => Some(Self::Judge),
-            (_, Format::Csv) => Some(Self::Separated(b',')),
-            (_, Format::Tsv) => Some(Self::Separated(b'\t')),
-            (_, Format::Jsonl) => Some(Self::Json),
-            (_, Format::Parquet | Format::Npy) => None,
-        }
-    }
-
-    pub fn header(self, schema: &Schema) -> Vec<u8> {
-        let Self::Separated(separator) = self else { return Vec::new() };
-        let mut header = match schema.kept.as_ref().map(|kept| &kept.form) {
-            Some(KeptForm::Delimited(text)) if text.header.is_empty() => return Vec::new(),
-            Some(KeptForm::Delimited(text)) => text.header.clone(),
-            _ => schema
-                .pair_names()
-                .iter()
-                .flat_map(|name| name.bytes().chain([separator]))
-                .collect(),
+    /// The default columns mostly hold only short numbers, which print faster together. Returns
+    /// whether they do here.
+    fn push_short_rows(&mut self, cells: &[Cell]) -> bool {
+        let Self { schema, batch, names, text, .. } = self;
+        let (Style::Separated(separator), [Field::Distance, Field::Ways], 0) =
+            (self.style, &schema.fields[..], self.decimals)
+        else {
+            return false;
         };
-        header.extend(schema.field_names().flat_map(|name| name.bytes().chain([separator])));
-        header.pop();
-        header.push(b'\n');
-        header
-    }
-
-    /// Appends the rows of `batch` from the `first` on, whose answers are `cells`.
-    fn push_rows(
-        self,
-        text: &mut Vec<u8>,
-        schema: &Schema,
-        batch: &Batch,
-        first: usize,
-        cells: &[Cell],
-    ) {
-        // The default columns mostly hold only short numbers, which print faster together.
-        if let (Self::Separated(separator), [Field::Distance, Field::Ways]) =
-            (self, &schema.fields[..])
-        {
-            let (mut lines, mut are_short) = ([[0; 4]; GRID_ROWS], true);
-            for (line, (&(n, k), cell)) in
-                lines.iter_mut().zip(batch.pairs[first..].iter().zip(cells))
-            {
-                are_short &= cell.is_reachable()
-                    & (cell.distance.max(cell.ways).max(n.max(k).into()) < SHORT);
-                *line = [n, k, cell.distance as u32, cell.ways as u32];
-            }
-            if are_short && schema.kept.is_none() {
-                return push_grid(text, &lines[..cells.len()], separator);
-            } else if are_short && !batch.kept.items.is_empty() {
-                return (first..).zip(cells).for_each(|(row, cell)| {
-                    text.extend_from_slice(batch.kept.get(row));
-                    push_distance(text, cell.distance, separator);
-                    push_number(text, cell.ways, b'\n');
-                });
-            }
+        let is_short = |cell: &Cell| cell.is_reachable() & (cell.distance.max(cell.ways) < SHORT);
+        if !cells.iter().fold(true, |all, cell| all & is_short(cell)) {
+            return false;
         }
-        (first..).zip(cells).for_each(|(row, &cell)| self.push_row(text, schema, batch, row, cell));
+        if !batch.kept.items.is_empty() {
+            for (row, cell) in (self.rows..).zip(cells) {
+                text.extend_from_slice(batch.kept.get(row));
+                push_number(text, cell.distance, separator);
+                push_number(text, cell.ways, b'\n');
+            }
+            return true;
+        }
+        let (NameKind::Counted, Ok(first @ ..SHORT)) = (names.kind, u64::try_from(names.first))
+        else {
+            return false;
+        };
+        let (mut lines, mut highest) = ([[0; 4]; GRID_ROWS], 0);
+        for (line, (&(n, k), cell)) in
+            lines.iter_mut().zip(batch.pairs[self.rows..].iter().zip(cells))
+        {
+            *line = [n + first as u32, k + first as u32, cell.distance as u32, cell.ways as u32];
+            highest = highest.max(line[0]).max(line[1]);
+        }
+        let are_short = u64::from(highest) < SHORT;
+        if are_short {
+            push_grid(text, &lines[..cells.len()], separator);
+        }
+        are_short
     }
 
     /// Every value is followed by the separator, and the last one is taken back at the end.
     #[inline(always)]
-    fn push_row(self, text: &mut Vec<u8>, schema: &Schema, batch: &Batch, row: usize, cell: Cell) {
-        let ((n, k), route) = (batch.pairs[row], batch.routes.get(row));
-        match (self, batch.kept.get(row)) {
-            (Self::Judge, _) => {}
+    fn push_row(&mut self, row: usize, cell: Cell) -> Result<()> {
+        let Self { style, schema, batch, .. } = *self;
+        match (style, batch.kept.get(row)) {
+            (Style::Judge, _) => {}
             (_, []) => {
-                text.extend((self == Self::Json).then_some(b'{'));
-                for (name, node) in schema.pair_names().into_iter().zip([n, k]) {
-                    self.push_key(text, name);
-                    push_node(text, node, self.separator());
-                }
+                let ((n, k), [source, target]) = (batch.pairs[row], schema.pair_names());
+                self.text.extend((style == Style::Json).then_some(b'{'));
+                self.push_key(source);
+                self.push_node(n, style, style.separator())?;
+                self.push_key(target);
+                self.push_node(k, style, style.separator())?;
             }
-            (Self::Separated(_), kept) => text.extend_from_slice(kept),
-            (Self::Json, kept) => {
+            (Style::Separated(_), kept) => self.text.extend_from_slice(kept),
+            (Style::Json, kept) => {
                 let mut fields = schema.fields.iter();
                 for piece in kept.split(|&byte| byte == VALUE) {
-                    text.extend_from_slice(piece);
+                    self.text.extend_from_slice(piece);
                     if let Some(&field) = fields.next() {
-                        self.push_value(text, field, cell, route);
-                        text.pop();
+                        self.push_value(field, row, cell)?;
+                        self.text.pop();
                     }
                 }
-                return text.push(b'\n');
+                self.text.push(b'\n');
+                return Ok(());
             }
         }
         for &field in &schema.fields {
-            if self == Self::Json {
-                self.push_key(text, field.name());
+            if style == Style::Json {
+                self.push_key(field.name());
             }
-            self.push_value(text, field, cell, route);
+            self.push_value(field, row, cell)?;
         }
-        text.pop();
-        if self == Self::Json {
-            text.push(b'}');
-        }
-        text.push(b'\n');
+        self.text.pop();
+        self.text.extend((style == Style::Json).then_some(b'}'));
+        self.text.push(b'\n');
+        Ok(())
     }
 
     #[inline(always)]
-    fn separator(self) -> u8 {
-        match self {
-            Self::Judge => b'\n',
-            Self::Separated(separator) => separator,
-            Self::Json => b',',
-        }
-    }
-
-    #[inline(always)]
-    fn push_key(self, text: &mut Vec<u8>, name: &str) {
-        if self == Self::Json {
+    fn push_key(&mut self, name: &str) {
+        if self.style == Style::Json {
             [b"\"", name.as_bytes(), b"\":"]
                 .into_iter()
-                .for_each(|part| text.extend_from_slice(part));
+                .for_each(|part| self.text.extend_from_slice(part));
         }
     }
 
     /// Appends a field's value and the separator.
     #[inline(always)]
-    fn push_value(self, text: &mut Vec<u8>, field: Field, cell: Cell, route: &[u32]) {
+    fn push_value(&mut self, field: Field, row: usize, cell: Cell) -> Result<()> {
+        let after = self.style.separator();
         match field {
-            Field::Ways => return push_number(text, cell.ways, self.separator()),
-            Field::Distance if cell.is_reachable() => {
-                return push_distance(text, cell.distance, self.separator());
+            Field::Ways => push_number(&mut self.text, cell.ways, after),
+            Field::Distance => {
+                self.push_figure(cell.is_reachable().then_some(cell.distance), self.decimals);
             }
-            Field::Distance => text.extend_from_slice(match self {
-                Self::Judge => b"-1",
-                Self::Json => b"null",
-                Self::Separated(b' ') => b"\"\"",
-                Self::Separated(_) => b"",
-            }),
             Field::Route => {
-                let (open, joiner, close) = match self {
-                    Self::Json => ("[", b',', "]"),
-                    Self::Separated(b' ') => ("\"", b' ', "\""),
-                    _ => ("", b' ', ""),
-                };
-                text.extend(open.bytes());
-                route.iter().for_each(|&node| push_node(text, node, joiner));
-                text.truncate(text.len() - usize::from(!route.is_empty()));
-                text.extend(close.bytes());
+                self.push_route(self.batch.routes.get(row))?;
+                self.text.push(after);
             }
         }
-        text.push(self.separator());
+        Ok(())
     }
-}
 
-/// The one place where a node is spelled, the grid of short numbers aside.
-#[inline(always)]
-fn push_node(text: &mut Vec<u8>, node: u32, after: u8) {
-    push_number(text, node.into(), after);
-}
+    #[inline(always)]
+    fn push_figure(&mut self, units: Option<u64>, places: u8) {
+        let after = self.style.separator();
+        match units {
+            Some(units) => push_decimal(&mut self.text, units.into(), places, after),
+            None => self.text.extend(self.style.missing().iter().chain([&after])),
+        }
+    }
 
-/// The same for a distance.
-#[inline(always)]
-fn push_distance(text: &mut Vec<u8>, distance: u64, after: u8) {
-    push_number(text, distance, after);
+    /// Text names may hold spaces, so a route of them is a JSON array in any style.
+    fn push_route(&mut self, route: &[u32]) -> Result<()> {
+        let has_text = self.names.kind == NameKind::Text;
+        let style = if has_text { Style::Json } else { self.style };
+        let (start, (open, joiner, close)) = (self.text.len(), style.list());
+        self.text.extend_from_slice(open);
+        route.iter().try_for_each(|&node| self.push_node(node, style, joiner))?;
+        self.text.truncate(self.text.len() - usize::from(!route.is_empty()));
+        self.text.extend_from_slice(close);
+        if let (true, Style::Separated(separator)) = (has_text, self.style) {
+            let array = self.text.split_off(start);
+            push_cell(&mut self.text, &array, separator, true);
+        }
+        Ok(())
+    }
+
+    /// The one place where a node is spelled, the grid of short numbers aside.
+    #[inline(always)]
+    fn push_node(&mut self, node: u32, style: Style, after: u8) -> Result<()> {
+        let Self { names, text, schema, .. } = self;
+        match (names.integer(node)?, style) {
+            (Some(name), _) => push_integer(text, name, after),
+            (None, Style::Separated(separator)) => {
+                push_cell(text, names.key(node)?, separator, schema.verbatim);
+                text.push(after);
+            }
+            (None, _) => {
+                push_json_string(text, names.key(node)?);
+                text.push(after);
+            }
+        }
+        Ok(())
+    }
 }

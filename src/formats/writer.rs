@@ -6,16 +6,21 @@ use std::sync::Arc;
 
 #[cfg(feature = "parquet")]
 use super::parquet::ParquetWriter;
-use super::text::{Printer, Style};
+use super::style::Style;
+use super::text::Printer;
 use super::{Batch, Field, Format, Kept};
 use crate::support::stock::Stock;
-use crate::{Choice, Error, Limit, Remedy, Result, Setting};
+use crate::{Choice, Error, Limit, Remedy, Result, Setting, Table};
 
 /// All that a writer knows of its rows before it sees one.
 pub(crate) struct Schema {
+    /// It has the nodes' names, and the unit of the distances.
+    pub table: Table,
     pub format: Format,
     pub fields: Vec<Field>,
     pub kept: Option<Kept>,
+    /// Whether to leave a name as it is where a spreadsheet would run it.
+    pub verbatim: bool,
     /// No distance is larger.
     #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     pub largest_distance: u64,
@@ -36,7 +41,7 @@ pub(crate) enum Encoded {
 
 impl Schema {
     pub(super) fn pair_names(&self) -> [&'static str; 2] {
-        ["n", "k"]
+        if self.table.is_graph() { ["source", "target"] } else { ["n", "k"] }
     }
 
     pub(super) fn field_names(&self) -> impl Iterator<Item = &str> {
@@ -47,10 +52,12 @@ impl Schema {
             .map(move |(index, field)| kept_name(index).unwrap_or(field.name()))
     }
 
-    pub fn encode(&self, batch: Batch) -> Encoded {
-        let Some(mut printer) = Printer::new(self, &batch) else { return Encoded::Columns(batch) };
-        printer.push(&batch.cells);
-        printer.finish()
+    pub fn encode(&self, batch: Batch) -> Result<Encoded> {
+        let Some(mut printer) = Printer::new(self, &batch) else {
+            return Ok(Encoded::Columns(batch));
+        };
+        printer.push(&batch.cells)?;
+        Ok(printer.finish())
     }
 }
 

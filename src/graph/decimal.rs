@@ -15,6 +15,18 @@ pub struct Decimal {
     pub places: u8,
 }
 
+impl From<Decimal> for f64 {
+    /// The nearest float.
+    #[inline]
+    fn from(Decimal { units, places }: Decimal) -> Self {
+        // Both sides of this division are exact, so it rounds once.
+        match (u64::try_from(units), 10u64.checked_pow(places.into())) {
+            (Ok(units @ ..0x20_0000_0000_0000), Some(scale)) => units as f64 / scale as f64,
+            _ => format!("{units}e-{places}").parse().expect("that is how a float is spelled"),
+        }
+    }
+}
+
 impl fmt::Display for Decimal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let places = usize::from(self.places);

@@ -165,10 +165,19 @@ impl<B: Bytes> Names<B> {
         node: u32,
         keys: impl FnOnce(Range<usize>) -> Result<&'a [u8]>,
     ) -> Result<Name<'a>> {
+        Ok(match self.integer(node)? {
+            Some(name) => Name::Integer(name),
+            None => Name::Text(String::from_utf8_lossy(keys(self.key_range(node)?)?)),
+        })
+    }
+
+    /// The name of a node, unless names are text. Counted ones go on past `len`.
+    #[inline(always)]
+    pub fn integer(&self, node: u32) -> Result<Option<i64>> {
         Ok(match self.kind {
-            NameKind::Counted => Name::Integer(self.first.wrapping_add(node.into())),
-            NameKind::Integers => Name::Integer(i64::from_le_bytes(self.arrays[0].element(node)?)),
-            NameKind::Text => Name::Text(String::from_utf8_lossy(keys(self.key_range(node)?)?)),
+            NameKind::Counted => Some(self.first.wrapping_add(node.into())),
+            NameKind::Integers => Some(i64::from_le_bytes(self.arrays[0].element(node)?)),
+            NameKind::Text => None,
         })
     }
 

@@ -5,7 +5,6 @@ use super::{Cell, Columns, Commas, Fault, Wanted};
 
 /// What the two columns hold.
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "for edge lists and the tables of graphs")]
 pub(crate) enum NodeKind<'a> {
     Numbers,
     /// Names, of which those that pass this test are nodes.

@@ -100,8 +100,10 @@ impl Grid {
             {
                 let (before, pair) = (pairs.len(), [columns.chosen[0], columns.chosen[1]]);
                 rest = plain::take_rows(self, pair, rest, max, pairs);
-                line += (pairs.len() - before) as u64;
-                next_try = line + if pairs.len() == before { ROWS_BETWEEN_TRIES } else { 0 };
+                let taken = (pairs.len() - before) as u64;
+                sink.took_plain_pairs(line);
+                line += taken;
+                next_try = line + if taken == 0 { ROWS_BETWEEN_TRIES } else { 0 };
             }
             let may_be_comment =
                 !rest.first().is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'"');

@@ -72,6 +72,12 @@ fn is_labelled(cell: &[u8]) -> bool {
     !names::is_index(cell) && sign.is_some_and(|sign| is_number(trim(&cell[sign + 1..])))
 }
 
+/// The cells of a line that stands alone.
+pub(crate) fn cells_of(line: &str) -> Vec<String> {
+    let cells = Line::of(0, line.as_bytes()).into_iter().flat_map(|line| line.cells);
+    cells.map(|cell| String::from_utf8_lossy(&cell).into_owned()).collect()
+}
+
 /// A line at the top of a file, in cells.
 #[derive(Clone)]
 pub(super) struct Line {

@@ -34,6 +34,7 @@ pub(crate) use first_row::{FirstRow, NodeKind};
 pub(crate) use grid::Grid;
 pub use input::Input;
 pub(crate) use input::Opened;
+pub(crate) use line::cells_of;
 pub(crate) use list::{List, name_in};
 pub use number::parse_number;
 pub(crate) use number::{Commas, is_missing, is_number, ungrouped};
@@ -87,6 +88,9 @@ pub(crate) trait Sink {
     fn plain_pairs(&mut self) -> Option<(&mut Vec<(u32, u32)>, u32)> {
         None
     }
+
+    /// Follows each use of that short cut. Its rows are one line each, from `first_line` on.
+    fn took_plain_pairs(&mut self, _first_line: u64) {}
 }
 
 /// How an input spells its rows.

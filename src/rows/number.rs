@@ -60,6 +60,19 @@ impl Cell<'_> {
             None => parse(&self.text, self.commas).map_err(Fault::cause),
         }
     }
+
+    /// The same with a sign. `None` stands for anything but an integer of 64 bits.
+    #[inline(always)]
+    pub fn integer(&self) -> Result<Option<i64>, &'static str> {
+        if let Ok(value) = self.number() {
+            return Ok(value.try_into().ok());
+        }
+        match parse(self.text.strip_prefix(b"-").unwrap_or(&self.text), self.commas) {
+            Ok(magnitude) => Ok(0i64.checked_sub_unsigned(magnitude)),
+            Err(Fault::Ambiguous) => Err(Fault::Ambiguous.cause()),
+            Err(_) => Ok(None),
+        }
+    }
 }
 
 const MISSING: [&str; 11] =

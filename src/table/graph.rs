@@ -148,7 +148,13 @@ impl Table {
         Ok(moves.chain(heads.zip(costs.cycle())))
     }
 
-    fn is_undirected(&self) -> bool {
+    /// What every arc of a graph costs, if the table stores one cost for all.
+    pub(crate) fn uniform_cost(&self) -> Result<Option<u64>> {
+        let costs = self.array(ARCS + 2);
+        (costs.len() == 8).then(|| costs.element(0).map(u64::from_le_bytes)).transpose()
+    }
+
+    pub(crate) fn is_undirected(&self) -> bool {
         self.array(ARCS + 3).len() == 0
     }
 

@@ -15,6 +15,7 @@ pub(crate) mod tiles;
 mod window;
 mod writer;
 
+pub(crate) use arrays::Array;
 pub(crate) use contents::{Contents, Subject};
 pub(crate) use directory::{Blocks, Unfit};
 pub use header::FORMAT_VERSION;

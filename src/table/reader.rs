@@ -186,13 +186,25 @@ impl Table {
         pairs: &[(u32, u32)],
         mut visit: impl FnMut(&[(u32, u32)], &[Cell]),
     ) -> Result<()> {
+        self.try_for_each_batch(pairs, |pairs, cells| {
+            visit(pairs, cells);
+            Ok(())
+        })
+    }
+
+    /// The same, until a visit fails.
+    pub(crate) fn try_for_each_batch(
+        &self,
+        pairs: &[(u32, u32)],
+        mut visit: impl FnMut(&[(u32, u32)], &[Cell]) -> Result<()>,
+    ) -> Result<()> {
         let mut cells = [Cell::UNREACHABLE; BATCH];
         for pairs in pairs.chunks(BATCH) {
             match &self.header().shape {
                 Shape::Runs(layout) => runs::get_batch(self, *layout, pairs, &mut cells)?,
                 Shape::Tiles(tiled) => tiles::get_batch(self, tiled, pairs, &mut cells)?,
             }
-            visit(pairs, &cells[..pairs.len()]);
+            visit(pairs, &cells[..pairs.len()])?;
         }
         Ok(())
     }

@@ -20,6 +20,8 @@ mod graphs;
 mod imports;
 mod naive;
 #[cfg(unix)]
+mod names;
+#[cfg(unix)]
 mod queries;
 mod random_rules;
 #[cfg(unix)]

@@ -40,6 +40,10 @@ pub struct OutputOptions {
     /// What to write for each pair [default: distance,ways]
     #[arg(long, value_delimiter = ',', value_parser = choice::<Field>())]
     pub fields: Vec<Field>,
+
+    /// In CSV and TSV, do not put a ' before text that a spreadsheet would run
+    #[arg(long)]
+    pub verbatim: bool,
 }
 
 impl OutputOptions {

@@ -14,13 +14,14 @@ use clap_complete::Shell;
 use common::terminal::Bar;
 
 use common::{OutputOptions, TableOption, Threads, column_pair, note, worded};
-use hideseek::{Error, Format, Input, KeepColumns, Lookup, Output, Table};
+use hideseek::{Format, Input, KeepColumns, Lookup, Output, Table};
 
 const EXAMPLES: &str = "\
 Examples:
   hideseek-lookup 5 17                            distance and ways, a line each
   echo 5 17 | hideseek-lookup                     the same for each line of input
   hideseek-lookup 5 17 --fields distance,route    with one fastest route
+  hideseek-lookup -t g.table -- -ism 'New York'   by name, in a graph's table
   hideseek-lookup --input pairs.csv -o out.csv    a row for each query
   hideseek-lookup -i pairs.csv --keep-columns     the same file, with the answers added
 
@@ -30,11 +31,11 @@ The format is judge, or csv with --input, unless --format or the extension of --
 #[derive(Parser)]
 #[command(name = "hideseek-lookup", version, after_help = EXAMPLES, allow_negative_numbers = true)]
 struct Cli {
-    /// Where the walker starts [default: read queries from standard input]
+    /// The source: a position, or a node's name [default: read queries from standard input]
     #[arg(conflicts_with_all = ["input", "columns", "header", "no_header", "keep_columns", "keep_going"])]
     n: Option<String>,
 
-    /// Where it wants to be
+    /// The target
     k: Option<String>,
 
     #[command(flatten)]
@@ -62,10 +63,6 @@ struct Cli {
     /// Write each row of the input whole, then its answer, in the input's own format
     #[arg(long)]
     keep_columns: bool,
-
-    /// Do not put a ' before a kept cell that a spreadsheet would run
-    #[arg(long)]
-    verbatim: bool,
 
     /// Refuse to write more [default: 8GiB in a file, and no limit in a stream]
     #[arg(long, value_name = "SIZE")]
@@ -108,7 +105,7 @@ impl Cli {
                 (true, None) => KeepColumns::InAnyFormat,
                 (true, Some(_)) => KeepColumns::InSameFormat,
             },
-            verbatim: self.verbatim,
+            verbatim: self.output.verbatim,
             size_limit: self.size_limit.map(|size| size.as_u64()),
             threads: self.threads.count,
         };
@@ -121,10 +118,7 @@ impl Cli {
         let file = self.input.filter(|path| path != Path::new("-"));
         let is_typed = file.is_none() && io::stdin().is_terminal();
         if is_typed {
-            note(format_args!(
-                "Type N and K from 0 to {}, as in `5 17`, and Enter. Ctrl-D ends.",
-                table.max()
-            ));
+            note(format_args!("Type {}, and Enter. Ctrl-D ends.", typed_query(&table)));
             if format == Format::Judge && self.output.path().is_none() && !self.keep_columns {
                 return converse(&lookup, &table);
             }
@@ -146,21 +140,26 @@ impl Cli {
     }
 }
 
+fn typed_query(table: &Table) -> String {
+    match (table.has_text_names(), table.is_graph()) {
+        (true, _) => r#"two names, as in `Paris Rome` or `"New York" Rome`"#.to_owned(),
+        (_, true) => "the numbers of two nodes".to_owned(),
+        _ => format!("two whole numbers from 0 to {}, as in `5 17`", table.max()),
+    }
+}
+
 /// Answers typed lines, each on its own: a slip costs one line, and not the conversation.
 fn converse(lookup: &Lookup, table: &Table) -> anyhow::Result<()> {
     for line in io::stdin().lines() {
-        let line = line?;
-        let separator = if line.trim().contains([' ', '\t']) { [' ', '\t'] } else { [',', ';'] };
-        let words = line.split(separator).map(|word| word.trim_matches([',', ' ']));
-        match words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
+        match &Lookup::typed_words(table, &line?)[..] {
             [] => {}
             [n, k] => match lookup.answer_one(table, [n, k], Output::stdout()) {
-                Err(error @ (Error::BadPosition(_) | Error::BeyondTable { .. })) => {
+                Err(error) if error.is_about_a_query() => {
                     note(format_args!("error: {}", worded(&error)))
                 }
                 outcome => outcome?,
             },
-            _ => note("error: a query is two whole numbers, as in `5 17`"),
+            _ => note(format_args!("error: a query is {}", typed_query(table))),
         }
     }
     Ok(())

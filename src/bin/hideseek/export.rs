@@ -34,6 +34,7 @@ impl Args {
             region: self.region.into(),
             format: self.output.format(Format::Csv)?,
             fields: self.output.fields.clone(),
+            verbatim: self.output.verbatim,
             size_limit: self.size_limit.bytes(),
             threads: self.threads.count,
         };

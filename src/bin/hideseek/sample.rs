@@ -72,6 +72,7 @@ impl Args {
             force: self.force,
             format: self.output.format(Format::Csv)?,
             fields: self.output.fields.clone(),
+            verbatim: self.output.verbatim,
             size_limit: self.size_limit.bytes(),
             threads: self.threads.count,
         };

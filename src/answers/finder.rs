@@ -1,0 +1,74 @@
+//! Finds the nodes that the cells of a query name.
+
+use crate::error::quoted;
+use crate::graph::{NameKind, Names};
+use crate::rows::{Cell, ROLES};
+use crate::table::Array;
+use crate::{Error, Name, Result, Table};
+
+pub(super) struct Finder<'a> {
+    table: &'a Table,
+    names: Names<Array<'a>>,
+    is_graph: bool,
+    /// Whether the table stores every pair of its nodes.
+    is_full: bool,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        let is_full = table.stored_lens() == [table.nodes(); 2];
+        Self { table, names: table.names(), is_graph: table.is_graph(), is_full }
+    }
+
+    pub fn has_text(&self) -> bool {
+        self.names.kind == NameKind::Text
+    }
+
+    /// The last node, if any two numbers up to it are a stored pair as they stand.
+    pub fn plain_max(&self) -> Option<u32> {
+        let are_indexes = self.names.kind == NameKind::Counted && self.names.first == 0;
+        (are_indexes && self.is_full).then(|| self.table.max())
+    }
+
+    /// The stored pair that two cells name.
+    #[inline(always)]
+    pub fn pair(&self, n: &Cell, k: &Cell) -> Result<(u32, u32)> {
+        self.stored(self.node(ROLES[0], n)?, self.node(ROLES[1], k)?)
+    }
+
+    #[inline(always)]
+    pub fn pair_of_numbers(&self, n: u32, k: u32) -> Result<(u32, u32)> {
+        self.stored(self.numbered(n.into())?, self.numbered(k.into())?)
+    }
+
+    #[inline(always)]
+    fn stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
+        if !self.is_full {
+            self.table.require_stored(n, k)?;
+        }
+        Ok((n, k))
+    }
+
+    /// `role` is N or K.
+    #[inline(always)]
+    fn node(&self, role: &str, cell: &Cell) -> Result<u32> {
+        let bad = |cause| Error::BadPosition(format!("{role} {} {cause}", quoted(&cell.text)));
+        let unknown = || self.table.unknown(&Name::Text(String::from_utf8_lossy(&cell.text)));
+        if self.has_text() {
+            return self.names.find_key(&cell.text)?.ok_or_else(unknown);
+        } else if self.is_graph {
+            return self.numbered(cell.integer().map_err(bad)?.ok_or_else(unknown)?);
+        }
+        match cell.number().map_err(bad)? {
+            u64::MAX => Err(bad("is far beyond the table")),
+            position if position < self.names.len.into() => Ok(position as u32),
+            position => Err(Error::BeyondTable { position, max: self.table.max() }),
+        }
+    }
+
+    #[inline(always)]
+    fn numbered(&self, name: i64) -> Result<u32> {
+        let name = Name::Integer(name);
+        self.names.find(&name)?.ok_or_else(|| self.table.unknown(&name))
+    }
+}

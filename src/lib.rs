@@ -59,7 +59,7 @@ pub use support::choice::Choice;
 pub use support::limits::{DEFAULT_SIZE_LIMIT, Limit};
 pub use support::pipeline::THREAD_LIMIT;
 pub use support::progress::Progress;
-pub use table::{Extreme, FORMAT_VERSION, Region, Stats, Storage, Table};
+pub use table::{Extreme, FORMAT_VERSION, Info, NamedExtreme, Region, Stats, Storage, Table};
 
 use answer::Cell;
 

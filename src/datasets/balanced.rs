@@ -51,8 +51,14 @@ impl<'a> Balanced<'a> {
         }
         let strata = high.checked_sub(low).map_or(0, |span| (span / unit).saturating_add(1));
         if strata > STRATA_LIMIT {
+            let decimal = |distance: u64| window.table.decimal(distance);
             return Err(Error::advised(
-                format!("at most {STRATA_LIMIT} distances can be balanced"),
+                format!(
+                    "at most {STRATA_LIMIT} distances can be balanced, and there are {strata} from {} to {} in steps of {}",
+                    decimal(low),
+                    decimal(high),
+                    decimal(unit)
+                ),
                 "narrow {}",
                 [Setting::Named("distance")],
             ));
@@ -82,7 +88,7 @@ impl<'a> Balanced<'a> {
         };
         let most: u64 = occurring().map(|(_, size)| size.min(fewest + 1)).sum();
         if count > most {
-            let distance = self.distances.start() + stratum * self.unit;
+            let distance = self.window.table.decimal(self.distances.start() + stratum * self.unit);
             let which = format!("can be balanced, because distance {distance} has just {fewest}");
             return Err(Error::TooFewPairs { wanted: count, found: most, which });
         }

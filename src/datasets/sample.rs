@@ -47,7 +47,7 @@ pub struct Sample {
     pub seed: u64,
     /// Draw only from this region.
     pub region: Region,
-    /// Draw only pairs at these distances.
+    /// Draw only pairs at these distances. [`Table::distances`] makes them from decimal ones.
     pub distance: Option<RangeInclusive<u64>>,
     /// Give every distance that occurs in the range the same number of pairs, give or take one.
     pub balance: bool,

@@ -1,6 +1,14 @@
 //! Exact decimal figures.
 
 use std::fmt;
+use std::ops::{Bound, RangeBounds, RangeInclusive};
+use std::str::FromStr;
+
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use crate::error::quoted;
+use crate::{Error, Result};
 
 /// The number `units` / 10^`places`. It displays exactly, without zeros at the end of a fraction.
 ///
@@ -24,6 +32,62 @@ impl From<Decimal> for f64 {
             (Ok(units @ ..0x20_0000_0000_0000), Some(scale)) => units as f64 / scale as f64,
             _ => format!("{units}e-{places}").parse().expect("that is how a float is spelled"),
         }
+    }
+}
+
+impl Decimal {
+    /// The units of 10^-`places` that fit into the number, and whether they leave nothing over.
+    fn floor(self, places: u8) -> (u128, bool) {
+        let power = |exponent: u8| 10u128.saturating_pow(exponent.into());
+        let units = self.units.saturating_mul(power(places.saturating_sub(self.places)));
+        let unit = power(self.places.saturating_sub(places));
+        (units / unit, units.is_multiple_of(unit))
+    }
+
+    /// The multiples of 10^-`places` in `range`, as numbers of those units.
+    pub(crate) fn units_within(range: impl RangeBounds<Self>, places: u8) -> RangeInclusive<u64> {
+        let first = match range.start_bound().map(|bound| bound.floor(places)) {
+            Bound::Unbounded => 0,
+            Bound::Included((units, true)) => units,
+            Bound::Included((units, _)) | Bound::Excluded((units, _)) => units.saturating_add(1),
+        };
+        let last = match range.end_bound().map(|bound| bound.floor(places)) {
+            Bound::Unbounded => Some(u128::MAX),
+            Bound::Excluded((units, true)) => units.checked_sub(1),
+            Bound::Included((units, _)) | Bound::Excluded((units, _)) => Some(units),
+        };
+        match (first.try_into(), last) {
+            (Ok(first), Some(last)) => first..=last.try_into().unwrap_or(u64::MAX),
+            _ => RangeInclusive::new(1, 0),
+        }
+    }
+}
+
+/// Reads digits with an optional fraction after a point.
+impl FromStr for Decimal {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (whole, fraction) = text.trim().split_once('.').unwrap_or((text.trim(), "0"));
+        let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+        match (format!("{whole}{fraction}").parse(), fraction.len().try_into()) {
+            (Ok(units), Ok(places)) if is_digits(whole) && is_digits(fraction) => {
+                Ok(Self { units, places })
+            }
+            _ => Err(Error::invalid(format!(
+                "{} is not a number like 2 or 0.25",
+                quoted(text.as_bytes())
+            ))),
+        }
+    }
+}
+
+/// An exact number in JSON, the one format that this is meant for.
+impl Serialize for Decimal {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        RawValue::from_string(self.to_string())
+            .map_err(serde::ser::Error::custom)?
+            .serialize(serializer)
     }
 }
 

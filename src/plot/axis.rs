@@ -4,8 +4,10 @@ use super::draw::MAP;
 use super::scale::Scale;
 use crate::{Decimal, Nodes, Result, Table};
 
-/// A longer name would run into the axis's title.
-const NAME_CHARS: usize = 7;
+/// A longer name is cut short. Every integer fits.
+const NAME_CHARS: usize = 24;
+/// So many names have room along an axis.
+const NAME_TICKS: usize = 40;
 
 /// How far along the axis a label stands, from 0 to 1, and its text.
 pub(super) type Tick = (f64, String);
@@ -55,7 +57,14 @@ impl<'a> Axis<'a> {
             }
             Ok((scale.share(value), text))
         };
-        scale.ticks().into_iter().map(tick).collect()
+        let len = self.nodes.len();
+        // No name is rounder than another, so as many as fit are spread evenly.
+        let is_spread = self.table.has_text_names() || self.first.is_none() && len <= NAME_TICKS;
+        let values = match is_spread && !is_log {
+            true => (0..len as u64).step_by(len.div_ceil(NAME_TICKS)).collect(),
+            false => scale.ticks(),
+        };
+        values.into_iter().map(tick).collect()
     }
 }
 

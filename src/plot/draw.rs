@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::HeatMap;
-use super::axis::label;
+use super::axis::{Tick, label};
 use super::chart::{DrawResult, FONT, load_font};
 use crate::Choice;
 
@@ -17,16 +17,47 @@ const TOP: i32 = 70;
 const BOTTOM: i32 = TOP + MAP as i32;
 const RIGHT: i32 = LEFT + MAP as i32;
 const BAR: (i32, i32) = (RIGHT + 36, RIGHT + 64);
+const LABEL_SIZE: u32 = 20;
+/// The width that a label has between the map and the title on its left.
+const LABEL_ROOM: u32 = 76;
 const UNREACHABLE: RGBColor = RGBColor(222, 222, 222);
 
 type Canvas<'a> = DrawingArea<BitMapBackend<'a>, Shift>;
 
+/// What long labels add to the picture.
+struct Margins {
+    left: u32,
+    bottom: u32,
+    /// Whether the targets' labels stand upright, because side by side they would touch.
+    is_turned: bool,
+}
+
+impl Margins {
+    fn of(HeatMap { sources, targets, .. }: &HeatMap) -> DrawResult<Self> {
+        let widest = |ticks: &[Tick]| -> DrawResult<u32> {
+            let font = FontDesc::from((FONT, LABEL_SIZE));
+            ticks.iter().try_fold(0, |widest, (_, text)| Ok(font.box_size(text)?.0.max(widest)))
+        };
+        let width = widest(targets)?;
+        let is_turned = targets
+            .windows(2)
+            .any(|two| (two[1].0 - two[0].0) * f64::from(MAP) < f64::from(width + 4));
+        Ok(Self {
+            left: widest(sources)?.saturating_sub(LABEL_ROOM),
+            bottom: if is_turned { width.saturating_sub(LABEL_SIZE) } else { 0 },
+            is_turned,
+        })
+    }
+}
+
 pub(super) fn png(heat_map: &HeatMap) -> DrawResult<Vec<u8>> {
     load_font()?;
-    let mut pixels = vec![0; (3 * SIZE.0 * SIZE.1) as usize];
-    draw(heat_map, &BitMapBackend::with_buffer(&mut pixels, SIZE).into_drawing_area())?;
+    let margins = Margins::of(heat_map)?;
+    let size = (SIZE.0 + margins.left, SIZE.1 + margins.bottom);
+    let mut pixels = vec![0; (3 * size.0 * size.1) as usize];
+    draw(heat_map, &margins, &BitMapBackend::with_buffer(&mut pixels, size).into_drawing_area())?;
     let mut png = Vec::new();
-    let mut encoder = png::Encoder::new(&mut png, SIZE.0, SIZE.1);
+    let mut encoder = png::Encoder::new(&mut png, size.0, size.1);
     encoder.set_color(png::ColorType::Rgb);
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&pixels)?;
@@ -34,13 +65,14 @@ pub(super) fn png(heat_map: &HeatMap) -> DrawResult<Vec<u8>> {
     Ok(png)
 }
 
-fn draw(heat_map: &HeatMap, canvas: &Canvas) -> DrawResult<()> {
+fn draw(heat_map: &HeatMap, margins: &Margins, page: &Canvas) -> DrawResult<()> {
     let HeatMap { title, field, sources, targets, colours, decimals, values } = heat_map;
     let colour = |value: u64| {
         let (r, g, b) = colorous::VIRIDIS.eval_continuous(colours.share(value)).as_tuple();
         RGBColor(r, g, b)
     };
-    canvas.fill(&WHITE)?;
+    page.fill(&WHITE)?;
+    let canvas = &page.margin(0, 0, margins.left, 0);
     for (pixel, value) in (0..).zip(values) {
         canvas.draw_pixel(
             (LEFT + pixel % MAP as i32, TOP + pixel / MAP as i32),
@@ -60,7 +92,11 @@ fn draw(heat_map: &HeatMap, canvas: &Canvas) -> DrawResult<()> {
 
     let along = |(share, text): (f64, String)| ((share * f64::from(MAP)) as i32, text);
     for (offset, text) in targets.iter().cloned().map(along) {
-        tick(canvas, (LEFT + offset, BOTTOM), (0, 7), &text, Pos::new(HPos::Center, VPos::Top))?;
+        let style = match margins.is_turned {
+            true => anchored(HPos::Right, VPos::Center).transform(FontTransform::Rotate270),
+            false => anchored(HPos::Center, VPos::Top),
+        };
+        tick(canvas, (LEFT + offset, BOTTOM), (0, 7), &text, &style)?;
     }
     for (offset, text) in sources.iter().cloned().map(along) {
         tick(
@@ -68,7 +104,7 @@ fn draw(heat_map: &HeatMap, canvas: &Canvas) -> DrawResult<()> {
             (LEFT - 1, BOTTOM - 1 - offset),
             (-7, 0),
             &text,
-            Pos::new(HPos::Right, VPos::Center),
+            &anchored(HPos::Right, VPos::Center),
         )?;
     }
     let bar = colours.ticks().into_iter().map(|tick| (colours.share(tick), label(tick, *decimals)));
@@ -78,7 +114,7 @@ fn draw(heat_map: &HeatMap, canvas: &Canvas) -> DrawResult<()> {
             (BAR.1, BOTTOM - 1 - offset),
             (7, 0),
             &text,
-            Pos::new(HPos::Left, VPos::Center),
+            &anchored(HPos::Left, VPos::Center),
         )?;
     }
 
@@ -86,8 +122,12 @@ fn draw(heat_map: &HeatMap, canvas: &Canvas) -> DrawResult<()> {
         |size: f64| TextStyle::from((FONT, size)).pos(Pos::new(HPos::Center, VPos::Center));
     let title_size = (1900.0 / title.len() as f64).min(30.0);
     canvas.draw_text(title, &centred(title_size), ((LEFT + RIGHT) / 2, TOP / 2))?;
-    canvas.draw_text("K, the target", &centred(25.0), ((LEFT + RIGHT) / 2, BOTTOM + 62))?;
     canvas.draw_text(
+        "K, the target",
+        &centred(25.0),
+        ((LEFT + RIGHT) / 2, BOTTOM + 62 + margins.bottom as i32),
+    )?;
+    page.draw_text(
         "N, the source",
         &centred(25.0).transform(FontTransform::Rotate270),
         (22, (TOP + BOTTOM) / 2),
@@ -103,10 +143,14 @@ fn draw(heat_map: &HeatMap, canvas: &Canvas) -> DrawResult<()> {
             (BAR.1, BOTTOM + 42),
             (7, 0),
             "unreachable",
-            Pos::new(HPos::Left, VPos::Center),
+            &anchored(HPos::Left, VPos::Center),
         )?;
     }
     Ok(canvas.present()?)
+}
+
+fn anchored(across: HPos, down: VPos) -> TextStyle<'static> {
+    TextStyle::from((FONT, LABEL_SIZE)).pos(Pos::new(across, down))
 }
 
 fn tick(
@@ -114,12 +158,8 @@ fn tick(
     (x, y): (i32, i32),
     (dx, dy): (i32, i32),
     text: &str,
-    anchor: Pos,
+    style: &TextStyle,
 ) -> DrawResult<()> {
     canvas.draw(&PathElement::new([(x, y), (x + dx, y + dy)], BLACK))?;
-    Ok(canvas.draw_text(
-        text,
-        &TextStyle::from((FONT, 20)).pos(anchor),
-        (x + 2 * dx, y + 2 * dy),
-    )?)
+    Ok(canvas.draw_text(text, style, (x + 2 * dx, y + 2 * dy))?)
 }

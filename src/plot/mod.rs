@@ -98,10 +98,12 @@ impl Plot {
         let shown = || values.iter().flatten().copied();
         let (low, high) = (shown().min().unwrap_or(0), shown().max().unwrap_or(0));
         // Long walks dwarf everything else, so wide ranges of values get a logarithmic scale.
-        let colours = Scale::new(low, high, high / 16 > low);
+        // A graph has no such walks, and its least distance says nothing of the usual ones.
+        let is_linear = table.is_graph() && self.field == Field::Distance;
+        let colours = Scale::new(low, high, !is_linear && high / 16 > low);
         let subject = if self.field == Field::Ways { "Fastest ways" } else { "Distance" };
         let title = match table.is_graph() {
-            true => format!("{subject} between {} nodes", table.nodes()),
+            true => format!("{subject} from N to K, in a graph of {} nodes", table.nodes()),
             false => format!("{subject} from N to K, for {}", table.rules()),
         };
         let decimals = if self.field == Field::Ways { 0 } else { table.decimals() };

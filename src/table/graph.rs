@@ -1,5 +1,6 @@
 //! The graph that a table answers for: its nodes' names and its arcs.
 
+use std::ops::{RangeBounds, RangeInclusive};
 use std::sync::Arc;
 
 use super::arrays::{ARCS, Array, NAMES};
@@ -20,10 +21,10 @@ impl Table {
 
     /// The number of arcs between the nodes. An undirected edge is two.
     pub fn arcs(&self) -> u64 {
-        let Some(line) = &self.file.line else { return self.array(ARCS + 1).len() as u64 / 4 };
-        let stay =
-            |node| line.successors(node).filter(|&(next, _)| next <= self.max()).count() as u64;
-        (0..=self.max()).map(stay).sum()
+        match &self.header().rules {
+            Some(rules) => rules.moves.arcs_within(self.max()),
+            None => self.array(ARCS + 1).len() as u64 / 4,
+        }
     }
 
     /// Whether the nodes' names are text, and not integers.
@@ -39,6 +40,11 @@ impl Table {
     /// A distance, or a sum of distances, in the unit of the costs.
     pub fn decimal(&self, distance: impl Into<u128>) -> Decimal {
         Decimal { units: distance.into(), places: self.decimals() }
+    }
+
+    /// The distances that lie in `range`, which is in the unit of the costs. There may be none.
+    pub fn distances(&self, range: impl RangeBounds<Decimal>) -> RangeInclusive<u64> {
+        Decimal::units_within(range, self.decimals())
     }
 
     /// The index of the node that has `name`, in O(1).

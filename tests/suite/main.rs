@@ -23,6 +23,8 @@ mod naive;
 mod names;
 #[cfg(unix)]
 mod queries;
+#[cfg(unix)]
+mod questions;
 mod random_rules;
 #[cfg(unix)]
 mod readme;

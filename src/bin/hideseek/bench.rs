@@ -1,7 +1,7 @@
 //! `hideseek bench`
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use hideseek::bench::{Bench, Contender};
@@ -11,7 +11,7 @@ use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
 use crate::common::{TableOption, choice, thread_count};
 use crate::problem::Problem;
-use crate::values::picture_path;
+use crate::values::{keep_inputs, picture_path};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,15 +57,7 @@ impl Args {
     /// The problem is that of `table`, if there is one, wherever the options do not say otherwise.
     pub fn run(self, table: Option<&TableOption>) -> anyhow::Result<()> {
         let stored = table.map(|table| Build::like(&table.open()?)).transpose()?;
-        let inputs = self.problem.files();
-        for output in self.json.iter().chain(&self.plot) {
-            let is_input = |input: &&Path| same_file::is_same_file(input, output).unwrap_or(false);
-            ensure!(
-                !inputs.iter().any(is_input),
-                "will not replace {}: it is an input",
-                output.display()
-            );
-        }
+        keep_inputs(&self.problem.files(), self.json.iter().chain(&self.plot))?;
         let Build { max, rules, graph, sources, targets, counts, .. } =
             self.problem.over(stored.unwrap_or_default())?;
         let bench = Bench {

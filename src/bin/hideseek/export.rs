@@ -1,12 +1,12 @@
 //! `hideseek export`
 
-use hideseek::{Export, Format};
+use hideseek::{Export, Format, Region};
 use indicatif::HumanCount;
 
 use crate::common::terminal::Bar;
 
 use crate::common::{OutputOptions, TableOption, Threads, note};
-use crate::values::{RegionOptions, SizeLimit};
+use crate::values::{RegionOptions, SizeLimit, keep_inputs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,15 +31,15 @@ pub struct Args {
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
         let export = Export {
-            region: self.region.into(),
+            region: Region::default(),
             format: self.output.format(Format::Csv)?,
             fields: self.output.fields.clone(),
             verbatim: self.output.verbatim,
             size_limit: self.size_limit.bytes(),
             threads: self.threads.count,
         };
-        let table = table.open()?;
-
+        keep_inputs(&self.region.files(), self.output.path())?;
+        let table = self.region.select(&table.open()?)?;
         let pairs = export.run(
             &table,
             self.output.open()?,

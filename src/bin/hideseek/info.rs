@@ -1,90 +1,90 @@
 //! `hideseek info`
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
+use anyhow::ensure;
 use bytesize::ByteSize;
-use hideseek::{Extreme, Region, Stats, Table};
-use serde::Serialize;
+use hideseek::{Info, NamedExtreme, Table};
+use serde_json::json;
 
 use crate::common::TableOption;
 use crate::common::terminal::Bar;
 
+const EXAMPLES: &str = "\
+Examples:
+  hideseek info
+  hideseek info -t million.table --json
+  hideseek info -t links.table --nodes";
+
 /// Describe a table, with sums and extremes computed from its answers
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hideseek info\n  hideseek info -t million.table --json")]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Print one JSON object
+    /// Print one JSON object, or with --nodes one array
     #[arg(long)]
     json: bool,
-}
 
-#[derive(Serialize)]
-struct Info {
-    format_version: u32,
-    max: u32,
-    moves: String,
-    ceiling: Option<u32>,
-    counts: bool,
-    storage: String,
-    pairs: u64,
-    runs: u64,
-    bytes: u64,
-    distance_sum: u128,
-    ways_sum: Option<u128>,
-    max_distance: Option<u64>,
-    max_ways: Option<u64>,
-    unreachable_pairs: u64,
-    hardest_pair: Option<Extreme>,
-    most_ways_pair: Option<Extreme>,
+    /// Print the names of the nodes in order, one on each line
+    #[arg(long)]
+    nodes: bool,
 }
 
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
         let table = table.open()?;
-        let stats = table.stats(&Region::default(), &Bar::new("reading", true))?;
-        let text = if self.json {
-            serde_json::to_string_pretty(&info(&table, stats))?
-        } else {
-            prose(&table, stats)
-        };
+        if self.nodes {
+            return self.print_nodes(&table);
+        }
+        let info = table.info(&Bar::new("reading", true))?;
+        let text =
+            if self.json { serde_json::to_string_pretty(&info)? } else { prose(&table, &info) };
         Ok(writeln!(io::stdout(), "{text}")?)
     }
-}
 
-fn info(table: &Table, stats: Stats) -> Info {
-    Info {
-        format_version: table.format_version(),
-        max: table.max(),
-        moves: table.rules().moves.to_string(),
-        ceiling: table.rules().ceiling,
-        counts: table.has_counts(),
-        storage: table.storage().to_string(),
-        pairs: stats.pairs,
-        runs: stats.runs,
-        bytes: table.bytes(),
-        distance_sum: stats.distance_sum,
-        ways_sum: stats.ways_sum,
-        max_distance: stats.hardest.map(|extreme| extreme.value),
-        max_ways: stats.most_ways.map(|extreme| extreme.value),
-        unreachable_pairs: stats.unreachable_pairs,
-        hardest_pair: stats.hardest,
-        most_ways_pair: stats.most_ways,
+    fn print_nodes(&self, table: &Table) -> anyhow::Result<()> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        for node in 0..table.nodes() {
+            let name = table.name(node)?;
+            if self.json {
+                let (open, close) = (
+                    if node == 0 { '[' } else { ' ' },
+                    if node == table.max() { ']' } else { ',' },
+                );
+                writeln!(out, "{open}{}{close}", json!(name))?;
+                continue;
+            }
+            let line = name.to_string();
+            ensure!(
+                !line.contains(['\n', '\r']),
+                "the name {} has a line break; add --json",
+                json!(name)
+            );
+            writeln!(out, "{line}")?;
+        }
+        Ok(out.flush()?)
     }
 }
 
-fn prose(table: &Table, stats: Stats) -> String {
-    let extreme = |Extreme { value, n, k }| format!("{value}, from {n} to {k}");
+fn prose(table: &Table, info: &Info) -> String {
+    // As JSON, a name is set off from the words around it, and its control characters are escaped.
+    let extreme =
+        |NamedExtreme { value, n, k }: &_| format!("{value}, from {} to {}", json!(n), json!(k));
+    let is_full = info.pairs == u64::from(info.nodes).pow(2);
+    let stored = |count: usize| (table.is_graph() || !is_full).then(|| count.to_string());
     let lines = [
-        ("table", Some(format!("{}, format {}", table.path().display(), table.format_version()))),
-        ("moves", Some(table.rules().to_string())),
-        ("range", Some(format!("0..={}", table.max()))),
-        ("size", Some(format!("{}, stored as {}", ByteSize(table.bytes()), table.storage()))),
-        ("pairs", Some(stats.pairs.to_string())),
-        ("unreachable", Some(stats.unreachable_pairs.to_string())),
-        ("distance sum", Some(stats.distance_sum.to_string())),
-        ("hardest pair", stats.hardest.map(|hardest| format!("distance {}", extreme(hardest)))),
-        ("ways sum", Some(stats.ways_sum.map_or("not counted".to_owned(), |sum| sum.to_string()))),
-        ("most ways", stats.most_ways.map(extreme)),
+        ("table", Some(format!("{}, format {}", table.path().display(), info.format_version))),
+        ("graph", table.is_graph().then(|| format!("{} nodes, {} arcs", info.nodes, info.arcs))),
+        ("moves", info.moves.as_ref().map(|_| table.rules().to_string())),
+        ("range", info.max.map(|max| format!("0..={max}"))),
+        ("size", Some(format!("{}, stored as {}", ByteSize(info.bytes), info.storage))),
+        ("sources", stored(info.sources)),
+        ("targets", stored(info.targets)),
+        ("pairs", Some(info.pairs.to_string())),
+        ("unreachable", Some(info.unreachable_pairs.to_string())),
+        ("distance sum", Some(info.distance_sum.to_string())),
+        ("hardest pair", info.hardest_pair.as_ref().map(|it| format!("distance {}", extreme(it)))),
+        ("ways sum", Some(info.ways_sum.map_or("not counted".to_owned(), |sum| sum.to_string()))),
+        ("most ways", info.most_ways_pair.as_ref().map(extreme)),
     ];
     let lines =
         lines.into_iter().filter_map(|(name, value)| Some(format!("{name:<13} {}", value?)));

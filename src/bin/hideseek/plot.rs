@@ -7,7 +7,7 @@ use hideseek::{Axes, Field, Output, Plot};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::{TableOption, choice, note};
-use crate::values::{RegionOptions, picture_path};
+use crate::values::{RegionOptions, keep_inputs, picture_path};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,9 +38,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
-        let table = table.open()?;
+        keep_inputs(&self.region.files(), [&self.output])?;
+        let table = self.region.select(&table.open()?)?;
         cancel_on_signals();
-        let plot = Plot { field: self.field, region: self.region.into(), axes: self.axes };
+        let plot = Plot { field: self.field, axes: self.axes, ..Plot::default() };
         plot.run(&table, Output::create(&self.output)?)?;
         note(format_args!("Wrote {}", self.output.display()));
         Ok(())

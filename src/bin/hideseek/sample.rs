@@ -1,14 +1,14 @@
 //! `hideseek sample`
 
-use std::ops::RangeInclusive;
+use std::path::Path;
 
-use hideseek::{Format, Sample, Split, SplitBy};
+use hideseek::{Format, Region, Sample, Split, SplitBy};
 use indicatif::HumanCount;
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, note};
-use crate::values::{RegionOptions, SizeLimit, number, range};
+use crate::values::{RegionOptions, SizeLimit, distances, keep_inputs, number};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,9 +28,9 @@ pub struct Args {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
 
-    /// Draw only pairs at these distances, written A..=B, or A..B without B
-    #[arg(long, value_name = "RANGE", value_parser = range::<u64>)]
-    distance: Option<RangeInclusive<u64>>,
+    /// Draw only pairs at these distances, written A..=B, A..B without B, or A..
+    #[arg(long, value_name = "RANGE")]
+    distance: Option<String>,
 
     /// Give every distance the same number of rows, give or take one
     #[arg(long)]
@@ -61,33 +61,36 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
+        let format = self.output.format(Format::Csv)?;
+        let paths = match (self.output.path(), &self.split) {
+            (Some(path), Some(split)) => split.paths(path),
+            (path, _) => path.into_iter().map(Path::to_owned).collect(),
+        };
+        keep_inputs(&self.region.files(), &paths)?;
+        let table = self.region.select(&table.open()?)?;
         let sample = Sample {
             count: self.count,
             seed: self.seed,
-            region: self.region.into(),
-            distance: self.distance,
+            region: Region::default(),
+            distance: self.distance.map(|text| distances(&text, &table)).transpose()?,
             balance: self.balance,
             split: self.split,
             split_by: self.split_by,
             force: self.force,
-            format: self.output.format(Format::Csv)?,
+            format,
             fields: self.output.fields.clone(),
             verbatim: self.output.verbatim,
             size_limit: self.size_limit.bytes(),
             threads: self.threads.count,
         };
-        let table = table.open()?;
         cancel_on_signals();
         let rows = sample.run(
             &table,
             self.output.path(),
             &Bar::new("sampling", self.output.leaves_terminal_free()),
         )?;
-        if let Some(path) = self.output.path() {
-            let paths = sample.split.map_or(vec![path.to_owned()], |split| split.paths(path));
-            for (rows, path) in rows.into_iter().zip(paths) {
-                note(format_args!("Wrote {} rows to {}", HumanCount(rows), path.display()));
-            }
+        for (rows, path) in rows.into_iter().zip(paths) {
+            note(format_args!("Wrote {} rows to {}", HumanCount(rows), path.display()));
         }
         Ok(())
     }

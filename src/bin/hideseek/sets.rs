@@ -8,7 +8,7 @@ use crate::common::misuse;
 
 /// `A..B`, `A..=B`, `A..`, one node or `@FILE`, as it was typed.
 #[derive(Clone)]
-pub struct Set(String);
+pub struct Set(pub String);
 
 impl From<String> for Set {
     fn from(text: String) -> Self {
@@ -32,9 +32,13 @@ impl Set {
         if let Some(path) = self.file() {
             return NodeSet::read_positions(Input::open(path)?);
         }
+        let bound = |text: &str| match position(text)? {
+            value if value > u32::MAX.into() => Err(misuse(format!("{value} is beyond any table"))),
+            value => Ok(value),
+        };
         match self.0.split_once("..") {
-            Some((first, last)) => self.range(position(first)?, last, position),
-            None => position(&self.0).map(|only| NodeSet::Range(only..=only)),
+            Some((first, last)) => self.range(bound(first)?, last, bound),
+            None => bound(&self.0).map(|only| NodeSet::Range(only..=only)),
         }
     }
 

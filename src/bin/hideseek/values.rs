@@ -1,32 +1,53 @@
 //! The values of options, as people type them.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
 use bytesize::ByteSize;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use hideseek::{DEFAULT_SIZE_LIMIT, Region, parse_number};
+use hideseek::{DEFAULT_SIZE_LIMIT, Decimal, Error, NodeSet, Table, parse_number};
+
+use crate::common::misuse;
+use crate::sets::Set;
 
 pub fn number<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
     let value = parse_number(text).map_err(|error| error.to_string())?;
     value.try_into().map_err(|_| format!("`{text}` is far above the limit"))
 }
 
-/// `A..=B`, `A..B` without B, or a single number.
-pub fn range<T: TryFrom<u64>>(text: &str) -> Result<RangeInclusive<T>, String> {
-    let bound =
-        |text| number::<u64>(text).map_err(|why| format!("{why}; write A..=B, or A..B without B"));
-    let (first, last) = match text.split_once("..") {
-        None => (bound(text)?, Some(bound(text)?)),
-        Some((first, last)) => match last.strip_prefix('=') {
-            Some(last) => (bound(first)?, Some(bound(last)?)),
-            None => (bound(first)?, bound(last)?.checked_sub(1)),
-        },
+/// The distances in `A..=B`, `A..B` without B, `A..` or a single number, in the unit of the costs.
+pub fn distances(text: &str, table: &Table) -> hideseek::Result<RangeInclusive<u64>> {
+    let refused = |why: &str| invalid_value(text, "--distance <RANGE>", why);
+    let bound = |text: &str| {
+        let whole = || parse_number(text).map(|units| Decimal { units: units.into(), places: 0 });
+        let bound = match table.decimals() {
+            0 => whole(),
+            _ => text.parse().or_else(|fault| whole().map_err(|_| fault)),
+        };
+        bound.map_err(|why| refused(&format!("{why}; write A..=B, or A..B without B")))
     };
-    let last = last.filter(|&last| first <= last).ok_or("the range is empty")?;
-    let narrow =
-        |value: u64| T::try_from(value).map_err(|_| format!("{value} is beyond any table"));
-    Ok(narrow(first)?..=narrow(last)?)
+    let (first, rest) = text.split_once("..").map_or((text, None), |(a, b)| (a, Some(b)));
+    let first = bound(first)?;
+    let range = match (rest, rest.and_then(|rest| rest.strip_prefix('='))) {
+        (None, _) => table.distances(first..=first),
+        (Some(""), _) => table.distances(first..),
+        (_, Some(last)) => table.distances(first..=bound(last)?),
+        (Some(end), _) => table.distances(first..bound(end)?),
+    };
+    match (range.is_empty(), table.decimals()) {
+        (false, _) => Ok(range),
+        (true, 0) => Err(refused("the range is empty")),
+        (true, _) => Err(refused(&format!(
+            "the range is empty, in a table whose distances are multiples of {}",
+            table.decimal(1u8)
+        ))),
+    }
+}
+
+/// Words a fault as clap does, for a value that cannot be read without the table.
+fn invalid_value(text: &str, option: &str, why: &str) -> Error {
+    misuse(format!("invalid value '{}' for '{option}': {why}", text.escape_debug()))
 }
 
 #[derive(clap::Args)]
@@ -44,19 +65,52 @@ impl SizeLimit {
 
 #[derive(clap::Args)]
 pub struct RegionOptions {
-    /// The values of N, written A..=B, or A..B without B [default: all]
-    #[arg(long, value_name = "RANGE", value_parser = range::<u32>)]
-    sources: Option<RangeInclusive<u32>>,
+    /// The values of N: A..=B, A..B without B, A.., one node, or @FILE with one on each line
+    /// [default: all]
+    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
+    sources: Option<Set>,
 
     /// The values of K [default: all]
-    #[arg(long, value_name = "RANGE", value_parser = range::<u32>)]
-    targets: Option<RangeInclusive<u32>>,
+    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
+    targets: Option<Set>,
 }
 
-impl From<RegionOptions> for Region {
-    fn from(RegionOptions { sources, targets }: RegionOptions) -> Self {
-        Self { sources, targets }
+impl RegionOptions {
+    /// The files that it reads.
+    pub fn files(&self) -> Vec<&Path> {
+        self.sources.iter().chain(&self.targets).filter_map(Set::file).collect()
     }
+
+    /// The table with only these sources and targets.
+    pub fn select(&self, table: &Table) -> hideseek::Result<Table> {
+        let read = |typed: &Option<Set>, option| {
+            let Some(set) = typed else { return Ok(NodeSet::All) };
+            set.in_table(table).map_err(|error| match error {
+                Error::Invalid { cause, remedy: None } => invalid_value(&set.0, option, &cause),
+                error => error,
+            })
+        };
+        table.select(
+            &read(&self.sources, "--sources <SET>")?,
+            &read(&self.targets, "--targets <SET>")?,
+        )
+    }
+}
+
+/// Fails if one of `outputs` is one of `inputs`.
+pub fn keep_inputs(
+    inputs: &[&Path],
+    outputs: impl IntoIterator<Item: AsRef<Path>>,
+) -> anyhow::Result<()> {
+    for output in outputs {
+        let is_input = |input: &&Path| same_file::is_same_file(input, &output).unwrap_or(false);
+        ensure!(
+            !inputs.iter().any(is_input),
+            "will not replace {}: it is an input",
+            output.as_ref().display()
+        );
+    }
+    Ok(())
 }
 
 /// A path whose extension, if it has one, does not promise another format than `format`.

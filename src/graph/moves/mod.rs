@@ -100,6 +100,24 @@ impl fmt::Display for Move {
 pub struct Moves(pub(crate) Vec<Move>);
 
 impl Moves {
+    /// How many times a move leads from one position in `0..=max` to another.
+    pub(crate) fn arcs_within(&self, max: u32) -> u64 {
+        let arcs = |one: &Move| {
+            let (max, factor, offset) =
+                (i64::from(max), i64::from(one.factor), i64::from(one.offset));
+            if one.divisor > 1 {
+                return max / i64::from(one.divisor);
+            }
+            let starts =
+                (-offset.div_euclid(factor)).max(0)..=(max - offset).div_euclid(factor).min(max);
+            let stays = factor > 1
+                && offset % (factor - 1) == 0
+                && starts.contains(&(offset / (1 - factor)));
+            (starts.end() + 1 - starts.start()).max(0) - i64::from(stays)
+        };
+        self.0.iter().map(arcs).sum::<i64>() as u64
+    }
+
     /// Whether free moves lead both up and down, without which they can form no cycle.
     pub(crate) fn may_circle_freely(&self) -> bool {
         let free = || self.0.iter().filter(|one| one.cost == 0);

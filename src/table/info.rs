@@ -1,0 +1,105 @@
+//! A table described in the user's terms: nodes by name, and distances in the unit of the costs.
+
+use serde::Serialize;
+
+use super::{Extreme, Region, Storage, Table};
+use crate::{Decimal, Name, Progress, Result};
+
+/// What a table holds. A figure that does not apply to it is `None`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Info {
+    /// The version of the file's format.
+    pub format_version: u32,
+    /// The highest position of the number line.
+    pub max: Option<u32>,
+    /// The moves on the number line.
+    pub moves: Option<String>,
+    /// The highest position that a route may visit.
+    pub ceiling: Option<u32>,
+    /// The number of nodes, or of positions up to `max`.
+    pub nodes: u32,
+    /// The number of arcs between them. An undirected edge is two.
+    pub arcs: u64,
+    /// The number of sources.
+    pub sources: usize,
+    /// The number of targets.
+    pub targets: usize,
+    /// Whether the table holds ways.
+    pub counts: bool,
+    /// How the answers are stored.
+    pub storage: String,
+    /// Sources times targets.
+    pub pairs: u64,
+    /// The stored runs.
+    pub runs: Option<u64>,
+    /// The size of the file.
+    pub bytes: u64,
+    /// The sum of the distances of the reachable pairs.
+    pub distance_sum: Decimal,
+    /// The sum of the ways.
+    pub ways_sum: Option<u128>,
+    /// The largest distance.
+    pub max_distance: Option<Decimal>,
+    /// The most ways.
+    pub max_ways: Option<u64>,
+    /// The pairs with no route.
+    pub unreachable_pairs: u64,
+    /// The first pair at the largest distance.
+    pub hardest_pair: Option<NamedExtreme>,
+    /// The first pair with the most ways.
+    pub most_ways_pair: Option<NamedExtreme>,
+}
+
+/// An [`Extreme`] with its nodes by name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct NamedExtreme {
+    /// The distance or the ways.
+    pub value: Decimal,
+    /// The source.
+    pub n: Name<'static>,
+    /// The target.
+    pub k: Name<'static>,
+}
+
+impl Table {
+    /// Describes the table, with the figures of [`Table::stats`].
+    ///
+    /// ```
+    /// # let table = hideseek::Table::open("data/golden/runs.table")?;
+    /// assert_eq!(table.info(&())?.moves.as_deref(), Some("x-1,x+1,x*2"));
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn info(&self, progress: &dyn Progress) -> Result<Info> {
+        let stats = self.stats(&Region::default(), progress)?;
+        let named = |extreme: Option<Extreme>, places| -> Result<_> {
+            let Some(Extreme { value, n, k }) = extreme else { return Ok(None) };
+            let (n, k) = self.steady(|| Ok((self.name(n)?, self.name(k)?)))?;
+            let value = Decimal { units: value.into(), places };
+            Ok(Some(NamedExtreme { value, n: n.into_owned(), k: k.into_owned() }))
+        };
+        let rules = self.header().rules.as_ref();
+        Ok(Info {
+            format_version: self.format_version(),
+            max: rules.map(|_| self.max()),
+            moves: rules.map(|rules| rules.moves.to_string()),
+            ceiling: self.rules().ceiling,
+            nodes: self.nodes(),
+            arcs: self.arcs(),
+            sources: self.sources()?.len(),
+            targets: self.targets()?.len(),
+            counts: self.has_counts(),
+            storage: self.storage().to_string(),
+            pairs: stats.pairs,
+            runs: (self.storage() != Storage::Tiles).then_some(stats.runs),
+            bytes: self.bytes(),
+            distance_sum: self.decimal(stats.distance_sum),
+            ways_sum: stats.ways_sum,
+            max_distance: stats.hardest.map(|extreme| self.decimal(extreme.value)),
+            max_ways: stats.most_ways.map(|extreme| extreme.value),
+            unreachable_pairs: stats.unreachable_pairs,
+            hardest_pair: named(stats.hardest, self.decimals())?,
+            most_ways_pair: named(stats.most_ways, 0)?,
+        })
+    }
+}

@@ -39,8 +39,11 @@ mod sheet;
 mod support;
 mod table;
 
-pub use answer::Answer;
-pub use answers::{Coverage, KeepColumns, Lookup, Route, SOLVE_LIMIT, solve};
+pub use answer::{Answer, Grade, Verdict};
+pub use answers::{
+    Attempt, Coverage, KeepColumns, Lookup, Route, RouteColumn, Routes, SOLVE_LIMIT, Tally, Way,
+    solve,
+};
 pub use datasets::{Export, Sample, Split, SplitBy};
 pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};

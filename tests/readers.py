@@ -9,6 +9,7 @@ import json
 import os
 import random
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -148,6 +149,20 @@ class Readers(unittest.TestCase):
         self.assertEqual(metadata[b"hideseek.moves"], b"x+4,x-6:3,x*3,x/2")
         self.assertEqual(metadata[b"hideseek.ceiling"], b"120")
 
+    def test_moves_and_grades(self):
+        table = ROOT / "data" / "golden" / "runs.table"
+        routes = {"n": [5, 5, 5], "k": [9, 9, 5], "moves": [["2x", "-1"], ["x*3"], []]}
+        pyarrow.parquet.write_table(pyarrow.table(routes), "q.parquet")
+        run(f"hideseek grade -t {table} -i q.parquet --fields moves -o g.parquet")
+        self.assertEqual(
+            duckdb.sql("select * from 'g.parquet'").fetchall(),
+            [
+                (5, 9, "optimal", 2, 2, None, ["x*2", "x-1"]),
+                (5, 9, "illegal", None, 2, 1, ["x*2", "x-1"]),
+                (5, 5, "optimal", 0, 0, None, []),
+            ],
+        )
+
     def test_fastparquet_reads_values_of_every_width_in_any_order(self):
         run("hideseek build -t wide.table --max 92 --moves x+1:500000000,x+2:1000000000")
         run("hideseek build -t long.table --max 100000 --moves x+1:1300")
@@ -252,6 +267,11 @@ class Readers(unittest.TestCase):
                     routes = list(networkx.all_shortest_paths(graph, n, k, "weight"))
                 self.assertEqual(ways, len(routes) if has_path else 0)
                 self.assertIn(route, routes)
+            for n, k, *_ in sorted(rows, key=lambda row: row[2])[-5:]:
+                pair = shlex.join([str(n), str(k)])
+                lines = run(f"hideseek-lookup --all-routes --format jsonl -- {pair}").splitlines()
+                routes = networkx.all_shortest_paths(graph, n, k, "weight")
+                self.assertCountEqual([json.loads(line)["route"] for line in lines], routes)
             order = [k for _, k, *_ in rows[: len(graph)]]
             expected = scipy.sparse.csgraph.dijkstra(networkx.to_numpy_array(graph, order))
             run("hideseek export -o m.npy")

@@ -6,6 +6,7 @@
 
 mod builds;
 mod datasets;
+mod grading;
 mod graphs;
 mod lab;
 mod lookups;
@@ -23,6 +24,7 @@ const SECTIONS: &[Section] = &[
     ("sweep", builds::sweep),
     ("lookup", lookups::programs),
     ("datasets", datasets::all),
+    ("grading", grading::routes),
     ("names", graphs::lookups),
     ("graphs", graphs::builds),
     ("shapes", graphs::shapes),

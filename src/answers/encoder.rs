@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::formats::{Batch, Encoded, Kept, Printer, Schema, Writer};
+use crate::formats::{Batch, Column, Encoded, Kept, Printer, Schema, Writer};
 use crate::support::stock::Stock;
 use crate::{Cell, Error, Field, Format, Result, Rules, Setting, Table};
 
@@ -37,6 +37,9 @@ impl Field {
         }
         if asked.contains(&Self::Ways) {
             table.require_counts()?;
+        }
+        if asked.contains(&Self::Moves) {
+            table.require_moves()?;
         }
         Ok(match asked {
             [] if table.has_counts() => vec![Self::Distance, Self::Ways],
@@ -84,7 +87,8 @@ impl<'a> Encoder<'a> {
         let schema = Schema {
             table: table.clone(),
             format,
-            fields: Field::choose(fields, table)?,
+            columns: Field::choose(fields, table)?.into_iter().map(Column::Field).collect(),
+            move_names: rules.moves.names(),
             kept: None,
             verbatim,
             largest_distance: most_cost.saturating_mul(positions),
@@ -100,12 +104,19 @@ impl<'a> Encoder<'a> {
         self.schema.kept = Some(kept);
     }
 
+    /// Writes the columns of a grade, and then those of `fields` that are not among them.
+    pub fn grade(&mut self, fields: &[Field]) {
+        let asked = fields.iter().map(|&field| Column::Field(field));
+        let further = asked.filter(|column| !Column::GRADE.contains(column));
+        self.schema.columns = Column::GRADE.into_iter().chain(further).collect();
+    }
+
     pub fn schema(&self) -> &Schema {
         &self.schema
     }
 
     pub fn has_routes(&self) -> bool {
-        self.schema.fields.contains(&Field::Route)
+        self.schema.columns.iter().any(|it| matches!(it, Column::Field(field) if field.is_list()))
     }
 
     /// A bound on the size of an answer's row, in positions.
@@ -155,12 +166,17 @@ impl<'a> Encoder<'a> {
 
     /// The same whatever its routes weigh.
     pub fn encode(&self, mut batch: Batch) -> Result<Encoded> {
+        let has_moves = self.schema.columns.contains(&Column::Field(Field::Moves));
         self.table.steady(|| {
-            for &(n, k) in batch.pairs.iter().take_while(|_| self.has_routes()) {
+            for (row, &(n, k)) in batch.pairs.iter().enumerate().take_while(|_| self.has_routes()) {
                 for position in self.table.route(n, k)? {
                     batch.routes.items.push(position?);
                 }
                 batch.routes.end_list();
+                if has_moves {
+                    batch.moves.items.extend(self.table.rules().moves.along(batch.routes.get(row)));
+                    batch.moves.end_list();
+                }
             }
             self.schema.encode(batch)
         })

@@ -42,7 +42,7 @@ impl<'a> Finder<'a> {
     }
 
     #[inline(always)]
-    fn stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
+    pub fn stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
         if !self.is_full {
             self.table.require_stored(n, k)?;
         }

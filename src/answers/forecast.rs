@@ -1,7 +1,7 @@
 //! Estimates the size of a file of answers, from a pass over all its queries.
 
 use super::Encoder;
-use super::queries::Queries;
+use super::queries::{Queries, Reading};
 use crate::formats::Kept;
 use crate::rows::{Chunks, Shape};
 use crate::{Field, Limit, Progress, Remedy, Result, Setting, Table};
@@ -23,7 +23,9 @@ pub(super) fn admit(
     // Every `step`-th query, so that the order of the input does not matter.
     let (mut sample, mut step) = (Vec::new(), 1);
     for chunk in chunks.map_while(Result::ok) {
-        for (batch, _) in Queries::read(table, kept, shape, &chunk)?.0 {
+        for (batch, _) in
+            Queries::read(table, Reading { kept, ..Reading::default() }, shape, &chunk)?.0
+        {
             let cells = encoder.cells(&batch.pairs)?;
             weight += cells.into_iter().map(|cell| encoder.weight(cell)).sum::<u64>() as f64;
             kept_bytes += batch.kept.items.len() as u64;

@@ -1,27 +1,13 @@
-//! Answers files and streams of queries.
-//!
-//! A reader thread cuts the input into chunks of whole rows, rayon's threads read and answer them,
-//! and the calling thread writes the answers in order.
+//! Answers queries as users spell them, and writes the answers.
 
-use std::cell::OnceCell;
-use std::sync::mpsc::TryRecvError;
-
+use super::Encoder;
 use super::finder::Finder;
-use super::queries::Queries;
-use super::writer::write_one;
-use super::{Encoder, RowWriter, Rows, forecast};
-use crate::formats::Kept;
-use crate::rows::{self, Cell, Chunk, Chunks, Commas, NodeKind, Shape, Wanted};
-use crate::support::pipeline::{Pipeline, thread_pool};
+use super::stream::Stream;
+use super::writer::{write_one, write_routes};
+use crate::rows::{self, Cell, Commas};
 use crate::{
-    Choice, DEFAULT_SIZE_LIMIT, Error, Field, Format, Input, Output, Progress, Result, Setting,
-    Table,
+    DEFAULT_SIZE_LIMIT, Error, Field, Format, Input, Output, Progress, Result, Setting, Table,
 };
-
-/// Without routes, answers take at most about so many times the bytes of plain queries.
-const GROWTH: u64 = 16;
-/// The most chunks in flight, which bounds the memory on any number of cores.
-const IN_FLIGHT_LIMIT: usize = 32;
 
 /// How to answer queries.
 ///
@@ -70,25 +56,34 @@ pub enum KeepColumns {
     InSameFormat,
 }
 
-/// The answers to a chunk.
-struct Answered {
-    /// Each stretch of rows, and the bad row after it.
-    stretches: Vec<(Rows, Option<Error>)>,
-    /// The rows that it held, good or bad.
-    rows: u64,
-    /// An error if no more rows can be read.
-    outcome: Result<()>,
-    input_bytes: u64,
-}
-
 impl Lookup {
     /// Answers one query whose N and K are spelled as in a file, and commits `output`.
-    pub fn answer_one(&self, table: &Table, [n, k]: [&str; 2], output: Output) -> Result<()> {
-        let encoder = self.encoder(table, self.format)?;
-        let [n, k] =
-            [n, k].map(|text| Cell { text: text.as_bytes().into(), commas: Commas::GroupDigits });
-        let (pair, size_limit) = (Finder::new(table).pair(&n, &k)?, self.size_limit(&output));
-        write_one(&encoder, pair, output, size_limit)
+    pub fn answer_one(&self, table: &Table, query: [&str; 2], output: Output) -> Result<()> {
+        let encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
+        let size_limit = self.size_limit(&output);
+        write_one(&encoder, pair(table, query)?, output, size_limit)
+    }
+
+    /// Writes a row for each of one query's [`Table::routes`], and commits `output`. The fields
+    /// must include the route, which is the default here, or the moves. Progress is in routes.
+    pub fn all_routes(
+        &self,
+        table: &Table,
+        query: [&str; 2],
+        output: Output,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let fields = if self.fields.is_empty() { &[Field::Route] } else { &self.fields[..] };
+        let encoder = Encoder::new(table, self.format, fields, self.verbatim)?;
+        if !encoder.has_routes() {
+            return Err(Error::advised(
+                "these fields are the same for all routes",
+                "add `route` or `moves` to {}",
+                [Setting::Named("fields")],
+            ));
+        }
+        let size_limit = self.size_limit(&output);
+        write_routes(&encoder, pair(table, query)?, output, size_limit, progress)
     }
 
     /// The words of a typed line, for [`Self::answer_one`]. Text names are split as the cells of a
@@ -113,139 +108,23 @@ impl Lookup {
     pub fn answer_all(
         &self,
         table: &Table,
-        mut input: Input,
+        input: Input,
         output: Output,
         progress: &dyn Progress,
-        mut on_bad_row: impl FnMut(Error) -> Result<()>,
+        on_bad_row: impl FnMut(Error) -> Result<()>,
     ) -> Result<()> {
-        input.must_differ_from(&output)?;
-        let mut encoder = self.encoder(table, self.format)?;
-        let pool = thread_pool(self.threads)?;
-        self.admit(table, &mut input, &output, encoder.has_routes(), progress)?;
-        input.len().inspect(|&len| progress.start(len));
-        let (shape, chunks) = self.open(table, input)?;
-        self.kept(&shape, &encoder)?.into_iter().for_each(|kept| encoder.keep(kept));
-        if encoder.schema().format == Format::Parquet && output.is_terminal() {
-            return Err(Error::advised(
-                "Parquet is binary",
-                "name a file with {}",
-                [Setting::Named("output")],
-            ));
-        }
-
-        let size_limit = self.size_limit(&output);
-        let (mut writer, mut rows) = (RowWriter::new(&encoder, &pool, output, size_limit)?, 0);
-        let mut write = |answered: Result<Answered>| {
-            let answered = answered?;
-            for (stretch, bad_row) in answered.stretches {
-                writer.write(stretch, progress)?;
-                bad_row.map_or(Ok(()), &mut on_bad_row)?;
-            }
-            rows += answered.rows;
-            answered.outcome.and_then(|()| progress.step(answered.input_bytes))
-        };
-        let chunks = chunks.read_ahead()?;
-        let (encoder, shape) = (&encoder, &shape);
-        pool.in_place_scope_fifo(|scope| {
-            let mut pipeline = Pipeline::new(scope);
-            let most_in_flight = (2 * pool.current_num_threads() + 1).min(IN_FLIGHT_LIMIT);
-            loop {
-                let chunk = match pipeline.in_flight() {
-                    0 => chunks.recv().map_err(TryRecvError::from),
-                    in_flight if in_flight < most_in_flight => chunks.try_recv(),
-                    _ => Err(TryRecvError::Empty),
-                };
-                match chunk {
-                    Ok(chunk) => pipeline.push(move || answer(table, encoder, shape, &chunk?)),
-                    Err(_) => match pipeline.pop() {
-                        Some(answered) => write(answered)?,
-                        None => return Ok::<(), Error>(()),
-                    },
-                }
-            }
-        })?;
-        shape.check_count(rows).or_else(on_bad_row)?;
-        writer.into_output()?.commit()
+        Stream { lookup: self, table, graded: None }
+            .run(input, output, progress, on_bad_row)
+            .map(drop)
     }
 
-    fn size_limit(&self, output: &Output) -> u64 {
+    pub(super) fn size_limit(&self, output: &Output) -> u64 {
         self.size_limit.unwrap_or(output.file().map_or(u64::MAX, |_| DEFAULT_SIZE_LIMIT))
-    }
-
-    fn encoder<'a>(&self, table: &'a Table, format: Format) -> Result<Encoder<'a>> {
-        Encoder::new(table, format, &self.fields, self.verbatim)
-    }
-
-    fn open(&self, table: &Table, input: Input) -> Result<(Shape, Chunks)> {
-        let wanted =
-            Wanted { columns: self.columns.clone(), header: self.header, further: Vec::new() };
-        if !table.has_text_names() {
-            return rows::open(input, &wanted, NodeKind::Numbers);
-        }
-        let (names, damage) = (table.names(), OnceCell::new());
-        let is_node = |name: &[u8]| {
-            names.find_key(name).map_err(|error| damage.set(error)).is_ok_and(|node| node.is_some())
-        };
-        let opened = rows::open(input, &wanted, NodeKind::Named(&is_node));
-        damage.into_inner().map_or(opened, Err)
-    }
-
-    /// Refuses answers that would be too large, where the input can be read ahead.
-    fn admit(
-        &self,
-        table: &Table,
-        input: &mut Input,
-        output: &Output,
-        has_routes: bool,
-        progress: &dyn Progress,
-    ) -> Result<()> {
-        let limit = output.limit(self.size_limit(output));
-        let may_pass = match input.len() {
-            _ if limit.bytes() == u64::MAX => false,
-            Some(len) => has_routes || len.saturating_mul(GROWTH) > limit.bytes(),
-            // A program on a pipe waits for each answer, unless those go to a file.
-            None => has_routes && output.file().is_some(),
-        };
-        if !may_pass {
-            return Ok(());
-        }
-        input.preview(|input| {
-            let Ok((shape, chunks)) = self.open(table, input) else { return Ok(()) };
-            let kept = self.kept(&shape, &self.encoder(table, self.format)?)?;
-            let format =
-                kept.as_ref().map_or(self.format, |kept| kept.format().unwrap_or(Format::Csv));
-            let encoder = self.encoder(table, format)?;
-            forecast::admit(table, &encoder, kept.as_ref(), (&shape, chunks), limit, progress)
-        })?
-    }
-
-    fn kept(&self, shape: &Shape, encoder: &Encoder) -> Result<Option<Kept>> {
-        if self.keep_columns == KeepColumns::No {
-            return Ok(None);
-        }
-        let kept = Kept::new(shape, &encoder.schema().fields, self.verbatim);
-        if self.keep_columns == KeepColumns::InSameFormat && kept.format() != Some(self.format) {
-            let own = kept.format().map_or("text between spaces or bars", Format::name);
-            return Err(Error::advised(
-                format!(
-                    "the input is {own}, and its columns cannot be kept as {}",
-                    self.format.name()
-                ),
-                "{} writes the input's own format, so ask for no other",
-                [Setting::On("keep_columns")],
-            ));
-        }
-        Ok(Some(kept))
     }
 }
 
-fn answer(table: &Table, encoder: &Encoder, shape: &Shape, chunk: &Chunk) -> Result<Answered> {
-    let (stretches, outcome) = Queries::read(table, encoder.schema().kept.as_ref(), shape, chunk)?;
-    let mut answered =
-        Answered { stretches: Vec::new(), rows: 0, outcome, input_bytes: chunk.input_bytes };
-    for (batch, bad_row) in stretches {
-        answered.rows += batch.pairs.len() as u64 + u64::from(bad_row.is_some());
-        answered.stretches.push((encoder.answer(batch)?, bad_row));
-    }
-    Ok(answered)
+fn pair(table: &Table, query: [&str; 2]) -> Result<(u32, u32)> {
+    let [n, k] =
+        query.map(|text| Cell { text: text.as_bytes().into(), commas: Commas::GroupDigits });
+    Finder::new(table).pair(&n, &k)
 }

@@ -4,18 +4,24 @@
 mod encoder;
 mod finder;
 mod forecast;
+mod grade;
 mod lookup;
 mod matrix;
 mod queries;
+mod roll;
 mod route;
+mod routes;
 mod solve;
+mod stream;
 pub(crate) mod verify;
 mod writer;
 
 pub(crate) use encoder::{Encoder, Rows};
+pub use grade::{Attempt, RouteColumn, Tally};
 pub use lookup::{KeepColumns, Lookup};
 pub(crate) use matrix::Matrix;
 pub use route::Route;
+pub use routes::{Routes, Way};
 pub use solve::{SOLVE_LIMIT, solve};
 pub use verify::Coverage;
 pub(crate) use writer::RowWriter;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use crate::{Result, Table};
+use crate::{Error, Result, Table};
 
 /// The nodes of one fastest route, from N to K. See [`Table::route`].
 #[derive(Debug)]
@@ -37,13 +37,12 @@ impl Table {
     /// ```
     pub fn route(&self, n: u32, k: u32) -> Result<Route<'_>> {
         let distance = self.get(n, k)?.distance();
-        // Walking from the end that has more stored nodes around it takes less searching.
-        let [sources, targets] = self.stored_lens();
-        let (start, end) = if sources < targets { (k, n) } else { (n, k) };
+        let is_backward = self.walks_backward();
+        let (start, end) = if is_backward { (k, n) } else { (n, k) };
         let mut route = Route {
             table: self,
             end,
-            is_backward: sources < targets,
+            is_backward,
             may_circle: !self.has_counts()
                 && (self.is_graph() || self.rules().moves.may_circle_freely()),
             ahead: distance.map(|_| start).into_iter().collect(),
@@ -54,6 +53,34 @@ impl Table {
             (route.ahead, route.end) = (route.by_ref().collect::<Result<_>>()?, k);
         }
         Ok(route)
+    }
+
+    /// The moves of that route, without their costs. It fails on a graph's table.
+    ///
+    /// ```
+    /// # let table = hideseek::Table::open("data/golden/runs.table")?;
+    /// assert_eq!(table.moves(5, 17)?, ["x-1", "x*2", "x*2", "x+1"]);
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn moves(&self, n: u32, k: u32) -> Result<Vec<String>> {
+        self.require_moves()?;
+        let route = self.route(n, k)?.collect::<Result<Vec<_>>>()?;
+        let (moves, names) = (&self.rules().moves, self.rules().moves.names());
+        Ok(moves.along(&route).map(|index| names[usize::from(index)].clone()).collect())
+    }
+
+    pub(crate) fn require_moves(&self) -> Result<()> {
+        if self.is_graph() {
+            let cause = format!("{} is for a graph, which has no moves", self.path().display());
+            return Err(Error::invalid(cause + "; its routes are lists of nodes"));
+        }
+        Ok(())
+    }
+
+    /// Walking from the end that has more stored nodes around it takes less searching.
+    pub(super) fn walks_backward(&self) -> bool {
+        let [sources, targets] = self.stored_lens();
+        sources < targets
     }
 }
 

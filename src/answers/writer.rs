@@ -7,12 +7,14 @@ use rayon::ThreadPool;
 use super::{Encoder, Rows};
 use crate::formats::{Batch, Writer};
 use crate::support::pipeline::map_in_order;
-use crate::{Cell, Output, Progress, Result};
+use crate::{Cell, Output, Progress, Remedy, Result, Setting};
 
 /// The most that a task weighs, in positions, unless it is one row.
 const TASK_WEIGHT: u64 = 1 << 16;
 /// The most that the tasks in flight weigh together, unless they are two.
 const IN_FLIGHT_WEIGHT: u64 = 1 << 22;
+/// Enough rows of an estimate for what a file has once to count for little.
+const ESTIMATED_ROUTES: usize = 16;
 
 pub(crate) struct RowWriter<'a> {
     encoder: &'a Encoder<'a>,
@@ -79,6 +81,44 @@ pub(super) fn write_one(
     let mut writer = start(encoder, output, size_limit)?;
     writer.write(encoded)?;
     writer.finish()?.0.commit()
+}
+
+/// Writes and commits a row for each fastest route of `pair`.
+pub(super) fn write_routes(
+    encoder: &Encoder,
+    pair: (u32, u32),
+    output: Output,
+    size_limit: u64,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let (schema, limit) = (encoder.schema(), output.limit(size_limit));
+    let (mut routes, cell) = (schema.table.routes(pair.0, pair.1)?, encoder.cells(&[pair])?[0]);
+    if limit.bytes() < u64::MAX && routes.ways() > 1 {
+        let need = encoder.estimate(&[pair; ESTIMATED_ROUTES], routes.ways())?;
+        let remedy = |_| {
+            Remedy::new("raise {}, or read the first from a pipe", [Setting::Named("size_limit")])
+        };
+        limit.admit("the routes", need, remedy)?;
+    }
+    progress.start(routes.ways());
+    let mut writer = start(encoder, output, size_limit)?;
+    loop {
+        let mut batch = Batch::default();
+        while batch.routes.items.len() < TASK_WEIGHT as usize && routes.advance() {
+            batch.pairs.push(pair);
+            batch.cells.push(cell);
+            batch.routes.items.extend(routes.nodes());
+            batch.routes.end_list();
+            batch.moves.items.extend(routes.moves());
+            batch.moves.end_list();
+        }
+        let rows = batch.pairs.len() as u64;
+        if rows == 0 {
+            return writer.finish()?.0.commit();
+        }
+        writer.write(schema.table.steady(|| schema.encode(batch))?)?;
+        progress.step(rows)?;
+    }
 }
 
 fn start(encoder: &Encoder, output: Output, size_limit: u64) -> Result<Writer<Output>> {

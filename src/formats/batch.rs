@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::Cell;
+use crate::{Cell, Grade, Verdict};
 
 /// Lists that share one allocation.
 #[derive(Default)]
@@ -40,16 +40,30 @@ pub(crate) struct Batch {
     pub pairs: Vec<(u32, u32)>,
     pub cells: Vec<Cell>,
     pub routes: Lists<u32>,
+    /// The indexes of each route's moves.
+    pub moves: Lists<u8>,
+    pub grades: Vec<Grade>,
     /// What stands in place of each pair, as [`Kept`](super::Kept) has made it from the input.
+    /// Without that, a row of CSV or TSV may have its two names here, ready to be written.
     pub kept: Lists<u8>,
 }
 
 impl Batch {
+    /// The rows of an estimate have no grades, and get a typical one.
+    #[inline]
+    pub fn grade(&self, row: usize) -> Grade {
+        let typical =
+            Grade { verdict: Verdict::Optimal, cost: Some(0), distance: None, step: None };
+        self.grades.get(row).copied().unwrap_or(typical)
+    }
+
     pub fn part(&self, rows: Range<usize>) -> Self {
         Self {
             pairs: self.pairs[rows.clone()].to_vec(),
             cells: self.cells[rows.clone()].to_vec(),
             routes: self.routes.part(rows.clone()),
+            moves: self.moves.part(rows.clone()),
+            grades: self.grades.get(rows.clone()).unwrap_or_default().to_vec(),
             kept: self.kept.part(rows),
         }
     }

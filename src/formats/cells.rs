@@ -28,7 +28,7 @@ pub(super) fn push_json_string(text: &mut Vec<u8>, value: &[u8]) {
 
 /// Whether a spreadsheet would take the text for a formula.
 #[inline]
-pub(super) fn would_run(text: &[u8]) -> bool {
+pub(crate) fn would_run(text: &[u8]) -> bool {
     match text {
         [b'=', ..] => true,
         [b'+' | b'-' | b'@', rest @ ..] => {

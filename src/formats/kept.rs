@@ -1,8 +1,7 @@
 //! The input's own columns, which stand before the answer's fields in place of the pair.
 
 use super::cells::would_run;
-use super::{Field, Format};
-use crate::Choice;
+use super::{Column, Format};
 use crate::rows::{Form, Row, Shape, Whole, Written};
 
 /// Stands for a field's value in a kept record of JSON, which cannot hold this byte.
@@ -32,7 +31,7 @@ pub(super) struct Delimited {
 
 impl Kept {
     /// Unless `verbatim`, a cell that a spreadsheet would run is written as text.
-    pub fn new(shape: &Shape, fields: &[Field], verbatim: bool) -> Self {
+    pub fn new(shape: &Shape, columns: &[Column], verbatim: bool) -> Self {
         let form = match &shape.form {
             Form::Delimited(grid) => {
                 let width = grid.width + usize::from(grid.has_row_names);
@@ -51,11 +50,11 @@ impl Kept {
             #[cfg(feature = "parquet")]
             Form::Parquet(source) => KeptForm::Parquet(source.clone()),
         };
-        let name = |field: &Field| {
-            PREFIX.repeat(prefixes(field.name(), shape.columns.names.iter().map(Vec::as_slice)))
-                + field.name()
+        let name = |column: &Column| {
+            PREFIX.repeat(prefixes(column.name(), shape.columns.names.iter().map(Vec::as_slice)))
+                + column.name()
         };
-        Self { form, names: fields.iter().map(name).collect() }
+        Self { form, names: columns.iter().map(name).collect() }
     }
 
     /// The format of the input, if it has a name.

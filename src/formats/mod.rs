@@ -3,6 +3,7 @@
 
 mod batch;
 mod cells;
+mod column;
 mod digits;
 mod kept;
 mod npy;
@@ -18,6 +19,8 @@ use std::fmt;
 use std::path::Path;
 
 pub(crate) use batch::Batch;
+pub(crate) use cells::would_run;
+pub(crate) use column::Column;
 pub(crate) use kept::Kept;
 pub(crate) use npy::Element;
 pub(crate) use text::Printer;
@@ -34,11 +37,24 @@ pub enum Field {
     Ways,
     /// The nodes of one fastest route.
     Route,
+    /// The moves of that route, on the number line.
+    Moves,
+}
+
+impl Field {
+    /// Whether it takes a route to work out.
+    pub(crate) fn is_list(self) -> bool {
+        matches!(self, Self::Route | Self::Moves)
+    }
 }
 
 impl Choice for Field {
-    const ALL: &[(&str, Self)] =
-        &[("distance", Self::Distance), ("ways", Self::Ways), ("route", Self::Route)];
+    const ALL: &[(&str, Self)] = &[
+        ("distance", Self::Distance),
+        ("ways", Self::Ways),
+        ("route", Self::Route),
+        ("moves", Self::Moves),
+    ];
 }
 
 impl fmt::Display for Field {

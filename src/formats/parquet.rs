@@ -17,7 +17,7 @@ use parquet::schema::types::{ColumnPath, SchemaDescriptor, Type};
 
 use super::kept::KeptForm;
 use super::values::{Kind, Values, write_levels};
-use super::{Batch, Field, Schema};
+use super::{Batch, Column, Field, Schema};
 use crate::Table;
 use crate::support::leaves::{Leaf, Source};
 
@@ -41,7 +41,7 @@ pub(super) struct ParquetWriter<W: Write + Send> {
     pair: [Values; 2],
     copiers: Vec<Copier>,
     row_numbers: Vec<u64>,
-    fields: Vec<(Field, Values)>,
+    columns: Vec<(Column, Values)>,
 }
 
 impl<W: Write + Send> ParquetWriter<W> {
@@ -62,11 +62,7 @@ impl<W: Write + Send> ParquetWriter<W> {
             pair: [Kind::Node; 2].map(Values::new),
             copiers: leaves.collect(),
             row_numbers: Vec::new(),
-            fields: schema
-                .fields
-                .iter()
-                .map(|&field| (field, Values::new(Kind::of(field))))
-                .collect(),
+            columns: schema.columns.iter().map(|&it| (it, Values::new(Kind::of(it)))).collect(),
         })
     }
 
@@ -80,15 +76,21 @@ impl<W: Write + Send> ParquetWriter<W> {
             }
             self.rows += 1;
             let mut is_full = self.rows >= GROUP_ROWS;
-            for (field, column) in &mut self.fields {
-                match field {
-                    Field::Distance => {
-                        column.push_optional(cell.is_reachable().then_some(cell.distance))
+            for (column, values) in &mut self.columns {
+                match column {
+                    Column::Field(Field::Distance) => {
+                        values.push_optional(cell.is_reachable().then_some(cell.distance))
                     }
-                    Field::Ways => column.push(cell.ways),
-                    Field::Route => column.push_list(batch.routes.get(row)),
+                    Column::Field(Field::Ways) => values.push(cell.ways),
+                    Column::Field(Field::Route) => values.push_list(batch.routes.get(row)),
+                    Column::Field(Field::Moves) => values.push_list(batch.moves.get(row)),
+                    Column::Verdict => values.push(batch.grade(row).verdict as u64),
+                    Column::Cost => {
+                        values.push_optional(batch.grade(row).cost.map(narrow).transpose()?)
+                    }
+                    Column::Step => values.push_optional(batch.grade(row).step),
                 }
-                is_full |= column.len() >= GROUP_POSITIONS;
+                is_full |= values.len() >= GROUP_POSITIONS;
             }
             if is_full {
                 self.write_group().map_err(to_io)?;
@@ -108,7 +110,7 @@ impl<W: Write + Send> ParquetWriter<W> {
         let mut group = self.file.next_row_group()?;
         let pair = if self.copiers.is_empty() { &mut self.pair[..] } else { &mut [] };
         let mut copiers = self.copiers.iter_mut();
-        let mut own = pair.iter_mut().chain(self.fields.iter_mut().map(|(_, column)| column));
+        let mut own = pair.iter_mut().chain(self.columns.iter_mut().map(|(_, column)| column));
         while let Some(mut writer) = group.next_column()? {
             if let Some(copy) = copiers.next() {
                 copy(&self.row_numbers, &mut writer)?;
@@ -123,6 +125,12 @@ impl<W: Write + Send> ParquetWriter<W> {
     }
 }
 
+/// A distance always fits, but a route that goes round and round may cost any amount.
+fn narrow(cost: u128) -> io::Result<u64> {
+    let too_large = |_| io::Error::other("a route's cost passes 64 bits, and needs a text format");
+    i64::try_from(cost).map(i64::cast_unsigned).map_err(too_large)
+}
+
 /// The file's columns, and how they are written.
 fn describe(schema: &Schema, source: Option<&Source>) -> Result<(Type, WriterProperties)> {
     let (mut declared, mut deltas) = (String::new(), Vec::new());
@@ -131,17 +139,19 @@ fn describe(schema: &Schema, source: Option<&Source>) -> Result<(Type, WriterPro
         declared += &format!("required {};", Kind::Node.declare(table, name));
         deltas.extend((!table.is_graph()).then(|| vec![name]));
     }
-    for (&field, name) in schema.fields.iter().zip(schema.field_names()) {
-        let typed = |name| Kind::of(field).declare(table, name);
-        declared += &match field {
-            Field::Distance => {
+    for (&column, name) in schema.columns.iter().zip(schema.column_names()) {
+        let typed = |name| Kind::of(column).declare(table, name);
+        declared += &match column {
+            Column::Field(Field::Distance) => {
                 let is_narrow = schema.largest_distance < DELTA_BELOW && table.decimals() == 0;
                 deltas.extend(is_narrow.then(|| vec![name]));
                 format!("optional {};", typed(name))
             }
-            Field::Ways => format!("required {};", typed(name)),
-            Field::Route => {
-                deltas.extend((!table.is_graph()).then(|| vec![name, "list", "element"]));
+            Column::Cost | Column::Step => format!("optional {};", typed(name)),
+            Column::Field(Field::Ways) | Column::Verdict => format!("required {};", typed(name)),
+            Column::Field(list) => {
+                let has_positions = list == Field::Route && !table.is_graph();
+                deltas.extend(has_positions.then(|| vec![name, "list", "element"]));
                 let element = typed("element");
                 format!(
                     "required group {name} (LIST) {{ repeated group list {{ required {element}; }} }}"

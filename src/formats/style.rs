@@ -33,7 +33,7 @@ impl Style {
                 .flat_map(|name| name.bytes().chain([separator]))
                 .collect(),
         };
-        header.extend(schema.field_names().flat_map(|name| name.bytes().chain([separator])));
+        header.extend(schema.column_names().flat_map(|name| name.bytes().chain([separator])));
         header.pop();
         header.push(b'\n');
         header

@@ -4,7 +4,7 @@ use super::cells::{push_cell, push_json_string};
 use super::digits::{GRID_LEN, SHORT, push_decimal, push_grid, push_integer, push_number};
 use super::kept::VALUE;
 use super::style::Style;
-use super::{Batch, Encoded, Field, Schema};
+use super::{Batch, Column, Encoded, Field, Schema};
 use crate::graph::{NameKind, Names};
 use crate::table::Array;
 use crate::{Cell, Choice, Result};
@@ -41,7 +41,7 @@ impl<'a> Printer<'a> {
     /// Takes the answers of the next rows. It fails if a name in the table is damaged.
     pub fn push(&mut self, cells: &[Cell]) -> Result<()> {
         for cells in cells.chunks(GRID_ROWS) {
-            if !self.push_short_rows(cells) {
+            if !self.push_short_rows(cells)? {
                 (self.rows..).zip(cells).try_for_each(|(row, &cell)| self.push_row(row, cell))?;
             }
             self.rows += cells.len();
@@ -55,39 +55,49 @@ impl<'a> Printer<'a> {
 
     /// The default columns mostly hold only short numbers, which print faster together. Returns
     /// whether they do here.
-    fn push_short_rows(&mut self, cells: &[Cell]) -> bool {
-        let Self { schema, batch, names, text, .. } = self;
-        let (Style::Separated(separator), [Field::Distance, Field::Ways], 0) =
-            (self.style, &schema.fields[..], self.decimals)
+    fn push_short_rows(&mut self, cells: &[Cell]) -> Result<bool> {
+        let Self { style, schema, batch, decimals, .. } = *self;
+        let (
+            Style::Separated(separator),
+            [Column::Field(Field::Distance), Column::Field(Field::Ways)],
+            0,
+        ) = (style, &schema.columns[..], decimals)
         else {
-            return false;
+            return Ok(false);
         };
         let is_short = |cell: &Cell| cell.is_reachable() & (cell.distance.max(cell.ways) < SHORT);
         if !cells.iter().fold(true, |all, cell| all & is_short(cell)) {
-            return false;
+            return Ok(false);
+        } else if batch.kept.items.is_empty() && self.push_grid(cells, separator) {
+            return Ok(true);
         }
-        if !batch.kept.items.is_empty() {
-            for (row, cell) in (self.rows..).zip(cells) {
-                text.extend_from_slice(batch.kept.get(row));
-                push_number(text, cell.distance, separator);
-                push_number(text, cell.ways, b'\n');
+        for (row, cell) in (self.rows..).zip(cells) {
+            match batch.kept.get(row) {
+                [] => self.push_pair(row)?,
+                kept => self.text.extend_from_slice(kept),
             }
-            return true;
+            push_number(&mut self.text, cell.distance, separator);
+            push_number(&mut self.text, cell.ways, b'\n');
         }
-        let (NameKind::Counted, Ok(first @ ..SHORT)) = (names.kind, u64::try_from(names.first))
+        Ok(true)
+    }
+
+    /// Prints those rows and returns `true` if their names are short numbers too.
+    fn push_grid(&mut self, cells: &[Cell], separator: u8) -> bool {
+        let (NameKind::Counted, Ok(first @ ..SHORT)) =
+            (self.names.kind, u64::try_from(self.names.first))
         else {
             return false;
         };
         let (mut lines, mut highest) = ([[0; 4]; GRID_ROWS], 0);
-        for (line, (&(n, k), cell)) in
-            lines.iter_mut().zip(batch.pairs[self.rows..].iter().zip(cells))
-        {
+        let rows = self.batch.pairs[self.rows..].iter().zip(cells);
+        for (line, (&(n, k), cell)) in lines.iter_mut().zip(rows) {
             *line = [n + first as u32, k + first as u32, cell.distance as u32, cell.ways as u32];
             highest = highest.max(line[0]).max(line[1]);
         }
         let are_short = u64::from(highest) < SHORT;
         if are_short {
-            push_grid(text, &lines[..cells.len()], separator);
+            push_grid(&mut self.text, &lines[..cells.len()], separator);
         }
         are_short
     }
@@ -98,21 +108,14 @@ impl<'a> Printer<'a> {
         let Self { style, schema, batch, .. } = *self;
         match (style, batch.kept.get(row)) {
             (Style::Judge, _) => {}
-            (_, []) => {
-                let ((n, k), [source, target]) = (batch.pairs[row], schema.pair_names());
-                self.text.extend((style == Style::Json).then_some(b'{'));
-                self.push_key(source);
-                self.push_node(n, style, style.separator())?;
-                self.push_key(target);
-                self.push_node(k, style, style.separator())?;
-            }
+            (_, []) => self.push_pair(row)?,
             (Style::Separated(_), kept) => self.text.extend_from_slice(kept),
             (Style::Json, kept) => {
-                let mut fields = schema.fields.iter();
+                let mut columns = schema.columns.iter();
                 for piece in kept.split(|&byte| byte == VALUE) {
                     self.text.extend_from_slice(piece);
-                    if let Some(&field) = fields.next() {
-                        self.push_value(field, row, cell)?;
+                    if let Some(&column) = columns.next() {
+                        self.push_value(column, row, cell)?;
                         self.text.pop();
                     }
                 }
@@ -120,16 +123,26 @@ impl<'a> Printer<'a> {
                 return Ok(());
             }
         }
-        for &field in &schema.fields {
+        for &column in &schema.columns {
             if style == Style::Json {
-                self.push_key(field.name());
+                self.push_key(column.name());
             }
-            self.push_value(field, row, cell)?;
+            self.push_value(column, row, cell)?;
         }
         self.text.pop();
         self.text.extend((style == Style::Json).then_some(b'}'));
         self.text.push(b'\n');
         Ok(())
+    }
+
+    #[inline(always)]
+    fn push_pair(&mut self, row: usize) -> Result<()> {
+        let ((n, k), [source, target]) = (self.batch.pairs[row], self.schema.pair_names());
+        self.text.extend((self.style == Style::Json).then_some(b'{'));
+        self.push_key(source);
+        self.push_node(n, self.style, self.style.separator())?;
+        self.push_key(target);
+        self.push_node(k, self.style, self.style.separator())
     }
 
     #[inline(always)]
@@ -141,41 +154,74 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Appends a field's value and the separator.
+    /// Appends a column's value and the separator.
     #[inline(always)]
-    fn push_value(&mut self, field: Field, row: usize, cell: Cell) -> Result<()> {
-        let after = self.style.separator();
-        match field {
-            Field::Ways => push_number(&mut self.text, cell.ways, after),
-            Field::Distance => {
-                self.push_figure(cell.is_reachable().then_some(cell.distance), self.decimals);
+    fn push_value(&mut self, column: Column, row: usize, cell: Cell) -> Result<()> {
+        let (batch, after) = (self.batch, self.style.separator());
+        match column {
+            Column::Field(Field::Ways) => push_number(&mut self.text, cell.ways, after),
+            Column::Field(Field::Distance) => {
+                self.push_figure(
+                    cell.is_reachable().then_some(cell.distance.into()),
+                    self.decimals,
+                );
             }
-            Field::Route => {
-                self.push_route(self.batch.routes.get(row))?;
+            Column::Field(Field::Route) => {
+                self.push_route(batch.routes.get(row))?;
                 self.text.push(after);
             }
+            Column::Field(Field::Moves) => {
+                self.push_list(self.style, batch.moves.get(row), |printer, index, joiner| {
+                    printer.push_word(&printer.schema.move_names[usize::from(index)], joiner);
+                    Ok(())
+                })?;
+                self.text.push(after);
+            }
+            Column::Verdict => self.push_word(batch.grade(row).verdict.name(), after),
+            Column::Cost => self.push_figure(batch.grade(row).cost, self.decimals),
+            Column::Step => self.push_figure(batch.grade(row).step.map(u128::from), 0),
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn push_figure(&mut self, units: Option<u64>, places: u8) {
+    fn push_figure(&mut self, units: Option<u128>, places: u8) {
         let after = self.style.separator();
         match units {
-            Some(units) => push_decimal(&mut self.text, units.into(), places, after),
+            Some(units) => push_decimal(&mut self.text, units, places, after),
             None => self.text.extend(self.style.missing().iter().chain([&after])),
         }
+    }
+
+    /// A word of our own needs no escapes.
+    fn push_word(&mut self, word: &str, after: u8) {
+        let quote = (self.style == Style::Json).then_some(b'"');
+        self.text.extend(quote.into_iter().chain(word.bytes()).chain(quote).chain([after]));
+    }
+
+    #[inline(always)]
+    fn push_list<T: Copy>(
+        &mut self,
+        style: Style,
+        items: &[T],
+        push: impl Fn(&mut Self, T, u8) -> Result<()>,
+    ) -> Result<()> {
+        let (open, joiner, close) = style.list();
+        self.text.extend_from_slice(open);
+        items.iter().try_for_each(|&item| push(self, item, joiner))?;
+        self.text.truncate(self.text.len() - usize::from(!items.is_empty()));
+        self.text.extend_from_slice(close);
+        Ok(())
     }
 
     /// Text names may hold spaces, so a route of them is a JSON array in any style.
     fn push_route(&mut self, route: &[u32]) -> Result<()> {
         let has_text = self.names.kind == NameKind::Text;
         let style = if has_text { Style::Json } else { self.style };
-        let (start, (open, joiner, close)) = (self.text.len(), style.list());
-        self.text.extend_from_slice(open);
-        route.iter().try_for_each(|&node| self.push_node(node, style, joiner))?;
-        self.text.truncate(self.text.len() - usize::from(!route.is_empty()));
-        self.text.extend_from_slice(close);
+        let start = self.text.len();
+        self.push_list(style, route, |printer, node, joiner| {
+            printer.push_node(node, style, joiner)
+        })?;
         if let (true, Style::Separated(separator)) = (has_text, self.style) {
             let array = self.text.split_off(start);
             push_cell(&mut self.text, &array, separator, true);

@@ -8,9 +8,9 @@ use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, Int64Ty
 use parquet::errors::Result;
 use parquet::file::writer::SerializedColumnWriter;
 
-use super::Field;
-use crate::Table;
+use super::{Column, Field};
 use crate::support::leaves::Levels;
+use crate::{Choice, Table, Verdict};
 
 /// What a column's numbers stand for.
 #[derive(Clone, Copy)]
@@ -18,14 +18,20 @@ pub(super) enum Kind {
     Node,
     Distance,
     Ways,
+    Move,
+    Verdict,
+    Step,
 }
 
 impl Kind {
-    pub fn of(field: Field) -> Self {
-        match field {
-            Field::Distance => Self::Distance,
-            Field::Ways => Self::Ways,
-            Field::Route => Self::Node,
+    pub fn of(column: Column) -> Self {
+        match column {
+            Column::Field(Field::Distance) | Column::Cost => Self::Distance,
+            Column::Field(Field::Ways) => Self::Ways,
+            Column::Field(Field::Route) => Self::Node,
+            Column::Field(Field::Moves) => Self::Move,
+            Column::Verdict => Self::Verdict,
+            Column::Step => Self::Step,
         }
     }
 
@@ -34,6 +40,7 @@ impl Kind {
         match self {
             Self::Node if table.has_text_names() => format!("binary {name} (STRING)"),
             Self::Distance if table.decimals() > 0 => format!("double {name}"),
+            Self::Move | Self::Verdict => format!("binary {name} (STRING)"),
             Self::Ways => format!("int64 {name} (INTEGER(64, false))"),
             _ => format!("int64 {name}"),
         }
@@ -96,8 +103,20 @@ impl Values {
                     Ok(table.decimal(units.cast_unsigned()).into())
                 })
             }
+            Kind::Move => self.write_words(table, writer, table.rules().moves.names()),
+            Kind::Verdict => self.write_words(table, writer, Verdict::ALL.iter().map(|it| it.0)),
             _ => write_levels::<Int64Type>(&mut self.levels, writer),
         }
+    }
+
+    fn write_words(
+        &mut self,
+        table: &Table,
+        writer: &mut SerializedColumnWriter,
+        words: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<()> {
+        let words: Vec<ByteArray> = words.into_iter().map(|word| word.as_ref().into()).collect();
+        self.write_as::<ByteArrayType>(table, writer, |index| Ok(words[index as usize].clone()))
     }
 
     fn write_as<T: DataType>(

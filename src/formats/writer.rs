@@ -8,16 +8,18 @@ use std::sync::Arc;
 use super::parquet::ParquetWriter;
 use super::style::Style;
 use super::text::Printer;
-use super::{Batch, Field, Format, Kept};
+use super::{Batch, Column, Format, Kept};
 use crate::support::stock::Stock;
-use crate::{Choice, Error, Limit, Remedy, Result, Setting, Table};
+use crate::{Error, Limit, Remedy, Result, Setting, Table};
 
 /// All that a writer knows of its rows before it sees one.
 pub(crate) struct Schema {
     /// It has the nodes' names, and the unit of the distances.
     pub table: Table,
     pub format: Format,
-    pub fields: Vec<Field>,
+    pub columns: Vec<Column>,
+    /// What the indexes in a [`Batch`]'s moves stand for.
+    pub move_names: Vec<String>,
     pub kept: Option<Kept>,
     /// Whether to leave a name as it is where a spreadsheet would run it.
     pub verbatim: bool,
@@ -44,12 +46,17 @@ impl Schema {
         if self.table.is_graph() { ["source", "target"] } else { ["n", "k"] }
     }
 
-    pub(super) fn field_names(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn column_names(&self) -> impl Iterator<Item = &str> {
         let kept_name = |index: usize| Some(&*self.kept.as_ref()?.names[index]);
-        self.fields
+        self.columns
             .iter()
             .enumerate()
-            .map(move |(index, field)| kept_name(index).unwrap_or(field.name()))
+            .map(move |(index, column)| kept_name(index).unwrap_or(column.name()))
+    }
+
+    /// What stands between cells, if the format has those.
+    pub fn separator(&self) -> Option<u8> {
+        if let Some(Style::Separated(separator)) = Style::of(self) { Some(separator) } else { None }
     }
 
     pub fn encode(&self, batch: Batch) -> Result<Encoded> {

@@ -234,7 +234,7 @@ impl<B: Bytes> Names<B> {
 
 /// Mixes `word` into `state`.
 #[inline]
-pub(super) fn mix(state: u64, word: u64) -> u64 {
+pub(crate) fn mix(state: u64, word: u64) -> u64 {
     let product = (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     product ^ (product >> 32)
 }

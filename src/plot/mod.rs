@@ -72,7 +72,7 @@ impl Plot {
     }
 
     fn heat_map(&self, table: &Table) -> Result<HeatMap> {
-        if Field::choose(&[self.field], table)? == [Field::Route] {
+        if Field::choose(&[self.field], table)?[0].is_list() {
             return Err(Error::invalid("a plot shows the distance or the ways, not routes"));
         }
         let window = table.window(&self.region)?;

@@ -66,7 +66,11 @@ impl Wanted {
             _ => Err(format!("several columns are called `{wanted}`; choose one by its number")),
         };
         let first_of = |wanted: &Vec<String>| {
-            wanted.iter().map(find).reduce(Result::or).unwrap_or(Err("no column is named".into()))
+            let is_there = |name: &&String| !called(names, name).is_empty();
+            match (&wanted[..], wanted.iter().find(is_there)) {
+                (_, Some(name)) | ([name], _) => find(name),
+                _ => Err(format!("there is no column `{}` among {shown}", wanted.join("` or `"))),
+            }
         };
         let further = self.further.iter().map(first_of).collect::<Result<Vec<_>, _>>()?;
         let counts = |column: &usize| {

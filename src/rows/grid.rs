@@ -25,7 +25,7 @@ pub(crate) struct Grid {
     /// The cells of the header, as they are written.
     pub header: Vec<Vec<u8>>,
     /// The header's line, which comes again where files were joined.
-    header_text: Option<Vec<u8>>,
+    pub(super) header_text: Option<Vec<u8>>,
     pub(super) has_numbers: bool,
 }
 
@@ -94,14 +94,8 @@ impl Grid {
         let (mut written, mut cells) = (Vec::new(), Vec::new());
         let may_be_plain = !self.has_row_names && !self.is_framed && columns.chosen.len() == 2;
         loop {
-            if may_be_plain
-                && line >= next_try
-                && let Some((pairs, max)) = sink.plain_pairs()
-            {
-                let (before, pair) = (pairs.len(), [columns.chosen[0], columns.chosen[1]]);
-                rest = plain::take_rows(self, pair, rest, max, pairs);
-                let taken = (pairs.len() - before) as u64;
-                sink.took_plain_pairs(line);
+            if may_be_plain && line >= next_try {
+                let taken = self.take_plain(columns, &mut rest, line, sink);
                 line += taken;
                 next_try = line + if taken == 0 { ROWS_BETWEEN_TRIES } else { 0 };
             }
@@ -138,6 +132,28 @@ impl Grid {
             }
             (rest, line) = (&rest[record.len..], line + record.lines);
         }
+    }
+
+    /// Passes the plain rows that `rest` starts with by a short cut, and returns their number.
+    fn take_plain(
+        &self,
+        columns: &Columns,
+        rest: &mut &[u8],
+        line: u64,
+        sink: &mut impl Sink,
+    ) -> u64 {
+        let pair = [columns.chosen[0], columns.chosen[1]];
+        if self.width == 2 && sink.takes_plain_names() {
+            return plain::take_names(self, rest, |cells| {
+                sink.plain_names(pair.map(|it| cells[it]))
+            });
+        }
+        let Some((pairs, max)) = sink.plain_pairs() else { return 0 };
+        let before = pairs.len();
+        *rest = plain::take_rows(self, pair, rest, max, pairs);
+        let taken = pairs.len() - before;
+        sink.took_plain_pairs(line);
+        taken as u64
     }
 
     /// Picks the chosen `cells` from those `written`, and gives the row to `sink`.

@@ -91,6 +91,16 @@ pub(crate) trait Sink {
 
     /// Follows each use of that short cut. Its rows are one line each, from `first_line` on.
     fn took_plain_pairs(&mut self, _first_line: u64) {}
+
+    /// Whether to try [`Sink::plain_names`], in place of that short cut.
+    fn takes_plain_names(&self) -> bool {
+        false
+    }
+
+    /// Takes a row of two cells as they are written, if it knows both to be names as they stand.
+    fn plain_names(&mut self, _cells: [&[u8]; 2]) -> bool {
+        false
+    }
 }
 
 /// How an input spells its rows.

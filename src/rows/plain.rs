@@ -1,4 +1,4 @@
-//! The fast path for rows that hold nothing but short numbers and single delimiters.
+//! The fast paths for rows that hold nothing but short numbers, or two names, and single delimiters.
 //!
 //! One vector comparison finds where all the numbers in 64 bytes end, so converting one never waits
 //! for the one before. A test in `tests.rs` holds this equal to the general path.
@@ -8,6 +8,7 @@ use fearless_simd::{Level, dispatch, u8x64};
 
 use super::Grid;
 use super::cells::BLANKS;
+use super::text::past_line_end;
 use crate::support::slices::bytes_at;
 
 /// Takes the leading plain rows whose numbers in `columns` are at most `max`, and returns the rest.
@@ -69,6 +70,39 @@ fn rows_len<S: Simd>(
         }
     }
     row_start
+}
+
+/// Takes the leading rows of two cells from `rest` for as long as `take` does, and counts them.
+pub(super) fn take_names(
+    grid: &Grid,
+    rest: &mut &[u8],
+    mut take: impl FnMut([&[u8]; 2]) -> bool,
+) -> u64 {
+    let (text, header) = (*rest, grid.header_text.as_deref());
+    let (mut rows, mut start, mut middle) = (0, 0, None);
+    dispatch!(Level::new(), simd => 'rows: for block_start in (0..text.len()).step_by(64) {
+        let block = u8x64::load_array(simd, bytes_at(text, block_start));
+        let line_ends = block.simd_eq(b'\n').to_bitmask() | block.simd_eq(b'\r').to_bitmask();
+        let mut ends = line_ends | block.simd_eq(grid.separator).to_bitmask();
+        while ends != 0 {
+            let end = block_start + ends.trailing_zeros() as usize;
+            ends &= ends - 1;
+            match (text[end] == grid.separator, middle.take()) {
+                (true, None) => middle = Some(end),
+                // This is the line feed of a row that a carriage return has ended.
+                (false, None) if end < start => {}
+                (false, Some(middle))
+                    if Some(&text[start..end]) != header
+                        && take([&text[start..middle], &text[middle + 1..end]]) =>
+                {
+                    (rows, start) = (rows + 1, past_line_end(text, end));
+                }
+                _ => break 'rows,
+            }
+        }
+    });
+    *rest = &text[start..];
+    rows
 }
 
 /// The value of the first `len` bytes, which are one to eight digits.

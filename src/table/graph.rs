@@ -132,19 +132,7 @@ impl Table {
         let (mut moves, mut heads, mut costs): (&[_], &[u8], &[u8]) = (&[], &[], &[]);
         match &self.file.line {
             Some(line) => moves = if is_backward { line.reverse_arcs() } else { line.arcs() },
-            None => {
-                let arrays = self.arc_arrays(is_backward);
-                let (start, end) = (
-                    arrays[0].u32(node)? as usize,
-                    arrays[0].u32(node.saturating_add(1))? as usize,
-                );
-                heads = arrays[1].slice(4 * start..4 * end)?;
-                costs = arrays[2].slice(if arrays[2].len() == 8 {
-                    0..8
-                } else {
-                    8 * start..8 * end
-                })?;
-            }
+            None => (heads, costs) = self.stored_arcs(node, is_backward)?,
         }
         let ceiling = self.header().search_ceiling;
         let heads = heads.as_chunks().0.iter().map(|&head| u32::from_le_bytes(head));
@@ -152,6 +140,24 @@ impl Table {
         let moves =
             moves.iter().filter_map(move |arc| Some((arc.follow(node, ceiling)?, arc.cost())));
         Ok(moves.chain(heads.zip(costs.cycle())))
+    }
+
+    /// The cost of a graph's arc, if it has that one.
+    pub(crate) fn arc_cost(&self, from: u32, to: u32) -> Result<Option<u64>> {
+        let (heads, costs) = self.stored_arcs(from, false)?;
+        let arc = heads.as_chunks().0.binary_search_by_key(&to, |&head| u32::from_le_bytes(head));
+        let costs = costs.as_chunks().0;
+        Ok(arc.ok().map(|arc| u64::from_le_bytes(costs[arc % costs.len()])))
+    }
+
+    /// The bytes of a node's heads, and of their costs or of the one cost of all arcs.
+    #[inline]
+    fn stored_arcs(&self, node: u32, is_backward: bool) -> Result<(&[u8], &[u8])> {
+        let [starts, heads, costs] = self.arc_arrays(is_backward);
+        let (start, end) =
+            (starts.u32(node)? as usize, starts.u32(node.saturating_add(1))? as usize);
+        let own_costs = if costs.len() == 8 { 0..8 } else { 8 * start..8 * end };
+        Ok((heads.slice(4 * start..4 * end)?, costs.slice(own_costs)?))
     }
 
     /// What every arc of a graph costs, if the table stores one cost for all.

@@ -28,5 +28,7 @@ mod questions;
 mod random_rules;
 #[cfg(unix)]
 mod readme;
+#[cfg(unix)]
+mod routes;
 mod rules;
 mod support;

@@ -69,6 +69,29 @@ fn every_format_is_read_back_as_the_same_queries() {
 }
 
 #[test]
+fn many_queries_get_the_answers_of_few() {
+    let alike = (1..40).flat_map(|len| (0..len).map(move |at| (len, at)));
+    let texts = alike.map(|(len, at)| format!("{}b{}", "a".repeat(at), "a".repeat(len - 1 - at)));
+    let texts: Vec<String> = texts.chain(HOSTILE.map(String::from)).collect();
+    let integers: Vec<i64> = (-300..300).map(|it: i64| it.pow(7)).collect();
+    for folder in [chain(&texts, ""), chain(&integers, "")] {
+        for (format, line_end) in [("csv", "cat"), ("tsv", "sed 's/[0-9]$/&\r/'")] {
+            let sample = format!("hideseek sample --count 20000 --format {format}");
+            // Every pair has one way, and dropping that leaves the names alone.
+            let queries = folder.stdout(&format!("{sample} --verbatim --fields ways | {line_end}"));
+            let queries = ["\t1\r", ",1\n", ",ways\n", "\tways\n"]
+                .iter()
+                .fold(queries, |text, end| text.replace(end, &end[end.len() - 1..]));
+            let bad_line = format!("line {}:", queries.lines().count() + 1);
+            folder.write("q", queries + if format == "csv" { "ba,5\n" } else { "ba\t5\n" });
+            let lookup = format!("hideseek-lookup -i q --format {format}");
+            let ran = folder.assert_fails(&lookup, 1, &[&bad_line, "no node"]);
+            assert!(ran.stdout == folder.stdout(&sample), "{format}");
+        }
+    }
+}
+
+#[test]
 fn short_numbers_are_printed_as_names() {
     for first in [-1, 0, 1, 9_999_999] {
         let (second, folder) = (first + 1, chain(&[first, first + 1], ""));

@@ -1,5 +1,6 @@
 //! What the two binaries share: common options, the progress bar, signals and the exit status.
 
+pub mod queries;
 pub mod signals;
 pub mod terminal;
 

@@ -36,7 +36,6 @@ impl Bar {
     }
 
     /// Prints a line without tearing the bar.
-    #[allow(dead_code, reason = "only one of the binaries prints while its bar is up")]
     pub fn note(&self, message: impl std::fmt::Display) {
         self.bar.suspend(|| super::note(message));
     }

@@ -6,6 +6,7 @@ mod build;
 #[path = "../common/mod.rs"]
 mod common;
 mod export;
+mod grade;
 mod info;
 #[cfg(feature = "plot")]
 mod plot;
@@ -47,6 +48,7 @@ enum Command {
     Info(info::Args),
     Verify(verify::Args),
     Solve(solve::Args),
+    Grade(grade::Args),
     Export(export::Args),
     Sample(sample::Args),
     #[cfg(feature = "plot")]
@@ -69,6 +71,7 @@ fn main() -> ExitCode {
         Command::Info(args) => args.run(&table),
         Command::Verify(args) => args.run(&table),
         Command::Solve(args) => args.run(&table),
+        Command::Grade(args) => args.run(&table),
         Command::Export(args) => args.run(&table),
         Command::Sample(args) => args.run(&table),
         #[cfg(feature = "plot")]

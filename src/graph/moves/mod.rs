@@ -3,6 +3,7 @@
 mod arc;
 mod ceiling;
 mod parse;
+mod written;
 
 use std::fmt;
 

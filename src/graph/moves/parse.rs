@@ -48,7 +48,7 @@ fn normalize(text: &str) -> Option<String> {
     Some(spelled)
 }
 
-fn plain_symbol(symbol: char) -> char {
+pub(super) fn plain_symbol(symbol: char) -> char {
     match symbol {
         'X' => 'x',
         '×' | '·' | '⋅' => '*',
@@ -65,7 +65,7 @@ fn both_signs(text: &str) -> Vec<String> {
     }
 }
 
-fn parse_move(text: &str) -> Option<Move> {
+pub(super) fn parse_move(text: &str) -> Option<Move> {
     let (formula, cost) = text.split_once(':').unwrap_or((text, "1"));
     let (term, offset) = match formula.find(['+', '-']) {
         Some(sign) => {

@@ -1,0 +1,180 @@
+//! Judges a route that someone else has found. Any fastest one is right.
+
+mod file;
+mod read;
+mod split;
+
+pub use file::{RouteColumn, Tally};
+
+use crate::graph::{Move, Names};
+use crate::table::Array;
+use crate::{Grade, Name, Result, Table, Verdict};
+
+/// Only a multiplication gets above this. Without a ceiling there is then no division, and no list
+/// of steps is long enough to come back or to reach 0.
+const FAR: u128 = 1 << 96;
+
+/// A route to be graded. See [`Table::grade`].
+#[derive(Clone, Copy, Debug)]
+pub enum Attempt<'a> {
+    /// Its positions, or the indexes of its nodes.
+    Nodes(&'a [u32]),
+    /// Its positions, or the names of its nodes.
+    Names(&'a [Name<'a>]),
+    /// Its moves, each in any spelling that [`Moves`](crate::Moves) reads.
+    Moves(&'a [&'a str]),
+    /// Its positions or names between spaces, commas or arrows, or in an array. On the number line,
+    /// text that holds no positions may hold moves.
+    Text(&'a str),
+    /// Its moves, written in the same ways.
+    TextOfMoves(&'a str),
+}
+
+impl Table {
+    /// Judges a route from `n` to `k`. It may pass anywhere that the rules allow. A bad route is a
+    /// [`Verdict`], and not an error.
+    ///
+    /// ```
+    /// use hideseek::{Attempt, Verdict};
+    ///
+    /// # let table = hideseek::Table::open("data/golden/runs.table")?;
+    /// assert_eq!(table.grade(5, 17, Attempt::Nodes(&[5, 10, 9, 18, 17]))?.verdict, Verdict::Optimal);
+    /// assert_eq!(table.grade(5, 17, Attempt::Text("5 -> 10 -> 17"))?.step, Some(2));
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn grade(&self, n: u32, k: u32, attempt: Attempt) -> Result<Grade> {
+        Grader::new(self).grade((n, k), attempt)
+    }
+}
+
+/// What following a route comes to.
+enum Walk {
+    Unreadable,
+    /// It says that there is no route.
+    Empty,
+    Illegal {
+        step: u64,
+    },
+    Legal {
+        ends: [Option<u128>; 2],
+        cost: u128,
+    },
+}
+
+/// Keeps its buffers from one route to the next.
+pub(super) struct Grader<'a> {
+    table: &'a Table,
+    names: Names<Array<'a>>,
+    ceiling: u128,
+    /// The route in hand, as nodes or as moves. `None` stands for one that does not exist.
+    stops: Vec<Option<u128>>,
+    moves: Vec<Option<Move>>,
+    spelled: String,
+}
+
+impl<'a> Grader<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        let highest = if table.is_graph() { Some(table.max()) } else { table.rules().ceiling };
+        let (stops, moves, spelled) = Default::default();
+        let ceiling = highest.map_or(u128::MAX, u128::from);
+        Self { table, names: table.names(), ceiling, stops, moves, spelled }
+    }
+
+    pub fn grade(&mut self, (n, k): (u32, u32), attempt: Attempt) -> Result<Grade> {
+        let distance = self.table.get(n, k)?.distance();
+        let grade = |verdict, cost| Grade { verdict, cost, distance, step: None };
+        Ok(match self.walk((n, k), attempt)? {
+            Walk::Unreadable => grade(Verdict::Unreadable, None),
+            Walk::Empty if distance.is_none() => grade(Verdict::Optimal, None),
+            Walk::Empty => grade(Verdict::WrongEnd, None),
+            Walk::Illegal { step } => Grade { step: Some(step), ..grade(Verdict::Illegal, None) },
+            Walk::Legal { ends, cost } if ends != [n, k].map(|end| Some(end.into())) => {
+                grade(Verdict::WrongEnd, Some(cost))
+            }
+            Walk::Legal { cost, .. } => match distance.map(u128::from) {
+                Some(least) if cost == least => grade(Verdict::Optimal, Some(cost)),
+                Some(least) if cost > least => grade(Verdict::Longer, Some(cost)),
+                _ => return Err(self.table.damaged(format!("a route from {n} to {k} beats it"))),
+            },
+        })
+    }
+
+    fn walk(&mut self, (n, k): (u32, u32), attempt: Attempt) -> Result<Walk> {
+        let has_moves = match attempt {
+            Attempt::Nodes(nodes) => {
+                self.stops = nodes.iter().map(|&node| self.within(node.into())).collect();
+                return self.walk_stops();
+            }
+            Attempt::Names(names) => {
+                self.stops = names.iter().map(|name| self.named(name)).collect::<Result<_>>()?;
+                return self.walk_stops();
+            }
+            Attempt::Text(text) if self.read_nodes(text)? => return self.walk_stops(),
+            Attempt::Text(text) => !self.table.is_graph() && self.read_moves(text),
+            Attempt::TextOfMoves(text) => {
+                self.table.require_moves().map(|()| self.read_moves(text))?
+            }
+            Attempt::Moves(moves) => {
+                self.table.require_moves()?;
+                self.moves.clear();
+                let known = &self.table.rules().moves;
+                moves
+                    .iter()
+                    .all(|one| known.read(one, true, &mut self.spelled, &mut self.moves).is_some())
+            }
+        };
+        Ok(match has_moves {
+            true if self.moves.is_empty() && n != k => Walk::Empty,
+            true => self.walk_moves(n),
+            false => Walk::Unreadable,
+        })
+    }
+
+    fn walk_stops(&self) -> Result<Walk> {
+        let (Some(&first), Some(&last)) = (self.stops.first(), self.stops.last()) else {
+            return Ok(Walk::Empty);
+        };
+        let (moves, is_graph, mut cost) = (&self.table.rules().moves, self.table.is_graph(), 0);
+        for (step, stops) in (1..).zip(self.stops.windows(2)) {
+            let cheapest = match stops[0].zip(stops[1]) {
+                Some((from, to)) if is_graph => self.table.arc_cost(from as u32, to as u32)?,
+                Some((from, to)) => moves.between(from, to).map(|(_, cost)| cost).min(),
+                None => None,
+            };
+            let Some(cheapest) = cheapest else { return Ok(Walk::Illegal { step }) };
+            cost += u128::from(cheapest);
+        }
+        Ok(Walk::Legal { ends: [first, last], cost })
+    }
+
+    fn walk_moves(&self, n: u32) -> Walk {
+        let (mut position, mut cost) = (u128::from(n), 0);
+        for (step, one) in (1..).zip(&self.moves) {
+            let landing = one.and_then(|one| self.within(one.landing(position.min(FAR))?));
+            let Some((one, landing)) = one.zip(landing) else { return Walk::Illegal { step } };
+            (position, cost) = (landing, cost + u128::from(one.cost));
+        }
+        Walk::Legal { ends: [Some(n.into()), Some(position)], cost }
+    }
+
+    #[inline]
+    fn within(&self, node: u128) -> Option<u128> {
+        (node <= self.ceiling).then_some(node)
+    }
+
+    fn named(&self, name: &Name) -> Result<Option<u128>> {
+        if self.table.is_graph() {
+            return Ok(self.names.find(name)?.map(u128::from));
+        }
+        let position = name.as_integer().map(i128::from).or_else(|| name.to_string().parse().ok());
+        position.map_or(Ok(None), |position| self.numbered(position))
+    }
+
+    #[inline]
+    fn numbered(&self, name: i128) -> Result<Option<u128>> {
+        match self.table.is_graph() {
+            true => name.try_into().map_or(Ok(None), |name| self.named(&Name::Integer(name))),
+            false => Ok(name.try_into().ok().and_then(|position| self.within(position))),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Reads a route as people and programs write one.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::Grader;
+use super::split::{ARROWS, COMMAS, arrow, items, unwrapped};
+use crate::rows::{Cell, Commas};
+use crate::{Name, Result};
+
+impl Grader<'_> {
+    /// Sets the stops to the nodes in `text`, and returns whether it could be read.
+    pub(super) fn read_nodes(&mut self, text: &str) -> Result<bool> {
+        self.stops.clear();
+        let inner = unwrapped(text);
+        if inner.is_empty() {
+            return Ok(true);
+        } else if self.table.has_text_names() {
+            return self.read_names(text, inner);
+        }
+        // A comma groups digits only between arrows.
+        let is_gap = |byte: &u8| matches!(byte, b',' | b';' | b'"' | b'\'' | ..=b' ');
+        let is_read = match arrow(inner) {
+            Some(arrow) => self.read_numbers(items(inner, arrow).map(str::as_bytes))?,
+            None => self.read_numbers(inner.as_bytes().split(is_gap))?,
+        };
+        Ok(is_read && !self.stops.is_empty())
+    }
+
+    #[inline]
+    fn read_numbers<'a>(&mut self, words: impl Iterator<Item = &'a [u8]>) -> Result<bool> {
+        for word in words.filter(|word| !word.is_empty()) {
+            let Some(number) = integer(word) else { return Ok(false) };
+            self.stops.push(self.numbered(number)?);
+        }
+        Ok(true)
+    }
+
+    /// A name may hold any separator, so the one that counts is the first under which all items
+    /// are nodes, or else the one under which most are.
+    fn read_names(&mut self, text: &str, inner: &str) -> Result<bool> {
+        if let Ok(array) = serde_json::from_str::<Vec<Value>>(text) {
+            let spelled = |item: &Value| match item {
+                Value::String(name) => name.clone(),
+                other => other.to_string(),
+            };
+            self.stops = self.find_all(array.iter().map(spelled))?;
+        } else {
+            self.stops = self.find_all([text.trim()])?;
+            let separators = ARROWS.into_iter().chain(COMMAS).chain(["\n", "\t", " "]);
+            for (separator, text) in separators.flat_map(|it| [(it, text), (it, inner)]) {
+                if !self.stops.contains(&None) {
+                    break;
+                }
+                let stops = self.find_all(items(text, separator))?;
+                let is_whole = !stops.is_empty() && !stops.contains(&None);
+                if is_whole || stops.iter().flatten().count() > self.stops.iter().flatten().count()
+                {
+                    self.stops = stops;
+                }
+            }
+        }
+        Ok(self.stops.iter().any(Option::is_some))
+    }
+
+    fn find_all<'a>(
+        &self,
+        names: impl IntoIterator<Item = impl Into<Cow<'a, str>>>,
+    ) -> Result<Vec<Option<u128>>> {
+        names.into_iter().map(|name| self.named(&Name::Text(name.into()))).collect()
+    }
+
+    /// Sets the moves to those in `text`, and returns whether it could be read.
+    pub(super) fn read_moves(&mut self, text: &str) -> bool {
+        let Self { table, moves, spelled, .. } = self;
+        let (text, known) = (unwrapped(text), &table.rules().moves);
+        moves.clear();
+        let marked = arrow(text).or(COMMAS.into_iter().find(|comma| text.contains(comma)));
+        let outcome = match marked.or(text.starts_with(['"', '\'']).then_some(" ")) {
+            Some(separator) => {
+                items(text, separator).try_for_each(|item| known.read(item, true, spelled, moves))
+            }
+            None => known.read(text, false, spelled, moves),
+        };
+        outcome.is_some() && moves.is_empty() == text.is_empty()
+    }
+}
+
+/// `+1` is a move, and not a position.
+#[inline(always)]
+fn integer(word: &[u8]) -> Option<i128> {
+    match (Cell { text: word.into(), commas: Commas::GroupDigits }).integer() {
+        _ if word.starts_with(b"+") => None,
+        Ok(Some(value)) => Some(value.into()),
+        _ => str::from_utf8(word).ok()?.parse().ok(),
+    }
+}

@@ -1,0 +1,100 @@
+//! The options of the jobs that answer a file row by row.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use bytesize::ByteSize;
+use hideseek::{Error, Format, Input, KeepColumns, Lookup, Result};
+
+use super::terminal::Bar;
+use super::{OutputOptions, Threads, column_pair, worded};
+
+#[derive(clap::Args)]
+pub struct QueryOptions {
+    /// A file of rows: CSV, TSV, plain text, JSON, any of them in gzip, or Parquet; `-` is standard input
+    #[arg(short, long, value_name = "FILE")]
+    pub input: Option<PathBuf>,
+
+    /// The input's columns of N and K, by name or by number from 1
+    #[arg(long, value_name = "FROM,TO", value_parser = column_pair)]
+    columns: Option<[String; 2]>,
+
+    /// The input's first row is a header
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+
+    /// The input's first row is data
+    #[arg(long)]
+    no_header: bool,
+
+    /// Write each row of the input whole, then its answer, in the input's own format
+    #[arg(long)]
+    pub keep_columns: bool,
+
+    /// Refuse to write more [default: 8GiB in a file, and no limit in a stream]
+    #[arg(long, value_name = "SIZE")]
+    size_limit: Option<ByteSize>,
+
+    /// Report and skip bad rows; the exit status is still 1
+    #[arg(long)]
+    keep_going: bool,
+
+    #[command(flatten)]
+    threads: Threads,
+}
+
+impl QueryOptions {
+    pub fn lookup(&self, output: &OutputOptions, default: Format) -> Result<Lookup> {
+        Ok(Lookup {
+            format: output.format(default)?,
+            fields: output.fields.clone(),
+            columns: self.columns.clone(),
+            header: (self.header || self.no_header).then_some(self.header),
+            keep_columns: match (self.keep_columns, output.asked_format()?) {
+                (false, _) => KeepColumns::No,
+                (true, None) => KeepColumns::InAnyFormat,
+                (true, Some(_)) => KeepColumns::InSameFormat,
+            },
+            verbatim: output.verbatim,
+            size_limit: self.size_limit.map(|size| size.as_u64()),
+            threads: self.threads.count,
+        })
+    }
+
+    /// The file, unless the input is standard input.
+    pub fn file(&self) -> Option<&Path> {
+        self.input.as_deref().filter(|&path| path != Path::new("-"))
+    }
+
+    pub fn open(&self) -> Result<Input> {
+        self.file().map_or(Ok(Input::stdin()), Input::open)
+    }
+}
+
+/// Stops at a bad row, or under `--keep-going` reports and counts it.
+pub struct BadRows<'a> {
+    keep_going: bool,
+    bar: &'a Bar,
+    skipped: u64,
+}
+
+impl<'a> BadRows<'a> {
+    pub fn new(options: &QueryOptions, bar: &'a Bar) -> Self {
+        Self { keep_going: options.keep_going, bar, skipped: 0 }
+    }
+
+    pub fn take(&mut self, error: Error) -> Result<()> {
+        if !self.keep_going {
+            return Err(error);
+        }
+        self.bar.note(format_args!("error: {}", worded(&error)));
+        self.skipped += 1;
+        Ok(())
+    }
+
+    pub fn finish(self) -> anyhow::Result<()> {
+        let Self { skipped, .. } = self;
+        ensure!(skipped == 0, "skipped {skipped} bad row{}", if skipped == 1 { "" } else { "s" });
+        Ok(())
+    }
+}

@@ -4,7 +4,7 @@ use super::finder::Finder;
 use super::grade::Grader;
 use super::roll::Roll;
 use crate::formats::{Batch, Kept};
-use crate::rows::{Chunk, Fault, Row, Shape, Sink};
+use crate::rows::{Chunk, Fault, NAMES_AT_ONCE, Row, Shape, Sink};
 use crate::{Error, Result, RouteColumn, Table};
 
 /// Each stretch of good rows, with the bad row after it.
@@ -110,18 +110,24 @@ impl Sink for Queries<'_> {
         self.reading.roll.is_some()
     }
 
-    #[inline(always)]
-    fn plain_names(&mut self, [n, k]: [&[u8]; 2]) -> bool {
-        let nodes = self.reading.roll.and_then(|roll| roll.find(n).zip(roll.find(k)));
-        let Some(Ok(pair)) = nodes.map(|(n, k)| self.finder.stored(n, k)) else { return false };
-        if let Some(separator) = self.reading.echo {
-            for name in [n, k] {
-                self.open.kept.items.extend_from_slice(name);
-                self.open.kept.items.push(separator);
-            }
+    fn plain_names(&mut self, rows: &[[&[u8]; 2]]) -> usize {
+        let Some(roll) = self.reading.roll else { return 0 };
+        let mut slots = [[0; 2]; NAMES_AT_ONCE];
+        for (slots, &[n, k]) in slots.iter_mut().zip(rows) {
+            *slots = [roll.prefetch(n), roll.prefetch(k)];
         }
-        self.end_row(pair);
-        true
+        for (taken, (&[n, k], slots)) in rows.iter().zip(&slots).enumerate() {
+            let nodes = roll.find(n, slots[0]).zip(roll.find(k, slots[1]));
+            let Some(Ok(pair)) = nodes.map(|(n, k)| self.finder.stored(n, k)) else { return taken };
+            if let Some(separator) = self.reading.echo {
+                for name in [n, k] {
+                    self.open.kept.items.extend_from_slice(name);
+                    self.open.kept.items.push(separator);
+                }
+            }
+            self.end_row(pair);
+        }
+        rows.len()
     }
 
     fn took_plain_pairs(&mut self, first_line: u64) {

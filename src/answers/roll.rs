@@ -6,6 +6,8 @@
 
 use std::borrow::Cow;
 
+use prefetch_index::prefetch_index;
+
 use crate::formats::would_run;
 use crate::graph::{NameKind, Names, mix};
 use crate::rows::Written;
@@ -66,11 +68,19 @@ impl<'a> Roll<'a> {
         Ok(roll)
     }
 
+    /// Starts to fetch what [`Self::find`] will read for `name`, and returns where that is.
     #[inline(always)]
-    pub fn find(&self, name: &[u8]) -> Option<u32> {
-        let key @ (words, len) = key(name);
-        for slot in self.slots[self.first_slot(key)..][..PROBES].iter().take_while(|it| it.len > 0)
-        {
+    pub fn prefetch(&self, name: &[u8]) -> usize {
+        let first = self.first_slot(key(name));
+        prefetch_index(&self.slots, first);
+        prefetch_index(&self.slots, first + 1);
+        first
+    }
+
+    #[inline(always)]
+    pub fn find(&self, name: &[u8], first: usize) -> Option<u32> {
+        let (words, len) = key(name);
+        for slot in self.slots[first..][..PROBES].iter().take_while(|it| it.len > 0) {
             let differs =
                 (0..3).fold(u64::from(slot.len ^ len), |all, i| all | (slot.words[i] ^ words[i]));
             if differs == 0 && (name.len() <= KEY_BYTES || self.names.key(slot.node).ok()? == name)

@@ -144,9 +144,7 @@ impl Grid {
     ) -> u64 {
         let pair = [columns.chosen[0], columns.chosen[1]];
         if self.width == 2 && sink.takes_plain_names() {
-            return plain::take_names(self, rest, |cells| {
-                sink.plain_names(pair.map(|it| cells[it]))
-            });
+            return plain::take_names(self, pair, rest, |rows| sink.plain_names(rows));
         }
         let Some((pairs, max)) = sink.plain_pairs() else { return 0 };
         let before = pairs.len();

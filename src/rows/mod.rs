@@ -42,6 +42,9 @@ pub(crate) use text::Text;
 
 use crate::{Error, Result};
 
+/// How many rows of names wait for memory together.
+pub(crate) const NAMES_AT_ONCE: usize = 32;
+
 /// What messages call the two columns.
 pub(crate) const ROLES: [&str; 2] = ["N", "K"];
 
@@ -97,9 +100,10 @@ pub(crate) trait Sink {
         false
     }
 
-    /// Takes a row of two cells as they are written, if it knows both to be names as they stand.
-    fn plain_names(&mut self, _cells: [&[u8]; 2]) -> bool {
-        false
+    /// Takes up to [`NAMES_AT_ONCE`] rows of two cells as they are written, for as long as it knows
+    /// both to be names as they stand. Returns how many it took.
+    fn plain_names(&mut self, _rows: &[[&[u8]; 2]]) -> usize {
+        0
     }
 }
 

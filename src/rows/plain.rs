@@ -6,9 +6,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::Grid;
 use super::cells::BLANKS;
 use super::text::past_line_end;
+use super::{Grid, NAMES_AT_ONCE};
 use crate::support::slices::bytes_at;
 
 /// Takes the leading plain rows whose numbers in `columns` are at most `max`, and returns the rest.
@@ -72,15 +72,45 @@ fn rows_len<S: Simd>(
     row_start
 }
 
-/// Takes the leading rows of two cells from `rest` for as long as `take` does, and counts them.
+/// Offers the leading rows of two cells to `take`, which says how many of them it took, until it
+/// leaves one. Moves `rest` past those rows, and returns their number.
 pub(super) fn take_names(
     grid: &Grid,
+    columns: [usize; 2],
     rest: &mut &[u8],
-    mut take: impl FnMut([&[u8]; 2]) -> bool,
+    mut take: impl FnMut(&[[&[u8]; 2]]) -> usize,
 ) -> u64 {
-    let (text, header) = (*rest, grid.header_text.as_deref());
-    let (mut rows, mut start, mut middle) = (0, 0, None);
-    dispatch!(Level::new(), simd => 'rows: for block_start in (0..text.len()).step_by(64) {
+    let (mut rows, mut ends) = ([[&b""[..]; 2]; NAMES_AT_ONCE], [0; NAMES_AT_ONCE]);
+    // The batches grow, so that little is read in vain where plain rows are few.
+    let (mut all, mut wanted) = (0, 2);
+    loop {
+        let (text, mut found) = (*rest, 0);
+        dispatch!(Level::new(), simd => split_names(simd, grid, text, |cells, end| {
+            (rows[found], ends[found]) = (columns.map(|column| cells[column]), end);
+            found += 1;
+            found < wanted
+        }));
+        let taken = take(&rows[..found]);
+        *rest = &text[ends[..taken].last().map_or(0, |&end| end)..];
+        all += taken as u64;
+        if taken < wanted {
+            return all;
+        }
+        wanted = NAMES_AT_ONCE.min(2 * wanted);
+    }
+}
+
+/// Visits the cells of each leading line that has one separator, and where the next line starts,
+/// for as long as `visit` asks for more.
+#[inline(always)]
+fn split_names<'a, S: Simd>(
+    simd: S,
+    grid: &Grid,
+    text: &'a [u8],
+    mut visit: impl FnMut([&'a [u8]; 2], usize) -> bool,
+) {
+    let (mut start, mut middle) = (0, None);
+    for block_start in (0..text.len()).step_by(64) {
         let block = u8x64::load_array(simd, bytes_at(text, block_start));
         let line_ends = block.simd_eq(b'\n').to_bitmask() | block.simd_eq(b'\r').to_bitmask();
         let mut ends = line_ends | block.simd_eq(grid.separator).to_bitmask();
@@ -91,18 +121,17 @@ pub(super) fn take_names(
                 (true, None) => middle = Some(end),
                 // This is the line feed of a row that a carriage return has ended.
                 (false, None) if end < start => {}
-                (false, Some(middle))
-                    if Some(&text[start..end]) != header
-                        && take([&text[start..middle], &text[middle + 1..end]]) =>
-                {
-                    (rows, start) = (rows + 1, past_line_end(text, end));
+                (false, Some(middle)) if Some(&text[start..end]) != grid.header_text.as_deref() => {
+                    let cells = [&text[start..middle], &text[middle + 1..end]];
+                    start = past_line_end(text, end);
+                    if !visit(cells, start) {
+                        return;
+                    }
                 }
-                _ => break 'rows,
+                _ => return,
             }
         }
-    });
-    *rest = &text[start..];
-    rows
+    }
 }
 
 /// The value of the first `len` bytes, which are one to eight digits.

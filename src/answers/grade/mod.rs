@@ -65,6 +65,7 @@ enum Walk {
 pub(super) struct Grader<'a> {
     table: &'a Table,
     names: Names<Array<'a>>,
+    move_names: Vec<String>,
     ceiling: u128,
     /// The route in hand, as nodes or as moves. `None` stands for one that does not exist.
     stops: Vec<Option<u128>>,
@@ -77,7 +78,8 @@ impl<'a> Grader<'a> {
         let highest = if table.is_graph() { Some(table.max()) } else { table.rules().ceiling };
         let (stops, moves, spelled) = Default::default();
         let ceiling = highest.map_or(u128::MAX, u128::from);
-        Self { table, names: table.names(), ceiling, stops, moves, spelled }
+        let move_names = table.rules().moves.names();
+        Self { table, names: table.names(), move_names, ceiling, stops, moves, spelled }
     }
 
     pub fn grade(&mut self, (n, k): (u32, u32), attempt: Attempt) -> Result<Grade> {

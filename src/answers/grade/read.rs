@@ -73,8 +73,17 @@ impl Grader<'_> {
 
     /// Sets the moves to those in `text`, and returns whether it could be read.
     pub(super) fn read_moves(&mut self, text: &str) -> bool {
-        let Self { table, moves, spelled, .. } = self;
+        let Self { table, move_names, moves, spelled, .. } = self;
         let (text, known) = (unwrapped(text), &table.rules().moves);
+        moves.clear();
+        // Most routes are spelled as we write them, which takes no parsing.
+        let is_own = |word: &[u8]| {
+            let index = move_names.iter().position(|name| name.bytes().eq(word.iter().copied()));
+            index.inspect(|&index| moves.push(Some(known.0[index]))).is_some()
+        };
+        if text.as_bytes().split(|&byte| byte == b' ').all(is_own) {
+            return true;
+        }
         moves.clear();
         let marked = arrow(text).or(COMMAS.into_iter().find(|comma| text.contains(comma)));
         let outcome = match marked.or(text.starts_with(['"', '\'']).then_some(" ")) {

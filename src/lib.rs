@@ -41,10 +41,10 @@ mod table;
 
 pub use answer::{Answer, Grade, Verdict};
 pub use answers::{
-    Attempt, Coverage, KeepColumns, Lookup, Route, RouteColumn, Routes, SOLVE_LIMIT, Tally, Way,
-    solve,
+    Attempt, Coverage, KeepColumns, Lookup, Route, RouteColumn, Routes, SOLVE_LIMIT, Solution,
+    Solve, Tally, Way, solve,
 };
-pub use datasets::{Export, Sample, Split, SplitBy};
+pub use datasets::{Exclusion, Export, Sample, Split, SplitBy, Summary};
 pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};
 pub use formats::{Field, Format};
@@ -62,7 +62,10 @@ pub use support::choice::Choice;
 pub use support::limits::{DEFAULT_SIZE_LIMIT, Limit};
 pub use support::pipeline::THREAD_LIMIT;
 pub use support::progress::Progress;
-pub use table::{Extreme, FORMAT_VERSION, Info, NamedExtreme, Region, Stats, Storage, Table};
+pub use table::{
+    By, Extreme, FORMAT_VERSION, Histogram, Info, NamedExtreme, Region, Stats, Storage, Table,
+    Totals,
+};
 
 use answer::Cell;
 

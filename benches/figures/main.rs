@@ -10,6 +10,7 @@ mod grading;
 mod graphs;
 mod lab;
 mod lookups;
+mod questions;
 mod reading;
 
 use lab::Lab;
@@ -25,6 +26,8 @@ const SECTIONS: &[Section] = &[
     ("lookup", lookups::programs),
     ("datasets", datasets::all),
     ("grading", grading::routes),
+    ("stats", questions::stats),
+    ("solve", questions::solve),
     ("names", graphs::lookups),
     ("graphs", graphs::builds),
     ("shapes", graphs::shapes),

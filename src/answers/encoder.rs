@@ -111,6 +111,11 @@ impl<'a> Encoder<'a> {
         self.schema.columns = Column::GRADE.into_iter().chain(further).collect();
     }
 
+    /// Adds to what a Parquet file says of itself.
+    pub fn describe(&mut self, metadata: Vec<(&'static str, String)>) {
+        self.schema.metadata.extend(metadata);
+    }
+
     pub fn schema(&self) -> &Schema {
         &self.schema
     }

@@ -1,12 +1,14 @@
 //! Finds the nodes that the cells of a query name.
 
+use std::cell::OnceCell;
+
 use crate::error::quoted;
 use crate::graph::{NameKind, Names};
-use crate::rows::{Cell, ROLES};
+use crate::rows::{self, Cell, Chunks, NodeKind, ROLES, Shape, Wanted};
 use crate::table::Array;
-use crate::{Error, Name, Result, Table};
+use crate::{Error, Input, Name, Result, Table};
 
-pub(super) struct Finder<'a> {
+pub(crate) struct Finder<'a> {
     table: &'a Table,
     names: Names<Array<'a>>,
     is_graph: bool,
@@ -18,6 +20,20 @@ impl<'a> Finder<'a> {
     pub fn new(table: &'a Table) -> Self {
         let is_full = table.stored_lens() == [table.nodes(); 2];
         Self { table, names: table.names(), is_graph: table.is_graph(), is_full }
+    }
+
+    /// Opens rows whose two columns hold the table's nodes.
+    pub fn open(&self, input: Input, wanted: &Wanted) -> Result<(Shape, Chunks)> {
+        if !self.has_text() {
+            return rows::open(input, wanted, NodeKind::Numbers);
+        }
+        let damage = OnceCell::new();
+        let is_node = |name: &[u8]| {
+            let found = self.names.find_key(name).map_err(|error| damage.set(error));
+            found.is_ok_and(|node| node.is_some())
+        };
+        let opened = rows::open(input, wanted, NodeKind::Named(&is_node));
+        damage.into_inner().map_or(opened, Err)
     }
 
     pub fn has_text(&self) -> bool {

@@ -17,11 +17,12 @@ pub(crate) mod verify;
 mod writer;
 
 pub(crate) use encoder::{Encoder, Rows};
+pub(crate) use finder::Finder;
 pub use grade::{Attempt, RouteColumn, Tally};
 pub use lookup::{KeepColumns, Lookup};
 pub(crate) use matrix::Matrix;
 pub use route::Route;
 pub use routes::{Routes, Way};
-pub use solve::{SOLVE_LIMIT, solve};
+pub use solve::{SOLVE_LIMIT, Solution, Solve, solve};
 pub use verify::Coverage;
 pub(crate) use writer::RowWriter;

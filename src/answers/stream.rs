@@ -8,9 +8,9 @@ use std::sync::mpsc::TryRecvError;
 
 use super::queries::{Queries, Reading};
 use super::roll::Roll;
-use super::{Encoder, RowWriter, Rows, forecast};
+use super::{Encoder, Finder, RowWriter, Rows, forecast};
 use crate::formats::Kept;
-use crate::rows::{self, Chunk, Chunks, NodeKind, Shape, Wanted};
+use crate::rows::{Chunk, Chunks, Shape, Wanted};
 use crate::support::pipeline::{Pipeline, thread_pool};
 use crate::{
     Choice, Error, Format, Input, KeepColumns, Lookup, Output, Progress, Result, RouteColumn,
@@ -127,15 +127,7 @@ impl<'a> Stream<'a> {
         let further = self.graded.map(|column| column.wanted(self.table)).into_iter().collect();
         let wanted =
             Wanted { columns: self.lookup.columns.clone(), header: self.lookup.header, further };
-        if !self.table.has_text_names() {
-            return rows::open(input, &wanted, NodeKind::Numbers);
-        }
-        let (names, damage) = (self.table.names(), OnceCell::new());
-        let is_node = |name: &[u8]| {
-            names.find_key(name).map_err(|error| damage.set(error)).is_ok_and(|node| node.is_some())
-        };
-        let opened = rows::open(input, &wanted, NodeKind::Named(&is_node));
-        damage.into_inner().map_or(opened, Err)
+        Finder::new(self.table).open(input, &wanted)
     }
 
     /// Refuses answers that would be too large, where the input can be read ahead.

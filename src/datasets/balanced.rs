@@ -1,30 +1,28 @@
 //! Draws the same number of pairs at each distance.
 //!
 //! The pairs at one distance are a stratum. A typical run has one pair in each of many consecutive
-//! strata, and is counted and passed over as a whole.
+//! strata, and is passed over as a whole.
 
 use std::ops::{Range, RangeInclusive};
 
 use super::Pair;
 use super::countdown::Countdown;
-use super::uniform::Uniform;
+use super::exclude::Excluded;
 use crate::runs::Run;
 use crate::support::random::Random;
 use crate::table::Window;
-use crate::{Error, Progress, Result, Setting};
+use crate::{Error, Histogram, Limit, Progress, Remedy, Result, Setting};
 
-/// The most distances that can be balanced. It covers every distance of the largest classic table.
-const STRATA_LIMIT: u64 = 1 << 24;
-/// A wider range is first narrowed to the distances that occur.
-const NARROW: u64 = 1 << 12;
+/// What a draw takes for each stratum.
+const STRATUM_BYTES: u64 = 48;
 
 pub(super) struct Balanced<'a> {
     window: Window<'a>,
-    distances: RangeInclusive<u64>,
-    /// Every distance is a multiple of this, the greatest common divisor of the costs.
-    unit: u64,
-    /// The number of pairs in each stratum.
+    within: RangeInclusive<u64>,
+    /// The distance of each stratum, its pairs, and those of them that are not excluded.
+    distances: Vec<u64>,
     sizes: Vec<u64>,
+    left: Vec<u64>,
 }
 
 /// A run, or part of one, that has `pairs_each` pairs in each of `strata`.
@@ -38,57 +36,32 @@ struct Stretch {
 impl<'a> Balanced<'a> {
     pub fn count(
         window: Window<'a>,
-        distances: RangeInclusive<u64>,
+        within: RangeInclusive<u64>,
+        excluded: &Excluded,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let unit = window.table.graph()?.cost_unit();
-        let (low, mut high) = (
-            distances.start().checked_next_multiple_of(unit).unwrap_or(u64::MAX),
-            *distances.end(),
-        );
-        if high.saturating_sub(low) / unit > NARROW {
-            high = high.min(window.stats(progress)?.hardest.map_or(0, |hardest| hardest.value));
-        }
-        let strata = high.checked_sub(low).map_or(0, |span| (span / unit).saturating_add(1));
-        if strata > STRATA_LIMIT {
-            let decimal = |distance: u64| window.table.decimal(distance);
-            return Err(Error::advised(
-                format!(
-                    "at most {STRATA_LIMIT} distances can be balanced, and there are {strata} from {} to {} in steps of {}",
-                    decimal(low),
-                    decimal(high),
-                    decimal(unit)
-                ),
-                "narrow {}",
-                [Setting::Named("distance")],
-            ));
-        }
-        let mut balanced = Self { window, distances: low..=high, unit, sizes: Vec::new() };
-
-        // Each stretch changes the size where its strata begin, and changes it back where they end.
-        let mut changes = vec![0u64; strata as usize + 1];
-        balanced.for_each_stretch(progress, |Stretch { strata, pairs_each, .. }| {
-            changes[strata.start] = changes[strata.start].wrapping_add(pairs_each);
-            changes[strata.end] = changes[strata.end].wrapping_sub(pairs_each);
+        let Histogram { distances, pairs: sizes, .. } = window.histogram(&within, progress)?;
+        let need = distances.len() as u64 * STRATUM_BYTES;
+        Limit::of_memory().admit("balancing so many distances", need, |_| {
+            Remedy::new("narrow {}", [Setting::Named("distance")])
         })?;
-        let sizes = changes[..strata as usize].iter().scan(0u64, |size, &change| {
-            *size = size.wrapping_add(change);
-            Some(*size)
-        });
-        balanced.sizes = sizes.collect();
-        Ok(balanced)
+        let mut left = sizes.clone();
+        for stratum in excluded.distances.iter().flat_map(|it| distances.binary_search(it)) {
+            left[stratum] = left[stratum].saturating_sub(1);
+        }
+        Ok(Self { window, within, distances, sizes, left })
     }
 
-    /// Fails unless `count` pairs can be spread evenly over the distances that occur.
-    pub fn require(&self, count: u64) -> Result<()> {
-        Uniform::require(count, self.sizes.iter().sum())?;
-        let occurring = || (0u64..).zip(self.sizes.iter().copied()).filter(|&(_, size)| size > 0);
+    /// Fails unless `count` pairs can be spread evenly over the distances that are left.
+    pub fn require(&self, count: u64, excluded: &Excluded) -> Result<()> {
+        excluded.require(count, self.left.iter().sum())?;
+        let occurring = || self.left.iter().copied().enumerate().filter(|&(_, size)| size > 0);
         let Some((stratum, fewest)) = occurring().min_by_key(|&(_, size)| size) else {
             return Ok(());
         };
         let most: u64 = occurring().map(|(_, size)| size.min(fewest + 1)).sum();
         if count > most {
-            let distance = self.window.table.decimal(self.distances.start() + stratum * self.unit);
+            let distance = self.window.table.decimal(self.distances[stratum]);
             let which = format!("can be balanced, because distance {distance} has just {fewest}");
             return Err(Error::TooFewPairs { wanted: count, found: most, which });
         }
@@ -100,19 +73,22 @@ impl<'a> Balanced<'a> {
     pub fn draw(
         &self,
         count: u64,
+        excluded: &Excluded,
         random: &mut Random,
         progress: &dyn Progress,
     ) -> Result<Vec<Pair>> {
-        let occurring = self.sizes.iter().filter(|&&size| size > 0).count().max(1) as u64;
+        let occurring = self.left.iter().filter(|&&left| left > 0).count().max(1) as u64;
         let each = count / occurring;
-        let have_more = self.sizes.iter().filter(|&&size| size > each).count() as u64;
+        let have_more = self.left.iter().filter(|&&left| left > each).count() as u64;
         let mut get_more = random.distinct(count % occurring, have_more).into_iter().peekable();
-        let (mut ranks, mut ends, mut candidate) =
-            (Vec::with_capacity(count as usize), Vec::new(), 0);
-        for &size in &self.sizes {
-            let gets_more = size > each && get_more.next_if_eq(&candidate).is_some();
-            candidate += u64::from(size > each);
-            ranks.extend(random.distinct(each + u64::from(gets_more), size));
+        let mut ranks = Vec::with_capacity((count + excluded.len()) as usize);
+        let (mut quotas, mut ends, mut candidate) = (Vec::new(), Vec::new(), 0);
+        for (&size, &left) in self.sizes.iter().zip(&self.left) {
+            let gets_more = left > each && get_more.next_if_eq(&candidate).is_some();
+            candidate += u64::from(left > each);
+            let quota = each + u64::from(gets_more);
+            ranks.extend(random.distinct(quota + size - left, size));
+            quotas.push(quota);
             ends.push(ranks.len());
         }
 
@@ -125,11 +101,15 @@ impl<'a> Balanced<'a> {
                 pairs[chosen] = self.window.pair(run.start + steps as u32 + offset as u32, line);
             });
         })?;
-        let mut start = 0;
-        for end in ends {
-            random.shuffle(&mut pairs[std::mem::replace(&mut start, end)..end]);
+        drop(countdown);
+        drop(ranks);
+        let (mut kept, mut start) = (Vec::with_capacity(count as usize), 0);
+        for (end, quota) in ends.into_iter().zip(quotas) {
+            let drawn = &mut pairs[std::mem::replace(&mut start, end)..end];
+            random.shuffle(drawn);
+            kept.extend(excluded.sift(drawn.iter().copied(), quota));
         }
-        Ok(pairs)
+        Ok(kept)
     }
 
     #[inline]
@@ -138,17 +118,26 @@ impl<'a> Balanced<'a> {
         progress: &dyn Progress,
         mut visit: impl FnMut(Stretch),
     ) -> Result<()> {
+        // The distances are mostly evenly spaced, which saves a search.
+        let (lowest, step) = match self.distances[..] {
+            [] => return Ok(()),
+            [only] => (only, 1),
+            [first, second, ..] => (first, second - first),
+        };
         let stratum = |distance: u64| {
-            let above = distance - self.distances.start();
-            (if self.unit == 1 { above } else { above / self.unit }) as usize
+            let above = distance.wrapping_sub(lowest);
+            let guess = (if step == 1 { above } else { above / step }) as usize;
+            match self.distances.get(guess) == Some(&distance) {
+                true => guess,
+                false => self.distances[1..].partition_point(|&other| other <= distance),
+            }
         };
         progress.start(self.window.block_count() as u64);
         for block in 0..self.window.block_count() {
-            self.window.for_each_run(block, |line, run| {
-                let Some(run) = run.within(&self.distances) else { return };
+            self.window.for_each_run(block, &self.within, |line, run| {
                 let (first, last) =
                     (stratum(run.distance(run.start)), stratum(run.distance(run.end - 1)));
-                if run.slope == 0 || run.slope.unsigned_abs() == self.unit {
+                if run.slope == 0 || first.abs_diff(last) + 1 == run.len() as usize {
                     let pairs_each = if run.slope == 0 { run.len().into() } else { 1 };
                     return visit(Stretch {
                         strata: first.min(last)..first.max(last) + 1,

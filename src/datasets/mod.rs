@@ -1,15 +1,20 @@
-//! Turns a table into datasets: whole regions, and seeded samples.
+//! Turns a table into datasets: whole regions, seeded samples and statistics.
 
 mod balanced;
 mod countdown;
+mod exclude;
 mod export;
+mod provenance;
 mod sample;
 mod split;
+mod summary;
 mod uniform;
 
+pub use exclude::Exclusion;
 pub use export::Export;
 pub use sample::Sample;
 pub use split::{Split, SplitBy};
+pub use summary::Summary;
 
 use crate::answers::Encoder;
 

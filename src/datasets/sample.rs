@@ -2,12 +2,15 @@
 //!
 //! The pairs that pass the filters are numbered in file order. One pass over the runs counts them,
 //! the seed picks numbers, and a second pass turns those into pairs. Nothing is drawn and rejected,
-//! so rare pairs cost no more than common ones.
+//! so rare pairs cost no more than common ones. For each excluded pair one more is drawn.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use same_file::Handle;
+
 use super::balanced::Balanced;
+use super::exclude::{Excluded, Exclusion};
 use super::split::{self, Split, SplitBy};
 use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
@@ -51,6 +54,8 @@ pub struct Sample {
     pub distance: Option<RangeInclusive<u64>>,
     /// Give every distance that occurs in the range the same number of pairs, give or take one.
     pub balance: bool,
+    /// Draw none of these pairs.
+    pub exclude: Vec<Exclusion>,
     /// Divide the sample into parts that share no pair.
     pub split: Option<Split>,
     /// What else the parts must not share.
@@ -77,6 +82,7 @@ impl Default for Sample {
             region: Region::default(),
             distance: None,
             balance: false,
+            exclude: Vec::new(),
             split: None,
             split_by: SplitBy::Pair,
             force: false,
@@ -90,7 +96,12 @@ impl Default for Sample {
 }
 
 /// The pairs that pass the filters, counted and ready to be drawn from.
-enum Population<'a> {
+struct Population<'a> {
+    counted: Counted<'a>,
+    excluded: Excluded,
+}
+
+enum Counted<'a> {
     Uniform(Uniform<'a>),
     Balanced(Balanced<'a>),
 }
@@ -98,9 +109,9 @@ enum Population<'a> {
 impl Population<'_> {
     /// The pairs in random order, except that those of a balanced sample are sorted by distance.
     fn draw(&self, count: u64, random: &mut Random, progress: &dyn Progress) -> Result<Vec<Pair>> {
-        match self {
-            Self::Uniform(uniform) => uniform.draw(count, random, progress),
-            Self::Balanced(balanced) => balanced.draw(count, random, progress),
+        match &self.counted {
+            Counted::Uniform(uniform) => uniform.draw(count, &self.excluded, random, progress),
+            Counted::Balanced(balanced) => balanced.draw(count, &self.excluded, random, progress),
         }
     }
 }
@@ -120,10 +131,11 @@ impl Sample {
         path: Option<&Path>,
         progress: &dyn Progress,
     ) -> Result<Vec<u64>> {
-        let encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
+        let excluded: Vec<&Path> = self.exclude.iter().filter_map(Exclusion::path).collect();
+        let mut encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
         let (outputs, stale) = match (&self.split, path) {
             (Some(split), Some(path)) => {
-                Output::create_parts(path, &split.paths(path), self.force)?
+                Output::create_parts(path, &split.paths(path), &excluded, self.force)?
             }
             (Some(_), None) => {
                 return Err(Error::advised(
@@ -136,6 +148,18 @@ impl Sample {
                 (vec![path.map_or(Ok(Output::stdout()), Output::create)?], StaleParts::default())
             }
         };
+        for path in excluded {
+            // Opening a named pipe here would use it up.
+            if path.is_file() {
+                let file = Handle::from_path(path).map_err(Error::io("read", path))?;
+                outputs
+                    .iter()
+                    .try_for_each(|output| output.must_not_be(&file, "an excluded file"))?;
+            }
+        }
+        let pool = thread_pool(self.threads)?;
+        let population = pool.install(|| table.steady(|| self.population(table, progress)))?;
+        encoder.describe(table.steady(|| self.metadata(table, population.excluded.len()))?);
         let limit = outputs[0].limit(self.size_limit);
         let admit = |pairs: &[Pair]| {
             let typical: Vec<Pair> = pairs
@@ -146,10 +170,8 @@ impl Sample {
             self.admit(limit, encoder.estimate(&typical, self.count)?)
         };
 
-        let pool = thread_pool(self.threads)?;
         let parts = pool.install(|| {
             table.steady(|| {
-                let population = self.population(table, progress)?;
                 if self.count > PILOT_ABOVE {
                     admit(&population.draw(
                         rows_at_once(&encoder) as u64,
@@ -160,6 +182,7 @@ impl Sample {
                 self.draw_from(&population, progress)
             })
         })?;
+        drop(population);
         admit(parts.iter().max_by_key(|pairs| pairs.len()).map_or(&[], |pairs| pairs))?;
 
         progress.start(self.count);
@@ -188,14 +211,18 @@ impl Sample {
 
     /// Counts the pairs that pass the filters, and fails if they are too few.
     fn population<'a>(&self, table: &'a Table, progress: &dyn Progress) -> Result<Population<'a>> {
-        let window = table.window(&self.region)?;
+        let window = table.window(&self.region)?.without_ways();
         let distances = self.distance.clone().unwrap_or(0..=u64::MAX);
-        if self.balance {
-            let balanced = Balanced::count(window, distances, progress)?;
-            return balanced.require(self.count).map(|()| Population::Balanced(balanced));
-        }
-        let uniform = Uniform::count(window, distances, progress)?;
-        Uniform::require(self.count, uniform.len()).map(|()| Population::Uniform(uniform))
+        let excluded = Excluded::read(&self.exclude, &window, &distances, progress)?;
+        let counted = if self.balance {
+            let balanced = Balanced::count(window, distances, &excluded, progress)?;
+            balanced.require(self.count, &excluded).map(|()| Counted::Balanced(balanced))?
+        } else {
+            let uniform = Uniform::count(window, distances, progress)?;
+            let left = uniform.len().saturating_sub(excluded.len());
+            excluded.require(self.count, left).map(|()| Counted::Uniform(uniform))?
+        };
+        Ok(Population { counted, excluded })
     }
 
     fn draw_from(
@@ -203,7 +230,8 @@ impl Sample {
         population: &Population,
         progress: &dyn Progress,
     ) -> Result<Vec<Vec<Pair>>> {
-        self.admit(Limit::of_memory(), self.count.saturating_mul(BYTES_PER_PAIR))?;
+        let drawn = self.count + population.excluded.len();
+        self.admit(Limit::of_memory(), drawn.saturating_mul(BYTES_PER_PAIR))?;
         let mut random = Random::new(self.seed);
         let pairs = population.draw(self.count, &mut random, progress)?;
         let mut parts = match &self.split {

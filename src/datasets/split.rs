@@ -1,5 +1,6 @@
 //! Divides a sample into named parts, such as a training set and a test set.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -19,12 +20,15 @@ pub enum SplitBy {
     /// No pair is in two parts.
     #[default]
     Pair,
+    /// No N is in two parts.
+    Source,
     /// No K is in two parts.
     Target,
 }
 
 impl Choice for SplitBy {
-    const ALL: &[(&str, Self)] = &[("pair", Self::Pair), ("target", Self::Target)];
+    const ALL: &[(&str, Self)] =
+        &[("pair", Self::Pair), ("source", Self::Source), ("target", Self::Target)];
 }
 
 impl FromStr for Split {
@@ -59,6 +63,13 @@ impl FromStr for Split {
     }
 }
 
+impl fmt::Display for Split {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = self.0.iter().map(|(name, share)| format!("{name}={}", *share as f32));
+        f.write_str(&parts.collect::<Vec<_>>().join(","))
+    }
+}
+
 impl Split {
     /// The file of each part: that of `train` is `d.train.csv` where `path` is `d.csv`.
     pub fn paths(&self, path: &Path) -> Vec<PathBuf> {
@@ -84,9 +95,10 @@ pub(super) fn divide(
     };
     match by {
         SplitBy::Pair => pairs.chunks(1).for_each(deal),
-        SplitBy::Target => {
-            pairs.sort_unstable_by_key(|&(n, k)| (k, n));
-            let mut hands: Vec<&[Pair]> = pairs.chunk_by(|a, b| a.1 == b.1).collect();
+        SplitBy::Source | SplitBy::Target => {
+            let key = |&(n, k): &Pair| if by == SplitBy::Source { (n, k) } else { (k, n) };
+            pairs.sort_unstable_by_key(key);
+            let mut hands: Vec<&[Pair]> = pairs.chunk_by(|a, b| key(a).0 == key(b).0).collect();
             random.shuffle(&mut hands);
             hands.into_iter().for_each(&mut deal);
         }

@@ -5,9 +5,11 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::Pair;
+use super::exclude::Excluded;
+use crate::support::lane::bits;
 use crate::support::random::Random;
 use crate::table::Window;
-use crate::{Error, Progress, Result};
+use crate::{Progress, Result};
 
 /// The reachable pairs of a window that lie at certain distances.
 pub(super) struct Uniform<'a> {
@@ -26,9 +28,14 @@ impl<'a> Uniform<'a> {
         progress.start(window.block_count() as u64);
         let count_block = |block| {
             let mut count = 0;
-            window.for_each_run(block, |_, run| {
-                count += run.within(&distances).map_or(0, |run| u64::from(run.len()))
-            })?;
+            match window.as_tiles() {
+                Some(scan) => scan.for_each_stripe(block, &mut |stripe| {
+                    count += u64::from(stripe.within(&distances).count_ones());
+                }),
+                None => {
+                    window.for_each_run(block, &distances, |_, run| count += u64::from(run.len()))
+                }
+            }?;
             progress.step(1).map(|()| count)
         };
         let counts: Vec<u64> =
@@ -44,24 +51,14 @@ impl<'a> Uniform<'a> {
         self.before.last().copied().unwrap_or(0)
     }
 
-    pub fn require(wanted: u64, found: u64) -> Result<()> {
-        if wanted > found {
-            return Err(Error::TooFewPairs {
-                wanted,
-                found,
-                which: "are reachable and pass the filters".to_owned(),
-            });
-        }
-        Ok(())
-    }
-
     pub fn draw(
         &self,
         count: u64,
+        excluded: &Excluded,
         random: &mut Random,
         progress: &dyn Progress,
     ) -> Result<Vec<Pair>> {
-        let ranks = random.distinct(count, self.len());
+        let ranks = random.distinct(count + excluded.len(), self.len());
         progress.start(self.window.block_count() as u64);
         let resolve_block = |block: usize| {
             let [first, end] = [block, block + 1]
@@ -75,23 +72,34 @@ impl<'a> Uniform<'a> {
             .collect::<Result<_>>()?;
         let mut pairs = blocks.concat();
         random.shuffle(&mut pairs);
-        Ok(pairs)
+        Ok(excluded.sift(pairs, count).collect())
     }
 
     /// The pairs that have these rising ranks, all of which lie in `block`.
     fn resolve(&self, block: usize, ranks: &[u64]) -> Result<Vec<Pair>> {
         let mut pairs = Vec::with_capacity(ranks.len());
         let mut passed = self.before[block];
-        if !ranks.is_empty() {
-            self.window.for_each_run(block, |line, run| {
-                let Some(run) = run.within(&self.distances) else { return };
-                while let Some(rank) =
-                    ranks.get(pairs.len()).filter(|&&rank| rank < passed + u64::from(run.len()))
-                {
-                    pairs.push(self.window.pair(run.start + (rank - passed) as u32, line));
-                }
-                passed += u64::from(run.len());
-            })?;
+        // Passes over `len` pairs, of which `pair_at` names one by its place.
+        let mut pass = |len: u32, pair_at: &dyn Fn(u32) -> Pair| {
+            let end = passed + u64::from(len);
+            while let Some(rank) = ranks.get(pairs.len()).filter(|&&rank| rank < end) {
+                pairs.push(pair_at((rank - passed) as u32));
+            }
+            passed = end;
+        };
+        let Self { window, distances, .. } = self;
+        match window.as_tiles() {
+            _ if ranks.is_empty() => {}
+            Some(scan) => scan.for_each_stripe(block, &mut |stripe| {
+                let lanes = stripe.within(distances);
+                pass(lanes.count_ones(), &|place| {
+                    let (row, column) = stripe.ranks(bits(lanes).nth(place as usize).unwrap_or(0));
+                    (window.sources.at(row), window.targets.at(column))
+                });
+            })?,
+            None => window.for_each_run(block, distances, |line, run| {
+                pass(run.len(), &|place| window.pair(run.start + place, line));
+            })?,
         }
         Ok(pairs)
     }

@@ -102,6 +102,10 @@ pub enum Error {
     #[error("the number of ways from {} to {} does not fit in 64 bits", n.shown(), k.shown())]
     TooManyWays { n: Name<'static>, k: Name<'static> },
 
+    /// The ways of one pair are endless or too many, though it has a distance.
+    #[error("{0}")]
+    Uncountable(String),
+
     /// The sweep kernel was asked for by name, on answers that do not form long runs.
     #[error("the sweep kernel needs a table that compresses, and this one does not")]
     DoesNotCompress,
@@ -197,6 +201,9 @@ impl Error {
             Self::TooManyWays { .. } => {
                 Remedy::new("build with {} to store distances alone", [Off("counts")])
             }
+            Self::Uncountable(_) => {
+                Remedy::new("leave out the ways, as with {}", [Setting::to("fields", "distance")])
+            }
             Self::DoesNotCompress | Self::Unsuited { .. } => {
                 Remedy::new("use {}", [Setting::to("kernel", "auto")])
             }
@@ -204,9 +211,10 @@ impl Error {
                 Remedy::new("{} is the plain search", [Setting::to("kernel", "queue")])
             }
             Self::NoThreads(_) => Remedy::new("lower {}", [Named("threads")]),
-            Self::EmptyPart { .. } => {
-                Remedy::new("raise {} or its share, or sample more targets", [Named("count")])
-            }
+            Self::EmptyPart { .. } => Remedy::new(
+                "raise {} or its share, or sample more sources and targets",
+                [Named("count")],
+            ),
             _ => return None,
         })
     }

@@ -19,8 +19,9 @@ use std::fmt;
 use std::path::Path;
 
 pub(crate) use batch::Batch;
-pub(crate) use cells::would_run;
+pub(crate) use cells::{push_cell, would_run};
 pub(crate) use column::Column;
+pub(crate) use digits::push_decimal;
 pub(crate) use kept::Kept;
 pub(crate) use npy::Element;
 pub(crate) use text::Printer;

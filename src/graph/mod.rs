@@ -156,17 +156,6 @@ impl Graph {
         self.forward.costs().any(|cost| cost == 0)
     }
 
-    /// The greatest common divisor of the costs, of which every distance is a multiple.
-    pub(crate) fn cost_unit(&self) -> u64 {
-        let gcd = |mut a: u64, mut b: u64| {
-            while b != 0 {
-                (a, b) = (b, a % b);
-            }
-            a
-        };
-        self.forward.costs().fold(0, gcd).max(1)
-    }
-
     /// Whether the graph is known to be its own reverse.
     pub(crate) fn is_undirected(&self) -> bool {
         matches!((&self.forward, &self.backward), (Links::Edges(a), Links::Edges(b)) if Shared::ptr_eq(a, b))

@@ -23,10 +23,12 @@ pub(crate) fn part_path(whole: &Path, name: &str) -> PathBuf {
 pub(crate) struct StaleParts(Vec<PathBuf>);
 
 impl Output {
-    /// Opens the parts of `whole` at `paths`. Without `force`, a stale part refuses them.
+    /// Opens the parts of `whole` at `paths`. Without `force`, a stale part refuses them. A file
+    /// whose rows are `excluded` from the new parts is not stale.
     pub(crate) fn create_parts(
         whole: &Path,
         paths: &[PathBuf],
+        excluded: &[&Path],
         force: bool,
     ) -> Result<(Vec<Self>, StaleParts)> {
         if is_stream(whole) {
@@ -50,7 +52,10 @@ impl Output {
             paths.iter().any(|path| fs::canonicalize(path).is_ok_and(|path| path == *part))
                 || paths.iter().any(|path| path.file_name() == part.file_name())
         };
-        stale.retain(|part| !is_written(part));
+        let is_excluded = |part: &PathBuf| {
+            excluded.iter().any(|path| same_file::is_same_file(path, part).unwrap_or(false))
+        };
+        stale.retain(|part| !is_written(part) && !is_excluded(part));
         stale.iter().try_for_each(|part| Writing::Results.may_replace(part))?;
         if !force && !stale.is_empty() {
             let names: Vec<_> = stale

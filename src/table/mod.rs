@@ -24,7 +24,7 @@ pub(crate) use header::{Header, Shape, starts_like_table};
 pub use info::{Info, NamedExtreme};
 pub use reader::{Storage, Table};
 pub use selection::Region;
-pub use stats::{Extreme, Stats};
+pub use stats::{By, Extreme, Histogram, Stats, Totals};
 pub(crate) use window::Window;
 pub(crate) use writer::Writer;
 

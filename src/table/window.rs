@@ -1,12 +1,18 @@
 //! Reads a rectangle of pairs block by block, without a lookup for each.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
 
 use super::{Shape, Table, runs, tiles};
 use crate::runs::Run;
 use crate::support::lane::bits;
 use crate::support::slices::split;
-use crate::{Cell, Nodes, Result};
+use crate::{Cell, Nodes, Progress, Result};
+
+/// How many blocks a thread takes at a time.
+const TURN: usize = 16;
 
 /// Some of a table's stored sources and targets, and at least one of each.
 #[derive(Clone)]
@@ -18,7 +24,7 @@ pub(crate) struct Window<'a> {
 }
 
 #[derive(Clone)]
-enum Scan<'a> {
+pub(super) enum Scan<'a> {
     Runs(runs::Scan<'a>),
     Tiles(tiles::Scan<'a>),
 }
@@ -74,6 +80,10 @@ impl<'a> Window<'a> {
         self
     }
 
+    pub(super) fn scan(&self) -> &Scan<'a> {
+        &self.scan
+    }
+
     /// The reader of a window on tiles, which gives whole columns.
     pub fn as_tiles(&self) -> Option<&tiles::Scan<'a>> {
         if let Scan::Tiles(scan) = &self.scan { Some(scan) } else { None }
@@ -87,14 +97,45 @@ impl<'a> Window<'a> {
         }
     }
 
-    /// Visits each of a block's runs with its line. [`Self::pair`] names the pairs. In a tile each
-    /// pair is a run, and unreachable ones may be left out.
+    /// Folds the blocks, in any order, into one state for each thread.
+    pub fn fold_blocks<T: Default + Send>(
+        &self,
+        progress: &dyn Progress,
+        visit: impl Fn(&mut T, usize) -> Result<()> + Sync,
+    ) -> Result<Vec<T>> {
+        let (count, next) = (self.block_count(), AtomicUsize::new(0));
+        progress.start(count as u64);
+        let work = || {
+            let mut state = T::default();
+            loop {
+                let first = next.fetch_add(TURN, Relaxed);
+                let turn = first..count.min(first + TURN);
+                if turn.is_empty() {
+                    return Ok(state);
+                }
+                turn.clone().try_for_each(|block| visit(&mut state, block))?;
+                progress.step(turn.len() as u64)?;
+            }
+        };
+        let threads = (0..rayon::current_num_threads().min(count.div_ceil(TURN))).into_par_iter();
+        threads.map(|_| work().inspect_err(|_| next.store(count, Relaxed))).collect()
+    }
+
+    /// Visits the parts of a block's runs that are reachable at one of `distances`, with their
+    /// lines. [`Self::pair`] names the pairs. In a tile each pair is a run.
     #[inline]
-    pub fn for_each_run(&self, block: usize, mut visit: impl FnMut(u32, Run)) -> Result<()> {
+    pub fn for_each_run(
+        &self,
+        block: usize,
+        distances: &RangeInclusive<u64>,
+        mut visit: impl FnMut(u32, Run),
+    ) -> Result<()> {
         match &self.scan {
-            Scan::Runs(scan) => scan.for_each_run(block, visit),
+            Scan::Runs(scan) => scan.for_each_run(block, |line, run| {
+                run.within(distances).into_iter().for_each(|run| visit(line, run));
+            }),
             Scan::Tiles(scan) => scan.for_each_stripe(block, &mut |stripe| {
-                for lane in bits(stripe.lanes) {
+                for lane in bits(stripe.within(distances)) {
                     let (row, column) = stripe.ranks(lane);
                     visit(
                         self.targets.at(column),

@@ -101,7 +101,7 @@ fn build_with_every_kernel(folder: &Folder, build: &Build) -> Table {
 }
 
 /// Sizes around a tile's edge, from lone nodes to dense, with costs that need each width of lane.
-fn any_graph() -> impl Strategy<Value = (u32, Vec<Edge>)> {
+pub fn any_graph() -> impl Strategy<Value = (u32, Vec<Edge>)> {
     let nodes = prop_oneof![1..10u32, 62..67u32, 126..131u32, 10..200u32];
     let costs = prop_oneof![4 => Just(1..=1u64), 1 => Just(3..=3), 2 => Just(1..=4), 1 => Just(0..=30),
         1 => Just(1..=3000), 1 => Just(1 << 30..=1 << 31), 1 => Just(1..=1 << 54)];
@@ -113,7 +113,7 @@ fn any_graph() -> impl Strategy<Value = (u32, Vec<Edge>)> {
     })
 }
 
-fn any_set(nodes: u32) -> impl Strategy<Value = NodeSet> {
+pub fn any_set(nodes: u32) -> impl Strategy<Value = NodeSet> {
     let some = subsequence((0..nodes).collect::<Vec<_>>(), 1..=nodes as usize).prop_shuffle();
     let range = (0..i64::from(nodes), 0..i64::from(nodes))
         .prop_map(|(a, b)| NodeSet::Range(a.min(b)..=a.max(b)));

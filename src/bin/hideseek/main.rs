@@ -14,6 +14,7 @@ mod problem;
 mod sample;
 mod sets;
 mod solve;
+mod stats;
 mod values;
 mod verify;
 
@@ -46,6 +47,7 @@ struct Cli {
 enum Command {
     Build(build::Args),
     Info(info::Args),
+    Stats(stats::Args),
     Verify(verify::Args),
     Solve(solve::Args),
     Grade(grade::Args),
@@ -69,6 +71,7 @@ fn main() -> ExitCode {
     common::exit_status(match command {
         Command::Build(args) => args.run(&table),
         Command::Info(args) => args.run(&table),
+        Command::Stats(args) => args.run(&table),
         Command::Verify(args) => args.run(&table),
         Command::Solve(args) => args.run(&table),
         Command::Grade(args) => args.run(&table),

@@ -1,20 +1,21 @@
 //! `hideseek sample`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use hideseek::{Format, Region, Sample, Split, SplitBy};
+use hideseek::{Exclusion, Format, Region, Sample, Split, SplitBy};
 use indicatif::HumanCount;
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
-use crate::common::{OutputOptions, TableOption, Threads, choice, note};
+use crate::common::{OutputOptions, TableOption, Threads, choice, column_pair, note};
 use crate::values::{RegionOptions, SizeLimit, distances, keep_inputs, number};
 
 const EXAMPLES: &str = "\
 Examples:
   hideseek sample --count 20 --distance 1..=12 --fields distance,route
   hideseek sample --count 100000 --distance 1..=30 --balance -o d.parquet
-  hideseek sample --count 100000 --split train=0.9,test=0.1 --split-by target -o d.csv";
+  hideseek sample --count 100000 --split train=0.9,test=0.1 --split-by target -o d.csv
+  hideseek sample --count 100000 --exclude d.test.csv -o more.csv";
 
 /// Draw distinct reachable pairs at random, with their answers
 #[derive(clap::Args)]
@@ -35,6 +36,22 @@ pub struct Args {
     /// Give every distance the same number of rows, give or take one
     #[arg(long)]
     balance: bool,
+
+    /// Draw no pair that stands in these files
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    exclude: Vec<PathBuf>,
+
+    /// The excluded files' columns of N and K, by name or by number from 1
+    #[arg(long, value_name = "FROM,TO", value_parser = column_pair, requires = "exclude")]
+    columns: Option<[String; 2]>,
+
+    /// The first row of each excluded file is a header
+    #[arg(long, conflicts_with = "no_header", requires = "exclude")]
+    header: bool,
+
+    /// The first row of each excluded file is a pair
+    #[arg(long, requires = "exclude")]
+    no_header: bool,
 
     /// Write parts that share no pair, as in train=0.9,test=0.1; those of d.csv are d.train.csv and
     /// d.test.csv
@@ -68,12 +85,15 @@ impl Args {
         };
         keep_inputs(&self.region.files(), &paths)?;
         let table = self.region.select(&table.open()?)?;
+        let header = (self.header || self.no_header).then_some(self.header);
+        let excluded = |path| Exclusion::File { path, columns: self.columns.clone(), header };
         let sample = Sample {
             count: self.count,
             seed: self.seed,
             region: Region::default(),
             distance: self.distance.map(|text| distances(&text, &table)).transpose()?,
             balance: self.balance,
+            exclude: self.exclude.into_iter().map(excluded).collect(),
             split: self.split,
             split_by: self.split_by,
             force: self.force,

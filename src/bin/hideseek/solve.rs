@@ -1,18 +1,22 @@
 //! `hideseek solve`
 
-use std::io::{self, Write};
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
 
-use hideseek::Rules;
+use hideseek::{Field, Moves, Rules, Solve};
 
-use crate::common::{TableOption, note};
+use crate::common::{TableOption, choice, misuse, note};
 use crate::values::number;
 
-/// Answer one pair for the classic moves without a table, by the halving recursion
+const EXAMPLES: &str = "\
+Examples:
+  hideseek solve 5 17
+  hideseek solve 0 10^18
+  hideseek solve 2147483647 1 --moves 'x/2,x-1,x+1' --fields distance,route";
+
+/// Answer one pair without a table: by the halving recursion, or for any moves by one search
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  hideseek solve 5 17\n  hideseek solve 0 10^18",
-    allow_negative_numbers = true
-)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct Args {
     /// Where the walker starts, at most 10^18
     #[arg(value_parser = number::<u64>)]
@@ -21,20 +25,63 @@ pub struct Args {
     /// Where it wants to be, at most 10^18
     #[arg(value_parser = number::<u64>)]
     k: u64,
+
+    /// The moves: x+A, x-A, x*A, x*A+B, x*A-B or x/A, each with an optional :COST [default: x-1,x+1,x*2]
+    #[arg(long, allow_hyphen_values = true)]
+    moves: Option<Moves>,
+
+    /// The highest position that a route may visit [default: the line is unbounded]
+    #[arg(long, value_name = "C", value_parser = number::<u64>)]
+    ceiling: Option<u64>,
+
+    /// What to print, a line each
+    #[arg(long, value_delimiter = ',', value_parser = choice::<Field>(), default_value = "distance,ways")]
+    fields: Vec<Field>,
 }
 
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
-        if table.open().is_ok_and(|table| *table.rules() != Rules::default()) {
+        let Self { n, k, moves, ceiling, fields } = self;
+        if let Some(index) =
+            (1..fields.len()).find(|&index| fields[..index].contains(&fields[index]))
+        {
+            return Err(misuse(format!("the fields name {} twice", fields[index])).into());
+        }
+        let is_plain = moves.is_none() && ceiling.is_none();
+        if is_plain && table.open().is_ok_and(|table| *table.rules() != Rules::default()) {
             note(format_args!(
                 "note: this is the classic answer; hideseek-lookup gives that of {}",
                 table.path.display()
             ));
         }
-        let answer = hideseek::solve(self.n, self.k)?;
-        for field in [answer.distance(), answer.ways()].into_iter().flatten() {
-            writeln!(io::stdout(), "{field}")?;
+        let solve = Solve {
+            moves: moves.unwrap_or_default(),
+            ceiling,
+            counts: fields.contains(&Field::Ways),
+            route: fields.contains(&Field::Route) || fields.contains(&Field::Moves),
+        };
+        let (solution, names) = (solve.run(n, k, &())?, solve.moves.names());
+        let mut out = BufWriter::new(io::stdout().lock());
+        for field in fields {
+            match field {
+                Field::Distance => {
+                    print(&mut out, [solution.answer.distance().map_or(-1, i128::from)])
+                }
+                Field::Ways => print(&mut out, solution.answer.ways()),
+                Field::Route => print(&mut out, &solution.route),
+                Field::Moves => {
+                    print(&mut out, solution.moves.iter().map(|&one| &names[usize::from(one)]))
+                }
+            }?;
         }
-        Ok(())
+        Ok(out.flush()?)
     }
+}
+
+/// One line, with spaces between the words.
+fn print(out: &mut impl Write, words: impl IntoIterator<Item: Display>) -> io::Result<()> {
+    for (index, word) in words.into_iter().enumerate() {
+        write!(out, "{}{word}", if index == 0 { "" } else { " " })?;
+    }
+    writeln!(out)
 }

@@ -22,10 +22,10 @@
 //! other within `E + D`. The code takes the largest `D` and `L`. For the classic moves the bound is
 //! `max + 1`.
 
-use super::{CEILING_LIMIT, Move};
+use super::Move;
 
 /// The ceiling, or why none is proven.
-pub(super) fn proven(moves: &[Move], max: u32) -> Result<u32, &'static str> {
+pub(super) fn proven(moves: &[Move], max: u64) -> Result<u128, &'static str> {
     let multiplies = moves.iter().any(|one| one.factor > 1);
     let divides = moves.iter().any(|one| one.divisor > 1);
     if multiplies && divides {
@@ -35,15 +35,14 @@ pub(super) fn proven(moves: &[Move], max: u32) -> Result<u32, &'static str> {
     let forwards = (!divides).then(|| bound(moves, max)).flatten();
     let backwards = (!multiplies).then(|| bound(&undone, max)).flatten();
     match forwards.or(backwards) {
-        Some(bound) if bound <= CEILING_LIMIT.into() => Ok(bound as u32),
-        Some(_) => Err("their numbers are so large that a fastest route might pass 10^8"),
+        Some(bound) => Ok(bound),
         None if divides => Err("they divide, and step upward for free"),
         None => Err("they can rise, and step downward for free"),
     }
 }
 
 /// The bound for steps and multiplications, unless a downward step is free.
-fn bound(moves: &[Move], max: u32) -> Option<u128> {
+fn bound(moves: &[Move], max: u64) -> Option<u128> {
     let steps = || moves.iter().filter(|one| one.is_step());
     let scalings = || moves.iter().filter(|one| !one.is_step());
     if steps().any(|step| step.offset < 0 && step.cost == 0) {

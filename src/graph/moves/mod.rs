@@ -2,6 +2,7 @@
 
 mod arc;
 mod ceiling;
+mod pair;
 mod parse;
 mod written;
 
@@ -38,8 +39,8 @@ impl Move {
         self.factor == 1 && self.divisor == 1
     }
 
-    /// The move that undoes this one, for steps and divisions.
-    fn undone(self) -> Self {
+    /// The move that undoes this one. That of `x*A+B` both adds and divides.
+    pub fn undone(self) -> Self {
         Self { factor: self.divisor, offset: -self.offset, divisor: self.factor, ..self }
     }
 
@@ -181,7 +182,10 @@ impl Rules {
     /// The highest position that a search must visit to answer all pairs in `0..=max`.
     pub(crate) fn search_ceiling(&self, max: u32) -> Result<u32> {
         Self::require_max(max)?;
-        let proven = ceiling::proven(&self.moves.0, max);
+        let proven = ceiling::proven(&self.moves.0, max.into()).and_then(|proven| {
+            let why = "their numbers are so large that a fastest route might pass 10^8";
+            u32::try_from(proven).ok().filter(|&proven| proven <= CEILING_LIMIT).ok_or(why)
+        });
         match self.ceiling {
             None => proven.map_err(|reason| Error::CeilingNeeded { reason }),
             Some(ceiling) if ceiling > CEILING_LIMIT => {

@@ -8,11 +8,11 @@ impl Move {
     /// overflows.
     #[inline]
     pub fn landing(self, position: u128) -> Option<u128> {
+        let scaled =
+            position.checked_mul(self.factor.into())?.checked_add_signed(self.offset.into())?;
         let landing = match u128::from(self.divisor) {
-            1 => {
-                position.checked_mul(self.factor.into())?.checked_add_signed(self.offset.into())?
-            }
-            divisor => position.is_multiple_of(divisor).then(|| position / divisor)?,
+            1 => scaled,
+            divisor => scaled.is_multiple_of(divisor).then(|| scaled / divisor)?,
         };
         (landing != position).then_some(landing)
     }
@@ -20,7 +20,7 @@ impl Move {
 
 impl Moves {
     /// Each move as a route spells it, which is without its cost.
-    pub(crate) fn names(&self) -> Vec<String> {
+    pub fn names(&self) -> Vec<String> {
         self.0.iter().map(|&one| Move { cost: 1, ..one }.to_string()).collect()
     }
 

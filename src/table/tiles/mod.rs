@@ -6,6 +6,7 @@
 mod lookup;
 mod pack;
 mod scan;
+mod stripe;
 mod tile;
 
 use std::ops::Range;
@@ -14,7 +15,8 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use lookup::{get, get_batch};
 pub(crate) use pack::pack;
-pub(crate) use scan::Scan;
+pub(crate) use scan::{Group, Scan};
+pub(crate) use stripe::{LaneTotals, Stripe};
 pub(super) use tile::{ENTRY_LEN, tile_len};
 
 use super::arrays::{self, SIDES};

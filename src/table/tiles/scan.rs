@@ -6,11 +6,12 @@ use std::sync::OnceLock;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::Tiled;
+use super::stripe::{Stripe, between};
 use super::tile::{Matrix, matrices, tile_len};
 use crate::sheet::{Column, SIDE};
 use crate::support::lane::bits;
 use crate::table::{SOURCES, TARGETS};
-use crate::{Cell, Nodes, Result, Table};
+use crate::{Nodes, Result, Table};
 
 /// Up to so many lanes of a column are taken out one by one.
 const FEW_LANES: u32 = 3;
@@ -22,43 +23,29 @@ pub(crate) struct Scan<'a> {
     /// The slot of each source and of each target, by rank.
     slots: [Nodes; 2],
     groups: OnceLock<[Vec<Group>; 2]>,
+    /// Whether the table is mirrored, and the sources are the targets.
+    is_symmetric: bool,
     pub(crate) wants_ways: bool,
 }
 
 /// The chosen nodes among 64 consecutive slots.
 #[derive(Clone)]
-struct Group {
+pub(crate) struct Group {
     index: u32,
-    chosen: u64,
-    ranks: [u32; SIDE],
+    /// Its place among the groups of its side.
+    pub place: usize,
+    pub chosen: u64,
+    pub ranks: [u32; SIDE],
 }
 
-/// The pairs between one node and up to 64 of the other side: a column of a tile.
-pub(crate) struct Stripe<'a> {
-    /// The rank of the one node, and whether it is a source.
-    pub rank: u32,
-    pub is_source: bool,
-    /// A bit for each lane that is in the window. The others hold anything.
-    pub lanes: u64,
-    pub lane_ranks: &'a [u32; SIDE],
-    /// A lane without ways has any distance.
-    pub distances: &'a [u64; SIDE],
-    pub ways: &'a [u64; SIDE],
-}
-
-impl Stripe<'_> {
-    /// The ranks of a lane's source and target.
-    #[inline]
-    pub fn ranks(&self, lane: usize) -> (u32, u32) {
-        let other = self.lane_ranks[lane % SIDE];
-        if self.is_source { (self.rank, other) } else { (other, self.rank) }
-    }
-
-    #[inline]
-    pub fn cell(&self, lane: usize) -> Cell {
-        let (distance, ways) = (self.distances[lane % SIDE], self.ways[lane % SIDE]);
-        Cell { distance: if ways == 0 { 0 } else { distance }, ways }
-    }
+/// Where the pairs of a block are.
+pub(crate) struct Tile<'a> {
+    pub lanes: &'a Group,
+    pub columns: &'a Group,
+    pub lanes_are_sources: bool,
+    /// Where the window holds a tile and its mirror image, a sum may take one twice and leave out
+    /// the other. This is then 2 or 0, and otherwise 1.
+    pub copies: u64,
 }
 
 impl<'a> Scan<'a> {
@@ -67,21 +54,18 @@ impl<'a> Scan<'a> {
             let slots = sides[side].iter().map(|node| tiled.slot(table, side, node));
             slots.collect::<Result<Vec<_>>>().map(Nodes::from)
         };
-        Ok(Self {
-            table,
-            tiled,
-            slots: [slots(SOURCES)?, slots(TARGETS)?],
-            groups: OnceLock::new(),
-            wants_ways: true,
-        })
+        let slots = [slots(SOURCES)?, slots(TARGETS)?];
+        let is_symmetric = tiled.is_mirrored && slots[SOURCES] == slots[TARGETS];
+        Ok(Self { table, tiled, slots, groups: OnceLock::new(), is_symmetric, wants_ways: true })
     }
 
     pub fn part(&self, [rows, columns]: [Range<u32>; 2]) -> Self {
         let slots = [self.slots[SOURCES].part(rows), self.slots[TARGETS].part(columns)];
-        Self { slots, groups: OnceLock::new(), ..*self }
+        Self { slots, groups: OnceLock::new(), is_symmetric: false, ..*self }
     }
 
-    fn groups(&self) -> &[Vec<Group>; 2] {
+    /// Those of the sources and those of the targets.
+    pub fn groups(&self) -> &[Vec<Group>; 2] {
         self.groups.get_or_init(|| self.slots.each_ref().map(groups_of))
     }
 
@@ -90,13 +74,21 @@ impl<'a> Scan<'a> {
         self.groups().iter().map(Vec::len).product()
     }
 
-    /// Visits the columns of a block, unless none of its pairs is reachable.
-    pub fn for_each_stripe(&self, block: usize, visit: &mut dyn FnMut(&Stripe)) -> Result<()> {
+    pub fn tile(&self, block: usize) -> Tile<'_> {
         let [sources, targets] = self.groups();
         let (sources, targets) = (&sources[block / targets.len()], &targets[block % targets.len()]);
-        let is_source =
-            self.tiled.is_transposed ^ (self.tiled.is_mirrored && sources.index < targets.index);
-        let (lanes, columns) = if is_source { (targets, sources) } else { (sources, targets) };
+        let is_image = self.tiled.is_mirrored && sources.index < targets.index;
+        let lanes_are_sources = self.tiled.is_transposed == is_image;
+        let (lanes, columns) =
+            if lanes_are_sources { (sources, targets) } else { (targets, sources) };
+        let has_image = self.is_symmetric && sources.index != targets.index;
+        let copies = if has_image { 2 * u64::from(!is_image) } else { 1 };
+        Tile { lanes, columns, lanes_are_sources, copies }
+    }
+
+    /// Visits the columns of a block that have a reachable pair.
+    pub fn for_each_stripe(&self, block: usize, visit: &mut dyn FnMut(&Stripe)) -> Result<()> {
+        let Tile { lanes, columns, lanes_are_sources, .. } = self.tile(block);
         let grid = self.tiled.grid();
         let tile = grid.first_tile(lanes.index) + u64::from(columns.index);
         self.table.check_block(tile)?;
@@ -106,22 +98,31 @@ impl<'a> Scan<'a> {
         }
         let file = self.table.bytes_of_file();
         let matrices = matrices(file, entry, grid.lanes_of(lanes.index).len() as u32);
-        dispatch!(Level::new(), simd => {
+        let level = Level::new();
+        dispatch!(level, simd => {
             let [mut distances, mut ways] = [Reader::new(simd, file, matrices[0]), Reader::new(simd, file, matrices[1])];
             for column in bits(columns.chosen) {
-                distances.read(simd, column, lanes.chosen);
-                if self.wants_ways || ways.column_bases.0[column] == 0 {
+                // A column's base is its least value, and only unreachable pairs have no ways.
+                let (mut reached, has_gaps) = (lanes.chosen, ways.column_bases.0[column] == 0);
+                if self.wants_ways || has_gaps {
                     ways.read(simd, column, lanes.chosen);
-                } else {
-                    ways.values = Column::FULL;
                 }
+                if has_gaps {
+                    reached &= between(simd, &ways.values, 1, u64::MAX);
+                }
+                if reached == 0 {
+                    continue;
+                }
+                distances.read(simd, column, reached);
                 visit(&Stripe {
+                    level,
+                    column,
                     rank: columns.ranks[column],
-                    is_source,
-                    lanes: lanes.chosen,
+                    is_source: !lanes_are_sources,
+                    lanes: reached,
                     lane_ranks: &lanes.ranks,
-                    distances: &distances.values.0,
-                    ways: &ways.values.0,
+                    distances: &distances.values,
+                    ways: if self.wants_ways { &ways.values } else { &Column::FULL },
                 });
             }
         });
@@ -137,7 +138,7 @@ fn groups_of(slots: &Nodes) -> Vec<Group> {
     let mut groups = Vec::new();
     for (index, place) in (first as u32..).zip(&mut places).filter(|(_, place)| place.is_some()) {
         *place = Some(groups.len());
-        groups.push(Group { index, chosen: 0, ranks: [0; SIDE] });
+        groups.push(Group { index, place: groups.len(), chosen: 0, ranks: [0; SIDE] });
     }
     for (rank, slot) in (0..).zip(slots.iter().map(|slot| slot as usize)) {
         let group = &mut groups[places[slot / SIDE - first].unwrap_or(0)];

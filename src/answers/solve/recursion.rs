@@ -17,11 +17,18 @@ pub const SOLVE_LIMIT: u64 = 1_000_000_000_000_000_000;
 /// # Ok::<(), hideseek::Error>(())
 /// ```
 pub fn solve(n: u64, k: u64) -> Result<Answer> {
-    if n.max(k) > SOLVE_LIMIT {
-        return Err(Error::invalid(format!("{} is above the limit of 10^18", n.max(k))));
+    require_within_limit(n.max(k)).map(|()| cell(n, k).to_answer(true))
+}
+
+pub(super) fn require_within_limit(position: u64) -> Result<()> {
+    if position > SOLVE_LIMIT {
+        return Err(Error::invalid(format!("{position} is above the limit of 10^18")));
     }
-    let [cell, _] = target_and_next(n, k);
-    Ok(cell.to_answer(true))
+    Ok(())
+}
+
+pub(super) fn cell(n: u64, k: u64) -> Cell {
+    target_and_next(n, k)[0]
 }
 
 /// The answers for `k` and `k + 1`, whose halves are again two neighbours.

@@ -1,0 +1,57 @@
+//! `hideseek stats`
+
+use hideseek::{By, Format, Summary};
+use indicatif::HumanCount;
+
+use crate::common::terminal::Bar;
+use crate::common::{OutputOptions, TableOption, Threads, choice, misuse, note};
+use crate::values::{RegionOptions, keep_inputs};
+
+const EXAMPLES: &str = "\
+Examples:
+  hideseek stats --sources 0..1000
+  hideseek stats --by source -o sources.csv";
+
+/// Count the pairs at each distance, or sum up each source or target
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("fields", |arg| arg.hide(true)))]
+#[command(mut_arg("format", |arg| arg.hide_possible_values(true).help(
+    "csv, tsv or jsonl [default: by the extension of --output, or csv]"
+)))]
+pub struct Args {
+    /// A row for each node of this side: its reachable pairs, and the sum and the largest of their
+    /// distances
+    #[arg(long, value_name = "SIDE", value_parser = choice::<By>())]
+    by: Option<By>,
+
+    #[command(flatten)]
+    region: RegionOptions,
+    #[command(flatten)]
+    output: OutputOptions,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+impl Args {
+    pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
+        if !self.output.fields.is_empty() {
+            return Err(misuse("`hideseek stats` has fixed columns, and takes no --fields").into());
+        }
+        let summary = Summary {
+            by: self.by,
+            format: self.output.asked_format()?.unwrap_or(Format::Csv),
+            verbatim: self.output.verbatim,
+            threads: self.threads.count,
+        };
+        keep_inputs(&self.region.files(), self.output.path())?;
+        let table = self.region.select(&table.open()?)?;
+        let bar = Bar::new("reading", self.output.leaves_terminal_free());
+        let rows = summary.run(&table, self.output.open()?, &bar)?;
+        drop(bar);
+        if let Some(path) = self.output.path() {
+            note(format_args!("Wrote {} rows to {}", HumanCount(rows), path.display()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,167 @@
+//! Reads the pairs that a sample must leave out.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::Pair;
+use crate::answers::Finder;
+use crate::formats::would_run;
+use crate::rows::{Cell, Fault, Row, Sink, Wanted};
+use crate::table::Window;
+use crate::{Error, Input, Limit, Progress, Remedy, Result, Setting, Table};
+
+/// Pairs that a [`Sample`](crate::Sample) must not draw. (N, K) does not stand for (K, N). Those
+/// that the table lacks are passed over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Exclusion {
+    /// The rows of a file, which is read as a [`Lookup`](crate::Lookup) reads queries.
+    File {
+        /// Where it is.
+        path: PathBuf,
+        /// The columns of N and K; `None` to recognise them.
+        columns: Option<[String; 2]>,
+        /// Whether the first row is a header; `None` to recognise one.
+        header: Option<bool>,
+    },
+    /// Positions, or the indexes of nodes.
+    Pairs(Vec<(u32, u32)>),
+}
+
+impl Exclusion {
+    pub(super) fn path(&self) -> Option<&Path> {
+        if let Self::File { path, .. } = self { Some(path) } else { None }
+    }
+
+    fn read(&self, table: &Table, pairs: &mut Vec<Pair>, progress: &dyn Progress) -> Result<()> {
+        let (path, columns, header) = match self.clone() {
+            Self::File { path, columns, header } => (path, columns, header),
+            Self::Pairs(given) => {
+                pairs.extend(given);
+                return Ok(());
+            }
+        };
+        let (finder, wanted) =
+            (Finder::new(table), Wanted { columns, header, further: Vec::new() });
+        let (shape, chunks) = finder.open(Input::open(path)?, &wanted)?;
+        let mut reader = Reader { finder, pairs, rows: 0, failure: None };
+        for chunk in chunks {
+            let room = reader.pairs.capacity();
+            let outcome = shape.read(&chunk?, &mut reader);
+            reader.failure.take().map_or(outcome, Err)?;
+            if reader.pairs.capacity() > room {
+                let need = reader.pairs.capacity() as u64 * BYTES_PER_PAIR;
+                Limit::of_memory().admit("the excluded pairs", need, |_| {
+                    Remedy::new("give {} fewer", [Setting::Named("exclude")])
+                })?;
+            }
+            progress.step(0)?;
+        }
+        shape.check_count(reader.rows)
+    }
+}
+
+/// A pair with its distance, and room for the list to grow.
+const BYTES_PER_PAIR: u64 = 24;
+
+/// The excluded pairs that would otherwise be drawn from.
+#[derive(Default)]
+pub(super) struct Excluded {
+    /// Sorted.
+    pairs: Vec<Pair>,
+    pub distances: Vec<u64>,
+}
+
+impl Excluded {
+    pub fn read(
+        exclusions: &[Exclusion],
+        window: &Window,
+        within: &RangeInclusive<u64>,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let mut pairs = Vec::new();
+        exclusions.iter().try_for_each(|it| it.read(window.table, &mut pairs, progress))?;
+        let (sources, targets) = (window.sources.sorted(), window.targets.sorted());
+        pairs.retain(|&(n, k)| sources.contains(n) && targets.contains(k));
+        pairs.par_sort_unstable();
+        pairs.dedup();
+        let mut excluded = Self::default();
+        window.table.for_each_batch(&pairs, |pairs, cells| {
+            for (&pair, cell) in pairs.iter().zip(cells) {
+                if cell.is_reachable() && within.contains(&cell.distance) {
+                    excluded.pairs.push(pair);
+                    excluded.distances.push(cell.distance);
+                }
+            }
+        })?;
+        Ok(excluded)
+    }
+
+    pub fn len(&self) -> u64 {
+        self.pairs.len() as u64
+    }
+
+    /// The first `count` of `drawn` that are not excluded. Where those are a uniform draw in random
+    /// order, with one more for each excluded pair, these are a uniform draw from the rest.
+    pub fn sift(
+        &self,
+        drawn: impl IntoIterator<Item = Pair>,
+        count: u64,
+    ) -> impl Iterator<Item = Pair> {
+        drawn
+            .into_iter()
+            .filter(|pair| self.pairs.binary_search(pair).is_err())
+            .take(count as usize)
+    }
+
+    /// Fails if fewer than `wanted` pairs are `left`.
+    pub fn require(&self, wanted: u64, left: u64) -> Result<()> {
+        if wanted <= left {
+            return Ok(());
+        }
+        let which = match self.len() {
+            0 => "are reachable and pass the filters".to_owned(),
+            len => format!("are reachable and pass the filters, once {len} are excluded"),
+        };
+        Err(Error::TooFewPairs { wanted, found: left, which })
+    }
+}
+
+struct Reader<'a> {
+    finder: Finder<'a>,
+    pairs: &'a mut Vec<Pair>,
+    rows: u64,
+    failure: Option<Error>,
+}
+
+impl Reader<'_> {
+    /// The cell, and what it was before our own writer guarded it from spreadsheets.
+    fn readings<'a>(&self, cell: &'a Cell) -> impl Iterator<Item = Cell<'a>> + use<'a> {
+        let bare =
+            cell.text.strip_prefix(b"'").filter(|it| self.finder.has_text() && would_run(it));
+        let texts = [&*cell.text].into_iter().chain(bare);
+        texts.map(|text| Cell { text: text.into(), commas: cell.commas })
+    }
+}
+
+impl Sink for Reader<'_> {
+    fn row(&mut self, row: &Row) -> Result<(), Fault> {
+        self.rows += 1;
+        for n in self.readings(&row.cells[0]) {
+            for k in self.readings(&row.cells[1]) {
+                match self.finder.pair(&n, &k) {
+                    Ok(pair) => self.pairs.push(pair),
+                    Err(Error::BadPosition(cause)) => return Err(cause.into()),
+                    Err(error) if error.is_about_a_query() => {}
+                    Err(error) => self.bad_row(error),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn bad_row(&mut self, error: Error) {
+        self.failure.get_or_insert(error);
+    }
+}

@@ -1,0 +1,142 @@
+//! How many pairs lie at each distance.
+
+use std::ops::RangeInclusive;
+
+use rayon::prelude::*;
+
+use super::tally::Tally;
+use crate::runs::Run;
+use crate::support::lane::bits;
+use crate::table::Window;
+use crate::table::tiles::Stripe;
+use crate::{Progress, Region, Result, Table};
+
+/// How many pairs lie at each distance that occurs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Histogram {
+    /// The distances, rising.
+    pub distances: Vec<u64>,
+    /// The number of pairs at each.
+    pub pairs: Vec<u64>,
+    /// The number of all other pairs.
+    pub unreachable_pairs: u64,
+}
+
+impl Table {
+    /// Counts the pairs at each distance, on all cores.
+    ///
+    /// ```
+    /// # let table = hideseek::Table::open("data/golden/runs.table")?;
+    /// let histogram = table.histogram(&())?;
+    /// assert_eq!((histogram.distances[0], histogram.pairs[0]), (0, table.nodes().into()));
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn histogram(&self, progress: &dyn Progress) -> Result<Histogram> {
+        let window = || Ok(self.window(&Region::default())?.without_ways());
+        self.steady(|| window()?.histogram(&(0..=u64::MAX), progress))
+    }
+}
+
+impl Window<'_> {
+    /// Pairs that lie outside `distances` count as unreachable.
+    pub fn histogram(
+        &self,
+        distances: &RangeInclusive<u64>,
+        progress: &dyn Progress,
+    ) -> Result<Histogram> {
+        let parts = self.fold_blocks(progress, |counter: &mut Counter, block| {
+            match self.as_tiles().map(|scan| (scan, scan.tile(block).copies)) {
+                Some((_, 0)) => {}
+                Some((scan, copies)) => scan.for_each_stripe(block, &mut |stripe| {
+                    counter.add_stripe(stripe, stripe.within(distances), copies);
+                })?,
+                None => self.for_each_run(block, distances, |_, run| counter.add_run(run))?,
+            }
+            counter.check()
+        })?;
+        let mut rows = parts.into_iter().reduce(Counter::plus).unwrap_or_default().into_rows()?;
+        rows.par_sort_unstable();
+        let (distances, pairs): (_, Vec<u64>) = rows.into_iter().unzip();
+        let unreachable_pairs = self.pairs().saturating_sub(pairs.iter().sum());
+        Ok(Histogram { distances, pairs, unreachable_pairs })
+    }
+}
+
+#[derive(Default)]
+struct Counter {
+    counts: Tally,
+    /// For each steepness of run, how the count changes from one distance to that much further.
+    changes: Vec<(u64, Tally)>,
+}
+
+impl Counter {
+    #[inline]
+    fn add_stripe(&mut self, stripe: &Stripe, lanes: u64, copies: u64) {
+        let Some((lowest, counts)) = stripe.count_if_near(lanes) else {
+            return bits(lanes).for_each(|lane| self.counts.add(stripe.distances.0[lane], copies));
+        };
+        for (above, count) in (0..).zip(counts) {
+            self.counts.add(lowest.wrapping_add(above), u64::from(count) * copies);
+        }
+    }
+
+    #[inline]
+    fn add_run(&mut self, run: Run) {
+        let (first, last) = (run.distance(run.start), run.distance(run.end - 1));
+        let step = run.slope.unsigned_abs();
+        if first == last {
+            self.counts.add(first, run.len().into());
+        } else if run.len() == 2 {
+            // Any two pairs make a run, so these have slopes of every kind.
+            [first, last].into_iter().for_each(|distance| self.counts.add(distance, 1));
+        } else {
+            let changes = self.changes_by(step);
+            changes.add(first.min(last), 1);
+            changes.add(first.max(last).saturating_add(step), 1u64.wrapping_neg());
+        }
+    }
+
+    #[inline]
+    fn changes_by(&mut self, step: u64) -> &mut Tally {
+        let place = self.changes.partition_point(|&(other, _)| other < step);
+        if self.changes.get(place).is_none_or(|&(other, _)| other != step) {
+            self.changes.insert(place, (step, Tally::default()));
+        }
+        &mut self.changes[place].1
+    }
+
+    fn check(&mut self) -> Result<()> {
+        self.changes.iter_mut().try_for_each(|(_, changes)| changes.check())?;
+        self.counts.check()
+    }
+
+    fn plus(mut self, other: Self) -> Self {
+        other.counts.into_entries().for_each(|(distance, count)| self.counts.add(distance, count));
+        for (step, changes) in other.changes {
+            let own = self.changes_by(step);
+            changes.into_entries().for_each(|(distance, change)| own.add(distance, change));
+        }
+        self
+    }
+
+    /// The distances with their counts, in no order.
+    fn into_rows(self) -> Result<Vec<(u64, u64)>> {
+        let Self { mut counts, changes } = self;
+        for (step, changes) in changes {
+            let mut changes = changes.into_vec()?;
+            changes.sort_unstable_by_key(|&(distance, _)| (distance % step, distance));
+            for ladder in changes.chunk_by(|a, b| a.0 % step == b.0 % step) {
+                let mut count = 0u64;
+                for (&(from, change), &(to, _)) in ladder.iter().zip(&ladder[1..]) {
+                    count = count.wrapping_add(change);
+                    for rung in 0..if count == 0 { 0 } else { (to - from) / step } {
+                        counts.add(from + rung * step, count);
+                        counts.check()?;
+                    }
+                }
+            }
+        }
+        counts.into_vec()
+    }
+}

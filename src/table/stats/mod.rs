@@ -1,0 +1,185 @@
+//! Sums, extremes and histograms of a table's answers, from whole runs and whole stripes of tiles.
+
+mod envelope;
+mod histogram;
+mod tally;
+mod totals;
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+pub use histogram::Histogram;
+pub use totals::{By, Totals};
+
+use super::tiles::{Group, LaneTotals, Scan};
+use super::{Region, Table, Window, runs, window};
+use crate::sheet::SIDE;
+use crate::support::lane::bits;
+use crate::{Nodes, Progress, Result};
+
+/// Figures over the reachable pairs of a region, computed from the stored answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// All pairs, reachable or not.
+    pub pairs: u64,
+    /// The pairs with no route.
+    pub unreachable_pairs: u64,
+    /// The stored runs. Tiles have none.
+    pub runs: u64,
+    /// The sum of the distances.
+    pub distance_sum: u128,
+    /// The sum of the ways, if the table counts them.
+    pub ways_sum: Option<u128>,
+    /// The largest distance, if any pair is reachable.
+    pub hardest: Option<Extreme>,
+    /// The most ways, if any pair is reachable and the table counts them.
+    pub most_ways: Option<Extreme>,
+}
+
+/// A largest value, and the first pair that has it, by N and then K.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Extreme {
+    /// The distance or the ways.
+    pub value: u64,
+    /// The source.
+    pub n: u32,
+    /// The target.
+    pub k: u32,
+}
+
+impl Extreme {
+    #[inline]
+    fn beats(self, holder: Option<Self>) -> bool {
+        let rank = |extreme: Self| (extreme.value, Reverse((extreme.n, extreme.k)));
+        holder.is_none_or(|holder| rank(self) > rank(holder))
+    }
+
+    #[inline]
+    fn challenge(self, holder: &mut Option<Self>) {
+        if self.beats(*holder) {
+            *holder = Some(self);
+        }
+    }
+}
+
+impl Table {
+    /// Sums up a region, on all cores. That checks the checksum of every block in it.
+    ///
+    /// ```
+    /// # use hideseek::{Region, Table};
+    /// # let table = Table::open("data/golden/runs.table")?;
+    /// let corner = Region { sources: Some(0..=7), targets: Some(0..=7) };
+    /// assert_eq!(table.stats(&corner, &())?.distance_sum, 145);
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn stats(&self, region: &Region, progress: &dyn Progress) -> Result<Stats> {
+        self.steady(|| self.window(region)?.stats(progress))
+    }
+}
+
+/// The figures of some blocks, each for the distances and for the ways.
+#[derive(Default)]
+struct Sums {
+    runs: u64,
+    totals: [Totals; 2],
+    extremes: [Option<Extreme>; 2],
+}
+
+impl Window<'_> {
+    pub fn stats(&self, progress: &dyn Progress) -> Result<Stats> {
+        let has_counts = self.table.has_counts();
+        let window = if has_counts { self } else { &self.clone().without_ways() };
+        let parts = window.fold_blocks(progress, |sums: &mut Sums, block| match window.scan() {
+            window::Scan::Runs(scan) => sums.add_runs(scan, block),
+            window::Scan::Tiles(scan) => sums.add_tile(window, scan, block),
+        })?;
+        let Sums { runs, totals: [distances, ways], extremes: [hardest, most_ways] } =
+            parts.into_iter().fold(Sums::default(), Sums::plus);
+        Ok(Stats {
+            pairs: self.pairs(),
+            unreachable_pairs: self.pairs().saturating_sub(distances.reachable),
+            runs,
+            distance_sum: distances.sum,
+            ways_sum: has_counts.then_some(ways.sum),
+            hardest,
+            most_ways: most_ways.filter(|_| has_counts),
+        })
+    }
+}
+
+impl Sums {
+    fn add_runs(&mut self, scan: &runs::Scan, block: usize) -> Result<()> {
+        scan.for_each_run(block, |line, run| {
+            self.runs += 1;
+            if !run.is_reachable() {
+                return;
+            }
+            let distances = Totals::of(run);
+            self.totals[0].add(distances);
+            self.totals[1].sum += u128::from(run.ways) * u128::from(run.len());
+
+            let rises = distances.max > run.distance(run.start);
+            let (n, k) = scan.layout.orient(if rises { run.end - 1 } else { run.start }, line);
+            Extreme { value: distances.max, n, k }.challenge(&mut self.extremes[0]);
+            let (n, k) = scan.layout.orient(run.start, line);
+            Extreme { value: run.ways, n, k }.challenge(&mut self.extremes[1]);
+        })
+    }
+
+    fn add_tile(&mut self, window: &Window, scan: &Scan, block: usize) -> Result<()> {
+        let tile = scan.tile(block);
+        if tile.copies == 0 {
+            return Ok(());
+        }
+        let fields = 1 + usize::from(scan.wants_ways);
+        let mut lanes = [LaneTotals::new(), LaneTotals::new()];
+        scan.for_each_stripe(block, &mut |stripe| {
+            let values = [stripe.distances, stripe.ways];
+            (0..fields).for_each(|field| lanes[field].add(stripe, values[field]));
+        })?;
+        let first_of = |value, n: u32, k: u32| match tile.copies {
+            2 => Extreme { value, n: n.min(k), k: n.max(k) },
+            _ => Extreme { value, n, k },
+        };
+        for (field, lanes) in lanes[..fields].iter().enumerate() {
+            let mut totals = Totals::default();
+            (0..SIDE).for_each(|lane| totals.add(lanes.lane(lane)));
+            (0..tile.copies).for_each(|_| self.totals[field].add(totals));
+
+            // Only a tile that may hold the first pair with the largest value is searched for it.
+            let (value, holder) = (totals.max, &mut self.extremes[field]);
+            if totals.reachable == 0 || holder.is_some_and(|holder| holder.value > value) {
+                continue;
+            }
+            let mut groups = [tile.lanes, tile.columns];
+            groups.rotate_left(usize::from(!tile.lanes_are_sources));
+            let (n, k) = (lowest(groups[0], &window.sources), lowest(groups[1], &window.targets));
+            if first_of(value, n, k).beats(*holder) {
+                scan.for_each_stripe(block, &mut |stripe| {
+                    let values = [stripe.distances, stripe.ways][field];
+                    for lane in bits(stripe.lanes).filter(|&lane| values.0[lane] == value) {
+                        let (row, column) = stripe.ranks(lane);
+                        first_of(value, window.sources.at(row), window.targets.at(column))
+                            .challenge(holder);
+                    }
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn plus(mut self, other: Self) -> Self {
+        self.runs += other.runs;
+        for field in 0..2 {
+            self.totals[field].add(other.totals[field]);
+            other.extremes[field].inspect(|extreme| extreme.challenge(&mut self.extremes[field]));
+        }
+        self
+    }
+}
+
+fn lowest(group: &Group, nodes: &Nodes) -> u32 {
+    bits(group.chosen).map(|slot| nodes.at(group.ranks[slot])).min().unwrap_or(0)
+}

@@ -1,0 +1,170 @@
+//! What each source reaches, or what reaches each target.
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::envelope::Envelope;
+use crate::runs::Run;
+use crate::sheet::SIDE;
+use crate::support::lane::bits;
+use crate::table::runs::{self, Layout};
+use crate::table::tiles::{LaneTotals, Scan};
+use crate::table::{Window, window};
+use crate::{Choice, Nodes, Progress, Region, Result, Table};
+
+/// The side whose nodes [`Table::totals`] sums up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum By {
+    /// Each source, over all targets.
+    Source,
+    /// Each target, over all sources.
+    Target,
+}
+
+impl Choice for By {
+    const ALL: &[(&str, Self)] = &[("source", Self::Source), ("target", Self::Target)];
+}
+
+/// Figures over one node's reachable pairs, its pair with itself among them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Totals {
+    /// How many there are.
+    pub reachable: u64,
+    /// The sum of their distances.
+    pub sum: u128,
+    /// The largest of their distances, or 0 if there are none.
+    pub max: u64,
+}
+
+impl Totals {
+    /// The run must be reachable.
+    #[inline]
+    pub(super) fn of(run: Run) -> Self {
+        let (first, last) = (run.distance(run.start), run.distance(run.end - 1));
+        let sum = (u128::from(first) + u128::from(last)) * u128::from(run.len()) / 2;
+        Self { reachable: run.len().into(), sum, max: first.max(last) }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, other: Self) {
+        self.reachable += other.reachable;
+        self.sum += other.sum;
+        self.max = self.max.max(other.max);
+    }
+}
+
+impl Table {
+    /// The totals of each of [`Table::sources`] or [`Table::targets`], in that order, on all cores.
+    ///
+    /// ```
+    /// # use hideseek::{By, Table};
+    /// # let table = Table::open("data/golden/runs.table")?;
+    /// let to_zero = table.totals(By::Target, &())?[0];
+    /// assert_eq!(to_zero.max, table.max().into());
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn totals(&self, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
+        self.steady(|| {
+            let window = self.window(&Region::default())?.without_ways();
+            match window.scan() {
+                window::Scan::Runs(scan) => of_runs(&window, scan.layout, by, progress),
+                window::Scan::Tiles(scan) => of_tiles(&window, scan, by, progress),
+            }
+        })
+    }
+}
+
+fn side<'a>(window: &'a Window, by: By) -> &'a Nodes {
+    if by == By::Source { &window.sources } else { &window.targets }
+}
+
+fn of_tiles(window: &Window, scan: &Scan, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
+    let groups = &scan.groups()[by as usize];
+    let sums: Vec<_> = groups.iter().map(|_| Mutex::new([Totals::default(); SIDE])).collect();
+    let lock = |place: usize| sums[place].lock().unwrap_or_else(PoisonError::into_inner);
+    window.fold_blocks(progress, |(): &mut (), block| {
+        let tile = scan.tile(block);
+        if tile.copies == 0 {
+            return Ok(());
+        }
+        let by_lane = tile.lanes_are_sources == (by == By::Source);
+        let mut lanes = (by_lane || tile.copies == 2).then(LaneTotals::new);
+        let mut columns = (!by_lane || tile.copies == 2).then(|| [Totals::default(); SIDE]);
+        scan.for_each_stripe(block, &mut |stripe| {
+            lanes.iter_mut().for_each(|lanes| lanes.add(stripe, stripe.distances));
+            columns.iter_mut().for_each(|columns| columns[stripe.column] = stripe.totals());
+        })?;
+        if let Some(lanes) = &lanes {
+            let mut sums = lock(tile.lanes.place);
+            (0..SIDE).for_each(|lane| sums[lane].add(lanes.lane(lane)));
+        }
+        if let Some(columns) = &columns {
+            lock(tile.columns.place).iter_mut().zip(columns).for_each(|(sum, &more)| sum.add(more));
+        }
+        Ok(())
+    })?;
+    let mut totals = vec![Totals::default(); side(window, by).len()];
+    for group in groups {
+        let sums = lock(group.place);
+        bits(group.chosen).for_each(|slot| totals[group.ranks[slot] as usize] = sums[slot]);
+    }
+    Ok(totals)
+}
+
+/// Each task takes the nodes of one band, or of one block's lines, so no two share a node.
+fn of_runs(
+    window: &Window,
+    layout: Layout,
+    by: By,
+    progress: &dyn Progress,
+) -> Result<Vec<Totals>> {
+    let is_along_runs = layout.is_transposed == (by == By::Target);
+    let strip_of = |node: u32| match is_along_runs {
+        true => layout.band_of(node),
+        false => node >> layout.block_lines_log2,
+    };
+    let nodes: Vec<u32> = side(window, by).sorted().iter().collect();
+    let mut totals = vec![Totals::default(); nodes.len()];
+    let mut rest = &mut totals[..];
+    let strips = nodes.chunk_by(|&a, &b| strip_of(a) == strip_of(b));
+    let strips: Vec<_> =
+        strips.filter_map(|strip| Some((strip, rest.split_off_mut(..strip.len())?))).collect();
+
+    progress.start(strips.len() as u64);
+    strips.into_par_iter().with_max_len(1).try_for_each(|(strip, totals)| {
+        let mut sides = [window.sources.clone(), window.targets.clone()];
+        sides[by as usize] = strip.to_vec().into();
+        let [sources, targets] = sides;
+        let part = runs::Scan::new(window.table, layout, &sources, &targets);
+        let mut envelope = is_along_runs.then(|| Envelope::new(strip.len()));
+        for block in 0..part.block_count() {
+            part.for_each_run(block, |line, run| match &mut envelope {
+                _ if !run.is_reachable() => {}
+                None => totals[rank_in(strip, line)].add(Totals::of(run)),
+                Some(envelope) => {
+                    let start = rank_in(strip, run.start) as u32;
+                    envelope.add(Run::new(
+                        start..start + run.len(),
+                        run.cell(run.start),
+                        run.slope,
+                    ));
+                }
+            })?;
+            progress.step(0)?;
+        }
+        envelope.into_iter().for_each(|envelope| envelope.finish(totals));
+        progress.step(1)
+    })?;
+    Ok(match side(window, by) {
+        chosen if chosen.iter().is_sorted() => totals,
+        chosen => chosen.iter().map(|node| totals[rank_in(&nodes, node)]).collect(),
+    })
+}
+
+/// The place of a node among rising ones, which are mostly consecutive.
+#[inline]
+fn rank_in(nodes: &[u32], node: u32) -> usize {
+    let guess = (node - nodes[0]) as usize;
+    if nodes.get(guess) == Some(&node) { guess } else { nodes.partition_point(|&it| it < node) }
+}

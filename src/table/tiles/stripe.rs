@@ -1,0 +1,149 @@
+//! A column of a tile, and what can be worked out from all its lanes at once.
+
+use std::ops::RangeInclusive;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use crate::sheet::{Column, Mask, SIDE, Vector};
+use crate::support::lane::bits;
+use crate::{Cell, Totals};
+
+/// The pairs between one node and up to 64 of the other side.
+pub(crate) struct Stripe<'a> {
+    pub(super) level: Level,
+    /// The one node's place in its tile, its rank, and whether it is a source.
+    pub column: usize,
+    pub rank: u32,
+    pub is_source: bool,
+    /// A bit for each lane that is in the window and has a route. The others hold anything.
+    pub lanes: u64,
+    pub lane_ranks: &'a [u32; SIDE],
+    pub distances: &'a Column<u64>,
+    pub ways: &'a Column<u64>,
+}
+
+impl Stripe<'_> {
+    /// The ranks of a lane's source and target.
+    #[inline]
+    pub fn ranks(&self, lane: usize) -> (u32, u32) {
+        let other = self.lane_ranks[lane % SIDE];
+        if self.is_source { (self.rank, other) } else { (other, self.rank) }
+    }
+
+    #[inline]
+    pub fn cell(&self, lane: usize) -> Cell {
+        Cell { distance: self.distances.0[lane % SIDE], ways: self.ways.0[lane % SIDE] }
+    }
+
+    /// The lanes that lie at one of `distances`.
+    #[inline]
+    pub fn within(&self, distances: &RangeInclusive<u64>) -> u64 {
+        match distances.clone().into_inner() {
+            (0, u64::MAX) => self.lanes,
+            (low, high) => {
+                self.lanes & dispatch!(self.level, simd => between(simd, self.distances, low, high))
+            }
+        }
+    }
+
+    pub fn totals(&self) -> Totals {
+        let (sum, max) =
+            dispatch!(self.level, simd => sum_and_max(simd, self.distances, self.lanes));
+        let sum = match max.checked_mul(SIDE as u64) {
+            Some(_) => sum.into(),
+            None => bits(self.lanes).map(|lane| u128::from(self.distances.0[lane])).sum(),
+        };
+        Totals { reachable: self.lanes.count_ones().into(), sum, max }
+    }
+
+    /// The lowest of eight consecutive distances, and how many of `lanes` lie at each, unless they
+    /// are spread wider.
+    pub fn count_if_near(&self, lanes: u64) -> Option<(u64, [u8; 8])> {
+        dispatch!(self.level, simd => count_if_near(simd, self.distances, lanes))
+    }
+}
+
+/// The totals of each lane, over some stripes of one tile.
+pub(crate) struct LaneTotals {
+    counts: Column<u64>,
+    /// The sums modulo 2^64, and those of the upper halves, which make up what that loses.
+    sums: Column<u64>,
+    upper_sums: Column<u64>,
+    maxes: Column<u64>,
+}
+
+impl LaneTotals {
+    pub fn new() -> Self {
+        let zero = Column::zero();
+        Self { counts: zero, sums: zero, upper_sums: zero, maxes: zero }
+    }
+
+    /// `values` are the stripe's distances or its ways.
+    pub fn add(&mut self, stripe: &Stripe, values: &Column<u64>) {
+        dispatch!(stripe.level, simd => self.add_with(simd, values, stripe.lanes));
+    }
+
+    #[inline(always)]
+    fn add_with<S: Simd>(&mut self, simd: S, values: &Column<u64>, lanes: u64) {
+        let [zero, one] = [Vector::<S, u64>::splat(simd, 0), Vector::<S, u64>::splat(simd, 1)];
+        for first in Column::<u64>::vectors::<S>() {
+            let chosen = Mask::<S, u64>::from_bitmask(simd, lanes >> first);
+            let values = chosen.select(values.load(simd, first), zero);
+            self.counts.store::<S>(first, self.counts.load(simd, first) + chosen.select(one, zero));
+            self.sums.store::<S>(first, self.sums.load(simd, first) + values);
+            self.upper_sums
+                .store::<S>(first, self.upper_sums.load(simd, first) + (values >> 32u32));
+            self.maxes.store::<S>(first, self.maxes.load(simd, first).max(values));
+        }
+    }
+
+    #[inline]
+    pub fn lane(&self, lane: usize) -> Totals {
+        let upper = u128::from(self.upper_sums.0[lane]) << 32;
+        let sum = upper + u128::from(self.sums.0[lane].wrapping_sub(upper as u64));
+        Totals { reachable: self.counts.0[lane], sum, max: self.maxes.0[lane] }
+    }
+}
+
+/// A bit for each value from `low` to `high`.
+#[inline(always)]
+pub(super) fn between<S: Simd>(simd: S, values: &Column<u64>, low: u64, high: u64) -> u64 {
+    let mut lanes = 0;
+    for first in Column::<u64>::vectors::<S>() {
+        let values = values.load(simd, first);
+        lanes |= (values.simd_ge(low) & values.simd_le(high)).to_bitmask() << first;
+    }
+    lanes
+}
+
+/// The sum is modulo 2^64.
+#[inline(always)]
+fn sum_and_max<S: Simd>(simd: S, values: &Column<u64>, lanes: u64) -> (u64, u64) {
+    let zero = Vector::<S, u64>::splat(simd, 0);
+    let (mut sum, mut max) = (zero, zero);
+    for first in Column::<u64>::vectors::<S>() {
+        let chosen = Mask::<S, u64>::from_bitmask(simd, lanes >> first);
+        let values = chosen.select(values.load(simd, first), zero);
+        (sum, max) = (sum + values, max.max(values));
+    }
+    (sum.reduce_sum(), max.reduce_max())
+}
+
+/// Each value adds 1 to its own byte of a word. Any that lies outside leaves the count short.
+#[inline(always)]
+fn count_if_near<S: Simd>(simd: S, values: &Column<u64>, lanes: u64) -> Option<(u64, [u8; 8])> {
+    let lowest = values.0.get(lanes.trailing_zeros() as usize)?.saturating_sub(4);
+    let [zero, one] = [Vector::<S, u64>::splat(simd, 0), Vector::<S, u64>::splat(simd, 1)];
+    let mut counts = zero;
+    for first in Column::<u64>::vectors::<S>() {
+        let above = values.load(simd, first) - lowest;
+        let counted = Mask::<S, u64>::from_bitmask(simd, lanes >> first) & above.simd_lt(8);
+        let shifts: Vector<S, u64> = (above & 7) << 3u32;
+        let ones: Vector<S, u64> = counted.select(one, zero);
+        counts += ones << shifts;
+    }
+    let counts = counts.reduce_sum();
+    let counted = counts.wrapping_mul(u64::MAX / 255) >> 56;
+    (counted == u64::from(lanes.count_ones())).then_some((lowest, counts.to_le_bytes()))
+}

@@ -53,7 +53,7 @@ pub use graph::{
     NodeSet, Nodes, Rules,
 };
 pub use import::{Cost, Edges, Import, NodeList};
-pub use output::Output;
+pub use output::{Output, keep_inputs};
 #[cfg(feature = "plot")]
 pub use plot::{Axes, Plot};
 pub use rows::{Input, parse_number};

@@ -27,7 +27,8 @@ impl Table {
     ///
     /// Each step takes the first arc, in the order of the rules, that brings K nearer by its cost.
     /// So a route takes time in proportion to its length, and no memory for what it has passed.
-    /// Where it leaves the stored pairs, a search finds where it comes back.
+    /// Where it leaves the stored pairs, a search finds where it comes back. A table with fewer
+    /// sources than targets walks back from K instead, and holds the route whole.
     ///
     /// ```
     /// # let table = hideseek::Table::open("data/golden/runs.table")?;
@@ -135,7 +136,10 @@ impl Route<'_> {
         let mut best = HashMap::from([(from, (0, from))]);
         let mut frontier = BinaryHeap::from([Reverse((0, from))]);
         while let Some(Reverse((cost, node))) = frontier.pop() {
-            match if node == from { None } else { self.is_on_route(node, cost)? } {
+            // Past a free arc the route may turn back, so the search goes on until one has a cost.
+            let came_free = self.may_circle && node != self.end && best[&best[&node].1].0 == cost;
+            let is_on_route = if node == from { None } else { self.is_on_route(node, cost)? };
+            match is_on_route.filter(|&is_on| !(is_on && came_free)) {
                 _ if cost > best[&node].0 => {}
                 Some(false) => {}
                 Some(true) => {

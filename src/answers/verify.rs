@@ -6,7 +6,7 @@ use crate::graph::Graph;
 use crate::search::Queue;
 use crate::support::random::Random;
 use crate::table::Window;
-use crate::{Cell, Progress, Region, Result, Storage, Table};
+use crate::{Cell, Decimal, Progress, Region, Result, Storage, Table};
 
 /// About how many arcs the sampled searches may follow.
 const ARC_BUDGET: usize = 1 << 28;
@@ -127,13 +127,18 @@ pub(crate) struct Mismatch {
 
 impl Mismatch {
     pub fn describe(&self, table: &Table) -> String {
-        self.in_words(|node| table.name(node).map_or(node.to_string(), |name| name.shown()))
+        self.in_words(table.decimals(), |node| {
+            table.name(node).map_or(node.to_string(), |name| name.shown())
+        })
     }
 
-    pub fn in_words(&self, name: impl Fn(u32) -> String) -> String {
+    pub fn in_words(&self, places: u8, name: impl Fn(u32) -> String) -> String {
         let [given, right] = [self.given, self.right].map(|cell| match cell.ways {
             0 => "no route".to_owned(),
-            ways => format!("distance {} and {ways} ways", cell.distance),
+            ways => format!(
+                "distance {} and {ways} ways",
+                Decimal { units: cell.distance.into(), places }
+            ),
         });
         let (n, k) = (name(self.pair.0), name(self.pair.1));
         format!("from {n} to {k} it has {given}, where a plain search finds {right}")

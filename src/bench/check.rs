@@ -22,7 +22,8 @@ fn searches(graph: &Graph) -> usize {
 }
 
 fn wrong(kernel: &str, job: &Job, mismatch: Mismatch) -> Error {
-    let mismatch = mismatch.in_words(|node| job.contents.subject.name(node).shown());
+    let mismatch = mismatch
+        .in_words(job.contents.subject.decimals(), |node| job.contents.subject.name(node).shown());
     Error::WrongKernel { kernel: kernel.to_owned(), mismatch }
 }
 

@@ -155,7 +155,7 @@ impl Bench {
             Build { max, rules, graph, sources, targets, counts, ..Build::default() }.contents()?;
         let graph = contents.subject.graph(counts)?;
         let admit = |pick: &Pick, threads| {
-            // A table that is too large to write is too slow to search whole, and so is sampled.
+            // A table that is only sampled is never written, so its size is checked in the trial.
             let size = Limit::Size(u64::MAX);
             Request { contents: &contents, graph: &graph, pick, simd, threads, size }.admit()
         };

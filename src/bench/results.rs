@@ -51,6 +51,8 @@ pub struct Measurement {
     pub sources: u64,
     /// Whether those are only a sample.
     pub is_sampled: bool,
+    /// Whether the kernel fell so far behind that the plain search did most of its work.
+    pub has_handed_over: bool,
     /// The time that each trial took to search: that of its tasks, less their packing.
     pub seconds: Vec<f64>,
     /// The time that each trial took to pack its answers. A sampled trial does not.
@@ -207,6 +209,12 @@ impl fmt::Display for Results {
             write!(
                 f,
                 "\n* {kernel} at threads = {threads} was timed on a sample of {sources} sources, and its times are extrapolated."
+            )?;
+        }
+        for Measurement { kernel, threads, .. } in results.iter().filter(|it| it.has_handed_over) {
+            write!(
+                f,
+                "\n{kernel} at threads = {threads} fell behind, and queue did most of its work."
             )?;
         }
         if let Some(Traversal { sources, harmonic_mean_teps }) = queue_traversal {

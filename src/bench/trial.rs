@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Measurement;
 use super::check::{Referee, check_table};
 use crate::driver::Job;
-use crate::{Error, Progress, Result, Table};
+use crate::{Choice, Error, Kernel, Limit, Progress, Remedy, Result, Table};
 
 /// A kernel that would take one thread longer than this is timed on a sample of sources.
 const WHOLE_SECONDS: f64 = 4.0;
@@ -42,6 +42,8 @@ pub(super) fn measure(
         }
         progress.step(1)?;
     }
+    result.has_handed_over =
+        Kernel::named(kernel).is_some_and(|own| own != Kernel::Auto && own != job.work.kernel().0);
     Ok(result)
 }
 
@@ -80,6 +82,9 @@ fn sampled_trial(kernel: &str, job: &Job, parts: &[Range<u32>], seed: u64) -> Re
 fn whole_trial(kernel: &str, job: &mut Job, seed: u64, result: &mut Measurement) -> Result<()> {
     let folder = std::env::temp_dir();
     let failed = Error::io("write a table in", &folder);
+    let fewer = |_| Remedy::new("time fewer pairs, or make room in the temporary folder", []);
+    Limit::of_disk(&folder)
+        .map_or(Ok(()), |disk| disk.admit("a trial's table", job.work.estimate().bytes, fewer))?;
     let file = tempfile::tempfile().map_err(&failed)?;
     let filled = job.fill(&file, &folder, &())?;
     let syncing = Instant::now();

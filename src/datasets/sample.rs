@@ -5,9 +5,7 @@
 //! so rare pairs cost no more than common ones. For each excluded pair one more is drawn.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
-
-use same_file::Handle;
+use std::path::{Path, PathBuf};
 
 use super::balanced::Balanced;
 use super::exclude::{Excluded, Exclusion};
@@ -15,7 +13,7 @@ use super::split::{self, Split, SplitBy};
 use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
 use crate::answers::{Encoder, RowWriter};
-use crate::output::StaleParts;
+use crate::output::{StaleParts, keep_inputs, parts_of};
 use crate::support::pipeline::{map_in_order, thread_pool};
 use crate::support::random::Random;
 use crate::{
@@ -135,7 +133,8 @@ impl Sample {
         let mut encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
         let (outputs, stale) = match (&self.split, path) {
             (Some(split), Some(path)) => {
-                Output::create_parts(path, &split.paths(path), &excluded, self.force)?
+                let paths = split.paths(path);
+                Output::create_parts(path, &paths, self.stale_parts(path)?, self.force)?
             }
             (Some(_), None) => {
                 return Err(Error::advised(
@@ -148,15 +147,7 @@ impl Sample {
                 (vec![path.map_or(Ok(Output::stdout()), Output::create)?], StaleParts::default())
             }
         };
-        for path in excluded {
-            // Opening a named pipe here would use it up.
-            if path.is_file() {
-                let file = Handle::from_path(path).map_err(Error::io("read", path))?;
-                outputs
-                    .iter()
-                    .try_for_each(|output| output.must_not_be(&file, "an excluded file"))?;
-            }
-        }
+        keep_inputs(&excluded, outputs.iter().map(Output::path))?;
         let pool = thread_pool(self.threads)?;
         let population = pool.install(|| table.steady(|| self.population(table, progress)))?;
         encoder.describe(table.steady(|| self.metadata(table, population.excluded.len()))?);
@@ -204,9 +195,26 @@ impl Sample {
         }
         // No part takes its name before all are written: a new training set beside an old test set
         // could share pairs with it.
+        finished.iter_mut().try_for_each(Output::prepare)?;
         stale.remove()?;
         finished.into_iter().try_for_each(Output::commit)?;
         Ok(parts.iter().map(|pairs| pairs.len() as u64).collect())
+    }
+
+    /// The parts of an earlier split of `path` that this one neither writes again nor excludes.
+    /// They are named like its parts, and start like a sample in its format.
+    pub fn stale_parts(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        let Some(own) = self.split.as_ref().map(|split| split.paths(path)) else {
+            return Ok(Vec::new());
+        };
+        let excluded = self.exclude.iter().filter_map(Exclusion::path);
+        let known: Vec<&Path> = own.iter().map(PathBuf::as_path).chain(excluded).collect();
+        let mut parts = parts_of(path, &known).map_err(Error::io("list the folder of", path))?;
+        // Without an extension, `d.csv` is named like a part of `d`.
+        parts
+            .retain(|part| path.extension().is_some() || matches!(Format::of_path(part), Ok(None)));
+        parts.retain(|part| self.format.could_have_written(part));
+        Ok(parts)
     }
 
     /// Counts the pairs that pass the filters, and fails if they are too few.

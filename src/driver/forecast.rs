@@ -39,7 +39,7 @@ pub struct Estimate {
     pub memory: u64,
     /// The time, roughly.
     pub time: Duration,
-    /// The kernel that will run.
+    /// The kernel that is expected to do the most.
     pub kernel: Kernel,
     /// How the answers will be stored.
     pub storage: Storage,
@@ -73,7 +73,7 @@ impl Weighed {
 impl Request<'_> {
     /// Everything that the build needs to start, if it fits within its size and the memory.
     pub fn admit(&self) -> Result<Job> {
-        let pool = self.pool_for(SEARCH_BYTES * self.graph.positions() as u64)?;
+        let pool = self.pool_for(self.graph)?;
         let (pool, work) = match (self.whole_line(), &self.contents.subject) {
             (true, Subject::Line { rules, .. }) if let Some(survey) = self.survey(&pool)? => {
                 let (layout, threads) = (survey.layout, pool.current_num_threads());
@@ -141,9 +141,7 @@ impl Request<'_> {
         sampled: usize,
     ) -> Result<(ThreadPool, TileWork)> {
         let mut work = pool.install(|| TileWork::new(contents, graph, self.pick, self.simd))?;
-        let fewer = self.affordable_threads(work.estimate().memory)?;
-        let pool =
-            if fewer < pool.current_num_threads() { thread_pool(Some(fewer))? } else { pool };
+        let pool = self.fitted(pool, work.estimate().memory)?;
         pool.install(|| work.sample(contents, sampled))
             .map_err(|it| it.into_error(contents, work.course()))?;
         Ok((pool, work))
@@ -153,7 +151,7 @@ impl Request<'_> {
     /// would. `is_tiled` says that the real one is known not to.
     fn weigh(&self, max: u32, is_tiled: bool) -> Result<Weighed> {
         let graph = self.stand_in(max);
-        let pool = self.pool_for(SEARCH_BYTES * graph.positions() as u64)?;
+        let pool = self.pool_for(&graph)?;
         if !is_tiled && let Some(survey) = pool.install(|| Survey::take(&graph))? {
             return Ok(Weighed { graph, bytes: survey.bytes, is_tiled });
         }
@@ -211,20 +209,19 @@ impl Request<'_> {
         }
     }
 
-    /// The threads that were asked for, or as many of them as can have `thread_bytes` each.
-    fn pool_for(&self, thread_bytes: u64) -> Result<ThreadPool> {
-        let (pool, affordable) =
-            (thread_pool(self.threads)?, self.affordable_threads(thread_bytes)?);
-        if affordable < pool.current_num_threads() {
-            thread_pool(Some(affordable))
+    /// The threads that were asked for, or as many of them as can make a plain search of `graph`.
+    fn pool_for(&self, graph: &Graph) -> Result<ThreadPool> {
+        self.fitted(thread_pool(self.threads)?, SEARCH_BYTES * graph.positions() as u64)
+    }
+
+    /// The pool, or a smaller one whose threads can have `thread_bytes` each.
+    fn fitted(&self, pool: ThreadPool, thread_bytes: u64) -> Result<ThreadPool> {
+        let affordable = (self.require_memory(thread_bytes)? / 3 * 2 / thread_bytes).max(1);
+        if affordable < pool.current_num_threads() as u64 {
+            thread_pool(Some(affordable as usize))
         } else {
             Ok(pool)
         }
-    }
-
-    fn affordable_threads(&self, thread_bytes: u64) -> Result<usize> {
-        let threads = self.require_memory(thread_bytes)? / 3 * 2 / thread_bytes;
-        Ok(usize::try_from(threads).unwrap_or(usize::MAX).max(1))
     }
 
     /// The memory that is available, unless that is less than `bytes`.
@@ -237,6 +234,9 @@ impl Request<'_> {
                     "{} would fit",
                     [Setting::to(setting, room.fitting(graph.ceiling().into(), 1.0))],
                 )
+            }
+            Subject::Network(_) if bytes <= SEARCH_BYTES * graph.positions() as u64 => {
+                Remedy::new("use a machine with more memory", [])
             }
             Subject::Network(_) => Remedy::new(
                 "store fewer pairs with {} and {}",

@@ -22,7 +22,7 @@ use crate::{Cell, Kernel, Limit, Nodes, Progress, Result, SimdLevel, Storage};
 
 /// A large graph samples only as many strips as fit in these arcs, so that a refusal comes soon.
 const SAMPLED_ARCS: usize = 1 << 24;
-/// The plain searches in each direction: one for each so many sources, up to the most.
+/// The plain searches in each direction: one for each so many sources, and at least one.
 const SOURCES_PER_WITNESS: u32 = 8;
 const MOST_WITNESSES: u32 = 3;
 /// With fewer lanes, the order of the columns hardly matters.
@@ -138,7 +138,7 @@ impl TileWork {
     /// Searches from both ends of the order, which are a hub and a far corner, and from between.
     fn hear_witnesses(&mut self, contents: &Contents) -> Result<(), Setback> {
         let (course, count) =
-            (&self.course, MOST_WITNESSES.min(self.grid.lanes / SOURCES_PER_WITNESS));
+            (&self.course, (self.grid.lanes / SOURCES_PER_WITNESS).clamp(1, MOST_WITNESSES));
         let hear = |index: u32| {
             let is_turned = index >= count;
             let (graph, slotted) = match is_turned {

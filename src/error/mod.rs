@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 
 pub use remedy::{Remedy, Setting};
 
-use crate::{Kernel, Limit, MAX_LIMIT, Name};
+use crate::{Limit, MAX_LIMIT, Name};
 use Setting::{Job, Named, Off, On};
 
 /// The result of anything in this crate that can fail.
@@ -112,7 +112,7 @@ pub enum Error {
 
     /// A kernel was asked for by name, and cannot do this job.
     #[error("the {kernel} kernel needs {need}")]
-    Unsuited { kernel: Kernel, need: &'static str },
+    Unsuited { kernel: &'static str, need: &'static str },
 
     /// The job needs about `need` bytes of disk or memory, which is more than it may use.
     #[error("{what} would take about {}", limit.exceeded_by(*need, "the size limit"))]

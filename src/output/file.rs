@@ -64,14 +64,8 @@ impl PendingFile {
         lock(&self.slot).take().ok_or(io::ErrorKind::Interrupted)?.commit()
     }
 
-    fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         self.target.parent().unwrap_or(&self.target)
-    }
-
-    /// The free bytes on its disk. Some file systems report no sizes, which reads as all zeros.
-    pub fn free_space(&self) -> Option<u64> {
-        let stats = fs4::statvfs(self.folder()).ok()?;
-        (stats.total_space() > 0).then(|| stats.available_space())
     }
 
     pub fn sync(&mut self) -> io::Result<()> {

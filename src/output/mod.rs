@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use file::PendingFile;
-pub(crate) use parts::{StaleParts, is_part_name, part_path};
+pub(crate) use parts::{StaleParts, is_part_name, part_path, parts_of};
+pub use replace::keep_inputs;
 use replace::{Writing, leads_to_table};
 
 use crate::table::Contents;
@@ -78,6 +79,13 @@ impl Output {
         pending.take_name().map_err(failed)
     }
 
+    /// Does all of [`Self::commit`] that can fail or take long, short of naming the file.
+    pub(crate) fn prepare(&mut self) -> Result<()> {
+        let Sink::File(pending) = &mut self.sink else { return Ok(()) };
+        pending.sync().map_err(Error::io("write", &self.path))?;
+        self.writing.may_replace(&self.path)
+    }
+
     /// Writes `bytes`, and makes the output final.
     pub fn commit_bytes(mut self, bytes: &[u8]) -> Result<()> {
         self.write_all(bytes).map_err(Error::io("write", &self.path))?;
@@ -127,8 +135,12 @@ impl Output {
 
     /// The tighter of `size_limit` and the free space on the file's disk.
     pub(crate) fn limit(&self, size_limit: u64) -> Limit {
-        let free = if let Sink::File(pending) = &self.sink { pending.free_space() } else { None };
-        free.filter(|&free| free < size_limit).map_or(Limit::Size(size_limit), Limit::Disk)
+        let disk = if let Sink::File(pending) = &self.sink {
+            Limit::of_disk(pending.folder())
+        } else {
+            None
+        };
+        disk.filter(|disk| disk.bytes() < size_limit).unwrap_or(Limit::Size(size_limit))
     }
 }
 

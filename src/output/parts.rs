@@ -23,12 +23,11 @@ pub(crate) fn part_path(whole: &Path, name: &str) -> PathBuf {
 pub(crate) struct StaleParts(Vec<PathBuf>);
 
 impl Output {
-    /// Opens the parts of `whole` at `paths`. Without `force`, a stale part refuses them. A file
-    /// whose rows are `excluded` from the new parts is not stale.
+    /// Opens the parts of `whole` at `paths`. Without `force`, a `stale` part refuses them.
     pub(crate) fn create_parts(
         whole: &Path,
         paths: &[PathBuf],
-        excluded: &[&Path],
+        stale: Vec<PathBuf>,
         force: bool,
     ) -> Result<(Vec<Self>, StaleParts)> {
         if is_stream(whole) {
@@ -46,16 +45,6 @@ impl Output {
             outputs.push(output);
         }
 
-        let mut stale = parts_of(whole).map_err(Error::io("list the folder of", whole))?;
-        // A part may be written again under another spelling: in another case, or through a link.
-        let is_written = |part: &PathBuf| {
-            paths.iter().any(|path| fs::canonicalize(path).is_ok_and(|path| path == *part))
-                || paths.iter().any(|path| path.file_name() == part.file_name())
-        };
-        let is_excluded = |part: &PathBuf| {
-            excluded.iter().any(|path| same_file::is_same_file(path, part).unwrap_or(false))
-        };
-        stale.retain(|part| !is_written(part) && !is_excluded(part));
         stale.iter().try_for_each(|part| Writing::Results.may_replace(part))?;
         if !force && !stale.is_empty() {
             let names: Vec<_> = stale
@@ -88,16 +77,17 @@ impl StaleParts {
     }
 }
 
-/// The files beside `whole` that are named like its parts, in order.
-fn parts_of(whole: &Path) -> std::io::Result<Vec<PathBuf>> {
+/// The files beside `whole` that are named like its parts, and are not among `known`, in order.
+pub(crate) fn parts_of(whole: &Path, known: &[&Path]) -> std::io::Result<Vec<PathBuf>> {
     let folder = fs::canonicalize(std::path::absolute(whole)?.with_file_name(""))?;
     let is_part = |path: &PathBuf| {
         let named = if whole.extension().is_some() { &path.with_extension("") } else { path };
         let name = named.extension().and_then(|name| name.to_str()).filter(|it| is_part_name(it));
         name.is_some_and(|name| part_path(whole, name).file_name() == path.file_name())
             && path.is_file()
-            // Without an extension, `d.table` is named like a part of `d`.
-            && !super::replace::leads_to_table(path)
+            && !known.iter().any(|known| {
+                known.is_file() && same_file::is_same_file(known, path).unwrap_or(false)
+            })
     };
     let entries = fs::read_dir(folder)?.map(|entry| entry.map(|entry| entry.path()));
     let mut parts: Vec<_> = entries.collect::<std::io::Result<_>>()?;

@@ -60,3 +60,18 @@ impl Writing {
 pub(super) fn leads_to_table(stream: &Path) -> bool {
     stream.is_file() && starts_like_table(stream).unwrap_or(false)
 }
+
+/// Fails if one of `outputs` is one of the files `inputs`, under whatever name.
+pub fn keep_inputs(inputs: &[&Path], outputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
+    // Opening a named pipe to compare it would use it up.
+    let is_input = |output: &Path| {
+        let is_same = |input: &&Path| {
+            input.is_file() && same_file::is_same_file(input, output).unwrap_or(false)
+        };
+        output.is_file() && inputs.iter().any(is_same)
+    };
+    match outputs.into_iter().find(|output| is_input(output.as_ref())) {
+        Some(output) => Err(Writing::Results.refusal(output.as_ref(), "it is an input")),
+        None => Ok(()),
+    }
+}

@@ -9,6 +9,9 @@ const NAME_CHARS: usize = 24;
 /// So many names have room along an axis.
 const NAME_TICKS: usize = 40;
 
+/// Devanagari starts here. The built-in font lacks it, and most scripts after it.
+const BEYOND_FONT: char = '\u{900}';
+
 /// How far along the axis a label stands, from 0 to 1, and its text.
 pub(super) type Tick = (f64, String);
 
@@ -49,6 +52,13 @@ impl<'a> Axis<'a> {
         let scale = self.scale(is_log);
         let tick = |value| {
             let name = self.table.name(self.node(value))?.to_string();
+            // A name in a script that the font lacks would be drawn as boxes.
+            let name =
+                if name.chars().all(|c| c < BEYOND_FONT || ('\u{1e00}'..'\u{2200}').contains(&c)) {
+                    name
+                } else {
+                    format!("#{}", self.node(value))
+                };
             let mut text: String = name.chars().filter(|c| !c.is_control()).collect();
             if let Some((end, _)) =
                 text.char_indices().nth(NAME_CHARS + 1).and(text.char_indices().nth(NAME_CHARS))

@@ -1,4 +1,4 @@
-//! Which kernel runs. Nothing else decides that.
+//! Which kernel runs. For tiles it picks a team, whose members `relay.rs` then times.
 
 use std::sync::Arc;
 
@@ -58,11 +58,9 @@ impl Pick {
                 members.push((Kernel::Queue, RowByRow(Arc::clone(make)).for_tiles(course)?))
             }
             Self::Own(Kernel::Auto) => {
-                let mut left = memory;
                 for (kernel, method) in METHODS.into_iter().rev() {
                     let Ok(terms) = method.for_tiles(course) else { continue };
-                    if members.is_empty() || terms.is_promising && terms.bytes <= left {
-                        left = left.saturating_sub(terms.bytes);
+                    if members.is_empty() || terms.is_promising && 2 * terms.bytes <= memory {
                         members.insert(0, (kernel, terms));
                     }
                 }

@@ -23,6 +23,8 @@ pub(super) struct Renumbered {
     pub forward: Arc<Adjacency>,
     pub backward: Arc<Adjacency>,
     pub sources: Vec<u32>,
+    /// The new number of each of the course's nodes.
+    pub numbers: Vec<u32>,
 }
 
 impl Course {
@@ -61,7 +63,8 @@ impl Course {
             } else {
                 Arc::new(backward.reversed())
             };
-            Renumbered { forward, backward, sources: sources.iter().map(number).collect() }
+            let sources = sources.iter().map(number).collect();
+            Renumbered { forward, backward, sources, numbers }
         })
     }
 }

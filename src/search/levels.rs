@@ -38,7 +38,7 @@ impl Method for Levels {
 }
 
 fn refusal(need: &'static str) -> Error {
-    Error::Unsuited { kernel: crate::Kernel::Levels, need }
+    Error::Unsuited { kernel: "levels", need }
 }
 
 /// The first three hold a bit for each lane of each node.

@@ -39,27 +39,32 @@ impl Method for Plain {
 }
 
 /// Copies what each search has reached into its lane. Unlike rows, that takes no time for the rest.
-struct Scatter(Queue);
+struct Scatter {
+    /// It searches the graph as it was numbered, whose patterns the processor often predicts.
+    queue: Queue,
+    /// The node that has each new number.
+    nodes: Vec<u32>,
+}
 
 impl Vectorised for Scatter {
     fn new(course: &Course) -> Self {
-        let Renumbered { forward, backward, .. } = course.renumbered();
-        Self(Queue::new(&Graph::of_edges(
-            [forward, backward].map(Arc::clone),
-            course.graph.has_counts(),
-        )))
+        let mut nodes = vec![0; course.graph.positions()];
+        (0..)
+            .zip(&course.renumbered().numbers)
+            .for_each(|(node, &number)| nodes[number as usize] = node);
+        Self { queue: Queue::new(&course.graph), nodes }
     }
 
     #[inline(always)]
     fn search<S: Simd, L: Lane>(
         &mut self,
         _: S,
-        _: &Renumbered,
+        graph: &Renumbered,
         sources: &[u32],
         labels: LabelsMut<L>,
         patience: &Patience,
     ) -> Result<(), Failure> {
-        self.scatter(sources, labels, patience)
+        self.scatter(&graph.numbers, sources, labels, patience)
     }
 }
 
@@ -67,14 +72,16 @@ impl Scatter {
     #[inline(never)]
     fn scatter<L: Lane>(
         &mut self,
+        numbers: &[u32],
         sources: &[u32],
         labels: LabelsMut<L>,
         patience: &Patience,
     ) -> Result<(), Failure> {
         for (lane, &source) in sources.iter().enumerate() {
             let mut highest = 0;
-            self.0.run(source);
-            self.0.for_each_reached(|node, cell| {
+            self.queue.run(self.nodes[source as usize]);
+            self.queue.for_each_reached(|node, cell| {
+                let node = numbers[node as usize];
                 labels.distances[node as usize].0[lane % SIDE] = L::saturating_from(cell.distance);
                 if let Some(ways) = labels.ways.get_mut(node as usize) {
                     ways.0[lane % SIDE] = L::saturating_from(cell.ways);

@@ -39,9 +39,11 @@ impl Team {
         Self { delivered: members.iter().map(|_| AtomicU32::new(0)).collect(), members, is_auto }
     }
 
-    /// The most memory that one thread takes.
+    /// The most memory that one thread takes: that of a leader and a challenger.
     pub fn bytes(&self) -> u64 {
-        self.members.iter().map(|(_, terms)| terms.bytes).sum()
+        let mut bytes: Vec<u64> = self.members.iter().map(|(_, terms)| terms.bytes).collect();
+        bytes.sort_unstable();
+        bytes.iter().rev().take(2).sum()
     }
 
     /// The kernel that has done the most so far.
@@ -91,14 +93,19 @@ impl Relay {
         }
 
         self.unchallenged = self.unchallenged.saturating_sub(took);
-        if self.leader != first || self.unchallenged.is_zero() {
+        let has_failed = self.leader != first;
+        if has_failed || self.unchallenged.is_zero() {
             for member in untried.filter(|&member| member != last && (is_auto || first == last)) {
                 let allowed = if is_auto { took.mul_f64(HANDICAP) } else { fair };
                 took =
                     self.attempt(member, &ranks, Patience::new(allowed, progress)).unwrap_or(took);
             }
-            self.respite =
-                if self.leader == first { self.respite.saturating_mul(2) } else { FIRST_RESPITE };
+            self.respite = match (has_failed, self.leader == first) {
+                // One bad sheet, or one hiccup, says little about the next.
+                (true, _) => 0,
+                (false, true) => self.respite.saturating_mul(2).max(FIRST_RESPITE),
+                (false, false) => FIRST_RESPITE,
+            };
             self.unchallenged = started.elapsed().saturating_sub(took).saturating_mul(self.respite);
         }
         self.team.delivered[self.leader].fetch_add(1, Relaxed);

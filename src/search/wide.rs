@@ -42,10 +42,9 @@ pub(super) trait Vectorised: Send + 'static {
 pub(super) fn terms<K: Vectorised>(course: &Course, node_bytes: usize) -> SheetTerms {
     let graph = &course.graph;
     let label_bytes = size_of::<Column<u64>>() * (1 + usize::from(graph.has_counts()));
-    let arc_bytes = 2 * (size_of::<u32>() + size_of::<u64>());
+
     SheetTerms {
-        bytes: ((label_bytes + node_bytes) * graph.positions()
-            + arc_bytes * graph.arcs_per_search()) as u64,
+        bytes: ((label_bytes + node_bytes) * graph.positions()) as u64,
         is_promising: !graph.is_tall() && course.sources.len() >= FEWEST_SOURCES,
         make: Box::new(|course| Box::new(Wide::<K>::new(course))),
     }

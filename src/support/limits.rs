@@ -30,6 +30,12 @@ impl Limit {
         bytes
     }
 
+    /// The free space on the disk of `folder`. Some file systems report no sizes, as all zeros.
+    pub(crate) fn of_disk(folder: &std::path::Path) -> Option<Self> {
+        let stats = fs4::statvfs(folder).ok()?;
+        (stats.total_space() > 0).then(|| Self::Disk(stats.available_space()))
+    }
+
     pub(crate) fn of_memory() -> Self {
         Self::Memory(super::memory::available())
     }

@@ -16,13 +16,24 @@ pub fn available() -> u64 {
         group.into_iter().chain(machine).min()
     });
     // A vector that grows holds up to twice the addresses that it uses.
-    known.unwrap_or(u64::MAX).min(addresses() / 2)
+    let data = left_under(Rlimit::Data, Process::memory);
+    known.unwrap_or(u64::MAX).min(addresses().min(data) / 2)
 }
 
-/// The address space that `ulimit -v` and `ulimit -d` leave.
+/// The address space that `ulimit -v` leaves.
 pub fn addresses() -> u64 {
-    let used = || with_process(|_, process| Some(process.virtual_memory())).unwrap_or(0);
-    address_limit().map_or(u64::MAX, |limit| limit.saturating_sub(used()))
+    left_under(Rlimit::Addresses, Process::virtual_memory)
+}
+
+enum Rlimit {
+    Addresses,
+    /// Mapped files do not count toward this one.
+    Data,
+}
+
+fn left_under(rlimit: Rlimit, used: fn(&Process) -> u64) -> u64 {
+    let used = || with_process(|_, process| Some(used(process))).unwrap_or(0);
+    limit(rlimit).map_or(u64::MAX, |limit| limit.saturating_sub(used()))
 }
 
 /// How many threads leave most of the address space to their work.
@@ -39,12 +50,12 @@ fn with_process<T>(read: impl FnOnce(&System, &Process) -> Option<T>) -> Option<
 }
 
 #[cfg(unix)]
-fn address_limit() -> Option<u64> {
+fn limit(rlimit: Rlimit) -> Option<u64> {
     use rustix::process::{Resource, getrlimit};
-    [Resource::As, Resource::Data].into_iter().filter_map(|limit| getrlimit(limit).current).min()
+    getrlimit(if let Rlimit::Data = rlimit { Resource::Data } else { Resource::As }).current
 }
 
 #[cfg(not(unix))]
-fn address_limit() -> Option<u64> {
+fn limit(_: Rlimit) -> Option<u64> {
     None
 }

@@ -35,6 +35,10 @@ impl Subject {
         if let Self::Line { rules, .. } = self { Some(rules) } else { None }
     }
 
+    pub fn decimals(&self) -> u8 {
+        if let Self::Network(network) = self { network.decimals() } else { 0 }
+    }
+
     fn with_names<T>(&self, read: impl FnOnce(&Names) -> T) -> T {
         match self {
             Self::Line { max, .. } => read(&Names::counted(0, max + 1)),

@@ -50,7 +50,7 @@ pub(super) struct Opened {
     pub sides: OnceLock<[Nodes; 2]>,
 }
 
-/// How a table stores its answers. A build picks the smallest way.
+/// How a table stores its answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     /// Runs along N, for each K.

@@ -250,14 +250,24 @@ fn no_stale_part_outlives_its_split() {
     let folder = Folder::with_table(100);
     let split = |shares: &str| format!("hideseek sample --count 100 --split {shares} -o d.csv");
     folder.stdout(&split("train=80,val=10,test=10"));
-    folder.stdout("touch d.csv d.v1.train.csv d.val.tsv e.val.csv");
+    folder.stdout("for to in d.csv d.v1.train.csv d.val.tsv e.val.csv; do cp d.val.csv $to; done");
+    folder.write("d.notes.csv", "what,when\n");
     let before = folder.read("d.train.csv");
     folder.assert_fails(&split("train=90,test=10"), 1, &["d.val.csv", "--force"]);
     assert_eq!(folder.read("d.train.csv"), before);
 
     folder.stdout(&split("train=90,test=10 --force"));
-    let left = ["d.csv", "d.test.csv", "d.train.csv", "d.v1.train.csv", "d.val.tsv", "e.val.csv"];
-    assert_eq!(folder.names()[..6], left);
+    let left = [
+        "d.csv",
+        "d.notes.csv",
+        "d.test.csv",
+        "d.train.csv",
+        "d.v1.train.csv",
+        "d.val.tsv",
+        "e.val.csv",
+    ];
+    assert_eq!(folder.names()[..7], left);
+    folder.stdout("hideseek sample --count 9 --split a=1 -o d --force; test -f d.csv");
     folder.stdout(&split("train=50,test=50"));
     for link in ["ln -f", "ln -sf", "rm d.train.csv; ln -sf"] {
         folder.stdout(&format!("{link} d.train.csv d.test.csv"));

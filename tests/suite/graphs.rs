@@ -87,7 +87,7 @@ fn build_with_every_kernel(folder: &Folder, build: &Build) -> Table {
         match (Build { kernel, simd: Some(simd), threads: Some(3), ..build.clone() })
             .run(folder.table_path())
         {
-            Err(Error::Unsuited { kernel: Kernel::Levels, .. }) => {}
+            Err(Error::Unsuited { kernel: "levels", .. }) => {}
             report => {
                 assert_eq!(report.unwrap().storage, Storage::Tiles);
                 assert!(
@@ -255,4 +255,14 @@ fn a_graph_replaces_only_a_table_whose_answers_it_has() {
         assert!(matches!(run(other), Err(Error::WouldReplace { .. })));
     }
     run(of_graph(4, &[(3, 2, 1), (1, 0, 1), (1, 2, 1), (1, 2, 7)], false)).unwrap();
+}
+
+#[test]
+fn a_route_does_not_turn_back_along_a_free_edge() {
+    let (sources, targets) = (NodeSet::of([0, 2]), NodeSet::of([3]));
+    let graph = of_graph(4, &[(0, 1, 1), (1, 2, 0), (1, 3, 1)], false);
+    let table = Folder::new().build(&Build { sources, targets, counts: false, ..graph });
+    assert!(table.route(0, 3).unwrap().flatten().eq([0, 1, 3]));
+    let without_moves = Build { rules: table.rules().clone(), ..classic(9) };
+    assert!(matches!(without_moves.run(Folder::new().table_path()), Err(Error::Invalid { .. })));
 }

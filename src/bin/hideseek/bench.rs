@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use hideseek::bench::{Bench, Contender};
-use hideseek::{Build, Kernel, Output, SimdLevel};
+use hideseek::{Build, Kernel, Output, SimdLevel, keep_inputs};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
 use crate::common::{TableOption, choice, thread_count};
 use crate::problem::Problem;
-use crate::values::{keep_inputs, picture_path};
+use crate::values::picture_path;
 
 const EXAMPLES: &str = "\
 Examples:

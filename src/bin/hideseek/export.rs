@@ -1,12 +1,12 @@
 //! `hideseek export`
 
-use hideseek::{Export, Format, Region};
+use hideseek::{Export, Format, Region, keep_inputs};
 use indicatif::HumanCount;
 
 use crate::common::terminal::Bar;
 
 use crate::common::{OutputOptions, TableOption, Threads, note};
-use crate::values::{RegionOptions, SizeLimit, keep_inputs};
+use crate::values::{RegionOptions, SizeLimit};
 
 const EXAMPLES: &str = "\
 Examples:

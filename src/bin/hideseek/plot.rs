@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hideseek::{Axes, Field, Output, Plot};
+use hideseek::{Axes, Field, Output, Plot, keep_inputs};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::{TableOption, choice, note};
-use crate::values::{RegionOptions, keep_inputs, picture_path};
+use crate::values::{RegionOptions, picture_path};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use hideseek::{Exclusion, Format, Region, Sample, Split, SplitBy};
+use hideseek::{Exclusion, Format, Region, Sample, Split, SplitBy, keep_inputs};
 use indicatif::HumanCount;
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, column_pair, note};
-use crate::values::{RegionOptions, SizeLimit, distances, keep_inputs, number};
+use crate::values::{RegionOptions, SizeLimit, distances, number};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -83,7 +83,7 @@ impl Args {
             (Some(path), Some(split)) => split.paths(path),
             (path, _) => path.into_iter().map(Path::to_owned).collect(),
         };
-        keep_inputs(&self.region.files(), &paths)?;
+
         let table = self.region.select(&table.open()?)?;
         let header = (self.header || self.no_header).then_some(self.header);
         let excluded = |path| Exclusion::File { path, columns: self.columns.clone(), header };
@@ -103,12 +103,15 @@ impl Args {
             size_limit: self.size_limit.bytes(),
             threads: self.threads.count,
         };
+        let stale = self.output.path().map_or(Ok(Vec::new()), |path| sample.stale_parts(path))?;
+        keep_inputs(&self.region.files(), paths.iter().chain(&stale))?;
         cancel_on_signals();
         let rows = sample.run(
             &table,
             self.output.path(),
             &Bar::new("sampling", self.output.leaves_terminal_free()),
         )?;
+        stale.iter().for_each(|part| note(format_args!("Removed {}", part.display())));
         for (rows, path) in rows.into_iter().zip(paths) {
             note(format_args!("Wrote {} rows to {}", HumanCount(rows), path.display()));
         }

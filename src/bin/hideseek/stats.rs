@@ -1,11 +1,11 @@
 //! `hideseek stats`
 
-use hideseek::{By, Format, Summary};
+use hideseek::{By, Format, Summary, keep_inputs};
 use indicatif::HumanCount;
 
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, misuse, note};
-use crate::values::{RegionOptions, keep_inputs};
+use crate::values::RegionOptions;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
 use bytesize::ByteSize;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use hideseek::{DEFAULT_SIZE_LIMIT, Decimal, Error, NodeSet, Table, parse_number};
@@ -95,22 +94,6 @@ impl RegionOptions {
             &read(&self.targets, "--targets <SET>")?,
         )
     }
-}
-
-/// Fails if one of `outputs` is one of `inputs`.
-pub fn keep_inputs(
-    inputs: &[&Path],
-    outputs: impl IntoIterator<Item: AsRef<Path>>,
-) -> anyhow::Result<()> {
-    for output in outputs {
-        let is_input = |input: &&Path| same_file::is_same_file(input, &output).unwrap_or(false);
-        ensure!(
-            !inputs.iter().any(is_input),
-            "will not replace {}: it is an input",
-            output.as_ref().display()
-        );
-    }
-    Ok(())
 }
 
 /// A path whose extension, if it has one, does not promise another format than `format`.

@@ -182,6 +182,9 @@ impl Rules {
     /// The highest position that a search must visit to answer all pairs in `0..=max`.
     pub(crate) fn search_ceiling(&self, max: u32) -> Result<u32> {
         Self::require_max(max)?;
+        if self.moves.0.is_empty() {
+            return Err(Error::invalid("there are no moves"));
+        }
         let proven = ceiling::proven(&self.moves.0, max.into()).and_then(|proven| {
             let why = "their numbers are so large that a fastest route might pass 10^8";
             u32::try_from(proven).ok().filter(|&proven| proven <= CEILING_LIMIT).ok_or(why)

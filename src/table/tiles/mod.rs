@@ -73,10 +73,9 @@ impl Tiled {
                 .push(slotted.as_range().map_or_else(|| bytes_of(slots(slotted)), |_| Vec::new()));
             arrays.push(listed.as_range().map_or_else(|| bytes_of(listed.iter()), |_| Vec::new()));
         }
-        let (mut decimals, mut names, mut first_name, mut fingerprint) =
-            (0, NameKind::Counted, 0, 0);
+        let (mut names, mut first_name, mut fingerprint) = (NameKind::Counted, 0, 0);
         if let Subject::Network(network) = &contents.subject {
-            (decimals, fingerprint) = (network.decimals(), network.fingerprint());
+            fingerprint = network.fingerprint();
             (names, first_name) = (network.names.kind, network.names.first);
             arrays.extend(network.names.arrays.clone());
             for arcs in &network.arcs[..1 + usize::from(network.is_directed())] {
@@ -88,7 +87,7 @@ impl Tiled {
         let tiled = Self {
             is_transposed,
             is_mirrored: grid.is_mirrored,
-            decimals,
+            decimals: contents.subject.decimals(),
             names,
             first_name,
             fingerprint,

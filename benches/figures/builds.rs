@@ -82,11 +82,18 @@ pub fn auto(lab: &Lab) {
         let count: usize = pick(&["2", "3", "3", "4", "5"]).parse().unwrap();
         let costs = ["", "", "", "", "", "", ":0", ":2", ":10", ":1000"];
         let moves: Vec<_> = (0..count).map(|_| [pick(&formulas), pick(&costs)].concat()).collect();
-        format!(
-            "{} --max 20000{}",
-            moves.join(","),
-            pick(&["", "", " --ceiling 20000", " --ceiling 100000"])
-        )
+        let (moves, height) = (moves.join(","), pick(&["", "", "1", "3"]).parse::<u32>().ok());
+        let at = |max: u32| match height {
+            Some(height) => format!("{moves} --max {max} --ceiling {}", height * max),
+            None => format!("{moves} --max {max}"),
+        };
+        // A table of tiles grows with the square of its side, so it gets a smaller one.
+        let small = lab.try_within(
+            60.0,
+            &format!("hideseek build --force -t auto.table --moves {}", at(4000)),
+        );
+        let is_small = small.is_some() && lab.megabytes("auto.table") < 1.0;
+        at(if is_small { 100_000 } else { 4000 })
     });
     let known = ["x-1:1000,x+1,x*2+5000,x*2+1", "x-1,x+1,x*2,x*3"].map(String::from);
     let mut ratios = Vec::new();

@@ -41,7 +41,7 @@ pub(super) fn contradiction(
     let hear = |&Witness { rank, is_backward, digest: expected }: &Witness| {
         let lines = Lines { window: &all, is_backward };
         let (mut cells, mut place, mut found) = (Vec::new(), 0, 0u64);
-        for part in lines.line(rank).parts(1 << 14) {
+        for part in lines.line(rank).parts(1 << 12) {
             cells.resize(part.pairs() as usize, Cell::UNREACHABLE);
             part.fill(&mut cells, |cell| cell)?;
             found = found.wrapping_add(digest(place, cells.iter().copied()));

@@ -1,5 +1,7 @@
 //! `hideseek`: builds tables, inspects them and turns them into datasets.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 #[cfg(feature = "bench")]
 mod bench;
 mod build;

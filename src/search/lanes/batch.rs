@@ -86,7 +86,7 @@ impl<L: Lane> Batch<L> {
     /// Labels the sources, and nothing else.
     fn start(&mut self, sources: &Range<u32>) {
         self.sources = sources.clone();
-        self.labels.fill(Label::default());
+        bytemuck::fill_zeroes(&mut self.labels);
         self.shapes.clear();
         self.shapes.push(Shape::unreached());
         self.corrections.clear();

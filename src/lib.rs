@@ -41,13 +41,13 @@ mod table;
 
 pub use answer::{Answer, Grade, Verdict};
 pub use answers::{
-    Attempt, Coverage, KeepColumns, Lookup, Route, RouteColumn, Routes, SOLVE_LIMIT, Solution,
-    Solve, Tally, Way, solve,
+    Arrays, Attempt, Coverage, KeepColumns, Lookup, MatrixPlan, Route, RouteColumn, Routes,
+    SOLVE_LIMIT, Solution, Solve, Tally, Way, solve,
 };
 pub use datasets::{Exclusion, Export, Sample, Split, SplitBy, Summary};
 pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};
-pub use formats::{Field, Format};
+pub use formats::{Element, Field, Format};
 pub use graph::{
     CEILING_LIMIT, Decimal, EDGE_LIMIT, Generator, MAX_LIMIT, Moves, NODE_LIMIT, Name, Network,
     NodeSet, Nodes, Rules,
@@ -60,7 +60,7 @@ pub use rows::{Input, parse_number};
 pub use search::{Kernel, SimdLevel};
 pub use support::choice::Choice;
 pub use support::limits::{DEFAULT_SIZE_LIMIT, Limit};
-pub use support::pipeline::THREAD_LIMIT;
+pub use support::pipeline::{THREAD_LIMIT, on_threads};
 pub use support::progress::Progress;
 pub use table::{
     By, Extreme, FORMAT_VERSION, Histogram, Info, NamedExtreme, Region, Stats, Storage, Table,

@@ -4,12 +4,12 @@ use std::io;
 
 use crate::formats::Element;
 use crate::table::Window;
-use crate::{Cell, Error, Field, Result, Setting};
+use crate::{Cell, Error, Field, Progress, Result, Setting, Table};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Matrix {
     field: Field,
-    element: Element,
+    pub element: Element,
 }
 
 impl Matrix {
@@ -29,14 +29,14 @@ impl Matrix {
         }
     }
 
-    pub fn new(window: &Window, field: Field) -> Result<Self> {
+    pub fn new(window: &Window, field: Field, progress: &dyn Progress) -> Result<Self> {
         if field == Field::Ways {
             window.table.require_counts()?;
         }
         if field == Field::Distance && window.table.decimals() > 0 {
             return Ok(Self { field, element: Element::F64 });
         }
-        let stats = window.stats(&())?;
+        let stats = window.stats(progress)?;
         let largest = if field == Field::Ways { stats.most_ways } else { stats.hardest };
         Ok(Self { field, element: Element::holding(largest.map_or(0, |largest| largest.value)) })
     }
@@ -49,16 +49,15 @@ impl Matrix {
         self.element.header([window.sources.len() as u64, window.targets.len() as u64])
     }
 
+    /// The 32-bit words that the cells of `part` take.
+    pub fn words(self, part: &Window) -> usize {
+        (part.pairs() * self.cell_bytes() / 4) as usize
+    }
+
     /// Sets `words` to the cells of `part`, in the machine's byte order, which the header names.
-    pub fn cells(self, part: &Window, words: &mut Vec<u32>) -> Result<()> {
-        // All ones is -1 in either width.
-        let distance = |cell: Cell| if cell.is_reachable() { cell.distance } else { u64::MAX };
+    pub fn fill(self, part: &Window, words: &mut [u32]) -> Result<()> {
         let wide = bytemuck::cast::<u64, [u32; 2]>;
-        words.resize((part.pairs() * self.cell_bytes() / 4) as usize, 0);
-        let float = |cell: Cell| match cell.is_reachable() {
-            true => f64::from(part.table.decimal(cell.distance)),
-            false => f64::INFINITY,
-        };
+        let float = |cell| Self::float(part.table, cell);
         let distances = || part.clone().without_ways();
         match (self.field, self.element) {
             (Field::Ways, Element::I32) => part.fill(words, |cell| cell.ways as u32),
@@ -66,8 +65,19 @@ impl Matrix {
             (_, Element::F64) => {
                 distances().fill(words.as_chunks_mut().0, |cell| wide(float(cell).to_bits()))
             }
-            (_, Element::I32) => distances().fill(words, |cell| distance(cell) as u32),
-            (_, _) => distances().fill(words.as_chunks_mut().0, |cell| wide(distance(cell))),
+            (_, Element::I32) => distances().fill(words, |cell| Self::whole(cell) as u32),
+            (_, _) => distances().fill(words.as_chunks_mut().0, |cell| wide(Self::whole(cell))),
         }
+    }
+
+    /// A whole distance, or for an unreachable pair all ones, which is -1 in either width.
+    #[inline]
+    pub fn whole(cell: Cell) -> u64 {
+        if cell.is_reachable() { cell.distance } else { u64::MAX }
+    }
+
+    #[inline]
+    pub fn float(table: &Table, cell: Cell) -> f64 {
+        if cell.is_reachable() { table.decimal(cell.distance).into() } else { f64::INFINITY }
     }
 }

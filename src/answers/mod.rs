@@ -1,6 +1,7 @@
 //! What is worked out from a table, or beside one: rows of answers, routes, checks, and answers
 //! without a table.
 
+mod arrays;
 mod encoder;
 mod finder;
 mod forecast;
@@ -16,6 +17,7 @@ mod stream;
 pub(crate) mod verify;
 mod writer;
 
+pub use arrays::{Arrays, MatrixPlan};
 pub(crate) use encoder::{Encoder, Rows};
 pub(crate) use finder::Finder;
 pub use grade::{Attempt, RouteColumn, Tally};

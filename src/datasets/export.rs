@@ -111,8 +111,9 @@ impl Job<'_> {
     fn write_matrix(&self, field: Field, mut output: Output) -> Result<Output> {
         // Choosing the type reads the whole region, so a hopeless one is refused first.
         self.admit(self.window.pairs() * Matrix::LEAST_CELL_BYTES)?;
-        let matrix =
-            self.pool.install(|| self.window.table.steady(|| Matrix::new(&self.window, field)))?;
+        let matrix = self
+            .pool
+            .install(|| self.window.table.steady(|| Matrix::new(&self.window, field, &())))?;
         let path = output.path().to_owned();
         let failed = Error::io("write", &path);
         let header = matrix.header(&self.window).map_err(&failed)?;
@@ -121,8 +122,9 @@ impl Job<'_> {
 
         let spare = Stock::new();
         let decode = |part: &Window| {
-            let mut words = spare.take().unwrap_or_default();
-            matrix.cells(part, &mut words).map(|()| words)
+            let mut words: Vec<u32> = spare.take().unwrap_or_default();
+            words.resize(matrix.words(part), 0);
+            matrix.fill(part, &mut words).map(|()| words)
         };
         self.stream(MATRIX_CELLS, decode, |words| {
             output.write_all(bytemuck::cast_slice(&words)).map_err(&failed)?;

@@ -117,8 +117,13 @@ impl Population<'_> {
 impl Sample {
     /// The (N, K) pairs of each part of the split, or of the one part if there is none.
     pub fn draw(&self, table: &Table) -> Result<Vec<Vec<(u32, u32)>>> {
-        thread_pool(self.threads)?
-            .install(|| table.steady(|| self.draw_from(&self.population(table, &())?, &())))
+        self.draw_watched(table, &())
+    }
+
+    /// The same, with progress.
+    pub fn draw_watched(&self, table: &Table, progress: &dyn Progress) -> Result<Vec<Vec<Pair>>> {
+        let draw = || self.draw_from(&self.population(table, progress)?, progress);
+        thread_pool(self.threads)?.install(|| table.steady(draw))
     }
 
     /// Draws the sample and writes it to `path`, or else to standard output. The parts of a split

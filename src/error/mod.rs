@@ -98,6 +98,10 @@ pub enum Error {
     #[error("{} is outside the stored pairs: it is not among the {side} of {}", node.shown(), path.display())]
     NotStored { node: Name<'static>, side: &'static str, path: PathBuf },
 
+    /// One element of a column is at fault.
+    #[error("element {index}: {cause}")]
+    AtElement { index: usize, cause: Box<Self> },
+
     /// A count overflowed.
     #[error("the number of ways from {} to {} does not fit in 64 bits", n.shown(), k.shown())]
     TooManyWays { n: Name<'static>, k: Name<'static> },
@@ -164,6 +168,7 @@ impl Error {
         Some(match self {
             Self::TooLarge { remedy, .. } | Self::WouldReplace { remedy, .. } => remedy.clone(),
             Self::Invalid { remedy, .. } | Self::BadQuery { remedy, .. } => return remedy.clone(),
+            Self::AtElement { cause, .. } => return cause.remedy(),
             Self::MissingTable { .. } => Remedy::new(
                 "build one with {}, or name another with {}",
                 [Job("build"), Named("table")],

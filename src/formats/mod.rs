@@ -25,7 +25,7 @@ pub(crate) use cells::{push_cell, would_run};
 pub(crate) use column::Column;
 pub(crate) use digits::push_decimal;
 pub(crate) use kept::Kept;
-pub(crate) use npy::Element;
+pub use npy::Element;
 pub(crate) use text::Printer;
 pub(crate) use writer::{Encoded, Schema, Writer};
 

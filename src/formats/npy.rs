@@ -6,17 +6,20 @@ use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 
 /// The narrowest type that holds a matrix's values, but not under 32 bits: NumPy's arithmetic
 /// keeps the type, and would soon overflow a narrower one.
-#[derive(Clone, Copy)]
-pub(crate) enum Element {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    /// For most matrices.
     I32,
+    /// For values from 2^31 up.
     I64,
+    /// For values from 2^63 up.
     U64,
     /// For decimals.
     F64,
 }
 
 impl Element {
-    pub fn holding(largest: u64) -> Self {
+    pub(crate) fn holding(largest: u64) -> Self {
         match largest {
             value if i32::try_from(value).is_ok() => Self::I32,
             value if i64::try_from(value).is_ok() => Self::I64,
@@ -24,12 +27,12 @@ impl Element {
         }
     }
 
-    pub fn bytes(self) -> u64 {
+    pub(crate) fn bytes(self) -> u64 {
         if matches!(self, Self::I32) { 4 } else { 8 }
     }
 
     /// It names the machine's byte order.
-    pub fn header(self, shape: [u64; 2]) -> io::Result<Vec<u8>> {
+    pub(crate) fn header(self, shape: [u64; 2]) -> io::Result<Vec<u8>> {
         fn header<T: AutoSerialize>(shape: &[u64]) -> io::Result<Vec<u8>> {
             let mut header = Vec::new();
             let options = WriteOptions::<T>::new().default_dtype().shape(shape);

@@ -23,6 +23,15 @@ pub(crate) fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
     ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::no_threads)
 }
 
+/// Runs `job` so that whatever it does on all cores uses `threads` threads of its own, which end
+/// with it. Rayon's global ones never end, and a process that has started them cannot fork.
+pub fn on_threads<T: Send>(
+    threads: Option<usize>,
+    job: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    thread_pool(threads)?.install(job)
+}
+
 /// One for each core, unless rayon's variable says otherwise.
 pub(crate) fn default_threads() -> usize {
     let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());

@@ -211,13 +211,15 @@ impl Table {
 
     /// Runs `read`, and fails if the file has changed by the time it ends. Nothing that `read`
     /// finds may be passed on before this returns.
-    pub(crate) fn steady<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
-        let look = || {
-            if self.file.bytes.has_changed() { Err(self.changed()) } else { self.require_sealed() }
-        };
-        look()?;
+    pub fn steady<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.require_unchanged()?;
         let outcome = read();
-        look().and(outcome)
+        self.require_unchanged().and(outcome)
+    }
+
+    /// Fails if something has written into the file or cut it short. It takes a system call.
+    pub fn require_unchanged(&self) -> Result<()> {
+        if self.file.bytes.has_changed() { Err(self.changed()) } else { self.require_sealed() }
     }
 
     /// The part of [`Self::steady`] that is cheap enough for a single lookup.

@@ -1,0 +1,14 @@
+"""Distances and route counts for all pairs of a graph or the number line, looked up in O(1).
+
+>>> import hideseek
+>>> table = hideseek.build("classic.table", max=1000)
+>>> table.get(5, 17)
+Answer(distance=4, ways=2)
+"""
+
+from hideseek._build import build
+from hideseek._native import VERSION
+from hideseek._table import Answer, Answers, Grade, Table
+
+__all__ = ["Answer", "Answers", "Grade", "Table", "build"]
+__version__ = VERSION

@@ -1,0 +1,97 @@
+"""Builds a table."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from hideseek import _native
+from hideseek._columns import NodeSet, node_set
+from hideseek._graphs import Reading, refuse
+from hideseek._table import Table
+
+
+def build(
+    path: str | os.PathLike[str],
+    *,
+    max: int | None = None,
+    moves: str | Iterable[str] | None = None,
+    ceiling: int | None = None,
+    graph: Any = None,
+    generate: str | None = None,
+    seed: int | None = None,
+    directed: bool | None = None,
+    cost: str | int | None = None,
+    unweighted: bool = False,
+    decimals: int | None = None,
+    nodes: NodeSet | None = None,
+    columns: tuple[str | int, str | int] | None = None,
+    header: bool | None = None,
+    sources: NodeSet | None = None,
+    targets: NodeSet | None = None,
+    counts: bool = True,
+    kernel: str = "auto",
+    threads: int | None = None,
+    simd: str | None = None,
+    size_limit: int | None = None,
+    force: bool = False,
+) -> Table:
+    """Search from every source, write the table to `path`, and open it.
+
+    The file appears whole or not at all. With no keyword it is the classic table.
+
+    Args:
+        max: The last position of the number line: 100000, or a lower `ceiling`.
+        moves: The moves on the line, such as `"x-1,x+1,x*2:0"`.
+        ceiling: The highest position that a route may visit.
+        graph: A path, a SciPy sparse matrix, a NetworkX graph, or a tuple of arrays
+            `(sources, targets)` or `(sources, targets, costs)`.
+        generate: A seeded graph: `"kron:SCALE"`, `"urand:SCALE"` or `"roads:SIDE"`.
+        seed: The seed for `generate`, 1 by default.
+        directed: Whether edges lead one way. It is needed unless the graph shows it.
+        cost: A file's column of costs, or the attribute of a NetworkX graph's edges.
+        unweighted: Every edge costs 1, whatever else the graph holds.
+        decimals: Round costs to so many places.
+        nodes: All nodes, in the order to use. It adds those that have no edge.
+        columns: A file's columns of the two ends, by name or by number from 1.
+        header: Whether a file's first row is a header.
+        sources: Store only the pairs from these nodes, or from those in the file at this `Path`.
+        targets: Store only the pairs to these nodes.
+        counts: Whether to store ways as well as distances.
+        kernel: How to search. Every kernel writes the same file.
+        threads: How many to use, by default one on each core.
+        simd: A lower SIMD level than the processor's best.
+        size_limit: The most bytes that the table may take, 8 GiB by default.
+        force: Replace a table that holds answers which the new one will not.
+
+    >>> roads = (["a", "b", "a"], ["b", "c", "c"], [0.1, 0.2, 0.3])
+    >>> hideseek.build("roads.table", graph=roads, directed=False).get("c", "a")
+    Answer(distance=0.3, ways=2)
+    """
+    # Another thread may change the working folder meanwhile.
+    path = os.path.join(os.getcwd(), path)
+    reading = Reading(directed, cost, unweighted, decimals, nodes, columns, header)
+    network = None
+    if graph is not None:
+        refuse("graph=", max=max, moves=moves, ceiling=ceiling, generate=generate, seed=seed)
+        network = reading.read(graph)
+    elif generate is not None:
+        refuse("generate=", max=max, moves=moves, ceiling=ceiling, **reading.given())
+        network = _native.generate(generate, 1 if seed is None else seed)
+    else:
+        refuse("the number line", seed=seed, **reading.given())
+    _native.build(
+        path,
+        max,
+        moves if moves is None or isinstance(moves, str) else ",".join(moves),
+        ceiling,
+        network,
+        node_set("sources", sources, is_graph=network is not None),
+        node_set("targets", targets, is_graph=network is not None),
+        counts,
+        kernel,
+        threads,
+        simd,
+        size_limit,
+        force,
+    )
+    return Table(path)

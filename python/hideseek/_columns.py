@@ -1,0 +1,106 @@
+"""Turns arrays, columns and lists into the few kinds of array that the native part reads."""
+
+import os
+from collections.abc import Iterable
+from decimal import Decimal
+from numbers import Real
+from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Node: TypeAlias = SupportsIndex | SupportsFloat | str
+Nodes: TypeAlias = Node | ArrayLike | Iterable[Node]
+NodeSet: TypeAlias = Nodes | os.PathLike[str]
+Column: TypeAlias = tuple[str, NDArray[Any]]
+NativeSet: TypeAlias = tuple[int, int] | Column | os.PathLike[str] | None
+
+INT64_MAX = 2**63 - 1
+
+
+def as_array(values: Any) -> NDArray[Any]:
+    """The values, each as it was given. NumPy would find one type for a list, and round to it."""
+    if type(values) is np.ndarray:
+        return values
+    if isinstance(values, np.ma.MaskedArray):
+        return np.array(values.tolist(), dtype=object)
+    if hasattr(values, "__array__"):
+        return np.asarray(values)
+    is_many = isinstance(values, Iterable) and not isinstance(values, str | bytes)
+    return np.array(list(values) if is_many else values, dtype=object)
+
+
+def column(keyword: str, values: Nodes) -> Column:
+    """Names as 64-bit integers where that is exact, and otherwise as objects to read one by one."""
+    array = as_array(values)
+    kind = array.dtype.kind
+    if kind not in "iufOUT":
+        raise TypeError(f"{keyword} must hold integers or strings, not {array.dtype}")
+    if kind == "f":
+        require_whole(keyword, array)
+    fits = kind in "if" or (kind == "u" and array.max(initial=0) <= INT64_MAX)
+    array = np.asarray(array, np.int64 if fits else object, order="C")
+    return keyword, array if array.flags.aligned else array.copy()
+
+
+def require_whole(keyword: str, floats: NDArray[Any]) -> None:
+    exact_below = 2.0 ** min(np.finfo(floats.dtype).nmant + 1, 63)
+    for is_good, why in [
+        (np.isfinite(floats) & (floats == np.floor(floats)), "is not a whole number"),
+        (np.abs(floats) < exact_below, f"is too large for {floats.dtype} to hold exactly"),
+    ]:
+        if not is_good.all():
+            index = np.unravel_index(is_good.argmin(), floats.shape)
+            place = f"{keyword}{[int(along) for along in index]}" if index else keyword
+            raise ValueError(f"{place}: {floats[index]} {why}")
+
+
+def flat_column(keyword: str, values: Nodes) -> Column:
+    array = column(keyword, values)[1]
+    if array.ndim > 1:
+        raise ValueError(f"{keyword} must have one dimension, not the shape {array.shape}")
+    return keyword, array
+
+
+def node_set(keyword: str, nodes: NodeSet | None, is_graph: bool) -> NativeSet:
+    if nodes is None or isinstance(nodes, os.PathLike):
+        return nodes
+    # A graph's names may have gaps or another order, so there a range is a list like any other.
+    if isinstance(nodes, range) and nodes and nodes.step == 1 and nodes.start >= 0 and not is_graph:
+        return min(nodes.start, INT64_MAX), min(nodes[-1], INT64_MAX)
+    return flat_column(keyword, nodes)
+
+
+def cost_column(values: Any) -> NDArray[Any] | list[str]:
+    """Costs as 64-bit numbers, or as the text that they print as: a float32's 0.1 is a tenth."""
+    array = as_array(values)
+    if array.ndim != 1:
+        raise ValueError(f"costs must have one dimension, not the shape {array.shape}")
+    if array.dtype.kind not in "iufOUT":
+        raise TypeError(f"costs must be numbers, not {array.dtype}")
+    if array.dtype.kind != "f" and np.can_cast(array.dtype, np.int64):
+        return np.require(array, np.int64, ["C", "A"])
+    if array.dtype == np.float64:
+        return np.require(array, np.float64, ["C", "A"])
+    # A narrow float that is large prints with too few digits.
+    return [str(int(cost) if is_whole_float(cost) else cost) for cost in array]
+
+
+def is_whole_float(value: object) -> bool:
+    return isinstance(value, np.floating) and value.is_integer()
+
+
+def distance_bounds(distance: float | range | tuple[float, float]) -> tuple[str, str | None, bool]:
+    """The least distance and the last as decimals, and whether the last is included."""
+    if isinstance(distance, range):
+        if distance.step != 1:
+            raise ValueError(f"distance must be a range in steps of 1, not {distance}")
+        return decimal(distance.start), decimal(distance.stop), False
+    least, most = distance if isinstance(distance, tuple) else (distance, distance)
+    return decimal(least), None if most == np.inf else decimal(most), True
+
+
+def decimal(number: float) -> str:
+    if not isinstance(number, Real):
+        raise TypeError(f"distance must be a number, a range or (least, most), not {number!r}")
+    return format(Decimal(str(number)), "f")

@@ -1,0 +1,106 @@
+import os
+from pathlib import Path
+from typing import Any, Self, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import disjoint_base
+
+from hideseek._columns import Column, NativeSet, Node
+from hideseek._table import Answer
+
+__all__ = ["VERSION", "Network", "Routes", "Table", "build", "connect", "generate", "grade", "info", "moves", "read_graph", "route", "sample"]
+
+_Indexes: TypeAlias = NDArray[np.uint32]
+
+VERSION: str
+
+@final
+class Network: ...
+
+@final
+class Routes:
+    def __new__(cls, table: Table, source: Node, target: Node) -> Self: ...
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> tuple[list[Any], list[str]]: ...
+
+@disjoint_base
+class Table:
+    def __new__(cls, path: str | os.PathLike[str]) -> Self: ...
+    @property
+    def path(self) -> Path: ...
+    @property
+    def is_graph(self) -> bool: ...
+    @property
+    def has_counts(self) -> bool: ...
+    @property
+    def decimals(self) -> int: ...
+    def get(self, source: Node, target: Node) -> Answer: ...
+    def _select(self, sources: NativeSet, targets: NativeSet) -> Table: ...
+    def _side(self, as_target: bool) -> _Indexes: ...
+    def _names(self, nodes: _Indexes) -> NDArray[np.int64] | list[str]: ...
+    def _find(
+        self, column: Column, as_target: bool, nodes: _Indexes, threads: int | None
+    ) -> None: ...
+    @staticmethod
+    def _admit(pairs: int) -> None: ...
+    def _look_up(
+        self,
+        pairs: tuple[_Indexes, _Indexes],
+        distances: NDArray[np.uint64],
+        ways: NDArray[np.uint64],
+        threads: int | None,
+    ) -> None: ...
+    def _matrix(self, field: str, threads: int | None) -> NDArray[Any]: ...
+
+def route(table: Table, source: Node, target: Node) -> list[Any]: ...
+def moves(table: Table, source: Node, target: Node) -> list[str]: ...
+def grade(
+    table: Table, source: Node, target: Node, given: str | list[Any], has_moves: bool
+) -> tuple[Any, float | None, float | None, int | None]: ...
+def sample(
+    table: Table,
+    count: int,
+    seed: int,
+    distance: tuple[str, str | None, bool] | None,
+    balance: bool,
+    split: str | None,
+    split_by: str,
+    threads: int | None,
+) -> list[tuple[_Indexes, _Indexes]]: ...
+def info(table: Table) -> str: ...
+
+def read_graph(
+    path: str | os.PathLike[str],
+    directed: bool | None,
+    cost: str | None,
+    unweighted: bool,
+    decimals: int | None,
+    nodes: NativeSet,
+    columns: list[str] | None,
+    header: bool | None,
+) -> Network: ...
+def generate(kind: str, seed: int) -> Network: ...
+def connect(
+    sources: Column,
+    targets: Column,
+    costs: NDArray[Any] | list[str] | None,
+    nodes: NativeSet,
+    directed: bool | None,
+    decimals: int | None,
+) -> Network: ...
+def build(
+    path: str | os.PathLike[str],
+    max: int | None,
+    moves: str | None,
+    ceiling: int | None,
+    graph: Network | None,
+    sources: NativeSet,
+    targets: NativeSet,
+    counts: bool,
+    kernel: str,
+    threads: int | None,
+    simd: str | None,
+    size_limit: int | None,
+    force: bool,
+) -> None: ...

@@ -1,0 +1,269 @@
+"""An open table, and what it answers."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hideseek import _native
+from hideseek._columns import (
+    INT64_MAX,
+    Node,
+    Nodes,
+    NodeSet,
+    column,
+    distance_bounds,
+    node_set,
+)
+
+Columns: TypeAlias = dict[str, NDArray[Any]]
+Distances: TypeAlias = float | range | tuple[float, float]
+
+# Asking for the free memory takes longer than a lookup of fewer pairs than this.
+MANY_PAIRS = 1 << 20
+
+
+class Answer(NamedTuple):
+    """One pair's answer. Without a route the distance is None; without counts the ways are."""
+
+    distance: int | float | None
+    ways: int | None
+
+
+class Answers(NamedTuple):
+    """The answers of many pairs. `ways` is None for a table without counts."""
+
+    distance: NDArray[Any]
+    ways: NDArray[Any] | None
+
+
+class Grade(NamedTuple):
+    """What a route is worth. `step` is its first illegal step, counted from 1."""
+
+    verdict: Literal["optimal", "longer", "wrong-end", "illegal", "unreadable"]
+    cost: int | float | None
+    distance: int | float | None
+    step: int | None
+
+
+class Table(_native.Table):
+    """The table at `path`, mapped into memory. A node that it lacks raises `KeyError`.
+
+    Threads may share it, it works after a fork, and it pickles as its path.
+
+    >>> hideseek.Table("classic.table").get(5, 17).ways
+    2
+    """
+
+    def __repr__(self) -> str:
+        return f"hideseek.Table({str(self.path)!r})"
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+        return type(self), (self.path,)
+
+    @cached_property
+    def sources(self) -> NDArray[Any]:
+        """The nodes that the table has answers from, in the order of a matrix's rows."""
+        return read_only(self._named(self._side(False)))
+
+    @cached_property
+    def targets(self) -> NDArray[Any]:
+        """The nodes that the table has answers to, in the order of a matrix's columns."""
+        return read_only(self._named(self._side(True)))
+
+    def lookup(self, sources: Nodes, targets: Nodes, *, threads: int | None = None) -> Answers:
+        """The answers for arrays, columns or lists of nodes, which broadcast as in NumPy.
+
+        An unreachable pair has 0 ways and the distance -1, or infinity among decimal distances.
+
+        >>> distance, ways = table.lookup(5, [17, 6, 0])
+        >>> distance.tolist(), ways.tolist()
+        ([4, 1, 5], [2, 1, 1])
+        """
+        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
+        both = np.broadcast(n, k)
+        if both.size > MANY_PAIRS:
+            self._admit(both.size)
+        if n.shape != k.shape:
+            n, k = (np.asarray(np.broadcast_to(it, both.shape), order="C") for it in (n, k))
+        return self._answers(n, k, threads)
+
+    def matrix(
+        self,
+        sources: NodeSet | None = None,
+        targets: NodeSet | None = None,
+        field: Literal["distance", "ways"] = "distance",
+        *,
+        threads: int | None = None,
+    ) -> NDArray[Any]:
+        """One field, with a row for each source and a column for each target; by default all.
+
+        Unreachable pairs are as in `lookup`. Integers have 32 bits where all of them fit. A matrix
+        that would not fit in memory raises `MemoryError` at once.
+
+        >>> table.matrix([5, 1], range(16, 18)).tolist()
+        [[3, 4], [4, 5]]
+        """
+        return self._part(sources, targets)._matrix(field, threads)
+
+    def route(self, source: Node, target: Node) -> list[Any]:
+        """The nodes of one fastest route, the same one every time. It is empty if there is none.
+
+        >>> table.route(5, 17)
+        [5, 4, 8, 16, 17]
+        """
+        return _native.route(self, source, target)
+
+    def moves(self, source: Node, target: Node) -> list[str]:
+        """The moves of that route, on the number line.
+
+        >>> table.moves(5, 17)
+        ['x-1', 'x*2', 'x*2', 'x+1']
+        """
+        return _native.moves(self, source, target)
+
+    def routes(self, source: Node, target: Node, *, moves: bool = False) -> Iterator[list[Any]]:
+        """Every fastest route, one at a time: its nodes, or with `moves=True` its moves.
+
+        >>> list(table.routes(5, 17))
+        [[5, 4, 8, 16, 17], [5, 10, 9, 18, 17]]
+        """
+        if moves and self.is_graph:
+            raise ValueError("a graph has no moves; leave out moves=True")
+        return (way[1] if moves else way[0] for way in _native.Routes(self, source, target))
+
+    def grade(
+        self,
+        source: Node,
+        target: Node,
+        route: str | Iterable[Node] | None = None,
+        *,
+        moves: str | Iterable[str] | None = None,
+    ) -> Grade:
+        """Judge a route, given as its nodes or as its moves, in a list or as text.
+
+        Any fastest route is optimal. A bad one is a verdict, and raises nothing.
+
+        >>> table.grade(5, 17, route=[5, 10, 9, 18, 17]).verdict
+        'optimal'
+        >>> table.grade(5, 17, route="5 -> 10 -> 17")
+        Grade(verdict='illegal', cost=None, distance=4, step=2)
+        """
+        given = route if moves is None else moves
+        if given is None or (route is not None and moves is not None):
+            raise TypeError("give either route= or moves=")
+        steps = given if isinstance(given, str) else list(given)
+        return Grade(*_native.grade(self, source, target, steps, moves is not None))
+
+    @overload
+    def sample(
+        self,
+        count: int = ...,
+        *,
+        seed: int = ...,
+        distance: Distances | None = ...,
+        balance: bool = ...,
+        sources: NodeSet | None = ...,
+        targets: NodeSet | None = ...,
+        threads: int | None = ...,
+    ) -> Columns: ...
+
+    @overload
+    def sample(
+        self,
+        count: int = ...,
+        *,
+        seed: int = ...,
+        distance: Distances | None = ...,
+        balance: bool = ...,
+        sources: NodeSet | None = ...,
+        targets: NodeSet | None = ...,
+        split: Mapping[str, float],
+        split_by: Literal["pair", "target"] = ...,
+        threads: int | None = ...,
+    ) -> dict[str, Columns]: ...
+
+    def sample(
+        self,
+        count: int = 1000,
+        *,
+        seed: int = 0,
+        distance: Distances | None = None,
+        balance: bool = False,
+        sources: NodeSet | None = None,
+        targets: NodeSet | None = None,
+        split: Mapping[str, float] | None = None,
+        split_by: Literal["pair", "target"] = "pair",
+        threads: int | None = None,
+    ) -> Columns | dict[str, Columns]:
+        """Draw distinct reachable pairs with their answers, as `hideseek sample` does.
+
+        The columns are `n` and `k`, or for a graph `source` and `target`, then `distance` and
+        `ways`. `distance` is one distance, a range, or a pair `(least, most)`, and `balance` gives
+        each distance as many rows. A `split` such as `{"train": 0.9, "test": 0.1}` returns the
+        columns of each part under its name.
+
+        >>> rows = table.sample(6, seed=1, distance=range(1, 4), balance=True)
+        >>> list(rows), sorted(rows["distance"].tolist())
+        (['n', 'k', 'distance', 'ways'], [1, 1, 2, 2, 3, 3])
+        """
+        shares = None if split is None else ",".join(f"{key}={it}" for key, it in split.items())
+        bounds = None if distance is None else distance_bounds(distance)
+        drawn = _native.sample(
+            self._part(sources, targets), count, seed, bounds, balance, shares, split_by, threads
+        )
+        parts = [self._rows(n, k, threads) for n, k in drawn]
+        return parts[0] if split is None else dict(zip(split, parts, strict=True))
+
+    def info(self) -> dict[str, Any]:
+        """What `hideseek info --json` prints. It reads the whole table.
+
+        >>> table.info()["pairs"]
+        1002001
+        """
+        return dict(json.loads(_native.info(self)))
+
+    def _part(self, sources: NodeSet | None, targets: NodeSet | None) -> _native.Table:
+        return self._select(
+            node_set("sources", sources, self.is_graph), node_set("targets", targets, self.is_graph)
+        )
+
+    def _nodes(self, names: Nodes, as_target: bool, threads: int | None) -> NDArray[np.uint32]:
+        given = column("targets" if as_target else "sources", names)
+        nodes = np.empty(given[1].shape, np.uint32)
+        self._find(given, as_target, nodes, threads)
+        return nodes
+
+    def _named(self, nodes: NDArray[np.uint32]) -> NDArray[Any]:
+        names = self._names(nodes)
+        return np.array(names, dtype=object) if isinstance(names, list) else names
+
+    def _answers(
+        self, n: NDArray[np.uint32], k: NDArray[np.uint32], threads: int | None
+    ) -> Answers:
+        distance, ways = np.empty(n.shape, np.uint64), np.empty(n.shape, np.uint64)
+        self._look_up((n, k), distance, ways, threads)
+        return Answers(
+            distance.view(np.float64 if self.decimals else np.int64),
+            signed_if_fit(ways) if self.has_counts else None,
+        )
+
+    def _rows(self, n: NDArray[np.uint32], k: NDArray[np.uint32], threads: int | None) -> Columns:
+        source, target = ("source", "target") if self.is_graph else ("n", "k")
+        distance, ways = self._answers(n, k, threads)
+        rows = {source: self._named(n), target: self._named(k), "distance": distance}
+        return rows if ways is None else rows | {"ways": ways}
+
+
+def signed_if_fit(counts: NDArray[np.uint64]) -> NDArray[Any]:
+    """NumPy turns a sum of unsigned and signed integers into floats, so signed ones are safer."""
+    return counts.view(np.int64) if counts.max(initial=0) <= INT64_MAX else counts
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array

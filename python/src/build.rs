@@ -1,0 +1,136 @@
+//! Graphs in, and tables built.
+
+#![allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
+
+use std::path::PathBuf;
+
+use hideseek::{Build, Cost, DEFAULT_MAX, Edges, Error, Generator, Import, Input, Progress, Rules};
+use numpy::PyReadonlyArray1;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::error::{Result, choose};
+use crate::names::{BETWEEN_SIGNALS, Column, Names, Set};
+use crate::watch::{watch, watch_or_leave};
+
+const READING: &str = "reading the graph";
+
+#[pyclass(frozen, module = "hideseek._native")]
+pub struct Network(hideseek::Network);
+
+#[pyfunction]
+pub fn read_graph(
+    py: Python,
+    path: PathBuf,
+    directed: Option<bool>,
+    cost: Option<String>,
+    unweighted: bool,
+    decimals: Option<u8>,
+    nodes: Option<Set>,
+    columns: Option<[String; 2]>,
+    header: Option<bool>,
+) -> Result<Network> {
+    let nodes = nodes.map(Set::listed).transpose()?;
+    let import = Import { directed, cost, unweighted, decimals, nodes, columns, header };
+    watch_or_leave(py, READING, move || import.read(Input::open(path)?)).map(Network)
+}
+
+#[pyfunction]
+pub fn generate(py: Python, kind: &str, seed: u64) -> Result<Network> {
+    let generator: Generator = kind.parse()?;
+    watch_or_leave(py, "generating the graph", move || generator.generate(seed)).map(Network)
+}
+
+#[derive(FromPyObject)]
+pub enum Costs<'py> {
+    Whole(PyReadonlyArray1<'py, i64>),
+    Float(PyReadonlyArray1<'py, f64>),
+    Text(Vec<String>),
+}
+
+#[pyfunction]
+pub fn connect(
+    py: Python,
+    sources: Column,
+    targets: Column,
+    costs: Option<Costs>,
+    nodes: Option<Set>,
+    directed: Option<bool>,
+    decimals: Option<u8>,
+) -> Result<Network> {
+    let ends = [sources.names()?, targets.names()?];
+    let edges = nodes.map(Set::listed).transpose()?.map_or_else(Edges::default, Edges::among);
+    let edges = match &costs {
+        None => collect(py, edges, &ends, None::<&[i64]>, |&cost| cost.into()),
+        Some(Costs::Whole(costs)) => {
+            collect(py, edges, &ends, Some(costs.as_slice().map_err(PyErr::from)?), |&it| it.into())
+        }
+        Some(Costs::Float(costs)) => {
+            collect(py, edges, &ends, Some(costs.as_slice().map_err(PyErr::from)?), |&it| it.into())
+        }
+        Some(Costs::Text(costs)) => collect(py, edges, &ends, Some(costs), |it| Cost::Text(it)),
+    }?;
+    watch_or_leave(py, READING, move || edges.into_network(directed, decimals)).map(Network)
+}
+
+fn collect<T: Sync>(
+    py: Python,
+    mut edges: Edges,
+    [sources, targets]: &[Names; 2],
+    costs: Option<&[T]>,
+    cost: fn(&T) -> Cost,
+) -> Result<Edges> {
+    let lens = [sources.len(), targets.len()].into_iter().chain(costs.map(<[T]>::len));
+    if lens.clone().any(|len| len != sources.len()) {
+        let message = format!("the graph's arrays differ in length: {:?}", Vec::from_iter(lens));
+        return Err(PyValueError::new_err(message).into());
+    }
+    let push_all = |progress: &dyn Progress| {
+        for (index, (from, to)) in sources.iter().zip(targets.iter()).enumerate() {
+            if index % BETWEEN_SIGNALS == 0 && progress.is_cancelled() {
+                return Err(Error::Cancelled);
+            }
+            match costs {
+                Some(costs) => edges.push_with_cost(from, to, cost(&costs[index]))?,
+                None => edges.push(from, to)?,
+            }
+        }
+        Ok(edges)
+    };
+    Ok(watch(py, READING, push_all)??)
+}
+
+#[pyfunction]
+pub fn build(
+    py: Python,
+    path: PathBuf,
+    max: Option<u32>,
+    moves: Option<&str>,
+    ceiling: Option<u32>,
+    graph: Option<&Network>,
+    sources: Option<Set>,
+    targets: Option<Set>,
+    counts: bool,
+    kernel: &str,
+    threads: Option<usize>,
+    simd: Option<&str>,
+    size_limit: Option<u64>,
+    force: bool,
+) -> Result<()> {
+    let build = Build {
+        max: max.unwrap_or(DEFAULT_MAX.min(ceiling.unwrap_or(u32::MAX))),
+        rules: Rules { moves: moves.map(str::parse).transpose()?.unwrap_or_default(), ceiling },
+        graph: graph.map(|graph| graph.0.clone()),
+        sources: Set::chosen(sources, graph.is_some())?,
+        targets: Set::chosen(targets, graph.is_some())?,
+        counts,
+        kernel: choose("kernel", kernel)?,
+        threads,
+        simd: simd.map(|name| choose("simd", name)).transpose()?,
+        size_limit: size_limit.unwrap_or(hideseek::DEFAULT_SIZE_LIMIT),
+        force,
+    };
+    let plan = watch_or_leave(py, "planning", move || build.plan(path))?;
+    watch(py, "searching", |progress| plan.run(progress))??;
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! The library's errors as Python's usual ones, with settings spelled as keywords.
+
+use std::io;
+
+use hideseek::{Choice, Error, Limit, Setting};
+use pyo3::exceptions::{
+    PyFileExistsError, PyFileNotFoundError, PyKeyError, PyMemoryError, PyOSError, PyOverflowError,
+    PyRuntimeError, PyValueError,
+};
+use pyo3::prelude::*;
+
+pub type Result<T> = std::result::Result<T, Raised>;
+
+/// An exception that `?` makes from the errors of both sides.
+pub struct Raised(PyErr);
+
+impl From<Error> for Raised {
+    fn from(error: Error) -> Self {
+        Self::at("", &error)
+    }
+}
+
+impl From<PyErr> for Raised {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Raised> for PyErr {
+    fn from(Raised(error): Raised) -> Self {
+        error
+    }
+}
+
+impl Raised {
+    /// The exception for `error`, with `place` before its message.
+    pub fn at(place: &str, error: &Error) -> Self {
+        let message = format!("{place}{}", error.worded(keyword));
+        Self(match error {
+            Error::UnknownNode { .. } | Error::NotStored { .. } | Error::BeyondTable { .. } => {
+                PyKeyError::new_err(message)
+            }
+            Error::Io { source, .. } => match source.raw_os_error().filter(|_| cfg!(unix)) {
+                // Python picks the subclass by the number.
+                Some(errno) => PyOSError::new_err((errno, message)),
+                None => io::Error::new(source.kind(), message).into(),
+            },
+            Error::MissingTable { .. } => PyFileNotFoundError::new_err(message),
+            Error::WouldReplace { .. } => PyFileExistsError::new_err(message),
+            Error::TooLarge { limit: Limit::Memory(_), .. } => PyMemoryError::new_err(message),
+            Error::TooLarge { limit: Limit::Disk(_), .. } | Error::Changed { .. } => {
+                PyOSError::new_err(message)
+            }
+            Error::TooManyWays { .. } | Error::CostsTooLarge { .. } => {
+                PyOverflowError::new_err(message)
+            }
+            Error::NoThreads(_) | Error::WrongKernel { .. } => PyRuntimeError::new_err(message),
+            _ => PyValueError::new_err(message),
+        })
+    }
+}
+
+fn keyword(setting: &Setting) -> String {
+    let literal = |value: &str| match value.parse::<u64>() {
+        Ok(_) => value.to_owned(),
+        Err(_) => format!("{value:?}"),
+    };
+    match setting {
+        Setting::Named("table") => "path=".to_owned(),
+        Setting::Named(name) => format!("{name}="),
+        Setting::On(name) => format!("{name}=True"),
+        Setting::Off(name) => format!("{name}=False"),
+        Setting::To("fields", value) => format!("field={}", literal(value)),
+        Setting::To("columns", both) => {
+            format!("columns=({})", both.split(',').map(literal).collect::<Vec<_>>().join(", "))
+        }
+        Setting::To(name, value) => format!("{name}={}", literal(value)),
+        Setting::Job("build") => "hideseek.build()".to_owned(),
+        Setting::Job(name) => format!("the command `hideseek {name}`"),
+    }
+}
+
+/// The value that the argument `keyword` names.
+pub fn choose<T: Choice>(keyword: &str, name: &str) -> PyResult<T> {
+    T::named(name).ok_or_else(|| {
+        let known: Vec<_> = T::ALL.iter().map(|(name, _)| name).collect();
+        PyValueError::new_err(format!("{keyword} must be one of {known:?}, not {name:?}"))
+    })
+}

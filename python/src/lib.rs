@@ -1,0 +1,24 @@
+//! The native part of the Python package. It converts values and waits; `hideseek/` words the rest.
+
+mod build;
+mod error;
+mod names;
+mod questions;
+mod routes;
+mod table;
+mod watch;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::build::{Network, build, connect, generate, read_graph};
+    #[pymodule_export]
+    use crate::questions::{info, sample};
+    #[pymodule_export]
+    use crate::routes::{Routes, grade, moves, route};
+    #[pymodule_export]
+    use crate::table::Table;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,165 @@
+//! Python's values as the names of nodes, and back. Nothing wraps or is rounded.
+
+use std::path::PathBuf;
+
+use hideseek::{Input, Name, NodeList, NodeSet};
+use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyInt, PyString};
+use pyo3::{Borrowed, IntoPyObjectExt};
+
+use crate::error::Result;
+
+/// From here on, a float may be a rounded integer.
+const EXACT_FLOATS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+/// A loop that holds the interpreter looks for Ctrl-C after so many elements.
+pub const BETWEEN_SIGNALS: usize = 1 << 12;
+
+/// The name that `value` is. `place` says where it stands.
+#[inline]
+pub fn name<'a>(value: &'a Bound<PyAny>, place: impl Fn() -> String) -> PyResult<Name<'a>> {
+    if value.is_exact_instance_of::<PyInt>() {
+        // An integer beyond 64 bits is text, as it is in a file.
+        return value.extract().map(Name::Integer).or_else(|_| Ok(value.to_string().into()));
+    } else if let Ok(text) = value.cast::<PyString>() {
+        return text.to_str().map(Name::from);
+    }
+    let refused = |why: &str| format!("{}: {value:?} {why}", place());
+    let Some(float) = value.extract::<f64>().ok().filter(|_| value.extract::<bool>().is_err())
+    else {
+        return Err(PyTypeError::new_err(refused("is neither an integer nor a string")));
+    };
+    if let Ok(integer) = value.extract::<i128>() {
+        Ok(integer.try_into().map_or_else(|_| integer.to_string().into(), Name::Integer))
+    } else if float.fract() != 0.0 || !value.eq(float)? {
+        Err(PyValueError::new_err(refused("is not a whole number")))
+    } else if float.abs() >= EXACT_FLOATS {
+        Err(PyValueError::new_err(refused("is too large for a float to hold exactly")))
+    } else {
+        Ok(Name::Integer(float as i64))
+    }
+}
+
+pub fn object(py: Python, name: Name) -> PyResult<Py<PyAny>> {
+    match name {
+        Name::Integer(value) => value.into_py_any(py),
+        Name::Text(text) => text.into_py_any(py),
+    }
+}
+
+/// An argument's keyword and its array, as `_columns.column` makes them.
+pub struct Column<'py> {
+    keyword: String,
+    values: Values<'py>,
+}
+
+enum Values<'py> {
+    Integers(PyReadonlyArrayDyn<'py, i64>),
+    Objects(PyReadonlyArrayDyn<'py, Py<PyAny>>),
+}
+
+/// The names of a [`Column`], which any thread may read.
+pub enum Names<'a> {
+    Integers(&'a [i64]),
+    Any(Vec<Name<'static>>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for Column<'py> {
+    type Error = PyErr;
+
+    fn extract(pair: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let (keyword, array): (_, Bound<PyAny>) = pair.extract()?;
+        let values = match array.extract() {
+            Ok(integers) => Values::Integers(integers),
+            Err(_) => Values::Objects(array.extract()?),
+        };
+        Ok(Self { keyword, values })
+    }
+}
+
+impl Column<'_> {
+    pub fn shape(&self) -> &[usize] {
+        match &self.values {
+            Values::Integers(array) => array.shape(),
+            Values::Objects(array) => array.shape(),
+        }
+    }
+
+    /// An element as Python indexes it, such as `sources[2, 0]`.
+    pub fn place(&self, index: usize) -> String {
+        let shape = self.shape();
+        let along = |axis: usize| index / shape[axis + 1..].iter().product::<usize>() % shape[axis];
+        let indexes: Vec<_> = (0..shape.len()).map(|axis| along(axis).to_string()).collect();
+        match indexes[..] {
+            [] => self.keyword.clone(),
+            _ => format!("{}[{}]", self.keyword, indexes.join(", ")),
+        }
+    }
+
+    pub fn names(&self) -> PyResult<Names<'_>> {
+        let array = match &self.values {
+            Values::Integers(array) => return Ok(Names::Integers(array.as_slice()?)),
+            Values::Objects(array) => array,
+        };
+        let convert = |(index, value): (usize, &Py<PyAny>)| {
+            if index % BETWEEN_SIGNALS == 0 {
+                array.py().check_signals()?;
+            }
+            name(value.bind(array.py()), || self.place(index)).map(Name::into_owned)
+        };
+        array.as_slice()?.iter().enumerate().map(convert).collect::<PyResult<_>>().map(Names::Any)
+    }
+}
+
+impl Names<'_> {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Integers(names) => names.len(),
+            Self::Any(names) => names.len(),
+        }
+    }
+
+    #[inline]
+    pub fn at(&self, index: usize) -> Name<'_> {
+        match self {
+            Self::Integers(names) => Name::Integer(names[index]),
+            Self::Any(names) => match &names[index] {
+                Name::Integer(value) => Name::Integer(*value),
+                Name::Text(text) => Name::from(&**text),
+            },
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Name<'_>> {
+        (0..self.len()).map(|index| self.at(index))
+    }
+}
+
+/// Some nodes, as `_columns.node_set` passes them.
+#[derive(FromPyObject)]
+pub enum Set<'py> {
+    Range(i64, i64),
+    List(Column<'py>),
+    File(PathBuf),
+}
+
+impl Set<'_> {
+    pub fn chosen(set: Option<Self>, is_graph: bool) -> Result<NodeSet> {
+        Ok(match set {
+            None => NodeSet::All,
+            Some(Self::Range(first, last)) => NodeSet::Range(first..=last),
+            Some(Self::List(column)) => NodeSet::of(column.names()?.iter()),
+            Some(Self::File(path)) if is_graph => NodeSet::read(Input::open(path)?)?,
+            Some(Self::File(path)) => NodeSet::read_positions(Input::open(path)?)?,
+        })
+    }
+
+    pub fn listed(self) -> Result<NodeList> {
+        Ok(match self {
+            Self::Range(first, last) => NodeList::of(first..=last)?,
+            Self::List(column) => NodeList::of(column.names()?.iter())?,
+            Self::File(path) => NodeList::read(Input::open(path)?)?,
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! The routes of one pair: given, listed and graded.
+
+use hideseek::{Attempt, Choice, Name, Verdict};
+use pyo3::prelude::*;
+
+use crate::error::Result;
+use crate::names::name;
+use crate::table::{Object, Table};
+use crate::watch::watch_or_leave;
+
+#[pyfunction]
+pub fn route(
+    table: &Table,
+    py: Python,
+    source: &Bound<PyAny>,
+    target: &Bound<PyAny>,
+) -> Result<Object> {
+    let (n, k) = table.pair(source, target)?;
+    let route: Vec<_> = py.detach(|| table.0.steady(|| table.0.route(n, k)?.collect()))?;
+    table.list(py, &route)
+}
+
+#[pyfunction]
+pub fn moves(table: &Table, source: &Bound<PyAny>, target: &Bound<PyAny>) -> Result<Vec<String>> {
+    let (n, k) = table.pair(source, target)?;
+    Ok(source.py().detach(|| table.0.steady(|| table.0.moves(n, k)))?)
+}
+
+/// Yields each route as its nodes and its moves.
+#[pyclass(module = "hideseek._native")]
+pub struct Routes {
+    table: Table,
+    ways: hideseek::Routes,
+}
+
+#[pymethods]
+impl Routes {
+    #[new]
+    fn new(table: &Table, source: &Bound<PyAny>, target: &Bound<PyAny>) -> Result<Self> {
+        let ((n, k), searched) = (table.pair(source, target)?, table.0.clone());
+        let ways = watch_or_leave(source.py(), "searching", move || searched.routes(n, k))?;
+        Ok(Self { table: Table(table.0.clone()), ways })
+    }
+
+    fn __iter__(this: PyRef<Self>) -> PyRef<Self> {
+        this
+    }
+
+    fn __next__(&mut self, py: Python) -> Result<Option<(Object, Vec<String>)>> {
+        self.ways.next().map(|way| Ok((self.table.list(py, &way.nodes)?, way.moves))).transpose()
+    }
+}
+
+/// A route as a user gives it.
+#[derive(FromPyObject)]
+pub enum Given<'py> {
+    Text(String),
+    Steps(Vec<Bound<'py, PyAny>>),
+}
+
+#[pyfunction]
+pub fn grade(
+    table: &Table,
+    source: &Bound<PyAny>,
+    target: &Bound<PyAny>,
+    given: Given,
+    has_moves: bool,
+) -> Result<(&'static str, Option<Object>, Option<Object>, Option<u64>)> {
+    let (py, (n, k)) = (source.py(), table.pair(source, target)?);
+    let judge = |attempt| table.0.steady(|| table.0.grade(n, k, attempt));
+    let (moves, names): (Option<Vec<&str>>, Option<Vec<Name>>);
+    let attempt = match &given {
+        Given::Text(text) if has_moves => Some(Attempt::TextOfMoves(text)),
+        Given::Text(text) => Some(Attempt::Text(text)),
+        Given::Steps(steps) if has_moves => {
+            moves = steps.iter().map(|step| step.extract().ok()).collect();
+            moves.as_deref().map(Attempt::Moves)
+        }
+        Given::Steps(steps) => {
+            names = steps.iter().map(|step| name(step, String::new).ok()).collect();
+            names.as_deref().map(Attempt::Names)
+        }
+    };
+    let Some(grade) = attempt.map(judge).transpose()? else {
+        let distance = table.number(py, table.0.get(n, k)?.distance())?;
+        return Ok((Verdict::Unreadable.name(), None, distance, None));
+    };
+    let (cost, distance) = (table.number(py, grade.cost)?, table.number(py, grade.distance)?);
+    Ok((grade.verdict.name(), cost, distance, grade.step))
+}

@@ -1,0 +1,193 @@
+//! An open table. Python's `Table` extends it, and inherits `get`.
+
+use std::path::PathBuf;
+
+use hideseek::{Arrays, Decimal, Element, Error, Name, Progress};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyList, PyTuple};
+
+use crate::error::{Raised, Result, choose};
+use crate::names::{Column, Set, name, object};
+use crate::watch::watch;
+
+pub type Object = Py<PyAny>;
+pub type Indexes<'py> = Bound<'py, PyArray1<u32>>;
+
+#[pyclass(frozen, subclass, module = "hideseek._native")]
+pub struct Table(pub hideseek::Table);
+
+#[pymethods]
+impl Table {
+    #[new]
+    fn new(path: PathBuf) -> Result<Self> {
+        // The path must find the table again in another process, or after a `chdir`.
+        Ok(Self(hideseek::Table::open(std::path::absolute(path).map_err(PyErr::from)?)?))
+    }
+
+    /// The absolute path of the file.
+    #[getter]
+    fn path(&self) -> PathBuf {
+        self.0.path().to_owned()
+    }
+
+    /// Whether the table is for a graph, and not for the number line.
+    #[getter]
+    fn is_graph(&self) -> bool {
+        self.0.is_graph()
+    }
+
+    /// Whether the table holds ways as well as distances.
+    #[getter]
+    fn has_counts(&self) -> bool {
+        self.0.has_counts()
+    }
+
+    /// The decimal places of the costs. If there are any, distances are floats.
+    #[getter]
+    fn decimals(&self) -> u8 {
+        self.0.decimals()
+    }
+
+    /// The distance and the ways of one pair, in O(1).
+    ///
+    /// >>> table.get(5, 17)
+    /// Answer(distance=4, ways=2)
+    fn get(&self, source: &Bound<PyAny>, target: &Bound<PyAny>) -> Result<Object> {
+        // A named tuple's own constructor is Python code, which takes longer than the lookup.
+        static MAKERS: PyOnceLock<[Object; 2]> = PyOnceLock::new();
+        let py = source.py();
+        let [new, class] = MAKERS.get_or_try_init(py, || {
+            let class = py.import("hideseek")?.getattr("Answer")?;
+            PyResult::Ok([py.get_type::<PyTuple>().getattr("__new__")?.unbind(), class.unbind()])
+        })?;
+        let (n, k) = self.pair(source, target)?;
+        let answer = self.0.get(n, k)?;
+        let distance = self.number(py, answer.distance())?;
+        let ways = answer.ways().filter(|_| self.0.has_counts());
+        Ok(new.call1(py, (class, (distance, ways)))?)
+    }
+
+    fn _select(&self, sources: Option<Set>, targets: Option<Set>) -> Result<Self> {
+        let chosen = |set| Set::chosen(set, self.0.is_graph());
+        Ok(Self(self.0.select(&chosen(sources)?, &chosen(targets)?)?))
+    }
+
+    fn _side<'py>(&self, py: Python<'py>, as_target: bool) -> Result<Indexes<'py>> {
+        let nodes =
+            self.0.steady(|| if as_target { self.0.targets() } else { self.0.sources() })?;
+        Ok(PyArray1::from_iter(py, nodes.iter()))
+    }
+
+    /// The names of `nodes`: an array of integers, or a list of strings.
+    fn _names(&self, py: Python, nodes: PyReadonlyArrayDyn<u32>) -> Result<Object> {
+        let nodes = nodes.as_slice().map_err(PyErr::from)?;
+        let names = nodes.iter().map(|&node| self.0.name(node));
+        if self.0.has_text_names() {
+            return self.list(py, nodes);
+        }
+        let integers = names.map(|name| Ok(name?.as_integer().unwrap_or_default()));
+        let integers: Vec<_> = py.detach(|| self.0.steady(|| integers.collect()))?;
+        Ok(integers.into_pyarray(py).into_any().unbind())
+    }
+
+    fn _find(
+        &self,
+        py: Python,
+        column: Column,
+        as_target: bool,
+        mut nodes: PyReadwriteArrayDyn<u32>,
+        threads: Option<usize>,
+    ) -> Result<()> {
+        let (names, nodes) = (column.names()?, nodes.as_slice_mut().map_err(PyErr::from)?);
+        let found = self.fill(py, names.len(), threads, |arrays| {
+            arrays.find(|index| names.at(index), as_target, nodes)
+        })?;
+        found.map_err(|error| match error {
+            Error::AtElement { index, cause } => Raised::at(&(column.place(index) + ": "), &cause),
+            error => error.into(),
+        })
+    }
+
+    #[staticmethod]
+    fn _admit(pairs: u64) -> Result<()> {
+        Ok(Arrays::admit(pairs)?)
+    }
+
+    fn _look_up(
+        &self,
+        py: Python,
+        pairs: [PyReadonlyArrayDyn<u32>; 2],
+        mut distances: PyReadwriteArrayDyn<u64>,
+        mut ways: PyReadwriteArrayDyn<u64>,
+        threads: Option<usize>,
+    ) -> PyResult<()> {
+        let pairs = [pairs[0].as_slice()?, pairs[1].as_slice()?];
+        let (distances, ways) = (distances.as_slice_mut()?, ways.as_slice_mut()?);
+        self.fill(py, ways.len(), threads, |arrays| arrays.look_up(pairs, distances, ways))?
+            .map_err(|error| Raised::from(error).into())
+    }
+
+    fn _matrix(&self, py: Python, field: &str, threads: Option<usize>) -> Result<Object> {
+        let (table, field) = (&self.0, choose("field", field)?);
+        let plan = |progress: &dyn Progress| Arrays { table, threads, progress }.matrix(field);
+        let plan = watch(py, "reading", plan)??;
+        let dtype = match plan.element() {
+            Element::I32 => "int32",
+            Element::I64 => "int64",
+            Element::U64 => "uint64",
+            Element::F64 => "float64",
+        };
+        let matrix = py.import("numpy")?.call_method1("empty", (plan.shape(), dtype))?;
+        let words = matrix.call_method1("view", ("uint32",))?;
+        let mut words = words.cast::<numpy::PyArray2<u32>>().map_err(PyErr::from)?.readwrite();
+        let words = words.as_slice_mut().map_err(PyErr::from)?;
+        watch(py, "filling", |progress| plan.fill(words, progress))??;
+        Ok(matrix.unbind())
+    }
+}
+
+impl Table {
+    /// The nodes of two names. It looks at the file first, since reading a part that has been cut
+    /// off would end the process.
+    #[inline]
+    pub fn pair(&self, source: &Bound<PyAny>, target: &Bound<PyAny>) -> Result<(u32, u32)> {
+        let (n, k) = (name(source, || "source".into())?, name(target, || "target".into())?);
+        self.0.require_unchanged()?;
+        Ok((self.0.node(n)?, self.0.node(k)?))
+    }
+
+    /// A distance as an int, or as a float if the costs have decimals.
+    pub fn number(&self, py: Python, units: Option<impl Into<u128>>) -> PyResult<Option<Object>> {
+        let number = |distance: Decimal| match (distance.places, u64::try_from(distance.units)) {
+            (0, Ok(units)) => units.into_py_any(py),
+            (0, Err(_)) => distance.units.into_py_any(py),
+            _ => f64::from(distance).into_py_any(py),
+        };
+        units.map(|units| number(self.0.decimal(units))).transpose()
+    }
+
+    pub fn list(&self, py: Python, nodes: &[u32]) -> Result<Object> {
+        // A route on the number line may pass above the table.
+        let name =
+            |&node: &u32| if self.0.is_graph() { self.0.name(node) } else { Ok(node.into()) };
+        let owned = nodes.iter().map(|node| name(node).map(Name::into_owned));
+        let names: Vec<_> = self.0.steady(|| owned.collect())?;
+        let objects: PyResult<Vec<_>> = names.into_iter().map(|name| object(py, name)).collect();
+        Ok(PyList::new(py, objects?)?.into_any().unbind())
+    }
+
+    /// Runs a job on `len` elements. A short one stays on this thread.
+    fn fill<T: Send>(
+        &self,
+        py: Python,
+        len: usize,
+        threads: Option<usize>,
+        job: impl FnOnce(Arrays) -> T + Send,
+    ) -> PyResult<T> {
+        let job = |progress: &dyn Progress| job(Arrays { table: &self.0, threads, progress });
+        if len <= Arrays::TASK { Ok(py.detach(|| job(&()))) } else { watch(py, "looking up", job) }
+    }
+}

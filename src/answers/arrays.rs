@@ -1,0 +1,176 @@
+//! Answers into the caller's own arrays: columns of pairs, and matrices.
+
+use rayon::prelude::*;
+
+use super::Matrix;
+use crate::table::Window;
+use crate::{
+    Cell, Element, Error, Field, Limit, Name, Progress, Region, Remedy, Result, Setting, Table,
+    on_threads,
+};
+
+/// The pairs that are put side by side for one call of the table.
+const PAIRS_AT_ONCE: usize = 1 << 10;
+/// The most cells of a matrix in one task. Each task reads every tile that its rows cross.
+const MATRIX_CELLS: usize = 1 << 24;
+
+/// Fills arrays that the caller owns, with the values that an `.npy` file would hold.
+///
+/// ```
+/// # let table = hideseek::Table::open("data/golden/runs.table")?;
+/// let arrays = hideseek::Arrays { table: &table, threads: None, progress: &() };
+/// let (mut distances, mut ways) = ([0; 2], [0; 2]);
+/// arrays.look_up([&[5, 1], &[17, 2]], &mut distances, &mut ways)?;
+/// assert_eq!((distances, ways), ([4, 1], [2, 2]));
+/// # Ok::<(), hideseek::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Arrays<'a, 'p> {
+    /// The table that answers.
+    pub table: &'a Table,
+    /// The number of threads, or `None` for one on each core.
+    pub threads: Option<usize>,
+    /// Watches each call.
+    pub progress: &'p dyn Progress,
+}
+
+/// A matrix that fits in memory, and has yet to be filled. See [`Arrays::matrix`].
+pub struct MatrixPlan<'a> {
+    threads: Option<usize>,
+    window: Window<'a>,
+    matrix: Matrix,
+}
+
+impl<'a> Arrays<'a, '_> {
+    /// The elements in one task. A column that is no longer starts no thread.
+    pub const TASK: usize = 1 << 15;
+
+    /// Refuses a lookup whose four columns would not fit in memory.
+    pub fn admit(pairs: u64) -> Result<()> {
+        let remedy = |_| Remedy::new("look up fewer pairs at a time", []);
+        Limit::of_memory().admit("the lookup", pairs.saturating_mul(4 + 4 + 8 + 8), remedy)
+    }
+
+    /// Sets each of `nodes` to the stored source, or else target, that has the `name` of its index.
+    /// The first that there is not gives [`Error::AtElement`].
+    pub fn find<'n>(
+        &self,
+        name: impl Fn(usize) -> Name<'n> + Sync,
+        as_target: bool,
+        nodes: &mut [u32],
+    ) -> Result<()> {
+        let (table, names) = (self.table, self.table.names());
+        let is_full = table.stored_lens()[usize::from(as_target)] == table.nodes();
+        let refusal = |index, node: Option<u32>| {
+            let cause = match node.map(|node| table.name(node).map(Name::into_owned)) {
+                None => table.unknown(&name(index)),
+                Some(Ok(node)) => {
+                    let side = if as_target { "targets" } else { "sources" };
+                    Error::NotStored { node, side, path: table.path().to_owned() }
+                }
+                Some(Err(damage)) => return damage,
+            };
+            Error::AtElement { index, cause: Box::new(cause) }
+        };
+        self.each(nodes.chunks_mut(Self::TASK).enumerate(), |(task, nodes)| {
+            for (index, place) in (task * Self::TASK..).zip(nodes) {
+                *place = match names.find(&name(index))? {
+                    Some(node) if is_full || table.is_stored(node, as_target)? => node,
+                    node => return Err(refusal(index, node)),
+                };
+            }
+            Ok(())
+        })
+    }
+
+    /// Answers the pairs that two columns of nodes make. All four columns must be equally long.
+    /// Each distance is the bits of an `i64`, or of an `f64` if the table has decimals.
+    pub fn look_up(
+        &self,
+        [sources, targets]: [&[u32]; 2],
+        distances: &mut [u64],
+        ways: &mut [u64],
+    ) -> Result<()> {
+        if [targets.len(), distances.len(), ways.len()] != [sources.len(); 3] {
+            return Err(Error::invalid("the columns differ in length"));
+        }
+        let (table, has_decimals) = (self.table, self.table.decimals() > 0);
+        let distance = |cell: Cell| match has_decimals {
+            true => Matrix::float(table, cell).to_bits(),
+            false => Matrix::whole(cell),
+        };
+        let asked = sources.chunks(Self::TASK).zip(targets.chunks(Self::TASK));
+        let answers = distances.chunks_mut(Self::TASK).zip(ways.chunks_mut(Self::TASK));
+        self.each(asked.zip(answers), |((sources, targets), (distances, ways))| {
+            let (mut places, mut pairs) = (distances.iter_mut().zip(ways), Vec::new());
+            for (n, k) in sources.chunks(PAIRS_AT_ONCE).zip(targets.chunks(PAIRS_AT_ONCE)) {
+                pairs.clear();
+                pairs.extend(n.iter().copied().zip(k.iter().copied()));
+                table.for_each_batch(&pairs, |_, cells| {
+                    for (&cell, place) in cells.iter().zip(&mut places) {
+                        (*place.0, *place.1) = (distance(cell), cell.ways);
+                    }
+                })?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.
+    pub fn matrix(self, field: Field) -> Result<MatrixPlan<'a>> {
+        let (table, field) = (self.table, Matrix::field(&[field])?);
+        let window = table.steady(|| table.window(&Region::default()))?;
+        let admit = |cell_bytes| {
+            let sides = ["sources", "targets"].map(Setting::Named);
+            let remedy = |_| Remedy::new("narrow it with {} and {}", sides);
+            Limit::of_memory().admit("the matrix", window.pairs() * cell_bytes, remedy)
+        };
+        // Choosing the type reads every pair, so a hopeless matrix is refused first.
+        admit(Matrix::LEAST_CELL_BYTES)?;
+        let choose = || table.steady(|| Matrix::new(&window, field, self.progress));
+        let matrix = on_threads(self.threads, choose)?;
+        admit(matrix.cell_bytes())?;
+        Ok(MatrixPlan { threads: self.threads, window, matrix })
+    }
+
+    /// Runs `work` on every task. The error is that of the first task to have one.
+    fn each<T: Send>(
+        &self,
+        tasks: impl Iterator<Item = T>,
+        work: impl Fn(T) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let mut tasks: Vec<T> = tasks.collect();
+        self.progress.start(tasks.len() as u64);
+        let run = |task| self.progress.step(1).and_then(|()| self.table.steady(|| work(task)));
+        if tasks.len() < 2 {
+            return tasks.pop().map_or(Ok(()), run);
+        }
+        on_threads(self.threads, || {
+            tasks.into_par_iter().find_map_first(|task| run(task).err()).map_or(Ok(()), Err)
+        })
+    }
+}
+
+impl MatrixPlan<'_> {
+    /// The numbers of rows and of columns.
+    pub fn shape(&self) -> [usize; 2] {
+        [self.window.sources.len(), self.window.targets.len()]
+    }
+
+    /// The type of the cells.
+    pub fn element(&self) -> Element {
+        self.matrix.element
+    }
+
+    /// Writes the cells row by row, in the machine's byte order. Wide ones take two words each.
+    pub fn fill(&self, mut words: &mut [u32], progress: &dyn Progress) -> Result<()> {
+        if words.len() != self.matrix.words(&self.window) {
+            return Err(Error::invalid("the array has another size than the matrix"));
+        }
+        let cells = (self.window.pairs() as usize / 4).clamp(MATRIX_CELLS / 16, MATRIX_CELLS);
+        let tasks = (self.window.parts(cells))
+            .map_while(|part| Some((words.split_off_mut(..self.matrix.words(&part))?, part)));
+        let arrays = Arrays { table: self.window.table, threads: self.threads, progress };
+        arrays.each(tasks, |(words, part)| self.matrix.fill(&part, words))
+    }
+}

@@ -9,7 +9,21 @@ from typing_extensions import disjoint_base
 from hideseek._columns import Column, NativeSet, Node
 from hideseek._table import Answer
 
-__all__ = ["VERSION", "Network", "Routes", "Table", "build", "connect", "generate", "grade", "info", "moves", "read_graph", "route", "sample"]
+__all__ = [
+    "VERSION",
+    "Network",
+    "Routes",
+    "Table",
+    "build",
+    "connect",
+    "generate",
+    "grade",
+    "info",
+    "moves",
+    "read_graph",
+    "route",
+    "sample",
+]
 
 _Indexes: TypeAlias = NDArray[np.uint32]
 
@@ -69,7 +83,6 @@ def sample(
     threads: int | None,
 ) -> list[tuple[_Indexes, _Indexes]]: ...
 def info(table: Table) -> str: ...
-
 def read_graph(
     path: str | os.PathLike[str],
     directed: bool | None,

@@ -1,0 +1,102 @@
+#!/usr/bin/env python3
+"""Time the Python package beside the Rust library and SciPy.
+
+Run it as `python benches/python.py`, after `pip install . scipy`. The library's figure comes from
+`cargo bench -- latency`, on the same table and with pairs drawn in the same way. The graph is
+wikispeedia from the folder in `HIDESEEK_GRAPHS`, or else a random one of its size.
+"""
+
+import os
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import hideseek
+
+ROOT = Path(__file__).resolve().parent.parent
+RANDOM = np.random.default_rng(1)
+
+
+def side_by_side(rounds: int, *jobs: Callable[[], object]) -> list[float]:
+    """The median seconds of each job. They take turns, so that noise falls on all alike."""
+    times: list[list[float]] = [[] for _ in jobs]
+    for _ in range(rounds):
+        for job, seconds in zip(jobs, times):
+            started = time.perf_counter()
+            job()
+            seconds.append(time.perf_counter() - started)
+    return [statistics.median(seconds) for seconds in times]
+
+
+def get_many_seconds() -> float:
+    """What `Table::get_many` takes for each pair, on one thread."""
+    command = ["cargo", "bench", "--quiet", "--bench", "figures", "--", "latency"]
+    printed = subprocess.check_output(command, cwd=ROOT, text=True)
+    (nanoseconds,) = re.findall(r"get_many, uniform\D+([\d.]+) ns", printed)
+    return float(nanoseconds) / 1e9
+
+
+def lookups(folder: Path, get_many: float) -> None:
+    table = hideseek.build(folder / "classic.table")
+    n, k = RANDOM.integers(0, len(table.sources), (2, 10**7))
+    times = side_by_side(
+        7, lambda: table.lookup(n, k, threads=1), lambda: table.lookup(n, k, threads=2)
+    )
+    print(f"Table::get_many of 10^7 pairs, 1 thread: {get_many * len(n):.3f} s")
+    for threads, seconds in enumerate(times, 1):
+        ratio = seconds / (get_many * len(n))
+        print(f"lookup of 10^7 pairs, threads={threads}: {seconds:.3f} s, {ratio:.2f} of that")
+
+    batches = list(zip(n[:256_000].reshape(-1, 256), k[:256_000].reshape(-1, 256)))
+    pairs = list(zip(n[:100_000].tolist(), k[:100_000].tolist()))
+
+    def each(call: Callable[[Any, Any], object], arguments: list[tuple[Any, Any]]) -> None:
+        for source, target in arguments:
+            call(source, target)
+
+    few, one = side_by_side(7, lambda: each(table.lookup, batches), lambda: each(table.get, pairs))
+    print(f"lookup of 256 pairs: {few / len(batches) * 1e6:.1f} µs")
+    print(f"get: {one / len(pairs) * 1e6:.2f} µs")
+
+
+def all_pairs(folder: Path) -> None:
+    sparse = import_module("scipy.sparse")
+    links = Path(os.environ.get("HIDESEEK_GRAPHS", folder), "wikispeedia-links.tsv")
+    if links.exists():
+        names = np.loadtxt(links, dtype=str, ndmin=2)
+        name, ends = "wikispeedia", np.unique(names, return_inverse=True)[1].reshape(-1, 2)
+    else:
+        name, ends = "a random graph", np.unique(RANDOM.integers(0, 4600, (120_000, 2)), axis=0)
+    nodes = int(ends.max()) + 1
+    graph = sparse.csr_array((np.ones(len(ends)), ends.T), shape=(nodes, nodes))
+
+    def ours() -> Any:
+        return hideseek.build(folder / "graph.table", graph=graph).matrix()
+
+    def theirs() -> Any:
+        return sparse.csgraph.shortest_path(graph, unweighted=True)
+
+    if not np.array_equal(ours(), np.nan_to_num(theirs(), posinf=-1)):
+        raise SystemExit("the matrices differ")
+    own, rival = side_by_side(3, ours, theirs)
+    print(f"build and matrix() of {name}: {own:.3f} s")
+    print(f"SciPy's shortest_path: {rival:.2f} s, {rival / own:.1f} times as long")
+
+
+def main() -> None:
+    get_many = get_many_seconds()
+    with tempfile.TemporaryDirectory() as folder:
+        lookups(Path(folder), get_many)
+        all_pairs(Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,132 @@
+"""Every way to give `build` a graph."""
+
+import re
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.sparse.csgraph import shortest_path
+
+import hideseek
+
+
+def built(graph, **options):
+    return hideseek.build("graph.table", graph=graph, force=True, **options)
+
+
+def floats(table):
+    matrix = table.matrix()
+    return np.where(matrix < 0, np.inf, matrix)
+
+
+@pytest.mark.parametrize("layout", ["coo", "csr", "csc", "lil"])
+@pytest.mark.parametrize(
+    "options", [{}, {"directed": False}, {"unweighted": True}, {"directed": True}]
+)
+def test_a_matrix_means_what_it_means_to_csgraph(layout, options):
+    random = np.random.default_rng(2)
+    # There are duplicates, stored zeros, loops, and ten rows without an edge.
+    ends, costs = random.integers(0, 60, (2, 400)), random.integers(0, 9, 400) / 4
+    matrix = sparse.coo_array((costs, ends), shape=(70, 70)).asformat(layout)
+    stored = matrix.nnz
+    table = built(matrix, counts=False, **options)
+    assert matrix.nnz == stored
+    assert np.array_equal(floats(table), shortest_path(matrix.tocsr(), "D", **options))
+
+
+def test_odd_matrices():
+    assert built(sparse.csr_matrix([[False, True], [False, False]])).get(0, 1) == (1, 1)
+    assert built(sparse.csr_array([[-1, np.inf], [2, 0]])).matrix().tolist() == [[0, -1], [2, 0]]
+    assert built(sparse.csr_array((2, 2))).matrix().tolist() == [[0, -1], [-1, 0]]
+    for bad in [-1, np.nan]:
+        with pytest.raises(ValueError, match=re.escape("graph[1, 0]")):
+            built(sparse.csr_array([[0, 1], [bad, 0]]))
+    with pytest.raises(ValueError, match="square"):
+        built(sparse.csr_array((2, 3)))
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+def test_a_networkx_graph_brings_its_direction_and_lone_nodes(kind):
+    graph = kind()
+    graph.add_node("lone")
+    graph.add_weighted_edges_from([("b", "a", 5), ("a", "c", 1), ("b", "a", 2), ("b", "c", 9)])
+    with pytest.raises(ValueError, match="cost='weight' or unweighted=True"):
+        built(graph)
+    table = built(graph, cost="weight")
+    assert table.sources.tolist() == list(graph)
+    assert np.array_equal(floats(table), nx.floyd_warshall_numpy(graph))
+    assert built(graph, unweighted=True).get("b", "c") == (1, 1)
+
+
+def test_routes_and_ways_agree_with_networkx():
+    graph = nx.karate_club_graph()
+    table = built(graph, unweighted=True)
+    for target in graph:
+        expected = sorted(nx.all_shortest_paths(graph, 16, target))
+        assert sorted(table.routes(16, target)) == expected
+        assert table.get(16, target).ways == len(expected)
+        assert table.route(16, target) in expected
+
+
+def test_arrays():
+    ids = np.array([2**62, -7, 5])
+    table = built((ids[:2], ids[1:], np.array([0.1, 0.2], "f4")), directed=True, nodes=[*ids, 0])
+    assert table.targets.tolist() == [2**62, -7, 5, 0]
+    assert table.get(2**62, 5) == (0.3, 1)
+    assert built(([1], [2], [2**53 + 1]), directed=True).get(1, 2).distance == 2**53 + 1
+    assert built(([1], [2], [1 / 3]), directed=True, decimals=2).get(1, 2).distance == 0.33
+
+
+def test_files():
+    Path("edges.csv").write_text("id,p,q\n0,a,b\n1,b,c\n")
+    Path("some.txt").write_text("c\na\n")
+    table = built(
+        Path("edges.csv"),
+        columns=("q", 2),
+        header=True,
+        directed=True,
+        unweighted=True,
+        sources=Path("some.txt"),
+    )
+    assert table.matrix(targets="a").tolist() == [[2], [0]]
+    assert len(hideseek.build("kron.table", generate="kron:5", seed=2).sources) == 32
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "words"),
+    [
+        ({"graph": ([1], [2])}, ValueError, "directed=True or directed=False"),
+        ({"graph": ([1, 2], [2])}, ValueError, "differ in length"),
+        ({"graph": ([1, 2], [2, 3], [1])}, ValueError, "differ in length"),
+        ({"graph": ([1, 2], [2, 5.5])}, ValueError, "graph[1][1]"),
+        ({"graph": ([1, 2], [2, 3], [1, -1])}, ValueError, "element 1"),
+        ({"graph": ([1, 2], [2, 3], np.array([1, np.nan]))}, ValueError, "element 1"),
+        ({"graph": [(1, 2), (2, 3)]}, TypeError, "tuple of arrays"),
+        ({"graph": nx.grid_2d_graph(2, 2)}, TypeError, "convert_node_labels_to_integers"),
+        ({"graph": nx.path_graph(2), "directed": True}, ValueError, "undirected"),
+        ({"graph": nx.path_graph(2), "cost": "km"}, ValueError, "has no 'km'"),
+        ({"graph": nx.Graph([(1, 2, {"km": 3})])}, ValueError, "cost='km'"),
+        ({"graph": "data/graphs/ferries.csv"}, ValueError, "cost=, or add unweighted=True"),
+        ({"graph": "absent.csv"}, FileNotFoundError, "absent.csv"),
+        ({"graph": ([1], [2]), "max": 5}, ValueError, "max="),
+        ({"directed": False}, ValueError, "directed="),
+        ({"moves": "x+2,x-1,x/2"}, ValueError, "ceiling="),
+        ({"kernel": "fast"}, ValueError, "auto"),
+        ({"max": 2**32 + 5}, OverflowError, ""),
+        ({"size_limit": 1000}, ValueError, "size_limit"),
+    ],
+)
+def test_refusals_name_the_cause_with_keywords(options, error, words):
+    with pytest.raises(error) as raised:
+        hideseek.build("refused.table", **options)
+    assert words in str(raised.value) and "--" not in str(raised.value)
+    assert not Path("refused.table").exists()
+
+
+def test_another_table_is_replaced_only_by_force(table):
+    with pytest.raises(FileExistsError, match="force=True"):
+        hideseek.build(table.path, max=10)
+    assert len(hideseek.build(table.path, max=10, force=True).sources) == 11
+    assert table.get(5, 1000).distance == 10

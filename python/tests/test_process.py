@@ -1,0 +1,113 @@
+"""A table among threads, forks, signals and files that change."""
+
+import io
+import multiprocessing
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hideseek
+from hideseek import _progress
+
+MANY = np.arange(100_000) % 1001
+# A build that lasts long enough to be interrupted.
+SLOW = {"generate": "roads:400", "kernel": "queue", "threads": 1, "sources": range(2000)}
+CALLS = [
+    lambda table: table.get(5, 17),
+    lambda table: table.lookup(5, 17).distance.item(),
+    lambda table: table.lookup(MANY, 17).distance.sum(),
+    lambda table: table.matrix().sum(),
+    lambda table: table.route(900, 17),
+    lambda table: table.moves(900, 17),
+    lambda table: list(table.routes(5, 17)),
+    lambda table: table.grade(5, 17, [5]),
+    lambda table: table.sample(5)["n"].tolist(),
+    lambda table: table.info(),
+]
+
+
+def use(table):
+    for options in [{"max": 300}, {"generate": "kron:8"}, {"generate": "roads:20"}]:
+        hideseek.build(f"{os.getpid()}.table", force=True, **options).matrix()
+    return [call(table) for call in CALLS]
+
+
+def test_a_forked_child_can_do_all_that_its_parent_did(table):
+    expected = use(table)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(use, [table]).get(timeout=120) == expected
+
+
+def test_a_table_pickles_by_its_path(table, monkeypatch):
+    relative = hideseek.Table("classic.table")
+    monkeypatch.chdir("data")
+    pickled = pickle.dumps(relative)
+    assert len(pickled) < 500
+    assert pickle.loads(pickled).get(5, 17) == (4, 2)
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_table_that_is_cut_short_raises(table, call):
+    os.truncate(table.path, 0)
+    with pytest.raises(OSError, match="changed"):
+        call(table)
+
+
+def test_what_is_no_table():
+    with pytest.raises(FileNotFoundError, match=r"hideseek\.build\(\)"):
+        hideseek.Table("absent.table")
+    with pytest.raises(ValueError, match="not a hideseek table"):
+        hideseek.Table("data/graphs/ferries.csv")
+
+
+def test_ctrl_c_stops_a_build_and_leaves_no_file(monkeypatch):
+    def interrupt(line, done, total):
+        if line.label == "searching":
+            threading.Thread(target=signal.raise_signal, args=[signal.SIGINT]).start()
+            monkeypatch.setattr(_progress.Line, "show", lambda *_: None)
+
+    monkeypatch.setattr(_progress.Line, "show", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        hideseek.build("slow.table", **SLOW)
+    assert os.listdir() == ["data"]
+
+
+def test_ctrl_c_stops_the_reading_of_a_graph():
+    os.mkfifo("edges")
+    script = "import hideseek; hideseek.build('g.table', graph='edges')"
+    child = subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE)
+    with Path("edges").open("w"):
+        child.send_signal(signal.SIGINT)
+        assert child.communicate(timeout=60)[1].endswith(b"KeyboardInterrupt\n")
+
+
+@pytest.mark.parametrize(
+    ("members", "is_shown"),
+    [({}, False), ({"isatty": lambda _: True}, True), ({"__module__": "ipykernel.iostream"}, True)],
+)
+def test_progress_shows_only_where_a_person_sees_it(monkeypatch, members, is_shown):
+    def show_once(line, done, total, show=_progress.Line.show):
+        if done:
+            show(line, done, total)
+            raise KeyboardInterrupt
+
+    stream = type("Stream", (io.StringIO,), members)()
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(_progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(_progress.Line, "show", show_once)
+    with pytest.raises(KeyboardInterrupt):
+        hideseek.build("slow.table", **SLOW)
+    text = stream.getvalue()
+    assert (text.startswith("\rsearching [") and text.endswith(" \r")) if is_shown else not text
+
+
+def test_numpy_is_the_only_import():
+    script = "import sys, hideseek; sys.exit(bool({'scipy', 'networkx'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -18,11 +18,13 @@ __all__ = [
     "connect",
     "generate",
     "grade",
+    "histogram",
     "info",
     "moves",
     "read_graph",
     "route",
     "sample",
+    "totals",
 ]
 
 _Indexes: TypeAlias = NDArray[np.uint32]
@@ -78,10 +80,13 @@ def sample(
     seed: int,
     distance: tuple[str, str | None, bool] | None,
     balance: bool,
+    exclude: list[tuple[_Indexes, _Indexes] | str | os.PathLike[str]],
     split: str | None,
     split_by: str,
     threads: int | None,
 ) -> list[tuple[_Indexes, _Indexes]]: ...
+def histogram(table: Table, threads: int | None) -> list[NDArray[Any]]: ...
+def totals(table: Table, by: str, threads: int | None) -> list[NDArray[Any]]: ...
 def info(table: Table) -> str: ...
 def read_graph(
     path: str | os.PathLike[str],

@@ -1,6 +1,7 @@
 """An open table, and what it answers."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,7 @@ from hideseek._columns import (
 )
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
+Indexes: TypeAlias = NDArray[np.uint32]
 Distances: TypeAlias = float | range | tuple[float, float]
 
 # Asking for the free memory takes longer than a lookup of fewer pairs than this.
@@ -84,13 +86,7 @@ class Table(_native.Table):
         >>> distance.tolist(), ways.tolist()
         ([4, 1, 5], [2, 1, 1])
         """
-        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
-        both = np.broadcast(n, k)
-        if both.size > MANY_PAIRS:
-            self._admit(both.size)
-        if n.shape != k.shape:
-            n, k = (np.asarray(np.broadcast_to(it, both.shape), order="C") for it in (n, k))
-        return self._answers(n, k, threads)
+        return self._answers(*self._pairs(sources, targets, threads), threads)
 
     def matrix(
         self,
@@ -167,6 +163,7 @@ class Table(_native.Table):
         seed: int = ...,
         distance: Distances | None = ...,
         balance: bool = ...,
+        exclude: Any = ...,
         sources: NodeSet | None = ...,
         targets: NodeSet | None = ...,
         threads: int | None = ...,
@@ -180,6 +177,7 @@ class Table(_native.Table):
         seed: int = ...,
         distance: Distances | None = ...,
         balance: bool = ...,
+        exclude: Any = ...,
         sources: NodeSet | None = ...,
         targets: NodeSet | None = ...,
         split: Mapping[str, float],
@@ -194,6 +192,7 @@ class Table(_native.Table):
         seed: int = 0,
         distance: Distances | None = None,
         balance: bool = False,
+        exclude: Any = None,
         sources: NodeSet | None = None,
         targets: NodeSet | None = None,
         split: Mapping[str, float] | None = None,
@@ -205,7 +204,8 @@ class Table(_native.Table):
         The columns are `n` and `k`, or for a graph `source` and `target`, then `distance` and
         `ways`. `distance` is one distance, a range, or a pair `(least, most)`, and `balance` gives
         each distance as many rows. A `split` such as `{"train": 0.9, "test": 0.1}` returns the
-        columns of each part under its name.
+        columns of each part under its name. `exclude` holds pairs not to draw: an earlier sample or
+        a data frame with its columns, a tuple `(sources, targets)`, a file, or a list of those.
 
         >>> rows = table.sample(6, seed=1, distance=range(1, 4), balance=True)
         >>> list(rows), sorted(rows["distance"].tolist())
@@ -213,11 +213,39 @@ class Table(_native.Table):
         """
         shares = None if split is None else ",".join(f"{key}={it}" for key, it in split.items())
         bounds = None if distance is None else distance_bounds(distance)
+        many = exclude if isinstance(exclude, list) else [] if exclude is None else [exclude]
+        excluded = [self._excluded(pairs, threads) for pairs in many]
+        part = self._part(sources, targets)
         drawn = _native.sample(
-            self._part(sources, targets), count, seed, bounds, balance, shares, split_by, threads
+            part, count, seed, bounds, balance, excluded, shares, split_by, threads
         )
         parts = [self._rows(n, k, threads) for n, k in drawn]
         return parts[0] if split is None else dict(zip(split, parts, strict=True))
+
+    def stats(
+        self,
+        by: Literal["source", "target"] | None = None,
+        *,
+        sources: NodeSet | None = None,
+        targets: NodeSet | None = None,
+        threads: int | None = None,
+    ) -> Columns:
+        """The columns of `hideseek stats`: the `pairs` at each `distance`, the unreachable last.
+
+        With `by`, there is a row for each source or target, with its `reachable` pairs, their
+        `distance_sum` and their `max_distance`. A missing distance is written as in `lookup`.
+
+        >>> table.stats(sources=5, targets=range(4, 7))
+        {'distance': array([ 0,  1, -1]), 'pairs': array([1, 2, 0])}
+        >>> int(table.stats(by="target")["max_distance"][0])
+        1000
+        """
+        part = self._part(sources, targets)
+        if by is None:
+            return dict(zip(["distance", "pairs"], _native.histogram(part, threads), strict=True))
+        reachable, total, most = _native.totals(part, by, threads)
+        nodes = self._named(part._side(by == "target"))
+        return {by: nodes, "reachable": reachable, "distance_sum": total, "max_distance": most}
 
     def info(self) -> dict[str, Any]:
         """What `hideseek info --json` prints. It reads the whole table.
@@ -232,19 +260,41 @@ class Table(_native.Table):
             node_set("sources", sources, self.is_graph), node_set("targets", targets, self.is_graph)
         )
 
-    def _nodes(self, names: Nodes, as_target: bool, threads: int | None) -> NDArray[np.uint32]:
+    def _pairs(
+        self, sources: Nodes, targets: Nodes, threads: int | None
+    ) -> tuple[Indexes, Indexes]:
+        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
+        both = np.broadcast(n, k)
+        if both.size > MANY_PAIRS:
+            self._admit(both.size)
+        if n.shape != k.shape:
+            n, k = (np.asarray(np.broadcast_to(it, both.shape), order="C") for it in (n, k))
+        return n, k
+
+    def _excluded(
+        self, pairs: Any, threads: int | None
+    ) -> tuple[Indexes, Indexes] | str | os.PathLike[str]:
+        if isinstance(pairs, str | os.PathLike):
+            return pairs
+        sources, targets = pairs if isinstance(pairs, tuple) else (pairs[end] for end in self._ends)
+        n, k = self._pairs(sources, targets, threads)
+        return n.ravel(), k.ravel()
+
+    @property
+    def _ends(self) -> tuple[str, str]:
+        return ("source", "target") if self.is_graph else ("n", "k")
+
+    def _nodes(self, names: Nodes, as_target: bool, threads: int | None) -> Indexes:
         given = column("targets" if as_target else "sources", names)
         nodes = np.empty(given[1].shape, np.uint32)
         self._find(given, as_target, nodes, threads)
         return nodes
 
-    def _named(self, nodes: NDArray[np.uint32]) -> NDArray[Any]:
+    def _named(self, nodes: Indexes) -> NDArray[Any]:
         names = self._names(nodes)
         return np.array(names, dtype=object) if isinstance(names, list) else names
 
-    def _answers(
-        self, n: NDArray[np.uint32], k: NDArray[np.uint32], threads: int | None
-    ) -> Answers:
+    def _answers(self, n: Indexes, k: Indexes, threads: int | None) -> Answers:
         distance, ways = np.empty(n.shape, np.uint64), np.empty(n.shape, np.uint64)
         self._look_up((n, k), distance, ways, threads)
         return Answers(
@@ -252,8 +302,8 @@ class Table(_native.Table):
             signed_if_fit(ways) if self.has_counts else None,
         )
 
-    def _rows(self, n: NDArray[np.uint32], k: NDArray[np.uint32], threads: int | None) -> Columns:
-        source, target = ("source", "target") if self.is_graph else ("n", "k")
+    def _rows(self, n: Indexes, k: Indexes, threads: int | None) -> Columns:
+        source, target = self._ends
         distance, ways = self._answers(n, k, threads)
         rows = {source: self._named(n), target: self._named(k), "distance": distance}
         return rows if ways is None else rows | {"ways": ways}

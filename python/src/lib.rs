@@ -13,7 +13,7 @@ mod _native {
     #[pymodule_export]
     use crate::build::{Network, build, connect, generate, read_graph};
     #[pymodule_export]
-    use crate::questions::{info, sample};
+    use crate::questions::{histogram, info, sample, totals};
     #[pymodule_export]
     use crate::routes::{Routes, grade, moves, route};
     #[pymodule_export]

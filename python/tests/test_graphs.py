@@ -112,7 +112,7 @@ def test_files():
         ({"graph": "absent.csv"}, FileNotFoundError, "absent.csv"),
         ({"graph": ([1], [2]), "max": 5}, ValueError, "max="),
         ({"directed": False}, ValueError, "directed="),
-        ({"moves": "x+2,x-1,x/2"}, ValueError, "ceiling="),
+        ({"moves": "x*3+1,x/2"}, ValueError, "ceiling="),
         ({"kernel": "fast"}, ValueError, "auto"),
         ({"max": 2**32 + 5}, OverflowError, ""),
         ({"size_limit": 1000}, ValueError, "size_limit"),
@@ -129,4 +129,4 @@ def test_another_table_is_replaced_only_by_force(table):
     with pytest.raises(FileExistsError, match="force=True"):
         hideseek.build(table.path, max=10)
     assert len(hideseek.build(table.path, max=10, force=True).sources) == 11
-    assert table.get(5, 1000).distance == 10
+    assert table.get(500, 1000) == (1, 1)

@@ -18,7 +18,7 @@ from hideseek import _progress
 
 MANY = np.arange(100_000) % 1001
 # A build that lasts long enough to be interrupted.
-SLOW = {"generate": "roads:400", "kernel": "queue", "threads": 1, "sources": range(2000)}
+SLOW = {"generate": "roads:90", "kernel": "queue", "threads": 1}
 CALLS = [
     lambda table: table.get(5, 17),
     lambda table: table.lookup(5, 17).distance.item(),
@@ -30,6 +30,8 @@ CALLS = [
     lambda table: table.grade(5, 17, [5]),
     lambda table: table.sample(5)["n"].tolist(),
     lambda table: table.info(),
+    lambda table: table.stats()["pairs"].tolist(),
+    lambda table: table.stats("source")["distance_sum"].tolist(),
 ]
 
 

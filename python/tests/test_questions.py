@@ -1,6 +1,7 @@
 """Routes, grades, samples and figures."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import hideseek
@@ -61,6 +62,34 @@ def test_a_sample_by_name(ferries):
     assert sorted(zip(rows["target"], rows["distance"])) == [("Birch", 4.1), ("Cedar", 2.5)]
     with pytest.raises(ValueError, match="only 2"):
         ferries.sample(3, distance=(2.5, 4.1), sources="Alder")
+
+
+def test_excluded_pairs_are_not_drawn(table):
+    corner = {"sources": range(4), "targets": range(4)}
+    first = table.sample(10, **corner)
+    pd.DataFrame(first).to_parquet("first.parquet")
+    halves = [(first["n"][:5], first["k"][:5]), pd.DataFrame(first)[5:]]
+    for exclude in [first, halves, "first.parquet"]:
+        rest = table.sample(6, exclude=exclude, **corner)
+        assert len({*zip(first["n"], first["k"]), *zip(rest["n"], rest["k"])}) == 16
+
+
+def test_stats_agree_with_the_matrix():
+    table = hideseek.build("g.table", graph=([*"abc"], [*"bcd"], [0.5, 1, 0.5]), directed=True)
+    matrix = table.matrix()
+    assert np.array_equal(list(table.stats().values()), np.unique(matrix, return_counts=True))
+    for by, axis in [("source", 1), ("target", 0)]:
+        stats = table.stats(by=by)
+        assert stats[by].tolist() == [*"abcd"]
+        assert np.array_equal(stats["reachable"], np.isfinite(matrix).sum(axis))
+        assert np.array_equal(stats["distance_sum"], matrix.sum(axis, where=matrix < np.inf))
+    assert table.stats("source", targets="a")["max_distance"].tolist() == [0] + [np.inf] * 3
+
+
+def test_sums_beyond_64_bits_stay_exact():
+    broom = ([0] + [1] * 9, range(1, 11), [2**61] + [1] * 9)
+    stats = hideseek.build("broom.table", graph=broom, directed=True).stats("source")
+    assert stats["distance_sum"][0] == 10 * 2**61 + 9
 
 
 def test_info(table, ferries):

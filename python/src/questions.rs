@@ -13,18 +13,18 @@ use crate::table::{Indexes, Object, Table};
 use crate::watch::watch;
 
 #[derive(FromPyObject)]
-pub enum Excluded<'py> {
-    Pairs(PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, u32>),
+pub enum Pairs<'py> {
+    Columns(PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, u32>),
     File(PathBuf),
 }
 
-impl From<Excluded<'_>> for Exclusion {
-    fn from(excluded: Excluded) -> Self {
+impl From<Pairs<'_>> for Exclusion {
+    fn from(excluded: Pairs) -> Self {
         match excluded {
-            Excluded::Pairs(n, k) => {
+            Pairs::Columns(n, k) => {
                 Self::Pairs(n.as_array().iter().zip(k.as_array()).map(|(&n, &k)| (n, k)).collect())
             }
-            Excluded::File(path) => Self::File { path, columns: None, header: None },
+            Pairs::File(path) => Self::File { path, columns: None, header: None },
         }
     }
 }
@@ -40,7 +40,7 @@ pub fn sample<'py>(
     seed: u64,
     distance: Option<(String, Option<String>, bool)>,
     balance: bool,
-    exclude: Vec<Excluded>,
+    exclude: Vec<Pairs>,
     split: Option<&str>,
     split_by: &str,
     threads: Option<usize>,

@@ -166,6 +166,8 @@ class Table(_native.Table):
         exclude: Any = ...,
         sources: NodeSet | None = ...,
         targets: NodeSet | None = ...,
+        split: None = ...,
+        split_by: Literal["pair", "target"] = ...,
         threads: int | None = ...,
     ) -> Columns: ...
 

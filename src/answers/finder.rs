@@ -6,7 +6,7 @@ use crate::error::quoted;
 use crate::graph::{NameKind, Names};
 use crate::rows::{self, Cell, Chunks, NodeKind, ROLES, Shape, Wanted};
 use crate::table::Array;
-use crate::{Error, Input, Name, Result, Table};
+use crate::{Error, Input, Name, Remedy, Result, Setting, Table};
 
 pub(crate) struct Finder<'a> {
     table: &'a Table,
@@ -38,6 +38,19 @@ impl<'a> Finder<'a> {
 
     pub fn has_text(&self) -> bool {
         self.names.kind == NameKind::Text
+    }
+
+    /// What would mend `error`. A name may be unknown only for the `'` that guards it in our CSV.
+    pub fn remedy(&self, error: &Error) -> Option<Remedy> {
+        if let Error::UnknownNode { name: Name::Text(name), .. } = error
+            && let Some(bare) = name.strip_prefix('\'')
+            && self.has_text()
+            && matches!(self.names.find_key(bare.as_bytes()), Ok(Some(_)))
+        {
+            let advice = "the name is a node without its `'`; if hideseek wrote the file, write it again with {}";
+            return Some(Remedy::new(advice, [Setting::On("verbatim")]));
+        }
+        error.remedy()
     }
 
     /// The last node, if any two numbers up to it are a stored pair as they stand.

@@ -68,7 +68,7 @@ impl<'a> Queries<'a> {
     /// Blames the row for `error`, and keeps one that is the table's fault to end the run with.
     #[cold]
     fn fault(&mut self, error: Error) -> Fault {
-        let fault = Fault::new(error.to_string(), error.remedy());
+        let fault = Fault::new(error.to_string(), self.finder.remedy(&error));
         if !error.is_about_a_query() {
             self.failure = Some(error);
         }

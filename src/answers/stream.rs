@@ -125,8 +125,12 @@ impl<'a> Stream<'a> {
 
     fn open(&self, input: Input) -> Result<(Shape, Chunks)> {
         let further = self.graded.map(|column| column.wanted(self.table)).into_iter().collect();
-        let wanted =
-            Wanted { columns: self.lookup.columns.clone(), header: self.lookup.header, further };
+        let wanted = Wanted {
+            columns: self.lookup.columns.clone(),
+            header: self.lookup.header,
+            further,
+            are_edges: false,
+        };
         Finder::new(self.table).open(input, &wanted)
     }
 

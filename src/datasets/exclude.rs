@@ -43,7 +43,7 @@ impl Exclusion {
             }
         };
         let (finder, wanted) =
-            (Finder::new(table), Wanted { columns, header, further: Vec::new() });
+            (Finder::new(table), Wanted { columns, header, ..Wanted::default() });
         let (shape, chunks) = finder.open(Input::open(path)?, &wanted)?;
         let mut reader = Reader { finder, pairs, rows: 0, failure: None };
         for chunk in chunks {

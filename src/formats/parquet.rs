@@ -164,17 +164,11 @@ fn describe(schema: &Schema, source: Option<&Source>) -> Result<(Type, WriterPro
     let message =
         Type::group_type_builder("answers").with_fields([kept, own.get_fields()].concat());
 
-    let arrow_types = source.map(|source| arrow_types(source, own)).transpose()?;
-    // Other keys, such as Spark's, list all columns, and would hide the new ones.
-    let inherited = source.and_then(|source| source.metadata.key_value_metadata());
-    let inherited =
-        inherited.into_iter().flatten().filter(|it| matches!(&*it.key, "pandas" | "geo"));
+    let inherited = source.map(|source| inherited_keys(source, own)).transpose()?;
     let metadata =
         schema.metadata.iter().map(|(key, value)| KeyValue::new(key.to_string(), value.clone()));
     let mut properties = WriterProperties::builder()
-        .set_key_value_metadata(Some(
-            inherited.cloned().chain(arrow_types).chain(metadata).collect(),
-        ))
+        .set_key_value_metadata(Some(inherited.into_iter().flatten().chain(metadata).collect()))
         .set_compression(Compression::SNAPPY)
         // The footer holds a page index until the end, so its memory would grow with the file.
         .set_statistics_enabled(EnabledStatistics::Chunk)
@@ -188,12 +182,33 @@ fn describe(schema: &Schema, source: Option<&Source>) -> Result<(Type, WriterPro
     Ok((message.build()?, properties.build()))
 }
 
-/// Time zones, durations and categories are no types of Parquet's, and stand in Arrow's key.
-fn arrow_types(source: &Source, own: Type) -> Result<KeyValue> {
-    let mut all = parquet_to_arrow_schema(source.schema(), source.metadata.key_value_metadata())?;
+/// The input's metadata, as far as it holds with our `own` columns added.
+fn inherited_keys(source: &Source, own: Type) -> Result<Vec<KeyValue>> {
+    let given = source.metadata.key_value_metadata();
+    // Other keys, such as Spark's, list all columns, and would hide the new ones.
+    let keys = given.into_iter().flatten().filter_map(|it| match &*it.key {
+        "pandas" => Some(KeyValue::new(it.key.clone(), with_text_labels(it.value.as_ref()?)?)),
+        "geo" => Some(it.clone()),
+        _ => None,
+    });
+    let mut keys: Vec<KeyValue> = keys.collect();
+    // Time zones, durations and categories are no types of Parquet's, and stand in Arrow's key.
+    // That holds the other keys once more.
+    let mut all = parquet_to_arrow_schema(source.schema(), given)?;
     let own = parquet_to_arrow_schema(&SchemaDescriptor::new(own.into()), None)?;
     all.fields = all.fields.iter().chain(own.fields.iter()).cloned().collect();
-    Ok(KeyValue::new(ARROW_SCHEMA_META_KEY.to_owned(), encode_arrow_schema(&all)))
+    for KeyValue { key, value } in keys.iter().cloned() {
+        all.metadata.insert(key, value.unwrap_or_default());
+    }
+    keys.push(KeyValue::new(ARROW_SCHEMA_META_KEY.to_owned(), encode_arrow_schema(&all)));
+    Ok(keys)
+}
+
+/// pandas' key without the type of the columns' labels, such as integers, which ours do not have.
+fn with_text_labels(pandas: &str) -> Option<String> {
+    let mut pandas: serde_json::Value = serde_json::from_str(pandas).ok()?;
+    pandas.as_object_mut()?.insert("column_indexes".into(), serde_json::json!([]));
+    Some(pandas.to_string())
 }
 
 fn copier(source: &Source, leaf: usize) -> Copier {
@@ -234,5 +249,15 @@ fn to_io(error: ParquetError) -> io::Error {
             cause.downcast().map_or_else(io::Error::other, |cause| *cause)
         }
         other => io::Error::other(other),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn pandas_keeps_its_index_and_forgets_the_type_of_its_labels() {
+        let given = r#"{"column_indexes":[{"numpy_type":"int64"}],"index_columns":["id"]}"#;
+        let kept = r#"{"column_indexes":[],"index_columns":["id"]}"#;
+        assert_eq!(super::with_text_labels(given).unwrap(), kept);
     }
 }

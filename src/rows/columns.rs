@@ -13,6 +13,8 @@ pub(crate) struct Wanted {
     pub header: Option<bool>,
     /// More columns, such as a cost. Each is the first of its list that the input has.
     pub further: Vec<Vec<String>>,
+    /// Whether the rows are edges, and not queries.
+    pub are_edges: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +38,11 @@ fn number(wanted: &str) -> Option<usize> {
 }
 
 impl Wanted {
+    /// What messages call the two columns.
+    pub(super) fn both(&self) -> &'static str {
+        if self.are_edges { "the source and the target" } else { "N and K" }
+    }
+
     /// Whether a row with these cells holds the names that were asked for.
     pub(super) fn is_named_in(&self, cells: &[&[u8]]) -> bool {
         let is_there = |name: &String| number(name).is_none() && !called(cells, name).is_empty();
@@ -92,7 +99,7 @@ impl Wanted {
             },
             (_, Some(pair), _) => pair.map(|index| counted[index]),
             (_, _, &[n, k]) if names.is_empty() || names::give_order(names[n], names[k]) => [n, k],
-            _ => return Err(unsettled(&shown, names.is_empty(), &counted)),
+            _ => return Err(self.unsettled(&shown, names.is_empty(), &counted)),
         };
         if pair[0] == pair[1] || pair.iter().any(|column| further.contains(column)) {
             return Err(format!("one column of {shown} is chosen twice").into());
@@ -103,20 +110,29 @@ impl Wanted {
             counted: counted.len(),
         })
     }
-}
 
-fn unsettled(shown: &str, lacks_header: bool, counted: &[usize]) -> Fault {
-    let reason = match lacks_header {
-        true => format!("{shown} has no header to tell which of its columns are N and K"),
-        false => format!("cannot tell which of the columns {shown} are N and K"),
-    };
-    let choice = |n: usize, k: usize| Setting::to("columns", format_args!("{},{}", n + 1, k + 1));
-    match *counted {
-        [n, k] => Fault::advised(reason, "add {} or {}", [choice(n, k), choice(k, n)]),
-        [.., n, k] => {
-            Fault::advised(reason, "choose two by name or by number, as in {}", [choice(n, k)])
+    fn unsettled(&self, shown: &str, lacks_header: bool, counted: &[usize]) -> Fault {
+        let both = self.both();
+        let reason = match lacks_header {
+            true => format!("{shown} has no header to tell which of its columns are {both}"),
+            false => format!("cannot tell which of the columns {shown} are {both}"),
+        };
+        let choice =
+            |n: usize, k: usize| Setting::to("columns", format_args!("{},{}", n + 1, k + 1));
+        // An edge's further columns tend to follow its ends, and a query's id to come first.
+        match (counted, self.are_edges) {
+            (&[n, k], _) => Fault::advised(reason, "add {} or {}", [choice(n, k), choice(k, n)]),
+            (&[n, k, ..], true) | (&[.., n, k], false) => {
+                let example =
+                    format!("for example, {{}} if they are columns {} and {}", n + 1, k + 1);
+                Fault::advised(
+                    reason,
+                    &format!("choose two by name or by number: {example}"),
+                    [choice(n, k)],
+                )
+            }
+            _ => Fault::advised(reason, "there must be two, or {}", [Named("columns")]),
         }
-        _ => Fault::advised(reason, "there must be two, or {}", [Named("columns")]),
     }
 }
 

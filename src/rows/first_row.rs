@@ -1,7 +1,7 @@
 //! Tells a header from a first row of names.
 
-use super::line::{Line, is_like_a_value};
-use super::{Cell, Columns, Commas, Fault, Wanted};
+use super::line::{Line, is_like_a_value, is_rule};
+use super::{Cell, Columns, Commas, Fault, Wanted, names};
 
 /// What the two columns hold.
 #[derive(Clone, Copy)]
@@ -25,6 +25,11 @@ pub(crate) struct FirstRow {
     is_known: bool,
     /// Whether it would do as a header above rows of numbers.
     would_do: bool,
+    /// Whether no text below can settle it: its known words stand in names that nodes may have, or
+    /// it may be the rule that opens a table.
+    is_unclear: bool,
+    /// Whether it is `0 1`, which is a row above numbers, and may be pandas' header above text.
+    pub is_numbered: bool,
 }
 
 impl FirstRow {
@@ -39,6 +44,10 @@ impl FirstRow {
             line: line.number,
             would_do: wanted.among(&all).is_ok()
                 && !cells.iter().any(|cell| is_like_a_value(&cell.text)),
+            is_unclear: names::known(&all)
+                .is_some_and(|pair| pair.iter().any(|&column| names::says_more(all[column])))
+                || all.iter().all(|cell| is_rule(cell)),
+            is_numbered: line.is_numbered_after(0),
             cells,
             text: line.text.clone(),
             is_known: !columns.names.is_empty(),
@@ -53,6 +62,8 @@ impl FirstRow {
         are_numbers: bool,
     ) -> Result<bool, Fault> {
         match (self.is_known, self.cells[..2].iter().any(|cell| is_node(&cell.text))) {
+            _ if self.is_unclear && !are_numbers => Err(Fault::header_or_row(&self.text)),
+            (false, _) if self.is_numbered && are_numbers => Ok(true),
             (true, false) => Ok(false),
             (false, true) => Ok(true),
             (false, false) if are_numbers && self.would_do => Ok(false),

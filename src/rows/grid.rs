@@ -1,7 +1,7 @@
 //! Reads the rows of delimited text, once their shape is known.
 
 use super::cells::{BLANKS, Record, Written, split, trim};
-use super::line::{Line, comment, is_frame, is_tight};
+use super::line::{Line, comment, is_frame, is_rule, is_tight};
 use super::text::{LINE_LIMIT, TOO_LONG, first_line};
 use super::{
     Cell, Chunk, Columns, Commas, Fault, NodeKind, Row, Shape, Sink, Whole, is_number, names, plain,
@@ -27,6 +27,10 @@ pub(crate) struct Grid {
     /// The header's line, which comes again where files were joined.
     pub(super) header_text: Option<Vec<u8>>,
     pub(super) has_numbers: bool,
+    /// The line under the header, if only the nodes can tell whether it is a rule.
+    pub(super) underline: Option<u64>,
+    /// Whether the user has said that there is no header, so that no comment is one either.
+    pub(super) is_headerless: bool,
 }
 
 impl Grid {
@@ -40,6 +44,8 @@ impl Grid {
             header: Vec::new(),
             header_text: None,
             has_numbers: true,
+            underline: None,
+            is_headerless: false,
         }
     }
 
@@ -105,7 +111,9 @@ impl Grid {
                 && let Some((len, with_end)) = first_line(rest)
                 && let Some(words) = comment(&rest[..len])
             {
-                self.check_order(columns, words).map_err(|fault| shape.error(line, fault))?;
+                if !self.is_headerless {
+                    self.check_order(columns, words).map_err(|fault| shape.error(line, fault))?;
+                }
                 if let Err(fault) = self.check_comment(columns, &rest[..len]) {
                     sink.bad_row(shape.error(line, fault));
                 }
@@ -118,11 +126,20 @@ impl Grid {
                 let text = trim(record.text);
                 text.last() == header.last() && text == header
             });
-            let is_frame = !self.has_numbers && is_frame(record.text);
-            if !is_header
-                && !is_frame
-                && let Err(fault) = self.pass(columns, line, record, &written, &mut cells, sink)
-                && !is_no_row(record, &written)
+            // Among names, a rule that stands between the rows is one of them.
+            let may_be_frame = !self.has_numbers
+                && (self.underline == Some(line)
+                    || is_frame(record.text) && (self.is_framed || !is_rule(record.text)));
+            let is_doubtful = is_header || may_be_frame;
+            let lacks_index =
+                is_header && columns.names.first().is_some_and(|it| names::is_index(it));
+            if !lacks_index
+                && let Err(fault) =
+                    self.pick(columns, record, &written, &mut cells).and_then(|whole| {
+                        Row { line, cells: &cells, whole }.pass(record.text, is_doubtful, sink)
+                    })
+                && !is_doubtful
+                && !self.is_no_row(record, &written)
             {
                 if record.lines > 1 && !record.is_well_quoted {
                     return Err(shape.error(line, fault));
@@ -154,17 +171,15 @@ impl Grid {
         taken as u64
     }
 
-    /// Picks the chosen `cells` from those `written`, and gives the row to `sink`.
+    /// Picks the chosen `cells` from those `written`, and returns the whole row.
     #[inline(always)]
-    fn pass<'a>(
+    fn pick<'a, 'row>(
         &self,
         columns: &Columns,
-        line: u64,
         record: Record<'a>,
-        written: &[Written<'a>],
+        written: &'row [Written<'a>],
         cells: &mut Vec<Cell<'a>>,
-        sink: &mut impl Sink,
-    ) -> Result<(), Fault> {
+    ) -> Result<Whole<'row>, Fault> {
         let lacks_frame = self.is_framed && !trim(record.text).starts_with(b"|");
         let whole = written.get(usize::from(self.is_framed && !lacks_frame)..).unwrap_or_default();
         let own = whole.get(self.has_row_names.into()..).unwrap_or_default();
@@ -181,7 +196,7 @@ impl Grid {
             let commas = if groups { Commas::GroupDigits } else { Commas::Ambiguous };
             cells.push(Cell { text: cell.text(), commas });
         }
-        Row { line, cells, whole: Whole::Cells(whole) }.pass(record.text, sink)
+        Ok(Whole::Cells(whole))
     }
 
     #[cold]
@@ -228,17 +243,19 @@ impl Grid {
             let (cells, own) = (line.cells(), [columns.chosen[0], columns.chosen[1]]);
             cells != columns.names && names::known(&cells).is_some_and(|pair| pair != own)
         });
-        let reason = "is another header, with N and K in other columns; take the files one by one";
+        let reason =
+            "is another header, with its columns in another order; take the files one by one";
         moved.map_or(Ok(()), |_| Err(format!("{} {reason}", quoted(trim(text))).into()))
     }
-}
 
-/// Whether a record that could not be read is empty, a frame, or a comment that a spreadsheet quoted.
-fn is_no_row(record: Record, cells: &[Written]) -> bool {
-    let is_comment = matches!(cells, [cell] if cell.text().starts_with(b"# "));
-    record.is_well_quoted && (cells.is_empty() || is_comment)
-        || trim(record.text).is_empty()
-        || is_frame(record.text)
+    /// Whether a record that could not be read is empty, a frame, or a comment that a spreadsheet
+    /// has quoted.
+    fn is_no_row(&self, record: Record, cells: &[Written]) -> bool {
+        let is_comment = matches!(cells, [cell] if cell.text().starts_with(b"# "));
+        record.is_well_quoted && (cells.is_empty() || is_comment)
+            || trim(record.text).is_empty()
+            || is_frame(record.text) && (self.has_numbers || cells.len() != self.width)
+    }
 }
 
 fn has_row_names(header: &Line, row: &Line) -> bool {

@@ -13,6 +13,9 @@ use super::{Cell, Chunk, Columns, Commas, Fault, Form, Row, Shape, Sink, Wanted,
 use crate::Result;
 use crate::error::quoted;
 
+const BY_COLUMN: &str = "this JSON holds columns, where records are expected; \
+                         in pandas, write it with to_json(orient=\"records\")";
+
 pub(crate) struct Records {
     pub(super) is_array: bool,
     wanted: Wanted,
@@ -56,16 +59,34 @@ pub(super) fn open(text: &mut Text, wanted: &Wanted) -> Result<Option<Shape>> {
         {}
         element_len(text.rest()).unwrap_or(0)
     } else {
-        text.peek_line()?.map_or(0, |(len, _)| len)
+        match text.peek_line() {
+            Err(_) if text.rest().len() > LINE_LIMIT && starts_with_column(text.rest()) => {
+                return Err(text.error(text.line(), format!("{TOO_LONG}, and {BY_COLUMN}").into()));
+            }
+            line => line?.map_or(0, |(len, _)| len),
+        }
     };
     let (first, mut members) = (&text.rest()[..len], Members::default());
     let columns = match first {
         [] => Ok(Columns::of_nothing()),
-        _ => members.read(first).and_then(|()| members.columns(first, wanted)),
+        _ => {
+            let read = members.read(first);
+            let has_only_objects = members.values.iter().all(|it| it.get().starts_with('{'));
+            match !is_array && has_only_objects && starts_with_column(first) {
+                true => Err(BY_COLUMN.into()),
+                false => read.and_then(|()| members.columns(first, wanted)),
+            }
+        }
     };
     let columns = columns.map_err(|fault| text.error(text.line(), fault))?;
     let records = Records { is_array, wanted: wanted.clone() };
     Ok(Some(Shape::new(text.name(), Form::Json(records), columns)))
+}
+
+/// Whether the first member of an object is an object, as each column is in pandas' default form.
+fn starts_with_column(text: &[u8]) -> bool {
+    let colon = memchr::memmem::find(text, b"\":");
+    colon.is_some_and(|at| text[at + 2..].trim_ascii_start().starts_with(b"{"))
 }
 
 /// How far it is to the comma or the bracket that ends an element of an array.
@@ -122,7 +143,7 @@ impl Records {
                 cells
                     .extend(chosen.iter().map(|&column| cell(members.values.get(column).copied())));
                 let whole = Whole::Json { text, keys: &members.keys };
-                Row { line: start, cells: &cells, whole }.pass(text, sink)
+                Row { line: start, cells: &cells, whole }.pass(text, false, sink)
             });
             if let Err(fault) = passed {
                 sink.bad_row(shape.error(start, fault));

@@ -32,15 +32,19 @@ pub(super) fn is_tight(comment: &[u8]) -> bool {
     matches!(trim(comment), [b'#', next, ..] if !next.is_ascii_whitespace())
 }
 
+/// Whether a line is drawn as a table's rule is.
+pub(super) fn is_rule(line: &[u8]) -> bool {
+    let line = trim(line);
+    line.iter().all(|byte| b"-=+|: ".contains(byte))
+        && line.windows(3).any(|three| three == b"---" || three == b"===")
+}
+
 /// Whether a line is one of those that programs put around a table: a rule, a fence, `(7 rows)`.
 pub(super) fn is_frame(line: &[u8]) -> bool {
     let line = trim(line);
     match line {
         [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..] => true,
-        [b'-' | b'=' | b'+' | b'|' | b':', ..] => {
-            line.iter().all(|byte| b"-=+|: ".contains(byte))
-                && line.windows(3).any(|three| three == b"---" || three == b"===")
-        }
+        [b'-' | b'=' | b'+' | b'|' | b':', ..] => is_rule(line),
         [b'(', count @ .., b')'] | count => {
             let digits = count.iter().take_while(|byte| byte.is_ascii_digit()).count();
             let is_bracketed = count.len() < line.len();
@@ -189,8 +193,17 @@ impl Line {
             && self.cells.iter().zip(names).all(|(cell, name)| cell == name.as_bytes())
     }
 
-    /// Whether it only underlines the line above.
-    pub fn is_underline(&self) -> bool {
+    /// Whether it may only underline the line above. Outside a drawn table, dashes are sooner
+    /// names, and among numbers a single one is a missing value.
+    pub fn is_underline(&self, has_numbers: bool) -> bool {
+        let is_drawn = matches!(self.delimiter, BLANKS | b'|');
         self.cells.concat().iter().all(|byte| b"-=:+".contains(byte))
+            && (is_drawn || has_numbers && self.cells.iter().all(|cell| cell != b"-"))
+    }
+
+    /// Whether it may be a contest's numbers of nodes and edges, above an `edge` with a cost.
+    pub fn may_be_sizes(&self, edge: &Self) -> bool {
+        let has_numbers = |line: &Self| line.cells.iter().all(|cell| is_number(cell));
+        self.width() == 2 && edge.width() > 2 && has_numbers(self) && has_numbers(edge)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::cells::Written;
 use super::line::comment;
+use super::text::foreign_format;
 use super::{Cell, Commas, Fault, Input};
 use crate::error::quoted;
 use crate::{MAX_LIMIT, Name, NodeSet, Result};
@@ -31,6 +32,22 @@ impl NodeSet {
             names.push(name);
         }
         Ok(Self::List(names))
+    }
+}
+
+impl Name<'_> {
+    /// The line that a list of nodes reads as this name, in quotes if it needs them. There is none
+    /// for a name with a line break, or with a space at either end.
+    pub fn to_list_line(&self) -> Option<String> {
+        let name = self.to_string();
+        let reads_back = |line: &[u8]| *Written(line).text() == *name.as_bytes();
+        let bare = name.as_bytes();
+        let line =
+            match reads_back(bare) && comment(bare).is_none() && foreign_format(bare).is_none() {
+                true => name.clone(),
+                false => format!("\"{}\"", name.replace('"', "\"\"")),
+            };
+        (reads_back(line.as_bytes()) && !line.contains(['\n', '\r'])).then_some(line)
     }
 }
 

@@ -7,6 +7,7 @@
 mod cells;
 mod chunks;
 mod columns;
+mod comments;
 mod fault;
 mod first_row;
 mod grid;
@@ -82,6 +83,12 @@ pub(crate) trait Sink {
 
     /// Takes a row, or says what is wrong with it.
     fn row(&mut self, row: &Row) -> Result<(), Fault>;
+
+    /// Takes a line that is the header again or a frame, unless its names are nodes. If it fails as
+    /// a row, it is passed over.
+    fn doubtful_row(&mut self, row: &Row) -> Result<(), Fault> {
+        self.row(row)
+    }
 
     /// Takes the error of a row that the reader or [`Sink::row`] has refused.
     fn bad_row(&mut self, error: Error);
@@ -184,9 +191,10 @@ impl Shape {
 impl Row<'_> {
     /// Gives the row to `sink`, unless it lacks its source or its target.
     #[inline(always)]
-    fn pass<S: Sink>(&self, text: &[u8], sink: &mut S) -> Result<(), Fault> {
+    fn pass<S: Sink>(&self, text: &[u8], is_doubtful: bool, sink: &mut S) -> Result<(), Fault> {
         match self.cells[..2].iter().position(|cell| cell.text.is_empty()) {
             Some(role) => Err(Fault::missing(S::ROLES[role], text)),
+            None if is_doubtful => sink.doubtful_row(self),
             None => sink.row(self),
         }
     }

@@ -12,6 +12,10 @@ const KNOWN: [[&str; 2]; 8] = [
     ["origin", "destination"],
 ];
 
+/// Words that say only that a column holds nodes.
+const GENERIC: [&str; 10] =
+    ["id", "idx", "index", "key", "label", "name", "node", "pos", "position", "vertex"];
+
 /// A bit for each of the [`KNOWN`] pairs, for the source and for the target.
 type Roles = [u8; 2];
 const N_AND_K: u8 = 0b01;
@@ -44,12 +48,22 @@ fn roles_of(word: &[u8]) -> Roles {
         .map(|role| (0..KNOWN.len()).map(|pair| u8::from(PACKED[pair][role] == word) << pair).sum())
 }
 
-/// The roles of all the words in `text`, as in `startPos`, `target_pos` and `sources`.
-pub(super) fn roles_in(text: &[u8]) -> Roles {
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
     let joins = |a: &u8, b: &u8| a.is_ascii_uppercase() || !b.is_ascii_uppercase();
-    let words = text.split(|byte| !is_letter(byte)).flat_map(|run| run.chunk_by(joins));
-    words.fold([0; 2], |found, word| {
+    text.split(move |byte| !is_letter(byte)).flat_map(move |run| run.chunk_by(joins))
+}
+
+/// Whether a name with a known word says more than `source_id` does, as a node's `West End` may.
+pub(super) fn says_more(name: &[u8]) -> bool {
+    let is_generic =
+        |word: &[u8]| GENERIC.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
+    name.iter().any(u8::is_ascii_digit) || words(name).filter(|word| !is_generic(word)).count() > 1
+}
+
+/// The roles of all the words in `text`, as in `startPos`, `target_pos` and `sources`.
+pub(super) fn roles_in(text: &[u8]) -> Roles {
+    words(text).fold([0; 2], |found, word| {
         let roles = match word {
             [singular @ .., b's' | b'S'] if singular.len() > 2 => roles_of(singular),
             _ => roles_of(word),

@@ -79,7 +79,9 @@ pub(super) fn read(shape: &Shape, chunk: &Chunk, sink: &mut impl Sink) {
             |&text| Cell { text: std::borrow::Cow::Borrowed(text), commas: Commas::GroupDigits };
         cells.clear();
         cells.extend(all[index..].iter().step_by(rows).map(cell));
-        if let Err(fault) = (Row { line, cells: &cells, whole: Whole::Stored }).pass(b"", sink) {
+        if let Err(fault) =
+            (Row { line, cells: &cells, whole: Whole::Stored }).pass(b"", false, sink)
+        {
             sink.bad_row(shape.error(line, fault));
         }
     }

@@ -18,6 +18,10 @@ impl Sink for Listed {
         Ok(())
     }
 
+    fn doubtful_row(&mut self, _: &Row) -> Result<(), Fault> {
+        Ok(())
+    }
+
     fn bad_row(&mut self, error: Error) {
         self.0.push(error.to_string());
     }

@@ -182,7 +182,7 @@ impl Read for Counted {
 }
 
 /// What to say about a file that starts with `head`, if it is not text that can be read.
-fn foreign_format(head: &[u8]) -> Option<&'static str> {
+pub(super) fn foreign_format(head: &[u8]) -> Option<&'static str> {
     const WORKBOOK: &str =
         "this is a workbook or a zip archive; save the sheet as CSV, or unzip the archive";
     let signatures: [(&[u8], &str); 8] = [

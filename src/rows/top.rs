@@ -3,21 +3,16 @@
 //! Nothing after that row is looked at, so a program that waits gets its answer, and the size of
 //! reads never matters.
 
-use std::collections::BTreeMap;
-
 use super::cells::{BLANKS, trim};
-use super::line::{Line, comment, is_frame, is_tight};
+use super::comments::{self, Comments};
+use super::line::{Line, comment, is_frame, is_rule, is_tight};
 use super::text::{LINE_LIMIT, Text};
-use super::{
-    Columns, Fault, FirstRow, Form, Grid, NodeKind, Shape, Wanted, is_number, json, names,
-};
+use super::{Columns, Fault, FirstRow, Form, Grid, NodeKind, Shape, Wanted, is_number, json};
 use crate::error::quoted;
 use crate::{Error, Result};
 
 /// How many lines of titles are looked through for a row.
 const TITLE_LIMIT: usize = 100;
-/// A longer comment is kept as a header only if it is the last.
-const COMMENT_LIMIT: usize = 1000;
 
 struct Top<'a> {
     text: &'a mut Text,
@@ -26,16 +21,13 @@ struct Top<'a> {
     count: Option<(u64, u64)>,
     /// The lines above the first row. The last may be the header.
     titles: Vec<Line>,
-    /// The last comment with its sign, and its line.
-    last_comment: (u64, Vec<u8>),
-    /// For each width, the last comment that names both columns.
-    naming_comments: BTreeMap<usize, Line>,
+    comments: Comments,
 }
 
 /// Leaves `text` at the first row.
 pub(super) fn read(text: &mut Text, wanted: &Wanted, nodes: NodeKind) -> Result<Shape> {
-    let (titles, last_comment, naming_comments) = Default::default();
-    let mut top = Top { text, wanted, nodes, count: None, titles, last_comment, naming_comments };
+    let (titles, comments) = Default::default();
+    let mut top = Top { text, wanted, nodes, count: None, titles, comments };
     let row = loop {
         top.pass_over()?;
         if top.titles.is_empty()
@@ -46,7 +38,8 @@ pub(super) fn read(text: &mut Text, wanted: &Wanted, nodes: NodeKind) -> Result<
         let Some(line) = top.peek()? else { break None };
         let count = str::from_utf8(trim(&line.text)).ok().and_then(|text| text.parse().ok());
         let is_empty = line.width() == 0 || matches!(line.cells()[..], [[b'#', b' ', ..]]);
-        if is_empty || !top.titles.is_empty() && line.is_underline() {
+        let is_underline = !top.titles.is_empty() && line.is_underline(top.has_numbers());
+        if is_empty || is_underline && !top.may_be_names(&line) {
             top.text.take(line.len);
         } else if let (Some(count), None, []) = (count, top.count, &top.titles[..]) {
             top.count = Some((line.number, count));
@@ -71,16 +64,10 @@ impl Top<'_> {
         {
             let (number, line) = (self.text.line(), &self.text.rest()[..len]);
             if let Some(words) = comment(line).filter(|_| !self.may_be_row(line)) {
-                if len <= COMMENT_LIMIT
-                    && !names::roles_in(words).contains(&0)
-                    && let Some(line) = Line::of(number, words)
-                    && names::known(&line.cells()).is_some()
-                {
-                    self.naming_comments.insert(line.width(), line);
-                }
-                self.last_comment.0 = number;
-                line.clone_into(&mut self.last_comment.1);
-            } else if !trim(line).is_empty() && !is_frame(line) {
+                self.comments.push(number, line, words);
+            } else if !trim(line).is_empty() && !is_frame(line)
+                || is_rule(line) && Line::of(number, line).is_some_and(|it| self.may_be_names(&it))
+            {
                 break;
             }
             self.text.next_line()?;
@@ -106,6 +93,17 @@ impl Top<'_> {
         has_place && is_tight(comment) && Line::of(0, comment).is_some_and(is_row)
     }
 
+    /// Whether a line of dashes may be a row. Under a header between bars, it is Markdown's rule.
+    fn may_be_names(&self, rule: &Line) -> bool {
+        let is_markdown = |above: &Line| rule.is_framed && above.number + 1 == rule.number;
+        let may_be_nodes = match self.nodes {
+            NodeKind::Numbers => false,
+            NodeKind::Named(is_node) => rule.cells().into_iter().any(is_node),
+            NodeKind::Unseen => true,
+        };
+        may_be_nodes && rule.width() > 1 && !self.above().is_some_and(is_markdown)
+    }
+
     fn has_numbers(&self) -> bool {
         matches!(self.nodes, NodeKind::Numbers)
     }
@@ -117,7 +115,8 @@ impl Top<'_> {
 
     /// Whether `line` ends the titles and the header.
     fn is_first_row(&self, line: &Line) -> bool {
-        let is_under_comment = || line.has_value() && self.comment_over(line).is_some();
+        let is_under_comment =
+            || line.has_value() && self.comments.header(line, self.wanted).is_some();
         // Prose can hold the names by chance, but is seldom as wide as the line below.
         let is_header = |above: &Line| {
             above.is_header(self.wanted)
@@ -132,16 +131,6 @@ impl Top<'_> {
             None if line.is_header(self.wanted) => false,
             None => line.has_pair() || self.above().is_some_and(is_header) || is_under_comment(),
         }
-    }
-
-    /// The comment that is the header of rows like `row`.
-    fn comment_over(&self, row: &Line) -> Option<Line> {
-        let (number, text) = &self.last_comment;
-        let last = comment(text).and_then(|words| Line::of(*number, words)).filter(|last| {
-            let is_known = names::roles_in(&last.text) != [0; 2];
-            last.width() == row.width() && (is_known || self.wanted.is_named_in(&last.cells()))
-        });
-        last.or_else(|| self.naming_comments.get(&row.width()).cloned())
     }
 
     fn settle(&mut self, row: Option<Line>) -> Result<Shape> {
@@ -175,10 +164,11 @@ impl Top<'_> {
             return Err(self
                 .refusal(title, "may be a title or a faulty row; mend it, or put a # before it"));
         }
-        match self.comment_over(&row) {
-            Some(header) => self.under(&header, Some(&row)),
-            None => self.without_header(&row),
-        }
+        let Some(header) = self.comments.header(&row, self.wanted) else {
+            return self.without_header(&row);
+        };
+        comments::check(&header, self.wanted).map_err(|it| self.text.error(header.number, it))?;
+        self.under(&header, Some(&row))
     }
 
     fn under_header(&self, header: &Line, row: Option<&Line>) -> Result<Shape> {
@@ -190,20 +180,32 @@ impl Top<'_> {
     fn under(&self, header: &Line, row: Option<&Line>) -> Result<Shape> {
         let columns = self.wanted.among(&header.cells());
         let columns = columns.map_err(|fault| self.text.error(header.number, fault))?;
-        Ok(self.shape(Grid::under(header, row), columns))
+        let mut grid = Grid::under(header, row);
+        let is_unseen = matches!(self.nodes, NodeKind::Unseen);
+        grid.underline = row.filter(|row| is_unseen && row.is_underline(false)).map(|it| it.number);
+        Ok(self.shape(grid, columns))
     }
 
     fn without_header(&mut self, row: &Line) -> Result<Shape> {
         let is_sure = self.wanted.header.is_some() || self.count.is_some();
+        if !is_sure && self.wanted.are_edges {
+            let next = self.text.preview()?.get(row.len..).and_then(|it| Line::read(0, it, true));
+            if next.is_some_and(|edge| row.may_be_sizes(&edge)) {
+                let reason = "is shorter than the next row, and may be the numbers of nodes and edges; if so, remove it";
+                return Err(self.refusal(row, reason));
+            }
+        }
         let failed = |fault| self.text.error(row.number, fault);
-        if !is_sure && row.delimiter == b',' && row.is_numbered_after(0) {
+        let is_numbered = row.is_numbered_after(0);
+        if !is_sure && is_numbered && b",;".contains(&row.delimiter) {
             return Err(failed(Fault::header_or_row(&row.text)));
         }
         let columns = self.wanted.by_place(&row.text, row.width()).map_err(failed)?;
-        let (grid, (number, comment)) = (Grid::like(row).of(self.nodes), &self.last_comment);
+        let (mut grid, (number, comment)) = (Grid::like(row).of(self.nodes), &self.comments.last);
+        grid.is_headerless = self.wanted.header == Some(false);
         grid.check_comment(&columns, comment).map_err(|fault| self.text.error(*number, fault))?;
         let has_number = |&column: &usize| row.cells().get(column).is_some_and(|it| is_number(it));
-        if is_sure || columns.chosen[..2].iter().all(has_number) {
+        if is_sure || !is_numbered && columns.chosen[..2].iter().all(has_number) {
             return Ok(self.shape(grid, columns));
         }
         let shape = self.with_doubt(self.shape(grid, columns), row)?;
@@ -229,7 +231,8 @@ impl Top<'_> {
     }
 
     fn no_row(&self) -> Error {
-        self.refusal(&self.titles[0], "is not a row with an N and a K, and none follows")
+        let reason = format!("is not a row with {}, and none follows", self.wanted.both());
+        self.refusal(&self.titles[0], &reason)
     }
 
     fn refusal(&self, line: &Line, reason: &str) -> Error {

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use parquet::basic::Compression::{BROTLI, LZ4, LZ4_RAW, LZO};
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::DataType;
 use parquet::errors::{ParquetError, Result};
@@ -81,7 +82,13 @@ impl<T: DataType> Leaf<T> {
             if self.next_group == file.num_row_groups() {
                 return Err(ParquetError::EOF("a column has fewer rows than the file".into()));
             }
-            let pages = file.get_row_group(self.next_group)?.get_column_page_reader(self.leaf)?;
+            let group = file.get_row_group(self.next_group)?;
+            let codec = group.metadata().columns().get(self.leaf).map(|it| it.compression());
+            if matches!(codec, Some(BROTLI(_) | LZ4 | LZ4_RAW | LZO)) {
+                let advice = "lz4, brotli and lzo are not read; save the file with snappy or zstd";
+                return Err(ParquetError::General(advice.into()));
+            }
+            let pages = group.get_column_page_reader(self.leaf)?;
             self.reader =
                 Some(ColumnReaderImpl::new(self.source.schema().column(self.leaf), pages));
             self.next_group += 1;

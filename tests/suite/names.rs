@@ -216,3 +216,49 @@ fn a_damaged_name_ends_the_run_and_blames_the_table() {
         assert!(!ran.stderr.contains("skipped"));
     }
 }
+
+#[test]
+fn a_query_that_looks_like_the_header_or_a_rule_is_answered() {
+    let folder = chain(&["u", "v", "-", "--", "---"], "");
+    let lookup = |text| format!("printf '{text}' | hideseek-lookup --header --fields distance");
+    for (text, distances) in [
+        ("u,v\\nv,--\\nu,v\\n", "2\n1\n"),
+        ("n,k\\n-,-\\nn,k\\nu,v\\n", "0\n1\n"),
+        ("n k\\n-- ---\\n- ---\\n", "1\n2\n"),
+        ("n k\\n==== ====\\nu v\\n", "1\n"),
+        ("| n | k |\\n|---|---|\\n| - | --- |\\n", "2\n"),
+    ] {
+        assert_eq!(folder.stdout(&lookup(text)), distances, "{text}");
+    }
+    folder.assert_fails(&lookup("n k\\nu v\\n-- ----\\n"), 1, &["line 3", "no node"]);
+}
+
+#[test]
+fn printed_nodes_are_read_back_as_the_same_list() {
+    let names = ["HIDESEEK", "#a", "% b", "%%", "\"c\"", "say \"hi\"", "\"", "a,b"];
+    let folder = chain(&names, "");
+    folder.stdout("hideseek info --nodes > list");
+    let list = hideseek::NodeSet::read(hideseek::Input::open(folder.path("list")).unwrap());
+    let Ok(hideseek::NodeSet::List(read)) = list else { panic!("not a list") };
+    assert_eq!(read.iter().map(ToString::to_string).collect::<Vec<_>>(), names);
+    chain(&HOSTILE, "").assert_fails("hideseek info --nodes", 1, &["line break", "--json"]);
+}
+
+#[test]
+fn a_guarded_name_points_to_verbatim() {
+    let folder = chain(&["=a", "b"], "");
+    folder.assert_fails("hideseek export | hideseek-lookup", 1, &["`'=a`", "--verbatim"]);
+    let ran = folder.assert_fails("echo \"b 'c\" | hideseek-lookup", 1, &["no node"]);
+    assert!(!ran.stderr.contains("--verbatim"));
+}
+
+#[test]
+fn the_suggested_lookup_is_between_two_nodes() {
+    let folder = Folder::new();
+    for (options, pair) in [("", "q r"), ("--sources r", "r q"), ("--sources r --targets r", "r r")]
+    {
+        let build = "printf 'p q\\nq r\\n' | hideseek build --graph - --undirected --force";
+        let ran = folder.run(&format!("{build} {options}"));
+        assert!(ran.stderr.contains(&format!("Try: hideseek-lookup {pair}\n")), "{ran:?}");
+    }
+}

@@ -22,6 +22,9 @@ const ACCEPTED: &[&[u8]] = &[
     b"9|40\n2000|1\n",
     b"9.000000e+00 4.000000e+01\n2.000000e+03 1.000000e+00\n",
     b"# k n\n40 9\n1 2000\n",
+    b"# from 2024\n9 40\n2000 1\n",
+    b"# start here\n9 40\n2000 1\n",
+    b"# k n\n# from 2024\n40 9\n1 2000\n",
     b"# from 9 to 40\n9 40\n2000 1\n",
     b"\xef\xbb\xbfDST,Src\r\n40,9\r\n1,\"2,000\"\r\n,\r\n",
     b"sep=;\nEnd;Start\n40,0;9,0\n1;2 000\n",
@@ -113,6 +116,10 @@ const REFUSED: &[(&[u8], u32, &str)] = &[
     (b"$5,$17\n1,2\n", 1, "--header or --no-header"),
     (b"k=40 n=9\n1 2\n", 1, "--header or --no-header"),
     (b"0,1\n9,40\n", 1, "--header or --no-header"),
+    (b"0;1\n9;40\n", 1, "--header or --no-header"),
+    (b"# to check\n9 40\n", 1, "--no-header if it is only a comment"),
+    (b"n,k\n-,-\n9,40\n", 2, "`-`"),
+    (b"{\"n\":{\"0\":9},\"k\":{\"0\":40}}", 1, "orient=\"records\""),
     (b"Round 3\n9,40\n", 1, "a title or a faulty row"),
     (b"n,k,note\n9,40,\"a\n1,2,x\n3,4,\"b\n", 2, "quote"),
     (b"n,k\n\"1\"7,5\n", 2, "quote"),
@@ -243,6 +250,9 @@ fn a_flag_says_what_the_first_row_is() {
     assert_eq!(answers("0,1\\n40,9", "--header --columns 2,1"), "3\n1\n");
     assert_eq!(answers("2025,2026\\n9,40", "--header --columns 2025,2026"), "3\n1\n");
     assert_eq!(answers("# k n\\n40 9", "--header"), "3\n1\n");
+    assert_eq!(answers("# to check\\n9 40\\n# k n", "--no-header"), "3\n1\n");
+    assert_eq!(answers("# k n\\n9 40", "--no-header"), "3\n1\n");
+    assert_eq!(answers("0\\t1\\n9\\t40", ""), "1\n1\n3\n1\n");
     folder.assert_fails("echo n,k | hideseek-lookup --no-header", 1, &["`n` is not a number"]);
 }
 

@@ -128,8 +128,15 @@ fn suggest_lookup(build: &Build, [sources, targets]: &[Nodes; 2], path: &Path) {
         format!(" --table={}", shell_word(&path.to_string_lossy()))
     };
     // Of the classic table, that is the problem's own example.
-    let [n, k] = [(sources, 5), (targets, 17)].map(|(side, rank)| {
-        let node = side.iter().take(rank + 1).next_back().unwrap_or(0);
+    let last_of = |side: &Nodes, count, other: Option<u32>| {
+        side.iter().take(count).rfind(|&node| Some(node) != other)
+    };
+    let k = last_of(targets, 18, None).unwrap_or(0);
+    let pair = match last_of(sources, 6, Some(k)) {
+        Some(n) => [n, k],
+        None => [k, last_of(targets, 18, Some(k)).unwrap_or(k)],
+    };
+    let [n, k] = pair.map(|node| {
         let name = build.graph.as_ref().and_then(|graph| graph.name(node));
         name.unwrap_or(Name::from(node)).to_string()
     });

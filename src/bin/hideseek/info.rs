@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use anyhow::ensure;
+use anyhow::Context;
 use bytesize::ByteSize;
 use hideseek::{Info, NamedExtreme, Table};
 use serde_json::json;
@@ -53,12 +53,10 @@ impl Args {
                 writeln!(out, "{open}{}{close}", json!(name))?;
                 continue;
             }
-            let line = name.to_string();
-            ensure!(
-                !line.contains(['\n', '\r']),
-                "the name {} has a line break; add --json",
-                json!(name)
-            );
+            let line = name.to_list_line().with_context(|| {
+                let cause = "has a line break, or a space at one end";
+                format!("the name {} {cause}; add --json", json!(name))
+            })?;
             writeln!(out, "{line}")?;
         }
         Ok(out.flush()?)

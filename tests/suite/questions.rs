@@ -233,7 +233,7 @@ fn our_own_samples_can_be_excluded() {
                 .stdout(&format!("hideseek sample --count {} --fields route -o {name}", pairs - 1));
             let line = format!("hideseek sample --count 2 --exclude {name} a.csv");
             folder.assert_fails(&line, 1, &["only 1 ", &format!("{} are excluded", pairs - 1)]);
-            folder.assert_fails(&format!("{line} -o {name}"), 1, &["excluded file"]);
+            folder.assert_fails(&format!("{line} -o {name}"), 1, &["it is an input"]);
         }
     }
     let folder = Folder::with_table(3);

@@ -61,7 +61,7 @@ impl Table {
     /// # use hideseek::{By, Table};
     /// # let table = Table::open("data/golden/runs.table")?;
     /// let to_zero = table.totals(By::Target, &())?[0];
-    /// assert_eq!(to_zero.max, table.max().into());
+    /// assert_eq!(to_zero.max, u64::from(table.max()));
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn totals(&self, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {

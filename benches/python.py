@@ -71,7 +71,7 @@ def all_pairs(folder: Path) -> None:
     sparse = import_module("scipy.sparse")
     links = Path(os.environ.get("HIDESEEK_GRAPHS", folder), "wikispeedia-links.tsv")
     if links.exists():
-        names = np.loadtxt(links, dtype=str, ndmin=2)
+        names = [line.split() for line in links.read_text().splitlines() if line[:1] not in "#"]
         name, ends = "wikispeedia", np.unique(names, return_inverse=True)[1].reshape(-1, 2)
     else:
         name, ends = "a random graph", np.unique(RANDOM.integers(0, 4600, (120_000, 2)), axis=0)

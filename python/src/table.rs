@@ -155,7 +155,7 @@ impl Table {
     #[inline]
     pub fn pair(&self, source: &Bound<PyAny>, target: &Bound<PyAny>) -> Result<(u32, u32)> {
         let (n, k) = (name(source, || "source".into())?, name(target, || "target".into())?);
-        self.0.require_unchanged()?;
+        self.0.require_whole()?;
         Ok((self.0.node(n)?, self.0.node(k)?))
     }
 

@@ -36,6 +36,12 @@ impl Matrix {
         if field == Field::Distance && window.table.decimals() > 0 {
             return Ok(Self { field, element: Element::F64 });
         }
+        // A route has fewer arcs than the graph has nodes, which may settle it without reading.
+        let cost = if window.table.is_graph() { window.table.uniform_cost()? } else { None };
+        let longest = cost.map(|cost| cost.saturating_mul(window.table.max().into()));
+        if field == Field::Distance && longest.map(Element::holding) == Some(Element::I32) {
+            return Ok(Self { field, element: Element::I32 });
+        }
         let stats = window.stats(progress)?;
         let largest = if field == Field::Ways { stats.most_ways } else { stats.hardest };
         Ok(Self { field, element: Element::holding(largest.map_or(0, |largest| largest.value)) })

@@ -1,7 +1,7 @@
 //! A table's file in memory, and whether it has changed since it was opened.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Seek, SeekFrom};
 use std::ops::Deref;
 use std::path::Path;
 use std::time::SystemTime;
@@ -43,6 +43,11 @@ impl Mapping {
         // bytes say, and `has_changed` lets a job discard what it read.
         let bytes = unsafe { Mmap::map(&file) }?;
         Ok(Self { bytes, file, stamp })
+    }
+
+    /// Whether the file still has its length. A seek tells that sooner than its metadata does.
+    pub fn is_whole(&self) -> bool {
+        (&self.file).seek(SeekFrom::End(0)).ok() == Some(self.stamp.0)
     }
 
     /// A file that cannot be asked, such as one deleted on an NFS server, has changed too.

@@ -212,14 +212,18 @@ impl Table {
     /// Runs `read`, and fails if the file has changed by the time it ends. Nothing that `read`
     /// finds may be passed on before this returns.
     pub fn steady<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.require_unchanged()?;
+        let look = || {
+            if self.file.bytes.has_changed() { Err(self.changed()) } else { self.require_sealed() }
+        };
+        look()?;
         let outcome = read();
-        self.require_unchanged().and(outcome)
+        look().and(outcome)
     }
 
-    /// Fails if something has written into the file or cut it short. It takes a system call.
-    pub fn require_unchanged(&self) -> Result<()> {
-        if self.file.bytes.has_changed() { Err(self.changed()) } else { self.require_sealed() }
+    /// Fails if the file has been cut short, for the price of one cheap system call. Call it before
+    /// [`Table::get`] where that must not raise SIGBUS.
+    pub fn require_whole(&self) -> Result<()> {
+        if self.file.bytes.is_whole() { self.require_sealed() } else { Err(self.changed()) }
     }
 
     /// The part of [`Self::steady`] that is cheap enough for a single lookup.

@@ -51,6 +51,9 @@ impl Routes {
     }
 }
 
+/// The verdict, the cost, the distance and the first illegal step.
+type Grade = (&'static str, Option<Object>, Option<Object>, Option<u64>);
+
 /// A route as a user gives it.
 #[derive(FromPyObject)]
 pub enum Given<'py> {
@@ -65,7 +68,7 @@ pub fn grade(
     target: &Bound<PyAny>,
     given: Given,
     has_moves: bool,
-) -> Result<(&'static str, Option<Object>, Option<Object>, Option<u64>)> {
+) -> Result<Grade> {
     let (py, (n, k)) = (source.py(), table.pair(source, target)?);
     let judge = |attempt| table.0.steady(|| table.0.grade(n, k, attempt));
     let (moves, names): (Option<Vec<&str>>, Option<Vec<Name>>);

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::Matrix;
+use crate::graph::NameKind;
 use crate::table::Window;
 use crate::{
     Cell, Element, Error, Field, Limit, Name, Progress, Region, Remedy, Result, Setting, Table,
@@ -73,6 +74,21 @@ impl<'a> Arrays<'a, '_> {
             Error::AtElement { index, cause: Box::new(cause) }
         };
         self.each(nodes.chunks_mut(Self::TASK).enumerate(), |(task, nodes)| {
+            // Positions, and ids without gaps, need only a subtraction.
+            let mut subtract = |(index, place): (usize, &mut u32)| match name(index) {
+                Name::Integer(name) => {
+                    let node = name.wrapping_sub(names.first) as u64;
+                    *place = node as u32;
+                    node < names.len.into()
+                }
+                Name::Text(_) => false,
+            };
+            if is_full
+                && names.kind == NameKind::Counted
+                && (task * Self::TASK..).zip(&mut *nodes).all(&mut subtract)
+            {
+                return Ok(());
+            }
             for (index, place) in (task * Self::TASK..).zip(nodes) {
                 *place = match names.find(&name(index))? {
                     Some(node) if is_full || table.is_stored(node, as_target)? => node,

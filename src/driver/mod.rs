@@ -4,6 +4,7 @@ mod forecast;
 mod job;
 mod runs;
 mod schedule;
+mod stored;
 mod survey;
 #[cfg(test)]
 mod tests;

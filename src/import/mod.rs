@@ -7,7 +7,6 @@ mod edges;
 mod node_list;
 mod numbered;
 mod roster;
-mod stored;
 
 pub use cost::Cost;
 pub use edges::Edges;

@@ -10,7 +10,7 @@ use crate::{Error, Input, Name, Network, Result};
 
 /// All the nodes of a graph, in the order to use. Cloning it copies nothing.
 #[derive(Clone)]
-pub struct NodeList(pub(super) Arc<Names>);
+pub struct NodeList(pub(crate) Arc<Names>);
 
 impl NodeList {
     /// The list of these names. An error counts them from 0.

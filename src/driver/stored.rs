@@ -1,7 +1,6 @@
 //! Takes a problem back out of its table.
 
-use super::NodeList;
-use crate::{Build, Network, NodeSet, Nodes, Result, Table};
+use crate::{Build, Network, NodeList, NodeSet, Nodes, Result, Table};
 
 impl Build {
     /// The build of what `table` holds: its rules and `max` or its graph, its pairs and its counts.

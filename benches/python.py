@@ -36,24 +36,25 @@ def side_by_side(rounds: int, *jobs: Callable[[], object]) -> list[float]:
     return [statistics.median(seconds) for seconds in times]
 
 
-def get_many_seconds() -> float:
-    """What `Table::get_many` takes for each pair, on one thread."""
+def get_many_seconds() -> list[float]:
+    """What `Table::get_many` takes for each pair on one thread: in one call, and in small ones."""
     command = ["cargo", "bench", "--quiet", "--bench", "figures", "--", "latency"]
     printed = subprocess.check_output(command, cwd=ROOT, text=True)
-    (nanoseconds,) = re.findall(r"get_many, uniform\D+([\d.]+) ns", printed)
-    return float(nanoseconds) / 1e9
+    found = re.findall(r"get_many, (?:.* one call|uniform) +([\d.]+) ns", printed)
+    return [float(nanoseconds) / 1e9 for nanoseconds in found]
 
 
-def lookups(folder: Path, get_many: float) -> None:
+def lookups(folder: Path, get_many: list[float]) -> None:
     table = hideseek.build(folder / "classic.table")
     n, k = RANDOM.integers(0, len(table.sources), (2, 10**7))
     times = side_by_side(
         7, lambda: table.lookup(n, k, threads=1), lambda: table.lookup(n, k, threads=2)
     )
-    print(f"Table::get_many of 10^7 pairs, 1 thread: {get_many * len(n):.3f} s")
+    whole, batched = (seconds * len(n) for seconds in get_many)
+    print(f"Table::get_many of 10^7 pairs: {whole:.3f} s, or {batched:.3f} s in calls of 4096")
     for threads, seconds in enumerate(times, 1):
-        ratio = seconds / (get_many * len(n))
-        print(f"lookup of 10^7 pairs, threads={threads}: {seconds:.3f} s, {ratio:.2f} of that")
+        ratios = f"{seconds / whole:.2f} and {seconds / batched:.2f} of those"
+        print(f"lookup of 10^7 pairs, threads={threads}: {seconds:.3f} s, {ratios}")
 
     batches = list(zip(n[:256_000].reshape(-1, 256), k[:256_000].reshape(-1, 256)))
     pairs = list(zip(n[:100_000].tolist(), k[:100_000].tolist()))

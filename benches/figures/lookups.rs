@@ -99,6 +99,10 @@ fn other_files(lab: &Lab) {
 
 pub fn latency(lab: &Lab) {
     let table = Table::open(lab.path("hideseek.table")).unwrap();
+    let all: Vec<_> = random_pairs(MAX + 1, MAX).take(10_000_000).collect();
+    let [whole] =
+        side_by_side(7, [&|| per_pair(&all, || _ = black_box(table.get_many(&all).unwrap()))]);
+    report("get_many, 10^7 pairs in one call", format_args!("{:.1} ns", whole.seconds * 1e9));
     for (kind, sources) in [("uniform", MAX + 1), ("N below 100", 100)] {
         let pairs: Vec<_> = random_pairs(sources, MAX).take(2_000_000).collect();
         let few = &pairs[..1000];

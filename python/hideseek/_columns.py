@@ -104,3 +104,14 @@ def decimal(number: float) -> str:
     if not isinstance(number, Real):
         raise TypeError(f"distance must be a number, a range or (least, most), not {number!r}")
     return format(Decimal(str(number)), "f")
+
+
+def exclusions(given: Any) -> list[Any]:
+    """The sets of pairs in `exclude`, which may be a list of them or the parts of a split."""
+    if isinstance(given, dict) and all(isinstance(part, dict) for part in given.values()):
+        return list(given.values())
+    if not isinstance(given, list):
+        return [] if given is None else [given]
+    if any(isinstance(part, list) for part in given):
+        raise TypeError("a list within exclude= may be a pair or a column; give pairs as tuples")
+    return [pairs for part in given for pairs in exclusions(part)]

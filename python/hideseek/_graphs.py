@@ -65,9 +65,11 @@ class Reading:
         refuse("a matrix, whose rows and values are those", nodes=self.nodes, cost=self.cost)
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
             raise ValueError(f"the matrix must be square, not {matrix.shape}")
-        summed = matrix.tocsr(copy=True)
-        summed.sum_duplicates()
-        entries = summed.tocoo()
+        if matrix.format == "coo" and matrix.dtype.kind in "iu" and matrix.dtype.itemsize < 8:
+            # Its duplicates are about to be added up, which a narrow type would wrap.
+            wide = matrix.data.astype(np.int64), (matrix.row, matrix.col)
+            matrix = type(matrix)(wide, shape=matrix.shape)
+        entries = matrix.tocsr().tocoo()
         values = entries.data.astype(np.int8) if entries.dtype == bool else entries.data
         is_edge = entries.row != entries.col
         if not self.unweighted:

@@ -1,6 +1,7 @@
 """An open table, and what it answers."""
 
 import json
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -18,6 +19,7 @@ from hideseek._columns import (
     NodeSet,
     column,
     distance_bounds,
+    exclusions,
     node_set,
 )
 
@@ -152,7 +154,13 @@ class Table(_native.Table):
         given = route if moves is None else moves
         if given is None or (route is not None and moves is not None):
             raise TypeError("give either route= or moves=")
-        steps = given if isinstance(given, str) else list(given)
+        if isinstance(given, str):
+            steps: str | list[Any] = given.encode(errors="replace").decode()
+        elif isinstance(given, Iterable):
+            steps = list(given)
+        else:
+            # pandas reads an empty cell as NaN, and a route of one node as a number.
+            steps = "" if isinstance(given, float) and math.isnan(given) else str(given)
         return Grade(*_native.grade(self, source, target, steps, moves is not None))
 
     @overload
@@ -215,8 +223,9 @@ class Table(_native.Table):
         """
         shares = None if split is None else ",".join(f"{key}={it}" for key, it in split.items())
         bounds = None if distance is None else distance_bounds(distance)
-        many = exclude if isinstance(exclude, list) else [] if exclude is None else [exclude]
-        excluded = [self._excluded(pairs, threads) for pairs in many]
+        if not 0 <= seed < 2**64:
+            raise ValueError(f"seed={seed} is not a number from 0 to 2**64 - 1")
+        excluded = [self._excluded(pairs, threads) for pairs in exclusions(exclude)]
         part = self._part(sources, targets)
         drawn = _native.sample(
             part, count, seed, bounds, balance, excluded, shares, split_by, threads
@@ -278,7 +287,10 @@ class Table(_native.Table):
     ) -> tuple[Indexes, Indexes] | str | os.PathLike[str]:
         if isinstance(pairs, str | os.PathLike):
             return pairs
-        sources, targets = pairs if isinstance(pairs, tuple) else (pairs[end] for end in self._ends)
+        if isinstance(pairs, tuple) and all(isinstance(it, tuple) and len(it) == 2 for it in pairs):
+            raise TypeError(f"exclude={pairs} may be pairs or two columns; give pairs in a list")
+        is_columns = isinstance(pairs, tuple)
+        sources, targets = pairs if is_columns else (pairs[end] for end in self._ends)
         n, k = self._pairs(sources, targets, threads)
         return n.ravel(), k.ravel()
 

@@ -40,6 +40,9 @@ def test_odd_matrices():
     assert built(sparse.csr_matrix([[False, True], [False, False]])).get(0, 1) == (1, 1)
     assert built(sparse.csr_array([[-1, np.inf], [2, 0]])).matrix().tolist() == [[0, -1], [2, 0]]
     assert built(sparse.csr_array((2, 2))).matrix().tolist() == [[0, -1], [-1, 0]]
+    narrow = np.array([200, 100], np.uint8)
+    assert built(sparse.coo_array((narrow, ([0, 0], [1, 1])), (2, 2))).get(0, 1) == (300, 1)
+    assert built(sparse.csr_array((narrow, [1, 1], [0, 2, 2]), (2, 2))).get(0, 1) == (100, 1)
     for bad in [-1, np.nan]:
         with pytest.raises(ValueError, match=re.escape("graph[1, 0]")):
             built(sparse.csr_array([[0, 1], [bad, 0]]))

@@ -96,3 +96,20 @@ def test_info(table, ferries):
     assert table.info()["distance_sum"] == table.matrix().sum()
     info = ferries.info()
     assert (info["nodes"], info["arcs"], info["max_distance"]) == (7, 16, 14.5)
+
+
+def test_a_split_can_be_excluded_and_doubtful_pairs_cannot(table):
+    corner = {"sources": [5, 6], "targets": [1, 2]}
+    parts = table.sample(3, split={"train": 2 / 3, "test": 1 / 3}, **corner)
+    left = table.sample(1, exclude=parts, **corner)
+    drawn = [*parts.values(), left]
+    assert len({pair for rows in drawn for pair in zip(rows["n"], rows["k"])}) == 4
+    for doubtful in [((5, 1), (6, 2)), [[5, 6], [1, 2]]]:
+        with pytest.raises(TypeError, match="pair"):
+            table.sample(1, exclude=doubtful, **corner)
+
+
+def test_odd_cells_of_a_frame_get_verdicts(table):
+    assert table.grade(5, 5, route=5).verdict == "optimal"
+    assert table.grade(5, 17, route=float("nan")) == table.grade(5, 17, route="")
+    assert table.grade(5, 17, route="\ud800").verdict == "unreadable"

@@ -17,8 +17,8 @@ use crate::{Error, Progress, Result};
 
 /// A challenger has this share of the leader's time.
 const HANDICAP: f64 = 0.75;
-/// The first challenge comes when the searches have taken about as long as setting a kernel up does.
-const SET_UP_PER_NODE: Duration = Duration::from_nanos(200);
+/// The first challenge comes when the searches have taken a few times as long as setting up does.
+const SET_UP_PER_NODE: Duration = Duration::from_nanos(600);
 /// The next waits for so many times as long as the last one took, and the factor doubles each time.
 const FIRST_RESPITE: u32 = 12;
 /// A hiccup of the machine is no reason to hand over.

@@ -17,6 +17,9 @@ const FIRST_RETRY: u32 = 8;
 /// With fewer sources, most of a vector would idle.
 const FEWEST_SOURCES: usize = 8;
 
+/// Under a ceiling of so many times `max`, a plain search wins by stopping early.
+const TALLEST: usize = 16;
+
 /// Why a search was given up.
 pub(super) enum Failure {
     /// A distance or count does not fit in a lane.
@@ -45,7 +48,8 @@ pub(super) fn terms<K: Vectorised>(course: &Course, node_bytes: usize) -> SheetT
 
     SheetTerms {
         bytes: ((label_bytes + node_bytes) * graph.positions()) as u64,
-        is_promising: !graph.is_tall() && course.sources.len() >= FEWEST_SOURCES,
+        is_promising: graph.positions() <= TALLEST * graph.targets()
+            && course.sources.len() >= FEWEST_SOURCES,
         make: Box::new(|course| Box::new(Wide::<K>::new(course))),
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::table::Contents;
 use crate::{Kernel, SimdLevel};
 
-/// The findings of a [`Bench`]. It displays as a table, and serializes as `bench --json` writes it.
+/// The findings of a [`Bench`](super::Bench). It displays as a table, and serializes to JSON.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Results {

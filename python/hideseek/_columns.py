@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 
 import numpy as np
+from numpy.ma import MaskedArray
 from numpy.typing import ArrayLike, NDArray
 
 Node: TypeAlias = SupportsIndex | SupportsFloat | str
@@ -22,7 +23,7 @@ def as_array(values: Any) -> NDArray[Any]:
     """The values, each as it was given. NumPy would find one type for a list, and round to it."""
     if type(values) is np.ndarray:
         return values
-    if isinstance(values, np.ma.MaskedArray):
+    if isinstance(values, MaskedArray):
         return np.array(values.tolist(), dtype=object)
     if hasattr(values, "__array__"):
         return np.asarray(values)

@@ -30,7 +30,7 @@ pub fn read_graph(
     columns: Option<[String; 2]>,
     header: Option<bool>,
 ) -> Result<Network> {
-    let nodes = nodes.map(Set::listed).transpose()?;
+    let nodes = nodes.map(|nodes| nodes.listed(py)).transpose()?;
     let import = Import { directed, cost, unweighted, decimals, nodes, columns, header };
     watch_or_leave(py, READING, move || import.read(Input::open(path)?)).map(Network)
 }
@@ -59,7 +59,8 @@ pub fn connect(
     decimals: Option<u8>,
 ) -> Result<Network> {
     let ends = [sources.names()?, targets.names()?];
-    let edges = nodes.map(Set::listed).transpose()?.map_or_else(Edges::default, Edges::among);
+    let edges =
+        nodes.map(|nodes| nodes.listed(py)).transpose()?.map_or_else(Edges::default, Edges::among);
     let edges = match &costs {
         None => collect(py, edges, &ends, None::<&[i64]>, |&cost| cost.into()),
         Some(Costs::Whole(costs)) => {
@@ -121,8 +122,8 @@ pub fn build(
         max: max.unwrap_or(DEFAULT_MAX.min(ceiling.unwrap_or(u32::MAX))),
         rules: Rules { moves: moves.map(str::parse).transpose()?.unwrap_or_default(), ceiling },
         graph: graph.map(|graph| graph.0.clone()),
-        sources: Set::chosen(sources, graph.is_some())?,
-        targets: Set::chosen(targets, graph.is_some())?,
+        sources: Set::chosen(py, sources, graph.is_some())?,
+        targets: Set::chosen(py, targets, graph.is_some())?,
         counts,
         kernel: choose("kernel", kernel)?,
         threads,

@@ -4,8 +4,8 @@ use std::io;
 
 use hideseek::{Choice, Error, Limit, Setting};
 use pyo3::exceptions::{
-    PyFileExistsError, PyFileNotFoundError, PyKeyError, PyMemoryError, PyOSError, PyOverflowError,
-    PyRuntimeError, PyValueError,
+    PyException, PyFileExistsError, PyFileNotFoundError, PyKeyError, PyMemoryError, PyOSError,
+    PyOverflowError, PyRuntimeError, PyValueError,
 };
 use pyo3::prelude::*;
 
@@ -77,6 +77,14 @@ fn keyword(setting: &Setting) -> String {
         Setting::To(name, value) => format!("{name}={}", literal(value)),
         Setting::Job("build") => "hideseek.build()".to_owned(),
         Setting::Job(name) => format!("the command `hideseek {name}`"),
+    }
+}
+
+/// `None` where a value would not convert. Ctrl-C is no fault of the value, and is passed on.
+pub fn converted<T>(py: Python, outcome: PyResult<T>) -> PyResult<Option<T>> {
+    match outcome {
+        Err(error) if !error.is_instance_of::<PyException>(py) => Err(error),
+        outcome => Ok(outcome.ok()),
     }
 }
 

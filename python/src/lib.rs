@@ -10,6 +10,8 @@ mod watch;
 
 #[pyo3::pymodule]
 mod _native {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use crate::build::{Network, build, connect, generate, read_graph};
     #[pymodule_export]
@@ -21,4 +23,12 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Loads now what a call would otherwise load on first use. Python's importer can drop a Ctrl-C,
+    /// and the numpy crate panics on one while it finds NumPy.
+    #[pymodule_init]
+    fn load_early(module: &Bound<PyModule>) -> PyResult<()> {
+        module.py().import(crate::watch::PROGRESS_MODULE)?;
+        numpy::get_array_module(module.py()).map(drop)
+    }
 }

@@ -9,7 +9,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyInt, PyString};
 use pyo3::{Borrowed, IntoPyObjectExt};
 
-use crate::error::Result;
+use crate::error::{Result, converted};
+use crate::watch::watch_or_leave;
 
 /// From here on, a float may be a rounded integer.
 const EXACT_FLOATS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
@@ -21,21 +22,24 @@ pub const BETWEEN_SIGNALS: usize = 1 << 12;
 pub fn name<'a>(value: &'a Bound<PyAny>, place: impl Fn() -> String) -> PyResult<Name<'a>> {
     if value.is_exact_instance_of::<PyInt>() {
         // An integer beyond 64 bits is text, as it is in a file.
-        return value.extract().map(Name::Integer).or_else(|_| Ok(value.to_string().into()));
+        let as_text = |_| Ok(value.str()?.to_str()?.to_owned().into());
+        return value.extract().map(Name::Integer).or_else(as_text);
     } else if let Ok(text) = value.cast::<PyString>() {
         return text.to_str().map(Name::from);
     }
-    let refused = |why: &str| format!("{}: {value:?} {why}", place());
-    let Some(float) = value.extract::<f64>().ok().filter(|_| value.extract::<bool>().is_err())
-    else {
-        return Err(PyTypeError::new_err(refused("is neither an integer nor a string")));
+    // Formatting the value with `{:?}` would swallow a Ctrl-C that its `repr` meets.
+    let refused =
+        |why: &str| PyResult::Ok(format!("{}: {} {why}", place(), value.repr()?.to_str()?));
+    let float = converted(value.py(), value.extract::<f64>())?;
+    let Some(float) = float.filter(|_| value.extract::<bool>().is_err()) else {
+        return Err(PyTypeError::new_err(refused("is neither an integer nor a string")?));
     };
-    if let Ok(integer) = value.extract::<i128>() {
+    if let Some(integer) = converted(value.py(), value.extract::<i128>())? {
         Ok(integer.try_into().map_or_else(|_| integer.to_string().into(), Name::Integer))
     } else if float.fract() != 0.0 || !value.eq(float)? {
-        Err(PyValueError::new_err(refused("is not a whole number")))
+        Err(PyValueError::new_err(refused("is not a whole number")?))
     } else if float.abs() >= EXACT_FLOATS {
-        Err(PyValueError::new_err(refused("is too large for a float to hold exactly")))
+        Err(PyValueError::new_err(refused("is too large for a float to hold exactly")?))
     } else {
         Ok(Name::Integer(float as i64))
     }
@@ -145,21 +149,30 @@ pub enum Set<'py> {
 }
 
 impl Set<'_> {
-    pub fn chosen(set: Option<Self>, is_graph: bool) -> Result<NodeSet> {
+    pub fn chosen(py: Python, set: Option<Self>, is_graph: bool) -> Result<NodeSet> {
         Ok(match set {
             None => NodeSet::All,
             Some(Self::Range(first, last)) => NodeSet::Range(first..=last),
             Some(Self::List(column)) => NodeSet::of(column.names()?.iter()),
-            Some(Self::File(path)) if is_graph => NodeSet::read(Input::open(path)?)?,
-            Some(Self::File(path)) => NodeSet::read_positions(Input::open(path)?)?,
+            Some(Self::File(path)) if is_graph => read(py, path, NodeSet::read)?,
+            Some(Self::File(path)) => read(py, path, NodeSet::read_positions)?,
         })
     }
 
-    pub fn listed(self) -> Result<NodeList> {
+    pub fn listed(self, py: Python) -> Result<NodeList> {
         Ok(match self {
             Self::Range(first, last) => NodeList::of(first..=last)?,
             Self::List(column) => NodeList::of(column.names()?.iter())?,
-            Self::File(path) => NodeList::read(Input::open(path)?)?,
+            Self::File(path) => read(py, path, NodeList::read)?,
         })
     }
+}
+
+/// Reads a list of nodes, which may be long or come from a pipe.
+fn read<T: Send + 'static>(
+    py: Python,
+    path: PathBuf,
+    parse: fn(Input) -> hideseek::Result<T>,
+) -> Result<T> {
+    watch_or_leave(py, "reading the nodes", move || parse(Input::open(path)?))
 }

@@ -3,7 +3,7 @@
 use hideseek::{Attempt, Choice, Name, Verdict};
 use pyo3::prelude::*;
 
-use crate::error::Result;
+use crate::error::{Result, converted};
 use crate::names::name;
 use crate::table::{Object, Table};
 use crate::watch::watch_or_leave;
@@ -80,7 +80,7 @@ pub fn grade(
             moves.as_deref().map(Attempt::Moves)
         }
         Given::Steps(steps) => {
-            names = steps.iter().map(|step| name(step, String::new).ok()).collect();
+            names = converted(py, steps.iter().map(|step| name(step, String::new)).collect())?;
             names.as_deref().map(Attempt::Names)
         }
     };

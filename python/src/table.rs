@@ -70,8 +70,8 @@ impl Table {
         Ok(new.call1(py, (class, (distance, ways)))?)
     }
 
-    fn _select(&self, sources: Option<Set>, targets: Option<Set>) -> Result<Self> {
-        let chosen = |set| Set::chosen(set, self.0.is_graph());
+    fn _select(&self, py: Python, sources: Option<Set>, targets: Option<Set>) -> Result<Self> {
+        let chosen = |set| Set::chosen(py, set, self.0.is_graph());
         Ok(Self(self.0.select(&chosen(sources)?, &chosen(targets)?)?))
     }
 

@@ -15,6 +15,7 @@ use pyo3::prelude::*;
 
 use crate::error::Result;
 
+pub const PROGRESS_MODULE: &str = "hideseek._progress";
 const TICK: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
@@ -77,7 +78,7 @@ pub fn watch_or_leave<T: Send + 'static>(
 impl Watcher {
     /// Returns when the sender of `ended` is dropped, or when Python raises.
     fn wait(&self, py: Python, label: &str, mut ended: Receiver<()>) -> PyResult<()> {
-        let line = py.import("hideseek._progress")?.call_method1("Line", (label,))?;
+        let line = py.import(PROGRESS_MODULE)?.call_method1("Line", (label,))?;
         let mut tick = || -> PyResult<bool> {
             let ended = &mut ended;
             if py.detach(move || ended.recv_timeout(TICK)) != Err(RecvTimeoutError::Timeout) {

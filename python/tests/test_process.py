@@ -35,6 +35,14 @@ CALLS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def hears_ctrl_c():
+    """A shell's background job starts with the signal ignored, and so would its children."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def use(table):
     for options in [{"max": 300}, {"generate": "kron:8"}, {"generate": "roads:20"}]:
         hideseek.build(f"{os.getpid()}.table", force=True, **options).matrix()
@@ -81,13 +89,54 @@ def test_ctrl_c_stops_a_build_and_leaves_no_file(monkeypatch):
     assert os.listdir() == ["data"]
 
 
-def test_ctrl_c_stops_the_reading_of_a_graph():
-    os.mkfifo("edges")
-    script = "import hideseek; hideseek.build('g.table', graph='edges')"
+@pytest.mark.parametrize(
+    "options",
+    ["graph=pipe", "graph=([1], [2]), nodes=pipe", "max=9, sources=pipe", "max=9, targets=pipe"],
+)
+def test_ctrl_c_stops_the_reading_of_a_file(options):
+    os.mkfifo("pipe")
+    script = f"""if True:
+        import pathlib, hideseek
+        pipe = pathlib.Path("pipe")
+        hideseek.build("g.table", {options})
+    """
     child = subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE)
-    with Path("edges").open("w"):
+    with Path("pipe").open("w"):
         child.send_signal(signal.SIGINT)
         assert child.communicate(timeout=60)[1].endswith(b"KeyboardInterrupt\n")
+
+
+def test_no_call_loads_anything_since_that_can_lose_a_ctrl_c():
+    script = """if True:
+        import sys, hideseek, numpy.lib
+        del numpy.lib.NumpyVersion  # The numpy crate calls it as it starts.
+        loaded = set(sys.modules)
+        hideseek.build("g.table", graph=(["a"], ["b"], [0.5]), directed=True).matrix()
+        table = hideseek.build("classic.table", max=1000)
+        table.get(5, 17), table.lookup([5.0], range(9)), table.matrix(), table.sources
+        table.route(5, 17), list(table.routes(5, 17)), table.grade(5, 17, [5.5])
+        table.sample(5, distance=3), table.stats(), table.stats("source"), table.info()
+        print(sorted(set(sys.modules) - loaded))
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("method", ["__float__", "__index__", "__repr__"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda table, node: table.get(node, 17),
+        lambda table, node: table.lookup([node], 17),
+        lambda table, node: table.grade(5, 17, [node]),
+    ],
+)
+def test_a_ctrl_c_that_lands_in_a_value_is_passed_on(table, method, call):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    node = type("Node", (), {"__float__": lambda _: 5.5, method: interrupt})()
+    with pytest.raises(KeyboardInterrupt):
+        call(table, node)
 
 
 @pytest.mark.parametrize(

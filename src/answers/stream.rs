@@ -77,7 +77,7 @@ impl<'a> Stream<'a> {
             Verdict::ALL.iter().for_each(|&(_, it)| tally.add(it, answered.tally.count(it)));
             answered.outcome.and_then(|()| progress.step(answered.input_bytes))
         };
-        let chunks = chunks.read_ahead()?;
+        let (chunks, reader) = chunks.read_ahead()?;
         let (encoder, shape) = (&encoder, &shape);
         let (roll, mut bytes) = (OnceCell::new(), 0);
         let may_roll = self.graded.is_none() && encoder.schema().kept.is_none();
@@ -110,6 +110,8 @@ impl<'a> Stream<'a> {
                 }
             }
         })?;
+        // A reader that died has not reached the end of the input.
+        reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         shape.check_count(rows).or_else(on_bad_row)?;
         writer.into_output()?.commit().map(|()| tally)
     }

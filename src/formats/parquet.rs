@@ -19,7 +19,7 @@ use super::kept::KeptForm;
 use super::values::{Kind, Values, write_levels};
 use super::{Batch, Column, Field, Schema};
 use crate::Table;
-use crate::support::leaves::{Leaf, Source};
+use crate::support::leaves::{Leaf, Source, guarded};
 
 /// A row group ends at so many rows, or at so many positions of routes.
 const GROUP_ROWS: usize = 1 << 19;
@@ -113,7 +113,7 @@ impl<W: Write + Send> ParquetWriter<W> {
         let mut own = pair.iter_mut().chain(self.columns.iter_mut().map(|(_, column)| column));
         while let Some(mut writer) = group.next_column()? {
             if let Some(copy) = copiers.next() {
-                copy(&self.row_numbers, &mut writer)?;
+                guarded(|| copy(&self.row_numbers, &mut writer))?;
             } else if let Some(column) = own.next() {
                 column.write(&self.table, &mut writer)?;
             }
@@ -164,7 +164,7 @@ fn describe(schema: &Schema, source: Option<&Source>) -> Result<(Type, WriterPro
     let message =
         Type::group_type_builder("answers").with_fields([kept, own.get_fields()].concat());
 
-    let inherited = source.map(|source| inherited_keys(source, own)).transpose()?;
+    let inherited = source.map(|source| guarded(|| inherited_keys(source, own))).transpose()?;
     let metadata =
         schema.metadata.iter().map(|(key, value)| KeyValue::new(key.to_string(), value.clone()));
     let mut properties = WriterProperties::builder()

@@ -1,6 +1,7 @@
 //! Cuts an input into chunks of whole rows, which threads can then read side by side.
 
 use std::sync::mpsc::{Receiver, sync_channel};
+use std::thread::JoinHandle;
 
 use super::cells::{self, BLANKS};
 use super::text::{LINE_LIMIT, TOO_LONG, Text, first_line};
@@ -65,13 +66,12 @@ impl Chunks {
         })
     }
 
-    /// Reads on a thread of its own, so that waiting for input never holds an answer back. The
-    /// thread is not joined: after a failure it may be waiting for input that never comes.
-    pub fn read_ahead(mut self) -> Result<Receiver<Result<Chunk>>> {
+    /// Reads on a thread of its own, so that waiting for input never holds an answer back. Join the
+    /// thread only at the end of the chunks: after a failure it may wait for input that never comes.
+    pub fn read_ahead(mut self) -> Result<(Receiver<Result<Chunk>>, JoinHandle<()>)> {
         let (sender, receiver) = sync_channel(2);
-        let read = move || self.try_for_each(|chunk| sender.send(chunk).ok());
-        std::thread::Builder::new().spawn(read).map_err(Error::no_threads)?;
-        Ok(receiver)
+        let read = move || _ = self.try_for_each(|chunk| sender.send(chunk).ok());
+        Ok((receiver, std::thread::Builder::new().spawn(read).map_err(Error::no_threads)?))
     }
 }
 

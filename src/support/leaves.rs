@@ -1,7 +1,9 @@
 //! Reads one leaf column of a Parquet file through all its row groups.
 
+use std::cell::Cell;
 use std::fs::File;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use parquet::basic::Compression::{BROTLI, LZ4, LZ4_RAW, LZO};
 use parquet::column::reader::ColumnReaderImpl;
@@ -10,6 +12,29 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, Length, SerializedFileReader};
 use parquet::schema::types::SchemaDescriptor;
+
+/// Runs `read`, which hands a user's file to the parquet crate. That panics on some damage, so a
+/// panic becomes an error, and is not printed.
+pub(crate) fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
+    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_GUARDED.get() {
+                print(panic);
+            }
+        }));
+    });
+    let was_guarded = IS_GUARDED.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(read));
+    IS_GUARDED.set(was_guarded);
+    outcome.unwrap_or_else(|_| Err(damaged()))
+}
+
+fn damaged() -> ParquetError {
+    ParquetError::General("the input is damaged".into())
+}
 
 /// An open Parquet file, which threads can share.
 #[derive(Clone)]
@@ -24,11 +49,14 @@ pub(crate) struct Source {
 impl Source {
     pub fn new(file: File) -> Result<Self> {
         let bytes = file.len();
-        let file = SerializedFileReader::new(file)?;
+        let file = guarded(|| SerializedFileReader::new(file))?;
         let groups = file.metadata().row_groups().iter();
         let rows =
             groups.fold(0u64, |rows, group| rows.saturating_add(group.num_rows().cast_unsigned()));
         let metadata = Arc::new(file.metadata().file_metadata().clone());
+        if rows != metadata.num_rows().cast_unsigned() {
+            return Err(damaged());
+        }
         Ok(Self { file: Arc::new(Mutex::new(file)), metadata, rows, bytes })
     }
 
@@ -68,6 +96,10 @@ impl<T: DataType> Leaf<T> {
     /// The number of rows read, from one to `most`, and their levels. They all come from one row
     /// group, so they take no more memory than the file's writer has allowed.
     pub fn read(&mut self, most: usize) -> Result<(usize, Levels<T::T>)> {
+        guarded(|| self.read_unguarded(most))
+    }
+
+    fn read_unguarded(&mut self, most: usize) -> Result<(usize, Levels<T::T>)> {
         let file = self.source.file.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
             if let Some(reader) = &mut self.reader {

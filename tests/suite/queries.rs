@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 
-use hideseek::{Input, Lookup, Output, Table, solve};
+use hideseek::{Input, KeepColumns, Lookup, Output, Table, solve};
 use proptest::prelude::*;
 
 use crate::support::{Folder, LOOKUP, in_repo, seeded};
@@ -238,6 +238,46 @@ fn a_gzip_file_that_is_cut_short_is_refused() {
     let cut =
         "yes 9 40 2>/dev/null | head -n 99 | gzip | head -c -4 > q.gz; hideseek-lookup -i q.gz";
     Folder::with_table(50).assert_fails(cut, 1, &["cannot read q.gz"]);
+}
+
+#[test]
+fn damaged_parquet_gives_all_its_rows_or_an_error() {
+    let folder = Folder::new();
+    // Names get a dictionary, which is where the parquet crate is most apt to panic.
+    folder.stdout("printf 'a b\\nb c\\n' | hideseek build --graph - --undirected");
+    folder.stdout("hideseek export --fields ways -o q.parquet");
+    let table = Table::open(folder.table_path()).unwrap();
+    let whole = std::fs::read(folder.path("q.parquet")).unwrap();
+    for bit in 0..8 * whole.len() {
+        let mut damaged = whole.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        folder.write("q.parquet", damaged);
+        let keep_columns = [KeepColumns::No, KeepColumns::InAnyFormat][bit % 2];
+        let lookup = Lookup { keep_columns, threads: Some(1), ..Lookup::default() };
+        let input = Input::open(folder.path("q.parquet")).unwrap();
+        let output =
+            Output::create(if bit % 2 == 0 { folder.path("out") } else { "/dev/null".into() });
+        if lookup.answer_all(&table, input, output.unwrap(), &(), Err).is_ok() && bit % 2 == 0 {
+            assert_eq!(folder.read("out").lines().count(), 1 + 9, "bit {bit}");
+        }
+    }
+}
+
+#[test]
+fn a_reader_that_dies_is_not_the_end_of_the_input() {
+    struct Dying;
+    impl Read for Dying {
+        fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+            panic!("the reader dies")
+        }
+    }
+    let folder = Folder::with_table(50);
+    let table = Table::open(folder.table_path()).unwrap();
+    let input = Input::from_reader("q", std::io::Cursor::new("5 17\n".repeat(9)).chain(Dying));
+    let output = Output::create(folder.path("out")).unwrap();
+    let answer = || Lookup::default().answer_all(&table, input, output, &(), Err);
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer)).is_err());
+    assert_eq!(folder.names(), ["hideseek.table"]);
 }
 
 #[test]

@@ -192,6 +192,18 @@ class Readers(unittest.TestCase):
             pyarrow.parquet.write_table(pyarrow.table({"n": [value], "k": [17]}), "q.parquet")
             self.assertIn(words, run(lookup, status=1))
 
+    def test_parquet_edges_keep_their_names(self):
+        def build(status=0, **columns):
+            pyarrow.parquet.write_table(pyarrow.table(columns), "g.parquet")
+            return run("hideseek build --graph g.parquet --directed --cost w --force", status)
+
+        ids = pyarrow.array([decimal.Decimal(-1), decimal.Decimal(30)], pyarrow.decimal128(38, 2))
+        build(u=ids, v=[30.0, 7.0], w=[decimal.Decimal("1.250"), decimal.Decimal("2.125")])
+        self.assertEqual(run("hideseek-lookup -- -1 7"), "3.375\n1\n")
+        build(u=[1.5], v=[2.5], w=[1.125])
+        self.assertEqual(run("hideseek-lookup 1.5 2.5"), "1.125\n1\n")
+        self.assertIn("`v` holds neither", build(status=1, u=["a"], v=[["b", "c"]], w=[1]))
+
     def test_kept_parquet_columns_keep_their_types(self):
         rows = range(10000)
         queries = pyarrow.table(

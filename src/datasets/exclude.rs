@@ -10,7 +10,7 @@ use crate::answers::Finder;
 use crate::formats::would_run;
 use crate::rows::{Cell, Fault, Row, Sink, Wanted};
 use crate::table::Window;
-use crate::{Error, Input, Limit, Progress, Remedy, Result, Setting, Table};
+use crate::{Error, Input, Limit, Name, Progress, Remedy, Result, Setting, Table};
 
 /// Pairs that a [`Sample`](crate::Sample) must not draw. (N, K) does not stand for (K, N). Those
 /// that the table lacks are passed over.
@@ -45,7 +45,7 @@ impl Exclusion {
         let (finder, wanted) =
             (Finder::new(table), Wanted { columns, header, ..Wanted::default() });
         let (shape, chunks) = finder.open(Input::open(path)?, &wanted)?;
-        let mut reader = Reader { finder, pairs, rows: 0, failure: None };
+        let mut reader = Reader { finder, pairs, rows: 0, lacking: None, failure: None };
         for chunk in chunks {
             let room = reader.pairs.capacity();
             let outcome = shape.read(&chunk?, &mut reader);
@@ -132,6 +132,8 @@ struct Reader<'a> {
     finder: Finder<'a>,
     pairs: &'a mut Vec<Pair>,
     rows: u64,
+    /// The line of the last row whose pair the table lacks.
+    lacking: Option<u64>,
     failure: Option<Error>,
 }
 
@@ -146,22 +148,37 @@ impl Reader<'_> {
 }
 
 impl Sink for Reader<'_> {
+    /// A pair that the table lacks fails too, so that the reader can tell whether it is a header.
     fn row(&mut self, row: &Row) -> Result<(), Fault> {
-        self.rows += 1;
+        let before = self.pairs.len();
         for n in self.readings(&row.cells[0]) {
             for k in self.readings(&row.cells[1]) {
                 match self.finder.pair(&n, &k) {
                     Ok(pair) => self.pairs.push(pair),
                     Err(Error::BadPosition(cause)) => return Err(cause.into()),
+                    Err(Error::UnknownNode { name: name @ Name::Text(_), .. })
+                        if !self.finder.has_text() =>
+                    {
+                        return Err(format!("{} is not a whole number", name.shown()).into());
+                    }
                     Err(error) if error.is_about_a_query() => {}
                     Err(error) => self.bad_row(error),
                 }
             }
         }
+        if self.pairs.len() == before {
+            self.lacking = Some(row.line);
+            return Err("the table lacks this pair".into());
+        }
+        self.rows += 1;
         Ok(())
     }
 
     fn bad_row(&mut self, error: Error) {
-        self.failure.get_or_insert(error);
+        if matches!(error, Error::BadQuery { line, .. } if Some(line) == self.lacking) {
+            self.rows += 1;
+        } else {
+            self.failure.get_or_insert(error);
+        }
     }
 }

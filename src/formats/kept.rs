@@ -127,6 +127,11 @@ impl Delimited {
                 let start = cell.0.trim_ascii_start();
                 let (quote, rest) = start.split_at(start.starts_with(b"\"").into());
                 [quote, b"'", rest].into_iter().for_each(|part| text.extend_from_slice(part));
+            } else if matches!(cell.0, [b' ', ..] | [.., b' '])
+                && cell.0.trim_ascii().starts_with(b"\"")
+            {
+                // Other readers take a quote after a space for text, and split the cell.
+                text.extend_from_slice(cell.0.trim_ascii());
             } else {
                 text.extend_from_slice(cell.0);
             }

@@ -3,20 +3,28 @@
 use std::collections::BTreeMap;
 
 use super::cost::Exact;
+use super::doubts::Stray;
 use super::{Edges, Import};
 use crate::Setting::{Named, On};
 use crate::error::quoted;
-use crate::rows::{Cell, Fault, Form, NodeKind, Opened, Row, Sink, Wanted, name_in};
+use crate::rows::{
+    Cell, Fault, Form, NodeKind, Opened, Row, Shape, Sink, Wanted, Whole, is_known_name, name_in,
+};
 use crate::{Error, Network, Result};
 
-struct Reader {
+struct Reader<'a> {
+    shape: &'a Shape,
     edges: Edges,
     /// Rows of bare digits that are not yet among the edges.
     plain: Vec<(u32, u32)>,
     /// Whether those may be taken unseen, because nothing can be wrong with them.
     takes_plain: bool,
-    /// The number of columns, if nobody has said what those beyond two mean.
-    unexplained: Option<usize>,
+    /// Whether the user has said what the columns beyond two mean.
+    is_explained: bool,
+    /// Whether a row may be the header of a joined file.
+    may_have_strays: bool,
+    /// How often a first row that was held back has come again.
+    repeats: u64,
     /// The names in lines that were passed over as a header or a frame, each with its first line.
     passed_over: BTreeMap<Vec<u8>, u64>,
     first_error: Option<Error>,
@@ -28,22 +36,25 @@ pub(super) fn read(import: &Import, input: Opened) -> Result<Network> {
         Wanted { columns: import.columns.clone(), header: import.header, further, are_edges: true };
     let (shape, chunks) = input.rows(&wanted, NodeKind::Unseen)?;
     let is_explained = import.unweighted || import.cost.is_some();
-    let unexplained = Some(shape.columns.counted).filter(|&count| count > 2 && !is_explained);
+    let grid = if let Form::Delimited(grid) = &shape.form { Some(grid) } else { None };
     let mut reader = Reader {
+        shape: &shape,
         edges: import.nodes.clone().map_or_else(Edges::default, Edges::among),
         plain: Vec::new(),
-        takes_plain: import.nodes.is_none() && unexplained.is_none(),
-        unexplained,
+        takes_plain: import.nodes.is_none() && (is_explained || shape.columns.counted <= 2),
+        is_explained,
+        may_have_strays: grid.is_some() && import.nodes.is_none() && import.header != Some(false),
+        repeats: 0,
         passed_over: BTreeMap::new(),
         first_error: None,
     };
-    let is_bare = import.header.is_none() && shape.columns.names.is_empty() && !is_explained;
-    reader.edges.doubted = is_bare.then(|| shape.name.clone());
     // Semicolons are what spreadsheets use where the comma is the decimal mark.
-    reader.edges.costs.may_have_commas =
-        matches!(&shape.form, Form::Delimited(grid) if grid.separator == b';');
+    reader.edges.costs.may_have_commas = grid.is_some_and(|grid| grid.separator == b';');
+    let mut first_line = None;
     for chunk in chunks {
-        let outcome = shape.read(&chunk?, &mut reader);
+        let chunk = chunk?;
+        first_line.get_or_insert(chunk.line);
+        let outcome = shape.read(&chunk, &mut reader);
         reader.first_error.take().map_or(outcome, Err)?;
         reader.edges.add_plain(reader.plain.drain(..));
         reader.edges.require_room()?;
@@ -54,10 +65,15 @@ pub(super) fn read(import: &Import, input: Opened) -> Result<Network> {
         let are_numbers =
             reader.edges.are_numbers() || first.is_numbered && reader.edges.len() == 0;
         if first.is_row(|name| reader.is_node(name), are_numbers).map_err(failed)? {
-            reader.add(first.line, &first.cells).map_err(failed)?;
+            (0..=reader.repeats)
+                .try_for_each(|_| reader.add(first.line, &first.cells).map_err(failed))?;
             reader.edges.last_came_first = true;
         }
     }
+    let is_bare =
+        import.header.is_none() && import.cost.is_none() && shape.columns.names.is_empty();
+    reader.edges.doubts.first_line =
+        first_line.filter(|_| is_bare && !reader.edges.last_came_first);
     if let Some((name, &line)) = reader.passed_over.iter().find(|(name, _)| reader.is_node(name)) {
         let reason = format!(
             "this line looks like the header or a table's rule, but {} is a node; \
@@ -73,31 +89,64 @@ pub(super) fn read(import: &Import, input: Opened) -> Result<Network> {
     reader.edges.finish(import.directed, import.decimals, |line, fault| shape.error(line, fault))
 }
 
-impl Reader {
+impl Reader<'_> {
     fn is_node(&self, text: &[u8]) -> bool {
         name_in(text).is_ok_and(|name| self.edges.has_node(&name))
     }
 
+    fn require_explained(&self, columns: usize) -> Result<(), Fault> {
+        if self.is_explained || columns <= 2 {
+            return Ok(());
+        }
+        Err(Fault::advised(
+            format!("there are {columns} columns, so one may hold costs"),
+            "name it with {}, or add {}",
+            [Named("cost"), On("unweighted")],
+        ))
+    }
+
     #[inline]
     fn add(&mut self, line: u64, cells: &[Cell]) -> Result<(), Fault> {
-        if let Some(count) = self.unexplained {
-            return Err(Fault::advised(
-                format!("there are {count} columns, so one may hold costs"),
-                "name it with {}, or add {}",
-                [Named("cost"), On("unweighted")],
-            ));
-        }
+        self.require_explained(self.shape.columns.counted)?;
         let cost = cells.get(2).map(|cell| Exact::read(&cell.text)).transpose()?;
         self.edges.add([name_in(&cells[0].text)?, name_in(&cells[1].text)?], cost, line)
     }
+
+    /// Notes a row of two words that are names of columns, or that come after numbers alone.
+    #[inline]
+    fn note_stray(&mut self, row: &Row) {
+        let ends = [&*row.cells[0].text, &*row.cells[1].text];
+        if !ends.iter().all(|end| end[0].is_ascii_alphabetic()) {
+            return;
+        }
+        let is_column = |end: &&[u8]| {
+            let mut names = self.shape.columns.names.iter();
+            is_known_name(end) || names.any(|name| name.eq_ignore_ascii_case(end))
+        };
+        let (names_columns, index) = (ends.iter().all(is_column), self.edges.len() as usize);
+        if names_columns || index == 0 || self.edges.are_numbers() {
+            self.edges.doubts.strays.push(Stray { index, line: row.line, names_columns });
+        }
+    }
 }
 
-impl Sink for Reader {
-    const ROLES: [&str; 2] = ["the source", "the target"];
+impl Sink for Reader<'_> {
+    const ROLES: [&'static str; 2] = ["the source", "the target"];
 
     #[inline]
     fn row(&mut self, row: &Row) -> Result<(), Fault> {
         self.edges.add_plain(self.plain.drain(..));
+        let Shape { columns, first_row, .. } = self.shape;
+        if let Whole::Json { keys, .. } = row.whole {
+            self.require_explained(
+                columns.counted + keys.len().saturating_sub(columns.names.len()),
+            )?;
+        } else if first_row.as_ref().is_some_and(|first| first.is_repeated_in(row)) {
+            self.repeats += 1;
+            return Ok(());
+        } else if self.may_have_strays {
+            self.note_stray(row);
+        }
         self.add(row.line, row.cells)
     }
 

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::cost::Exact;
 use super::costs::Costs;
-use super::roster::{BYTES_BETWEEN_CHECKS, Roster, whole};
+use super::doubts::Doubts;
+use super::roster::{BYTES_BETWEEN_CHECKS, Roster, may_be_grouped, whole};
 use super::{Cost, NodeList};
-use crate::Setting::{Named, Off};
-use crate::graph::{NameKind, Names};
-use crate::rows::Fault;
+use crate::Setting::Named;
+use crate::graph::NameKind;
+use crate::rows::{Fault, ungrouped};
 use crate::{Error, Name, Network, Result};
 
 /// What an edge and its cost take until the graph is made.
@@ -40,8 +41,7 @@ pub struct Edges {
     pub(super) last_came_first: bool,
     /// The size at which the memory was last looked at.
     checked_bytes: u64,
-    /// The file, if nothing says that its first row is an edge.
-    pub(super) doubted: Option<String>,
+    pub(super) doubts: Doubts,
 }
 
 impl Edges {
@@ -114,6 +114,13 @@ impl Edges {
     fn number(&mut self, name: &Name, place: u64) -> Result<u32, Fault> {
         let Some(NodeList(names)) = &self.listed else { return self.roster.ticket(name, place) };
         let find = |name: &Name| names.find(name).ok().flatten();
+        if let Name::Text(text) = name
+            && self.are_numbers()
+            && text.contains('.')
+            && ungrouped(text).is_some_and(|digits| find(&digits.into()).is_some())
+        {
+            return Err(may_be_grouped(text));
+        }
         let respelled = || whole(&name.to_string()).filter(|_| self.are_numbers());
         let node = find(name).or_else(|| find(&respelled()?.into()));
         node.ok_or_else(|| format!("{} is not in the list of nodes", name.shown()).into())
@@ -152,7 +159,7 @@ impl Edges {
         locate: impl Fn(u64, Fault) -> Error,
     ) -> Result<Network> {
         self.admit()?;
-        let Self { listed, roster, mut ends, mut costs, last_came_first, doubted, .. } = self;
+        let Self { listed, roster, mut ends, mut costs, last_came_first, doubts, .. } = self;
         let located = |(place, fault)| locate(place, fault);
         let names = match listed {
             Some(NodeList(names)) => names,
@@ -163,9 +170,7 @@ impl Edges {
                 Arc::new(names)
             }
         };
-        if let Some(file) = doubted.filter(|_| !last_came_first) {
-            refuse_size_line(&file, &names, &ends)?;
-        }
+        doubts.settle(&names, &ends).map_err(located)?;
         if costs.len() == ends.len() {
             costs.settle_marks().map_err(located)?;
             return costs.into_network(decimals, |places, units| {
@@ -178,20 +183,6 @@ impl Edges {
         }
         Network::new(names, ends.iter().map(|&[from, to]| (from, to, 1)), 0, directed)
     }
-}
-
-/// A contest's input starts with the numbers of nodes and edges, which look like an edge.
-fn refuse_size_line(file: &str, names: &Names, ends: &[[u32; 2]]) -> Result<()> {
-    let number = |node: &u32| names.name(*node).ok()?.as_integer();
-    let Some(([nodes, edges], rest @ [_, ..])) = ends.split_first() else { return Ok(()) };
-    let (Some(nodes), Some(edges)) = (number(nodes), number(edges)) else { return Ok(()) };
-    let is_counted = |node| number(node).is_some_and(|name| (0..=nodes).contains(&name));
-    if edges != rest.len() as i64 || !rest.as_flattened().iter().all(is_counted) {
-        return Ok(());
-    }
-    let cause = format!("`{nodes} {edges}` may be an edge, or the numbers of nodes and edges");
-    let fault = Fault::advised(cause, "remove it, or add {} if it is an edge", [Off("header")]);
-    Err(fault.at(file, "row", 1))
 }
 
 fn at_element(index: u64, fault: Fault) -> Error {

@@ -2,6 +2,7 @@
 
 mod cost;
 mod costs;
+mod doubts;
 mod edge_list;
 mod edges;
 mod node_list;

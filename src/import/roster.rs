@@ -11,6 +11,8 @@ pub(super) const BYTES_BETWEEN_CHECKS: u64 = 16 << 20;
 const BYTES_PER_NAME: u64 = 48;
 /// An integer below this is small, and so is one below a few times the number of names.
 const SMALL: usize = 1 << 20;
+/// From here on, Excel saves a number as `1.23457E+11`, and its last digits are lost.
+const ROUNDED_FROM: i64 = 10i64.pow(11);
 
 /// The names so far, each with its ticket: the number of names that came before it.
 #[derive(Debug, Default)]
@@ -94,8 +96,10 @@ impl Roster {
                 || format!("`{text}` is a missing value, since all other names are numbers");
             self.first_missing.get_or_insert_with(|| (place, reason().into()));
         } else if is_grouped {
-            let reason = || format!("`{text}` may be a number in groups; write its digits alone");
-            self.first_grouped.get_or_insert_with(|| (place, reason().into()));
+            self.first_grouped.get_or_insert_with(|| (place, may_be_grouped(text)));
+        } else if text.contains("E+") && whole(text).is_some_and(|it| it >= ROUNDED_FROM) {
+            let reason = || format!("`{text}` is an id that a spreadsheet has rounded");
+            self.first_missing.get_or_insert_with(|| (place, reason().into()));
         }
         let ticket = self.len() as u32;
         self.text_bytes += text.len() as u64;
@@ -140,10 +144,16 @@ impl Roster {
     }
 }
 
-/// The whole number that a name is. R and NumPy write some as `1e+05`.
+/// The whole number that a name is. R and NumPy write some as `1e+05`, and Excel as `1E+05`.
 pub(super) fn whole(text: &str) -> Option<i64> {
     let in_powers = || parse_number(text).ok()?.try_into().ok();
-    Name::from(text).as_integer().or_else(|| text.contains("e+").then(in_powers)?)
+    Name::from(text)
+        .as_integer()
+        .or_else(|| (text.contains("e+") || text.contains("E+")).then(in_powers)?)
+}
+
+pub(super) fn may_be_grouped(name: &str) -> Fault {
+    format!("`{name}` may be a number in groups; write its digits alone").into()
 }
 
 /// The integer that prints as `name`, or else its text.

@@ -62,6 +62,8 @@ pub(super) struct Record<'a> {
     /// Its length with the line end.
     pub len: usize,
     pub lines: u64,
+    /// The number of its cells, with the empty ones at its end.
+    pub places: usize,
     /// Whether every quote that opens a cell is closed at the end of that cell.
     pub is_well_quoted: bool,
 }
@@ -102,8 +104,15 @@ pub(super) fn split<'a>(
         }
         start = end + 1;
     };
+    let places = cells.len();
     while cells.pop_if(|cell| !is_blanks && matches!(trim(cell.0), b"" | b"\"\"")).is_some() {}
-    Some(Record { text: &text[..end], len: past_line_end(text, end), lines, is_well_quoted })
+    Some(Record {
+        text: &text[..end],
+        len: past_line_end(text, end),
+        lines,
+        places,
+        is_well_quoted,
+    })
 }
 
 /// The place of the first of `bytes` from `start` on. Cells are short, so a word at a time beats a

@@ -4,14 +4,17 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::JoinHandle;
 
 use super::cells::{self, BLANKS};
-use super::text::{LINE_LIMIT, TOO_LONG, Text, first_line};
+use super::text::{LINE_LIMIT, TOO_LONG, Text, first_line, past_line_end};
 use super::{Form, json, line};
 use crate::{Error, Result};
+
+/// The most cells in a chunk, once its short rows are filled up to the header's width.
+const CHUNK_CELLS: usize = 1 << 20;
 
 pub(crate) struct Chunk {
     pub(super) text: Vec<u8>,
     /// The number of its first line.
-    pub(super) line: u64,
+    pub line: u64,
     /// The bytes of input that were read for it.
     pub input_bytes: u64,
 }
@@ -32,12 +35,22 @@ impl Chunks {
     }
 
     pub(super) fn of_text(mut text: Text, form: &Form) -> Self {
-        let delimiter = match form {
+        let (delimiter, width) = match form {
             Form::Json(records) if records.is_array => return Self::of_array(text),
-            Form::Delimited(grid) => grid.delimiter,
-            _ => BLANKS,
+            Form::Delimited(grid) => (grid.delimiter, grid.width),
+            _ => (BLANKS, 1),
         };
-        Self::new(move || match cut(&mut text, |rest| cells::whole_len(rest, delimiter))? {
+        let whole_len = move |rest: &[u8]| {
+            let lines = first_lines(rest, CHUNK_CELLS / width);
+            // One row may have more lines than that.
+            let len = cells::whole_len(lines, delimiter);
+            if len == 0 && lines.len() < rest.len() {
+                cells::whole_len(rest, delimiter)
+            } else {
+                len
+            }
+        };
+        Self::new(move || match cut(&mut text, whole_len)? {
             None if !text.rest().is_empty() => {
                 let reason = first_line(text.rest()).map_or(TOO_LONG, |_| cells::NEVER_CLOSED);
                 Err(text.error(text.line(), reason.into()))
@@ -97,4 +110,11 @@ fn cut(text: &mut Text, whole_len: impl Fn(&[u8]) -> usize) -> Result<Option<Chu
             return Ok(None);
         }
     }
+}
+
+/// The start of `text`, with no more than about `most` lines.
+fn first_lines(text: &[u8], most: usize) -> &[u8] {
+    // Counting takes time, and a row takes four bytes at least.
+    let end = (text.len() / 4 > most).then(|| memchr::memchr2_iter(b'\n', b'\r', text).nth(most));
+    end.flatten().map_or(text, |end| &text[..past_line_end(text, end)])
 }

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::line::{Line, comment};
+use super::line::{Line, comment, is_tight};
 use super::{Fault, Wanted, names};
 use crate::Setting::{Named, Off};
 use crate::error::quoted;
 
 /// A longer comment is kept as a header only if it is the last.
 const COMMENT_LIMIT: usize = 1000;
+/// Where rows start with `#`, the first few show it.
+const TIGHT_LIMIT: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Comments {
     /// The line of the last one, and its text with the sign.
-    pub last: (u64, Vec<u8>),
+    last: (u64, Vec<u8>),
+    /// The same for the first ones that have no space after the sign.
+    tight: Vec<(u64, Vec<u8>)>,
     /// For each width, the last one that names both columns.
     naming: BTreeMap<usize, Line>,
 }
@@ -28,8 +32,17 @@ impl Comments {
         {
             self.naming.insert(line.width(), line);
         }
+        if text.len() <= COMMENT_LIMIT && self.tight.len() < TIGHT_LIMIT && is_tight(text) {
+            self.tight.push((number, text.to_vec()));
+        }
         self.last.0 = number;
         text.clone_into(&mut self.last.1);
+    }
+
+    /// Those below the line `above` that may be rows, with their lines.
+    pub fn tight(&self, above: u64) -> impl Iterator<Item = &(u64, Vec<u8>)> {
+        let all = self.tight.iter().chain([&self.last]);
+        all.filter(move |(number, text)| *number > above && is_tight(text))
     }
 
     /// The one that is the header of rows like `row`.

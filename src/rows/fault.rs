@@ -32,6 +32,11 @@ impl Fault {
         )
     }
 
+    pub(super) fn comment_or_row(line: &[u8]) -> Self {
+        let reason = "may be a comment or a row; put a space after the #, or quote the first cell";
+        format!("{} {reason}", quoted(line)).into()
+    }
+
     /// The error for this fault in `input`, whose `unit` is a line or a row.
     pub fn at(self, input: &str, unit: &'static str, line: u64) -> Error {
         let (reason, remedy) = *self.0;

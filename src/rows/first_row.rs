@@ -1,7 +1,7 @@
 //! Tells a header from a first row of names.
 
 use super::line::{Line, is_like_a_value, is_rule};
-use super::{Cell, Columns, Commas, Fault, Wanted, names};
+use super::{Cell, Columns, Commas, Fault, Row, Wanted, names};
 
 /// What the two columns hold.
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ pub(crate) enum NodeKind<'a> {
 #[derive(Debug)]
 pub(crate) struct FirstRow {
     pub line: u64,
-    /// Its chosen cells, as in a [`Row`](super::Row).
+    /// Its chosen cells, as in a [`Row`].
     pub cells: Vec<Cell<'static>>,
     text: Vec<u8>,
     /// Whether its names are known ones.
@@ -52,6 +52,12 @@ impl FirstRow {
             text: line.text.clone(),
             is_known: !columns.names.is_empty(),
         }
+    }
+
+    /// Whether `row` is this one again, as where files were joined. That settles nothing.
+    #[inline]
+    pub fn is_repeated_in(&self, row: &Row) -> bool {
+        self.cells.iter().zip(row.cells).all(|(own, other)| own.text == other.text)
     }
 
     /// Whether it is a row and no header. `is_node` tells the nodes that stand elsewhere, and

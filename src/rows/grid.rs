@@ -19,6 +19,8 @@ pub(crate) struct Grid {
     pub(super) delimiter: u8,
     /// The number of columns.
     pub width: usize,
+    /// The most cells, empty ones included. One more may be a comma that has shifted the others.
+    places: usize,
     /// Whether each row has its name before those columns, as R's `write.table` gives it.
     pub has_row_names: bool,
     is_framed: bool,
@@ -39,6 +41,7 @@ impl Grid {
             separator: delimiter,
             delimiter,
             width,
+            places: usize::MAX,
             has_row_names: false,
             is_framed: false,
             header: Vec::new(),
@@ -57,20 +60,34 @@ impl Grid {
             row.delimiter == b'\t' && row.width() == 2 && row.cells().iter().all(is_digits);
         Self {
             delimiter: if is_typed { BLANKS } else { row.delimiter },
+            places: row.places,
             is_framed: row.is_framed,
             ..Self::bare(row.delimiter, row.width().max(2))
         }
     }
 
-    /// Rows under `header`. Its delimiter holds, unless the first `row` has only another.
-    pub(super) fn under(header: &Line, row: Option<&Line>) -> Self {
+    /// Rows under `header`. Its delimiter holds, unless the first `row` is laid out by another.
+    pub(super) fn under(header: &Line, row: Option<&Line>, has_numbers: bool) -> Self {
         let alike = row.and_then(|row| row.under(header.delimiter));
-        let is_tabbed =
-            header.delimiter == BLANKS && row.is_some_and(|row| row.delimiter != BLANKS);
-        let rows = [alike.as_ref().filter(|_| !is_tabbed), row];
+        let is_otherwise = |alike: &Line| {
+            let Some(row) = row.filter(|row| row.delimiter != header.delimiter) else {
+                return false;
+            };
+            let is_cut =
+                |cell: &Vec<u8>| [cell.first(), cell.last()].contains(&Some(&row.delimiter));
+            let fits_ill = alike.width() != header.width() || alike.written.iter().any(is_cut);
+            header.delimiter == BLANKS
+                && (row.delimiter == b'\t' || row.width() == header.width() && fits_ill)
+        };
+        let rows = [alike.as_ref().filter(|alike| !is_otherwise(alike)), row];
         let row = rows.into_iter().flatten().find(|row| row.width() > 1).unwrap_or(header);
+        // Among names, a word before them may as well be a node.
+        let has_row_names =
+            has_row_names(header, row) && (has_numbers || is_number(row.cells()[0]));
+        let places = header.places + usize::from(has_row_names);
         Self {
-            has_row_names: has_row_names(header, row),
+            places: if row.may_be_split() { places } else { places.max(row.places) },
+            has_row_names,
             is_framed: row.is_framed && header.is_framed,
             header: header.written.clone(),
             header_text: Some(trim(&header.text).to_vec()),
@@ -84,11 +101,9 @@ impl Grid {
         above.width() > 1 && (row.delimiter != BLANKS || width == row.width())
     }
 
-    /// The same for columns that hold `nodes`. A name may have a space in it, or be a column's.
+    /// The same for columns that hold `nodes`. A name may have a space in it.
     pub(super) fn of(mut self, nodes: NodeKind) -> Self {
         if !matches!(nodes, NodeKind::Numbers) {
-            let header: Vec<_> = self.header.iter().map(|cell| trim(cell)).collect();
-            self.header_text.take_if(|_| names::known(&header).is_none());
             (self.delimiter, self.has_numbers) = (self.separator, false);
         }
         self
@@ -121,11 +136,8 @@ impl Grid {
                 continue;
             }
             let Some(record) = split(rest, self.delimiter, &mut written) else { return Ok(()) };
-            let is_header = self.header_text.as_deref().is_some_and(|header| {
-                // Most rows are settled by their last byte, without a call.
-                let text = trim(record.text);
-                text.last() == header.last() && text == header
-            });
+            let is_header = (self.header_text.as_ref())
+                .is_some_and(|header| header.eq_ignore_ascii_case(trim(record.text)));
             // Among names, a rule that stands between the rows is one of them.
             let may_be_frame = !self.has_numbers
                 && (self.underline == Some(line)
@@ -187,6 +199,8 @@ impl Grid {
         let is_short = self.delimiter == BLANKS && self.width > 2 && own.len() < self.width;
         if !record.is_well_quoted || record.len > LINE_LIMIT || own.len() > self.width || is_short {
             return Err(self.misshapen(record, own.len()));
+        } else if record.places > self.places && self.may_be_shifted(columns, own) {
+            return Err(self.misshapen(record, record.places));
         }
         cells.clear();
         for &column in &columns.chosen {
@@ -197,6 +211,11 @@ impl Grid {
             cells.push(Cell { text: cell.text(), commas });
         }
         Ok(Whole::Cells(whole))
+    }
+
+    /// Whether a row that ends in a stray comma could also be read with an empty last cell.
+    fn may_be_shifted(&self, columns: &Columns, cells: &[Written]) -> bool {
+        self.delimiter == b',' && !cells.is_empty() && !columns.chosen.contains(&(self.width - 1))
     }
 
     #[cold]
@@ -229,11 +248,8 @@ impl Grid {
                 !self.has_numbers && cells.len() <= self.width || is_number(&cell.text())
             })
         };
-        if !columns.chosen[..2].iter().all(holds_node) {
-            return Ok(());
-        }
-        let reason = "may be a comment or a row; put a space after the #, or quote the first cell";
-        Err(format!("{} {reason}", quoted(comment)).into())
+        let is_row = columns.chosen[..2].iter().all(holds_node);
+        if is_row { Err(Fault::comment_or_row(comment)) } else { Ok(()) }
     }
 
     /// Fails if a line that is no row is the header of a joined file, with its columns elsewhere.

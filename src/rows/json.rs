@@ -139,6 +139,13 @@ impl Records {
             }
             let passed = members.read(text).and_then(|()| {
                 self.choose(&shape.columns, &members, text, &mut chosen)?;
+                let is_nested = |&column: &usize| {
+                    members.values.get(column).is_some_and(|it| it.get().starts_with(['[', '{']))
+                };
+                if chosen[..2].iter().any(is_nested) {
+                    let reason = "has a list or an object for a node; give a record for each pair";
+                    return Err(format!("{} {reason}", quoted(text)).into());
+                }
                 cells.clear();
                 cells
                     .extend(chosen.iter().map(|&column| cell(members.values.get(column).copied())));
@@ -167,17 +174,29 @@ impl Records {
                 return Ok(());
             }
         } else {
-            for column in chosen.iter_mut() {
-                let name = &first.names[*column];
-                let mut places = (0..members.keys.len()).filter(|&at| {
+            let places = |name| {
+                let is_named = move |&at: &usize| {
                     members.keys[at].as_bytes().trim_ascii().eq_ignore_ascii_case(name)
-                });
+                };
+                (0..members.keys.len()).filter(is_named)
+            };
+            for column in chosen.iter_mut() {
+                let name = &first.names[*column][..];
+                let mut places = places(name);
                 *column = places.next().unwrap_or(ABSENT);
                 if places.next().is_some() {
                     return Err(
                         format!("{} has the key {} twice", quoted(text), quoted(name)).into()
                     );
                 }
+            }
+            // A further column is the first of several names, and must be the same in all records.
+            let lacking = self.wanted.further.iter().zip(&chosen[2..]).filter(|it| *it.1 == ABSENT);
+            let mut others = lacking.flat_map(|(names, _)| names);
+            if let Some(other) = others.find(|name| places(name.as_bytes()).next().is_some()) {
+                return Err(
+                    format!("{} has `{other}`, unlike the first record", quoted(text)).into()
+                );
             }
             if chosen[..2] != [ABSENT; 2] {
                 return Ok(());

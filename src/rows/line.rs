@@ -7,6 +7,9 @@ use super::{Wanted, names};
 /// In order of preference.
 const DELIMITERS: [u8; 5] = [b'\t', b';', b'|', b',', BLANKS];
 
+/// The most cells of a header or a first row, which each take a hundred bytes.
+pub(super) const CELL_LIMIT: usize = 1 << 16;
+
 /// What follows the sign, if `line` is a comment. In `#,n,k` the sign is a name, and a
 /// spreadsheet's error is a cell: `#N/A`, or in any language a word without small letters before
 /// another cell's number, as in `#WERT!;4`.
@@ -29,7 +32,7 @@ pub(super) fn comment(line: &[u8]) -> Option<&[u8]> {
 
 /// Whether a comment has no space after a `#`, so that the sign may be part of a cell.
 pub(super) fn is_tight(comment: &[u8]) -> bool {
-    matches!(trim(comment), [b'#', next, ..] if !next.is_ascii_whitespace())
+    matches!(trim(comment), [b'#', next, ..] if *next != b' ')
 }
 
 /// Whether a line is drawn as a table's rule is.
@@ -90,6 +93,8 @@ pub(super) struct Line {
     pub text: Vec<u8>,
     pub len: usize,
     pub delimiter: u8,
+    /// The number of its cells, with the empty ones at its end.
+    pub places: usize,
     /// Whether it stands between bars, as in Markdown. The first of them ends no cell.
     pub is_framed: bool,
     cells: Vec<Vec<u8>>,
@@ -136,12 +141,13 @@ impl Line {
             cells = vec![Written(record.text)];
         }
         let is_framed = delimiter == b'|' && matches!(trim(record.text), [b'|', .., b'|']);
-        let cells = cells.iter().skip(is_framed.into());
+        let cells = cells.iter().skip(is_framed.into()).take(CELL_LIMIT + 1);
         Some(Self {
             number,
             text: record.text.to_vec(),
             len: record.len,
             delimiter,
+            places: record.places,
             is_framed,
             written: cells.clone().map(|cell| cell.0.to_vec()).collect(),
             cells: cells.map(|cell| cell.text().into_owned()).collect(),
@@ -199,6 +205,14 @@ impl Line {
         let is_drawn = matches!(self.delimiter, BLANKS | b'|');
         self.cells.concat().iter().all(|byte| b"-=:+".contains(byte))
             && (is_drawn || has_numbers && self.cells.iter().all(|cell| cell != b"-"))
+    }
+
+    /// Whether a comma in it may be part of a cell, as in `100,000` or `Paris, TX`.
+    pub fn may_be_split(&self) -> bool {
+        self.written.windows(2).any(|two| {
+            let digits = two[1].iter().take_while(|byte| byte.is_ascii_digit()).count();
+            two[0].last().is_some_and(u8::is_ascii_digit) && digits == 3 || two[1].starts_with(b" ")
+        })
     }
 
     /// Whether it may be a contest's numbers of nodes and edges, above an `edge` with a cost.

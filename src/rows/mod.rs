@@ -37,6 +37,7 @@ pub use input::Input;
 pub(crate) use input::Opened;
 pub(crate) use line::cells_of;
 pub(crate) use list::{List, name_in};
+pub(crate) use names::is_known_name;
 pub use number::parse_number;
 pub(crate) use number::{Commas, is_missing, is_number, ungrouped};
 pub(crate) use text::Text;

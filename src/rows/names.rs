@@ -48,6 +48,12 @@ fn roles_of(word: &[u8]) -> Roles {
         .map(|role| (0..KNOWN.len()).map(|pair| u8::from(PACKED[pair][role] == word) << pair).sum())
 }
 
+/// Whether all of `name` is a known one, such as `source`.
+#[inline]
+pub(crate) fn is_known_name(name: &[u8]) -> bool {
+    name.len() <= size_of::<u128>() && roles_of(name) != [0; 2]
+}
+
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
     let joins = |a: &u8, b: &u8| a.is_ascii_uppercase() || !b.is_ascii_uppercase();

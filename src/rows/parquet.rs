@@ -1,5 +1,6 @@
 //! Reads the chosen columns of a Parquet file, and spells their values as text.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
@@ -17,7 +18,7 @@ use super::cells::trim;
 use super::{Cell, Chunk, Chunks, Commas, Fault, Form, Row, Shape, Sink, Wanted, Whole};
 use crate::error::quoted;
 use crate::support::leaves::{Leaf, Levels, Source};
-use crate::{Error, Result};
+use crate::{Decimal, Error, Result};
 
 const CHUNK_ROWS: u64 = 1 << 13;
 /// In a chunk, the cells follow each other column by column, each after its length.
@@ -34,12 +35,16 @@ pub(super) fn open(name: String, file: File, wanted: &Wanted) -> Result<(Shape, 
     let names: Vec<&[u8]> = fields.iter().map(|field| trim(field.name().as_bytes())).collect();
     let refused = |fault: Fault| fault.at(&name, "row", 1);
     let columns = wanted.among(&names).map_err(refused)?;
-    let speller_of = |&column: &usize| {
-        let reason = "holds neither numbers nor text, nor a list of either";
-        speller(&source, column)
+    let speller_of = |(index, &column): (usize, &usize)| {
+        let (may_be_list, reason) = match index {
+            0 | 1 => (false, "holds neither numbers nor text"),
+            _ => (true, "holds neither numbers nor text, nor a list of either"),
+        };
+        speller(&source, column, may_be_list)
             .ok_or_else(|| refused(format!("the column {} {reason}", quoted(names[column])).into()))
     };
-    let mut spellers = columns.chosen.iter().map(speller_of).collect::<Result<Vec<_>>>()?;
+    let spellers = columns.chosen.iter().enumerate().map(speller_of);
+    let mut spellers = spellers.collect::<Result<Vec<_>>>()?;
 
     let (rows, bytes, mut done) = (source.rows(), source.bytes(), 0);
     let bytes_up_to =
@@ -88,7 +93,7 @@ pub(super) fn read(shape: &Shape, chunk: &Chunk, sink: &mut impl Sink) {
 }
 
 /// The speller of a column, unless it holds something such as dates, flags or records.
-fn speller(source: &Source, column: usize) -> Option<Speller> {
+fn speller(source: &Source, column: usize, may_be_list: bool) -> Option<Speller> {
     use ConvertedType::*;
     let schema = source.schema();
     let mut leaves =
@@ -99,8 +104,9 @@ fn speller(source: &Source, column: usize) -> Option<Speller> {
         kind.logical_type_ref(),
         Some(LogicalType::Timestamp { .. } | LogicalType::Time { .. })
     );
-    let (is_list, scale) = (kind.max_rep_level() == 1, kind.type_scale());
-    if is_time || !is_list && schema.get_column_root(leaf).is_group() {
+    let (is_list, scale) = (may_be_list && kind.max_rep_level() == 1, kind.type_scale());
+    let is_nested = kind.max_rep_level() > 0 || schema.get_column_root(leaf).is_group();
+    if is_time || is_nested && !is_list {
         return None;
     }
     let decimal = move |bytes: &[u8], text: &mut Vec<u8>| {
@@ -108,7 +114,9 @@ fn speller(source: &Source, column: usize) -> Option<Speller> {
         let digits = bytes
             .iter()
             .try_fold(sign, |all, &byte| Some(all.checked_mul(256)? | i128::from(byte)));
-        digits.map_or(Ok(()), |digits| write!(text, "{digits}e-{scale}"))
+        let Some((digits, places)) = digits.zip(scale.try_into().ok()) else { return Ok(()) };
+        text.extend((digits < 0).then_some(b'-'));
+        fraction(Decimal { units: digits.unsigned_abs(), places }, text)
     };
     let leaf = (source, leaf, kind.clone());
     Some(match (kind.physical_type(), kind.converted_type()) {
@@ -147,13 +155,22 @@ fn integer(value: impl itoa::Integer, text: &mut Vec<u8>) -> io::Result<()> {
     text.write_all(itoa::Buffer::new().format(value).as_bytes())
 }
 
-/// A fraction gets an exponent, so that 1.234 is not taken for a thousand and more.
-fn float<F: Copy + Into<f64> + std::fmt::LowerExp>(value: F, text: &mut Vec<u8>) -> io::Result<()> {
+/// 1.234 gets an exponent, so that it is not taken for a thousand and more.
+fn fraction(value: impl Display, text: &mut Vec<u8>) -> io::Result<()> {
+    let start = text.len();
+    write!(text, "{value}")?;
+    if let [.., b'.', _, _, _] = text[start..] {
+        text.extend(b"e0");
+    }
+    Ok(())
+}
+
+fn float<F: Copy + Into<f64> + Display>(value: F, text: &mut Vec<u8>) -> io::Result<()> {
     match value.into() {
         wide if wide.is_nan() => Ok(()),
         wide if wide == f64::from(wide as u32) => integer(wide as u32, text),
         wide if wide.fract() == 0.0 => write!(text, "{wide:.0}"),
-        _ => write!(text, "{value:e}"),
+        _ => fraction(value, text),
     }
 }
 

@@ -5,14 +5,17 @@
 
 use super::cells::{BLANKS, trim};
 use super::comments::{self, Comments};
-use super::line::{Line, comment, is_frame, is_rule, is_tight};
+use super::line::{CELL_LIMIT, Line, comment, is_frame, is_rule, is_tight};
 use super::text::{LINE_LIMIT, Text};
-use super::{Columns, Fault, FirstRow, Form, Grid, NodeKind, Shape, Wanted, is_number, json};
+use super::{
+    Columns, Fault, FirstRow, Form, Grid, NodeKind, Shape, Wanted, is_number, json, names,
+};
 use crate::error::quoted;
 use crate::{Error, Result};
 
-/// How many lines of titles are looked through for a row.
+/// How many lines and bytes of titles are looked through for a row.
 const TITLE_LIMIT: usize = 100;
+const TITLE_BYTES: usize = 1 << 16;
 
 struct Top<'a> {
     text: &'a mut Text,
@@ -36,6 +39,9 @@ pub(super) fn read(text: &mut Text, wanted: &Wanted, nodes: NodeKind) -> Result<
             return Ok(shape);
         }
         let Some(line) = top.peek()? else { break None };
+        if line.width() > CELL_LIMIT {
+            return Err(top.refusal(&line, &format!("has more than {CELL_LIMIT} cells")));
+        }
         let count = str::from_utf8(trim(&line.text)).ok().and_then(|text| text.parse().ok());
         let is_empty = line.width() == 0 || matches!(line.cells()[..], [[b'#', b' ', ..]]);
         let is_underline = !top.titles.is_empty() && line.is_underline(top.has_numbers());
@@ -46,7 +52,9 @@ pub(super) fn read(text: &mut Text, wanted: &Wanted, nodes: NodeKind) -> Result<
             top.text.take(line.len);
         } else if top.is_first_row(&line) {
             break Some(line);
-        } else if top.titles.len() == TITLE_LIMIT {
+        } else if top.titles.len() == TITLE_LIMIT
+            || top.titles.iter().map(|it| it.len).sum::<usize>() > TITLE_BYTES
+        {
             return Err(top.no_row());
         } else {
             top.text.take(line.len);
@@ -142,7 +150,7 @@ impl Top<'_> {
             return match self.above().map(|header| self.under_header(header, None)) {
                 Some(Ok(shape)) => Ok(shape),
                 _ if !self.titles.is_empty() => Err(self.no_row()),
-                _ => Ok(self.shape(Grid::bare(BLANKS, 2), Columns::of_nothing())),
+                _ => self.without_rows(),
             };
         };
         // Names that are not known make a header only in the shape of the rows.
@@ -157,18 +165,39 @@ impl Top<'_> {
             }
             return self.under_header(header, Some(&row));
         }
-        let short =
-            self.titles.iter().filter(|title| title.width() <= 2 || title.delimiter != BLANKS);
-        let doubtful = short.chain(&alike).find(|title| title.has_value() || !self.has_numbers());
-        if let Some(title) = doubtful {
-            return Err(self
-                .refusal(title, "may be a title or a faulty row; mend it, or put a # before it"));
-        }
-        let Some(header) = self.comments.header(&row, self.wanted) else {
-            return self.without_header(&row);
+        let header = self.comments.header(&row, self.wanted);
+        let is_doubtful = |title: &&Line| {
+            let is_short = title.width() <= 2 || title.delimiter != BLANKS;
+            let may_be_header = header.is_none() && names::roles_in(&title.text) != [0; 2];
+            is_short && (title.has_value() || !self.has_numbers())
+                || row.delimiter != BLANKS && title.text.contains(&row.delimiter)
+                || may_be_header
         };
+        if let Some(title) = self.titles.iter().find(is_doubtful).or(alike.first()) {
+            let reason = "may be a header, a title or a faulty row; mend it, or put `# ` before it";
+            return Err(self.refusal(title, reason));
+        }
+        let Some(header) = header else { return self.without_header(&row) };
         comments::check(&header, self.wanted).map_err(|it| self.text.error(header.number, it))?;
-        self.under(&header, Some(&row))
+        let shape = self.under(&header, Some(&row))?;
+        self.check_comments(&shape, header.number).map(|()| shape)
+    }
+
+    /// Fails if a comment below the line `above` may be a row of `shape`.
+    fn check_comments(&self, shape: &Shape, above: u64) -> Result<()> {
+        let Form::Delimited(grid) = &shape.form else { return Ok(()) };
+        self.comments.tight(above).try_for_each(|(number, comment)| {
+            grid.check_comment(&shape.columns, comment).map_err(|it| shape.error(*number, it))
+        })
+    }
+
+    fn without_rows(&self) -> Result<Shape> {
+        let is_row = |line: &Line| line.width() > 1 && !self.has_numbers() || line.has_pair();
+        let mut lines = self.comments.tight(0).filter_map(|(number, text)| Line::of(*number, text));
+        match lines.find(|line| is_row(line) && !line.is_header(self.wanted)) {
+            Some(line) => Err(self.text.error(line.number, Fault::comment_or_row(&line.text))),
+            None => Ok(self.shape(Grid::bare(BLANKS, 2), Columns::of_nothing())),
+        }
     }
 
     fn under_header(&self, header: &Line, row: Option<&Line>) -> Result<Shape> {
@@ -180,7 +209,7 @@ impl Top<'_> {
     fn under(&self, header: &Line, row: Option<&Line>) -> Result<Shape> {
         let columns = self.wanted.among(&header.cells());
         let columns = columns.map_err(|fault| self.text.error(header.number, fault))?;
-        let mut grid = Grid::under(header, row);
+        let mut grid = Grid::under(header, row, self.has_numbers());
         let is_unseen = matches!(self.nodes, NodeKind::Unseen);
         grid.underline = row.filter(|row| is_unseen && row.is_underline(false)).map(|it| it.number);
         Ok(self.shape(grid, columns))
@@ -201,14 +230,16 @@ impl Top<'_> {
             return Err(failed(Fault::header_or_row(&row.text)));
         }
         let columns = self.wanted.by_place(&row.text, row.width()).map_err(failed)?;
-        let (mut grid, (number, comment)) = (Grid::like(row).of(self.nodes), &self.comments.last);
-        grid.is_headerless = self.wanted.header == Some(false);
-        grid.check_comment(&columns, comment).map_err(|fault| self.text.error(*number, fault))?;
         let has_number = |&column: &usize| row.cells().get(column).is_some_and(|it| is_number(it));
-        if is_sure || !is_numbered && columns.chosen[..2].iter().all(has_number) {
-            return Ok(self.shape(grid, columns));
+        let has_numbers = columns.chosen[..2].iter().all(has_number);
+        let mut grid = Grid::like(row);
+        grid.is_headerless = self.wanted.header == Some(false);
+        let shape = self.shape(grid, columns);
+        self.check_comments(&shape, 0)?;
+        if is_sure || !is_numbered && has_numbers {
+            return Ok(shape);
         }
-        let shape = self.with_doubt(self.shape(grid, columns), row)?;
+        let shape = self.with_doubt(shape, row)?;
         self.text.take(shape.first_row.as_ref().map_or(0, |_| row.len));
         Ok(shape)
     }

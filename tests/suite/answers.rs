@@ -27,6 +27,7 @@ const KEPT: &[(&str, &str, &str)] = &[
         "n,k,=a,b,c,d,e,f\n5,17,=1+1,\"@SUM(1,2)\", -2+3,-1.5e3,@ada,+\n",
         "n,k,'=a,b,c,d,e,f,ways\n5,17,'=1+1,\"'@SUM(1,2)\",'-2+3,-1.5e3,@ada,+,2\n",
     ),
+    ("--fields ways", "n,k,a\n5,17, \"b,=1,c\" \n", "n,k,a,ways\n5,17,\"b,=1,c\",2\n"),
     ("--fields ways --verbatim", "n,k,=a\n5,17,=1+1\n", "n,k,=a,ways\n5,17,=1+1,2\n"),
     (
         "",
@@ -50,6 +51,18 @@ fn kept_columns_come_back_as_they_were_written() {
         let line = format!("hideseek-lookup -i queries --keep-columns {options}");
         assert_eq!(folder.stdout(&line), *expected);
     }
+}
+
+#[test]
+fn short_rows_under_a_wide_header_are_filled_up() {
+    let folder = Folder::with_table(50);
+    let (header, gap) = ("n,k".to_owned() + &",c".repeat(5000), ",".repeat(5000));
+    let note = format!("\"{}\"", "\r\n".repeat(400));
+    folder.write("q", format!("{header}\r\n{}1,2,{note}\r\n1,x\r\n", "5,17\r\n".repeat(900)));
+    let ran =
+        folder.assert_fails("hideseek-lookup -i q --keep-columns --fields ways", 1, &["line 1303"]);
+    let rows = format!("5,17{gap},2\n").repeat(900);
+    assert!(ran.stdout == format!("{header},ways\n{rows}1,2,{note}{gap}2\n"));
 }
 
 #[test]

@@ -58,6 +58,16 @@ fn edge_lists_give_their_answers() {
         ("n,k\n-,--\n--,.\n", "--directed", "->.", "2 1"),
         ("src dst\n--- ---\n4 5\n", "--directed", "4>5", "1 1"),
         ("| u | v |\n|---|---|\n| p | q |\n", "--directed", "p>q", "1 1"),
+        ("from to km\nA B 2,5\nB C 1,5\n", "--directed --cost km", "A>C", "4 1"),
+        ("from to\nParis,TX Rome\n", "--directed", "Paris,TX>Rome", "1 1"),
+        ("node1,node2\n1,2\nnode1,node2\n2.0,3\n", "--directed", "1>3", "2 1"),
+        ("p1 p2\n1 2\np1 p2\n2.0 3\n", "--directed --header", "1>3", "2 1"),
+        ("u,v\n1,2\nU,V\n2.0,3\n", "--directed", "1>3", "2 1"),
+        ("from,to\nstart,end\nend,p\n", "--directed", "start>p", "2 1"),
+        ("from,to\n1,2\nS,T\nT,1\n", "--directed", "S>2", "3 1"),
+        ("p q\nq r\np q\n", "--directed", "p>r", "2 1"),
+        ("u,v\n1,1E+05\n100000,2\n", "--directed", "1>2", "2 1"),
+        ("\"u\" \"v\"\n\"1\" \"p\" \"q\"\n", "--directed", "p>q", "1 1"),
         ("0 1\n", "--directed", "0>1", "1 1"),
         ("0\t1\t2\n5\t6\t7\n", "--directed --cost 3", "0>1", "2 1"),
         ("p,q\nr,s\n", "--directed --no-header", "p>q", "1 1"),
@@ -137,6 +147,27 @@ fn a_fault_names_its_line_and_leaves_the_old_table() {
         ("g", "u,v\na,u\nu,v\nv,d\n", "--directed --header", "line 3: this line looks like"),
         ("g", "u v\n-- ---\n--- .\n", "--directed", "line 2: this line looks like"),
         ("g", "4 3\n1 2 5\n2 3 5\n3 4 5\n", cost, "may be the numbers of nodes and edges"),
+        (
+            "g",
+            "source,target\n1,2\nto,from\n3,2\n",
+            "--directed",
+            "line 3: this line looks like another",
+        ),
+        (
+            "g",
+            "u,v\np,q\nv,u\nr,q\nv,u\n",
+            "--directed --header",
+            "line 3: this line looks like another",
+        ),
+        ("g", "u,v\n1,2\nhead,tail\n3,2\n", "--directed", "line 3: this line looks like another"),
+        ("g", "# u v\nnode1 node2\n1 2\n", "--directed", "line 2: this line looks like another"),
+        ("g", "u,v,note\nParis, TX,Rome,\n", "--directed --unweighted", "needs quotes"),
+        ("g", "\"u\",\"v\"\n\"p\",\"q\",3\n", "--directed", "line 2: `\"p\",\"q\",3` has 3 cells"),
+        ("g", "#a,#b\n# x\nc,d\nd,e\n", "--directed", "line 1: `#a,#b` may be a comment or a row"),
+        ("g", "u\tv\na\tb\n#\tb\n", "--directed", "may be a comment or a row"),
+        ("g", "u,v\n1,1.23457E+11\n", "--directed", "line 2: `1.23457E+11` is an id that"),
+        ("g", "{\"u\":[1,2],\"v\":[2,3]}", "--directed", "a record for each pair"),
+        ("g", "{\"u\":1,\"v\":2}\n{\"u\":2,\"v\":3,\"w\":5}", "--directed", "line 2: there are 3"),
         ("g", "# nothing\n", "--directed", "there is no edge in g"),
         ("g", "4 5 1\n5 6 -0.5\n", cost, "line 2: the cost `-0.5` is negative"),
         ("g", "4 5 1\n5 6 NaN\n", cost, "line 2: the cost `NaN` is a missing value"),
@@ -238,6 +269,7 @@ fn nodes_are_rising_integers_or_text_as_first_seen_or_as_listed() {
     assert_eq!(fault("4 9\n9 5\n", "4\n9\n"), "f, line 2: `5` is not in the list of nodes");
     assert_eq!(fault("4 9\n", "4\n9\n\n4.0\n"), "f, line 4: 4 is listed twice");
     assert_eq!(fault("p q\n", "p\nq\np\n"), "f, line 3: `p` is listed twice");
+    assert!(fault("u;v\n1.000;2\n", "1\n2\n1000\n").contains("may be a number in groups"));
     assert!(fault("4 9\n", "4\nNA\n9\n").starts_with("f, line 2: `NA` is a missing value"));
 }
 
@@ -350,9 +382,15 @@ fn bench_takes_its_problem_from_a_named_table() {
 #[test]
 fn a_contests_size_line_is_not_taken_for_an_edge() {
     let folder = Folder::new();
-    folder.write("sized", "4 3\n1 2\n2 3\n1 4\n");
+    folder.write("sized", "# a contest\n4 3\n1 2\n2 3\n1 4\n");
     let build = "hideseek build --undirected --force --graph";
-    folder.assert_fails(&format!("{build} sized"), 1, &["`4 3`", "--no-header"]);
+    for options in ["", "--unweighted"] {
+        folder.assert_fails(
+            &format!("{build} sized {options}"),
+            1,
+            &["line 2: `4 3`", "--no-header"],
+        );
+    }
     folder.stdout(&format!("{build} sized --no-header"));
     folder.stdout(&format!("echo 5 1 | cat sized - | {build} -"));
 }

@@ -72,6 +72,12 @@ const ACCEPTED: &[&[u8]] = &[
     b"n,k\n9,40\n\xef\xbb\xbfn,k\n2000,1\n",
     b"{\"K\":40,\"id\":[1,2],\"N\":9.0}\n\n{\"source\":\"2,000\",\"target\":1e0}\n",
     b"[9, 40]\n[2000, 1]\n",
+    b"id n k via\na 9 40 9,10,20\nb 2000 1 -\n",
+    b"k n\n40, 9\n1, 2000\n",
+    b"n,k,note\n9,40,easy,\n2000,1,,\n",
+    b"n,k\n9,40\n2000,1,\n",
+    b"n,k\n9,40\nN,K\n2000,1\n",
+    b"#\tn\tk\n9\t40\n#\tlater\n2000\t1\n",
     ANSWERS.as_bytes(),
 ];
 
@@ -121,6 +127,16 @@ const REFUSED: &[(&[u8], u32, &str)] = &[
     (b"n,k\n-,-\n9,40\n", 2, "`-`"),
     (b"{\"n\":{\"0\":9},\"k\":{\"0\":40}}", 1, "orient=\"records\""),
     (b"Round 3\n9,40\n", 1, "a title or a faulty row"),
+    (b"k n\nnote\n40 9\n", 1, "may be a header"),
+    (b"later,earlier\nGroup A\n40,9\n", 1, "may be a header"),
+    (b"target value   initial value\n40 9\n", 1, "may be a header"),
+    (b"first,\n9,40\n", 1, "a faulty row"),
+    (b"n,k,note\n1,000,5,\n", 2, "needs quotes"),
+    (b"n,k,note\n9,40,\n1,000,5,\n", 3, "needs quotes"),
+    (b"#easy,9,40\n#hard,1,2\n", 1, "a comment or a row"),
+    (b"tag\tn\tk\n#\t9\t40\nx\t1\t2\n", 2, "a comment or a row"),
+    (b"# tag n k\n#easy 9 40\n# next\nx 1 2\n", 2, "a comment or a row"),
+    (b"{\"n\":[9,1],\"k\":[40,2]}\n", 1, "a record for each pair"),
     (b"n,k,note\n9,40,\"a\n1,2,x\n3,4,\"b\n", 2, "quote"),
     (b"n,k\n\"1\"7,5\n", 2, "quote"),
     (b"{\"later\":40,\"earlier\":9}\n", 1, "--columns"),
@@ -218,6 +234,15 @@ fn an_endless_line_is_refused() {
     for nested in ["yes [ 2>/dev/null", "yes '{\"n\":' 2>/dev/null | tr -d '\\n' 2>/dev/null"] {
         folder.assert_fails(&format!("{nested} | hideseek-lookup"), 1, &["1 MiB"]);
     }
+}
+
+#[test]
+fn the_top_of_a_file_has_limits() {
+    let folder = Folder::with_table(50);
+    folder.write("wide", "a,".repeat(70_000) + "n,k\n");
+    folder.assert_fails("hideseek-lookup -i wide", 1, &["line 1", "more than 65536 cells"]);
+    folder.write("long", ("a".repeat(50_000) + "\n").repeat(3) + "n,k\n9,40\n");
+    folder.assert_fails("hideseek-lookup -i long", 1, &["line 1", "is not a row"]);
 }
 
 #[test]
@@ -480,12 +505,14 @@ fn the_size_of_reads_does_not_matter() {
 proptest! {
     #![proptest_config(seeded(600))]
 
-    /// However the lines are mixed, each one that starts as a query is answered or reported.
+    /// However the lines are mixed, each one that starts as a query is answered or reported, and
+    /// none is read as N and K below a line that says `k n`.
     #[test]
-    fn no_query_vanishes(lines in proptest::collection::vec(
+    fn no_query_vanishes_or_turns_round(lines in proptest::collection::vec(
         prop_oneof![
-            (Just(1), "(NA[ ,;\t])?[1-9]{1,2}[ ,;\t][1-9]{1,2}([ ,;\t](easy|7|))?"),
+            (Just(1), "(NA[ ,;\t])?[1-4]{1,2}[ ,;\t][5-9]{1,2}([ ,;\t](easy|7|))?"),
             (Just(0), "(n|k|to|id|Round 3|# note|)([ ,;\t](n|k|from|x)){0,2}"),
+            (Just(0), "k[ ,;\t]n|note"),
         ],
         1..6,
     )) {
@@ -497,6 +524,10 @@ proptest! {
             let is_reported = |line: &usize| bad_rows.iter().any(|bad| bad.contains(&format!("line {line}:")));
             let unreported = (1..).zip(&lines).filter(|(line, (is_query, _))| *is_query == 1 && !is_reported(line));
             prop_assert_eq!(answers.lines().count() - 1, unreported.count());
+            let mut headers = lines.iter().filter(|(is_query, line)| *is_query == 0 && line != "note");
+            let has_k_first = matches!(text.as_bytes(), [b'k', _, b'n', b'\n', ..]) && headers.nth(1).is_none();
+            let is_turned = |row: &str| has_k_first && row.starts_with(['1', '2', '3', '4']);
+            prop_assert!(!answers.lines().any(is_turned), "{answers}");
         }
     }
 

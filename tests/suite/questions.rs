@@ -242,6 +242,20 @@ fn our_own_samples_can_be_excluded() {
     folder.write("bad.csv", "n,k\n1,0\n2,x\n");
     folder.assert_fails("hideseek sample --count 1 --exclude bad.csv", 1, &["bad.csv, line 3"]);
 
+    for (edges, excluded, cause) in [
+        (
+            "p q\nq r",
+            "source,target\np,gone\ntarget,source\nq,p",
+            "line 3: `target,source` is another",
+        ),
+        ("1 2\n2 3", "source,target\n1,77\n1,l2", "line 3: `l2` is not a whole number"),
+    ] {
+        folder.write("edges", edges);
+        folder.write("bad.csv", excluded);
+        folder.stdout("hideseek build --graph edges --directed -t g --force");
+        folder.assert_fails("hideseek sample -t g --count 1 --exclude bad.csv", 1, &[cause]);
+    }
+
     folder.stdout("hideseek sample --count 6 --split a=0.5,b=0.5 -o d.csv");
     let old = folder.read("d.b.csv");
     folder.stdout(

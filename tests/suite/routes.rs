@@ -252,6 +252,9 @@ fn files_are_graded() {
          \"hideseek_cost\":1,\"distance\":1,\"step\":null,\"route\":[1,2]}\n"
     );
     folder.assert_fails("hideseek grade -i a.jsonl", 1, &["no column `route` or `moves`"]);
+    folder
+        .write("a.jsonl", "{\"n\":1,\"k\":2,\"route\":[1,2]}\n{\"n\":1,\"k\":2,\"moves\":\"2x\"}");
+    folder.assert_fails("hideseek grade -i a.jsonl", 1, &["line 2", "has `moves`, unlike"]);
     folder.assert_fails(
         "printf 'n,k,route\\n5,999,5\\n' | hideseek grade",
         1,

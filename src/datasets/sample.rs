@@ -207,7 +207,7 @@ impl Sample {
     }
 
     /// The parts of an earlier split of `path` that this one neither writes again nor excludes.
-    /// They are named like its parts, and start like a sample in its format.
+    /// They are named like its parts, and have the columns of a sample and no others.
     pub fn stale_parts(&self, path: &Path) -> Result<Vec<PathBuf>> {
         let Some(own) = self.split.as_ref().map(|split| split.paths(path)) else {
             return Ok(Vec::new());
@@ -218,7 +218,7 @@ impl Sample {
         // Without an extension, `d.csv` is named like a part of `d`.
         parts
             .retain(|part| path.extension().is_some() || matches!(Format::of_path(part), Ok(None)));
-        parts.retain(|part| self.format.could_have_written(part));
+        parts.retain(|part| split::has_sample_columns(part));
         Ok(parts)
     }
 

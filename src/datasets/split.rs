@@ -6,8 +6,9 @@ use std::str::FromStr;
 
 use super::Pair;
 use crate::output::{is_part_name, part_path};
+use crate::rows::{self, NodeKind, Wanted};
 use crate::support::random::Random;
-use crate::{Choice, Error, Result};
+use crate::{Choice, Error, Field, Input, Result};
 
 /// Named parts and their shares, written like `train=0.9,test=0.1`. The shares add up to 1, or to
 /// 100.
@@ -75,6 +76,19 @@ impl Split {
     pub fn paths(&self, path: &Path) -> Vec<PathBuf> {
         self.0.iter().map(|(name, _)| part_path(path, name)).collect()
     }
+}
+
+/// Whether the file has a pair and then only fields, as a part has. Grades and predictions that are
+/// named like parts have other columns.
+pub(super) fn has_sample_columns(path: &Path) -> bool {
+    let wanted = Wanted { header: Some(true), ..Wanted::default() };
+    let opened = Input::open(path).and_then(|input| rows::open(input, &wanted, NodeKind::Unseen));
+    let names = opened.map(|(shape, _)| shape.columns.names).unwrap_or_default();
+    let names: Vec<&str> = names.iter().map(|name| str::from_utf8(name).unwrap_or("")).collect();
+    let (["n", "k", fields @ ..] | ["source", "target", fields @ ..]) = &names[..] else {
+        return false;
+    };
+    !fields.is_empty() && fields.iter().all(|name| Field::named(name).is_some())
 }
 
 /// Deals `pairs` out, each to the part that is furthest behind its share. Pairs that come sorted by

@@ -16,8 +16,6 @@ mod values;
 mod writer;
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 pub(crate) use batch::Batch;
@@ -107,21 +105,6 @@ const FOREIGN: &str = "
     gz tgz bz2 xz zst zstd lz4 lzma br zip 7z rar tar";
 
 impl Format {
-    /// Whether the file at `path` starts as rows of answers do in this format.
-    pub(crate) fn could_have_written(self, path: &Path) -> bool {
-        let starts: &[&str] = match self {
-            Self::Csv => &["n,k,", "source,target,"],
-            Self::Tsv => &["n\tk\t", "source\ttarget\t"],
-            Self::Jsonl => &["{\"n\":", "{\"source\":"],
-            Self::Parquet => &["PAR1"],
-            // These two name no pair, so nothing tells their files from others.
-            Self::Judge | Self::Npy => &[],
-        };
-        let mut head = Vec::new();
-        let _ = File::open(path).and_then(|file| file.take(16).read_to_end(&mut head));
-        starts.iter().any(|start| head.starts_with(start.as_bytes()))
-    }
-
     /// The format that a file's extension names. An extension that promises a format which is not
     /// written here, such as `.xlsx`, is an error; any other gives `None`.
     pub fn of_path(path: &Path) -> Result<Option<Self>> {

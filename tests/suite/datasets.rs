@@ -246,6 +246,23 @@ fn a_plot_colours_each_pair_by_its_answer() {
 
 #[cfg(unix)]
 #[test]
+fn files_that_are_only_named_like_parts_stay() {
+    for format in ["csv", "tsv", "jsonl", "parquet"] {
+        let folder = Folder::with_table(100);
+        let split =
+            |shares| format!("hideseek sample --fields route --split {shares} -o d.{format}");
+        folder.stdout(&split("train=80,val=20"));
+        folder.stdout(&format!("hideseek grade -i d.val.{format} -o d.graded.{format}"));
+        folder.stdout(&format!(
+            "hideseek-lookup -i d.val.{format} --fields route --keep-columns -o d.more.{format}"
+        ));
+        folder.stdout(&split("train=80,test=20 --force"));
+        let left = ["graded", "more", "test", "train"].map(|name| format!("d.{name}.{format}"));
+        assert_eq!(folder.names()[..5], [&left[..], &["hideseek.table".into()]].concat());
+    }
+}
+
+#[test]
 fn no_stale_part_outlives_its_split() {
     let folder = Folder::with_table(100);
     let split = |shares: &str| format!("hideseek sample --count 100 --split {shares} -o d.csv");

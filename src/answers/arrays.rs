@@ -63,13 +63,9 @@ impl<'a> Arrays<'a, '_> {
         let (table, names) = (self.table, self.table.names());
         let is_full = table.stored_lens()[usize::from(as_target)] == table.nodes();
         let refusal = |index, node: Option<u32>| {
-            let cause = match node.map(|node| table.name(node).map(Name::into_owned)) {
+            let cause = match node {
                 None => table.unknown(&name(index)),
-                Some(Ok(node)) => {
-                    let side = if as_target { "targets" } else { "sources" };
-                    Error::NotStored { node, side, path: table.path().to_owned() }
-                }
-                Some(Err(damage)) => return damage,
+                Some(node) => table.not_stored(as_target.into(), node),
             };
             Error::AtElement { index, cause: Box::new(cause) }
         };

@@ -13,7 +13,7 @@ use same_file::Handle;
 use file::PendingFile;
 pub(crate) use parts::{StaleParts, is_part_name, part_path, parts_of};
 pub use replace::keep_inputs;
-use replace::{Writing, leads_to_table};
+use replace::{Writing, is_among, leads_to_table};
 
 use crate::table::Contents;
 use crate::{Error, Limit, Result};
@@ -101,8 +101,7 @@ impl Output {
     /// Whether both outputs would end up as one file.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let (Sink::File(own), Sink::File(other)) = (&self.sink, &other.sink) else { return false };
-        own.target == other.target
-            || same_file::is_same_file(&own.target, &other.target).unwrap_or(false)
+        own.target == other.target || is_among(&[&own.target], &other.target)
     }
 
     /// Fails if this is the same regular file as `file`, under whatever name.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::replace::Writing;
+use super::replace::{Writing, is_among};
 use super::{Output, is_stream};
 use crate::Setting::{Named, On};
 use crate::{Error, Remedy, Result};
@@ -85,9 +85,7 @@ pub(crate) fn parts_of(whole: &Path, known: &[&Path]) -> std::io::Result<Vec<Pat
         let name = named.extension().and_then(|name| name.to_str()).filter(|it| is_part_name(it));
         name.is_some_and(|name| part_path(whole, name).file_name() == path.file_name())
             && path.is_file()
-            && !known.iter().any(|known| {
-                known.is_file() && same_file::is_same_file(known, path).unwrap_or(false)
-            })
+            && !is_among(known, path)
     };
     let entries = fs::read_dir(folder)?.map(|entry| entry.map(|entry| entry.path()));
     let mut parts: Vec<_> = entries.collect::<std::io::Result<_>>()?;

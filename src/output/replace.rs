@@ -63,15 +63,16 @@ pub(super) fn leads_to_table(stream: &Path) -> bool {
 
 /// Fails if one of `outputs` is one of the files `inputs`, under whatever name.
 pub fn keep_inputs(inputs: &[&Path], outputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
-    // Opening a named pipe to compare it would use it up.
-    let is_input = |output: &Path| {
-        let is_same = |input: &&Path| {
-            input.is_file() && same_file::is_same_file(input, output).unwrap_or(false)
-        };
-        output.is_file() && inputs.iter().any(is_same)
-    };
-    match outputs.into_iter().find(|output| is_input(output.as_ref())) {
+    match outputs.into_iter().find(|output| is_among(inputs, output.as_ref())) {
         Some(output) => Err(Writing::Results.refusal(output.as_ref(), "it is an input")),
         None => Ok(()),
     }
+}
+
+/// Whether `path` is one of the regular `files`, under whatever name.
+pub(super) fn is_among(files: &[&Path], path: &Path) -> bool {
+    // Opening a named pipe to compare it would use it up.
+    let is_same =
+        |file: &&Path| file.is_file() && same_file::is_same_file(file, path).unwrap_or(false);
+    path.is_file() && files.iter().any(is_same)
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::arrays::SIDES;
 use super::{SIDE_NAMES, SOURCES, Shape, TARGETS, Table, Window};
-use crate::{Error, NodeSet, Nodes, Result};
+use crate::{Error, Name, NodeSet, Nodes, Result};
 
 /// A rectangle of pairs, by positions or the indexes of nodes. `None` stands for all of a table's
 /// sources or targets, as in the default. [`Table::select`] chooses by name.
@@ -104,6 +104,14 @@ impl Table {
             }
             Shape::Runs(_) => self.require_within(n.max(k)),
         }
+    }
+
+    /// The error for a node that is not on this side, which is 0 for the sources.
+    #[cold]
+    pub(crate) fn not_stored(&self, side: usize, node: u32) -> Error {
+        let (side, path) = (SIDE_NAMES[side], self.path().to_owned());
+        let error = |name: Name| Error::NotStored { node: name.into_owned(), side, path };
+        self.name(node).map_or_else(|damage| damage, error)
     }
 
     /// Whether `node` is a stored source, or else a stored target. It may be any number.

@@ -20,10 +20,10 @@ pub(crate) use stripe::{LaneTotals, Stripe};
 pub(super) use tile::{ENTRY_LEN, tile_len};
 
 use super::arrays::{self, SIDES};
-use super::{Contents, SIDE_NAMES, Subject, Table};
+use super::{Contents, Subject, Table};
 use crate::graph::{Adjacency, Bytes, NameKind};
 use crate::sheet::SIDE;
-use crate::{Error, Nodes, Result};
+use crate::{Nodes, Result};
 
 /// The slot of a node that is not on a side.
 const NO_SLOT: u32 = u32::MAX;
@@ -128,16 +128,8 @@ impl Tiled {
 
     #[inline(always)]
     pub(super) fn slot(&self, table: &Table, side: usize, node: u32) -> Result<u32> {
-        self.find_slot(table, side, node)?.ok_or_else(|| not_stored(table, side, node))
+        self.find_slot(table, side, node)?.ok_or_else(|| table.not_stored(side, node))
     }
-}
-
-#[cold]
-fn not_stored(table: &Table, side: usize, node: u32) -> Error {
-    let (side, path) = (SIDE_NAMES[side], table.path().to_owned());
-    table
-        .name(node)
-        .map_or_else(|error| error, |name| Error::NotStored { node: name.into_owned(), side, path })
 }
 
 /// The slot of each node from the lowest of `slotted` to the highest.

@@ -3,7 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use crate::{Error, Result, Table};
+use crate::{Error, Limit, Remedy, Result, Setting, Table};
+
+/// What a node takes in a search for routes, with its share of the routes themselves.
+const LABEL_BYTES: u64 = 64;
 
 /// The nodes of one fastest route, from N to K. See [`Table::route`].
 #[derive(Debug)]
@@ -151,6 +154,7 @@ impl Route<'_> {
                 None => {
                     let arcs = self.table.arcs_of(node, self.is_backward)?;
                     for (next, more) in arcs.filter(|&(_, more)| more <= self.remaining - cost) {
+                        make_room(&mut best)?;
                         let known = best.entry(next).or_insert((u64::MAX, node));
                         if cost + more < known.0 {
                             frontier.push(Reverse((cost + more, next)));
@@ -164,4 +168,20 @@ impl Route<'_> {
         }
         Ok(false)
     }
+}
+
+/// Lets the labels of a search grow, if there is memory for that.
+#[inline]
+pub(super) fn make_room<T>(labels: &mut HashMap<u32, T>) -> Result<()> {
+    if labels.len() == labels.capacity() {
+        Limit::admit_search(2 * labels.len(), LABEL_BYTES, || {
+            let sides = ["sources", "targets"].map(Setting::Named);
+            Remedy::new(
+                "ask for a nearer pair, or store more of the route's nodes with {} and {}",
+                sides,
+            )
+        })?;
+        labels.reserve(1);
+    }
+    Ok(())
 }

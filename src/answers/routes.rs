@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
+use super::route::make_room;
 use crate::{Error, Result, Table};
 
 /// One fastest route.
@@ -118,6 +119,7 @@ impl Table {
                     && (!self.is_stored(next, is_backward)?
                         || self.get(n, k)?.distance() == Some(left))
                 {
+                    make_room(&mut costs)?;
                     costs.insert(next, (cost + more, false));
                     frontier.push(Reverse((cost + more, next)));
                 }

@@ -5,6 +5,9 @@ use crate::{Error, Remedy, Result};
 /// The largest file that a job writes unless it is told otherwise: 8 GiB.
 pub const DEFAULT_SIZE_LIMIT: u64 = 8 << 30;
 
+/// Fewer things are not worth a look at the free memory.
+const FEW: usize = 1 << 16;
+
 /// A number of bytes that a job must stay within.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -51,6 +54,14 @@ impl Limit {
             return Ok(());
         }
         Err(Error::TooLarge { what, need, limit: self, remedy: remedy(self.room_for(need)) })
+    }
+
+    /// Refuses a search that has no memory for `count` things of so many bytes each.
+    pub(crate) fn admit_search(count: usize, bytes: u64, remedy: fn() -> Remedy) -> Result<()> {
+        if count < FEW {
+            return Ok(());
+        }
+        Self::of_memory().admit("searching further", count as u64 * bytes, |_| remedy())
     }
 
     pub(crate) fn room_for(self, need: u64) -> Room {

@@ -16,8 +16,7 @@ const PAGE: usize = 8;
 const UNREACHED: u64 = u64::MAX;
 /// A label's own bytes, and its share of the index of pages and of the frontiers.
 const LABEL_BYTES: u64 = 40;
-/// Fewer labels are not worth a look at the free memory.
-const FEW: usize = 1 << 16;
+const TURNS_BETWEEN_POLLS: usize = 1 << 16;
 
 pub(super) struct Search {
     span: RangeInclusive<u64>,
@@ -50,7 +49,7 @@ impl Search {
             let least = search.radius(0).saturating_add(search.radius(1));
             if least == UNREACHED || least >= search.best.saturating_add(settles_routes.into()) {
                 break;
-            } else if turn % FEW == 0 {
+            } else if turn % TURNS_BETWEEN_POLLS == 0 {
                 progress.step(0)?;
             }
             search.expand(turn % 2, &arcs[turn % 2])?;
@@ -129,10 +128,7 @@ impl Search {
 
 /// Fails unless there is memory for `count` things of so many bytes each.
 pub(super) fn admit(count: usize, bytes: u64) -> Result<()> {
-    if count < FEW {
-        return Ok(());
-    }
-    Limit::of_memory().admit("searching further", count as u64 * bytes, |_| {
+    Limit::admit_search(count, bytes, || {
         Remedy::new("ask for a nearer pair, or give a lower {}", [Setting::Named("ceiling")])
     })
 }

@@ -187,6 +187,14 @@ fn routes_are_read_as_people_write_them() {
         let grade = grade(text);
         assert_eq!((grade.verdict, grade.cost, grade.step), (verdict, cost, step), "{text}");
     }
+    for down in [
+        Attempt::Text("-1 -1"),
+        Attempt::Text("[-1, -1]"),
+        Attempt::Names(&[Name::from(-1), Name::from(-1)]),
+        Attempt::Names(&["x-1".into(), "x - 1".into()]),
+    ] {
+        assert_eq!(table.grade(5, 3, down).unwrap().verdict, Verdict::Optimal, "{down:?}");
+    }
     let table = folder.build(&with_moves("x*2+1,x+2", None, 20));
     for (pair, attempt) in [
         ((5, 13), Attempt::TextOfMoves("2x +1 +2")),
@@ -231,6 +239,33 @@ fn routes_of_graphs_are_listed_and_graded_by_name() {
             folder.stdout("printf 'u,v,route\\nA,D,A D\\n' | hideseek grade"),
             "source,target,verdict,cost,distance,step\nA,D,longer,0.5,0.3,\n"
         );
+    }
+}
+
+#[test]
+fn a_name_that_spells_a_route_does_not_hide_it() {
+    let folder = Folder::new();
+    folder.write("edges", "u,v\nNew,York\nNew York,x\n");
+    folder.stdout("hideseek build --graph edges --directed");
+    let table = Table::open(folder.table_path()).unwrap();
+    for (pair, attempt, verdict) in [
+        ((0, 1), Attempt::Text("New York"), Verdict::Optimal),
+        ((2, 2), Attempt::Text("New York"), Verdict::Optimal),
+        ((0, 1), Attempt::Names(&["New York".into()]), Verdict::WrongEnd),
+        ((0, 1), Attempt::Names(&["no idea".into()]), Verdict::Unreadable),
+    ] {
+        assert_eq!(table.grade(pair.0, pair.1, attempt).unwrap().verdict, verdict, "{attempt:?}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_search_for_a_route_that_outgrows_the_memory_is_refused() {
+    let folder = Folder::new();
+    folder.stdout("hideseek build --max 3e6 --sources 3e6 --targets 0");
+    for options in ["--all-routes", "--fields route"] {
+        let line = format!("ulimit -v 150000; hideseek-lookup 3000000 0 {options}");
+        folder.assert_fails(&line, 1, &["of memory", "--sources"]);
     }
 }
 

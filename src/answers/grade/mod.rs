@@ -5,6 +5,7 @@ mod read;
 mod split;
 
 pub use file::{RouteColumn, Tally};
+use split::is_signed;
 
 use crate::graph::{Move, Names};
 use crate::table::Array;
@@ -19,7 +20,7 @@ const FAR: u128 = 1 << 96;
 pub enum Attempt<'a> {
     /// Its positions, or the indexes of its nodes.
     Nodes(&'a [u32]),
-    /// Its positions, or the names of its nodes.
+    /// Its positions, or the names of its nodes. On the number line they may be moves instead.
     Names(&'a [Name<'a>]),
     /// Its moves, each in any spelling that [`Moves`](crate::Moves) reads.
     Moves(&'a [&'a str]),
@@ -107,12 +108,20 @@ impl<'a> Grader<'a> {
                 self.stops = nodes.iter().map(|&node| self.within(node.into())).collect();
                 return self.walk_stops();
             }
-            Attempt::Names(names) => {
+            Attempt::Names(names) if self.are_plain(names) => {
                 self.stops = names.iter().map(|name| self.named(name)).collect::<Result<_>>()?;
                 return self.walk_stops();
             }
-            Attempt::Text(text) if self.read_nodes(text)? => return self.walk_stops(),
-            Attempt::Text(text) => !self.table.is_graph() && self.read_moves(text),
+            Attempt::Names(names) => {
+                let array = serde_json::to_string(names).unwrap_or_default();
+                return self.walk((n, k), Attempt::Text(&array));
+            }
+            // No route starts below 0, so `-1 -1` is two moves.
+            Attempt::Text(text) if is_signed(text) && self.may_move() && self.read_moves(text) => {
+                true
+            }
+            Attempt::Text(text) if self.read_nodes((n, k), text)? => return self.walk_stops(),
+            Attempt::Text(text) => self.may_move() && self.read_moves(text),
             Attempt::TextOfMoves(text) => {
                 self.table.require_moves().map(|()| self.read_moves(text))?
             }
@@ -130,6 +139,15 @@ impl<'a> Grader<'a> {
             true => self.walk_moves(n),
             false => Walk::Unreadable,
         })
+    }
+
+    fn may_move(&self) -> bool {
+        !self.table.is_graph()
+    }
+
+    /// Whether `names` need none of the rules for reading text.
+    fn are_plain(&self, names: &[Name]) -> bool {
+        !self.table.has_text_names() && names.iter().all(|name| matches!(name, Name::Integer(0..)))
     }
 
     fn walk_stops(&self) -> Result<Walk> {

@@ -11,13 +11,13 @@ use crate::{Name, Result};
 
 impl Grader<'_> {
     /// Sets the stops to the nodes in `text`, and returns whether it could be read.
-    pub(super) fn read_nodes(&mut self, text: &str) -> Result<bool> {
+    pub(super) fn read_nodes(&mut self, pair: (u32, u32), text: &str) -> Result<bool> {
         self.stops.clear();
         let inner = unwrapped(text);
         if inner.is_empty() {
             return Ok(true);
         } else if self.table.has_text_names() {
-            return self.read_names(text, inner);
+            return self.read_names(pair, text, inner);
         }
         // A comma groups digits only between arrows.
         let is_gap = |byte: &u8| matches!(byte, b',' | b';' | b'"' | b'\'' | ..=b' ');
@@ -38,8 +38,8 @@ impl Grader<'_> {
     }
 
     /// A name may hold any separator, so the one that counts is the first under which all items
-    /// are nodes, or else the one under which most are.
-    fn read_names(&mut self, text: &str, inner: &str) -> Result<bool> {
+    /// are nodes from `n` to `k`, or else are nodes, or else the one under which most are.
+    fn read_names(&mut self, (n, k): (u32, u32), text: &str, inner: &str) -> Result<bool> {
         if let Ok(array) = serde_json::from_str::<Vec<Value>>(text) {
             let spelled = |item: &Value| match item {
                 Value::String(name) => name.clone(),
@@ -47,16 +47,21 @@ impl Grader<'_> {
             };
             self.stops = self.find_all(array.iter().map(spelled))?;
         } else {
+            let ends = [n, k].map(|end| Some(u128::from(end)));
+            // The least rank counts, and the best is 0.
+            let rank = |stops: &[Option<u128>]| match stops {
+                [] => usize::MAX,
+                _ if stops.contains(&None) => usize::MAX - stops.iter().flatten().count(),
+                _ => usize::from([stops[0], stops[stops.len() - 1]] != ends),
+            };
             self.stops = self.find_all([text.trim()])?;
             let separators = ARROWS.into_iter().chain(COMMAS).chain(["\n", "\t", " "]);
             for (separator, text) in separators.flat_map(|it| [(it, text), (it, inner)]) {
-                if !self.stops.contains(&None) {
+                if rank(&self.stops) == 0 {
                     break;
                 }
                 let stops = self.find_all(items(text, separator))?;
-                let is_whole = !stops.is_empty() && !stops.contains(&None);
-                if is_whole || stops.iter().flatten().count() > self.stops.iter().flatten().count()
-                {
+                if rank(&stops) < rank(&self.stops) {
                     self.stops = stops;
                 }
             }

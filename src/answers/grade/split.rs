@@ -12,6 +12,12 @@ pub(super) fn unwrapped(text: &str) -> &str {
     }
 }
 
+/// Whether the first item starts with a minus.
+#[inline]
+pub(super) fn is_signed(text: &str) -> bool {
+    text.trim_start_matches([' ', '[', '(', '"', '\'']).starts_with(['-', '−'])
+}
+
 /// The arrow that `text` holds, if any.
 #[inline]
 pub(super) fn arrow(text: &str) -> Option<&'static str> {

@@ -1,7 +1,7 @@
 """Builds a table."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hideseek import _native
@@ -14,7 +14,7 @@ def build(
     path: str | os.PathLike[str],
     *,
     max: int | None = None,
-    moves: str | Iterable[str] | None = None,
+    moves: str | Iterable[str] | Mapping[str, int] | None = None,
     ceiling: int | None = None,
     graph: Any = None,
     generate: str | None = None,
@@ -41,7 +41,7 @@ def build(
 
     Args:
         max: The last position of the number line: 100000, or a lower `ceiling`.
-        moves: The moves on the line, such as `"x-1,x+1,x*2:0"`.
+        moves: The moves on the line, such as `"x-1,x+1,x*2:0"`, or a dict of their costs.
         ceiling: The highest position that a route may visit.
         graph: A path, a SciPy sparse matrix, a NetworkX graph, or a tuple of arrays
             `(sources, targets)` or `(sources, targets, costs)`.
@@ -79,6 +79,8 @@ def build(
         network = _native.generate(generate, 1 if seed is None else seed)
     else:
         refuse("the number line", seed=seed, **reading.given())
+    if isinstance(moves, Mapping):
+        moves = [f"{move}:{cost}" for move, cost in moves.items()]
     _native.build(
         path,
         max,

@@ -24,7 +24,7 @@ def as_array(values: Any) -> NDArray[Any]:
     if type(values) is np.ndarray:
         return values
     if isinstance(values, MaskedArray):
-        return np.array(values.tolist(), dtype=object)
+        return np.array(values.tolist(), dtype=object) if np.any(values.mask) else values.data
     if hasattr(values, "__array__"):
         return np.asarray(values)
     is_many = isinstance(values, Iterable) and not isinstance(values, str | bytes)
@@ -47,6 +47,7 @@ def column(keyword: str, values: Nodes) -> Column:
 def require_whole(keyword: str, floats: NDArray[Any]) -> None:
     exact_below = 2.0 ** min(np.finfo(floats.dtype).nmant + 1, 63)
     for is_good, why in [
+        (~np.isnan(floats), "is a missing value"),
         (np.isfinite(floats) & (floats == np.floor(floats)), "is not a whole number"),
         (np.abs(floats) < exact_below, f"is too large for {floats.dtype} to hold exactly"),
     ]:
@@ -107,9 +108,27 @@ def decimal(number: float) -> str:
     return format(Decimal(str(number)), "f")
 
 
+def is_frame(value: object) -> bool:
+    return isinstance(value, dict) or hasattr(value, "columns")
+
+
+def are_pairs(columns: tuple[Any, ...], lengths: tuple[int, ...]) -> bool:
+    """Whether a tuple of columns may as well be a tuple of rows, each of one of these lengths."""
+    return all(isinstance(it, tuple) and len(it) in lengths for it in columns)
+
+
+def route_steps(given: object) -> str | list[Any]:
+    """A route as text or a list. A data frame's cell may be missing, or one node as a number."""
+    if isinstance(given, str):
+        return given.encode(errors="replace").decode()
+    if isinstance(given, Iterable):
+        return list(given)
+    return "" if str(given) in ("None", "nan", "<NA>") else str(given)
+
+
 def exclusions(given: Any) -> list[Any]:
     """The sets of pairs in `exclude`, which may be a list of them or the parts of a split."""
-    if isinstance(given, dict) and all(isinstance(part, dict) for part in given.values()):
+    if isinstance(given, dict) and all(map(is_frame, given.values())):
         return list(given.values())
     if not isinstance(given, list):
         return [] if given is None else [given]

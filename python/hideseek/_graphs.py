@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hideseek import _native
-from hideseek._columns import NodeSet, cost_column, flat_column, node_set
+from hideseek._columns import NodeSet, are_pairs, cost_column, flat_column, node_set
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Reading:
         if networkx and isinstance(graph, networkx.Graph):
             return self.networkx(graph)
         if isinstance(graph, tuple) and len(graph) in (2, 3):
+            if are_pairs(graph, (2, 3)):
+                raise TypeError(f"graph={graph} may be edges or columns; give columns as lists")
             refuse("arrays, whose third holds the costs", cost=self.cost)
             costs = graph[2] if len(graph) == 3 else None
             return self.connect(graph[0], graph[1], costs, self.nodes, self.directed)
@@ -71,10 +73,9 @@ class Reading:
             matrix = type(matrix)(wide, shape=matrix.shape)
         entries = matrix.tocsr().tocoo()
         values = entries.data.astype(np.int8) if entries.dtype == bool else entries.data
-        is_edge = entries.row != entries.col
+        # To `csgraph`, an infinite cost is no edge.
+        is_edge = (entries.row != entries.col) & (values != np.inf)
         if not self.unweighted:
-            # To `csgraph`, an infinite cost is no edge.
-            is_edge &= values != np.inf
             for bad in np.flatnonzero(is_edge & ~(values >= 0))[:1]:
                 place = f"graph[{entries.row[bad]}, {entries.col[bad]}]"
                 raise ValueError(f"{place}: the cost {values[bad]} is not a number from 0 up")
@@ -118,10 +119,17 @@ class Reading:
         )
 
 
+def is_number(value: object) -> bool:
+    """Numbers come as text from a GraphML file that does not give their type."""
+    if isinstance(value, str):
+        return value.replace(".", "", 1).isdecimal()
+    return isinstance(value, numbers.Number) and not isinstance(value, bool)
+
+
 def refuse_weights(data: dict[Any, Any]) -> None:
     """A weight is as often a strength as a cost, so only the caller can tell."""
     for key, value in data.items():
-        if key == "weight" or (isinstance(value, numbers.Number) and not isinstance(value, bool)):
+        if key == "weight" or is_number(value):
             key = "weight" if "weight" in data else key
             raise ValueError(
                 f"the edges have a {key!r}, which may be a cost or not; "

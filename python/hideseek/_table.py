@@ -1,11 +1,11 @@
 """An open table, and what it answers."""
 
 import json
-import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from types import EllipsisType
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, overload
 
 import numpy as np
@@ -17,10 +17,12 @@ from hideseek._columns import (
     Node,
     Nodes,
     NodeSet,
+    are_pairs,
     column,
     distance_bounds,
     exclusions,
     node_set,
+    route_steps,
 )
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -88,7 +90,13 @@ class Table(_native.Table):
         >>> distance.tolist(), ways.tolist()
         ([4, 1, 5], [2, 1, 1])
         """
-        return self._answers(*self._pairs(sources, targets, threads), threads)
+        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
+        both = np.broadcast(n, k)
+        if both.size > MANY_PAIRS:
+            self._admit(both.size)
+        if n.shape != k.shape:
+            n, k = (np.asarray(np.broadcast_to(it, both.shape), order="C") for it in (n, k))
+        return self._answers(n, k, threads)
 
     def matrix(
         self,
@@ -138,30 +146,24 @@ class Table(_native.Table):
         self,
         source: Node,
         target: Node,
-        route: str | Iterable[Node] | None = None,
+        route: str | Iterable[Node] | EllipsisType | None = ...,
         *,
-        moves: str | Iterable[str] | None = None,
+        moves: str | Iterable[str] | EllipsisType | None = ...,
     ) -> Grade:
         """Judge a route, given as its nodes or as its moves, in a list or as text.
 
-        Any fastest route is optimal. A bad one is a verdict, and raises nothing.
+        Any fastest route is optimal. A bad one is a verdict, and raises nothing. A missing value,
+        such as None or NaN, is the empty route.
 
         >>> table.grade(5, 17, route=[5, 10, 9, 18, 17]).verdict
         'optimal'
         >>> table.grade(5, 17, route="5 -> 10 -> 17")
         Grade(verdict='illegal', cost=None, distance=4, step=2)
         """
-        given = route if moves is None else moves
-        if given is None or (route is not None and moves is not None):
+        if (route is ...) == (moves is ...):
             raise TypeError("give either route= or moves=")
-        if isinstance(given, str):
-            steps: str | list[Any] = given.encode(errors="replace").decode()
-        elif isinstance(given, Iterable):
-            steps = list(given)
-        else:
-            # pandas reads an empty cell as NaN, and a route of one node as a number.
-            steps = "" if isinstance(given, float) and math.isnan(given) else str(given)
-        return Grade(*_native.grade(self, source, target, steps, moves is not None))
+        steps = route_steps(moves if route is ... else route)
+        return Grade(*_native.grade(self, source, target, steps, route is ...))
 
     @overload
     def sample(
@@ -175,7 +177,7 @@ class Table(_native.Table):
         sources: NodeSet | None = ...,
         targets: NodeSet | None = ...,
         split: None = ...,
-        split_by: Literal["pair", "target"] = ...,
+        split_by: Literal["pair", "source", "target"] = ...,
         threads: int | None = ...,
     ) -> Columns: ...
 
@@ -191,7 +193,7 @@ class Table(_native.Table):
         sources: NodeSet | None = ...,
         targets: NodeSet | None = ...,
         split: Mapping[str, float],
-        split_by: Literal["pair", "target"] = ...,
+        split_by: Literal["pair", "source", "target"] = ...,
         threads: int | None = ...,
     ) -> dict[str, Columns]: ...
 
@@ -206,7 +208,7 @@ class Table(_native.Table):
         sources: NodeSet | None = None,
         targets: NodeSet | None = None,
         split: Mapping[str, float] | None = None,
-        split_by: Literal["pair", "target"] = "pair",
+        split_by: Literal["pair", "source", "target"] = "pair",
         threads: int | None = None,
     ) -> Columns | dict[str, Columns]:
         """Draw distinct reachable pairs with their answers, as `hideseek sample` does.
@@ -214,8 +216,9 @@ class Table(_native.Table):
         The columns are `n` and `k`, or for a graph `source` and `target`, then `distance` and
         `ways`. `distance` is one distance, a range, or a pair `(least, most)`, and `balance` gives
         each distance as many rows. A `split` such as `{"train": 0.9, "test": 0.1}` returns the
-        columns of each part under its name. `exclude` holds pairs not to draw: an earlier sample or
-        a data frame with its columns, a tuple `(sources, targets)`, a file, or a list of those.
+        columns of each part under its name, and `split_by` says what the parts must not share.
+        `exclude` holds pairs not to draw: an earlier sample or a data frame with its columns, a
+        tuple `(sources, targets)`, a file, or a list of those.
 
         >>> rows = table.sample(6, seed=1, distance=range(1, 4), balance=True)
         >>> list(rows), sorted(rows["distance"].tolist())
@@ -225,7 +228,9 @@ class Table(_native.Table):
         bounds = None if distance is None else distance_bounds(distance)
         if not 0 <= seed < 2**64:
             raise ValueError(f"seed={seed} is not a number from 0 to 2**64 - 1")
-        excluded = [self._excluded(pairs, threads) for pairs in exclusions(exclude)]
+        if split is None and split_by != "pair":
+            raise ValueError("split_by= needs split=")
+        excluded = [self._excluded(pairs) for pairs in exclusions(exclude)]
         part = self._part(sources, targets)
         drawn = _native.sample(
             part, count, seed, bounds, balance, excluded, shares, split_by, threads
@@ -271,27 +276,23 @@ class Table(_native.Table):
             node_set("sources", sources, self.is_graph), node_set("targets", targets, self.is_graph)
         )
 
-    def _pairs(
-        self, sources: Nodes, targets: Nodes, threads: int | None
-    ) -> tuple[Indexes, Indexes]:
-        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
-        both = np.broadcast(n, k)
-        if both.size > MANY_PAIRS:
-            self._admit(both.size)
-        if n.shape != k.shape:
-            n, k = (np.asarray(np.broadcast_to(it, both.shape), order="C") for it in (n, k))
-        return n, k
-
-    def _excluded(
-        self, pairs: Any, threads: int | None
-    ) -> tuple[Indexes, Indexes] | str | os.PathLike[str]:
+    def _excluded(self, pairs: Any) -> tuple[Indexes, Indexes] | str | os.PathLike[str]:
         if isinstance(pairs, str | os.PathLike):
             return pairs
-        if isinstance(pairs, tuple) and all(isinstance(it, tuple) and len(it) == 2 for it in pairs):
+        if isinstance(pairs, tuple) and are_pairs(pairs, (2,)):
             raise TypeError(f"exclude={pairs} may be pairs or two columns; give pairs in a list")
-        is_columns = isinstance(pairs, tuple)
-        sources, targets = pairs if is_columns else (pairs[end] for end in self._ends)
-        n, k = self._pairs(sources, targets, threads)
+        try:
+            sources, targets = (
+                pairs if isinstance(pairs, tuple) else [pairs[it] for it in self._ends]
+            )
+        except (LookupError, TypeError, ValueError):
+            forms = f"files, tuples (sources, targets), and tables with the columns {self._ends}"
+            raise TypeError(f"exclude= takes {forms}") from None
+        if isinstance(sources, str) and isinstance(targets, str):
+            # They may be two files, which must not pass as a pair that the table lacks.
+            self.get(sources, targets)
+        ends = column("exclude", sources), column("exclude", targets)
+        n, k = np.broadcast_arrays(*(self._find_any(it).reshape(it[1].shape) for it in ends))
         return n.ravel(), k.ravel()
 
     @property
@@ -305,8 +306,11 @@ class Table(_native.Table):
         return nodes
 
     def _named(self, nodes: Indexes) -> NDArray[Any]:
-        names = self._names(nodes)
-        return np.array(names, dtype=object) if isinstance(names, list) else names
+        if not self._has_text_names:
+            return np.asarray(self._names(nodes))
+        # Rows share the string of their node.
+        distinct, places = np.unique(nodes, return_inverse=True)
+        return np.array(self._names(distinct), dtype=object)[places]
 
     def _answers(self, n: Indexes, k: Indexes, threads: int | None) -> Answers:
         distance, ways = np.empty(n.shape, np.uint64), np.empty(n.shape, np.uint64)

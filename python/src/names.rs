@@ -6,14 +6,14 @@ use hideseek::{Input, Name, NodeList, NodeSet};
 use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyString};
-use pyo3::{Borrowed, IntoPyObjectExt};
+use pyo3::types::{PyFloat, PyInt, PyString};
+use pyo3::{Borrowed, IntoPyObjectExt, intern};
 
 use crate::error::{Result, converted};
 use crate::watch::watch_or_leave;
 
-/// From here on, a float may be a rounded integer.
-const EXACT_FLOATS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+/// The bits of the integers that a 16-bit float holds exactly.
+const HALF_DIGITS: u32 = 11;
 /// A loop that holds the interpreter looks for Ctrl-C after so many elements.
 pub const BETWEEN_SIGNALS: usize = 1 << 12;
 
@@ -21,28 +21,46 @@ pub const BETWEEN_SIGNALS: usize = 1 << 12;
 #[inline]
 pub fn name<'a>(value: &'a Bound<PyAny>, place: impl Fn() -> String) -> PyResult<Name<'a>> {
     if value.is_exact_instance_of::<PyInt>() {
-        // An integer beyond 64 bits is text, as it is in a file.
-        let as_text = |_| Ok(value.str()?.to_str()?.to_owned().into());
-        return value.extract().map(Name::Integer).or_else(as_text);
+        return integer_name(value);
     } else if let Ok(text) = value.cast::<PyString>() {
         return text.to_str().map(Name::from);
     }
     // Formatting the value with `{:?}` would swallow a Ctrl-C that its `repr` meets.
     let refused =
         |why: &str| PyResult::Ok(format!("{}: {} {why}", place(), value.repr()?.to_str()?));
-    let float = converted(value.py(), value.extract::<f64>())?;
-    let Some(float) = float.filter(|_| value.extract::<bool>().is_err()) else {
-        return Err(PyTypeError::new_err(refused("is neither an integer nor a string")?));
-    };
-    if let Some(integer) = converted(value.py(), value.extract::<i128>())? {
-        Ok(integer.try_into().map_or_else(|_| integer.to_string().into(), Name::Integer))
-    } else if float.fract() != 0.0 || !value.eq(float)? {
-        Err(PyValueError::new_err(refused("is not a whole number")?))
-    } else if float.abs() >= EXACT_FLOATS {
-        Err(PyValueError::new_err(refused("is too large for a float to hold exactly")?))
-    } else {
-        Ok(Name::Integer(float as i64))
+    let py = value.py();
+    let not_a_name = || Err(PyTypeError::new_err(refused("is neither an integer nor a string")?));
+    // Only a float is quick to tell, and NumPy's narrow ones are no floats to Python.
+    let is_double = value.is_instance_of::<PyFloat>();
+    if !is_double {
+        if value.extract::<bool>().is_ok() {
+            return not_a_name();
+        }
+        let index = converted(py, value.call_method0(intern!(py, "__index__")))?;
+        if let Some(integer) = index.filter(|it| it.is_exact_instance_of::<PyInt>()) {
+            return integer_name(&integer);
+        }
     }
+    let Some(float) = converted(py, value.extract::<f64>())? else { return not_a_name() };
+    let bytes = if is_double { None } else { value.getattr_opt(intern!(py, "itemsize"))? };
+    let digits = match bytes.map(|bytes| bytes.extract()).transpose()? {
+        Some(2) => HALF_DIGITS,
+        Some(4) => f32::MANTISSA_DIGITS,
+        _ => f64::MANTISSA_DIGITS,
+    };
+    let why = match float {
+        _ if float.is_nan() => "is a missing value",
+        _ if float.fract() != 0.0 || !value.eq(float)? => "is not a whole number",
+        _ if float.abs() >= (1u64 << digits) as f64 => "is too large for its type to hold exactly",
+        _ => return Ok(Name::Integer(float as i64)),
+    };
+    Err(PyValueError::new_err(refused(why)?))
+}
+
+/// An integer beyond 64 bits is text, as it is in a file.
+#[inline]
+fn integer_name(value: &Bound<PyAny>) -> PyResult<Name<'static>> {
+    value.extract().map(Name::Integer).or_else(|_| Ok(value.str()?.to_str()?.to_owned().into()))
 }
 
 pub fn object(py: Python, name: Name) -> PyResult<Py<PyAny>> {

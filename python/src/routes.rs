@@ -16,14 +16,27 @@ pub fn route(
     target: &Bound<PyAny>,
 ) -> Result<Object> {
     let (n, k) = table.pair(source, target)?;
-    let route: Vec<_> = py.detach(|| table.0.steady(|| table.0.route(n, k)?.collect()))?;
+    let route: Vec<_> = follow(py, table, move |table| table.route(n, k)?.collect())?;
     table.list(py, &route)
 }
 
 #[pyfunction]
 pub fn moves(table: &Table, source: &Bound<PyAny>, target: &Bound<PyAny>) -> Result<Vec<String>> {
     let (n, k) = table.pair(source, target)?;
-    Ok(source.py().detach(|| table.0.steady(|| table.0.moves(n, k)))?)
+    follow(source.py(), table, move |table| table.moves(n, k))
+}
+
+/// Runs a job that follows a route. Where that can leave the stored pairs, it may search for long.
+fn follow<T: Send + 'static>(
+    py: Python,
+    Table(table): &Table,
+    job: impl FnOnce(&hideseek::Table) -> hideseek::Result<T> + Send + 'static,
+) -> Result<T> {
+    let sides = [table.sources()?.len(), table.targets()?.len()];
+    let table = table.clone();
+    let is_full = sides == [table.nodes() as usize; 2];
+    let job = move || table.steady(|| job(&table));
+    if is_full { Ok(py.detach(job)?) } else { watch_or_leave(py, "searching", job) }
 }
 
 /// Yields each route as its nodes and its moves.

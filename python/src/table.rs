@@ -51,6 +51,11 @@ impl Table {
         self.0.decimals()
     }
 
+    #[getter(_has_text_names)]
+    fn has_text_names(&self) -> bool {
+        self.0.has_text_names()
+    }
+
     /// The distance and the ways of one pair, in O(1).
     ///
     /// >>> table.get(5, 17)
@@ -109,6 +114,19 @@ impl Table {
             Error::AtElement { index, cause } => Raised::at(&(column.place(index) + ": "), &cause),
             error => error.into(),
         })
+    }
+
+    /// The nodes of a column, with an index beyond the table for each name that it lacks.
+    fn _find_any<'py>(&self, py: Python<'py>, column: Column) -> Result<Indexes<'py>> {
+        let (names, has_text) = (column.names()?, self.0.has_text_names());
+        let find = |name: Name| match self.0.node(name.clone()) {
+            Err(error) if error.is_about_a_query() && (has_text || name.as_integer().is_some()) => {
+                Ok(u32::MAX)
+            }
+            node => node,
+        };
+        let nodes: Vec<u32> = py.detach(|| self.0.steady(|| names.iter().map(find).collect()))?;
+        Ok(nodes.into_pyarray(py))
     }
 
     #[staticmethod]

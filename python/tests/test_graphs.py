@@ -39,6 +39,7 @@ def test_a_matrix_means_what_it_means_to_csgraph(layout, options):
 def test_odd_matrices():
     assert built(sparse.csr_matrix([[False, True], [False, False]])).get(0, 1) == (1, 1)
     assert built(sparse.csr_array([[-1, np.inf], [2, 0]])).matrix().tolist() == [[0, -1], [2, 0]]
+    assert built(sparse.csr_array([[0, np.inf], [2, 0]]), unweighted=True).get(0, 1) == (None, 0)
     assert built(sparse.csr_array((2, 2))).matrix().tolist() == [[0, -1], [-1, 0]]
     narrow = np.array([200, 100], np.uint8)
     assert built(sparse.coo_array((narrow, ([0, 0], [1, 1])), (2, 2))).get(0, 1) == (300, 1)
@@ -78,6 +79,7 @@ def test_arrays():
     table = built((ids[:2], ids[1:], np.array([0.1, 0.2], "f4")), directed=True, nodes=[*ids, 0])
     assert table.targets.tolist() == [2**62, -7, 5, 0]
     assert table.get(2**62, 5) == (0.3, 1)
+    assert built(([1], [2], np.ma.array([0.1], "f4")), directed=True).get(1, 2).distance == 0.1
     assert built(([1], [2], [2**53 + 1]), directed=True).get(1, 2).distance == 2**53 + 1
     assert built(([1], [2], [1 / 3]), directed=True, decimals=2).get(1, 2).distance == 0.33
 
@@ -107,6 +109,8 @@ def test_files():
         ({"graph": ([1, 2], [2, 3], [1, -1])}, ValueError, "element 1"),
         ({"graph": ([1, 2], [2, 3], np.array([1, np.nan]))}, ValueError, "element 1"),
         ({"graph": [(1, 2), (2, 3)]}, TypeError, "tuple of arrays"),
+        ({"graph": ((1, 2), (3, 4)), "directed": True}, TypeError, "edges or columns"),
+        ({"graph": nx.Graph([(1, 2, {"km": "3.5"})])}, ValueError, "cost='km'"),
         ({"graph": nx.grid_2d_graph(2, 2)}, TypeError, "convert_node_labels_to_integers"),
         ({"graph": nx.path_graph(2), "directed": True}, ValueError, "undirected"),
         ({"graph": nx.path_graph(2), "cost": "km"}, ValueError, "has no 'km'"),

@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import hideseek
@@ -19,6 +20,7 @@ CONTAINERS = [
     pd.Series,
     pl.Series,
     np.ma.array,
+    lambda values: list(pa.array(values)),
     lambda values: pd.Series(values, dtype="Int64", index=[9, 8, 7]),
     lambda values: [float(value) for value in values],
     lambda values: list(np.array(values, "f4")),
@@ -46,6 +48,8 @@ def test_every_container_gives_the_same(table, container):
         (np.nan, ValueError),
         (np.inf, ValueError),
         (2.0**53, ValueError),
+        (np.float32(2**24 + 1), ValueError),
+        (np.float16(2049), ValueError),
         (Decimal("5.000000000000000000001"), ValueError),
         (None, TypeError),
         (pd.NA, TypeError),

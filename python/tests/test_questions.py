@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import hideseek
@@ -51,10 +52,13 @@ def test_a_sample_is_seeded_and_balanced(table):
         assert np.array_equal(again["n"], rows["n"]) == (seed == 1)
 
 
-def test_parts_share_no_target(table):
-    parts = table.sample(500, split={"train": 0.8, "test": 0.2}, split_by="target")
-    assert len(parts["train"]["k"]) > len(parts["test"]["k"]) > 0
-    assert not set(parts["train"]["k"]) & set(parts["test"]["k"])
+@pytest.mark.parametrize(("by", "end"), [("source", "n"), ("target", "k")])
+def test_parts_share_no_node_of_a_side(table, by, end):
+    parts = table.sample(500, split={"train": 0.8, "test": 0.2}, split_by=by)
+    assert len(parts["train"][end]) > len(parts["test"][end]) > 0
+    assert not set(parts["train"][end]) & set(parts["test"][end])
+    with pytest.raises(ValueError, match="needs split="):
+        table.sample(500, split_by=by)
 
 
 def test_a_sample_by_name(ferries):
@@ -111,5 +115,32 @@ def test_a_split_can_be_excluded_and_doubtful_pairs_cannot(table):
 
 def test_odd_cells_of_a_frame_get_verdicts(table):
     assert table.grade(5, 5, route=5).verdict == "optimal"
-    assert table.grade(5, 17, route=float("nan")) == table.grade(5, 17, route="")
+    for missing in [None, float("nan"), np.float32("nan"), pd.NA]:
+        assert table.grade(5, 17, route=missing) == table.grade(5, 17, route="")
+        assert table.grade(5, 5, moves=missing).verdict == "optimal"
+    for route in [pa.array([5, 4, 8, 16, 17]), table.moves(5, 17)]:
+        assert table.grade(5, 17, route=route).verdict == "optimal"
     assert table.grade(5, 17, route="\ud800").verdict == "unreadable"
+
+
+def test_excluded_pairs_that_the_table_lacks_are_passed_over(ferries):
+    small = hideseek.build("small.table", max=9, sources=[1], targets=[2, 3])
+    frame = pd.DataFrame({"n": [1, 5, 99, -1], "k": [2, 3, 3, 3]})
+    for exclude in [frame, {"train": frame}, (1, [2, 77])]:
+        assert small.sample(1, exclude=exclude)["k"].tolist() == [3]
+    some = {"sources": "Alder", "targets": ["Birch", "Elm"]}
+    assert ferries.sample(1, exclude=("Alder", ["Birch", "Oz"]), **some)["target"] == ["Elm"]
+    for table, exclude in [(ferries, ("a.csv", "b.csv")), (small, (["one"], [2]))]:
+        with pytest.raises(KeyError):
+            table.sample(1, exclude=exclude)
+    with pytest.raises(TypeError, match="exclude= takes"):
+        small.sample(1, exclude=frame.to_numpy())
+
+
+def test_the_rows_of_a_sample_share_their_names(ferries):
+    assert len(set(map(id, ferries.sample(20)["source"]))) <= len(ferries.sources)
+
+
+def test_a_route_may_leave_the_stored_pairs():
+    table = hideseek.build("pair.table", max=99, sources=5, targets=17, moves={"x+1": 1, "2x": 9})
+    assert table.route(5, 17) == list(range(5, 18)) and table.moves(5, 17) == ["x+1"] * 12

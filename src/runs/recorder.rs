@@ -46,15 +46,14 @@ impl RunRecorder {
     /// all targets have all their runs, call [`Self::reach`].
     #[inline]
     pub fn push_runs(&mut self, first: usize, run: Run, bases: impl Iterator<Item = u64>) {
-        let is_first = run.start == self.sources.start;
-        for ((target, open), base) in (first..).zip(&mut self.open[first..]).zip(bases) {
-            let run = run.after(base);
-            if is_first {
-                *open = run.canonical();
-            } else if (open.intercept, open.slope, open.ways)
-                != (run.intercept, run.slope, run.ways)
-            {
-                bend(open, run, target, &mut self.closed);
+        let targets = (first..).zip(&mut self.open[first..]).zip(bases);
+        if run.start == self.sources.start {
+            return targets.for_each(|((_, open), base)| *open = run.after(base).canonical());
+        }
+        for ((target, open), base) in targets {
+            let intercept = run.after(base).intercept;
+            if (open.intercept, open.slope, open.ways) != (intercept, run.slope, run.ways) {
+                bend(open, Run { intercept, ..run }, target, &mut self.closed);
             }
         }
     }

@@ -9,20 +9,12 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::SHAPE_BYTES;
-use super::shape::Shape;
+use super::shapes::{Failure, Shapes};
 use crate::graph::{Arc, Graph};
 use crate::runs::{Run, RunRecorder, Span};
 use crate::search::frontier::{CostQueues, Fifo, Frontier, Upward};
 use crate::search::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 use crate::support::lane::{Lane, bits};
-
-/// Why a batch was given up.
-pub(super) enum Failure {
-    /// A distance or count does not fit in a lane.
-    Overflow,
-    TooManyShapes,
-}
 
 #[derive(Clone, Copy, Default, bytemuck::Zeroable)]
 struct Label {
@@ -41,13 +33,12 @@ pub(super) struct Batch<L> {
     labels: Vec<Label>,
     /// The memory of the queue.
     slots: Vec<u32>,
-    shapes: Vec<Shape<L>>,
+    shapes: Shapes<L>,
     /// Scanned positions that have changed since.
     corrections: Vec<u32>,
     /// The shapes and bases that meet at the position in hand: one for each arc, and a source's
     /// own.
     offers: Vec<(u32, u64)>,
-    merged: Box<Shape<L>>,
     sources: Range<u32>,
 }
 
@@ -59,10 +50,9 @@ impl<L: Lane> Batch<L> {
             level,
             labels: bytemuck::zeroed_vec(graph.positions()),
             slots: vec![0; graph.positions()],
-            shapes: Vec::new(),
+            shapes: Shapes::new(graph.ways_cap()),
             corrections: Vec::new(),
             offers: vec![(0, 0); graph.arcs().len() + 1],
-            merged: Box::new(Shape::unreached()),
             sources: 0..0,
         }
     }
@@ -87,13 +77,11 @@ impl<L: Lane> Batch<L> {
     fn start(&mut self, sources: &Range<u32>) {
         self.sources = sources.clone();
         bytemuck::fill_zeroes(&mut self.labels);
-        self.shapes.clear();
-        self.shapes.push(Shape::unreached());
+        self.shapes.restart(sources.len());
         self.corrections.clear();
         for (lane, source) in sources.clone().enumerate() {
             self.labels[source as usize] =
                 Label { base: 0, shape: lane as u32 + 1, is_waiting: true };
-            self.shapes.push(Shape::source(lane));
             self.corrections.push(source);
         }
     }
@@ -148,8 +136,8 @@ impl<L: Lane> Batch<L> {
             let known = &self.labels[next as usize];
             let matters = match (base + arc.cost()).checked_sub(known.base) {
                 Some(rise) => {
-                    let held = &self.shapes[known.shape as usize];
-                    self.shapes[shape as usize].matters_to(simd, L::saturating_from(rise), held)
+                    let held = &self.shapes[known.shape];
+                    self.shapes[shape].matters_to(simd, L::saturating_from(rise), held)
                 }
                 None => {
                     hastened |= u32::from(known.is_waiting) << index;
@@ -163,11 +151,10 @@ impl<L: Lane> Batch<L> {
         Ok(hastened)
     }
 
-    /// Gives a position the label that its predecessors add up to. That shares a predecessor's
-    /// shape wherever they are equal, since equal indexes are what keeps scans scalar.
+    /// Gives a position the label that its predecessors add up to.
     #[inline(always)]
     fn recompute<S: Simd>(&mut self, simd: S, position: u32) -> Result<(), Failure> {
-        let Self { graph, labels, shapes, offers, merged, sources, .. } = self;
+        let Self { graph, labels, shapes, offers, sources, .. } = self;
         let Label { base: old_base, shape: old_shape, is_waiting } = labels[position as usize];
         let (mut base, mut count) = (old_base, 0);
         for arc in graph.reverse_arcs() {
@@ -183,24 +170,12 @@ impl<L: Lane> Batch<L> {
             offers[count] = (position - sources.start + 1, 0);
             count += 1;
         }
-        let offers = &offers[..count];
-        if !merged.merge(simd, shapes, offers, base, L::saturating_from(graph.ways_cap())) {
-            return Err(Failure::Overflow);
-        }
-        if base == old_base && merged.equals(simd, &shapes[old_shape as usize]) {
+        let shape = shapes.merge(simd, &offers[..count], base)?;
+        // A shape whose slot was taken has been stored again, under another index.
+        if base == old_base
+            && (shape == old_shape || shapes[shape].equals(simd, &shapes[old_shape]))
+        {
             return Ok(());
-        }
-        let mut shape = shapes.len() as u32;
-        for &(offered, offered_base) in offers {
-            if offered_base == base && merged.equals(simd, &shapes[offered as usize]) {
-                shape = offered;
-            }
-        }
-        if shape as usize == shapes.len() {
-            if size_of_val(&shapes[..]) >= SHAPE_BYTES {
-                return Err(Failure::TooManyShapes);
-            }
-            shapes.extend_from_slice(std::slice::from_ref(merged));
         }
         labels[position as usize] = Label { base, shape, is_waiting: true };
         if !is_waiting {
@@ -231,7 +206,7 @@ impl<L: Lane> Batch<L> {
     #[inline(never)]
     fn runs_of(&self, shape: u32, runs: &mut Vec<Run>) -> Span {
         let start = runs.len();
-        let shape = &self.shapes[shape as usize];
+        let shape = &self.shapes[shape];
         dispatch!(self.level, simd => shape.push_runs(simd, &self.sources, runs));
         Span { start: start as u32, len: (runs.len() - start) as u32 }
     }

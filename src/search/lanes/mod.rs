@@ -8,6 +8,7 @@
 mod batch;
 mod heap;
 mod shape;
+mod shapes;
 mod shared;
 
 use super::method::{Method, SheetTerms};

@@ -63,30 +63,41 @@ impl<L: Lane> Shape<L> {
     ) -> bool {
         let zero = L::Vector::<S>::splat(simd, L::default());
         let full = L::Vector::<S>::splat(simd, L::FULL);
-        *self = Self::unreached();
-        for &(shape, offered_base) in offers {
-            let shape = &shapes[shape as usize];
-            let rise = L::Vector::<S>::splat(simd, L::saturating_from(offered_base - base));
-            for first in vectors::<S, L>() {
-                let (held, raised) = (
-                    self.load(simd, OFFSETS + first),
-                    shape.load(simd, OFFSETS + first).saturating_add(rise),
-                );
-                let nearest = held.min(raised);
-                let kept = held.simd_eq(nearest).select(self.load(simd, WAYS + first), zero);
-                let added = raised.simd_eq(nearest).select(shape.load(simd, WAYS + first), zero);
-                self.store::<S>(OFFSETS + first, nearest);
-                self.store::<S>(WAYS + first, kept.saturating_add(added));
+        let mut overflow = full.simd_ne(full);
+        // Two vectors at a time stay in registers through all the offers.
+        for first in vectors::<S, L>().step_by(2) {
+            let firsts = [first, first + L::Vector::<S>::LEN];
+            let (mut offsets, mut ways) = ([full; 2], [zero; 2]);
+            for &(shape, offered_base) in offers {
+                let shape = &shapes[shape as usize];
+                let rise = L::Vector::<S>::splat(simd, L::saturating_from(offered_base - base));
+                for (half, first) in firsts.into_iter().enumerate() {
+                    let raised = shape.load(simd, OFFSETS + first).saturating_add(rise);
+                    let nearest = offsets[half].min(raised);
+                    let kept = offsets[half].simd_eq(nearest).select(ways[half], zero);
+                    let added =
+                        raised.simd_eq(nearest).select(shape.load(simd, WAYS + first), zero);
+                    (offsets[half], ways[half]) = (nearest, kept.saturating_add(added));
+                }
+            }
+            for (half, first) in firsts.into_iter().enumerate() {
+                let (offsets, ways) = (offsets[half], ways[half].min(ways_cap));
+                overflow |= ways.simd_eq(full) | (offsets.simd_eq(full) & ways.simd_ne(zero));
+                self.store::<S>(OFFSETS + first, offsets);
+                self.store::<S>(WAYS + first, ways);
             }
         }
-        let mut overflow = full.simd_ne(full);
-        for first in vectors::<S, L>() {
-            let (offsets, ways) =
-                (self.load(simd, OFFSETS + first), self.load(simd, WAYS + first).min(ways_cap));
-            overflow |= ways.simd_eq(full) | (offsets.simd_eq(full) & ways.simd_ne(zero));
-            self.store::<S>(WAYS + first, ways);
-        }
         !overflow.any_true()
+    }
+
+    /// All its numbers folded into a few words, for a hash.
+    #[inline(always)]
+    pub fn folded(&self) -> [u64; 8] {
+        let mut folded = [0u64; 8];
+        for words in bytemuck::cast_slice::<L, [u64; 8]>(self.0.as_flattened()) {
+            folded = std::array::from_fn(|at| folded[at].rotate_left(19).wrapping_add(words[at]));
+        }
+        folded
     }
 
     #[inline(always)]

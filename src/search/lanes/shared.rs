@@ -12,7 +12,8 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use super::LANES;
-use super::batch::{Batch, Failure};
+use super::batch::Batch;
+use super::shapes::Failure;
 use crate::graph::Graph;
 use crate::runs::{RunRecorder, Strip};
 use crate::search::{Course, Queue, RunSearch};

@@ -52,7 +52,7 @@ pub fn shapes(lab: &Lab) {
     let grid = (0..142 * 141)
         .flat_map(|node| [(node, node + 142), (node, node + u32::from(node % 142 < 141))]);
     let islands = random(1 << 16, 1 << 17).map(|(a, b)| (a, a / 8 * 8 + b % 8));
-    let shapes: [(_, _, Vec<_>); 9] = [
+    let shapes: [(_, _, Vec<_>); 10] = [
         ("chain", "--undirected --unweighted", (1..20_000).map(|node| (node - 1, node)).collect()),
         (
             "one-way-chain",
@@ -65,6 +65,7 @@ pub fn shapes(lab: &Lab) {
         ("dense-with-costs", "--undirected --cost 3", random(2000, 600_000).collect()),
         ("islands", "--undirected --unweighted", islands.map(shuffled).collect()),
         ("small-world-with-costs", "--undirected --cost 3", random(8000, 50_000).collect()),
+        ("thick-world-with-costs", "--undirected --cost 3", random(5000, 70_000).collect()),
         ("sparse-one-way", "--directed --unweighted", random(20_000, 28_000).collect()),
     ];
     for (name, options, edges) in shapes {

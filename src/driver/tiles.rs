@@ -76,7 +76,8 @@ impl TileWork {
             false => rayon::join(|| slot(graph, sources), || slot(&graph.reversed(), targets)),
         };
         let (tiled, arrays) = Tiled::new(contents, [&sources, &targets], grid, is_transposed);
-        let course = Arc::new(Course::new(graph, [sources, targets], is_transposed, simd));
+        let searched = pick.graph_for_tiles(graph, grid.lanes as usize);
+        let course = Arc::new(Course::new(&searched, [sources, targets], is_transposed, simd));
         let team = Arc::new(pick.for_tiles(&course, Limit::of_memory().bytes() / 4 * 3)?);
         let bytes = Header::new(None, Shape::Tiles(Box::new(tiled.clone())), graph).overhead();
         let (memory, kernel) = (team.bytes(), team.busiest());

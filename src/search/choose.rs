@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::method::Method;
+use super::prune::pruned;
 use super::rows::RowByRow;
 use super::{Course, Kernel, METHODS, MakeSearch, Outlook, RunTerms, Team};
 use crate::graph::Graph;
@@ -48,6 +49,11 @@ impl Pick {
             Self::Own(kernel) => *kernel,
         };
         Ok((kernel, method(kernel).for_runs(graph, outlook)?))
+    }
+
+    /// The graph to search for a table of tiles. A kernel that was asked for gets all the arcs.
+    pub fn graph_for_tiles(&self, graph: &Graph, sources: usize) -> Graph {
+        self.is_auto().then(|| pruned(graph, sources)).flatten().unwrap_or_else(|| graph.clone())
     }
 
     /// The kernels that share a table of tiles. `auto` takes only those that fit in `memory`.

@@ -8,6 +8,7 @@ mod lanes;
 mod levels;
 mod method;
 mod plain;
+mod prune;
 mod queue;
 mod recorder;
 mod relay;

@@ -154,6 +154,19 @@ proptest! {
     }
 }
 
+#[test]
+fn dense_graphs_with_costs_lose_no_way_to_pruning() {
+    let cost = |from: u32, to: u32| u64::from((from * 131 + to).pow(2) % 1009 % 40 + 1);
+    let pairs = (0..90).flat_map(|from| (0..80).map(move |to| (from, to)));
+    let edges: Vec<Edge> = pairs.map(|(from, to)| (from, to, cost(from, to))).collect();
+    for (is_directed, targets) in [(false, 89), (true, 89), (true, 40)] {
+        let build =
+            Build { targets: NodeSet::Range(0..=targets), ..of_graph(90, &edges, is_directed) };
+        let table = build_with_every_kernel(&Folder::new(), &build);
+        Arcs::new(90, &edges, is_directed).assert_table(&table);
+    }
+}
+
 /// Layers of two nodes, each joined to both of the next, so that each layer doubles the ways.
 fn doubling(layers: u32) -> (u32, Vec<Edge>) {
     let edges =

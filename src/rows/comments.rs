@@ -32,17 +32,22 @@ impl Comments {
         {
             self.naming.insert(line.width(), line);
         }
-        if text.len() <= COMMENT_LIMIT && self.tight.len() < TIGHT_LIMIT && is_tight(text) {
+        if text.len() <= COMMENT_LIMIT && self.tight.len() < TIGHT_LIMIT && is_tight(text, b'\t') {
             self.tight.push((number, text.to_vec()));
         }
         self.last.0 = number;
         text.clone_into(&mut self.last.1);
     }
 
+    /// The line of the last one.
+    pub fn last_line(&self) -> u64 {
+        self.last.0
+    }
+
     /// Those below the line `above` that may be rows, with their lines.
     pub fn tight(&self, above: u64) -> impl Iterator<Item = &(u64, Vec<u8>)> {
         let all = self.tight.iter().chain([&self.last]);
-        all.filter(move |(number, text)| *number > above && is_tight(text))
+        all.filter(move |(number, text)| *number > above && is_tight(text, b'\t'))
     }
 
     /// The one that is the header of rows like `row`.

@@ -29,6 +29,8 @@ pub(crate) struct Grid {
     /// The header's line, which comes again where files were joined.
     pub(super) header_text: Option<Vec<u8>>,
     pub(super) has_numbers: bool,
+    /// Whether the first row starts with two numbers, though nodes may be text.
+    pub(super) looks_numeric: bool,
     /// The line under the header, if only the nodes can tell whether it is a rule.
     pub(super) underline: Option<u64>,
     /// Whether the user has said that there is no header, so that no comment is one either.
@@ -47,6 +49,7 @@ impl Grid {
             header: Vec::new(),
             header_text: None,
             has_numbers: true,
+            looks_numeric: false,
             underline: None,
             is_headerless: false,
         }
@@ -61,38 +64,33 @@ impl Grid {
         Self {
             delimiter: if is_typed { BLANKS } else { row.delimiter },
             places: row.places,
+            looks_numeric: row.has_numbers_at(0),
             is_framed: row.is_framed,
             ..Self::bare(row.delimiter, row.width().max(2))
         }
     }
 
-    /// Rows under `header`. Its delimiter holds, unless the first `row` is laid out by another.
-    pub(super) fn under(header: &Line, row: Option<&Line>, has_numbers: bool) -> Self {
-        let alike = row.and_then(|row| row.under(header.delimiter));
-        let is_otherwise = |alike: &Line| {
-            let Some(row) = row.filter(|row| row.delimiter != header.delimiter) else {
-                return false;
-            };
-            let is_cut =
-                |cell: &Vec<u8>| [cell.first(), cell.last()].contains(&Some(&row.delimiter));
-            let fits_ill = alike.width() != header.width() || alike.written.iter().any(is_cut);
-            header.delimiter == BLANKS
-                && (row.delimiter == b'\t' || row.width() == header.width() && fits_ill)
-        };
-        let rows = [alike.as_ref().filter(|alike| !is_otherwise(alike)), row];
-        let row = rows.into_iter().flatten().find(|row| row.width() > 1).unwrap_or(header);
+    /// Rows under `header`, the first of which is `row`.
+    pub(super) fn under(
+        header: &Line,
+        row: Option<&Line>,
+        has_numbers: bool,
+    ) -> Result<Self, Fault> {
+        let row = row.map(|row| laid_out(header, row)).transpose()?;
+        let row = row.as_ref().filter(|row| row.width() > 1).unwrap_or(header);
         // Among names, a word before them may as well be a node.
-        let has_row_names =
-            has_row_names(header, row) && (has_numbers || is_number(row.cells()[0]));
+        let has_row_names = has_row_names(header, row)
+            && (has_numbers || is_number(row.cells()[0]) || row.has_numbers_at(1));
         let places = header.places + usize::from(has_row_names);
-        Self {
-            places: if row.may_be_split() { places } else { places.max(row.places) },
+        Ok(Self {
+            places: if row.may_be_split(header) { places } else { places.max(row.places) },
+            looks_numeric: row.has_numbers_at(0),
             has_row_names,
             is_framed: row.is_framed && header.is_framed,
             header: header.written.clone(),
             header_text: Some(trim(&header.text).to_vec()),
             ..Self::bare(row.delimiter, header.width())
-        }
+        })
     }
 
     /// Whether `above` has the shape of a header for `row`.
@@ -136,8 +134,11 @@ impl Grid {
                 continue;
             }
             let Some(record) = split(rest, self.delimiter, &mut written) else { return Ok(()) };
-            let is_header = (self.header_text.as_ref())
-                .is_some_and(|header| header.eq_ignore_ascii_case(trim(record.text)));
+            // Among names, `U,V` under `u,v` is a row.
+            let is_header = self.header_text.as_deref().is_some_and(|header| {
+                let text = trim(record.text);
+                header.eq_ignore_ascii_case(text) && (self.has_numbers || header == text)
+            });
             // Among names, a rule that stands between the rows is one of them.
             let may_be_frame = !self.has_numbers
                 && (self.underline == Some(line)
@@ -237,7 +238,9 @@ impl Grid {
 
     /// Fails if a comment may be a row whose first cell starts with `#`.
     pub(super) fn check_comment(&self, columns: &Columns, comment: &[u8]) -> Result<(), Fault> {
-        if !is_tight(comment) || self.header_text.as_deref() == trim(comment).get(1..) {
+        let delimiter =
+            if self.looks_numeric && !self.has_numbers { BLANKS } else { self.separator };
+        if !is_tight(comment, delimiter) || self.header_text.as_deref() == trim(comment).get(1..) {
             return Ok(());
         }
         let (line, mut cells) = ([comment, b"\n"].concat(), Vec::new());
@@ -271,6 +274,29 @@ impl Grid {
         record.is_well_quoted && (cells.is_empty() || is_comment)
             || trim(record.text).is_empty()
             || is_frame(record.text) && (self.has_numbers || cells.len() != self.width)
+    }
+}
+
+/// The first `row` in its cells. The header's delimiter holds, unless the row has only another, or
+/// that is spaces and the row is plainly laid out by another.
+fn laid_out(header: &Line, row: &Line) -> Result<Line, Fault> {
+    let Some(alike) = row.under(header.delimiter).filter(|alike| alike.width() > 1) else {
+        return Ok(row.clone());
+    };
+    let is_cut = |cell: &Vec<u8>| [cell.first(), cell.last()].contains(&Some(&row.delimiter));
+    let fits_spaces = alike.width() == header.width() && !alike.written.iter().any(is_cut);
+    match row.delimiter {
+        _ if header.delimiter != BLANKS || row.delimiter == BLANKS => Ok(alike),
+        b'\t' => Ok(row.clone()),
+        _ if row.has_numbers_at(0) => Ok(row.clone()),
+        _ if row.width() != header.width() => Ok(alike),
+        _ if !fits_spaces => Ok(row.clone()),
+        other => Err(Fault::from(format!(
+            "{} may be split at its spaces, as the header is, or at `{}`; \
+             give both one delimiter, or quote the names",
+            quoted(&row.text),
+            char::from(other)
+        ))),
     }
 }
 

@@ -30,9 +30,9 @@ pub(super) fn comment(line: &[u8]) -> Option<&[u8]> {
     (!is_error && !matches!(rest, [b',' | b';', ..])).then_some(rest)
 }
 
-/// Whether a comment has no space after a `#`, so that the sign may be part of a cell.
-pub(super) fn is_tight(comment: &[u8]) -> bool {
-    matches!(trim(comment), [b'#', next, ..] if *next != b' ')
+/// Whether a comment has no space after a `#`, so that the sign may be a cell or part of one.
+pub(super) fn is_tight(comment: &[u8], delimiter: u8) -> bool {
+    matches!(trim(comment), [b'#', next, ..] if !next.is_ascii_whitespace() || [*next, delimiter] == [b'\t'; 2])
 }
 
 /// Whether a line is drawn as a table's rule is.
@@ -207,12 +207,20 @@ impl Line {
             && (is_drawn || has_numbers && self.cells.iter().all(|cell| cell != b"-"))
     }
 
-    /// Whether a comma in it may be part of a cell, as in `100,000` or `Paris, TX`.
-    pub fn may_be_split(&self) -> bool {
-        self.written.windows(2).any(|two| {
+    /// Whether a comma in it may be part of a cell, as in `100,000`, or in `Paris, TX` unless the
+    /// `header` has such spaces too.
+    pub fn may_be_split(&self, header: &Self) -> bool {
+        let is_spaced = |line: &Self| line.written.iter().skip(1).any(|it| it.starts_with(b" "));
+        let is_grouped = |two: &[Vec<u8>]| {
             let digits = two[1].iter().take_while(|byte| byte.is_ascii_digit()).count();
-            two[0].last().is_some_and(u8::is_ascii_digit) && digits == 3 || two[1].starts_with(b" ")
-        })
+            two[0].last().is_some_and(u8::is_ascii_digit) && digits == 3
+        };
+        self.written.windows(2).any(is_grouped) || is_spaced(self) && !is_spaced(header)
+    }
+
+    /// Whether the two cells from `first` on are numbers.
+    pub fn has_numbers_at(&self, first: usize) -> bool {
+        self.cells.get(first..first + 2).is_some_and(|two| two.iter().all(|cell| is_number(cell)))
     }
 
     /// Whether it may be a contest's numbers of nodes and edges, above an `edge` with a cost.

@@ -98,7 +98,8 @@ impl Top<'_> {
     fn may_be_row(&self, comment: &[u8]) -> bool {
         let has_place = self.above().is_some() || self.wanted.columns.is_some();
         let is_row = |line: Line| line.has_pair() || !self.has_numbers() && self.above().is_some();
-        has_place && is_tight(comment) && Line::of(0, comment).is_some_and(is_row)
+        let delimiter = self.above().map_or(b'\t', |above| above.delimiter);
+        has_place && is_tight(comment, delimiter) && Line::of(0, comment).is_some_and(is_row)
     }
 
     /// Whether a line of dashes may be a row. Under a header between bars, it is Markdown's rule.
@@ -186,6 +187,10 @@ impl Top<'_> {
     /// Fails if a comment below the line `above` may be a row of `shape`.
     fn check_comments(&self, shape: &Shape, above: u64) -> Result<()> {
         let Form::Delimited(grid) = &shape.form else { return Ok(()) };
+        // Above edges between numbers, `#Nodes: 3` is no edge once another comment follows it.
+        let is_lenient = grid.looks_numeric && !grid.has_numbers;
+        let above =
+            if is_lenient { above.max(self.comments.last_line().saturating_sub(1)) } else { above };
         self.comments.tight(above).try_for_each(|(number, comment)| {
             grid.check_comment(&shape.columns, comment).map_err(|it| shape.error(*number, it))
         })
@@ -209,7 +214,9 @@ impl Top<'_> {
     fn under(&self, header: &Line, row: Option<&Line>) -> Result<Shape> {
         let columns = self.wanted.among(&header.cells());
         let columns = columns.map_err(|fault| self.text.error(header.number, fault))?;
-        let mut grid = Grid::under(header, row, self.has_numbers());
+        let grid = Grid::under(header, row, self.has_numbers());
+        let mut grid =
+            grid.map_err(|fault| self.text.error(row.unwrap_or(header).number, fault))?;
         let is_unseen = matches!(self.nodes, NodeKind::Unseen);
         grid.underline = row.filter(|row| is_unseen && row.is_underline(false)).map(|it| it.number);
         Ok(self.shape(grid, columns))

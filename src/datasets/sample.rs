@@ -207,7 +207,8 @@ impl Sample {
     }
 
     /// The parts of an earlier split of `path` that this one neither writes again nor excludes.
-    /// They are named like its parts, and have the columns of a sample and no others.
+    /// They are named like its parts, and have the columns of those that it replaces, or else
+    /// of any sample.
     pub fn stale_parts(&self, path: &Path) -> Result<Vec<PathBuf>> {
         let Some(own) = self.split.as_ref().map(|split| split.paths(path)) else {
             return Ok(Vec::new());
@@ -218,7 +219,9 @@ impl Sample {
         // Without an extension, `d.csv` is named like a part of `d`.
         parts
             .retain(|part| path.extension().is_some() || matches!(Format::of_path(part), Ok(None)));
-        parts.retain(|part| split::has_sample_columns(part));
+        let earlier = own.iter().filter(|it| it.is_file()).find_map(|it| split::fields_of_part(it));
+        let is_alike = |fields| earlier.as_ref().is_none_or(|earlier| *earlier == fields);
+        parts.retain(|part| split::fields_of_part(part).is_some_and(is_alike));
         Ok(parts)
     }
 

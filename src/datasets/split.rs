@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::Pair;
 use crate::output::{is_part_name, part_path};
-use crate::rows::{self, NodeKind, Wanted};
+use crate::rows::{self, Form, NodeKind, Wanted};
 use crate::support::random::Random;
 use crate::{Choice, Error, Field, Input, Result};
 
@@ -78,17 +78,23 @@ impl Split {
     }
 }
 
-/// Whether the file has a pair and then only fields, as a part has. Grades and predictions that are
-/// named like parts have other columns.
-pub(super) fn has_sample_columns(path: &Path) -> bool {
+/// The fields of a file that is written as a part is: a pair, and then only fields. Grades and
+/// most predictions that are named like parts are not.
+pub(super) fn fields_of_part(path: &Path) -> Option<Vec<Field>> {
     let wanted = Wanted { header: Some(true), ..Wanted::default() };
-    let opened = Input::open(path).and_then(|input| rows::open(input, &wanted, NodeKind::Unseen));
-    let names = opened.map(|(shape, _)| shape.columns.names).unwrap_or_default();
+    let (shape, _) = rows::open(Input::open(path).ok()?, &wanted, NodeKind::Unseen).ok()?;
+    let names = &shape.columns.names;
+    if let Form::Delimited(grid) = &shape.form
+        && (grid.header != *names || !b",\t".contains(&grid.separator))
+    {
+        return None;
+    }
     let names: Vec<&str> = names.iter().map(|name| str::from_utf8(name).unwrap_or("")).collect();
     let (["n", "k", fields @ ..] | ["source", "target", fields @ ..]) = &names[..] else {
-        return false;
+        return None;
     };
-    !fields.is_empty() && fields.iter().all(|name| Field::named(name).is_some())
+    fields.first()?;
+    fields.iter().map(|name| Field::named(name)).collect()
 }
 
 /// Deals `pairs` out, each to the part that is furthest behind its share. Pairs that come sorted by

@@ -256,9 +256,11 @@ fn files_that_are_only_named_like_parts_stay() {
         folder.stdout(&format!(
             "hideseek-lookup -i d.val.{format} --fields route --keep-columns -o d.more.{format}"
         ));
+        folder.stdout(&format!("hideseek-lookup 5 17 --fields moves -o d.model.{format}"));
         folder.stdout(&split("train=80,test=20 --force"));
-        let left = ["graded", "more", "test", "train"].map(|name| format!("d.{name}.{format}"));
-        assert_eq!(folder.names()[..5], [&left[..], &["hideseek.table".into()]].concat());
+        let left =
+            ["graded", "model", "more", "test", "train"].map(|name| format!("d.{name}.{format}"));
+        assert_eq!(folder.names(), [&left[..], &["hideseek.table".into()]].concat());
     }
 }
 

@@ -187,6 +187,9 @@ fn routes_are_read_as_people_write_them() {
         let grade = grade(text);
         assert_eq!((grade.verdict, grade.cost, grade.step), (verdict, cost, step), "{text}");
     }
+    for names in [["5 4", "3"], ["5", ""]].map(|names| names.map(Name::from)) {
+        assert_eq!(table.grade(5, 3, Attempt::Names(&names)).unwrap().verdict, Verdict::Unreadable);
+    }
     for down in [
         Attempt::Text("-1 -1"),
         Attempt::Text("[-1, -1]"),

@@ -108,13 +108,18 @@ impl<'a> Grader<'a> {
                 self.stops = nodes.iter().map(|&node| self.within(node.into())).collect();
                 return self.walk_stops();
             }
-            Attempt::Names(names) if self.are_plain(names) => {
-                self.stops = names.iter().map(|name| self.named(name)).collect::<Result<_>>()?;
-                return self.walk_stops();
+            Attempt::Names(names @ [first, ..]) if self.may_move() && !is_position(first) => {
+                let moves: Vec<String> = names.iter().map(Name::to_string).collect();
+                let moves: Vec<&str> = moves.iter().map(String::as_str).collect();
+                return self.walk((n, k), Attempt::Moves(&moves));
             }
             Attempt::Names(names) => {
-                let array = serde_json::to_string(names).unwrap_or_default();
-                return self.walk((n, k), Attempt::Text(&array));
+                self.stops = names.iter().map(|name| self.named(name)).collect::<Result<_>>()?;
+                let is_readable = match self.table.has_text_names() {
+                    true => names.is_empty() || self.stops.iter().any(Option::is_some),
+                    false => names.iter().all(|it| it.as_integer().is_some() || is_position(it)),
+                };
+                return if is_readable { self.walk_stops() } else { Ok(Walk::Unreadable) };
             }
             // No route starts below 0, so `-1 -1` is two moves.
             Attempt::Text(text) if is_signed(text) && self.may_move() && self.read_moves(text) => {
@@ -143,11 +148,6 @@ impl<'a> Grader<'a> {
 
     fn may_move(&self) -> bool {
         !self.table.is_graph()
-    }
-
-    /// Whether `names` need none of the rules for reading text.
-    fn are_plain(&self, names: &[Name]) -> bool {
-        !self.table.has_text_names() && names.iter().all(|name| matches!(name, Name::Integer(0..)))
     }
 
     fn walk_stops(&self) -> Result<Walk> {
@@ -197,4 +197,11 @@ impl<'a> Grader<'a> {
             false => Ok(name.try_into().ok().and_then(|position| self.within(position))),
         }
     }
+}
+
+/// Whether `name` is a whole number from 0 up, of any size.
+fn is_position(name: &Name) -> bool {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    name.as_integer().is_some_and(|it| it >= 0)
+        || matches!(name, Name::Text(text) if is_digits(text))
 }

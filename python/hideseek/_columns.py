@@ -130,6 +130,8 @@ def exclusions(given: Any) -> list[Any]:
     """The sets of pairs in `exclude`, which may be a list of them or the parts of a split."""
     if isinstance(given, dict) and all(map(is_frame, given.values())):
         return list(given.values())
+    if isinstance(given, tuple) and any(map(is_frame, given)):
+        given = list(given)
     if not isinstance(given, list):
         return [] if given is None else [given]
     if any(isinstance(part, list) for part in given):

@@ -129,7 +129,8 @@ def is_number(value: object) -> bool:
 def refuse_weights(data: dict[Any, Any]) -> None:
     """A weight is as often a strength as a cost, so only the caller can tell."""
     for key, value in data.items():
-        if key == "weight" or is_number(value):
+        is_label = key == "id" and isinstance(value, str)  # GEXF numbers its edges.
+        if key == "weight" or (is_number(value) and not is_label):
             key = "weight" if "weight" in data else key
             raise ValueError(
                 f"the edges have a {key!r}, which may be a cost or not; "

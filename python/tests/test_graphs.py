@@ -62,6 +62,7 @@ def test_a_networkx_graph_brings_its_direction_and_lone_nodes(kind):
     assert table.sources.tolist() == list(graph)
     assert np.array_equal(floats(table), nx.floyd_warshall_numpy(graph))
     assert built(graph, unweighted=True).get("b", "c") == (1, 1)
+    assert built(kind([("a", "b", {"id": "0"})])).get("a", "b") == (1, 1)
 
 
 def test_routes_and_ways_agree_with_networkx():

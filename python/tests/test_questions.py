@@ -73,7 +73,7 @@ def test_excluded_pairs_are_not_drawn(table):
     first = table.sample(10, **corner)
     pd.DataFrame(first).to_parquet("first.parquet")
     halves = [(first["n"][:5], first["k"][:5]), pd.DataFrame(first)[5:]]
-    for exclude in [first, halves, "first.parquet"]:
+    for exclude in [first, halves, (first, first), "first.parquet"]:
         rest = table.sample(6, exclude=exclude, **corner)
         assert len({*zip(first["n"], first["k"]), *zip(rest["n"], rest["k"])}) == 16
 

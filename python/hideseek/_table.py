@@ -91,12 +91,7 @@ class Table(_native.Table):
         ([4, 1, 5], [2, 1, 1])
         """
         n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
-        both = np.broadcast(n, k)
-        if both.size > MANY_PAIRS:
-            self._admit(both.size)
-        if n.shape != k.shape:
-            n, k = (np.asarray(np.broadcast_to(it, both.shape), order="C") for it in (n, k))
-        return self._answers(n, k, threads)
+        return self._answers(*self._paired(n, k), threads)
 
     def matrix(
         self,
@@ -276,6 +271,15 @@ class Table(_native.Table):
             node_set("sources", sources, self.is_graph), node_set("targets", targets, self.is_graph)
         )
 
+    def _paired(self, n: Indexes, k: Indexes) -> tuple[Indexes, Indexes]:
+        """Both broadcast to one shape, if there is memory for so many pairs."""
+        both = np.broadcast(n, k)
+        if both.size > MANY_PAIRS:
+            self._admit(both.size)
+        if n.shape != k.shape:
+            n, k = (np.asarray(np.broadcast_to(it, both.shape), order="C") for it in (n, k))
+        return n, k
+
     def _excluded(self, pairs: Any) -> tuple[Indexes, Indexes] | str | os.PathLike[str]:
         if isinstance(pairs, str | os.PathLike):
             return pairs
@@ -292,7 +296,7 @@ class Table(_native.Table):
             # They may be two files, which must not pass as a pair that the table lacks.
             self.get(sources, targets)
         ends = column("exclude", sources), column("exclude", targets)
-        n, k = np.broadcast_arrays(*(self._find_any(it).reshape(it[1].shape) for it in ends))
+        n, k = self._paired(*(self._find_any(it).reshape(it[1].shape) for it in ends))
         return n.ravel(), k.ravel()
 
     @property

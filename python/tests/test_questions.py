@@ -144,3 +144,9 @@ def test_the_rows_of_a_sample_share_their_names(ferries):
 def test_a_route_may_leave_the_stored_pairs():
     table = hideseek.build("pair.table", max=99, sources=5, targets=17, moves={"x+1": 1, "2x": 9})
     assert table.route(5, 17) == list(range(5, 18)) and table.moves(5, 17) == ["x+1"] * 12
+
+
+def test_more_excluded_pairs_than_fit_in_memory_are_refused(table):
+    nodes = np.zeros(10**6, np.int64)
+    with pytest.raises(MemoryError, match="fewer pairs"):
+        table.sample(1, exclude=(nodes[:, None], nodes))

@@ -32,9 +32,7 @@ fn follow<T: Send + 'static>(
     Table(table): &Table,
     job: impl FnOnce(&hideseek::Table) -> hideseek::Result<T> + Send + 'static,
 ) -> Result<T> {
-    let sides = [table.sources()?.len(), table.targets()?.len()];
-    let table = table.clone();
-    let is_full = sides == [table.nodes() as usize; 2];
+    let (is_full, table) = (table.is_full(), table.clone());
     let job = move || table.steady(|| job(&table));
     if is_full { Ok(py.detach(job)?) } else { watch_or_leave(py, "searching", job) }
 }

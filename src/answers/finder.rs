@@ -18,8 +18,7 @@ pub(crate) struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     pub fn new(table: &'a Table) -> Self {
-        let is_full = table.stored_lens() == [table.nodes(); 2];
-        Self { table, names: table.names(), is_graph: table.is_graph(), is_full }
+        Self { table, names: table.names(), is_graph: table.is_graph(), is_full: table.is_full() }
     }
 
     /// Opens rows whose two columns hold the table's nodes.

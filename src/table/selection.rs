@@ -87,6 +87,11 @@ impl Table {
         Ok(self.file.sides.get_or_init(|| sides))
     }
 
+    /// Whether every pair of the nodes is stored, whatever is selected.
+    pub fn is_full(&self) -> bool {
+        self.stored_lens() == [self.nodes(); 2]
+    }
+
     /// How many sources and targets are stored.
     pub(crate) fn stored_lens(&self) -> [u32; 2] {
         match &self.header().shape {

@@ -30,7 +30,7 @@ pub(crate) struct Grid {
     pub(super) header_text: Option<Vec<u8>>,
     pub(super) has_numbers: bool,
     /// Whether the first row starts with two numbers, though nodes may be text.
-    pub(super) looks_numeric: bool,
+    looks_numeric: bool,
     /// The line under the header, if only the nodes can tell whether it is a rule.
     pub(super) underline: Option<u64>,
     /// Whether the user has said that there is no header, so that no comment is one either.
@@ -236,10 +236,14 @@ impl Grid {
         })
     }
 
+    /// Whether nodes may be text, and yet the first row starts with two numbers.
+    pub(super) fn has_numbered_names(&self) -> bool {
+        self.looks_numeric && !self.has_numbers
+    }
+
     /// Fails if a comment may be a row whose first cell starts with `#`.
     pub(super) fn check_comment(&self, columns: &Columns, comment: &[u8]) -> Result<(), Fault> {
-        let delimiter =
-            if self.looks_numeric && !self.has_numbers { BLANKS } else { self.separator };
+        let delimiter = if self.has_numbered_names() { BLANKS } else { self.separator };
         if !is_tight(comment, delimiter) || self.header_text.as_deref() == trim(comment).get(1..) {
             return Ok(());
         }

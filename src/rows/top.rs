@@ -188,7 +188,7 @@ impl Top<'_> {
     fn check_comments(&self, shape: &Shape, above: u64) -> Result<()> {
         let Form::Delimited(grid) = &shape.form else { return Ok(()) };
         // Above edges between numbers, `#Nodes: 3` is no edge once another comment follows it.
-        let is_lenient = grid.looks_numeric && !grid.has_numbers;
+        let is_lenient = grid.has_numbered_names();
         let above =
             if is_lenient { above.max(self.comments.last_line().saturating_sub(1)) } else { above };
         self.comments.tight(above).try_for_each(|(number, comment)| {

@@ -292,11 +292,8 @@ class Table(_native.Table):
         except (LookupError, TypeError, ValueError):
             forms = f"files, tuples (sources, targets), and tables with the columns {self._ends}"
             raise TypeError(f"exclude= takes {forms}") from None
-        if isinstance(sources, str) and isinstance(targets, str):
-            # They may be two files, which must not pass as a pair that the table lacks.
-            self.get(sources, targets)
         ends = column("exclude", sources), column("exclude", targets)
-        n, k = self._paired(*(self._find_any(it).reshape(it[1].shape) for it in ends))
+        n, k = self._paired(*(self._find_excluded(it).reshape(it[1].shape) for it in ends))
         return n.ravel(), k.ravel()
 
     @property

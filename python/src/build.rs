@@ -58,7 +58,7 @@ pub fn connect(
     directed: Option<bool>,
     decimals: Option<u8>,
 ) -> Result<Network> {
-    let ends = [sources.names()?, targets.names()?];
+    let ends = [sources.new_names()?, targets.new_names()?];
     let edges =
         nodes.map(|nodes| nodes.listed(py)).transpose()?.map_or_else(Edges::default, Edges::among);
     let edges = match &costs {

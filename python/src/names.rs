@@ -132,6 +132,19 @@ impl Column<'_> {
         };
         array.as_slice()?.iter().enumerate().map(convert).collect::<PyResult<_>>().map(Names::Any)
     }
+
+    /// The names for a new graph, where an integer must not turn into text.
+    pub fn new_names(&self) -> PyResult<Names<'_>> {
+        let names = self.names()?;
+        let Values::Objects(array) = &self.values else { return Ok(names) };
+        for (index, (name, value)) in names.iter().zip(array.as_slice()?).enumerate() {
+            if matches!(name, Name::Text(_)) && !value.bind(array.py()).is_instance_of::<PyString>() {
+                let why = "does not fit in int64; give all names as strings";
+                return Err(PyValueError::new_err(format!("{}: {name} {why}", self.place(index))));
+            }
+        }
+        Ok(names)
+    }
 }
 
 impl Names<'_> {
@@ -180,7 +193,7 @@ impl Set<'_> {
     pub fn listed(self, py: Python) -> Result<NodeList> {
         Ok(match self {
             Self::Range(first, last) => NodeList::of(first..=last)?,
-            Self::List(column) => NodeList::of(column.names()?.iter())?,
+            Self::List(column) => NodeList::of(column.new_names()?.iter())?,
             Self::File(path) => read(py, path, NodeList::read)?,
         })
     }

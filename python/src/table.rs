@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hideseek::{Arrays, Decimal, Element, Error, Name, Progress};
+use hideseek::{Arrays, Decimal, Element, Error, Exclusion, Name, Progress};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -116,13 +116,11 @@ impl Table {
         })
     }
 
-    /// The nodes of a column, with an index beyond the table for each name that it lacks.
-    fn _find_any<'py>(&self, py: Python<'py>, column: Column) -> Result<Indexes<'py>> {
-        let (names, has_text) = (column.names()?, self.0.has_text_names());
-        let find = |name: Name| match self.0.node(name.clone()) {
-            Err(error) if error.is_about_a_query() && (has_text || name.as_integer().is_some()) => {
-                Ok(u32::MAX)
-            }
+    /// The nodes of a column of excluded pairs. One that is passed over lies beyond the table.
+    fn _find_excluded<'py>(&self, py: Python<'py>, column: Column) -> Result<Indexes<'py>> {
+        let names = column.names()?;
+        let find = |name| match self.0.node(name) {
+            Err(error) if Exclusion::passes_over(&error) => Ok(u32::MAX),
             node => node,
         };
         let nodes: Vec<u32> = py.detach(|| self.0.steady(|| names.iter().map(find).collect()))?;

@@ -138,3 +138,16 @@ def test_another_table_is_replaced_only_by_force(table):
         hideseek.build(table.path, max=10)
     assert len(hideseek.build(table.path, max=10, force=True).sources) == 11
     assert table.get(500, 1000) == (1, 1)
+
+
+def test_a_name_keeps_its_type():
+    graph = nx.path_graph(["17", "3", "17.0", "NA"])
+    for given in [graph, tuple(map(list, zip(*graph.edges)))]:
+        table = built(given, directed=False)
+        assert table.sources.tolist() == table.route("17", "NA") == list(graph)
+    assert built((["2"], ["1"]), directed=True).route("2", "1") == ["2", "1"]
+    for mixed in [nx.path_graph([17, "17"]), ([17], ["17"]), (["depot", "a"], ["a", 1])]:
+        with pytest.raises(ValueError, match="give all names one type"):
+            built(mixed, directed=False)
+    with pytest.raises(ValueError, match="as strings"):
+        built(nx.path_graph([2**63, 2**63 + 1]))

@@ -123,14 +123,15 @@ def test_odd_cells_of_a_frame_get_verdicts(table):
     assert table.grade(5, 17, route="\ud800").verdict == "unreadable"
 
 
-def test_excluded_pairs_that_the_table_lacks_are_passed_over(ferries):
+def test_excluded_pairs_need_not_be_stored_but_must_be_nodes(ferries):
     small = hideseek.build("small.table", max=9, sources=[1], targets=[2, 3])
-    frame = pd.DataFrame({"n": [1, 5, 99, -1], "k": [2, 3, 3, 3]})
+    frame = pd.DataFrame({"n": [1, 5, 99], "k": [2, 3, 3]})
     for exclude in [frame, {"train": frame}, (1, [2, 77])]:
         assert small.sample(1, exclude=exclude)["k"].tolist() == [3]
     some = {"sources": "Alder", "targets": ["Birch", "Elm"]}
-    assert ferries.sample(1, exclude=("Alder", ["Birch", "Oz"]), **some)["target"] == ["Elm"]
-    for table, exclude in [(ferries, ("a.csv", "b.csv")), (small, (["one"], [2]))]:
+    assert ferries.sample(1, exclude=("Alder", ["Birch", "Cedar"]), **some)["target"] == ["Elm"]
+    lacking = [(ferries, ("a.csv", "b.csv")), (ferries, ("Alder", ["Birch", "Oz"]))]
+    for table, exclude in [*lacking, (small, (["one"], [2]))]:
         with pytest.raises(KeyError):
             table.sample(1, exclude=exclude)
     with pytest.raises(TypeError, match="exclude= takes"):

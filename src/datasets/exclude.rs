@@ -12,8 +12,7 @@ use crate::rows::{Cell, Fault, Row, Sink, Wanted};
 use crate::table::Window;
 use crate::{Error, Input, Limit, Name, Progress, Remedy, Result, Setting, Table};
 
-/// Pairs that a [`Sample`](crate::Sample) must not draw. (N, K) does not stand for (K, N). Those
-/// that the table lacks are passed over.
+/// Pairs that a [`Sample`](crate::Sample) must not draw. (N, K) does not stand for (K, N).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Exclusion {
     /// The rows of a file, which is read as a [`Lookup`](crate::Lookup) reads queries.
@@ -30,6 +29,12 @@ pub enum Exclusion {
 }
 
 impl Exclusion {
+    /// Whether a pair for which the table gives `error` is simply not there to be drawn. A name
+    /// that the graph lacks is refused instead: it may be misspelled, and then its pair would leak.
+    pub fn passes_over(error: &Error) -> bool {
+        matches!(error, Error::BeyondTable { .. } | Error::NotStored { .. })
+    }
+
     pub(super) fn path(&self) -> Option<&Path> {
         if let Self::File { path, .. } = self { Some(path) } else { None }
     }
@@ -45,7 +50,7 @@ impl Exclusion {
         let (finder, wanted) =
             (Finder::new(table), Wanted { columns, header, ..Wanted::default() });
         let (shape, chunks) = finder.open(Input::open(path)?, &wanted)?;
-        let mut reader = Reader { finder, pairs, rows: 0, lacking: None, failure: None };
+        let mut reader = Reader { finder, pairs, rows: 0, failure: None };
         for chunk in chunks {
             let room = reader.pairs.capacity();
             let outcome = shape.read(&chunk?, &mut reader);
@@ -132,8 +137,6 @@ struct Reader<'a> {
     finder: Finder<'a>,
     pairs: &'a mut Vec<Pair>,
     rows: u64,
-    /// The line of the last row whose pair the table lacks.
-    lacking: Option<u64>,
     failure: Option<Error>,
 }
 
@@ -148,37 +151,30 @@ impl Reader<'_> {
 }
 
 impl Sink for Reader<'_> {
-    /// A pair that the table lacks fails too, so that the reader can tell whether it is a header.
     fn row(&mut self, row: &Row) -> Result<(), Fault> {
-        let before = self.pairs.len();
+        let (mut is_known, mut refusal) = (false, None);
         for n in self.readings(&row.cells[0]) {
             for k in self.readings(&row.cells[1]) {
                 match self.finder.pair(&n, &k) {
                     Ok(pair) => self.pairs.push(pair),
-                    Err(Error::BadPosition(cause)) => return Err(cause.into()),
-                    Err(Error::UnknownNode { name: name @ Name::Text(_), .. })
-                        if !self.finder.has_text() =>
-                    {
-                        return Err(format!("{} is not a whole number", name.shown()).into());
+                    Err(error) if Exclusion::passes_over(&error) => {}
+                    Err(error) if error.is_about_a_query() => {
+                        refusal.get_or_insert(error);
+                        continue;
                     }
-                    Err(error) if error.is_about_a_query() => {}
                     Err(error) => self.bad_row(error),
                 }
+                is_known = true;
             }
         }
-        if self.pairs.len() == before {
-            self.lacking = Some(row.line);
-            return Err("the table lacks this pair".into());
+        if let Some(error) = refusal.filter(|_| !is_known) {
+            return Err(error.to_string().into());
         }
         self.rows += 1;
         Ok(())
     }
 
     fn bad_row(&mut self, error: Error) {
-        if matches!(error, Error::BadQuery { line, .. } if Some(line) == self.lacking) {
-            self.rows += 1;
-        } else {
-            self.failure.get_or_insert(error);
-        }
+        self.failure.get_or_insert(error);
     }
 }

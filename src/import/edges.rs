@@ -17,8 +17,8 @@ const BYTES_PER_EDGE: u64 = 24;
 
 /// Edges by name, on their way to a [`Network`]. An error names the edge, counted from 0.
 ///
-/// Where every name is a whole number, the nodes are integers in rising order. Otherwise they are
-/// text, in the order first seen.
+/// A name keeps its type, so `"17"` is text, and all must have the same. Integers are put in rising
+/// order, and text in the order first seen.
 ///
 /// ```
 /// let mut edges = hideseek::Edges::default();
@@ -77,6 +77,11 @@ impl Edges {
     fn push_element(&mut self, ends: [Name; 2], cost: Option<Cost>) -> Result<()> {
         self.require_room()?;
         let place = self.len();
+        if self.listed.is_none() {
+            let [from, to] = &ends;
+            let same_type = self.roster.keep_type(from).and_then(|()| self.roster.keep_type(to));
+            same_type.map_err(|fault| at_element(place, fault))?;
+        }
         let cost = cost.map(Cost::exact).transpose();
         cost.and_then(|cost| self.add(ends, cost, place)).map_err(|fault| at_element(place, fault))
     }

@@ -13,22 +13,24 @@ use crate::{Error, Input, Name, Network, Result};
 pub struct NodeList(pub(crate) Arc<Names>);
 
 impl NodeList {
-    /// The list of these names. An error counts them from 0.
+    /// The list of these names, which keep their type and must all have the same. An error
+    /// counts them from 0.
     pub fn of<'a>(names: impl IntoIterator<Item = impl Into<Name<'a>>>) -> Result<Self> {
         let mut names = (0..).zip(names);
-        Self::collect("the nodes", "element", || Ok(names.next().map(|(at, it)| (at, it.into()))))
+        Self::collect("the nodes", "element", true, || Ok(names.next().map(|(at, it)| (at, it.into()))))
     }
 
     /// Reads a name from each line that is not empty or a comment.
     pub fn read(input: Input) -> Result<Self> {
         let mut list = List::open(input)?;
         let name = list.0.name().to_owned();
-        Self::collect(&name, "line", || list.next(|text| Ok(name_in(text)?.into_owned())))
+        Self::collect(&name, "line", false, || list.next(|text| Ok(name_in(text)?.into_owned())))
     }
 
     fn collect<'a>(
         input: &str,
         unit: &'static str,
+        keeps_types: bool,
         mut next: impl FnMut() -> Result<Option<(u64, Name<'a>)>>,
     ) -> Result<Self> {
         let located = |(place, fault): (u64, Fault)| fault.at(input, unit, place);
@@ -37,6 +39,9 @@ impl NodeList {
         };
         let (mut roster, mut places, mut checked) = (Roster::default(), Vec::new(), 0);
         while let Some((place, name)) = next()? {
+            if keeps_types {
+                roster.keep_type(&name).map_err(|fault| located((place, fault)))?;
+            }
             let ticket = roster.ticket(&name, place).map_err(|fault| located((place, fault)))?;
             if (ticket as usize) < places.len() {
                 return Err(twice(place, &name));

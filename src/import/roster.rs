@@ -23,6 +23,8 @@ pub(super) struct Roster {
     small: Vec<u32>,
     texts: HashMap<Box<str>, u32>,
     text_bytes: u64,
+    /// Whether the names that a program has given are text, once there is one.
+    given_as_text: Option<bool>,
     /// Whether some name is plainly text.
     has_words: bool,
     /// Whether some name is a whole number in another spelling, such as `17.0`.
@@ -56,6 +58,18 @@ impl Roster {
             Ok(value) => self.integers.contains_key(&value),
             Err(text) => self.texts.contains_key(text),
         }
+    }
+
+    /// Makes the names keep their type, as those that a program gives must.
+    #[inline]
+    pub fn keep_type(&mut self, name: &Name) -> Result<(), Fault> {
+        let is_text = matches!(name, Name::Text(_));
+        if is_text != *self.given_as_text.get_or_insert(is_text) {
+            let among = if is_text { "a string among integers" } else { "an integer among strings" };
+            return Err(format!("{} is {among}; give all names one type", name.shown()).into());
+        }
+        self.has_words = is_text;
+        Ok(())
     }
 
     #[inline]

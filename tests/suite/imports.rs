@@ -302,6 +302,18 @@ fn edges_in_memory_name_the_bad_element() {
 }
 
 #[test]
+fn names_in_memory_keep_their_type() {
+    let mut edges = Edges::default();
+    edges.push("17", "3").unwrap();
+    let mixed = edges.push("3", 17).unwrap_err().to_string();
+    assert!(mixed.contains("element 1: 17 is an integer among strings"), "{mixed}");
+    let graph = Some(edges.into_network(Some(true), None).unwrap());
+    let table = Folder::new().build(&Build { graph, ..Build::default() });
+    let again = Folder::new().build(&Build::like(&table).unwrap());
+    assert_eq!([table.name(0).unwrap(), again.name(0).unwrap()], ["17".into(), "17".into()]);
+}
+
+#[test]
 fn generated_graphs_follow_their_seed() {
     let generate = |spec: &str, seed| spec.parse::<Generator>().unwrap().generate(seed).unwrap();
     let table = |spec, seed| {

@@ -245,10 +245,11 @@ fn our_own_samples_can_be_excluded() {
     for (edges, excluded, cause) in [
         (
             "p q\nq r",
-            "source,target\np,gone\ntarget,source\nq,p",
+            "source,target\np,r\ntarget,source\nq,p",
             "line 3: `target,source` is another",
         ),
-        ("1 2\n2 3", "source,target\n1,77\n1,l2", "line 3: `l2` is not a whole number"),
+        ("1 2\n2 3", "source,target\n1,3\n1,77", "line 3: there is no node 77"),
+        ("02134 10001", "source,target\n2134,10001", "line 2: there is no node `2134`"),
     ] {
         folder.write("edges", edges);
         folder.write("bad.csv", excluded);

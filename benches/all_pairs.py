@@ -151,7 +151,6 @@ def compare(table: Path, hideseek: Callable[..., str], options: list[str], sampl
     hideseek(table, "export", "--sources", f"@{listed}", "-o", str(matrix))
     numpy = import_module("numpy")
     expected = numpy.round(numpy.load(matrix) * 10.0**graph.decimals)
-    expected[expected < 0] = math.inf
 
     print(f"All pairs of {graph.nodes} nodes and {len(graph.arcs)} arcs, on one thread\n")
     print(f"{'library':<20}{'seconds':>9}{'vs hideseek':>13}{'peak MB':>10}")

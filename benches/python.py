@@ -85,7 +85,7 @@ def all_pairs(folder: Path) -> None:
     def theirs() -> Any:
         return sparse.csgraph.shortest_path(graph, unweighted=True)
 
-    if not np.array_equal(ours(), np.nan_to_num(theirs(), posinf=-1)):
+    if not np.array_equal(ours(), theirs()):
         raise SystemExit("the matrices differ")
     own, rival = side_by_side(3, ours, theirs)
     print(f"build and matrix() of {name}: {own:.3f} s")

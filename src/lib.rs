@@ -42,9 +42,9 @@ mod table;
 pub use answer::{Answer, Grade, Verdict};
 pub use answers::{
     Arrays, Attempt, Coverage, KeepColumns, Lookup, MatrixPlan, Route, RouteColumn, Routes,
-    SOLVE_LIMIT, Solution, Solve, Tally, Way, solve,
+    SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Way, solve,
 };
-pub use datasets::{Exclusion, Export, Sample, Split, SplitBy, Summary};
+pub use datasets::{Drawn, Exclusion, Export, Sample, Split, SplitBy, Summary};
 pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};
 pub use formats::{Element, Field, Format};

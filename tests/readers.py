@@ -131,7 +131,8 @@ class Readers(unittest.TestCase):
             wide = {"distance": "int64", "ways": "uint64"} if table == "wide.table" else {}
             for column, field in [(2, "distance"), (3, "ways")]:
                 region = "--sources 0..30 --targets 5..=92"
-                run(f"hideseek export -t {table} {region} --fields {field} -o m.npy")
+                marker = "--unreachable -1" if field == "distance" else ""
+                run(f"hideseek export -t {table} {region} --fields {field} {marker} -o m.npy")
                 matrix = numpy.load("m.npy", mmap_mode="r")
                 self.assertEqual((matrix.shape, matrix.dtype), ((30, 88), wide.get(field, "int32")))
                 expected = [-1 if row[column] is None else row[column] for row in rows]
@@ -168,7 +169,7 @@ class Readers(unittest.TestCase):
         run("hideseek build -t long.table --max 100000 --moves x+1:1300")
         for table in ["wide.table", "long.table"]:
             for extension in ["csv", "parquet"]:
-                run(f"hideseek sample -t {table} --count 4000 -o s.{extension}")
+                run(f"hideseek sample -t {table} --count 4000 --seed 0 -o s.{extension}")
             expected = pandas.read_csv("s.csv", dtype={"ways": "UInt64"})
             frame = pandas.read_parquet("s.parquet", engine="fastparquet")
             self.assertEqual(frame_rows(frame), frame_rows(expected))
@@ -288,9 +289,9 @@ class Readers(unittest.TestCase):
             expected = scipy.sparse.csgraph.dijkstra(networkx.to_numpy_array(graph, order))
             run("hideseek export -o m.npy")
             matrix = numpy.load("m.npy")
-            self.assertEqual(matrix.dtype, "float64" if places else "int32")
-            expected = expected / 10**places if places else numpy.nan_to_num(expected, posinf=-1)
-            self.assertEqual(matrix.tolist(), expected.tolist())
+            is_float = places or numpy.isinf(expected).any()
+            self.assertEqual(matrix.dtype, "float64" if is_float else "int32")
+            self.assertEqual(matrix.tolist(), (expected / 10**places).tolist())
 
     def test_rows_of_graphs(self):
         for places, naming in enumerate(NAMINGS):

@@ -1,7 +1,7 @@
 """Turns arrays, columns and lists into the few kinds of array that the native part reads."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from numbers import Real
 from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
@@ -13,13 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 Node: TypeAlias = SupportsIndex | SupportsFloat | str
 Nodes: TypeAlias = Node | ArrayLike | Iterable[Node]
 NodeSet: TypeAlias = Nodes | os.PathLike[str]
-Column: TypeAlias = tuple[str, NDArray[Any]]
+Column: TypeAlias = tuple[str, NDArray[Any], int]
 NativeSet: TypeAlias = tuple[int, int] | Column | os.PathLike[str] | None
 
 INT64_MAX = 2**63 - 1
 
 
-def as_array(values: Any) -> NDArray[Any]:
+def as_array(keyword: str, values: Any) -> NDArray[Any]:
     """The values, each as it was given. NumPy would find one type for a list, and round to it."""
     if type(values) is np.ndarray:
         return values
@@ -27,41 +27,31 @@ def as_array(values: Any) -> NDArray[Any]:
         return np.array(values.tolist(), dtype=object) if np.any(values.mask) else values.data
     if hasattr(values, "__array__"):
         return np.asarray(values)
+    # NetworkX's view of its nodes is a mapping too, but it stands for its keys.
+    if isinstance(values, Mapping) and not isinstance(values, Set):
+        raise TypeError(f"{keyword} is a dict; give a list of its keys or of its values")
     is_many = isinstance(values, Iterable) and not isinstance(values, str | bytes)
     return np.array(list(values) if is_many else values, dtype=object)
 
 
 def column(keyword: str, values: Nodes) -> Column:
-    """Names as 64-bit integers where that is exact, and otherwise as objects to read one by one."""
-    array = as_array(values)
-    kind = array.dtype.kind
+    """Names as 64-bit numbers where that is exact, and otherwise as objects to read one by one."""
+    given = as_array(keyword, values)
+    kind = given.dtype.kind
     if kind not in "iufOUT":
-        raise TypeError(f"{keyword} must hold integers or strings, not {array.dtype}")
-    if kind == "f":
-        require_whole(keyword, array)
-    fits = kind in "if" or (kind == "u" and array.max(initial=0) <= INT64_MAX)
-    array = np.asarray(array, np.int64 if fits else object, order="C")
-    return keyword, array if array.flags.aligned else array.copy()
-
-
-def require_whole(keyword: str, floats: NDArray[Any]) -> None:
-    exact_below = 2.0 ** min(np.finfo(floats.dtype).nmant + 1, 63)
-    for is_good, why in [
-        (~np.isnan(floats), "is a missing value"),
-        (np.isfinite(floats) & (floats == np.floor(floats)), "is not a whole number"),
-        (np.abs(floats) < exact_below, f"is too large for {floats.dtype} to hold exactly"),
-    ]:
-        if not is_good.all():
-            index = np.unravel_index(is_good.argmin(), floats.shape)
-            place = f"{keyword}{[int(along) for along in index]}" if index else keyword
-            raise ValueError(f"{place}: {floats[index]} {why}")
+        raise TypeError(f"{keyword} must hold integers or strings, not {given.dtype}")
+    is_int64 = kind == "i" or (kind == "u" and given.max(initial=0) <= INT64_MAX)
+    is_float64 = kind == "f" and given.itemsize <= 8
+    dtype = np.int64 if is_int64 else np.float64 if is_float64 else object
+    array = np.asarray(given, dtype, order="C")
+    return keyword, array if array.flags.aligned else array.copy(), given.itemsize
 
 
 def flat_column(keyword: str, values: Nodes) -> Column:
-    array = column(keyword, values)[1]
-    if array.ndim > 1:
-        raise ValueError(f"{keyword} must have one dimension, not the shape {array.shape}")
-    return keyword, array
+    flat = column(keyword, values)
+    if flat[1].ndim > 1:
+        raise ValueError(f"{keyword} must have one dimension, not the shape {flat[1].shape}")
+    return flat
 
 
 def node_set(keyword: str, nodes: NodeSet | None, is_graph: bool) -> NativeSet:
@@ -75,7 +65,7 @@ def node_set(keyword: str, nodes: NodeSet | None, is_graph: bool) -> NativeSet:
 
 def cost_column(values: Any) -> NDArray[Any] | list[str]:
     """Costs as 64-bit numbers, or as the text that they print as: a float32's 0.1 is a tenth."""
-    array = as_array(values)
+    array = as_array("graph[2]", values)
     if array.ndim != 1:
         raise ValueError(f"costs must have one dimension, not the shape {array.shape}")
     if array.dtype.kind not in "iufOUT":
@@ -121,7 +111,7 @@ def route_steps(given: object) -> str | list[Any]:
     """A route as text or a list. A data frame's cell may be missing, or one node as a number."""
     if isinstance(given, str):
         return given.encode(errors="replace").decode()
-    if isinstance(given, Iterable):
+    if isinstance(given, Iterable) and not isinstance(given, Mapping):
         return list(given)
     return "" if str(given) in ("None", "nan", "<NA>") else str(given)
 

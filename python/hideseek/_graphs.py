@@ -67,14 +67,9 @@ class Reading:
         refuse("a matrix, whose rows and values are those", nodes=self.nodes, cost=self.cost)
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
             raise ValueError(f"the matrix must be square, not {matrix.shape}")
-        if matrix.format == "coo" and matrix.dtype.kind in "iu" and matrix.dtype.itemsize < 8:
-            # Its duplicates are about to be added up, which a narrow type would wrap.
-            wide = matrix.data.astype(np.int64), (matrix.row, matrix.col)
-            matrix = type(matrix)(wide, shape=matrix.shape)
-        entries = matrix.tocsr().tocoo()
+        entries = as_csgraph_reads(matrix).tocoo()
         values = entries.data.astype(np.int8) if entries.dtype == bool else entries.data
-        # To `csgraph`, an infinite cost is no edge.
-        is_edge = (entries.row != entries.col) & (values != np.inf)
+        is_edge = (entries.row != entries.col) & (self.unweighted | (values != np.inf))
         if not self.unweighted:
             for bad in np.flatnonzero(is_edge & ~(values >= 0))[:1]:
                 place = f"graph[{entries.row[bad]}, {entries.col[bad]}]"
@@ -117,6 +112,20 @@ class Reading:
             directed,
             self.decimals,
         )
+
+
+def as_csgraph_reads(matrix: Any) -> Any:
+    """The matrix in CSR form. Repeated entries add up, unless they are there already as float64."""
+    if matrix.dtype.kind == "c":
+        raise TypeError(f"the matrix must hold real numbers, not {matrix.dtype}")
+    rows = matrix.tocsr()
+    if matrix.format == "coo" and matrix.dtype.kind in "iu" and rows.nnz < matrix.nnz:
+        unwrapped = matrix.astype(np.float64).tocsr()
+        if not np.allclose(unwrapped.data, rows.data):
+            raise ValueError(f"the sums of the matrix's repeated entries overflow {matrix.dtype}")
+    floats = rows.astype(np.float64, copy=False)
+    # Where nothing was added up, the values as they were given are the more exact.
+    return rows if floats.nnz == rows.nnz else floats
 
 
 def is_number(value: object) -> bool:

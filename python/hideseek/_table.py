@@ -1,12 +1,13 @@
 """An open table, and what it answers."""
 
 import json
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from types import EllipsisType
-from typing import Any, Literal, NamedTuple, Self, TypeAlias, overload
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,9 @@ Distances: TypeAlias = float | range | tuple[float, float]
 # Asking for the free memory takes longer than a lookup of fewer pairs than this.
 MANY_PAIRS = 1 << 20
 
+# Without a handler of the caller's, its warnings go to standard error.
+LOG = logging.getLogger("hideseek")
+
 
 class Answer(NamedTuple):
     """One pair's answer. Without a route the distance is None; without counts the ways are."""
@@ -54,6 +58,15 @@ class Grade(NamedTuple):
     cost: int | float | None
     distance: int | float | None
     step: int | None
+
+
+class Sample(dict[str, Any]):
+    """The columns of a sample, or those of each part of a split under its name."""
+
+    seed: int
+    """Draws the same rows again."""
+    excluded: int
+    """How many pairs that pass the filters were excluded."""
 
 
 class Table(_native.Table):
@@ -81,17 +94,19 @@ class Table(_native.Table):
         """The nodes that the table has answers to, in the order of a matrix's columns."""
         return read_only(self._named(self._side(True)))
 
-    def lookup(self, sources: Nodes, targets: Nodes, *, threads: int | None = None) -> Answers:
+    def lookup(self, sources: Nodes, targets: Nodes, *, unreachable: float | None = None, threads: int | None = None) -> Answers:
         """The answers for arrays, columns or lists of nodes, which broadcast as in NumPy.
 
-        An unreachable pair has 0 ways and the distance -1, or infinity among decimal distances.
+        A pair without a route has 0 ways, and the distance `unreachable` or else infinity. Whole
+        distances are integers if that is a whole number, or by default if every node reaches every
+        other. Otherwise they are floats.
 
         >>> distance, ways = table.lookup(5, [17, 6, 0])
         >>> distance.tolist(), ways.tolist()
         ([4, 1, 5], [2, 1, 1])
         """
         n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
-        return self._answers(*self._paired(n, k), threads)
+        return self._answers(*self._paired(n, k), unreachable, threads)
 
     def matrix(
         self,
@@ -99,6 +114,7 @@ class Table(_native.Table):
         targets: NodeSet | None = None,
         field: Literal["distance", "ways"] = "distance",
         *,
+        unreachable: float | None = None,
         threads: int | None = None,
     ) -> NDArray[Any]:
         """One field, with a row for each source and a column for each target; by default all.
@@ -109,7 +125,7 @@ class Table(_native.Table):
         >>> table.matrix([5, 1], range(16, 18)).tolist()
         [[3, 4], [4, 5]]
         """
-        return self._part(sources, targets)._matrix(field, threads)
+        return self._part(sources, targets)._matrix(field, spelled(unreachable), threads)
 
     def route(self, source: Node, target: Node) -> list[Any]:
         """The nodes of one fastest route, the same one every time. It is empty if there is none.
@@ -160,43 +176,11 @@ class Table(_native.Table):
         steps = route_steps(moves if route is ... else route)
         return Grade(*_native.grade(self, source, target, steps, route is ...))
 
-    @overload
-    def sample(
-        self,
-        count: int = ...,
-        *,
-        seed: int = ...,
-        distance: Distances | None = ...,
-        balance: bool = ...,
-        exclude: Any = ...,
-        sources: NodeSet | None = ...,
-        targets: NodeSet | None = ...,
-        split: None = ...,
-        split_by: Literal["pair", "source", "target"] = ...,
-        threads: int | None = ...,
-    ) -> Columns: ...
-
-    @overload
-    def sample(
-        self,
-        count: int = ...,
-        *,
-        seed: int = ...,
-        distance: Distances | None = ...,
-        balance: bool = ...,
-        exclude: Any = ...,
-        sources: NodeSet | None = ...,
-        targets: NodeSet | None = ...,
-        split: Mapping[str, float],
-        split_by: Literal["pair", "source", "target"] = ...,
-        threads: int | None = ...,
-    ) -> dict[str, Columns]: ...
-
     def sample(
         self,
         count: int = 1000,
         *,
-        seed: int = 0,
+        seed: int | None = None,
         distance: Distances | None = None,
         balance: bool = False,
         exclude: Any = None,
@@ -204,8 +188,9 @@ class Table(_native.Table):
         targets: NodeSet | None = None,
         split: Mapping[str, float] | None = None,
         split_by: Literal["pair", "source", "target"] = "pair",
+        unreachable: float | None = None,
         threads: int | None = None,
-    ) -> Columns | dict[str, Columns]:
+    ) -> Sample:
         """Draw distinct reachable pairs with their answers, as `hideseek sample` does.
 
         The columns are `n` and `k`, or for a graph `source` and `target`, then `distance` and
@@ -213,7 +198,11 @@ class Table(_native.Table):
         each distance as many rows. A `split` such as `{"train": 0.9, "test": 0.1}` returns the
         columns of each part under its name, and `split_by` says what the parts must not share.
         `exclude` holds pairs not to draw: an earlier sample or a data frame with its columns, a
-        tuple `(sources, targets)`, a file, or a list of those.
+        tuple `(sources, targets)`, a file, or a list of those. `unreachable` only decides the type
+        of the distances, as in `lookup`.
+
+        Without `seed`, a fresh one is drawn. It and the number of excluded pairs are logged, and are
+        the result's `seed` and `excluded`.
 
         >>> rows = table.sample(6, seed=1, distance=range(1, 4), balance=True)
         >>> list(rows), sorted(rows["distance"].tolist())
@@ -221,17 +210,22 @@ class Table(_native.Table):
         """
         shares = None if split is None else ",".join(f"{key}={it}" for key, it in split.items())
         bounds = None if distance is None else distance_bounds(distance)
-        if not 0 <= seed < 2**64:
+        if seed is not None and not 0 <= seed < 2**64:
             raise ValueError(f"seed={seed} is not a number from 0 to 2**64 - 1")
-        if split is None and split_by != "pair":
-            raise ValueError("split_by= needs split=")
         excluded = [self._excluded(pairs) for pairs in exclusions(exclude)]
         part = self._part(sources, targets)
-        drawn = _native.sample(
+        drawn, used_seed, left_out = _native.sample(
             part, count, seed, bounds, balance, excluded, shares, split_by, threads
         )
-        parts = [self._rows(n, k, threads) for n, k in drawn]
-        return parts[0] if split is None else dict(zip(split, parts, strict=True))
+        parts = [self._rows(n, k, unreachable, threads) for n, k in drawn]
+        whole = parts[0] if split is None else Sample(zip(split, parts, strict=True))
+        for rows in [whole, *parts]:
+            rows.seed, rows.excluded = used_seed, left_out
+        if seed is None:
+            LOG.warning("hideseek drew with seed=%d", used_seed)
+        if exclude is not None:
+            LOG.warning("hideseek excluded %d of the pairs", left_out)
+        return whole
 
     def stats(
         self,
@@ -241,13 +235,14 @@ class Table(_native.Table):
         targets: NodeSet | None = None,
         threads: int | None = None,
     ) -> Columns:
-        """The columns of `hideseek stats`: the `pairs` at each `distance`, the unreachable last.
+        """The columns of `hideseek stats`: the `pairs` at each `distance`.
 
+        Where distances are floats, as in `lookup`, the last is infinity and counts the unreachable.
         With `by`, there is a row for each source or target, with its `reachable` pairs, their
-        `distance_sum` and their `max_distance`. A missing distance is written as in `lookup`.
+        `distance_sum` and their `max_distance`, which is infinity if there are none.
 
         >>> table.stats(sources=5, targets=range(4, 7))
-        {'distance': array([ 0,  1, -1]), 'pairs': array([1, 2, 0])}
+        {'distance': array([0, 1]), 'pairs': array([1, 2])}
         >>> int(table.stats(by="target")["max_distance"][0])
         1000
         """
@@ -313,19 +308,20 @@ class Table(_native.Table):
         distinct, places = np.unique(nodes, return_inverse=True)
         return np.array(self._names(distinct), dtype=object)[places]
 
-    def _answers(self, n: Indexes, k: Indexes, threads: int | None) -> Answers:
+    def _answers(self, n: Indexes, k: Indexes, unreachable: float | None, threads: int | None) -> Answers:
         distance, ways = np.empty(n.shape, np.uint64), np.empty(n.shape, np.uint64)
-        self._look_up((n, k), distance, ways, threads)
-        return Answers(
-            distance.view(np.float64 if self.decimals else np.int64),
-            signed_if_fit(ways) if self.has_counts else None,
-        )
+        dtype = self._look_up((n, k), distance, ways, spelled(unreachable), threads)
+        return Answers(distance.view(dtype), signed_if_fit(ways) if self.has_counts else None)
 
-    def _rows(self, n: Indexes, k: Indexes, threads: int | None) -> Columns:
+    def _rows(self, n: Indexes, k: Indexes, unreachable: float | None, threads: int | None) -> Sample:
         source, target = self._ends
-        distance, ways = self._answers(n, k, threads)
+        distance, ways = self._answers(n, k, unreachable, threads)
         rows = {source: self._named(n), target: self._named(k), "distance": distance}
-        return rows if ways is None else rows | {"ways": ways}
+        return Sample(rows if ways is None else rows | {"ways": ways})
+
+
+def spelled(number: float | None) -> str | None:
+    return None if number is None else str(number)
 
 
 def signed_if_fit(counts: NDArray[np.uint64]) -> NDArray[Any]:

@@ -61,7 +61,7 @@ impl Raised {
 }
 
 fn keyword(setting: &Setting) -> String {
-    let literal = |value: &str| match value.parse::<u64>() {
+    let literal = |value: &str| match value.parse::<i128>() {
         Ok(_) => value.to_owned(),
         Err(_) => format!("{value:?}"),
     };

@@ -1,5 +1,6 @@
 //! Python's values as the names of nodes, and back. Nothing wraps or is rounded.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use hideseek::{Input, Name, NodeList, NodeSet};
@@ -12,8 +13,7 @@ use pyo3::{Borrowed, IntoPyObjectExt, intern};
 use crate::error::{Result, converted};
 use crate::watch::watch_or_leave;
 
-/// The bits of the integers that a 16-bit float holds exactly.
-const HALF_DIGITS: u32 = 11;
+const NOT_WHOLE: &str = "is not a whole number";
 /// A loop that holds the interpreter looks for Ctrl-C after so many elements.
 pub const BETWEEN_SIGNALS: usize = 1 << 12;
 
@@ -43,18 +43,31 @@ pub fn name<'a>(value: &'a Bound<PyAny>, place: impl Fn() -> String) -> PyResult
     }
     let Some(float) = converted(py, value.extract::<f64>())? else { return not_a_name() };
     let bytes = if is_double { None } else { value.getattr_opt(intern!(py, "itemsize"))? };
-    let digits = match bytes.map(|bytes| bytes.extract()).transpose()? {
-        Some(2) => HALF_DIGITS,
-        Some(4) => f32::MANTISSA_DIGITS,
-        _ => f64::MANTISSA_DIGITS,
-    };
-    let why = match float {
-        _ if float.is_nan() => "is a missing value",
-        _ if float.fract() != 0.0 || !value.eq(float)? => "is not a whole number",
-        _ if float.abs() >= (1u64 << digits) as f64 => "is too large for its type to hold exactly",
-        _ => return Ok(Name::Integer(float as i64)),
+    let bytes = bytes.map(|bytes| bytes.extract()).transpose()?.unwrap_or(size_of::<f64>());
+    let why = match whole(float, bytes) {
+        Ok(whole) if value.eq(float)? => return Ok(Name::Integer(whole)),
+        Ok(_) => NOT_WHOLE,
+        Err(why) => why,
     };
     Err(PyValueError::new_err(refused(why)?))
+}
+
+/// The integer that a float of so many bytes names, or why it names none.
+#[inline]
+fn whole(float: f64, bytes: usize) -> std::result::Result<i64, &'static str> {
+    let digits = match bytes {
+        2 => 11,
+        4 => f32::MANTISSA_DIGITS,
+        _ => f64::MANTISSA_DIGITS,
+    };
+    match float as i64 {
+        _ if float.is_nan() => Err("is a missing value"),
+        whole if whole.unsigned_abs() >> digits > 0 => {
+            Err("is too large for its type to hold exactly")
+        }
+        whole if whole as f64 != float => Err(NOT_WHOLE),
+        whole => Ok(whole),
+    }
 }
 
 /// An integer beyond 64 bits is text, as it is in a file.
@@ -70,7 +83,8 @@ pub fn object(py: Python, name: Name) -> PyResult<Py<PyAny>> {
     }
 }
 
-/// An argument's keyword and its array, as `_columns.column` makes them.
+/// An argument's keyword, its array and the bytes of each value as it was given, as
+/// `_columns.column` makes them.
 pub struct Column<'py> {
     keyword: String,
     values: Values<'py>,
@@ -78,12 +92,14 @@ pub struct Column<'py> {
 
 enum Values<'py> {
     Integers(PyReadonlyArrayDyn<'py, i64>),
+    /// With the bytes that each had.
+    Floats(PyReadonlyArrayDyn<'py, f64>, usize),
     Objects(PyReadonlyArrayDyn<'py, Py<PyAny>>),
 }
 
 /// The names of a [`Column`], which any thread may read.
 pub enum Names<'a> {
-    Integers(&'a [i64]),
+    Integers(Cow<'a, [i64]>),
     Any(Vec<Name<'static>>),
 }
 
@@ -91,11 +107,10 @@ impl<'py> FromPyObject<'_, 'py> for Column<'py> {
     type Error = PyErr;
 
     fn extract(pair: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let (keyword, array): (_, Bound<PyAny>) = pair.extract()?;
-        let values = match array.extract() {
-            Ok(integers) => Values::Integers(integers),
-            Err(_) => Values::Objects(array.extract()?),
-        };
+        let (keyword, array, bytes): (_, Bound<PyAny>, _) = pair.extract()?;
+        let values = (array.extract().map(Values::Integers))
+            .or_else(|_| array.extract().map(|floats| Values::Floats(floats, bytes)))
+            .or_else(|_| array.extract().map(Values::Objects))?;
         Ok(Self { keyword, values })
     }
 }
@@ -104,6 +119,7 @@ impl Column<'_> {
     pub fn shape(&self) -> &[usize] {
         match &self.values {
             Values::Integers(array) => array.shape(),
+            Values::Floats(array, _) => array.shape(),
             Values::Objects(array) => array.shape(),
         }
     }
@@ -121,7 +137,17 @@ impl Column<'_> {
 
     pub fn names(&self) -> PyResult<Names<'_>> {
         let array = match &self.values {
-            Values::Integers(array) => return Ok(Names::Integers(array.as_slice()?)),
+            Values::Integers(array) => return Ok(Names::Integers(array.as_slice()?.into())),
+            Values::Floats(array, bytes) => {
+                let mut wholes = Vec::with_capacity(array.len());
+                for (index, &float) in array.as_slice()?.iter().enumerate() {
+                    let refused = |why| format!("{}: {float:?} {why}", self.place(index));
+                    wholes.push(
+                        whole(float, *bytes).map_err(refused).map_err(PyValueError::new_err)?,
+                    );
+                }
+                return Ok(Names::Integers(wholes.into()));
+            }
             Values::Objects(array) => array,
         };
         let convert = |(index, value): (usize, &Py<PyAny>)| {
@@ -138,7 +164,8 @@ impl Column<'_> {
         let names = self.names()?;
         let Values::Objects(array) = &self.values else { return Ok(names) };
         for (index, (name, value)) in names.iter().zip(array.as_slice()?).enumerate() {
-            if matches!(name, Name::Text(_)) && !value.bind(array.py()).is_instance_of::<PyString>() {
+            if matches!(name, Name::Text(_)) && !value.bind(array.py()).is_instance_of::<PyString>()
+            {
                 let why = "does not fit in int64; give all names as strings";
                 return Err(PyValueError::new_err(format!("{}: {name} {why}", self.place(index))));
             }

@@ -3,7 +3,7 @@
 use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::path::PathBuf;
 
-use hideseek::{Decimal, Exclusion, Progress, Sample, on_threads};
+use hideseek::{Decimal, Exclusion, Progress, Sample, Unreachable, on_threads};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -29,22 +29,22 @@ impl From<Pairs<'_>> for Exclusion {
     }
 }
 
-/// The sources and the targets of each part. `distance` is the two ends as decimals, and
-/// whether the last is included.
+/// The sources and the targets of each part, the seed, and the number excluded. `distance` is the
+/// two ends as decimals, and whether the last is included.
 #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
 #[pyfunction]
 pub fn sample<'py>(
     table: &Table,
     py: Python<'py>,
     count: u64,
-    seed: u64,
+    seed: Option<u64>,
     distance: Option<(String, Option<String>, bool)>,
     balance: bool,
     exclude: Vec<Pairs>,
     split: Option<&str>,
     split_by: &str,
     threads: Option<usize>,
-) -> Result<Vec<(Indexes<'py>, Indexes<'py>)>> {
+) -> Result<(Vec<[Indexes<'py>; 2]>, u64, u64)> {
     let distances = |(first, last, is_included): (String, Option<String>, bool)| {
         let end = if is_included { Included } else { Excluded };
         let last = last.map(|last| last.parse::<Decimal>()).transpose()?;
@@ -52,7 +52,7 @@ pub fn sample<'py>(
     };
     let sample = Sample {
         count,
-        seed,
+        seed: seed.unwrap_or(Sample::default().seed),
         distance: distance.map(distances).transpose()?,
         balance,
         exclude: exclude.into_iter().map(Exclusion::from).collect(),
@@ -61,12 +61,12 @@ pub fn sample<'py>(
         threads,
         ..Sample::default()
     };
-    let parts = watch(py, "sampling", |progress| sample.draw_watched(&table.0, progress))??;
+    let drawn = watch(py, "sampling", |progress| sample.draw(&table.0, progress))??;
     let columns = |pairs: Vec<(u32, u32)>| {
         let (sources, targets): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
-        (sources.into_pyarray(py), targets.into_pyarray(py))
+        [sources.into_pyarray(py), targets.into_pyarray(py)]
     };
-    Ok(parts.into_iter().map(columns).collect())
+    Ok((drawn.parts.into_iter().map(columns).collect(), sample.seed, drawn.excluded))
 }
 
 /// The JSON of `hideseek info`.
@@ -77,49 +77,56 @@ pub fn info(table: &Table, py: Python) -> Result<String> {
     Ok(json.map_err(|error| PyErr::from(std::io::Error::from(error)))?)
 }
 
-/// The distances, and the pairs at each. The unreachable ones come last.
+/// The distances, and the pairs at each. The unreachable ones come last, if there can be any.
 #[pyfunction]
 pub fn histogram(py: Python, table: &Table, threads: Option<usize>) -> Result<[Object; 2]> {
     let count = |progress: &dyn Progress| on_threads(threads, || table.0.histogram(progress));
-    let histogram = watch(py, "reading", count)??;
+    let (histogram, places) = (watch(py, "reading", count)??, float_places(py, table)?);
+    let unreachable = places.map(|_| &histogram.unreachable_pairs);
     let distances = histogram.distances.iter().map(|&distance| Some(distance.into()));
-    let pairs = histogram.pairs.iter().chain([&histogram.unreachable_pairs]);
-    Ok([
-        figures(py, distances.chain([None]), table.0.decimals())?,
-        figures(py, pairs.map(|&pairs| Some(pairs.into())), 0)?,
-    ])
+    let pairs = histogram.pairs.iter().chain(unreachable).map(|&pairs| Some(pairs.into()));
+    Ok([figures(py, distances.chain(places.map(|_| None)), places)?, figures(py, pairs, None)?])
 }
 
 /// For each node of one side: its reachable pairs, their distances' sum, and the largest of them.
 #[pyfunction]
 pub fn totals(py: Python, table: &Table, by: &str, threads: Option<usize>) -> Result<[Object; 3]> {
-    let (by, places) = (choose("by", by)?, table.0.decimals());
+    let (by, places) = (choose("by", by)?, float_places(py, table)?);
     let sum = |progress: &dyn Progress| on_threads(threads, || table.0.totals(by, progress));
     let totals = watch(py, "reading", sum)??;
     Ok([
-        figures(py, totals.iter().map(|it| Some(it.reachable.into())), 0)?,
-        figures(py, totals.iter().map(|it| Some(it.sum)), places)?,
+        figures(py, totals.iter().map(|it| Some(it.reachable.into())), None)?,
+        figures(py, totals.iter().map(|it| Some(it.sum)), places.filter(|&places| places > 0))?,
         figures(py, totals.iter().map(|it| (it.reachable > 0).then_some(it.max.into())), places)?,
     ])
 }
 
-/// An array of floats, of 64-bit integers, or where those are too small of Python's own. `None` is
-/// written as an unreachable pair is.
+/// The decimal places of the table's distances, if its arrays hold them as floats.
+fn float_places(py: Python, Table(table): &Table) -> Result<Option<u8>> {
+    let unreachable = py.detach(|| Unreachable::in_table(None, table))?;
+    Ok(matches!(unreachable, Unreachable::Float(_)).then_some(table.decimals()))
+}
+
+/// An array of floats with these `places`, or else of 64-bit integers. Whole numbers that are too
+/// large for it make it one of Python's own numbers. `None` is infinity.
 fn figures(
     py: Python,
     units: impl Iterator<Item = Option<u128>> + Clone,
-    places: u8,
+    places: Option<u8>,
 ) -> PyResult<Object> {
-    if places > 0 {
-        let float = |units| f64::from(Decimal { units, places });
-        let floats = units.map(|units| units.map_or(f64::INFINITY, float));
-        return PyArray1::from_iter(py, floats).into_py_any(py);
+    let largest = units.clone().flatten().max().unwrap_or(0);
+    match places {
+        Some(places) if places > 0 || largest <= 1 << f64::MANTISSA_DIGITS => {
+            let float = |units| f64::from(Decimal { units, places });
+            PyArray1::from_iter(py, units.map(|it| it.map_or(f64::INFINITY, float))).into_py_any(py)
+        }
+        None if i64::try_from(largest).is_ok() => {
+            PyArray1::from_iter(py, units.flatten().map(|it| it as i64)).into_py_any(py)
+        }
+        _ => {
+            let infinity = || f64::INFINITY.into_py_any(py);
+            let objects = units.map(|it| it.map_or_else(infinity, |it| it.into_py_any(py)));
+            objects.collect::<PyResult<Vec<_>>>()?.into_pyarray(py).into_py_any(py)
+        }
     }
-    let narrow = units.clone().map(|units| units.map_or(Ok(-1), i64::try_from));
-    if let Ok(narrow) = narrow.collect::<std::result::Result<Vec<_>, _>>() {
-        return narrow.into_pyarray(py).into_py_any(py);
-    }
-    let wide =
-        units.map(|units| units.map_or_else(|| (-1).into_py_any(py), |it| it.into_py_any(py)));
-    wide.collect::<PyResult<Vec<_>>>()?.into_pyarray(py).into_py_any(py)
 }

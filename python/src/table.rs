@@ -132,36 +132,53 @@ impl Table {
         Ok(Arrays::admit(pairs)?)
     }
 
+    /// Returns the type of the distances.
     fn _look_up(
         &self,
         py: Python,
         pairs: [PyReadonlyArrayDyn<u32>; 2],
         mut distances: PyReadwriteArrayDyn<u64>,
         mut ways: PyReadwriteArrayDyn<u64>,
+        unreachable: Option<&str>,
         threads: Option<usize>,
-    ) -> PyResult<()> {
+    ) -> PyResult<&'static str> {
         let pairs = [pairs[0].as_slice()?, pairs[1].as_slice()?];
         let (distances, ways) = (distances.as_slice_mut()?, ways.as_slice_mut()?);
-        self.fill(py, ways.len(), threads, |arrays| arrays.look_up(pairs, distances, ways))?
-            .map_err(|error| Raised::from(error).into())
+        let unreachable = unreachable.map(str::parse).transpose().map_err(Raised::from)?;
+        let look_up =
+            |arrays: Arrays| Arrays { unreachable, ..arrays }.look_up(pairs, distances, ways);
+        Ok(dtype(self.fill(py, pairs[0].len(), threads, look_up)?.map_err(Raised::from)?))
     }
 
-    fn _matrix(&self, py: Python, field: &str, threads: Option<usize>) -> Result<Object> {
+    fn _matrix(
+        &self,
+        py: Python,
+        field: &str,
+        unreachable: Option<&str>,
+        threads: Option<usize>,
+    ) -> Result<Object> {
         let (table, field) = (&self.0, choose("field", field)?);
-        let plan = |progress: &dyn Progress| Arrays { table, threads, progress }.matrix(field);
-        let plan = watch(py, "reading", plan)??;
-        let dtype = match plan.element() {
-            Element::I32 => "int32",
-            Element::I64 => "int64",
-            Element::U64 => "uint64",
-            Element::F64 => "float64",
+        let unreachable = unreachable.map(str::parse).transpose()?;
+        let plan = |progress: &dyn Progress| {
+            Arrays { table, unreachable, threads, progress }.matrix(field)
         };
-        let matrix = py.import("numpy")?.call_method1("empty", (plan.shape(), dtype))?;
+        let plan = watch(py, "reading", plan)??;
+        let matrix =
+            py.import("numpy")?.call_method1("empty", (plan.shape(), dtype(plan.element())))?;
         let words = matrix.call_method1("view", ("uint32",))?;
         let mut words = words.cast::<numpy::PyArray2<u32>>().map_err(PyErr::from)?.readwrite();
         let words = words.as_slice_mut().map_err(PyErr::from)?;
         watch(py, "filling", |progress| plan.fill(words, progress))??;
         Ok(matrix.unbind())
+    }
+}
+
+fn dtype(element: Element) -> &'static str {
+    match element {
+        Element::I32 => "int32",
+        Element::I64 => "int64",
+        Element::U64 => "uint64",
+        Element::F64 => "float64",
     }
 }
 
@@ -203,7 +220,9 @@ impl Table {
         threads: Option<usize>,
         job: impl FnOnce(Arrays) -> T + Send,
     ) -> PyResult<T> {
-        let job = |progress: &dyn Progress| job(Arrays { table: &self.0, threads, progress });
+        let job = |progress: &dyn Progress| {
+            job(Arrays { table: &self.0, unreachable: None, threads, progress })
+        };
         if len <= Arrays::TASK { Ok(py.detach(|| job(&()))) } else { watch(py, "looking up", job) }
     }
 }

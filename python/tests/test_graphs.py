@@ -16,34 +16,38 @@ def built(graph, **options):
     return hideseek.build("graph.table", graph=graph, force=True, **options)
 
 
-def floats(table):
-    matrix = table.matrix()
-    return np.where(matrix < 0, np.inf, matrix)
-
-
-@pytest.mark.parametrize("layout", ["coo", "csr", "csc", "lil"])
-@pytest.mark.parametrize(
-    "options", [{}, {"directed": False}, {"unweighted": True}, {"directed": True}]
-)
-def test_a_matrix_means_what_it_means_to_csgraph(layout, options):
+@pytest.mark.parametrize("layout", ["coo", "csr", "csc", "bsr", "lil", "dok", "dia"])
+@pytest.mark.parametrize("dtype", ["?", "u1", "i2", "i4", "i8", "u8", "f4", "f8", "g"])
+@pytest.mark.parametrize("options", [{}, {"directed": False}, {"unweighted": True}])
+def test_a_matrix_means_what_it_means_to_csgraph(layout, dtype, options):
     random = np.random.default_rng(2)
-    # There are duplicates, stored zeros, loops, and ten rows without an edge.
-    ends, costs = random.integers(0, 60, (2, 400)), random.integers(0, 9, 400) / 4
-    matrix = sparse.coo_array((costs, ends), shape=(70, 70)).asformat(layout)
+    # There are duplicates, stored zeros, loops, infinities, and five rows without an edge.
+    ends, costs = random.integers(0, 30, (2, 200)), random.integers(0, 9, 200).astype(dtype)
+    if costs.dtype.kind == "f":
+        costs = np.where(costs == 8, np.inf, costs / 4)
+    if layout in ["csr", "csc", "bsr"]:
+        data = costs.reshape(-1, 1, 1) if layout == "bsr" else costs
+        starts = np.searchsorted(np.sort(ends[0]), np.arange(36))
+        matrix = getattr(sparse, f"{layout}_array")((data, ends[1], starts), shape=(35, 35))
+    else:
+        matrix = sparse.coo_array((costs, ends), shape=(35, 35)).asformat(layout)
     stored = matrix.nnz
     table = built(matrix, counts=False, **options)
     assert matrix.nnz == stored
-    assert np.array_equal(floats(table), shortest_path(matrix.tocsr(), "D", **options))
+    assert np.array_equal(table.matrix(), shortest_path(matrix, "D", **options))
 
 
 def test_odd_matrices():
     assert built(sparse.csr_matrix([[False, True], [False, False]])).get(0, 1) == (1, 1)
-    assert built(sparse.csr_array([[-1, np.inf], [2, 0]])).matrix().tolist() == [[0, -1], [2, 0]]
-    assert built(sparse.csr_array([[0, np.inf], [2, 0]]), unweighted=True).get(0, 1) == (None, 0)
-    assert built(sparse.csr_array((2, 2))).matrix().tolist() == [[0, -1], [-1, 0]]
+    assert built(sparse.csr_array([[-1, 0], [2, 0]])).matrix().tolist() == [[0, np.inf], [2, 0]]
+    assert built(sparse.csr_array((2, 2))).get(0, 1) == (None, 0)
+    assert built(sparse.csr_array([[0, 2**53 + 1], [0, 0]])).get(0, 1) == (2**53 + 1, 1)
     narrow = np.array([200, 100], np.uint8)
-    assert built(sparse.coo_array((narrow, ([0, 0], [1, 1])), (2, 2))).get(0, 1) == (300, 1)
-    assert built(sparse.csr_array((narrow, [1, 1], [0, 2, 2]), (2, 2))).get(0, 1) == (100, 1)
+    assert built(sparse.csr_array((narrow, [1, 1], [0, 2, 2]), (2, 2))).get(0, 1) == (300, 1)
+    with pytest.raises(ValueError, match="overflow uint8"):
+        built(sparse.coo_array((narrow, ([0, 0], [1, 1])), (2, 2)))
+    with pytest.raises(TypeError, match="real numbers"):
+        built(sparse.csr_array([[0, 1j], [0, 0]]))
     for bad in [-1, np.nan]:
         with pytest.raises(ValueError, match=re.escape("graph[1, 0]")):
             built(sparse.csr_array([[0, 1], [bad, 0]]))
@@ -60,7 +64,7 @@ def test_a_networkx_graph_brings_its_direction_and_lone_nodes(kind):
         built(graph)
     table = built(graph, cost="weight")
     assert table.sources.tolist() == list(graph)
-    assert np.array_equal(floats(table), nx.floyd_warshall_numpy(graph))
+    assert np.array_equal(table.matrix(), nx.floyd_warshall_numpy(graph))
     assert built(graph, unweighted=True).get("b", "c") == (1, 1)
     assert built(kind([("a", "b", {"id": "0"})])).get("a", "b") == (1, 1)
 
@@ -109,6 +113,11 @@ def test_files():
         ({"graph": ([1, 2], [2, 5.5])}, ValueError, "graph[1][1]"),
         ({"graph": ([1, 2], [2, 3], [1, -1])}, ValueError, "element 1"),
         ({"graph": ([1, 2], [2, 3], np.array([1, np.nan]))}, ValueError, "element 1"),
+        ({"graph": (np.array([2**24 + 1], "f4"), [2])}, ValueError, "graph[0][0]"),
+        ({"graph": ([1], np.array([2.0**53]))}, ValueError, "too large"),
+        ({"graph": nx.Graph([(2.0**53, 1)])}, ValueError, "too large"),
+        ({"graph": ({0: 5}, [2])}, TypeError, "graph[0] is a dict"),
+        ({"graph": ([1], [2], {0: 5})}, TypeError, "graph[2] is a dict"),
         ({"graph": [(1, 2), (2, 3)]}, TypeError, "tuple of arrays"),
         ({"graph": ((1, 2), (3, 4)), "directed": True}, TypeError, "edges or columns"),
         ({"graph": nx.Graph([(1, 2, {"km": "3.5"})])}, ValueError, "cost='km'"),
@@ -151,3 +160,11 @@ def test_a_name_keeps_its_type():
             built(mixed, directed=False)
     with pytest.raises(ValueError, match="as strings"):
         built(nx.path_graph([2**63, 2**63 + 1]))
+
+
+def test_the_formula_for_closeness_is_that_of_networkx():
+    graph = nx.DiGraph([(0, 1), (1, 2), (2, 0), (2, 3), (4, 5)])
+    stats = built(graph, targets=graph.nodes).stats(by="target")
+    sums = np.maximum(stats["distance_sum"], 1)
+    closeness = (stats["reachable"] - 1) ** 2 / ((len(graph) - 1) * sums)
+    assert np.allclose(closeness, list(nx.closeness_centrality(graph).values()))

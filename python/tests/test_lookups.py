@@ -70,6 +70,7 @@ def test_nothing_wraps_or_is_rounded(table, bad, error):
     "values",
     [
         [5, True],
+        {5: 17},
         np.array([True, False]),
         np.array([5], "datetime64[ns]"),
         np.ma.array([5, 6], mask=[0, 1]),
@@ -109,8 +110,18 @@ def test_long_columns_agree_with_single_pairs(table, threads):
 def test_unreachable_pairs():
     whole = hideseek.build("whole.table", graph=([1], [2]), directed=True)
     assert whole.get(2, 1) == (None, 0)
-    assert [it.tolist() for it in whole.lookup([1, 2], [2, 1])] == [[1, -1], [1, 0]]
-    assert whole.matrix().tolist() == [[0, 1], [-1, 0]]
+    assert [it.tolist() for it in whole.lookup([1, 2], [2, 1])] == [[1, np.inf], [1, 0]]
+    assert whole.matrix().tolist() == [[0, 1], [np.inf, 0]]
+    for reachable in [whole.lookup(1, 2).distance, whole.matrix(1), whole.sample(2)["distance"]]:
+        assert reachable.dtype == np.float64
+    assert whole.stats()["distance"].tolist() == [0, 1, np.inf]
+    assert whole.stats("source", targets=1)["max_distance"].tolist() == [0, np.inf]
+    for marker, kind in [(-1, "i"), (2**40, "i"), (1e9, "i"), (0.5, "f"), (np.inf, "f")]:
+        column = whole.lookup([1, 2], 1, unreachable=marker).distance
+        for marked in [column, whole.matrix(unreachable=marker)[:, 0]]:
+            assert (marked.tolist(), marked.dtype.kind) == ([0, marker], kind)
+    with pytest.raises(ValueError, match="int64"):
+        whole.lookup(1, 2, unreachable=2**63)
     decimal = hideseek.build("decimal.table", graph=([1], [2], [0.5]), directed=True, counts=False)
     assert (decimal.get(1, 2), decimal.get(2, 1)) == ((0.5, None), (None, None))
     assert decimal.lookup([1, 2], [2, 1]).distance.tolist() == [0.5, np.inf]
@@ -118,6 +129,15 @@ def test_unreachable_pairs():
     assert decimal.matrix().tolist() == [[0, 0.5], [np.inf, 0]]
     with pytest.raises(ValueError, match="counts=False"):
         decimal.matrix(field="ways")
+
+
+def test_a_distance_that_a_float_would_round_asks_for_a_marker():
+    far = hideseek.build("far.table", graph=([1], [2], [2**53 + 1]), directed=True)
+    for call in [lambda: far.lookup(1, 2), far.matrix, lambda: far.sample(3)]:
+        with pytest.raises(ValueError, match="unreachable=-1"):
+            call()
+    assert far.lookup(1, 2, unreachable=-1).distance.tolist() == 2**53 + 1
+    assert far.stats()["distance"].tolist() == [0, 2**53 + 1, np.inf]
 
 
 def test_ways_beyond_63_bits_stay_exact():

@@ -28,7 +28,7 @@ CALLS = [
     lambda table: table.moves(900, 17),
     lambda table: list(table.routes(5, 17)),
     lambda table: table.grade(5, 17, [5]),
-    lambda table: table.sample(5)["n"].tolist(),
+    lambda table: table.sample(5, seed=0)["n"].tolist(),
     lambda table: table.info(),
     lambda table: table.stats()["pairs"].tolist(),
     lambda table: table.stats("source")["distance_sum"].tolist(),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -54,11 +55,27 @@ def test_a_sample_is_seeded_and_balanced(table):
 
 @pytest.mark.parametrize(("by", "end"), [("source", "n"), ("target", "k")])
 def test_parts_share_no_node_of_a_side(table, by, end):
-    parts = table.sample(500, split={"train": 0.8, "test": 0.2}, split_by=by)
+    parts = table.sample(500, seed=1, split={"train": 0.8, "test": 0.2}, split_by=by)
     assert len(parts["train"][end]) > len(parts["test"][end]) > 0
     assert not set(parts["train"][end]) & set(parts["test"][end])
-    with pytest.raises(ValueError, match="needs split="):
+    with pytest.raises(ValueError, match="give split="):
         table.sample(500, split_by=by)
+
+
+def test_a_sample_says_its_fresh_seed_and_what_it_excluded(table, caplog):
+    first, second = table.sample(20), table.sample(20, split={"a": 0.5, "b": 0.5})
+    assert first.seed != second.seed == second["a"].seed
+    assert f"seed={first.seed}" in caplog.text
+    assert np.array_equal(table.sample(20, seed=first.seed)["n"], first["n"])
+    assert table.sample(1, exclude=first).excluded == 20
+    assert "excluded 20 " in caplog.text
+    assert pa.table(first).shape == pl.DataFrame(first).shape == (20, 4)
+
+
+def test_a_mirrored_pair_is_excluded_too(ferries):
+    some = {"sources": "Alder", "targets": ["Birch", "Elm"]}
+    rows = ferries.sample(1, exclude=("Birch", "Alder"), **some)
+    assert (rows["target"].tolist(), rows.excluded) == (["Elm"], 1)
 
 
 def test_a_sample_by_name(ferries):

@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::Matrix;
+use super::matrix::{Distances, Matrix, Unreachable};
 use crate::graph::NameKind;
 use crate::table::Window;
 use crate::{
-    Cell, Element, Error, Field, Limit, Name, Progress, Region, Remedy, Result, Setting, Table,
+    Element, Error, Field, Limit, Name, Progress, Region, Remedy, Result, Setting, Table,
     on_threads,
 };
 
@@ -19,7 +19,7 @@ const MATRIX_CELLS: usize = 1 << 24;
 ///
 /// ```
 /// # let table = hideseek::Table::open("data/golden/runs.table")?;
-/// let arrays = hideseek::Arrays { table: &table, threads: None, progress: &() };
+/// let arrays = hideseek::Arrays { table: &table, unreachable: None, threads: None, progress: &() };
 /// let (mut distances, mut ways) = ([0; 2], [0; 2]);
 /// arrays.look_up([&[5, 1], &[17, 2]], &mut distances, &mut ways)?;
 /// assert_eq!((distances, ways), ([4, 1], [2, 2]));
@@ -29,6 +29,8 @@ const MATRIX_CELLS: usize = 1 << 24;
 pub struct Arrays<'a, 'p> {
     /// The table that answers.
     pub table: &'a Table,
+    /// The distance of a pair without a route, or `None` for infinity.
+    pub unreachable: Option<Unreachable>,
     /// The number of threads, or `None` for one on each core.
     pub threads: Option<usize>,
     /// Watches each call.
@@ -96,53 +98,48 @@ impl<'a> Arrays<'a, '_> {
     }
 
     /// Answers the pairs that two columns of nodes make. All four columns must be equally long.
-    /// Each distance is the bits of an `i64`, or of an `f64` if the table has decimals.
+    /// Each distance is the bits of an `i64` or an `f64`, and the result says which.
     pub fn look_up(
         &self,
         [sources, targets]: [&[u32]; 2],
         distances: &mut [u64],
         ways: &mut [u64],
-    ) -> Result<()> {
+    ) -> Result<Element> {
         if [targets.len(), distances.len(), ways.len()] != [sources.len(); 3] {
             return Err(Error::invalid("the columns differ in length"));
         }
-        let (table, has_decimals) = (self.table, self.table.decimals() > 0);
-        let distance = |cell: Cell| match has_decimals {
-            true => Matrix::float(table, cell).to_bits(),
-            false => Matrix::whole(cell),
-        };
+        let (table, unreachable) =
+            (self.table, Unreachable::in_table(self.unreachable, self.table)?);
         let asked = sources.chunks(Self::TASK).zip(targets.chunks(Self::TASK));
         let answers = distances.chunks_mut(Self::TASK).zip(ways.chunks_mut(Self::TASK));
         self.each(asked.zip(answers), |((sources, targets), (distances, ways))| {
+            let numbers = Distances::new(table, unreachable);
             let (mut places, mut pairs) = (distances.iter_mut().zip(ways), Vec::new());
             for (n, k) in sources.chunks(PAIRS_AT_ONCE).zip(targets.chunks(PAIRS_AT_ONCE)) {
                 pairs.clear();
                 pairs.extend(n.iter().copied().zip(k.iter().copied()));
                 table.for_each_batch(&pairs, |_, cells| {
                     for (&cell, place) in cells.iter().zip(&mut places) {
-                        (*place.0, *place.1) = (distance(cell), cell.ways);
+                        (*place.0, *place.1) = (numbers.bits(cell), cell.ways);
                     }
                 })?;
             }
-            Ok(())
-        })
+            numbers.require_exact()
+        })?;
+        Ok(if let Unreachable::Whole(_) = unreachable { Element::I64 } else { Element::F64 })
     }
 
     /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.
     pub fn matrix(self, field: Field) -> Result<MatrixPlan<'a>> {
-        let (table, field) = (self.table, Matrix::field(&[field])?);
+        let Self { table, unreachable, threads, progress } = self;
         let window = table.steady(|| table.window(&Region::default()))?;
-        let admit = |cell_bytes| {
+        let admit = |bytes| {
             let sides = ["sources", "targets"].map(Setting::Named);
             let remedy = |_| Remedy::new("narrow it with {} and {}", sides);
-            Limit::of_memory().admit("the matrix", window.pairs() * cell_bytes, remedy)
+            Limit::of_memory().admit("the matrix", bytes, remedy)
         };
-        // Choosing the type reads every pair, so a hopeless matrix is refused first.
-        admit(Matrix::LEAST_CELL_BYTES)?;
-        let choose = || table.steady(|| Matrix::new(&window, field, self.progress));
-        let matrix = on_threads(self.threads, choose)?;
-        admit(matrix.cell_bytes())?;
-        Ok(MatrixPlan { threads: self.threads, window, matrix })
+        let choose = || Matrix::new(&window, &[field], unreachable, admit, progress);
+        Ok(MatrixPlan { threads, matrix: on_threads(threads, || table.steady(choose))?, window })
     }
 
     /// Runs `work` on every task. The error is that of the first task to have one.
@@ -182,7 +179,8 @@ impl MatrixPlan<'_> {
         let cells = (self.window.pairs() as usize / 4).clamp(MATRIX_CELLS / 16, MATRIX_CELLS);
         let tasks = (self.window.parts(cells))
             .map_while(|part| Some((words.split_off_mut(..self.matrix.words(&part))?, part)));
-        let arrays = Arrays { table: self.window.table, threads: self.threads, progress };
+        let arrays =
+            Arrays { table: self.window.table, unreachable: None, threads: self.threads, progress };
         arrays.each(tasks, |(words, part)| self.matrix.fill(&part, words))
     }
 }

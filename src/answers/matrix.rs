@@ -1,54 +1,133 @@
-//! One field of a region as a NumPy matrix.
+//! Answers as the numbers of an array: their type, and what stands for a pair without a route.
 
 use std::io;
+use std::str::FromStr;
 
+use crate::error::quoted;
 use crate::formats::Element;
 use crate::table::Window;
-use crate::{Cell, Error, Field, Progress, Result, Setting, Table};
+use crate::{Cell, Decimal, Error, Extreme, Field, Progress, Result, Setting, Table};
 
+/// The distance that an array gives a pair without a route.
+///
+/// Where none is chosen it is infinity, which loses every minimum. Whole distances are then floats,
+/// unless every node reaches every other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unreachable {
+    /// It keeps whole distances integers.
+    Whole(i64),
+    /// It makes all distances floats.
+    Float(f64),
+}
+
+impl Unreachable {
+    /// What `table`'s arrays use where `asked` was chosen. Its kind is that of all their distances.
+    pub fn in_table(asked: Option<Self>, table: &Table) -> Result<Self> {
+        Ok(match asked {
+            Some(Self::Whole(whole)) if table.decimals() > 0 => Self::Float(whole as f64),
+            Some(asked) => asked,
+            // No pair will need it.
+            None if table.decimals() == 0 && table.is_strongly_connected()? => Self::Whole(-1),
+            None => Self::Float(f64::INFINITY),
+        })
+    }
+}
+
+/// Reads a number such as `-1`, `1e9`, `inf` or `nan`.
+impl FromStr for Unreachable {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let refused = |why| Err(Error::invalid(format!("{} {why}", quoted(text.as_bytes()))));
+        match (text.parse(), text.parse::<f64>()) {
+            (Ok(whole), _) => Ok(Self::Whole(whole)),
+            (_, Ok(_)) if text.parse::<i128>().is_ok() => refused("does not fit in int64"),
+            (_, Ok(float)) if float.fract() == 0.0 && float.abs() < i64::MAX as f64 => {
+                Ok(Self::Whole(float as i64))
+            }
+            (_, Ok(float)) => Ok(Self::Float(float)),
+            _ => refused("is no number to write for an unreachable pair"),
+        }
+    }
+}
+
+/// Turns cells into the bits of `i64` or `f64` distances, on one thread.
+pub(super) struct Distances {
+    unreachable: Unreachable,
+    decimals: u8,
+    /// A whole distance that a float has rounded.
+    rounded: std::cell::Cell<Option<u64>>,
+}
+
+impl Distances {
+    pub fn new(table: &Table, unreachable: Unreachable) -> Self {
+        Self { unreachable, decimals: table.decimals(), rounded: None.into() }
+    }
+
+    #[inline]
+    pub fn bits(&self, cell: Cell) -> u64 {
+        match (self.unreachable, cell.is_reachable(), self.decimals) {
+            (Unreachable::Whole(_), true, _) => cell.distance,
+            (Unreachable::Whole(whole), false, _) => whole as u64,
+            (Unreachable::Float(float), false, _) => float.to_bits(),
+            (_, _, 0) => {
+                let float = cell.distance as i64 as f64;
+                if cell.distance >> f64::MANTISSA_DIGITS > 0 && float as u64 != cell.distance {
+                    self.rounded.set(Some(cell.distance));
+                }
+                float.to_bits()
+            }
+            (_, _, places) => f64::from(Decimal { units: cell.distance.into(), places }).to_bits(),
+        }
+    }
+
+    pub fn require_exact(self) -> Result<()> {
+        let Some(distance) = self.rounded.get() else { return Ok(()) };
+        let cause = format!("a float cannot hold the distance {distance} exactly");
+        Err(Error::advised(cause, "{} keeps integers", [Setting::to("unreachable", -1)]))
+    }
+}
+
+/// One field of a window as a NumPy matrix.
 #[derive(Clone, Copy)]
 pub(crate) struct Matrix {
-    field: Field,
+    /// `None` in a matrix of ways.
+    unreachable: Option<Unreachable>,
     pub element: Element,
 }
 
 impl Matrix {
-    /// The least that a cell can take.
-    pub const LEAST_CELL_BYTES: u64 = 4;
-
-    /// The one field that a matrix holds.
-    pub fn field(asked: &[Field]) -> Result<Field> {
-        match asked {
-            [] => Ok(Field::Distance),
-            [field @ (Field::Distance | Field::Ways)] => Ok(*field),
-            _ => Err(Error::advised(
-                "an .npy file holds one field",
-                "give {} or {}",
-                [Field::Distance, Field::Ways].map(|field| Setting::to("fields", field)),
-            )),
-        }
-    }
-
-    pub fn new(window: &Window, field: Field, progress: &dyn Progress) -> Result<Self> {
-        if field == Field::Ways {
-            window.table.require_counts()?;
-        }
-        if field == Field::Distance && window.table.decimals() > 0 {
-            return Ok(Self { field, element: Element::F64 });
-        }
-        // A route has fewer arcs than the graph has nodes, which may settle it without reading.
-        let cost = if window.table.is_graph() { window.table.uniform_cost()? } else { None };
-        let longest = cost.map(|cost| cost.saturating_mul(window.table.max().into()));
-        if field == Field::Distance && longest.map(Element::holding) == Some(Element::I32) {
-            return Ok(Self { field, element: Element::I32 });
-        }
-        let stats = window.stats(progress)?;
-        let largest = if field == Field::Ways { stats.most_ways } else { stats.hardest };
-        Ok(Self { field, element: Element::holding(largest.map_or(0, |largest| largest.value)) })
-    }
-
-    pub fn cell_bytes(self) -> u64 {
-        self.element.bytes()
+    /// It holds the one of `fields`, by default the distance. `admit` may refuse its bytes.
+    pub fn new(
+        window: &Window,
+        fields: &[Field],
+        unreachable: Option<Unreachable>,
+        admit: impl Fn(u64) -> Result<()>,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let unreachable = match (fields, unreachable) {
+            ([] | [Field::Distance], asked) => Some(Unreachable::in_table(asked, window.table)?),
+            ([Field::Ways], None) => window.table.require_counts().map(|()| None)?,
+            ([Field::Ways], _) => {
+                let cause = "a pair without a route has 0 ways";
+                return Err(Error::advised(cause, "leave out {}", [Setting::Named("unreachable")]));
+            }
+            _ => {
+                let either = [Field::Distance, Field::Ways].map(|it| Setting::to("fields", it));
+                return Err(Error::advised("a matrix holds one field", "give {} or {}", either));
+            }
+        };
+        // Choosing the type may read every pair, so a hopeless matrix is refused first.
+        admit(window.pairs() * Element::I32.bytes())?;
+        let largest = |extreme: Option<Extreme>| Element::holding(extreme.map_or(0, |it| it.value));
+        let element = match unreachable {
+            None => largest(window.stats(progress)?.most_ways),
+            Some(Unreachable::Float(_)) => Element::F64,
+            Some(Unreachable::Whole(whole)) if i32::try_from(whole).is_err() => Element::I64,
+            Some(_) if has_short_routes(window.table)? => Element::I32,
+            Some(_) => largest(window.stats(progress)?.hardest),
+        };
+        admit(window.pairs() * element.bytes()).map(|()| Self { unreachable, element })
     }
 
     pub fn header(self, window: &Window) -> io::Result<Vec<u8>> {
@@ -57,33 +136,35 @@ impl Matrix {
 
     /// The 32-bit words that the cells of `part` take.
     pub fn words(self, part: &Window) -> usize {
-        (part.pairs() * self.cell_bytes() / 4) as usize
+        (part.pairs() * self.element.bytes() / 4) as usize
     }
 
     /// Sets `words` to the cells of `part`, in the machine's byte order, which the header names.
     pub fn fill(self, part: &Window, words: &mut [u32]) -> Result<()> {
-        let wide = bytemuck::cast::<u64, [u32; 2]>;
-        let float = |cell| Self::float(part.table, cell);
-        let distances = || part.clone().without_ways();
-        match (self.field, self.element) {
-            (Field::Ways, Element::I32) => part.fill(words, |cell| cell.ways as u32),
-            (Field::Ways, _) => part.fill(words.as_chunks_mut().0, |cell| wide(cell.ways)),
-            (_, Element::F64) => {
-                distances().fill(words.as_chunks_mut().0, |cell| wide(float(cell).to_bits()))
-            }
-            (_, Element::I32) => distances().fill(words, |cell| Self::whole(cell) as u32),
-            (_, _) => distances().fill(words.as_chunks_mut().0, |cell| wide(Self::whole(cell))),
+        let Some(unreachable) = self.unreachable else {
+            return self.fill_with(part, words, |cell| cell.ways);
+        };
+        let part = &part.clone().without_ways();
+        if let Unreachable::Whole(whole) = unreachable {
+            let distance =
+                |cell: Cell| if cell.is_reachable() { cell.distance } else { whole as u64 };
+            return self.fill_with(part, words, distance);
+        }
+        let distances = Distances::new(part.table, unreachable);
+        self.fill_with(part, words, |cell| distances.bits(cell))?;
+        distances.require_exact()
+    }
+
+    fn fill_with(self, part: &Window, words: &mut [u32], bits: impl Fn(Cell) -> u64) -> Result<()> {
+        match self.element {
+            Element::I32 => part.fill(words, |cell| bits(cell) as u32),
+            _ => part.fill(words.as_chunks_mut::<2>().0, |cell| bytemuck::cast(bits(cell))),
         }
     }
+}
 
-    /// A whole distance, or for an unreachable pair all ones, which is -1 in either width.
-    #[inline]
-    pub fn whole(cell: Cell) -> u64 {
-        if cell.is_reachable() { cell.distance } else { u64::MAX }
-    }
-
-    #[inline]
-    pub fn float(table: &Table, cell: Cell) -> f64 {
-        if cell.is_reachable() { table.decimal(cell.distance).into() } else { f64::INFINITY }
-    }
+/// Whether all distances plainly fit in 32 bits: a route has fewer arcs than the graph has nodes.
+fn has_short_routes(table: &Table) -> Result<bool> {
+    let cost = if table.is_graph() { table.uniform_cost()? } else { None };
+    Ok(cost.is_some_and(|cost| i32::try_from(cost.saturating_mul(table.max().into())).is_ok()))
 }

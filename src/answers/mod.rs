@@ -23,6 +23,7 @@ pub(crate) use finder::Finder;
 pub use grade::{Attempt, RouteColumn, Tally};
 pub use lookup::{KeepColumns, Lookup};
 pub(crate) use matrix::Matrix;
+pub use matrix::Unreachable;
 pub use route::Route;
 pub use routes::{Routes, Way};
 pub use solve::{SOLVE_LIMIT, Solution, Solve, solve};

@@ -8,20 +8,23 @@ use std::ops::{Range, RangeInclusive};
 use super::Pair;
 use super::countdown::Countdown;
 use super::exclude::Excluded;
+use super::mirror::with_spares;
 use crate::runs::Run;
 use crate::support::random::Random;
 use crate::table::Window;
 use crate::{Error, Histogram, Limit, Progress, Remedy, Result, Setting};
 
 /// What a draw takes for each stratum.
-const STRATUM_BYTES: u64 = 48;
+const STRATUM_BYTES: u64 = 56;
 
 pub(super) struct Balanced<'a> {
     window: Window<'a>,
     within: RangeInclusive<u64>,
-    /// The distance of each stratum, its pairs, and those of them that are not excluded.
+    /// The distance of each stratum, its pairs, the mirror images among them, and those that a
+    /// draw does not throw away.
     distances: Vec<u64>,
     sizes: Vec<u64>,
+    images: Vec<u64>,
     left: Vec<u64>,
 }
 
@@ -45,11 +48,23 @@ impl<'a> Balanced<'a> {
         Limit::of_memory().admit("balancing so many distances", need, |_| {
             Remedy::new("narrow {}", [Setting::Named("distance")])
         })?;
-        let mut left = sizes.clone();
+        let mut images = vec![0; sizes.len()];
+        if let Some(mirror) = &excluded.mirror {
+            let is_part = mirror.square.pairs() < window.pairs();
+            let own = is_part.then(|| mirror.square.histogram(&within, progress)).transpose()?;
+            let square = own.as_ref().map_or((&distances, &sizes), |it| (&it.distances, &it.pairs));
+            for (distance, &pairs) in square.0.iter().zip(square.1) {
+                if let Ok(stratum) = distances.binary_search(distance) {
+                    images[stratum] = mirror.images(pairs.min(sizes[stratum]), *distance == 0);
+                }
+            }
+        }
+        let mut left: Vec<u64> =
+            sizes.iter().zip(&images).map(|(all, images)| all - images).collect();
         for stratum in excluded.distances.iter().flat_map(|it| distances.binary_search(it)) {
             left[stratum] = left[stratum].saturating_sub(1);
         }
-        Ok(Self { window, within, distances, sizes, left })
+        Ok(Self { window, within, distances, sizes, images, left })
     }
 
     /// Fails unless `count` pairs can be spread evenly over the distances that are left.
@@ -69,10 +84,11 @@ impl<'a> Balanced<'a> {
     }
 
     /// The pairs in order of distance, and in random order at each. [`Self::require`] allows
-    /// `count`.
+    /// `count`. There are fewer if `margin` was too small.
     pub fn draw(
         &self,
         count: u64,
+        margin: u64,
         excluded: &Excluded,
         random: &mut Random,
         progress: &dyn Progress,
@@ -83,11 +99,12 @@ impl<'a> Balanced<'a> {
         let mut get_more = random.distinct(count % occurring, have_more).into_iter().peekable();
         let mut ranks = Vec::with_capacity((count + excluded.len()) as usize);
         let (mut quotas, mut ends, mut candidate) = (Vec::new(), Vec::new(), 0);
-        for (&size, &left) in self.sizes.iter().zip(&self.left) {
+        for ((&size, &images), &left) in self.sizes.iter().zip(&self.images).zip(&self.left) {
             let gets_more = left > each && get_more.next_if_eq(&candidate).is_some();
             candidate += u64::from(left > each);
             let quota = each + u64::from(gets_more);
-            ranks.extend(random.distinct(quota + size - left, size));
+            let needed = quota + size - images - left;
+            ranks.extend(random.distinct(with_spares(needed, images, margin), size));
             quotas.push(quota);
             ends.push(ranks.len());
         }
@@ -107,7 +124,7 @@ impl<'a> Balanced<'a> {
         for (end, quota) in ends.into_iter().zip(quotas) {
             let drawn = &mut pairs[std::mem::replace(&mut start, end)..end];
             random.shuffle(drawn);
-            kept.extend(excluded.sift(drawn.iter().copied(), quota));
+            kept.extend(excluded.sift(drawn, quota));
         }
         Ok(kept)
     }

@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::Pair;
+use super::mirror::Mirror;
 use crate::answers::Finder;
 use crate::formats::would_run;
 use crate::rows::{Cell, Fault, Row, Sink, Wanted};
 use crate::table::Window;
-use crate::{Error, Input, Limit, Name, Progress, Remedy, Result, Setting, Table};
+use crate::{Error, Input, Limit, Progress, Remedy, Result, Setting, Table};
 
-/// Pairs that a [`Sample`](crate::Sample) must not draw. (N, K) does not stand for (K, N).
+/// Pairs that a [`Sample`](crate::Sample) must not draw. Where every arc goes both ways at one
+/// cost, (N, K) stands for (K, N) too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Exclusion {
     /// The rows of a file, which is read as a [`Lookup`](crate::Lookup) reads queries.
@@ -70,17 +72,18 @@ impl Exclusion {
 /// A pair with its distance, and room for the list to grow.
 const BYTES_PER_PAIR: u64 = 24;
 
-/// The excluded pairs that would otherwise be drawn from.
-#[derive(Default)]
-pub(super) struct Excluded {
-    /// Sorted.
+/// What a draw throws away: the excluded pairs, and mirror images.
+pub(super) struct Excluded<'a> {
+    /// Those that could otherwise be drawn, sorted, and their distances.
     pairs: Vec<Pair>,
     pub distances: Vec<u64>,
+    pub mirror: Option<Mirror<'a>>,
 }
 
-impl Excluded {
+impl<'a> Excluded<'a> {
     pub fn read(
         exclusions: &[Exclusion],
+        mirror: Option<Mirror<'a>>,
         window: &Window,
         within: &RangeInclusive<u64>,
         progress: &dyn Progress,
@@ -88,10 +91,16 @@ impl Excluded {
         let mut pairs = Vec::new();
         exclusions.iter().try_for_each(|it| it.read(window.table, &mut pairs, progress))?;
         let (sources, targets) = (window.sources.sorted(), window.targets.sorted());
-        pairs.retain(|&(n, k)| sources.contains(n) && targets.contains(k));
+        let mut excluded = Self { pairs: Vec::new(), distances: Vec::new(), mirror };
+        let can_be_drawn = |&(n, k): &Pair| {
+            sources.contains(n) && targets.contains(k) && !excluded.is_image((n, k))
+        };
+        if window.table.is_symmetric() {
+            pairs.iter_mut().filter(|pair| !can_be_drawn(pair)).for_each(|it| *it = (it.1, it.0));
+        }
+        pairs.retain(can_be_drawn);
         pairs.par_sort_unstable();
         pairs.dedup();
-        let mut excluded = Self::default();
         window.table.for_each_batch(&pairs, |pairs, cells| {
             for (&pair, cell) in pairs.iter().zip(cells) {
                 if cell.is_reachable() && within.contains(&cell.distance) {
@@ -107,17 +116,15 @@ impl Excluded {
         self.pairs.len() as u64
     }
 
-    /// The first `count` of `drawn` that are not excluded. Where those are a uniform draw in random
-    /// order, with one more for each excluded pair, these are a uniform draw from the rest.
-    pub fn sift(
-        &self,
-        drawn: impl IntoIterator<Item = Pair>,
-        count: u64,
-    ) -> impl Iterator<Item = Pair> {
-        drawn
-            .into_iter()
-            .filter(|pair| self.pairs.binary_search(pair).is_err())
-            .take(count as usize)
+    fn is_image(&self, pair: Pair) -> bool {
+        self.mirror.as_ref().is_some_and(|mirror| mirror.is_image(pair))
+    }
+
+    /// The first `count` of `drawn` that are not thrown away. Where those are a uniform draw in
+    /// random order, these are a uniform draw from the rest.
+    pub fn sift(&self, drawn: &[Pair], count: u64) -> impl Iterator<Item = Pair> {
+        let stays = |pair: &Pair| !self.is_image(*pair) && self.pairs.binary_search(pair).is_err();
+        drawn.iter().copied().filter(stays).take(count as usize)
     }
 
     /// Fails if fewer than `wanted` pairs are `left`.
@@ -157,7 +164,10 @@ impl Sink for Reader<'_> {
             for k in self.readings(&row.cells[1]) {
                 match self.finder.pair(&n, &k) {
                     Ok(pair) => self.pairs.push(pair),
-                    Err(error) if Exclusion::passes_over(&error) => {}
+                    // It may be stored the other way round.
+                    Err(error) if Exclusion::passes_over(&error) => {
+                        self.pairs.extend(self.finder.pair(&k, &n).map(|(k, n)| (n, k)));
+                    }
                     Err(error) if error.is_about_a_query() => {
                         refusal.get_or_insert(error);
                         continue;

@@ -5,12 +5,10 @@ use std::io::Write;
 use rayon::ThreadPool;
 
 use super::{Pair, rows_at_once};
-use crate::answers::{Encoder, Matrix, RowWriter};
+use crate::answers::{Encoder, Matrix, RowWriter, Unreachable};
 use crate::formats::Batch;
-
 use crate::support::pipeline::{map_in_order, thread_pool};
 use crate::support::random::Random;
-
 use crate::support::stock::Stock;
 use crate::table::Window;
 use crate::{
@@ -20,6 +18,7 @@ use crate::{
 
 /// The cells of a matrix that one task decodes. A run is read once for all the rows of a task.
 const MATRIX_CELLS: usize = 1 << 20;
+const NPY_HEADER_BYTES: u64 = 128;
 /// The most tasks in flight, which bounds the memory on any number of cores.
 const IN_FLIGHT_LIMIT: usize = 16;
 
@@ -45,6 +44,8 @@ pub struct Export {
     /// The fields to write, as in [`Lookup`](crate::Lookup). A matrix holds one, by default the
     /// distance.
     pub fields: Vec<Field>,
+    /// In a matrix, the distance of a pair without a route, or `None` for infinity.
+    pub unreachable: Option<Unreachable>,
     /// Whether to leave a name as it is in CSV and TSV where a spreadsheet would run it.
     pub verbatim: bool,
     /// The most bytes that the file may take.
@@ -59,6 +60,7 @@ impl Default for Export {
             region: Region::default(),
             format: Format::Csv,
             fields: Vec::new(),
+            unreachable: None,
             verbatim: false,
             size_limit: DEFAULT_SIZE_LIMIT,
             threads: None,
@@ -72,28 +74,31 @@ impl Export {
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
         let window = table.window(&self.region)?;
         let limit = output.limit(self.size_limit);
-        let job = Job { pool: thread_pool(self.threads)?, window, limit, progress };
-        match self.format {
-            Format::Npy => job.write_matrix(Matrix::field(&self.fields)?, output)?,
-            format => job.write_rows(
-                &Encoder::new(table, format, &self.fields, self.verbatim)?,
-                output,
-                self.size_limit,
-            )?,
+        let job = Exporter { pool: thread_pool(self.threads)?, window, limit, progress };
+        if self.format == Format::Npy {
+            let admit = |bytes| job.admit(bytes + NPY_HEADER_BYTES);
+            let plan = || Matrix::new(&job.window, &self.fields, self.unreachable, admit, &());
+            job.write_matrix(job.pool.install(|| table.steady(plan))?, output)?.commit()?;
+        } else if self.unreachable.is_some() {
+            let cause = "only a matrix has a number for a pair without a route";
+            let settings = [Setting::to("format", "npy"), Setting::Named("unreachable")];
+            return Err(Error::advised(cause, "give {}, or leave out {}", settings));
+        } else {
+            let encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
+            job.write_rows(&encoder, output, self.size_limit)?.commit()?;
         }
-        .commit()?;
         Ok(job.window.pairs())
     }
 }
 
-struct Job<'a> {
+struct Exporter<'a> {
     pool: ThreadPool,
     window: Window<'a>,
     limit: Limit,
     progress: &'a dyn Progress,
 }
 
-impl Job<'_> {
+impl Exporter<'_> {
     fn write_rows(&self, encoder: &Encoder, output: Output, size_limit: u64) -> Result<Output> {
         self.admit(encoder.estimate(&self.typical_pairs(encoder), self.window.pairs())?)?;
         let mut writer = RowWriter::new(encoder, &self.pool, output, size_limit)?;
@@ -108,17 +113,13 @@ impl Job<'_> {
         writer.into_output()
     }
 
-    fn write_matrix(&self, field: Field, mut output: Output) -> Result<Output> {
-        // Choosing the type reads the whole region, so a hopeless one is refused first.
-        self.admit(self.window.pairs() * Matrix::LEAST_CELL_BYTES)?;
-        let matrix = self
-            .pool
-            .install(|| self.window.table.steady(|| Matrix::new(&self.window, field, &())))?;
+    fn write_matrix(&self, matrix: Matrix, mut output: Output) -> Result<Output> {
         let path = output.path().to_owned();
         let failed = Error::io("write", &path);
-        let header = matrix.header(&self.window).map_err(&failed)?;
-        self.admit(header.len() as u64 + self.window.pairs() * matrix.cell_bytes())?;
-        output.write_all(&header).map_err(&failed)?;
+        matrix
+            .header(&self.window)
+            .and_then(|header| output.write_all(&header))
+            .map_err(&failed)?;
 
         let spare = Stock::new();
         let decode = |part: &Window| {
@@ -142,7 +143,6 @@ impl Job<'_> {
         mut write: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let Self { pool, window, progress, .. } = self;
-
         progress.start(window.pairs());
         let in_flight = (2 * pool.current_num_threads()).min(IN_FLIGHT_LIMIT);
         map_in_order(
@@ -169,31 +169,23 @@ impl Job<'_> {
 
     fn admit(&self, bytes: u64) -> Result<()> {
         self.limit.admit("the export", bytes, |room| {
-            let Window { sources, targets, .. } = &self.window;
+            let Window { table, sources, targets, .. } = &self.window;
             let fitting = room.fitting(self.window.pairs(), 1.0);
             let columns =
                 fitting.isqrt().max(fitting / sources.len() as u64).clamp(1, targets.len() as u64);
             let rows = (fitting / columns).clamp(1, sources.len() as u64);
-            match sources
-                .as_range()
-                .zip(targets.as_range())
-                .filter(|_| !self.window.table.is_graph())
-            {
-                Some((sources, targets)) => {
-                    let first = |name, start: u32, len: u64| {
-                        Setting::to(name, format_args!("{start}..{}", u64::from(start) + len))
-                    };
-                    let narrower = [
-                        first("sources", sources.start, rows),
-                        first("targets", targets.start, columns),
-                    ];
-                    Remedy::new("narrow it, for example with {} {}", narrower)
-                }
-                None => Remedy::new(
-                    "narrow it with {} and {}, or raise {}",
-                    ["sources", "targets", "size_limit"].map(Setting::Named),
-                ),
-            }
+            let (false, Some(sources), Some(targets)) =
+                (table.is_graph(), sources.as_range(), targets.as_range())
+            else {
+                let settings = ["sources", "targets", "size_limit"].map(Setting::Named);
+                return Remedy::new("narrow it with {} and {}, or raise {}", settings);
+            };
+            let first = |name, start: u32, len: u64| {
+                Setting::to(name, format_args!("{start}..{}", u64::from(start) + len))
+            };
+            let narrower =
+                [first("sources", sources.start, rows), first("targets", targets.start, columns)];
+            Remedy::new("narrow it, for example with {} {}", narrower)
         })
     }
 }

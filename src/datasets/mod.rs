@@ -4,6 +4,7 @@ mod balanced;
 mod countdown;
 mod exclude;
 mod export;
+mod mirror;
 mod provenance;
 mod sample;
 mod split;
@@ -12,7 +13,7 @@ mod uniform;
 
 pub use exclude::Exclusion;
 pub use export::Export;
-pub use sample::Sample;
+pub use sample::{Drawn, Sample};
 pub use split::{Split, SplitBy};
 pub use summary::Summary;
 

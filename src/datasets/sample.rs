@@ -1,20 +1,23 @@
 //! Draws a seeded sample of pairs, and writes it.
 //!
 //! The pairs that pass the filters are numbered in file order. One pass over the runs counts them,
-//! the seed picks numbers, and a second pass turns those into pairs. Nothing is drawn and rejected,
-//! so rare pairs cost no more than common ones. For each excluded pair one more is drawn.
+//! the seed picks numbers, and a second pass turns those into pairs. Rare pairs therefore cost no
+//! more than common ones. Spares are drawn for the excluded pairs, and for mirror images.
 
+use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::balanced::Balanced;
 use super::exclude::{Excluded, Exclusion};
+use super::mirror::{MARGINS, Mirror, with_spares};
 use super::split::{self, Split, SplitBy};
 use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
 use crate::answers::{Encoder, RowWriter};
-use crate::output::{StaleParts, keep_inputs, parts_of};
-use crate::support::pipeline::{map_in_order, thread_pool};
+use crate::output::{keep_inputs, parts_of};
+use crate::support::pipeline::{map_in_order, on_threads, thread_pool};
 use crate::support::random::Random;
 use crate::{
     DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Region, Remedy, Result,
@@ -26,7 +29,8 @@ const BYTES_PER_PAIR: u64 = 28;
 /// A sample with more rows has its size estimated from a small one, before it is drawn.
 const PILOT_ABOVE: u64 = 1 << 22;
 
-/// A sample of distinct reachable pairs, in random order.
+/// A sample of distinct reachable pairs, in random order. Where every arc goes both ways at one
+/// cost, (N, K) and (K, N) are one pair.
 ///
 /// The same seed gives the same pairs from the same table, on any machine and thread count.
 ///
@@ -35,7 +39,7 @@ const PILOT_ABOVE: u64 = 1 << 22;
 ///
 /// # let table = Table::open("data/golden/runs.table")?;
 /// let sample = Sample { count: 10, distance: Some(3..=3), ..Sample::default() };
-/// for (n, k) in sample.draw(&table)?.concat() {
+/// for (n, k) in sample.draw(&table, &())?.parts.concat() {
 ///     assert_eq!(table.get(n, k)?.distance(), Some(3));
 /// }
 /// # Ok::<(), hideseek::Error>(())
@@ -44,7 +48,7 @@ const PILOT_ABOVE: u64 = 1 << 22;
 pub struct Sample {
     /// How many pairs to draw.
     pub count: u64,
-    /// Decides which.
+    /// Decides which. The default is a fresh one each time.
     pub seed: u64,
     /// Draw only from this region.
     pub region: Region,
@@ -58,7 +62,7 @@ pub struct Sample {
     pub split: Option<Split>,
     /// What else the parts must not share.
     pub split_by: SplitBy,
-    /// Whether to remove the parts of an earlier split of the same path that this one lacks.
+    /// Whether to write a split although [`Self::stale_parts`] stand beside it. They stay.
     pub force: bool,
     /// The format to write.
     pub format: Format,
@@ -76,7 +80,8 @@ impl Default for Sample {
     fn default() -> Self {
         Self {
             count: 1000,
-            seed: 0,
+            // A forked child shares its parent's hash keys. Any program's floats hold 53 bits.
+            seed: RandomState::new().hash_one((std::process::id(), SystemTime::now())) >> 11,
             region: Region::default(),
             distance: None,
             balance: false,
@@ -93,117 +98,115 @@ impl Default for Sample {
     }
 }
 
+/// What a [`Sample`] drew.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Drawn {
+    /// The (N, K) pairs of each part of the split, or of the one part if there is none.
+    pub parts: Vec<Vec<(u32, u32)>>,
+    /// How many pairs that pass the filters were excluded.
+    pub excluded: u64,
+}
+
 /// The pairs that pass the filters, counted and ready to be drawn from.
 struct Population<'a> {
+    table: &'a Table,
     counted: Counted<'a>,
-    excluded: Excluded,
+    excluded: Excluded<'a>,
 }
 
 enum Counted<'a> {
-    Uniform(Uniform<'a>),
+    Uniform { all: Uniform<'a>, images: u64 },
     Balanced(Balanced<'a>),
 }
 
 impl Population<'_> {
     /// The pairs in random order, except that those of a balanced sample are sorted by distance.
     fn draw(&self, count: u64, random: &mut Random, progress: &dyn Progress) -> Result<Vec<Pair>> {
-        match &self.counted {
-            Counted::Uniform(uniform) => uniform.draw(count, &self.excluded, random, progress),
-            Counted::Balanced(balanced) => balanced.draw(count, &self.excluded, random, progress),
+        let Self { table, counted, excluded } = self;
+        for margin in MARGINS {
+            let pairs = match counted {
+                Counted::Uniform { all, images } => {
+                    let drawn = with_spares(count + excluded.len(), *images, margin);
+                    excluded.sift(&all.draw(drawn, random, progress)?, count).collect()
+                }
+                Counted::Balanced(all) => all.draw(count, margin, excluded, random, progress)?,
+            };
+            if pairs.len() as u64 == count {
+                return Ok(pairs);
+            }
         }
+        Err(table.damaged("its answers differ from their mirror images".to_owned()))
     }
 }
 
 impl Sample {
-    /// The (N, K) pairs of each part of the split, or of the one part if there is none.
-    pub fn draw(&self, table: &Table) -> Result<Vec<Vec<(u32, u32)>>> {
-        self.draw_watched(table, &())
-    }
-
-    /// The same, with progress.
-    pub fn draw_watched(&self, table: &Table, progress: &dyn Progress) -> Result<Vec<Vec<Pair>>> {
+    /// Draws the pairs.
+    pub fn draw(&self, table: &Table, progress: &dyn Progress) -> Result<Drawn> {
         let draw = || self.draw_from(&self.population(table, progress)?, progress);
-        thread_pool(self.threads)?.install(|| table.steady(draw))
+        on_threads(self.threads, || table.steady(draw))
     }
 
     /// Draws the sample and writes it to `path`, or else to standard output. The parts of a split
-    /// of `d.csv` are named like `d.train.csv`. Returns the number of rows in each part.
+    /// of `d.csv` are named like `d.train.csv`.
     pub fn run(
         &self,
         table: &Table,
         path: Option<&Path>,
         progress: &dyn Progress,
-    ) -> Result<Vec<u64>> {
-        let excluded: Vec<&Path> = self.exclude.iter().filter_map(Exclusion::path).collect();
+    ) -> Result<Drawn> {
         let mut encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
-        let (outputs, stale) = match (&self.split, path) {
-            (Some(split), Some(path)) => {
-                let paths = split.paths(path);
-                Output::create_parts(path, &paths, self.stale_parts(path)?, self.force)?
-            }
-            (Some(_), None) => {
-                return Err(Error::advised(
-                    "a split is several files",
-                    "name them with {}",
-                    [Setting::Named("output")],
-                ));
-            }
-            (None, path) => {
-                (vec![path.map_or(Ok(Output::stdout()), Output::create)?], StaleParts::default())
-            }
-        };
-        keep_inputs(&excluded, outputs.iter().map(Output::path))?;
+        let outputs = self.outputs(path)?;
         let pool = thread_pool(self.threads)?;
         let population = pool.install(|| table.steady(|| self.population(table, progress)))?;
         encoder.describe(table.steady(|| self.metadata(table, population.excluded.len()))?);
-        let limit = outputs[0].limit(self.size_limit);
+        let (limit, at_once) = (outputs[0].limit(self.size_limit), rows_at_once(&encoder));
         let admit = |pairs: &[Pair]| {
-            let typical: Vec<Pair> = pairs
-                .iter()
-                .step_by(pairs.len().div_ceil(rows_at_once(&encoder)).max(1))
-                .copied()
-                .collect();
-            self.admit(limit, encoder.estimate(&typical, self.count)?)
+            let typical = pairs.iter().copied().step_by(pairs.len().div_ceil(at_once).max(1));
+            self.admit(limit, encoder.estimate(&Vec::from_iter(typical), self.count)?)
         };
-
-        let parts = pool.install(|| {
-            table.steady(|| {
-                if self.count > PILOT_ABOVE {
-                    admit(&population.draw(
-                        rows_at_once(&encoder) as u64,
-                        &mut Random::new(0),
-                        progress,
-                    )?)?;
-                }
-                self.draw_from(&population, progress)
-            })
-        })?;
+        let draw = || {
+            if self.count > PILOT_ABOVE {
+                admit(&population.draw(at_once as u64, &mut Random::new(0), progress)?)?;
+            }
+            self.draw_from(&population, progress)
+        };
+        let drawn = pool.install(|| table.steady(draw))?;
         drop(population);
-        admit(parts.iter().max_by_key(|pairs| pairs.len()).map_or(&[], |pairs| pairs))?;
+        admit(drawn.parts.iter().max_by_key(|pairs| pairs.len()).map_or(&[], |pairs| pairs))?;
 
         progress.start(self.count);
-        let mut finished = Vec::new();
-        for (pairs, output) in parts.iter().zip(outputs) {
+        let (mut finished, in_flight) = (Vec::new(), 2 * pool.current_num_threads());
+        for (pairs, output) in drawn.parts.iter().zip(outputs) {
             let mut writer = RowWriter::new(&encoder, &pool, output, self.size_limit)?;
             let encode = |pairs: &[Pair]| Ok((encoder.look_up(pairs)?, pairs.len() as u64));
-            map_in_order(
-                &pool,
-                2 * pool.current_num_threads(),
-                pairs.chunks(rows_at_once(&encoder)),
-                encode,
-                |(rows, len)| {
-                    writer.write(rows, progress)?;
-                    progress.step(len)
-                },
-            )?;
+            map_in_order(&pool, in_flight, pairs.chunks(at_once), encode, |(rows, len)| {
+                writer.write(rows, progress)?;
+                progress.step(len)
+            })?;
             finished.push(writer.into_output()?);
         }
         // No part takes its name before all are written: a new training set beside an old test set
         // could share pairs with it.
         finished.iter_mut().try_for_each(Output::prepare)?;
-        stale.remove()?;
         finished.into_iter().try_for_each(Output::commit)?;
-        Ok(parts.iter().map(|pairs| pairs.len() as u64).collect())
+        Ok(drawn)
+    }
+
+    fn outputs(&self, path: Option<&Path>) -> Result<Vec<Output>> {
+        let outputs = match (&self.split, path) {
+            (Some(split), Some(path)) => {
+                let stale = if self.force { Vec::new() } else { self.stale_parts(path)? };
+                Output::create_parts(path, &split.paths(path), &stale)?
+            }
+            (Some(_), None) => {
+                let cause = "a split is several files";
+                return Err(Error::advised(cause, "name them with {}", [Setting::Named("output")]));
+            }
+            (None, path) => vec![path.map_or(Ok(Output::stdout()), Output::create)?],
+        };
+        let excluded: Vec<&Path> = self.exclude.iter().filter_map(Exclusion::path).collect();
+        keep_inputs(&excluded, outputs.iter().map(Output::location)).map(|()| outputs)
     }
 
     /// The parts of an earlier split of `path` that this one neither writes again nor excludes.
@@ -227,26 +230,40 @@ impl Sample {
 
     /// Counts the pairs that pass the filters, and fails if they are too few.
     fn population<'a>(&self, table: &'a Table, progress: &dyn Progress) -> Result<Population<'a>> {
+        if self.split.is_none() && (self.force || self.split_by != SplitBy::Pair) {
+            let setting =
+                if self.force { Setting::On("force") } else { Setting::Named("split_by") };
+            let settings = [Setting::Named("split"), setting];
+            return Err(Error::advised("there are no parts", "give {}, or leave out {}", settings));
+        }
         let window = table.window(&self.region)?.without_ways();
         let distances = self.distance.clone().unwrap_or(0..=u64::MAX);
-        let excluded = Excluded::read(&self.exclude, &window, &distances, progress)?;
+        let mirror = Mirror::of(&window, self.seed)?;
+        let excluded = Excluded::read(&self.exclude, mirror, &window, &distances, progress)?;
         let counted = if self.balance {
             let balanced = Balanced::count(window, distances, &excluded, progress)?;
             balanced.require(self.count, &excluded).map(|()| Counted::Balanced(balanced))?
         } else {
-            let uniform = Uniform::count(window, distances, progress)?;
-            let left = uniform.len().saturating_sub(excluded.len());
-            excluded.require(self.count, left).map(|()| Counted::Uniform(uniform))?
+            let (pairs, count) =
+                (window.pairs(), |it| Uniform::count(it, distances.clone(), progress));
+            let all = count(window)?;
+            let images = match &excluded.mirror {
+                Some(mirror) if mirror.square.pairs() < pairs => {
+                    mirror.images(count(mirror.square.clone())?.len(), distances.contains(&0))
+                }
+                Some(mirror) => mirror.images(all.len(), distances.contains(&0)),
+                None => 0,
+            };
+            let left = all.len().saturating_sub(images + excluded.len());
+            excluded.require(self.count, left).map(|()| Counted::Uniform { all, images })?
         };
-        Ok(Population { counted, excluded })
+        Ok(Population { table, counted, excluded })
     }
 
-    fn draw_from(
-        &self,
-        population: &Population,
-        progress: &dyn Progress,
-    ) -> Result<Vec<Vec<Pair>>> {
-        let drawn = self.count + population.excluded.len();
+    fn draw_from(&self, population: &Population, progress: &dyn Progress) -> Result<Drawn> {
+        let (excluded, has_images) =
+            (population.excluded.len(), population.excluded.mirror.is_some());
+        let drawn = (self.count + excluded) * (1 + u64::from(has_images));
         self.admit(Limit::of_memory(), drawn.saturating_mul(BYTES_PER_PAIR))?;
         let mut random = Random::new(self.seed);
         let pairs = population.draw(self.count, &mut random, progress)?;
@@ -257,7 +274,7 @@ impl Sample {
         if self.balance || self.split.is_some() {
             parts.iter_mut().for_each(|pairs| random.shuffle(pairs));
         }
-        Ok(parts)
+        Ok(Drawn { parts, excluded })
     }
 
     fn admit(&self, limit: Limit, bytes: u64) -> Result<()> {

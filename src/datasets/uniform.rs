@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::Pair;
-use super::exclude::Excluded;
 use crate::support::lane::bits;
 use crate::support::random::Random;
 use crate::table::Window;
@@ -51,14 +50,14 @@ impl<'a> Uniform<'a> {
         self.before.last().copied().unwrap_or(0)
     }
 
+    /// `count` distinct pairs, in random order.
     pub fn draw(
         &self,
         count: u64,
-        excluded: &Excluded,
         random: &mut Random,
         progress: &dyn Progress,
     ) -> Result<Vec<Pair>> {
-        let ranks = random.distinct(count + excluded.len(), self.len());
+        let ranks = random.distinct(count, self.len());
         progress.start(self.window.block_count() as u64);
         let resolve_block = |block: usize| {
             let [first, end] = [block, block + 1]
@@ -72,7 +71,7 @@ impl<'a> Uniform<'a> {
             .collect::<Result<_>>()?;
         let mut pairs = blocks.concat();
         random.shuffle(&mut pairs);
-        Ok(excluded.sift(pairs, count).collect())
+        Ok(pairs)
     }
 
     /// The pairs that have these rising ranks, all of which lie in `block`.

@@ -17,7 +17,9 @@ impl NodeList {
     /// counts them from 0.
     pub fn of<'a>(names: impl IntoIterator<Item = impl Into<Name<'a>>>) -> Result<Self> {
         let mut names = (0..).zip(names);
-        Self::collect("the nodes", "element", true, || Ok(names.next().map(|(at, it)| (at, it.into()))))
+        Self::collect("the nodes", "element", true, || {
+            Ok(names.next().map(|(at, it)| (at, it.into())))
+        })
     }
 
     /// Reads a name from each line that is not empty or a comment.

@@ -65,7 +65,8 @@ impl Roster {
     pub fn keep_type(&mut self, name: &Name) -> Result<(), Fault> {
         let is_text = matches!(name, Name::Text(_));
         if is_text != *self.given_as_text.get_or_insert(is_text) {
-            let among = if is_text { "a string among integers" } else { "an integer among strings" };
+            let among =
+                if is_text { "a string among integers" } else { "an integer among strings" };
             return Err(format!("{} is {among}; give all names one type", name.shown()).into());
         }
         self.has_words = is_text;

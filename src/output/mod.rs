@@ -11,12 +11,14 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use file::PendingFile;
-pub(crate) use parts::{StaleParts, is_part_name, part_path, parts_of};
+pub(crate) use parts::{is_part_name, part_path, parts_of};
 pub use replace::keep_inputs;
-use replace::{Writing, is_among, leads_to_table};
+use replace::{Payload, is_among, leads_to_table};
 
 use crate::table::Contents;
 use crate::{Error, Limit, Result};
+
+const STDOUT: &str = "/dev/stdout";
 
 /// Where results go: standard output, a device or pipe, or a file.
 ///
@@ -26,12 +28,12 @@ use crate::{Error, Limit, Result};
 #[derive(Debug)]
 pub struct Output {
     path: PathBuf,
-    sink: Sink,
-    writing: Writing,
+    destination: Destination,
+    payload: Payload,
 }
 
 #[derive(Debug)]
-enum Sink {
+enum Destination {
     /// Standard output, and whether it is known not to lead to a table.
     Stdout(io::Stdout, bool),
     Stream(File),
@@ -41,49 +43,55 @@ enum Sink {
 impl Output {
     /// Standard output.
     pub fn stdout() -> Self {
-        let sink = Sink::Stdout(io::stdout(), false);
-        Self { path: "standard output".into(), sink, writing: Writing::Results }
+        let destination = Destination::Stdout(io::stdout(), false);
+        Self { path: "standard output".into(), destination, payload: Payload::Results }
     }
 
     /// Opens `path` for writing, so that a bad path fails before any work is done.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open(path.as_ref(), Writing::Results)
+        Self::open(path.as_ref(), Payload::Results)
     }
 
     /// Opens `path` for a table that will hold `contents`.
     pub(crate) fn for_table(path: &Path, contents: Contents, force: bool) -> Result<Self> {
-        Self::open(path, Writing::Table { contents: Box::new(contents), force })
+        Self::open(path, Payload::Table { contents: Box::new(contents), force })
     }
 
-    fn open(path: &Path, writing: Writing) -> Result<Self> {
-        let sink = if !is_stream(path) {
-            writing.may_replace(path)?;
-            PendingFile::open(path).map(Sink::File)
+    fn open(path: &Path, payload: Payload) -> Result<Self> {
+        let destination = if !is_stream(path) {
+            payload.may_replace(path)?;
+            PendingFile::open(path).map(Destination::File)
         } else if leads_to_table(path) {
-            return Err(writing.refusal(path, "it is a table"));
+            return Err(payload.refusal(path, "it is a table"));
         } else {
-            File::options().append(true).open(path).map(Sink::Stream)
+            File::options().append(true).open(path).map(Destination::Stream)
         };
-        Ok(Self { path: path.to_owned(), sink: sink.map_err(Error::io("write", path))?, writing })
+        Ok(Self {
+            path: path.to_owned(),
+            destination: destination.map_err(Error::io("write", path))?,
+            payload,
+        })
     }
 
     /// Makes the output final.
     pub fn commit(mut self) -> Result<()> {
         let flushed = self.flush();
         let failed = Error::io("write", &self.path);
-        let Sink::File(mut pending) = self.sink else { return flushed.map_err(failed) };
+        let Destination::File(mut pending) = self.destination else {
+            return flushed.map_err(failed);
+        };
         pending.sync().map_err(&failed)?;
         // Something may have taken the name since, and two writers must not both find it free.
         let _lock = pending.lock_folder();
-        self.writing.may_replace(&self.path)?;
+        self.payload.may_replace(&self.path)?;
         pending.take_name().map_err(failed)
     }
 
     /// Does all of [`Self::commit`] that can fail or take long, short of naming the file.
     pub(crate) fn prepare(&mut self) -> Result<()> {
-        let Sink::File(pending) = &mut self.sink else { return Ok(()) };
+        let Destination::File(pending) = &mut self.destination else { return Ok(()) };
         pending.sync().map_err(Error::io("write", &self.path))?;
-        self.writing.may_replace(&self.path)
+        self.payload.may_replace(&self.path)
     }
 
     /// Writes `bytes`, and makes the output final.
@@ -100,21 +108,25 @@ impl Output {
 
     /// Whether both outputs would end up as one file.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let (Sink::File(own), Sink::File(other)) = (&self.sink, &other.sink) else { return false };
+        let (Destination::File(own), Destination::File(other)) =
+            (&self.destination, &other.destination)
+        else {
+            return false;
+        };
         own.target == other.target || is_among(&[&own.target], &other.target)
     }
 
     /// Fails if this is the same regular file as `file`, under whatever name.
     pub(crate) fn must_not_be(&self, file: &Handle, role: &str) -> Result<()> {
-        let own = match &self.sink {
-            Sink::Stdout(..) => Handle::stdout(),
-            Sink::Stream(stream) => stream.try_clone().and_then(Handle::from_file),
-            Sink::File(_) => Handle::from_path(&self.path),
+        let own = match &self.destination {
+            Destination::Stdout(..) => Handle::stdout(),
+            Destination::Stream(stream) => stream.try_clone().and_then(Handle::from_file),
+            Destination::File(_) => Handle::from_path(&self.path),
         };
         if own.is_ok_and(|own| own == *file)
             && file.as_file().metadata().is_ok_and(|it| it.is_file())
         {
-            return Err(self.writing.refusal(&self.path, &format!("it is {role}")));
+            return Err(self.payload.refusal(&self.path, &format!("it is {role}")));
         }
         Ok(())
     }
@@ -123,18 +135,23 @@ impl Output {
         &self.path
     }
 
+    /// The path that leads to it, which for standard output is not the name in messages.
+    pub(crate) fn location(&self) -> &Path {
+        if let Destination::Stdout(..) = self.destination { Path::new(STDOUT) } else { &self.path }
+    }
+
     pub(crate) fn is_terminal(&self) -> bool {
-        matches!(&self.sink, Sink::Stdout(stdout, _) if stdout.is_terminal())
+        matches!(&self.destination, Destination::Stdout(stdout, _) if stdout.is_terminal())
     }
 
     /// The unfinished file, unless this is a stream.
     pub(crate) fn file(&self) -> Option<&File> {
-        if let Sink::File(pending) = &self.sink { Some(&pending.file) } else { None }
+        if let Destination::File(pending) = &self.destination { Some(&pending.file) } else { None }
     }
 
     /// The tighter of `size_limit` and the free space on the file's disk.
     pub(crate) fn limit(&self, size_limit: u64) -> Limit {
-        let disk = if let Sink::File(pending) = &self.sink {
+        let disk = if let Destination::File(pending) = &self.destination {
             Limit::of_disk(pending.folder())
         } else {
             None
@@ -146,23 +163,23 @@ impl Output {
 /// Whether `path` must be written to, never replaced. `/dev/stdout` counts even where the shell
 /// has pointed it at a regular file.
 fn is_stream(path: &Path) -> bool {
-    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    let descriptors = [STDOUT, "/dev/stderr", "/dev/fd", "/proc/self/fd"];
     descriptors.iter().any(|name| path.starts_with(name))
         || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match &mut self.sink {
-            Sink::Stdout(_, false) if leads_to_table(Path::new("/dev/stdout")) => {
+        match &mut self.destination {
+            Destination::Stdout(_, false) if leads_to_table(Path::new(STDOUT)) => {
                 Err(io::Error::other("it is a table"))
             }
-            Sink::Stdout(stdout, is_checked) => {
+            Destination::Stdout(stdout, is_checked) => {
                 *is_checked = true;
                 stdout.write(bytes)
             }
-            Sink::Stream(file) => file.write(bytes),
-            Sink::File(PendingFile { file, behind, .. }) => {
+            Destination::Stream(file) => file.write(bytes),
+            Destination::File(PendingFile { file, behind, .. }) => {
                 let written = file.write(bytes)?;
                 behind.wrote(file, written as u64).map(|()| written)
             }
@@ -170,6 +187,10 @@ impl Write for Output {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if let Sink::Stdout(stdout, _) = &mut self.sink { stdout.flush() } else { Ok(()) }
+        if let Destination::Stdout(stdout, _) = &mut self.destination {
+            stdout.flush()
+        } else {
+            Ok(())
+        }
     }
 }

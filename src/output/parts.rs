@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::replace::{Writing, is_among};
+use super::replace::{Payload, is_among};
 use super::{Output, is_stream};
 use crate::Setting::{Named, On};
 use crate::{Error, Remedy, Result};
@@ -17,19 +17,13 @@ pub(crate) fn part_path(whole: &Path, name: &str) -> PathBuf {
     whole.with_extension(name).with_added_extension(whole.extension().unwrap_or_default())
 }
 
-/// The parts of an earlier split that the new one does not write again. They would share rows with
-/// the new parts, so they must go.
-#[derive(Debug, Default)]
-pub(crate) struct StaleParts(Vec<PathBuf>);
-
 impl Output {
-    /// Opens the parts of `whole` at `paths`. Without `force`, a `stale` part refuses them.
+    /// Opens the parts of `whole` at `paths`, unless there are `stale` ones from an earlier split.
     pub(crate) fn create_parts(
         whole: &Path,
         paths: &[PathBuf],
-        stale: Vec<PathBuf>,
-        force: bool,
-    ) -> Result<(Vec<Self>, StaleParts)> {
+        stale: &[PathBuf],
+    ) -> Result<Vec<Self>> {
         if is_stream(whole) {
             let cause =
                 format!("a split is several files, and {} is no file name", whole.display());
@@ -40,40 +34,20 @@ impl Output {
             let output = Self::create(path)?;
             if let Some(twin) = outputs.iter().find(|other| other.is_same_as(&output)) {
                 let reason = format!("it is the same file as {}", twin.path.display());
-                return Err(Writing::Results.refusal(path, &reason));
+                return Err(Payload::Results.refusal(path, &reason));
             }
             outputs.push(output);
         }
-
-        stale.iter().try_for_each(|part| Writing::Results.may_replace(part))?;
-        if !force && !stale.is_empty() {
-            let names: Vec<_> = stale
-                .iter()
-                .flat_map(|part| part.file_name())
-                .map(|it| it.to_string_lossy())
-                .collect();
-            return Err(Error::WouldReplace {
-                path: whole.to_owned(),
-                reason: format!(
-                    "it has other parts, which could share rows with the new ones: {}",
-                    names.join(", ")
-                ),
-                remedy: Remedy::new(
-                    "add {} to remove them, or name another file with {}",
-                    [On("force"), Named("output")],
-                ),
-            });
+        if stale.is_empty() {
+            return Ok(outputs);
         }
-        Ok((outputs, StaleParts(stale)))
-    }
-}
-
-impl StaleParts {
-    pub fn remove(self) -> Result<()> {
-        self.0.iter().try_for_each(|part| {
-            Writing::Results.may_replace(part)?;
-            fs::remove_file(part).map_err(Error::io("remove", part))
-        })
+        let names = stale.iter().flat_map(|part| part.file_name()).map(|it| it.to_string_lossy());
+        let names = Vec::from_iter(names).join(", ");
+        let reason =
+            format!("it has other parts, which could share rows with the new ones: {names}");
+        let advice = "move them, add {} to leave them, or name another file with {}";
+        let remedy = Remedy::new(advice, [On("force"), Named("output")]);
+        Err(Error::WouldReplace { path: whole.to_owned(), reason, remedy })
     }
 }
 

@@ -1,4 +1,4 @@
-//! What may be overwritten. Every file that the crate writes or removes is judged here.
+//! What may be overwritten. Every file that the crate writes is judged here.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -9,14 +9,14 @@ use crate::{Error, Remedy, Result};
 
 /// What is being written, which decides what it may replace.
 #[derive(Debug)]
-pub(super) enum Writing {
+pub(super) enum Payload {
     /// Answers, a picture or a report: they replace anything but a table.
     Results,
     /// A table replaces an empty file or a table, and without `force` only one that it covers.
     Table { contents: Box<Contents>, force: bool },
 }
 
-impl Writing {
+impl Payload {
     /// Fails if the file at `path` must stay.
     pub fn may_replace(&self, path: &Path) -> Result<()> {
         let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else {
@@ -64,7 +64,7 @@ pub(super) fn leads_to_table(stream: &Path) -> bool {
 /// Fails if one of `outputs` is one of the files `inputs`, under whatever name.
 pub fn keep_inputs(inputs: &[&Path], outputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
     match outputs.into_iter().find(|output| is_among(inputs, output.as_ref())) {
-        Some(output) => Err(Writing::Results.refusal(output.as_ref(), "it is an input")),
+        Some(output) => Err(Payload::Results.refusal(output.as_ref(), "it is an input")),
         None => Ok(()),
     }
 }

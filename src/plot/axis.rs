@@ -1,6 +1,6 @@
 //! Lays the sources or the targets along a side of the map, and labels them.
 
-use super::draw::MAP;
+use super::MAP;
 use super::scale::Scale;
 use crate::{Decimal, Nodes, Result, Table};
 

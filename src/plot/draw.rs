@@ -4,13 +4,11 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::HeatMap;
 use super::axis::{Tick, label};
 use super::chart::{DrawResult, FONT, load_font};
+use super::{HeatMap, MAP};
 use crate::Choice;
 
-/// The side of the map itself.
-pub(super) const MAP: u32 = 1000;
 const SIZE: (u32, u32) = (1360, 1160);
 const LEFT: i32 = 130;
 const TOP: i32 = 70;
@@ -74,77 +72,47 @@ fn draw(heat_map: &HeatMap, margins: &Margins, page: &Canvas) -> DrawResult<()> 
     page.fill(&WHITE)?;
     let canvas = &page.margin(0, 0, margins.left, 0);
     for (pixel, value) in (0..).zip(values) {
-        canvas.draw_pixel(
-            (LEFT + pixel % MAP as i32, TOP + pixel / MAP as i32),
-            &value.map_or(UNREACHABLE, colour),
-        )?;
+        let place = (LEFT + pixel % MAP as i32, TOP + pixel / MAP as i32);
+        canvas.draw_pixel(place, &value.map_or(UNREACHABLE, colour))?;
     }
     for pixel in 0..MAP {
-        let y = BOTTOM - 1 - pixel as i32;
-        canvas.draw(&PathElement::new(
-            [(BAR.0, y), (BAR.1, y)],
-            colour(colours.value_at(pixel, MAP)),
-        ))?;
+        let (y, colour) = (BOTTOM - 1 - pixel as i32, colour(colours.value_at(pixel, MAP)));
+        canvas.draw(&PathElement::new([(BAR.0, y), (BAR.1, y)], colour))?;
     }
     for (left, right) in [(LEFT, RIGHT), (BAR.0, BAR.1)] {
         canvas.draw(&Rectangle::new([(left - 1, TOP - 1), (right, BOTTOM)], BLACK))?;
     }
 
-    let along = |(share, text): (f64, String)| ((share * f64::from(MAP)) as i32, text);
-    for (offset, text) in targets.iter().cloned().map(along) {
-        let style = match margins.is_turned {
-            true => anchored(HPos::Right, VPos::Center).transform(FontTransform::Rotate270),
-            false => anchored(HPos::Center, VPos::Top),
-        };
-        tick(canvas, (LEFT + offset, BOTTOM), (0, 7), &text, &style)?;
+    let along = |share: f64| (share * f64::from(MAP)) as i32;
+    let [left, right] = [HPos::Right, HPos::Left].map(|end| anchored(end, VPos::Center));
+    let below = match margins.is_turned {
+        true => left.transform(FontTransform::Rotate270),
+        false => anchored(HPos::Center, VPos::Top),
+    };
+    for (share, text) in targets {
+        tick(canvas, (LEFT + along(*share), BOTTOM), (0, 7), text, &below)?;
     }
-    for (offset, text) in sources.iter().cloned().map(along) {
-        tick(
-            canvas,
-            (LEFT - 1, BOTTOM - 1 - offset),
-            (-7, 0),
-            &text,
-            &anchored(HPos::Right, VPos::Center),
-        )?;
+    for (share, text) in sources {
+        tick(canvas, (LEFT - 1, BOTTOM - 1 - along(*share)), (-7, 0), text, &left)?;
     }
-    let bar = colours.ticks().into_iter().map(|tick| (colours.share(tick), label(tick, *decimals)));
-    for (offset, text) in bar.map(along) {
-        tick(
-            canvas,
-            (BAR.1, BOTTOM - 1 - offset),
-            (7, 0),
-            &text,
-            &anchored(HPos::Left, VPos::Center),
-        )?;
+    for value in colours.ticks() {
+        let y = BOTTOM - 1 - along(colours.share(value));
+        tick(canvas, (BAR.1, y), (7, 0), &label(value, *decimals), &right)?;
     }
 
     let centred =
         |size: f64| TextStyle::from((FONT, size)).pos(Pos::new(HPos::Center, VPos::Center));
     let title_size = (1900.0 / title.len() as f64).min(30.0);
     canvas.draw_text(title, &centred(title_size), ((LEFT + RIGHT) / 2, TOP / 2))?;
-    canvas.draw_text(
-        "K, the target",
-        &centred(25.0),
-        ((LEFT + RIGHT) / 2, BOTTOM + 62 + margins.bottom as i32),
-    )?;
-    page.draw_text(
-        "N, the source",
-        &centred(25.0).transform(FontTransform::Rotate270),
-        (22, (TOP + BOTTOM) / 2),
-    )?;
+    let under_labels = BOTTOM + 62 + margins.bottom as i32;
+    canvas.draw_text("K, the target", &centred(25.0), ((LEFT + RIGHT) / 2, under_labels))?;
+    let upright = centred(25.0).transform(FontTransform::Rotate270);
+    page.draw_text("N, the source", &upright, (22, (TOP + BOTTOM) / 2))?;
     canvas.draw_text(field.name(), &centred(22.0), ((BAR.0 + BAR.1) / 2 + 12, TOP - 24))?;
     if values.contains(&None) {
-        canvas.draw(&Rectangle::new(
-            [(BAR.0, BOTTOM + 30), (BAR.1, BOTTOM + 54)],
-            UNREACHABLE.filled(),
-        ))?;
-        tick(
-            canvas,
-            (BAR.1, BOTTOM + 42),
-            (7, 0),
-            "unreachable",
-            &anchored(HPos::Left, VPos::Center),
-        )?;
+        let swatch = [(BAR.0, BOTTOM + 30), (BAR.1, BOTTOM + 54)];
+        canvas.draw(&Rectangle::new(swatch, UNREACHABLE.filled()))?;
+        tick(canvas, (BAR.1, BOTTOM + 42), (7, 0), "unreachable", &right)?;
     }
     Ok(canvas.present()?)
 }

@@ -14,6 +14,9 @@ use scale::Scale;
 
 use crate::{Choice, Error, Field, Output, Region, Result, Table};
 
+/// The side of the map itself, in pixels.
+const MAP: u32 = 1000;
+
 /// How the positions are spread along the axes of a [`Plot`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Axes {
@@ -85,16 +88,13 @@ impl Plot {
         let [rows, columns] = [&sources, &targets].map(|axis| axis.pixels(is_log));
 
         let value = |pixel: u32| {
-            let n = rows[(draw::MAP - 1 - pixel / draw::MAP) as usize];
-            let answer = table.get(n, columns[(pixel % draw::MAP) as usize])?;
-            Ok(answer.distance().and(if self.field == Field::Ways {
-                answer.ways()
-            } else {
-                answer.distance()
-            }))
+            let n = rows[(MAP - 1 - pixel / MAP) as usize];
+            let answer = table.get(n, columns[(pixel % MAP) as usize])?;
+            let value = if self.field == Field::Ways { answer.ways() } else { answer.distance() };
+            Ok(answer.distance().and(value))
         };
         let values: Vec<Option<u64>> =
-            (0..draw::MAP * draw::MAP).into_par_iter().map(value).collect::<Result<_>>()?;
+            (0..MAP * MAP).into_par_iter().map(value).collect::<Result<_>>()?;
         let shown = || values.iter().flatten().copied();
         let (low, high) = (shown().min().unwrap_or(0), shown().max().unwrap_or(0));
         // Long walks dwarf everything else, so wide ranges of values get a logarithmic scale.

@@ -8,6 +8,7 @@ mod graph;
 mod header;
 mod info;
 mod mapping;
+mod reach;
 mod reader;
 pub(crate) mod runs;
 mod selection;

@@ -48,6 +48,7 @@ pub(super) struct Opened {
     pub line: Option<Graph>,
     /// The stored sources and targets, once they have been read.
     pub sides: OnceLock<[Nodes; 2]>,
+    pub is_strongly_connected: OnceLock<bool>,
 }
 
 /// How a table stores its answers.
@@ -104,6 +105,7 @@ impl Table {
                 .as_ref()
                 .map(|it| Graph::of_moves(&it.moves, *max, *search_ceiling, *has_counts)),
             sides: OnceLock::new(),
+            is_strongly_connected: OnceLock::new(),
             bytes,
             header,
             directory_start,

@@ -79,8 +79,8 @@ fn columns_are_kept_only_in_their_own_format() {
 #[test]
 fn our_own_parquet_is_read_from_a_file_or_a_pipe() {
     let folder = Folder::with_table(300);
-    let expected = folder.stdout("hideseek sample --count 20000");
-    folder.stdout("hideseek sample --count 20000 --fields route -o s.parquet");
+    let expected = folder.stdout("hideseek sample --seed 0 --count 20000");
+    folder.stdout("hideseek sample --seed 0 --count 20000 --fields route -o s.parquet");
     for line in [
         "hideseek-lookup -i s.parquet",
         "cat s.parquet | hideseek-lookup -o a.csv --size-limit 1MB && cat a.csv",

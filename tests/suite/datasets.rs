@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use hideseek::{Error, Export, Field, Format, Output, Region, Sample, SplitBy, Table};
+use hideseek::{Error, Export, Field, Format, Output, Region, Sample, SplitBy, Table, Unreachable};
 use proptest::prelude::*;
 
 use crate::support::{Folder, classic, in_repo, seeded, with_moves};
@@ -45,7 +45,8 @@ proptest! {
     fn an_export_holds_the_lookups_of_its_region((table, region) in any_region()) {
         let folder = Folder::new();
         let export = |format, fields| {
-            let export = Export { region: region.clone(), format, fields, ..Export::default() };
+            let unreachable = (format == Format::Npy).then_some(Unreachable::Whole(-1));
+            let export = Export { region: region.clone(), format, fields, unreachable, ..Export::default() };
             export.run(&table, Output::create(folder.path("out")).unwrap(), &()).unwrap();
             fs::read(folder.path("out")).unwrap()
         };
@@ -64,12 +65,12 @@ proptest! {
     fn a_sample_of_all_is_exactly_the_pairs_that_pass((table, region) in any_region(), low in 0..30u64, span in 0..200u64) {
         let passes = |&pair: &(u32, u32)| distance(&table, pair).is_some_and(|it| (low..=low + span).contains(&it));
         let expected: Vec<_> = pairs_of(&region).into_iter().filter(passes).collect();
-        let all = Sample { count: expected.len() as u64, region, distance: Some(low..=low + span), ..Sample::default() };
-        let mut drawn = all.draw(&table).unwrap().concat();
+        let all = Sample { count: expected.len() as u64, seed: low, region, distance: Some(low..=low + span), ..Sample::default() };
+        let mut drawn = all.draw(&table, &()).unwrap().parts.concat();
         drawn.sort_unstable();
         prop_assert_eq!(&drawn, &expected);
 
-        let too_many = Sample { count: all.count + 1, ..all.clone() }.draw(&table);
+        let too_many = Sample { count: all.count + 1, ..all.clone() }.draw(&table, &());
         let says_how_many = matches!(too_many, Err(Error::TooFewPairs { found, .. }) if found == all.count);
         prop_assert!(says_how_many);
 
@@ -78,11 +79,11 @@ proptest! {
         let fewest = sizes.values().copied().min().unwrap_or(0);
         let most: BTreeMap<_, _> = sizes.iter().map(|(&distance, &size)| (distance, size.min(fewest + 1))).collect();
         let balanced = Sample { count: most.values().sum(), balance: true, ..all };
-        let drawn = balanced.draw(&table).unwrap().concat();
+        let drawn = balanced.draw(&table, &()).unwrap().parts.concat();
         prop_assert_eq!(histogram(&table, &drawn), most);
         prop_assert_eq!(drawn.iter().filter(|pair| expected.binary_search(pair).is_ok()).collect::<BTreeSet<_>>().len(), drawn.len());
         let one_more = Sample { count: balanced.count + 1, ..balanced };
-        prop_assert!(one_more.draw(&table).is_err());
+        prop_assert!(one_more.draw(&table, &()).is_err());
     }
 }
 
@@ -95,9 +96,14 @@ fn wide_ranges_and_steep_runs_balance() {
         ("x+1:1000000000", 0..=900_000_000_000, 901),
     ] {
         let table = folder.build(&with_moves(moves, None, 2000));
-        let sample =
-            Sample { count: 50_500, balance: true, distance: Some(distances), ..Sample::default() };
-        let pairs = sample.draw(&table).unwrap().concat();
+        let sample = Sample {
+            count: 50_500,
+            seed: 0,
+            balance: true,
+            distance: Some(distances),
+            ..Sample::default()
+        };
+        let pairs = sample.draw(&table, &()).unwrap().parts.concat();
         let sizes = histogram(&table, &pairs);
 
         assert_eq!(
@@ -126,8 +132,9 @@ fn every_pair_is_equally_likely() {
                 ..Sample::default()
             };
             sample
-                .draw(&table)
+                .draw(&table, &())
                 .unwrap()
+                .parts
                 .concat()
                 .into_iter()
                 .for_each(|pair| *hits.get_mut(&pair).unwrap() += 1.0);
@@ -168,14 +175,20 @@ fn a_seed_fixes_the_bytes() {
 fn splits_share_nothing_and_keep_their_shares() {
     let table = Folder::new().build(&classic(3000));
     let split = Some("train=0.8,dev=0.1,test=0.1".parse().unwrap());
-    let sample =
-        Sample { count: 10_000, distance: Some(1..=10), balance: true, split, ..Sample::default() };
-    let parts = sample.draw(&table).unwrap();
+    let sample = Sample {
+        count: 10_000,
+        seed: 0,
+        distance: Some(1..=10),
+        balance: true,
+        split,
+        ..Sample::default()
+    };
+    let parts = sample.draw(&table, &()).unwrap().parts;
     assert_eq!(parts.iter().map(Vec::len).collect::<Vec<_>>(), [8000, 1000, 1000]);
     assert_eq!(parts.concat().into_iter().collect::<BTreeSet<_>>().len(), 10_000);
     assert!(histogram(&table, &parts[2]).values().all(|&size| size == 100));
 
-    let parts = Sample { split_by: SplitBy::Target, ..sample }.draw(&table).unwrap();
+    let parts = Sample { split_by: SplitBy::Target, ..sample }.draw(&table, &()).unwrap().parts;
     let targets =
         |pairs: &[(u32, u32)]| pairs.iter().map(|pair| pair.1).collect::<BTreeSet<_>>().len();
     assert_eq!(parts.iter().map(|part| targets(part)).sum::<usize>(), targets(&parts.concat()));
@@ -246,7 +259,7 @@ fn a_plot_colours_each_pair_by_its_answer() {
 
 #[cfg(unix)]
 #[test]
-fn files_that_are_only_named_like_parts_stay() {
+fn files_that_are_only_named_like_parts_are_not_stale() {
     for format in ["csv", "tsv", "jsonl", "parquet"] {
         let folder = Folder::with_table(100);
         let split =
@@ -257,15 +270,13 @@ fn files_that_are_only_named_like_parts_stay() {
             "hideseek-lookup -i d.val.{format} --fields route --keep-columns -o d.more.{format}"
         ));
         folder.stdout(&format!("hideseek-lookup 5 17 --fields moves -o d.model.{format}"));
-        folder.stdout(&split("train=80,test=20 --force"));
-        let left =
-            ["graded", "model", "more", "test", "train"].map(|name| format!("d.{name}.{format}"));
-        assert_eq!(folder.names(), [&left[..], &["hideseek.table".into()]].concat());
+        let refused = folder.assert_fails(&split("train=80,test=20"), 1, &[]).stderr;
+        assert!(refused.contains(&format!("ones: d.val.{format};")), "{refused}");
     }
 }
 
 #[test]
-fn no_stale_part_outlives_its_split() {
+fn a_stale_part_is_named_and_never_removed() {
     let folder = Folder::with_table(100);
     let split = |shares: &str| format!("hideseek sample --count 100 --split {shares} -o d.csv");
     folder.stdout(&split("train=80,val=10,test=10"));
@@ -275,18 +286,11 @@ fn no_stale_part_outlives_its_split() {
     folder.assert_fails(&split("train=90,test=10"), 1, &["d.val.csv", "--force"]);
     assert_eq!(folder.read("d.train.csv"), before);
 
-    folder.stdout(&split("train=90,test=10 --force"));
-    let left = [
-        "d.csv",
-        "d.notes.csv",
-        "d.test.csv",
-        "d.train.csv",
-        "d.v1.train.csv",
-        "d.val.tsv",
-        "e.val.csv",
-    ];
-    assert_eq!(folder.names()[..7], left);
-    folder.stdout("hideseek sample --count 9 --split a=1 -o d --force; test -f d.csv");
+    let names = folder.names();
+    let ran = folder.assert_fails(&split("train=90,test=10 --force"), 0, &["Left ", "d.val.csv"]);
+    assert_eq!((folder.names(), ran.stderr.matches("Left ").count()), (names, 1));
+    assert_ne!(folder.read("d.train.csv"), before);
+    folder.stdout("hideseek sample --count 9 --split a=1 -o d; rm d.val.csv");
     folder.stdout(&split("train=50,test=50"));
     for link in ["ln -f", "ln -sf", "rm d.train.csv; ln -sf"] {
         folder.stdout(&format!("{link} d.train.csv d.test.csv"));

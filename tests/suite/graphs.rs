@@ -146,7 +146,7 @@ proptest! {
         let few = table.select(&sources, &targets).unwrap();
         let pairs = few.sources().unwrap().iter().flat_map(|n| few.targets().unwrap().iter().map(move |k| (n, k)));
         let mut reachable: Vec<_> = pairs.filter(|&(n, k)| table.get(n, k).unwrap() != Answer::Unreachable).collect();
-        let mut drawn = Sample { count: reachable.len() as u64, ..Sample::default() }.draw(&few).unwrap().concat();
+        let mut drawn = Sample { count: reachable.len() as u64, ..Sample::default() }.draw(&few, &()).unwrap().parts.concat();
         reachable.sort_unstable();
         drawn.sort_unstable();
         prop_assert_eq!(drawn, reachable);

@@ -14,6 +14,8 @@ mod classic;
 mod commands;
 mod damage;
 mod datasets;
+#[cfg(unix)]
+mod defaults;
 mod golden;
 mod graphs;
 #[cfg(unix)]

@@ -76,7 +76,7 @@ fn many_queries_get_the_answers_of_few() {
     let integers: Vec<i64> = (-300..300).map(|it: i64| it.pow(7)).collect();
     for folder in [chain(&texts, ""), chain(&integers, "")] {
         for (format, line_end) in [("csv", "cat"), ("tsv", "sed 's/[0-9]$/&\r/'")] {
-            let sample = format!("hideseek sample --count 20000 --format {format}");
+            let sample = format!("hideseek sample --seed 0 --count 20000 --format {format}");
             // Every pair has one way, and dropping that leaves the names alone.
             let queries = folder.stdout(&format!("{sample} --verbatim --fields ways | {line_end}"));
             let queries = ["\t1\r", ",1\n", ",ways\n", "\tways\n"]

@@ -200,7 +200,7 @@ fn what_is_not_excluded_is_drawn_evenly() {
     out.extend([(0, 0), (1, 2), (500, 1)]);
     let exclude = vec![Exclusion::Pairs(out)];
     let sample = Sample { count: 4, distance: Some(1..=2), exclude, ..Sample::default() };
-    let too_many = Sample { count: 999, ..sample.clone() }.draw(&table);
+    let too_many = Sample { count: 999, ..sample.clone() }.draw(&table, &());
     assert!(
         matches!(too_many, Err(Error::TooFewPairs { found, .. }) if found == left.len() as u64)
     );
@@ -208,9 +208,11 @@ fn what_is_not_excluded_is_drawn_evenly() {
     for balance in [false, true] {
         let mut hits = BTreeMap::new();
         for seed in 0..1500 {
-            let drawn = Sample { seed, balance, threads: Some(1), ..sample.clone() }.draw(&table);
+            let drawn =
+                Sample { seed, balance, threads: Some(1), ..sample.clone() }.draw(&table, &());
             drawn
                 .unwrap()
+                .parts
                 .concat()
                 .into_iter()
                 .for_each(|pair| *hits.entry(pair).or_insert(0.0) += 1.0);
@@ -229,8 +231,10 @@ fn what_is_not_excluded_is_drawn_evenly() {
 fn our_own_samples_can_be_excluded() {
     for (folder, pairs) in [(towns(""), 10), (Folder::with_table(3), 16)] {
         for name in ["a.csv", "a.tsv", "a.jsonl", "a.parquet"] {
-            folder
-                .stdout(&format!("hideseek sample --count {} --fields route -o {name}", pairs - 1));
+            folder.stdout(&format!(
+                "hideseek sample --seed 0 --count {} --fields route -o {name}",
+                pairs - 1
+            ));
             let line = format!("hideseek sample --count 2 --exclude {name} a.csv");
             folder.assert_fails(&line, 1, &["only 1 ", &format!("{} are excluded", pairs - 1)]);
             folder.assert_fails(&format!("{line} -o {name}"), 1, &["it is an input"]);
@@ -259,10 +263,10 @@ fn our_own_samples_can_be_excluded() {
 
     folder.stdout("hideseek sample --count 6 --split a=0.5,b=0.5 -o d.csv");
     let old = folder.read("d.b.csv");
-    folder.stdout(
-        "hideseek sample --count 13 --split x=0.5,y=0.5 -o d.csv --exclude d.b.csv --force",
-    );
-    assert_eq!((folder.read("d.b.csv"), folder.path("d.a.csv").exists()), (old, false));
+    let again = "hideseek sample --count 13 --split x=0.5,y=0.5 -o d.csv --exclude d.b.csv";
+    assert!(!folder.assert_fails(again, 1, &["d.a.csv"]).stderr.contains("d.b.csv"));
+    folder.assert_fails(&format!("{again} --force"), 0, &["Excluded 3 pairs"]);
+    assert_eq!(folder.read("d.b.csv"), old);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! What the two binaries share: common options, the progress bar, signals and the exit status.
 
+#[cfg(unix)]
+mod limits;
 pub mod queries;
 pub mod signals;
 pub mod terminal;
@@ -11,6 +13,8 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap_complete::Shell;
 use hideseek::{Choice, Error, Field, Format, Output, Setting, Table};
+
+pub const STDOUT: &str = "/dev/stdout";
 
 #[derive(clap::Args)]
 pub struct TableOption {
@@ -73,6 +77,12 @@ impl OutputOptions {
         let Some(path) = self.path() else { return Ok(Output::stdout()) };
         signals::cancel_on_signals();
         Output::create(path)
+    }
+
+    /// The file, which for standard output is wherever the shell has pointed that.
+    #[allow(dead_code, reason = "a lookup compares its output with the input that it has open")]
+    pub fn location(&self) -> &Path {
+        self.path().unwrap_or(Path::new(STDOUT))
     }
 
     /// Whether a progress bar can be drawn without answers scrolling through it.
@@ -150,9 +160,11 @@ pub fn note(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
-/// Reports a failure, and turns the outcome into an exit status.
-pub fn exit_status(outcome: anyhow::Result<()>) -> ExitCode {
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+/// Runs a program, reports its failure, and turns the outcome into an exit status.
+pub fn run(program: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
+    #[cfg(unix)]
+    limits::heed();
+    let Err(error) = program() else { return ExitCode::SUCCESS };
     let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     if io_errors.any(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;

@@ -56,7 +56,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    common::exit_status(Cli::parse().run())
+    common::run(|| Cli::parse().run())
 }
 
 impl Cli {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use hideseek::bench::{Bench, Contender};
-use hideseek::{Build, Kernel, Output, SimdLevel, keep_inputs};
+use hideseek::{Build, Kernel, Output, SimdLevel};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
-use crate::common::{TableOption, choice, thread_count};
+use crate::common::{STDOUT, TableOption, choice, thread_count};
 use crate::problem::Problem;
 use crate::values::picture_path;
 
@@ -57,7 +57,7 @@ impl Args {
     /// The problem is that of `table`, if there is one, wherever the options do not say otherwise.
     pub fn run(self, table: Option<&TableOption>) -> anyhow::Result<()> {
         let stored = table.map(|table| Build::like(&table.open()?)).transpose()?;
-        keep_inputs(&self.problem.files(), self.json.iter().chain(&self.plot))?;
+        self.problem.keep_inputs(self.json.iter().chain(&self.plot).chain([&STDOUT.into()]))?;
         let Build { max, rules, graph, sources, targets, counts, .. } =
             self.problem.over(stored.unwrap_or_default())?;
         let bench = Bench {

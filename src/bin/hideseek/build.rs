@@ -5,13 +5,13 @@ use std::time::Instant;
 
 use bytesize::ByteSize;
 use hideseek::{Build, Kernel, Name, Network, Nodes, Report, SimdLevel};
-use indicatif::{HumanCount, HumanDuration};
+use indicatif::HumanDuration;
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::{Bar, LONG};
 use crate::common::{TableOption, Threads, choice, note, shell_word};
 use crate::problem::Problem;
-use crate::values::SizeLimit;
+use crate::values::{SizeLimit, counted};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,6 +53,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
         let started = Instant::now();
+        self.problem.keep_inputs([&table.path])?;
         let build = Build {
             kernel: self.kernel,
             threads: self.threads.count,
@@ -108,10 +109,6 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
     note(format_args!("  {}, stored as {storage}", ByteSize(bytes)));
     let threads = counted(threads as u64, "thread");
     note(format_args!("  kernel {kernel}, SIMD level {simd}, {threads}"));
-}
-
-fn counted(count: u64, thing: &str) -> String {
-    format!("{} {thing}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
 fn suggest_lookup(build: &Build, [sources, targets]: &[Nodes; 2], path: &Path) {

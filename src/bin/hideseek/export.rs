@@ -1,12 +1,10 @@
 //! `hideseek export`
 
-use hideseek::{Export, Format, Region, keep_inputs};
-use indicatif::HumanCount;
+use hideseek::{Export, Format, Region, Unreachable};
 
 use crate::common::terminal::Bar;
-
-use crate::common::{OutputOptions, TableOption, Threads, note};
-use crate::values::{RegionOptions, SizeLimit};
+use crate::common::{OutputOptions, TableOption, Threads};
+use crate::values::{RegionOptions, SizeLimit, note_written};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,6 +16,11 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// In an .npy file, the distance of a pair without a route; a whole N keeps whole distances
+    /// integers [default: inf, unless every node reaches every other]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    unreachable: Option<Unreachable>,
+
     #[command(flatten)]
     region: RegionOptions,
     #[command(flatten)]
@@ -34,20 +37,16 @@ impl Args {
             region: Region::default(),
             format: self.output.format(Format::Csv)?,
             fields: self.output.fields.clone(),
+            unreachable: self.unreachable,
             verbatim: self.output.verbatim,
             size_limit: self.size_limit.bytes(),
             threads: self.threads.count,
         };
-        keep_inputs(&self.region.files(), self.output.path())?;
-        let table = self.region.select(&table.open()?)?;
-        let pairs = export.run(
-            &table,
-            self.output.open()?,
-            &Bar::new("exporting", self.output.leaves_terminal_free()),
-        )?;
-        if let Some(path) = self.output.path() {
-            note(format_args!("Wrote {} pairs to {}", HumanCount(pairs), path.display()));
-        }
+        let table = self.region.select(table, &[self.output.location()])?;
+        let bar = Bar::new("exporting", self.output.leaves_terminal_free());
+        let pairs = export.run(&table, self.output.open()?, &bar)?;
+        drop(bar);
+        note_written(pairs, "pair", self.output.location());
         Ok(())
     }
 }

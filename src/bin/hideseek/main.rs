@@ -70,7 +70,7 @@ enum Command {
 fn main() -> ExitCode {
     let matches = Cli::command().get_matches();
     let Cli { table, command } = Cli::from_arg_matches(&matches).unwrap_or_else(|it| it.exit());
-    common::exit_status(match command {
+    common::run(|| match command {
         Command::Build(args) => args.run(&table),
         Command::Info(args) => args.run(&table),
         Command::Stats(args) => args.run(&table),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hideseek::{Axes, Field, Output, Plot, keep_inputs};
+use hideseek::{Axes, Field, Output, Plot};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::{TableOption, choice, note};
@@ -38,8 +38,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
-        keep_inputs(&self.region.files(), [&self.output])?;
-        let table = self.region.select(&table.open()?)?;
+        let table = self.region.select(table, &[&self.output])?;
         cancel_on_signals();
         let plot = Plot { field: self.field, axes: self.axes, ..Plot::default() };
         plot.run(&table, Output::create(&self.output)?)?;

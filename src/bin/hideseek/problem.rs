@@ -96,11 +96,12 @@ struct Reading {
 }
 
 impl Problem {
-    /// The files that it reads.
-    #[cfg(feature = "bench")]
-    pub fn files(&self) -> Vec<&Path> {
+    /// Fails if one of `outputs` is a file that it reads.
+    pub fn keep_inputs(&self, outputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
+        let files = self.graph.iter().chain(&self.reading.nodes);
+        let files = files.map(|path| if path == "-" { Path::new("/dev/stdin") } else { path });
         let lists = self.sources.iter().chain(&self.targets).filter_map(Set::file);
-        self.graph.iter().chain(&self.reading.nodes).map(PathBuf::as_path).chain(lists).collect()
+        hideseek::keep_inputs(&Vec::from_iter(files.chain(lists)), outputs)
     }
 
     /// `base`, with whatever these options say in its place. It reads or generates the graph.

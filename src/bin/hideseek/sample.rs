@@ -1,14 +1,13 @@
 //! `hideseek sample`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use hideseek::{Exclusion, Format, Region, Sample, Split, SplitBy, keep_inputs};
-use indicatif::HumanCount;
+use hideseek::{Exclusion, Format, Region, Sample, Split, SplitBy};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, column_pair, note};
-use crate::values::{RegionOptions, SizeLimit, distances, number};
+use crate::values::{RegionOptions, SizeLimit, counted, distances, note_written, number};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,9 +24,9 @@ pub struct Args {
     #[arg(long, value_name = "C", value_parser = number::<u64>, default_value_t = Sample::default().count)]
     count: u64,
 
-    /// The same seed gives the same file
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
+    /// The same seed gives the same file [default: a fresh one, which is printed]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
 
     /// Draw only pairs at these distances, written A..=B, A..B without B, or A..
     #[arg(long, value_name = "RANGE")]
@@ -55,15 +54,15 @@ pub struct Args {
 
     /// Write parts that share no pair, as in train=0.9,test=0.1; those of d.csv are d.train.csv and
     /// d.test.csv
-    #[arg(long, value_name = "SHARES", requires = "output")]
+    #[arg(long, value_name = "SHARES")]
     split: Option<Split>,
 
     /// What the parts must not share
-    #[arg(long, value_name = "WHAT", value_parser = choice::<SplitBy>(), default_value = "pair", requires = "split")]
+    #[arg(long, value_name = "WHAT", value_parser = choice::<SplitBy>(), default_value = "pair")]
     split_by: SplitBy,
 
-    /// Remove the parts of an earlier split of this output that the new one lacks
-    #[arg(long, requires = "split")]
+    /// Write a split although other parts of an earlier one stand beside it; they stay
+    #[arg(long)]
     force: bool,
 
     #[command(flatten)]
@@ -81,15 +80,14 @@ impl Args {
         let format = self.output.format(Format::Csv)?;
         let paths = match (self.output.path(), &self.split) {
             (Some(path), Some(split)) => split.paths(path),
-            (path, _) => path.into_iter().map(Path::to_owned).collect(),
+            _ => vec![self.output.location().to_owned()],
         };
-
-        let table = self.region.select(&table.open()?)?;
+        let table = self.region.select(table, &paths)?;
         let header = (self.header || self.no_header).then_some(self.header);
         let excluded = |path| Exclusion::File { path, columns: self.columns.clone(), header };
         let sample = Sample {
             count: self.count,
-            seed: self.seed,
+            seed: self.seed.unwrap_or(Sample::default().seed),
             region: Region::default(),
             distance: self.distance.map(|text| distances(&text, &table)).transpose()?,
             balance: self.balance,
@@ -104,16 +102,21 @@ impl Args {
             threads: self.threads.count,
         };
         let stale = self.output.path().map_or(Ok(Vec::new()), |path| sample.stale_parts(path))?;
-        keep_inputs(&self.region.files(), paths.iter().chain(&stale))?;
         cancel_on_signals();
-        let rows = sample.run(
-            &table,
-            self.output.path(),
-            &Bar::new("sampling", self.output.leaves_terminal_free()),
-        )?;
-        stale.iter().for_each(|part| note(format_args!("Removed {}", part.display())));
-        for (rows, path) in rows.into_iter().zip(paths) {
-            note(format_args!("Wrote {} rows to {}", HumanCount(rows), path.display()));
+        let bar = Bar::new("sampling", self.output.leaves_terminal_free());
+        let drawn = sample.run(&table, self.output.path(), &bar)?;
+        drop(bar);
+        if self.seed.is_none() {
+            note(format_args!("Drew with --seed {}", sample.seed));
+        }
+        if !sample.exclude.is_empty() {
+            note(format_args!("Excluded {}", counted(drawn.excluded, "pair")));
+        }
+        for (pairs, path) in drawn.parts.iter().zip(paths) {
+            note_written(pairs.len() as u64, "row", &path);
+        }
+        for part in stale {
+            note(format_args!("Left {}, which could share rows with these", part.display()));
         }
         Ok(())
     }

@@ -1,11 +1,10 @@
 //! `hideseek stats`
 
-use hideseek::{By, Format, Summary, keep_inputs};
-use indicatif::HumanCount;
+use hideseek::{By, Format, Summary};
 
 use crate::common::terminal::Bar;
-use crate::common::{OutputOptions, TableOption, Threads, choice, misuse, note};
-use crate::values::RegionOptions;
+use crate::common::{OutputOptions, TableOption, Threads, choice, misuse};
+use crate::values::{RegionOptions, note_written};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,14 +43,11 @@ impl Args {
             verbatim: self.output.verbatim,
             threads: self.threads.count,
         };
-        keep_inputs(&self.region.files(), self.output.path())?;
-        let table = self.region.select(&table.open()?)?;
+        let table = self.region.select(table, &[self.output.location()])?;
         let bar = Bar::new("reading", self.output.leaves_terminal_free());
         let rows = summary.run(&table, self.output.open()?, &bar)?;
         drop(bar);
-        if let Some(path) = self.output.path() {
-            note(format_args!("Wrote {} rows to {}", HumanCount(rows), path.display()));
-        }
+        note_written(rows, "row", self.output.location());
         Ok(())
     }
 }

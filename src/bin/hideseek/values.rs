@@ -1,13 +1,14 @@
-//! The values of options, as people type them.
+//! The values of options, as people type them, and counts as people read them.
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use hideseek::{DEFAULT_SIZE_LIMIT, Decimal, Error, NodeSet, Table, parse_number};
+use hideseek::{DEFAULT_SIZE_LIMIT, Decimal, Error, NodeSet, Table, keep_inputs, parse_number};
+use indicatif::HumanCount;
 
-use crate::common::misuse;
+use crate::common::{STDOUT, TableOption, misuse, note};
 use crate::sets::Set;
 
 pub fn number<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
@@ -75,13 +76,16 @@ pub struct RegionOptions {
 }
 
 impl RegionOptions {
-    /// The files that it reads.
-    pub fn files(&self) -> Vec<&Path> {
-        self.sources.iter().chain(&self.targets).filter_map(Set::file).collect()
-    }
-
-    /// The table with only these sources and targets.
-    pub fn select(&self, table: &Table) -> hideseek::Result<Table> {
+    /// The table with only these sources and targets. None of `outputs` may be a list of them.
+    pub fn select(
+        &self,
+        table: &TableOption,
+        outputs: &[impl AsRef<Path>],
+    ) -> hideseek::Result<Table> {
+        let lists: Vec<_> =
+            self.sources.iter().chain(&self.targets).filter_map(Set::file).collect();
+        keep_inputs(&lists, outputs)?;
+        let table = &table.open()?;
         let read = |typed: &Option<Set>, option| {
             let Some(set) = typed else { return Ok(NodeSet::All) };
             set.in_table(table).map_err(|error| match error {
@@ -89,10 +93,8 @@ impl RegionOptions {
                 error => error,
             })
         };
-        table.select(
-            &read(&self.sources, "--sources <SET>")?,
-            &read(&self.targets, "--targets <SET>")?,
-        )
+        let sources = read(&self.sources, "--sources <SET>")?;
+        table.select(&sources, &read(&self.targets, "--targets <SET>")?)
     }
 }
 
@@ -105,4 +107,15 @@ pub fn picture_path(format: &'static str) -> impl TypedValueParser<Value = PathB
         }
         _ => Ok(path),
     })
+}
+
+pub fn counted(count: u64, thing: &str) -> String {
+    format!("{} {thing}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// Says what went into the file at `path`, unless that is standard output.
+pub fn note_written(count: u64, thing: &str, path: &Path) {
+    if path != STDOUT {
+        note(format_args!("Wrote {} to {}", counted(count, thing), path.display()));
+    }
 }

@@ -29,13 +29,13 @@ mod error;
 mod formats;
 mod graph;
 mod import;
+mod lane_rows;
 mod output;
 #[cfg(feature = "plot")]
 mod plot;
 mod rows;
 mod runs;
 mod search;
-mod sheet;
 mod support;
 mod table;
 
@@ -64,7 +64,7 @@ pub use support::pipeline::{THREAD_LIMIT, on_threads};
 pub use support::progress::Progress;
 pub use table::{
     By, Extreme, FORMAT_VERSION, Histogram, Info, NamedExtreme, Region, Stats, Storage, Table,
-    Totals,
+    Totals, Uncounted,
 };
 
 use answer::Cell;

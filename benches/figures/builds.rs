@@ -45,7 +45,7 @@ impl Progress for LastAdvance {
 pub fn serial_parts(lab: &Lab) {
     let started = Instant::now();
     let plan =
-        Build { threads: Some(1), ..Build::default() }.plan(lab.path("serial.table")).unwrap();
+        Build { threads: Some(1), ..Build::default() }.plan(lab.path("serial.table"), &()).unwrap();
     let (before, last) = (started.elapsed(), LastAdvance(Mutex::new(started)));
     plan.run(&last).unwrap();
     let (after, whole) = (last.0.into_inner().unwrap().elapsed(), started.elapsed());

@@ -1,6 +1,7 @@
 """Builds a table."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -28,7 +29,7 @@ def build(
     header: bool | None = None,
     sources: NodeSet | None = None,
     targets: NodeSet | None = None,
-    counts: bool = True,
+    counts: bool | None = None,
     kernel: str = "auto",
     threads: int | None = None,
     simd: str | None = None,
@@ -56,7 +57,8 @@ def build(
         header: Whether a file's first row is a header.
         sources: Store only the pairs from these nodes, or from those in the file at this `Path`.
         targets: Store only the pairs to these nodes.
-        counts: Whether to store ways as well as distances.
+        counts: Whether to store ways as well as distances. By default a graph whose ways are
+            endless or pass 64 bits gets its distances alone, with a warning; True refuses it.
         kernel: How to search. Every kernel writes the same file.
         threads: How many to use, by default one on each core.
         simd: A lower SIMD level than the processor's best.
@@ -81,7 +83,7 @@ def build(
         refuse("the number line", seed=seed, **reading.given())
     if isinstance(moves, Mapping):
         moves = [f"{move}:{cost}" for move, cost in moves.items()]
-    _native.build(
+    uncounted = _native.build(
         path,
         max,
         moves if moves is None or isinstance(moves, str) else ",".join(moves),
@@ -96,4 +98,6 @@ def build(
         size_limit,
         force,
     )
+    if uncounted:
+        warnings.warn(f"the table holds distances alone: {uncounted}", stacklevel=2)
     return Table(path)

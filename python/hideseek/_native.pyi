@@ -119,10 +119,10 @@ def build(
     graph: Network | None,
     sources: NativeSet,
     targets: NativeSet,
-    counts: bool,
+    counts: bool | None,
     kernel: str,
     threads: int | None,
     simd: str | None,
     size_limit: int | None,
     force: bool,
-) -> None: ...
+) -> str | None: ...

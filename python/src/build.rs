@@ -101,6 +101,7 @@ fn collect<T: Sync>(
     Ok(watch(py, READING, push_all)??)
 }
 
+/// Returns why the table has no ways, if they were wanted.
 #[pyfunction]
 pub fn build(
     py: Python,
@@ -111,27 +112,28 @@ pub fn build(
     graph: Option<&Network>,
     sources: Option<Set>,
     targets: Option<Set>,
-    counts: bool,
+    counts: Option<bool>,
     kernel: &str,
     threads: Option<usize>,
     simd: Option<&str>,
     size_limit: Option<u64>,
     force: bool,
-) -> Result<()> {
+) -> Result<Option<String>> {
     let build = Build {
         max: max.unwrap_or(DEFAULT_MAX.min(ceiling.unwrap_or(u32::MAX))),
         rules: Rules { moves: moves.map(str::parse).transpose()?.unwrap_or_default(), ceiling },
         graph: graph.map(|graph| graph.0.clone()),
         sources: Set::chosen(py, sources, graph.is_some())?,
         targets: Set::chosen(py, targets, graph.is_some())?,
-        counts,
+        counts: counts != Some(false),
+        require_counts: counts == Some(true),
         kernel: choose("kernel", kernel)?,
         threads,
         simd: simd.map(|name| choose("simd", name)).transpose()?,
         size_limit: size_limit.unwrap_or(hideseek::DEFAULT_SIZE_LIMIT),
         force,
     };
-    let plan = watch_or_leave(py, "planning", move || build.plan(path))?;
-    watch(py, "searching", |progress| plan.run(progress))??;
-    Ok(())
+    let plan = watch_or_leave(py, "planning", move || build.plan(path, &()))?;
+    let report = watch(py, "searching", |progress| plan.run(progress))??;
+    Ok(report.uncounted.map(|reason| reason.to_string()))
 }

@@ -132,7 +132,7 @@ impl<'a> Arrays<'a, '_> {
     /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.
     pub fn matrix(self, field: Field) -> Result<MatrixPlan<'a>> {
         let Self { table, unreachable, threads, progress } = self;
-        let window = table.steady(|| table.window(&Region::default()))?;
+        let window = table.steady(|| table.listed_window(&Region::default()))?;
         let admit = |bytes| {
             let sides = ["sources", "targets"].map(Setting::Named);
             let remedy = |_| Remedy::new("narrow it with {} and {}", sides);

@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::formats::{Batch, Column, Encoded, Kept, Printer, Schema, Writer};
-use crate::support::stock::Stock;
+use crate::support::spares::Spares;
 use crate::{Cell, Error, Field, Format, Result, Rules, Setting, Table};
 
 /// A row without a route weighs as much as so many positions of one.
@@ -93,7 +93,7 @@ impl<'a> Encoder<'a> {
             verbatim,
             largest_distance: most_cost.saturating_mul(positions),
             metadata: metadata(table),
-            spare: Stock::new().into(),
+            spare: Spares::new().into(),
         };
         Ok(Self { table, schema, least_cost, positions })
     }

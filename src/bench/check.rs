@@ -22,16 +22,17 @@ fn searches(graph: &Graph) -> usize {
 }
 
 fn wrong(kernel: &str, job: &Job, mismatch: Mismatch) -> Error {
-    let mismatch = mismatch
-        .in_words(job.contents.subject.decimals(), |node| job.contents.subject.name(node).shown());
+    let mismatch = mismatch.in_words(job.request.contents.subject.decimals(), |node| {
+        job.request.contents.subject.name(node).shown()
+    });
     Error::WrongKernel { kernel: kernel.to_owned(), mismatch }
 }
 
 pub(super) fn check_table(kernel: &str, job: &Job, table: &Table, seed: u64) -> Result<()> {
     let window = table.window(&Region::default())?;
     for lines in [false, true].map(|is_backward| Lines { window: &window, is_backward }) {
-        let ranks = sample_ranks(seed, searches(&job.graph), lines.count());
-        if let Some(mismatch) = lines.compare(&job.graph, &ranks, &())? {
+        let ranks = sample_ranks(seed, searches(&job.request.graph), lines.count());
+        if let Some(mismatch) = lines.compare(&job.request.graph, &ranks, &())? {
             return Err(wrong(kernel, job, mismatch));
         }
     }
@@ -42,14 +43,14 @@ pub(super) fn check_table(kernel: &str, job: &Job, table: &Table, seed: u64) -> 
 pub(super) struct Referee<'a> {
     kernel: &'a str,
     job: &'a Job,
-    /// By the ranks of the course: some sources' rows, and some targets' columns.
+    /// By the ranks of the space: some sources' rows, and some targets' columns.
     rows: Vec<(u32, Vec<Cell>)>,
     columns: Vec<(u32, Vec<Cell>)>,
 }
 
 impl<'a> Referee<'a> {
     pub fn new(kernel: &'a str, job: &'a Job, parts: &[Range<u32>], seed: u64) -> Self {
-        let course = job.work.course();
+        let space = job.work.space();
         let lines = |graph: &Graph, ranks: Vec<u32>, origins: &Nodes, others: &Nodes| {
             let line = |queue: &mut Queue, rank: u32| {
                 let row = queue.row(origins.at(rank));
@@ -58,17 +59,17 @@ impl<'a> Referee<'a> {
             ranks.into_par_iter().map_init(|| Queue::new(graph), line).collect()
         };
         let (searched, count): (Vec<u32>, _) =
-            (parts.iter().cloned().flatten().collect(), searches(&job.graph).min(32));
+            (parts.iter().cloned().flatten().collect(), searches(&job.request.graph).min(32));
         let sources = sample_ranks(seed, count, searched.len() as u32)
             .into_iter()
             .map(|at| searched[at as usize]);
-        let targets = sample_ranks(seed, count, course.targets.len() as u32);
-        let rows = lines(&course.graph, sources.collect(), &course.sources, &course.targets);
+        let targets = sample_ranks(seed, count, space.targets.len() as u32);
+        let rows = lines(&space.graph, sources.collect(), &space.sources, &space.targets);
         Self {
             kernel,
             job,
             rows,
-            columns: lines(&course.graph.reversed(), targets, &course.targets, &course.sources),
+            columns: lines(&space.graph.reversed(), targets, &space.targets, &space.sources),
         }
     }
 
@@ -80,12 +81,12 @@ impl<'a> Referee<'a> {
         let in_columns = self.columns.iter().flat_map(|(target, column)| {
             ranks.clone().map(|source| (source, *target, column[source as usize]))
         });
-        let course = self.job.work.course();
+        let space = self.job.work.space();
         in_rows.chain(in_columns).try_for_each(|(source, target, right)| {
             match answers(source, target) {
                 given if given == right => Ok(()),
                 given => {
-                    let pair = course.pair(course.sources.at(source), course.targets.at(target));
+                    let pair = space.pair(space.sources.at(source), space.targets.at(target));
                     Err(wrong(self.kernel, self.job, Mismatch { pair, given, right }))
                 }
             }

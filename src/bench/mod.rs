@@ -15,8 +15,7 @@ use crate::driver::Request;
 use crate::kernel::{Graph, Search};
 use crate::search::Pick;
 use crate::{
-    Build, Choice, DEFAULT_MAX, Error, Kernel, Limit, Network, NodeSet, Progress, Result, Rules,
-    SimdLevel,
+    Build, Choice, DEFAULT_MAX, Error, Kernel, Network, NodeSet, Progress, Result, Rules, SimdLevel,
 };
 
 /// A kernel to time: one of the crate's, or your own.
@@ -146,18 +145,16 @@ impl Bench {
         if self.trials == 0 {
             return Err(Error::invalid("there must be at least one trial"));
         }
-        let simd = SimdLevel::choose(self.simd)?;
-        let machine = Machine::detect(simd);
-        let Self { max, counts, .. } = *self;
+        let Self { max, counts, simd, .. } = *self;
         let (rules, graph) = (self.rules.clone(), self.graph.clone());
         let (sources, targets) = (self.sources.clone(), self.targets.clone());
-        let contents =
-            Build { max, rules, graph, sources, targets, counts, ..Build::default() }.contents()?;
-        let graph = contents.subject.graph(counts)?;
-        let admit = |pick: &Pick, threads| {
-            // A table that is only sampled is never written, so its size is checked in the trial.
-            let size = Limit::Size(u64::MAX);
-            Request { contents: &contents, graph: &graph, pick, simd, threads, size }.admit()
+        // A table that is only sampled is never written, so its size is checked in the trial.
+        let mut request =
+            Build { max, rules, graph, sources, targets, counts, simd, ..Build::default() }
+                .request()?;
+        let machine = Machine::detect(request.simd);
+        let admit = |request: &Request, pick: &Pick, threads| {
+            Request { pick: pick.clone(), threads, ..request.clone() }.admit(&())
         };
 
         let mut contenders = self.kernels.clone();
@@ -168,10 +165,14 @@ impl Bench {
         // A kernel that does not suit the graph is left out, unless it was asked for.
         let mut suited = Vec::new();
         for contender in contenders {
-            match admit(&contender.pick, None) {
+            match admit(&request, &contender.pick, None) {
                 Err(Error::DoesNotCompress | Error::Unsuited { .. }) if self.kernels.is_empty() => {
                 }
-                job => suited.push(job.map(|_| contender)?),
+                job => {
+                    // It may have given up the counts.
+                    request = job?.request;
+                    suited.push(contender);
+                }
             }
         }
         let thread_counts = self.thread_counts(machine.cores);
@@ -185,15 +186,15 @@ impl Bench {
             for &threads in &thread_counts {
                 results.push(trial::measure(
                     name,
-                    admit(pick, Some(threads))?,
+                    admit(&request, pick, Some(threads))?,
                     self.trials,
                     progress,
                 )?);
             }
         }
         let has_queue = suited.iter().any(|it| matches!(it.pick, Pick::Own(Kernel::Queue)));
-        let traversal = has_queue.then(|| teps::measure(&graph));
-        Ok(Results::new(machine, &contents, results, traversal))
+        let traversal = has_queue.then(|| teps::measure(&request.graph));
+        Ok(Results::new(machine, &request.contents, results, traversal))
     }
 
     /// At most four counts by default, which keeps the run short on a large machine.

@@ -23,9 +23,9 @@ pub(super) fn measure(
     trials: usize,
     progress: &dyn Progress,
 ) -> Result<Measurement> {
-    let (sample, course) = (choose_sample(&job)?, job.work.course());
+    let (sample, space) = (choose_sample(&job)?, job.work.space());
     let searched =
-        sample.as_ref().map_or(course.sources.len(), |parts| parts.iter().map(Range::len).sum());
+        sample.as_ref().map_or(space.sources.len(), |parts| parts.iter().map(Range::len).sum());
     let mut result = Measurement {
         kernel: kernel.to_owned(),
         threads: job.pool.current_num_threads(),
@@ -51,7 +51,7 @@ pub(super) fn measure(
 fn choose_sample(job: &Job) -> Result<Option<Vec<Range<u32>>>> {
     // Where the time does not shrink with the sources, a sample would say nothing.
     let Some(batch) = job.work.tasks().batch else { return Ok(None) };
-    let sources = job.work.course().sources.len() as u32;
+    let sources = job.work.space().sources.len() as u32;
     let middle = sources / 2 / batch * batch;
     let probe = middle..sources.min(middle + 8u32.next_multiple_of(batch));
     let time = || job.work.rehearse(probe.clone(), &mut |_, _| Ok(()));

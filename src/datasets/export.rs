@@ -9,7 +9,7 @@ use crate::answers::{Encoder, Matrix, RowWriter, Unreachable};
 use crate::formats::Batch;
 use crate::support::pipeline::{map_in_order, thread_pool};
 use crate::support::random::Random;
-use crate::support::stock::Stock;
+use crate::support::spares::Spares;
 use crate::table::Window;
 use crate::{
     Cell, DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Region, Remedy,
@@ -72,7 +72,7 @@ impl Export {
     /// Streams the region to `output` and commits it, unless it would pass the size limit or the
     /// free disk. Returns the number of pairs, which is also the unit of progress.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
-        let window = table.window(&self.region)?;
+        let window = table.listed_window(&self.region)?;
         let limit = output.limit(self.size_limit);
         let job = Exporter { pool: thread_pool(self.threads)?, window, limit, progress };
         if self.format == Format::Npy {
@@ -121,7 +121,7 @@ impl Exporter<'_> {
             .and_then(|header| output.write_all(&header))
             .map_err(&failed)?;
 
-        let spare = Stock::new();
+        let spare = Spares::new();
         let decode = |part: &Window| {
             let mut words: Vec<u32> = spare.take().unwrap_or_default();
             words.resize(matrix.words(part), 0);

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::Pair;
-use crate::support::lane::bits;
 use crate::support::random::Random;
 use crate::table::Window;
 use crate::{Progress, Result};
@@ -27,14 +26,7 @@ impl<'a> Uniform<'a> {
         progress.start(window.block_count() as u64);
         let count_block = |block| {
             let mut count = 0;
-            match window.as_tiles() {
-                Some(scan) => scan.for_each_stripe(block, &mut |stripe| {
-                    count += u64::from(stripe.within(&distances).count_ones());
-                }),
-                None => {
-                    window.for_each_run(block, &distances, |_, run| count += u64::from(run.len()))
-                }
-            }?;
+            window.for_each_stretch(block, &distances, |len, _| count += u64::from(len))?;
             progress.step(1).map(|()| count)
         };
         let counts: Vec<u64> =
@@ -78,27 +70,14 @@ impl<'a> Uniform<'a> {
     fn resolve(&self, block: usize, ranks: &[u64]) -> Result<Vec<Pair>> {
         let mut pairs = Vec::with_capacity(ranks.len());
         let mut passed = self.before[block];
-        // Passes over `len` pairs, of which `pair_at` names one by its place.
-        let mut pass = |len: u32, pair_at: &dyn Fn(u32) -> Pair| {
-            let end = passed + u64::from(len);
-            while let Some(rank) = ranks.get(pairs.len()).filter(|&&rank| rank < end) {
-                pairs.push(pair_at((rank - passed) as u32));
-            }
-            passed = end;
-        };
-        let Self { window, distances, .. } = self;
-        match window.as_tiles() {
-            _ if ranks.is_empty() => {}
-            Some(scan) => scan.for_each_stripe(block, &mut |stripe| {
-                let lanes = stripe.within(distances);
-                pass(lanes.count_ones(), &|place| {
-                    let (row, column) = stripe.ranks(bits(lanes).nth(place as usize).unwrap_or(0));
-                    (window.sources.at(row), window.targets.at(column))
-                });
-            })?,
-            None => window.for_each_run(block, distances, |line, run| {
-                pass(run.len(), &|place| window.pair(run.start + place, line));
-            })?,
+        if !ranks.is_empty() {
+            self.window.for_each_stretch(block, &self.distances, |len, pair_at| {
+                let end = passed + u64::from(len);
+                while let Some(rank) = ranks.get(pairs.len()).filter(|&&rank| rank < end) {
+                    pairs.push(pair_at((rank - passed) as u32));
+                }
+                passed = end;
+            })?;
         }
         Ok(pairs)
     }

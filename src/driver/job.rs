@@ -7,23 +7,19 @@ use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 
+use super::request::Request;
 use super::witness::contradiction;
-use super::work::{Setback, Stopwatch, Work};
-use crate::graph::Graph;
-use crate::search::Course;
+use super::work::{Stopwatch, TaskError, Work};
+use crate::search::SearchSpace;
 use crate::support::pipeline::map_in_order;
-use crate::table::{Contents, Header, Unfit, Writer};
-use crate::{Error, Limit, Progress, Remedy, Result, Setting, Table};
+use crate::table::{Blocks, Contents, Unfit, Writer};
+use crate::{Error, Progress, Remedy, Result, Setting, Table};
 
 /// A build that has been admitted, apart from where it goes.
 pub(crate) struct Job {
-    pub contents: Contents,
-    /// Never transposed.
-    pub graph: Graph,
+    pub request: Request,
     pub pool: ThreadPool,
     pub work: Box<dyn Work>,
-    /// The room for the file.
-    pub size: Limit,
 }
 
 /// The size of a file that was written, and the time that its phases took.
@@ -38,16 +34,18 @@ pub(crate) struct Filled {
 }
 
 impl Job {
-    /// Writes the table into `file`, which messages call `path`.
+    /// Writes the table into `file`, which messages call `path`. A count that overflows starts it
+    /// again without counts, where the request allows that.
     pub fn fill(&mut self, file: &File, path: &Path, progress: &dyn Progress) -> Result<Filled> {
         loop {
-            let setback = match self.attempt(file, path, progress) {
+            let failure = match self.attempt(file, path, progress) {
                 Ok(filled) => return Ok(filled),
-                Err(setback) => setback,
+                Err(failure) => failure,
             };
-            self.work
-                .recover(setback)
-                .map_err(|it| it.into_error(&self.contents, self.work.course()))?;
+            if let Err(failure) = self.work.recover(failure) {
+                let error = failure.into_error(&self.request.contents, self.work.space());
+                *self = self.request.without_counts(error)?.admit(progress)?;
+            }
         }
     }
 
@@ -56,49 +54,55 @@ impl Job {
         file: &File,
         path: &Path,
         progress: &dyn Progress,
-    ) -> Result<Filled, Setback> {
-        let (failed, work) = (Error::io("write", path), &*self.work);
-        let ((shape, arrays), tasks) = (work.shape(), work.tasks());
-        let header = Header::new(self.contents.subject.rules(), shape, &self.graph);
-        let (packing, writing) = (Stopwatch::default(), Stopwatch::default());
-        let mut writer = writing.time(|| Writer::new(file, header, arrays)).map_err(&failed)?;
-        let mut write = |mut pieces: Vec<_>| {
+    ) -> Result<Filled, TaskError> {
+        let (failed, packing, writing) =
+            (Error::io("write", path), Stopwatch::default(), Stopwatch::default());
+        let mut writer = writing.time(|| Writer::new(file, self.work.front())).map_err(&failed)?;
+        let started = Instant::now();
+        self.run_tasks(progress, &packing, |pieces| {
             let remedy = |_| {
                 Remedy::new(
                     "store fewer pairs, or make room and raise {}",
                     [Setting::Named("size_limit")],
                 )
             };
-            self.size.admit("the part built so far", writer.len_with(&pieces), remedy)?;
-            writing.time(|| writer.append(&mut pieces)).map_err(&failed)?;
-            work.recycle(pieces);
-            Ok(())
-        };
-
-        progress.start(tasks.units);
-        let started = Instant::now();
-        let progress = Abortable { inner: progress, is_aborted: AtomicBool::new(false) };
-        // Aborting only here, in order, makes the error that is reported the same on every run.
-        map_in_order(
-            &self.pool,
-            tasks.most_in_flight,
-            0..tasks.count,
-            |task| Ok(work.run(task, &progress, &packing)),
-            |pieces| {
-                pieces
-                    .and_then(&mut write)
-                    .inspect_err(|_| progress.is_aborted.store(true, Relaxed))
-            },
-        )?;
+            self.request.size.admit("the part built so far", writer.len_with(pieces), remedy)?;
+            writing.time(|| writer.append(pieces)).map_err(&failed)
+        })?;
         let working = started.elapsed();
         let bytes = writing.time(|| writer.finish()).map_err(&failed)?;
         Ok(Filled { bytes, working, packing: packing.total(), writing: writing.total() })
     }
 
+    /// Runs the tasks, and gives their blocks to `write` in order.
+    pub(super) fn run_tasks(
+        &self,
+        progress: &dyn Progress,
+        packing: &Stopwatch,
+        mut write: impl FnMut(&mut [Blocks]) -> Result<()>,
+    ) -> Result<(), TaskError> {
+        let tasks = self.work.tasks();
+        progress.start(tasks.units);
+        let progress = Abortable { inner: progress, is_aborted: AtomicBool::new(false) };
+        let run = |task| Ok(self.work.run(task, &progress, packing));
+        // Aborting only here, in order, makes the error that is reported the same on every run.
+        map_in_order(&self.pool, tasks.most_in_flight, 0..tasks.count, run, |pieces| {
+            let written = pieces.and_then(|mut pieces| {
+                write(&mut pieces)?;
+                self.work.recycle(pieces);
+                Ok(())
+            });
+            written.inspect_err(|_| progress.is_aborted.store(true, Relaxed))
+        })
+    }
+
     /// Compares the table in `file` with the plain searches that were made to plan it.
     pub fn check(&self, file: &File, path: &Path) -> Result<()> {
         let table = Table::from_file(file, path)?;
-        match self.pool.install(|| contradiction(&table, &self.graph, self.work.witnesses()))? {
+        match self
+            .pool
+            .install(|| contradiction(&table, &self.request.graph, self.work.witnesses()))?
+        {
             Some(mismatch) => {
                 let (kernel, simd) = self.work.kernel();
                 let mismatch = format!("{} (SIMD level {simd})", mismatch.describe(&table));
@@ -109,13 +113,13 @@ impl Job {
     }
 }
 
-impl Setback {
-    pub(super) fn into_error(self, contents: &Contents, course: &Course) -> Error {
+impl TaskError {
+    pub(super) fn into_error(self, contents: &Contents, space: &SearchSpace) -> Error {
         match self {
             Self::Failed(error) => error,
             Self::Unfit(Unfit::TooManyRuns) => Error::DoesNotCompress,
             Self::Unfit(Unfit::TooManyWays { source, target }) => {
-                let (n, k) = course.pair(course.sources.at(source), course.targets.at(target));
+                let (n, k) = space.pair(space.sources.at(source), space.targets.at(target));
                 Error::TooManyWays { n: contents.subject.name(n), k: contents.subject.name(k) }
             }
         }

@@ -1,9 +1,11 @@
 //! Builds a table: joins the kernels to the file.
 
-mod forecast;
 mod job;
+mod plan;
+mod request;
 mod runs;
 mod schedule;
+mod stand_in;
 mod stored;
 mod survey;
 #[cfg(test)]
@@ -16,15 +18,15 @@ use std::io::{self, Seek};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub use forecast::Estimate;
-pub(crate) use forecast::Request;
 pub(crate) use job::Job;
+pub use request::Estimate;
+pub(crate) use request::Request;
 
 use crate::search::Pick;
-use crate::table::{Contents, Subject};
+use crate::table::{Contents, Subject, Uncounted};
 use crate::{
-    DEFAULT_SIZE_LIMIT, Error, Kernel, Network, NodeSet, Nodes, Output, Progress, Result, Rules,
-    SimdLevel, Storage,
+    DEFAULT_SIZE_LIMIT, Error, Kernel, Limit, Network, NodeSet, Nodes, Output, Progress, Result,
+    Rules, SimdLevel, Storage,
 };
 
 /// The `max` of the classic problem.
@@ -54,8 +56,11 @@ pub struct Build {
     pub sources: NodeSet,
     /// Store only the pairs to these nodes.
     pub targets: NodeSet,
-    /// Whether to store ways as well as distances.
+    /// Whether to store ways as well as distances. A graph whose ways are endless, or pass 64 bits,
+    /// gets its distances alone, and [`Report::uncounted`] says so.
     pub counts: bool,
+    /// Whether to refuse such a graph instead. The number line is always refused.
+    pub require_counts: bool,
     /// How to search. It changes the time that a build takes, and never the file.
     pub kernel: Kernel,
     /// The number of threads, or `None` for one on each core.
@@ -77,6 +82,7 @@ impl Default for Build {
             sources: NodeSet::All,
             targets: NodeSet::All,
             counts: true,
+            require_counts: false,
             kernel: Kernel::Auto,
             threads: None,
             simd: None,
@@ -120,34 +126,46 @@ pub struct Report {
     pub threads: usize,
     /// How the answers are stored.
     pub storage: Storage,
+    /// Why the table holds no ways, if they were wanted.
+    pub uncounted: Option<Uncounted>,
 }
 
 impl Build {
     /// Builds the table at `path`, where it appears whole or not at all.
     pub fn run(&self, path: impl AsRef<Path>) -> Result<Report> {
-        self.plan(path)?.run(&())
+        self.plan(path, &())?.run(&())
     }
 
     /// Checks the rules and the path, and estimates the build from a sample of searches. Refuses a
     /// build that would pass the size limit, the free disk or the memory.
-    pub fn plan(&self, path: impl AsRef<Path>) -> Result<Plan> {
-        let started = Instant::now();
-        let simd = SimdLevel::choose(self.simd)?;
-        let contents = self.contents()?;
-        let graph = contents.subject.graph(self.counts)?;
-        let output = Output::for_table(path.as_ref(), contents.clone(), self.force)?;
-        let (pick, size) = (&Pick::Own(self.kernel), output.limit(self.size_limit));
-        let request =
-            Request { contents: &contents, graph: &graph, pick, simd, threads: self.threads, size };
-        Ok(Plan { job: request.admit()?, output, started })
+    pub fn plan(&self, path: impl AsRef<Path>, progress: &dyn Progress) -> Result<Plan> {
+        let (started, request) = (Instant::now(), self.request()?);
+        let mut output = Output::for_table(path.as_ref(), request.contents.clone(), self.force)?;
+        let job = Request { size: output.limit(self.size_limit), ..request }.admit(progress)?;
+        output.will_hold(&job.request.contents)?;
+        Ok(Plan { job, output, started })
     }
 
-    /// The indexes of the sources and of the targets that the table will hold.
+    /// With no limit on its size.
+    pub(crate) fn request(&self) -> Result<Request> {
+        let (simd, contents) = (SimdLevel::choose(self.simd)?, self.contents()?);
+        Ok(Request {
+            graph: contents.subject.graph(self.counts)?,
+            contents,
+            may_drop_counts: self.graph.is_some() && !self.require_counts,
+            pick: Pick::Own(self.kernel),
+            simd,
+            threads: self.threads,
+            size: Limit::Size(u64::MAX),
+        })
+    }
+
+    /// The indexes of the sources and of the targets that the table will hold, each once.
     pub fn sides(&self) -> Result<[Nodes; 2]> {
         self.contents().map(|contents| contents.sides)
     }
 
-    pub(crate) fn contents(&self) -> Result<Contents> {
+    fn contents(&self) -> Result<Contents> {
         let subject = match &self.graph {
             Some(network) => Subject::Network(network.clone()),
             None => {
@@ -156,7 +174,7 @@ impl Build {
             }
         };
         let sides = [subject.resolve(&self.sources)?, subject.resolve(&self.targets)?];
-        Ok(Contents { subject, sides, counts: self.counts })
+        Ok(Contents::new(subject, sides, self.counts))
     }
 }
 
@@ -182,16 +200,18 @@ impl Plan {
             file.rewind().and_then(|()| io::copy(&mut file, &mut output)).map_err(&failed)?;
         }
         progress.step(0)?;
+        output.will_hold(&job.request.contents)?;
         output.commit()?;
         let (kernel, simd) = job.work.kernel();
         Ok(Report {
-            pairs: job.contents.sides.iter().map(|side| side.len() as u64).product(),
+            pairs: job.request.contents.pairs(),
             bytes,
             elapsed: started.elapsed(),
             kernel,
             simd,
             threads: job.pool.current_num_threads(),
             storage: job.work.estimate().storage,
+            uncounted: job.request.contents.uncounted,
         })
     }
 }

@@ -5,9 +5,8 @@ use std::ops::Range;
 use super::survey::Survey;
 use crate::graph::Graph;
 use crate::runs::Run;
-use crate::search::RunTerms;
+use crate::search::RunKernel;
 use crate::support::slices::split;
-use crate::table::runs::Layout;
 
 /// Narrow bands share a search while their records hold no more runs than this between them.
 const RUNS_PER_GROUP: usize = 6;
@@ -28,7 +27,6 @@ pub(crate) struct Group {
 
 #[derive(Debug)]
 pub(crate) struct Schedule {
-    pub layout: Layout,
     pub groups: Vec<Group>,
     /// How many parts may be in flight.
     pub most_in_flight: usize,
@@ -38,16 +36,17 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// `available` is the memory that the build may take.
+    /// The schedule for the bands `tasks`. `available` is the memory that the build may take.
     pub fn new(
         survey: &Survey,
-        layout: Layout,
-        terms: &RunTerms,
+        graph: &Graph,
+        tasks: Range<u32>,
+        offer: &RunKernel,
         threads: usize,
         available: u64,
     ) -> Self {
-        let (graph, takes_bands) = (&survey.graph, terms.batch.is_none());
-        let batch = terms.batch.unwrap_or(1) as usize;
+        let (bands, takes_bands) = (survey.bands, offer.batch.is_none());
+        let batch = offer.batch.unwrap_or(1) as usize;
         let (most_sources, part_len) = match takes_bands {
             true => (usize::MAX, usize::MAX),
             false => (
@@ -57,13 +56,12 @@ impl Schedule {
         };
 
         let (mut groups, mut group_bytes, mut part_bytes) = (Vec::new(), 0, 0);
-        let mut band = 0;
-        while band < layout.band_count() {
-            let (first, mut sources, mut runs) =
-                (band, layout.band(band), survey.runs_in(layout, band));
+        let mut band = tasks.start;
+        while band < tasks.end {
+            let (first, mut sources, mut runs) = (band, bands.band(band), survey.runs_in(band));
             band += 1;
-            while band < layout.band_count() {
-                let (end, more_runs) = (layout.band(band).end, survey.runs_in(layout, band));
+            while band < tasks.end {
+                let (end, more_runs) = (bands.band(band).end, survey.runs_in(band));
                 if runs + more_runs > RUNS_PER_GROUP
                     || (end - sources.start) as usize > most_sources
                 {
@@ -72,36 +70,33 @@ impl Schedule {
                 (sources.end, runs, band) = (end, runs + more_runs, band + 1);
             }
             // Nothing comes after the last group to fill its gaps, so its parts are smaller.
-            let part_len = if band == layout.band_count() && !takes_bands {
-                part_len.div_ceil(3)
-            } else {
-                part_len
-            };
+            let part_len =
+                if band == tasks.end && !takes_bands { part_len.div_ceil(3) } else { part_len };
             let even_len =
                 sources.len().div_ceil(sources.len().div_ceil(part_len)).next_multiple_of(batch);
             let parts: Vec<_> = split(sources, even_len as u32).collect();
-            group_bytes = group_bytes.max(strip_bytes(graph, takes_bands, runs, parts.len()));
+            group_bytes = group_bytes.max(lists_bytes(graph, takes_bands, runs, parts.len()));
             part_bytes =
-                part_bytes.max(strip_bytes(graph, takes_bands, runs.div_ceil(parts.len()), 1));
+                part_bytes.max(lists_bytes(graph, takes_bands, runs.div_ceil(parts.len()), 1));
 
-            let blocks = u64::from(first) * layout.blocks_per_band()
-                ..u64::from(band) * layout.blocks_per_band();
+            let blocks = u64::from(first) * bands.blocks_per_band()
+                ..u64::from(band) * bands.blocks_per_band();
             groups.push(Group { blocks, parts });
         }
 
-        let (worker_bytes, budget) = (terms.bytes, RUNS_BUDGET.min(available / 4 * 3));
+        let (worker_bytes, budget) = (offer.bytes, RUNS_BUDGET.min(available / 4 * 3));
         // Spare parts keep the threads busy while the oldest is finished and written. Whole bands are
         // large and even, so spare ones would only take memory.
         let wanted = if takes_bands { threads } else { 3 * threads } as u64;
         let most_in_flight = (budget / (part_bytes + worker_bytes)).clamp(1, wanted);
         let memory = most_in_flight.min(threads as u64) * (part_bytes + worker_bytes)
             + group_bytes.saturating_sub(part_bytes);
-        Self { layout, groups, most_in_flight: most_in_flight as usize, memory }
+        Self { groups, most_in_flight: most_in_flight as usize, memory }
     }
 }
 
 /// The memory of one group's answers, where a line has `runs` runs over all `parts`.
-fn strip_bytes(graph: &Graph, takes_bands: bool, runs: usize, parts: usize) -> u64 {
+fn lists_bytes(graph: &Graph, takes_bands: bool, runs: usize, parts: usize) -> u64 {
     let runs_held = match takes_bands {
         true => graph.positions() * (runs + 1),
         // A recorder holds its runs twice while it sorts them.

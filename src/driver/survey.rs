@@ -1,17 +1,18 @@
 //! Searches a few lines along each axis, to learn whether a table forms runs, and how large it is.
 //!
-//! The sample depends on the graph alone. So does the layout, whatever kernel or machine builds it.
+//! The sample depends on the graph alone. So do the bands, whatever kernel or machine builds it.
 
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::witness::Witness;
 use crate::graph::Graph;
 use crate::runs::{self, Run, extend_clipped};
-use crate::search::{Outlook, Queue};
+use crate::search::{Queue, RunFigures};
 use crate::support::random::Random;
-use crate::table::runs::{Bounds, Layout};
+use crate::table::runs::{Bands, Bounds};
 use crate::{Cell, Error, Result};
 
 /// Bands are made so narrow that no sampled record holds more runs. The format allows 255, which
@@ -26,17 +27,15 @@ const CELLS_PER_BLOCK: usize = 1 << 11;
 /// The header and other small change, in bytes.
 const OVERHEAD: u64 = 512;
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Survey {
-    /// The graph of the rules, never transposed.
-    pub graph: Graph,
-    pub layout: Layout,
+    pub bands: Bands,
     /// The expected size of the file.
     pub bytes: u64,
-    /// The mean time of one plain search from a source of the layout.
+    /// The mean time of one plain search from a source, as the table has them.
     pub search_time: Duration,
     pub witnesses: Vec<Witness>,
-    /// The sampled lines of the layout.
+    /// The sampled lines.
     lines: Vec<Vec<Run>>,
 }
 
@@ -70,11 +69,10 @@ impl Survey {
         let as_runs = |is_transposed, lines: &[Probe], searches: &[Probe]| {
             let lines: Vec<Vec<Run>> =
                 lines.iter().map(|probe| probe.runs.clone()).collect::<Option<_>>()?;
-            let layout = coarsest_layout(max, is_transposed, &lines);
+            let bands = widest_bands(max, is_transposed, &lines);
             Some(Self {
-                graph: graph.clone(),
-                layout,
-                bytes: run_bytes(layout, &lines) + OVERHEAD,
+                bands,
+                bytes: run_bytes(bands, &lines) + OVERHEAD,
                 search_time: searches.iter().map(|probe| probe.time).sum::<Duration>()
                     / searches.len() as u32,
                 witnesses: by_source.iter().chain(&by_target).map(|probe| probe.witness).collect(),
@@ -95,17 +93,17 @@ impl Survey {
         Ok(smallest.filter(|runs| runs.bytes <= cells / 2 + 2 * OVERHEAD))
     }
 
-    pub fn outlook(&self) -> Outlook {
+    pub fn figures(&self) -> RunFigures {
         let runs = self.lines.iter().map(Vec::len).sum::<usize>() / self.lines.len();
-        Outlook {
-            runs_per_line: runs + self.layout.band_count() as usize,
+        RunFigures {
+            runs_per_line: runs + self.bands.band_count() as usize,
             plain_seconds: self.search_time.as_secs_f64(),
         }
     }
 
-    /// The most runs that a sampled line has in one band of `layout`.
-    pub fn runs_in(&self, layout: Layout, band: u32) -> usize {
-        band_bounds(layout, band, &self.lines).runs
+    /// The most runs that a sampled line has in one band.
+    pub fn runs_in(&self, band: u32) -> usize {
+        band_bounds(self.bands, band, &self.lines).runs
     }
 }
 
@@ -157,40 +155,40 @@ fn cell_bytes(row: &[Cell]) -> u64 {
     bytes * row.len() as u64 / cells
 }
 
-/// The layout with the widest bands in which every sampled record is short.
-fn coarsest_layout(max: u32, is_transposed: bool, lines: &[Vec<Run>]) -> Layout {
-    let mut layout = Layout::runs(max, is_transposed, 0);
-    let is_crowded = |layout: Layout, runs: &[Run]| {
-        layout.band_of(runs[0].end - 1) == layout.band_of(runs[RUNS_PER_RECORD].start)
+/// The widest bands in which every sampled record is short.
+fn widest_bands(max: u32, is_transposed: bool, lines: &[Vec<Run>]) -> Bands {
+    let mut bands = Bands::runs(max, is_transposed, 0);
+    let is_crowded = |bands: Bands, runs: &[Run]| {
+        bands.band_of(runs[0].end - 1) == bands.band_of(runs[RUNS_PER_RECORD].start)
     };
     while lines
         .iter()
         .flat_map(|line| line.windows(RUNS_PER_RECORD + 1))
-        .any(|runs| is_crowded(layout, runs))
+        .any(|runs| is_crowded(bands, runs))
     {
-        layout.octave_split += 1;
+        bands.octave_split += 1;
     }
-    layout
+    bands
 }
 
-fn band_bounds(layout: Layout, band: u32, lines: &[Vec<Run>]) -> Bounds {
+fn band_bounds(bands: Bands, band: u32, lines: &[Vec<Run>]) -> Bounds {
     let (mut bounds, mut record) = (Bounds::default(), Vec::new());
     for line in lines {
         record.clear();
-        extend_clipped(&mut record, line, &layout.band(band));
+        extend_clipped(&mut record, line, &bands.band(band));
         bounds.include(&record);
     }
     bounds
 }
 
 /// The size of the table if every block were like the sample, from at most 1024 of its bands.
-fn run_bytes(layout: Layout, lines: &[Vec<Run>]) -> u64 {
-    let stride = layout.band_count().div_ceil(1024);
-    let block_lines = (layout.max as usize + 1).div_ceil(layout.blocks_per_band() as usize);
+fn run_bytes(bands: Bands, lines: &[Vec<Run>]) -> u64 {
+    let stride = bands.band_count().div_ceil(1024);
+    let block_lines = (bands.max as usize + 1).div_ceil(bands.blocks_per_band() as usize);
     let block_bytes = |band| {
-        band_bounds(layout, band, lines)
-            .block_bytes(layout.band_bits(layout.band(band).start), block_lines)
+        band_bounds(bands, band, lines)
+            .block_bytes(bands.band_bits(bands.band(band).start), block_lines)
     };
-    let sampled: u64 = (0..layout.band_count()).step_by(stride as usize).map(block_bytes).sum();
-    sampled * u64::from(stride) * layout.blocks_per_band()
+    let sampled: u64 = (0..bands.band_count()).step_by(stride as usize).map(block_bytes).sum();
+    sampled * u64::from(stride) * bands.blocks_per_band()
 }

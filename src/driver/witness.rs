@@ -1,13 +1,14 @@
 //! Checks a new table against the plain searches that were made to plan it.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::answers::verify::{Lines, Mismatch};
 use crate::graph::Graph;
 use crate::{Cell, Result, Table};
 
 /// A plain search, boiled down to a number.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Witness {
     /// The rank of its source in the table or, if it went backward, of its target.
     rank: u32,

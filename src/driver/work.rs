@@ -6,24 +6,24 @@ use std::time::{Duration, Instant};
 
 use super::Estimate;
 use super::witness::Witness;
-use crate::search::Course;
-use crate::table::{Blocks, Shape, Unfit};
+use crate::search::SearchSpace;
+use crate::table::{Blocks, Front, Unfit};
 use crate::{Cell, Error, Kernel, Progress, Result, SimdLevel};
 
 /// Why a task failed.
 #[derive(Debug)]
-pub(crate) enum Setback {
+pub(crate) enum TaskError {
     Unfit(Unfit),
     Failed(Error),
 }
 
-impl From<Error> for Setback {
+impl From<Error> for TaskError {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
 }
 
-impl From<Unfit> for Setback {
+impl From<Unfit> for TaskError {
     fn from(unfit: Unfit) -> Self {
         Self::Unfit(unfit)
     }
@@ -40,14 +40,13 @@ pub(crate) struct Tasks {
     pub batch: Option<u32>,
 }
 
-/// Gives the answer for the ranks of a source and a target in the course.
+/// Gives the answer for the ranks of a source and a target in the space.
 pub(crate) type Answers<'a> = &'a dyn Fn(u32, u32) -> Cell;
 
 pub(crate) trait Work: Send + Sync {
-    fn course(&self) -> &Course;
+    fn space(&self) -> &SearchSpace;
 
-    /// The layout, and the arrays that go with it.
-    fn shape(&self) -> (Shape, &[Vec<u8>]);
+    fn front(&self) -> &Front;
 
     fn estimate(&self) -> Estimate;
 
@@ -65,14 +64,14 @@ pub(crate) trait Work: Send + Sync {
         task: usize,
         progress: &dyn Progress,
         packing: &Stopwatch,
-    ) -> Result<Vec<Blocks>, Setback>;
+    ) -> Result<Vec<Blocks>, TaskError>;
 
     /// Takes back blocks that have been written, whose memory later tasks can use.
     fn recycle(&self, _written: Vec<Blocks>) {}
 
-    /// Makes ready to start again in a way that avoids `setback`, or else gives it back.
-    fn recover(&mut self, setback: Setback) -> Result<(), Setback> {
-        Err(setback)
+    /// Makes ready to start again in a way that avoids `failure`, or else gives it back.
+    fn recover(&mut self, failure: TaskError) -> Result<(), TaskError> {
+        Err(failure)
     }
 
     /// Searches from the sources at `ranks`, and only shows their answers to `look`, some at a

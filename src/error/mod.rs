@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 
 pub use remedy::{Remedy, Setting};
 
-use crate::{Limit, MAX_LIMIT, Name};
+use crate::{Limit, MAX_LIMIT, Name, Uncounted};
 use Setting::{Job, Named, Off, On};
 
 /// The result of anything in this crate that can fail.
@@ -56,8 +56,8 @@ pub enum Error {
     BadPosition(String),
 
     /// Ways were asked of a table that has none.
-    #[error("{} holds no ways", path.display())]
-    NoCounts { path: PathBuf },
+    #[error("{} holds no ways{}", path.display(), reason.map(|it| format!(": {it}")).unwrap_or_default())]
+    NoCounts { path: PathBuf, reason: Option<Uncounted> },
 
     /// A list of moves cannot be read.
     #[error("bad move `{text}` (move {number}): {reason}")]
@@ -184,7 +184,10 @@ impl Error {
             Self::BeyondTable { .. } => {
                 Remedy::new("no table goes past 10^7, but {} needs none", [Job("solve")])
             }
-            Self::NoCounts { .. } => Remedy::new("build it without {}", [Off("counts")]),
+            Self::NoCounts { reason: None, .. } => {
+                Remedy::new("build it without {}", [Off("counts")])
+            }
+            Self::NoCounts { .. } => Remedy::new("a build with {} says where", [On("counts")]),
             Self::CeilingNeeded { .. } => Remedy::new(
                 "give {}, the highest position that a route may visit",
                 [Named("ceiling")],

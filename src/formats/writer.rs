@@ -9,7 +9,7 @@ use super::parquet::ParquetWriter;
 use super::style::Style;
 use super::text::Printer;
 use super::{Batch, Column, Format, Kept};
-use crate::support::stock::Stock;
+use crate::support::spares::Spares;
 use crate::{Error, Limit, Remedy, Result, Setting, Table};
 
 /// All that a writer knows of its rows before it sees one.
@@ -30,7 +30,7 @@ pub(crate) struct Schema {
     #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     pub metadata: Vec<(&'static str, String)>,
     /// Buffers of text that have been written.
-    pub spare: Arc<Stock<Vec<u8>>>,
+    pub spare: Arc<Spares<Vec<u8>>>,
 }
 
 /// Some rows, as far encoded as a worker can take them. Parquet packs whole columns, so its writer
@@ -91,7 +91,7 @@ impl<W: Write> Write for Metered<W> {
 pub(crate) struct Writer<W: Write + Send> {
     path: PathBuf,
     sink: Sink<W>,
-    spare: Arc<Stock<Vec<u8>>>,
+    spare: Arc<Spares<Vec<u8>>>,
 }
 
 enum Sink<W: Write + Send> {

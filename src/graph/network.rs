@@ -138,12 +138,16 @@ impl Network {
         self.names.find(&name.into()).ok()?
     }
 
-    /// The graph to search. With `counts`, it must have no cycle of free edges.
-    pub(crate) fn graph(&self, counts: bool) -> Result<Graph> {
-        let graph = Graph::of_edges(self.arcs.clone(), counts);
-        match (counts && graph.has_free_arcs()).then(|| free_cycle::find(&graph)).flatten() {
+    /// The graph to search. With `counts`, it must pass [`Self::refuse_free_cycle`].
+    pub(crate) fn graph(&self, counts: bool) -> Graph {
+        Graph::of_edges(self.arcs.clone(), counts)
+    }
+
+    pub(crate) fn refuse_free_cycle(&self) -> Result<()> {
+        let graph = self.graph(true);
+        match graph.has_free_arcs().then(|| free_cycle::find(&graph)).flatten() {
             Some(cycle) => Err(Error::FreeEdges { node: self.names.name(cycle[0])?.into_owned() }),
-            None => Ok(graph),
+            None => Ok(()),
         }
     }
 

@@ -3,6 +3,9 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
 use super::{Bytes, Name, NameKind, Names};
 use crate::{Error, Result};
 
@@ -16,7 +19,7 @@ pub enum NodeSet {
     Range(RangeInclusive<i64>),
     /// Those whose names are whole numbers from this one up.
     From(i64),
-    /// These, in this order.
+    /// These, in this order. One that repeats is stored once, and has a row or column each time.
     List(Vec<Name<'static>>),
 }
 
@@ -53,9 +56,6 @@ impl NodeSet {
             Self::Range(range) => named_within(range.clone(), names, &(0..names.len).into())?,
             Self::List(list) => list.iter().map(find).collect::<Result<Vec<_>>>()?.into(),
         };
-        if let Some(twice) = nodes.repeated() {
-            return Err(Error::invalid(format!("{} is listed twice", names.name(twice)?.shown())));
-        }
         if nodes.is_empty() {
             return Err(Error::invalid("the set of nodes is empty"));
         }
@@ -88,8 +88,9 @@ fn named_within<B: Bytes>(
     }
 }
 
-/// The indexes of some distinct nodes, in order. A node's place in that order is its rank.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The indexes of some nodes, in order. A node's place in that order is its rank.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Vec<u32>", into = "Vec<u32>")]
 pub struct Nodes {
     /// The nodes themselves, or else their places in `list`.
     range: Range<u32>,
@@ -166,9 +167,22 @@ impl Nodes {
         self.list.as_ref().map_or(self.range.contains(&node), is_listed)
     }
 
-    pub(crate) fn repeated(&self) -> Option<u32> {
-        let sorted = self.sorted().list?;
-        sorted.windows(2).find(|two| two[0] == two[1]).map(|two| two[0])
+    /// Each node once, where it first stands.
+    pub(crate) fn distinct(&self) -> Self {
+        if self.list.is_none() {
+            return self.clone();
+        }
+        let span = self.span();
+        let mut is_seen = vec![false; span.len()];
+        let is_new =
+            |&node: &u32| !std::mem::replace(&mut is_seen[(node - span.start) as usize], true);
+        self.iter().filter(is_new).collect::<Vec<_>>().into()
+    }
+
+    /// The rank of each node among `distinct`, which has them all.
+    pub(crate) fn ranks_among(&self, distinct: &Self) -> Vec<usize> {
+        let ranks: HashMap<u32, usize> = distinct.iter().zip(0..).collect();
+        self.iter().map(|node| ranks[&node]).collect()
     }
 }
 
@@ -185,5 +199,11 @@ impl From<Vec<u32>> for Nodes {
             Some(range) if range.clone().eq(list.iter().copied()) => range.into(),
             _ => Self { range: 0..len, list: Some(list.into()) },
         }
+    }
+}
+
+impl From<Nodes> for Vec<u32> {
+    fn from(nodes: Nodes) -> Self {
+        nodes.iter().collect()
     }
 }

@@ -57,6 +57,17 @@ impl Output {
         Self::open(path, Payload::Table { contents: Box::new(contents), force })
     }
 
+    /// Corrects what a table will hold, and fails if it may then not replace the file.
+    pub(crate) fn will_hold(&mut self, held: &Contents) -> Result<()> {
+        match &mut self.payload {
+            Payload::Table { contents, .. } if contents.counts != held.counts => {
+                contents.counts = held.counts
+            }
+            _ => return Ok(()),
+        }
+        self.file().map_or(Ok(()), |_| self.payload.may_replace(&self.path))
+    }
+
     fn open(path: &Path, payload: Payload) -> Result<Self> {
         let destination = if !is_stream(path) {
             payload.may_replace(path)?;

@@ -6,19 +6,19 @@
 //! found, which is why all kernels write the same bytes.
 
 mod envelope;
+mod lists;
 mod recorder;
-mod strip;
 
 use std::ops::{Range, RangeInclusive};
 
 pub(crate) use envelope::{envelope, matters};
+pub(crate) use lists::{RunLists, Span};
 pub(crate) use recorder::RunRecorder;
-pub(crate) use strip::{Span, Strip};
 
 use crate::Cell;
 
 /// The answers for one target from the sources `start..end`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Run {
     pub start: u32,
     pub end: u32,

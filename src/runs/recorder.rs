@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Run, Strip};
+use super::{Run, RunLists};
 use crate::Cell;
 
 /// Takes answers in rising order of source.
@@ -63,10 +63,10 @@ impl RunRecorder {
         self.sources.end = end;
     }
 
-    /// Sets `strip` to what has been recorded, with a counting sort by target.
-    pub fn finish(&self, strip: &mut Strip) {
-        strip.reset(self.sources.clone(), self.open.len());
-        let Strip { spans, runs, .. } = strip;
+    /// Sets `lists` to what has been recorded, with a counting sort by target.
+    pub fn finish(&self, lists: &mut RunLists) {
+        lists.reset(self.sources.clone(), self.open.len());
+        let RunLists { spans, runs, .. } = lists;
         for &(target, _) in &self.closed {
             spans[target as usize].len += 1;
         }

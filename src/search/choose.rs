@@ -1,13 +1,13 @@
-//! Which kernel runs. For tiles it picks a team, whose members `relay.rs` then times.
+//! Which kernel runs. For tiles it picks a set, whose members `relay.rs` then times.
 
 use std::sync::Arc;
 
 use super::method::Method;
 use super::prune::pruned;
 use super::rows::RowByRow;
-use super::{Course, Kernel, METHODS, MakeSearch, Outlook, RunTerms, Team};
+use super::{Kernel, KernelSet, METHODS, MakeSearch, RunFigures, RunKernel, SearchSpace};
 use crate::graph::Graph;
-use crate::{Result, Rules};
+use crate::{Moves, Result, Rules};
 
 /// Up to this `max`, the classic table takes one search for each source: that is the stated job.
 const ONE_SEARCH_EACH: u32 = 200_000;
@@ -25,30 +25,31 @@ impl Pick {
     /// The kernel for a table of runs, leaving out those that have `failed` on it.
     pub fn for_runs(
         &self,
-        rules: &Rules,
+        rules: Option<&Rules>,
         graph: &Graph,
-        outlook: Outlook,
+        figures: RunFigures,
         failed: &[Kernel],
-    ) -> Result<(Kernel, RunTerms)> {
+    ) -> Result<(Kernel, RunKernel)> {
         let kernel = match self {
             Self::Custom(make) => {
-                return Ok((Kernel::Queue, RowByRow(Arc::clone(make)).for_runs(graph, outlook)?));
+                return Ok((Kernel::Queue, RowByRow(Arc::clone(make)).for_runs(graph, figures)?));
             }
             Self::Own(Kernel::Auto)
-                if rules.moves == Rules::default().moves && graph.max() <= ONE_SEARCH_EACH =>
+                if rules.is_some_and(|it| it.moves == Moves::default())
+                    && graph.max() <= ONE_SEARCH_EACH =>
             {
                 Kernel::Lanes
             }
             Self::Own(Kernel::Auto) => {
                 let left = METHODS.iter().filter(|(kernel, _)| !failed.contains(kernel));
                 let timed = left.filter_map(|(kernel, it)| {
-                    Some((*kernel, it.for_runs(graph, outlook).ok()?.seconds))
+                    Some((*kernel, it.for_runs(graph, figures).ok()?.seconds))
                 });
                 timed.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Kernel::Queue, |(kernel, _)| kernel)
             }
             Self::Own(kernel) => *kernel,
         };
-        Ok((kernel, method(kernel).for_runs(graph, outlook)?))
+        Ok((kernel, method(kernel).for_runs(graph, figures)?))
     }
 
     /// The graph to search for a table of tiles. A kernel that was asked for gets all the arcs.
@@ -57,17 +58,17 @@ impl Pick {
     }
 
     /// The kernels that share a table of tiles. `auto` takes only those that fit in `memory`.
-    pub fn for_tiles(&self, course: &Course, memory: u64) -> Result<Team> {
+    pub fn for_tiles(&self, space: &SearchSpace, memory: u64) -> Result<KernelSet> {
         let mut members = Vec::new();
         match self {
             Self::Custom(make) => {
-                members.push((Kernel::Queue, RowByRow(Arc::clone(make)).for_tiles(course)?))
+                members.push((Kernel::Queue, RowByRow(Arc::clone(make)).for_tiles(space)?))
             }
             Self::Own(Kernel::Auto) => {
                 for (kernel, method) in METHODS.into_iter().rev() {
-                    let Ok(terms) = method.for_tiles(course) else { continue };
-                    if members.is_empty() || terms.is_promising && 2 * terms.bytes <= memory {
-                        members.insert(0, (kernel, terms));
+                    let Ok(offer) = method.for_tiles(space) else { continue };
+                    if members.is_empty() || offer.is_promising && 2 * offer.bytes <= memory {
+                        members.insert(0, (kernel, offer));
                     }
                 }
             }
@@ -75,11 +76,11 @@ impl Pick {
                 for kernel in
                     [*asked].into_iter().chain((*asked != Kernel::Queue).then_some(Kernel::Queue))
                 {
-                    members.push((kernel, method(kernel).for_tiles(course)?));
+                    members.push((kernel, method(kernel).for_tiles(space)?));
                 }
             }
         }
-        Ok(Team::new(members, self.is_auto()))
+        Ok(KernelSet::new(members, self.is_auto()))
     }
 
     pub fn is_auto(&self) -> bool {

@@ -8,12 +8,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::course::Renumbered;
-use super::method::{Method, Patience, SheetTerms};
+use super::method::{Method, TileKernel, TimeLimit};
+use super::space::Renumbered;
 use super::wide::{self, Failure, Vectorised};
-use super::{Course, Outlook, RunTerms};
+use super::{RunFigures, RunKernel, SearchSpace};
 use crate::graph::{Adjacency, Graph};
-use crate::sheet::{Column, LabelsMut, Mask, SIDE, Vector, prefetch};
+use crate::lane_rows::{Column, LaneCellsMut, Mask, SIDE, Vector, prefetch};
 use crate::support::lane::Lane;
 use crate::{Error, Result};
 
@@ -27,13 +27,13 @@ const AHEAD: usize = 12;
 pub(super) struct Levels;
 
 impl Method for Levels {
-    fn for_runs(&self, _: &Graph, _: Outlook) -> Result<RunTerms> {
+    fn for_runs(&self, _: &Graph, _: RunFigures) -> Result<RunKernel> {
         Err(refusal("a table of tiles, and this one compresses into runs"))
     }
 
-    fn for_tiles(&self, course: &Course) -> Result<SheetTerms> {
-        course.graph.uniform_cost().ok_or_else(|| refusal("equal costs"))?;
-        Ok(wide::terms::<Search>(course, 36))
+    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel> {
+        space.graph.uniform_cost().ok_or_else(|| refusal("equal costs"))?;
+        Ok(wide::offer::<Search>(space, 36))
     }
 }
 
@@ -56,8 +56,8 @@ struct Search {
 }
 
 impl Vectorised for Search {
-    fn new(course: &Course) -> Self {
-        let (bits, backward) = (vec![0; course.graph.positions()], &course.renumbered().backward);
+    fn new(space: &SearchSpace) -> Self {
+        let (bits, backward) = (vec![0; space.graph.positions()], &space.renumbered().backward);
         let most_arcs = (0..bits.len() as u32).map(|node| backward.heads_of(node).len()).max();
         let offers = vec![0; OFFERS_AT_ONCE + most_arcs.unwrap_or(0) + AHEAD];
         Self {
@@ -77,8 +77,8 @@ impl Vectorised for Search {
         simd: S,
         Renumbered { forward, backward, .. }: &Renumbered,
         sources: &[u32],
-        labels: LabelsMut<L>,
-        patience: &Patience,
+        labels: LaneCellsMut<L>,
+        limit: &TimeLimit,
     ) -> Result<(), Failure> {
         self.seen.fill(0);
         self.fresh.drain(..).for_each(|node| self.gained[node as usize] = 0);
@@ -120,7 +120,7 @@ impl Vectorised for Search {
             };
             if has_overflowed {
                 return Err(Failure::Overflow);
-            } else if patience.is_over() {
+            } else if limit.is_over() {
                 return Err(Failure::TooSlow);
             }
             distance += forward.costs[0];

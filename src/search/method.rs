@@ -4,32 +4,37 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Course;
+use super::SearchSpace;
 use crate::graph::Graph;
-use crate::runs::Strip;
-use crate::sheet::Sheet;
+use crate::lane_rows::LaneRows;
+use crate::runs::RunLists;
 use crate::{Progress, Result};
 
-/// A kernel. For each layout it states its terms, or why it cannot do the job.
+/// A kernel. For each layout it says what it would take, or why it cannot do the job.
 pub(super) trait Method: Sync {
-    fn for_runs(&self, graph: &Graph, outlook: Outlook) -> Result<RunTerms>;
+    fn for_runs(&self, graph: &Graph, figures: RunFigures) -> Result<RunKernel>;
 
-    fn for_tiles(&self, course: &Course) -> Result<SheetTerms>;
+    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel>;
 }
 
 /// What a survey has found out about a table of runs.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Outlook {
+pub(crate) struct RunFigures {
     pub runs_per_line: usize,
     /// The seconds that one plain search takes.
     pub plain_seconds: f64,
 }
 
-type Make<T> = Box<dyn Fn(&Arc<Course>) -> Box<T> + Send + Sync>;
+/// Makes one thread's search, which owns its buffers.
+pub(crate) type Make<T> = Box<dyn Fn(&Arc<SearchSpace>) -> Box<T> + Send + Sync>;
 
-pub(crate) struct RunTerms {
+/// Does once for a graph what all threads would otherwise do, on the current rayon pool.
+pub(super) type Prepare =
+    Box<dyn Fn(&SearchSpace, &dyn Progress) -> Result<Make<dyn TileSearch>> + Send + Sync>;
+
+pub(crate) struct RunKernel {
     /// How many adjacent sources it wants at once. `None` is whole bands, for a kernel whose time
-    /// follows the runs and not the sources, and whose strips hold every position.
+    /// follows the runs and not the sources, and whose lists hold every position.
     pub batch: Option<u32>,
     /// The memory of one thread's buffers, apart from the answers.
     pub bytes: u64,
@@ -39,48 +44,66 @@ pub(crate) struct RunTerms {
     pub make: Make<dyn RunSearch>,
 }
 
-pub(super) struct SheetTerms {
+pub(super) struct TileKernel {
     /// The most memory that one thread takes.
     pub bytes: u64,
     /// Whether `auto` should try it.
     pub is_promising: bool,
-    pub make: Make<dyn SheetSearch>,
+    pub prepare: Prepare,
 }
 
 /// A kernel at work on runs, on one thread.
 pub(crate) trait RunSearch: Send {
-    /// Sets `strip` to all answers from `sources`. One that takes batches reports a unit of
+    /// Sets `lists` to all answers from `sources`. One that takes batches reports a unit of
     /// progress for each source.
     fn search(
         &mut self,
         sources: Range<u32>,
-        strip: &mut Strip,
+        lists: &mut RunLists,
         progress: &dyn Progress,
     ) -> Result<()>;
 }
 
 /// A kernel at work on tiles, on one thread.
-pub(super) trait SheetSearch: Send {
-    /// Searches from the course's sources at these ranks. Returns `false` if it has given up.
-    fn search(&mut self, ranks: Range<u32>, patience: &mut Patience) -> bool;
+pub(super) trait TileSearch: Send {
+    /// Searches from the space's sources at these ranks. Returns `false` if it has given up.
+    fn search(&mut self, ranks: Range<u32>, limit: &mut TimeLimit) -> bool;
 
     /// The answers of the last search, if that succeeded.
-    fn sheet(&self) -> Sheet<'_>;
+    fn answers(&self) -> LaneRows<'_>;
+}
+
+/// Gives the time since some fixed moment. Tests supply their own.
+pub(crate) type Clock = Arc<dyn Fn() -> Duration + Send + Sync>;
+
+pub(super) fn real_clock() -> Clock {
+    let start = Instant::now();
+    Arc::new(move || start.elapsed())
 }
 
 /// How long a kernel may take before another gets its turn.
-pub(super) struct Patience<'a> {
-    pub allowed: Duration,
-    pub started: Instant,
-    pub progress: &'a dyn Progress,
+pub(super) struct TimeLimit<'a> {
+    allowed: Duration,
+    started: Duration,
+    clock: &'a Clock,
+    progress: &'a dyn Progress,
 }
 
-impl<'a> Patience<'a> {
-    pub fn new(allowed: Duration, progress: &'a dyn Progress) -> Self {
-        Self { allowed, started: Instant::now(), progress }
+impl<'a> TimeLimit<'a> {
+    pub fn new(allowed: Duration, clock: &'a Clock, progress: &'a dyn Progress) -> Self {
+        Self { allowed, started: clock(), clock, progress }
+    }
+
+    /// Forgets the time so far, which was spent on setting up.
+    pub fn restart(&mut self) {
+        self.started = (self.clock)();
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        (self.clock)() - self.started
     }
 
     pub fn is_over(&self) -> bool {
-        self.started.elapsed() > self.allowed || self.progress.is_cancelled()
+        self.elapsed() > self.allowed || self.progress.is_cancelled()
     }
 }

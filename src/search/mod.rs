@@ -1,7 +1,6 @@
 //! The kernels: ways to search a graph from many sources. They know nothing of files.
 
 mod choose;
-mod course;
 mod dijkstra;
 mod frontier;
 mod lanes;
@@ -14,6 +13,7 @@ mod recorder;
 mod relay;
 mod rows;
 mod simd;
+mod space;
 mod sweep;
 mod unrolled;
 mod wide;
@@ -21,14 +21,14 @@ mod wide;
 use std::fmt;
 
 pub(crate) use choose::Pick;
-pub(crate) use course::Course;
-pub(crate) use method::{Outlook, RunSearch, RunTerms};
+pub(crate) use method::{RunFigures, RunKernel, RunSearch};
 pub(crate) use queue::Queue;
 pub use recorder::Recorder;
-pub(crate) use relay::{Relay, Team};
+pub(crate) use relay::{KernelSet, Relay};
 pub(crate) use rows::MakeSearch;
 pub use rows::Search;
 pub use simd::SimdLevel;
+pub(crate) use space::SearchSpace;
 
 use crate::Choice;
 use method::Method;

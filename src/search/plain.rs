@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use fearless_simd::Simd;
 
-use super::course::Renumbered;
-use super::method::{Method, Patience, SheetTerms};
+use super::method::{Method, TileKernel, TimeLimit};
 use super::rows::RowByRow;
+use super::space::Renumbered;
 use super::wide::{self, Failure, Vectorised};
-use super::{Course, Outlook, Queue, RunTerms};
+use super::{Queue, RunFigures, RunKernel, SearchSpace};
 use crate::Result;
 use crate::graph::Graph;
-use crate::sheet::{LabelsMut, SIDE};
+use crate::lane_rows::{LaneCellsMut, SIDE};
 use crate::support::lane::Lane;
 
-/// Above so many nodes, the labels of a sheet leave the processor's cache, and rows are faster.
+/// Above so many nodes, the cells of 64 lanes leave the processor's cache, and rows are faster.
 const MOST_SCATTERED: usize = 1 << 18;
 
 pub(super) struct Plain;
@@ -24,16 +24,16 @@ fn rows() -> RowByRow {
 }
 
 impl Method for Plain {
-    fn for_runs(&self, graph: &Graph, outlook: Outlook) -> Result<RunTerms> {
-        rows().for_runs(graph, outlook)
+    fn for_runs(&self, graph: &Graph, figures: RunFigures) -> Result<RunKernel> {
+        rows().for_runs(graph, figures)
     }
 
-    fn for_tiles(&self, course: &Course) -> Result<SheetTerms> {
-        let terms = wide::terms::<Scatter>(course, 32);
-        if terms.is_promising && course.graph.positions() <= MOST_SCATTERED {
-            Ok(terms)
+    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel> {
+        let offer = wide::offer::<Scatter>(space, 32);
+        if offer.is_promising && space.graph.positions() <= MOST_SCATTERED {
+            Ok(offer)
         } else {
-            rows().for_tiles(course)
+            rows().for_tiles(space)
         }
     }
 }
@@ -47,12 +47,12 @@ struct Scatter {
 }
 
 impl Vectorised for Scatter {
-    fn new(course: &Course) -> Self {
-        let mut nodes = vec![0; course.graph.positions()];
+    fn new(space: &SearchSpace) -> Self {
+        let mut nodes = vec![0; space.graph.positions()];
         (0..)
-            .zip(&course.renumbered().numbers)
+            .zip(&space.renumbered().numbers)
             .for_each(|(node, &number)| nodes[number as usize] = node);
-        Self { queue: Queue::new(&course.graph), nodes }
+        Self { queue: Queue::new(&space.graph), nodes }
     }
 
     #[inline(always)]
@@ -61,10 +61,10 @@ impl Vectorised for Scatter {
         _: S,
         graph: &Renumbered,
         sources: &[u32],
-        labels: LabelsMut<L>,
-        patience: &Patience,
+        labels: LaneCellsMut<L>,
+        limit: &TimeLimit,
     ) -> Result<(), Failure> {
-        self.scatter(&graph.numbers, sources, labels, patience)
+        self.scatter(&graph.numbers, sources, labels, limit)
     }
 }
 
@@ -74,8 +74,8 @@ impl Scatter {
         &mut self,
         numbers: &[u32],
         sources: &[u32],
-        labels: LabelsMut<L>,
-        patience: &Patience,
+        labels: LaneCellsMut<L>,
+        limit: &TimeLimit,
     ) -> Result<(), Failure> {
         for (lane, &source) in sources.iter().enumerate() {
             let mut highest = 0;
@@ -92,7 +92,7 @@ impl Scatter {
             // A count that fills the widest lane stays there, for the packer to refuse.
             if highest >= L::FULL.into() && size_of::<L>() < size_of::<u64>() {
                 return Err(Failure::Overflow);
-            } else if patience.is_over() {
+            } else if limit.is_over() {
                 return Err(Failure::TooSlow);
             }
         }

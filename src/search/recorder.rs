@@ -5,10 +5,10 @@ use crate::{Cell, Nodes};
 
 /// Collects the answers of a [`Search`](crate::kernel::Search), in rising order of source.
 #[derive(Debug)]
-pub struct Recorder(pub(super) Sink);
+pub struct Recorder(pub(super) Destination);
 
 #[derive(Debug)]
-pub(super) enum Sink {
+pub(super) enum Destination {
     Runs(RunRecorder),
     /// Each row's cells for `targets`, in that order. `row` is one as it came, by node.
     Rows {
@@ -27,8 +27,8 @@ impl Recorder {
     /// If `row` ends before the last target.
     pub fn push_row(&mut self, row: impl IntoIterator<Item = Cell>) {
         match &mut self.0 {
-            Sink::Runs(runs) => runs.push_row(row),
-            Sink::Rows { targets, row: by_node, cells } => {
+            Destination::Runs(runs) => runs.push_row(row),
+            Destination::Rows { targets, row: by_node, cells } => {
                 let recorded =
                     by_node.iter_mut().zip(row).map(|(place, cell)| *place = cell).count();
                 assert_eq!(recorded, by_node.len(), "a row needs a cell for every target");

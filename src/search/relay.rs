@@ -8,11 +8,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::method::{Patience, SheetSearch, SheetTerms};
-use super::{Course, Kernel};
-use crate::sheet::Sheet;
+use super::method::{Clock, Make, TileKernel, TileSearch, TimeLimit, real_clock};
+use super::{Kernel, SearchSpace};
+use crate::lane_rows::LaneRows;
 use crate::{Error, Progress, Result};
 
 /// A challenger has this share of the leader's time.
@@ -27,21 +27,32 @@ const SLACK: Duration = Duration::from_millis(2);
 const LOYALTY: u32 = 20;
 
 /// The kernels of one build. The last is the one that never gives up.
-pub(crate) struct Team {
-    members: Vec<(Kernel, SheetTerms)>,
+pub(crate) struct KernelSet {
+    members: Vec<(Kernel, TileKernel)>,
+    /// What each has prepared.
+    makers: Vec<Make<dyn TileSearch>>,
     is_auto: bool,
-    /// How many sheets each has delivered.
+    clock: Clock,
+    /// How many batches each has delivered.
     delivered: Vec<AtomicU32>,
 }
 
-impl Team {
-    pub(super) fn new(members: Vec<(Kernel, SheetTerms)>, is_auto: bool) -> Self {
-        Self { delivered: members.iter().map(|_| AtomicU32::new(0)).collect(), members, is_auto }
+impl KernelSet {
+    pub(super) fn new(members: Vec<(Kernel, TileKernel)>, is_auto: bool) -> Self {
+        let delivered = members.iter().map(|_| AtomicU32::new(0)).collect();
+        Self { members, makers: Vec::new(), is_auto, clock: real_clock(), delivered }
+    }
+
+    /// Lets each kernel prepare for the graph, which must come before any search.
+    pub fn prepare(&mut self, space: &SearchSpace, progress: &dyn Progress) -> Result<()> {
+        let makers = self.members.iter().map(|(_, kernel)| (kernel.prepare)(space, progress));
+        self.makers = makers.collect::<Result<_>>()?;
+        Ok(())
     }
 
     /// The most memory that one thread takes: that of a leader and a challenger.
     pub fn bytes(&self) -> u64 {
-        let mut bytes: Vec<u64> = self.members.iter().map(|(_, terms)| terms.bytes).collect();
+        let mut bytes: Vec<u64> = self.members.iter().map(|(_, offer)| offer.bytes).collect();
         bytes.sort_unstable();
         bytes.iter().rev().take(2).sum()
     }
@@ -49,41 +60,51 @@ impl Team {
     /// The kernel that has done the most so far.
     pub fn busiest(&self) -> Kernel {
         let members = self.members.iter().zip(&self.delivered).rev();
-        members.max_by_key(|(_, sheets)| sheets.load(Relaxed)).map_or(Kernel::Queue, |(it, _)| it.0)
+        members
+            .max_by_key(|(_, batches)| batches.load(Relaxed))
+            .map_or(Kernel::Queue, |(it, _)| it.0)
     }
 }
 
-/// A team at work on one thread.
+/// A set of kernels at work on one thread.
 pub(crate) struct Relay {
-    team: Arc<Team>,
-    course: Arc<Course>,
+    kernels: Arc<KernelSet>,
+    space: Arc<SearchSpace>,
     /// The time of one plain search.
     plain: Duration,
     leader: usize,
-    search: Option<Box<dyn SheetSearch>>,
+    search: Option<Box<dyn TileSearch>>,
     /// The time that the leader may still search unchallenged.
     unchallenged: Duration,
     respite: u32,
 }
 
 impl Relay {
-    pub fn new(team: &Arc<Team>, course: &Arc<Course>, plain: Duration) -> Self {
-        let unchallenged = SET_UP_PER_NODE * course.graph.ceiling();
-        let (team, course) = (Arc::clone(team), Arc::clone(course));
-        Self { team, course, plain, leader: 0, search: None, unchallenged, respite: FIRST_RESPITE }
+    pub fn new(kernels: &Arc<KernelSet>, space: &Arc<SearchSpace>, plain: Duration) -> Self {
+        let unchallenged = SET_UP_PER_NODE * space.graph.ceiling();
+        let (kernels, space) = (Arc::clone(kernels), Arc::clone(space));
+        Self {
+            kernels,
+            space,
+            plain,
+            leader: 0,
+            search: None,
+            unchallenged,
+            respite: FIRST_RESPITE,
+        }
     }
 
-    /// The answers from the course's sources at `ranks`.
-    pub fn search(&mut self, ranks: Range<u32>, progress: &dyn Progress) -> Result<Sheet<'_>> {
-        let (last, is_auto) = (self.team.members.len() - 1, self.team.is_auto);
+    /// The answers from the space's sources at `ranks`.
+    pub fn search(&mut self, ranks: Range<u32>, progress: &dyn Progress) -> Result<LaneRows<'_>> {
+        let (last, is_auto) = (self.kernels.members.len() - 1, self.kernels.is_auto);
         let fair = (self.plain * ranks.len() as u32 + SLACK) * if is_auto { 1 } else { LOYALTY };
         let first = self.leader;
         let mut untried = [first].into_iter().chain((0..=last).filter(|&member| member != first));
-        let started = Instant::now();
+        let started = (self.kernels.clock)();
         let mut took = loop {
             let member = untried.next().ok_or(Error::Cancelled)?;
             let allowed = if member == last { Duration::MAX } else { fair };
-            if let Some(took) = self.attempt(member, &ranks, Patience::new(allowed, progress)) {
+            if let Some(took) = self.attempt(member, &ranks, allowed, progress) {
                 break took;
             }
             progress.step(0)?;
@@ -97,19 +118,20 @@ impl Relay {
         if has_failed || self.unchallenged.is_zero() {
             for member in untried.filter(|&member| member != last && (is_auto || first == last)) {
                 let allowed = if is_auto { took.mul_f64(HANDICAP) } else { fair };
-                took =
-                    self.attempt(member, &ranks, Patience::new(allowed, progress)).unwrap_or(took);
+                took = self.attempt(member, &ranks, allowed, progress).unwrap_or(took);
             }
             self.respite = match (has_failed, self.leader == first) {
-                // One bad sheet, or one hiccup, says little about the next.
+                // One bad batch, or one hiccup, says little about the next.
                 (true, _) => 0,
                 (false, true) => self.respite.saturating_mul(2).max(FIRST_RESPITE),
                 (false, false) => FIRST_RESPITE,
             };
-            self.unchallenged = started.elapsed().saturating_sub(took).saturating_mul(self.respite);
+            self.unchallenged = ((self.kernels.clock)() - started)
+                .saturating_sub(took)
+                .saturating_mul(self.respite);
         }
-        self.team.delivered[self.leader].fetch_add(1, Relaxed);
-        self.search.as_ref().map(|search| search.sheet()).ok_or(Error::Cancelled)
+        self.kernels.delivered[self.leader].fetch_add(1, Relaxed);
+        self.search.as_ref().map(|search| search.answers()).ok_or(Error::Cancelled)
     }
 
     /// Lets a member search. If it finishes it is the leader, and this gives its time.
@@ -117,14 +139,92 @@ impl Relay {
         &mut self,
         member: usize,
         ranks: &Range<u32>,
-        mut patience: Patience,
+        allowed: Duration,
+        progress: &dyn Progress,
     ) -> Option<Duration> {
         let kept = self.search.take_if(|_| member == self.leader);
-        let mut search = kept.unwrap_or_else(|| (self.team.members[member].1.make)(&self.course));
-        patience.started = Instant::now();
-        let took =
-            search.search(ranks.clone(), &mut patience).then(|| patience.started.elapsed())?;
+        let mut search = kept.unwrap_or_else(|| (self.kernels.makers[member])(&self.space));
+        let mut limit = TimeLimit::new(allowed, &self.kernels.clock, progress);
+        let took = search.search(ranks.clone(), &mut limit).then(|| limit.elapsed())?;
         (self.leader, self.search) = (member, Some(search));
         Some(took)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicU64;
+
+    use super::*;
+    use crate::graph::{Graph, Rules};
+    use crate::search::SimdLevel;
+
+    /// A kernel that only moves the clock: by so many milliseconds for the batch with each number.
+    struct Timed(Arc<AtomicU64>, fn(u32) -> u64);
+
+    impl TileSearch for Timed {
+        fn search(&mut self, ranks: Range<u32>, limit: &mut TimeLimit) -> bool {
+            (0..(self.1)(ranks.start)).all(|_| {
+                self.0.fetch_add(1, Relaxed);
+                !limit.is_over()
+            })
+        }
+
+        fn answers(&self) -> LaneRows<'_> {
+            LaneRows::Rows { cells: &[], columns: 0 }
+        }
+    }
+
+    /// The kernel that delivers each of 200 batches, and the milliseconds in all. The plain search
+    /// comes last, and takes 100 for a batch.
+    fn race(paces: &[fn(u32) -> u64], is_auto: bool) -> (Vec<usize>, u64) {
+        let now = Arc::new(AtomicU64::new(0));
+        let plain: fn(u32) -> u64 = |_| 100;
+        let member = |&pace: &fn(u32) -> u64| {
+            let now = Arc::clone(&now);
+            let prepare = move |_: &SearchSpace, _: &dyn Progress| {
+                let now = Arc::clone(&now);
+                let make: Make<dyn TileSearch> =
+                    Box::new(move |_| Box::new(Timed(Arc::clone(&now), pace)));
+                Ok(make)
+            };
+            (Kernel::Lanes, TileKernel { bytes: 0, is_promising: true, prepare: Box::new(prepare) })
+        };
+        let mut kernels =
+            KernelSet::new(paces.iter().chain([&plain]).map(member).collect(), is_auto);
+        let clock = Arc::clone(&now);
+        kernels.clock = Arc::new(move || Duration::from_millis(clock.load(Relaxed)));
+        let (graph, sides) =
+            (Graph::new(&Rules::default(), 9, true).unwrap(), [0, 1].map(|_| (0..9).into()));
+        let space = Arc::new(SearchSpace::new(&graph, sides, false, SimdLevel::Scalar));
+        kernels.prepare(&space, &()).unwrap();
+        let mut relay = Relay::new(&Arc::new(kernels), &space, Duration::from_millis(100));
+        let leader = |batch: u32| {
+            relay.search(batch..batch + 1, &()).unwrap();
+            relay.leader
+        };
+        ((0..200).map(leader).collect(), now.load(Relaxed))
+    }
+
+    #[test]
+    fn a_clearly_faster_kernel_takes_the_lead_at_little_cost() {
+        let (leaders, took) = race(&[|_| 40, |_| 10], true);
+        assert!(leaders.iter().all(|&leader| leader == 1));
+        assert!(took < 200 * 11, "{took}");
+        assert!(race(&[|_| 10, |_| 9], true).0.iter().all(|&leader| leader == 0));
+    }
+
+    #[test]
+    fn a_kernel_that_falls_off_a_cliff_hands_over_and_comes_back() {
+        let (leaders, took) =
+            race(&[|batch| if (50..60).contains(&batch) { 1_000_000 } else { 10 }], true);
+        assert_eq!([leaders[49], leaders[50], leaders[59], leaders[199]], [0, 1, 1, 0]);
+        assert!(took < 200 * 25, "{took}");
+    }
+
+    #[test]
+    fn a_named_kernel_stays_until_it_is_far_behind() {
+        assert!(race(&[|_| 500], false).0.iter().all(|&leader| leader == 0));
+        assert!(race(&[|_| 5000], false).0.iter().all(|&leader| leader == 1));
     }
 }

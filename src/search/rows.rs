@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::method::{Method, Patience, SheetSearch, SheetTerms};
-use super::recorder::Sink;
-use super::{Course, Outlook, Recorder, RunSearch, RunTerms};
+use super::method::{Method, TileKernel, TileSearch, TimeLimit};
+use super::recorder::Destination;
+use super::{Recorder, RunFigures, RunKernel, RunSearch, SearchSpace};
 use crate::graph::Graph;
-use crate::runs::{RunRecorder, Strip};
-use crate::sheet::{SIDE, Sheet};
+use crate::lane_rows::{LaneRows, SIDE};
+use crate::runs::{RunLists, RunRecorder};
 use crate::support::slices::split;
 use crate::{Cell, Progress, Result};
 
@@ -32,45 +32,52 @@ pub(crate) type MakeSearch = dyn Fn(&Graph) -> Box<dyn Search> + Send + Sync;
 pub(super) struct RowByRow(pub Arc<MakeSearch>);
 
 impl Method for RowByRow {
-    fn for_runs(&self, graph: &Graph, outlook: Outlook) -> Result<RunTerms> {
+    fn for_runs(&self, graph: &Graph, figures: RunFigures) -> Result<RunKernel> {
         let make = Arc::clone(&self.0);
-        Ok(RunTerms {
+        Ok(RunKernel {
             batch: Some(make(graph).batch().max(1)),
             bytes: NODE_BYTES * graph.positions() as u64,
-            seconds: (outlook.plain_seconds + 1e-9 * graph.targets() as f64)
+            seconds: (figures.plain_seconds + 1e-9 * graph.targets() as f64)
                 * graph.targets() as f64,
             uses_vectors: false,
-            make: Box::new(move |course| {
-                Box::new(Rows::new(course, make(&course.graph), Sink::Runs(RunRecorder::default())))
+            make: Box::new(move |space| {
+                Box::new(Rows::new(
+                    space,
+                    make(&space.graph),
+                    Destination::Runs(RunRecorder::default()),
+                ))
             }),
         })
     }
 
-    fn for_tiles(&self, course: &Course) -> Result<SheetTerms> {
-        let (make, row_len) = (Arc::clone(&self.0), course.targets.span().end as usize);
-        let cells = course.sources.len().min(SIDE) * course.targets.len();
-        Ok(SheetTerms {
-            bytes: NODE_BYTES * course.graph.positions() as u64
+    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel> {
+        let (make, row_len) = (Arc::clone(&self.0), space.targets.span().end as usize);
+        let cells = space.sources.len().min(SIDE) * space.targets.len();
+        Ok(TileKernel {
+            bytes: NODE_BYTES * space.graph.positions() as u64
                 + ((row_len + cells) * size_of::<Cell>()) as u64,
             is_promising: false,
-            make: Box::new(move |course| {
-                let (targets, row) = (course.targets.clone(), bytemuck::zeroed_vec(row_len));
-                let sink = Sink::Rows { targets, row, cells: Vec::with_capacity(cells) };
-                Box::new(Rows::new(course, make(&course.graph), sink))
+            prepare: Box::new(move |_, _| {
+                let make = Arc::clone(&make);
+                Ok(Box::new(move |space| {
+                    let (targets, row) = (space.targets.clone(), bytemuck::zeroed_vec(row_len));
+                    let sink = Destination::Rows { targets, row, cells: Vec::with_capacity(cells) };
+                    Box::new(Rows::new(space, make(&space.graph), sink))
+                }))
             }),
         })
     }
 }
 
 struct Rows {
-    course: Arc<Course>,
+    space: Arc<SearchSpace>,
     search: Box<dyn Search>,
     recorder: Recorder,
 }
 
 impl Rows {
-    fn new(course: &Arc<Course>, search: Box<dyn Search>, sink: Sink) -> Self {
-        Self { course: Arc::clone(course), search, recorder: Recorder(sink) }
+    fn new(space: &Arc<SearchSpace>, search: Box<dyn Search>, sink: Destination) -> Self {
+        Self { space: Arc::clone(space), search, recorder: Recorder(sink) }
     }
 }
 
@@ -78,44 +85,45 @@ impl RunSearch for Rows {
     fn search(
         &mut self,
         sources: Range<u32>,
-        strip: &mut Strip,
+        lists: &mut RunLists,
         progress: &dyn Progress,
     ) -> Result<()> {
-        if let Sink::Runs(runs) = &mut self.recorder.0 {
-            runs.restart(sources.start, self.course.targets.len());
+        if let Destination::Runs(runs) = &mut self.recorder.0 {
+            runs.restart(sources.start, self.space.targets.len());
         }
         for batch in split(sources.clone(), self.search.batch().max(1)) {
             self.search.search(batch.clone(), &mut self.recorder);
             progress.step(batch.len() as u64)?;
         }
-        if let Sink::Runs(runs) = &self.recorder.0 {
-            runs.finish(strip);
+        if let Destination::Runs(runs) = &self.recorder.0 {
+            runs.finish(lists);
         }
-        assert_eq!(strip.sources, sources, "a kernel must record one row for each source");
+        assert_eq!(lists.sources, sources, "a kernel must record one row for each source");
         Ok(())
     }
 }
 
-impl SheetSearch for Rows {
-    fn search(&mut self, ranks: Range<u32>, patience: &mut Patience) -> bool {
-        if let Sink::Rows { cells, .. } = &mut self.recorder.0 {
+impl TileSearch for Rows {
+    fn search(&mut self, ranks: Range<u32>, limit: &mut TimeLimit) -> bool {
+        if let Destination::Rows { cells, .. } = &mut self.recorder.0 {
             cells.clear();
         }
         let (stretches, batch) =
-            (self.course.sources.part(ranks.clone()).stretches(), self.search.batch().max(1));
+            (self.space.sources.part(ranks.clone()).stretches(), self.search.batch().max(1));
         for sources in stretches.into_iter().flat_map(|stretch| split(stretch, batch)) {
-            if patience.is_over() {
+            if limit.is_over() {
                 return false;
             }
             self.search.search(sources, &mut self.recorder);
         }
-        let is_whole = matches!(self.sheet(), Sheet::Rows { cells, columns } if cells.len() == ranks.len() * columns);
+        let is_whole = matches!(self.answers(), LaneRows::Rows { cells, columns } if cells.len() == ranks.len() * columns);
         assert!(is_whole, "a kernel must record one row for each source");
         true
     }
 
-    fn sheet(&self) -> Sheet<'_> {
-        let cells = if let Sink::Rows { cells, .. } = &self.recorder.0 { &cells[..] } else { &[] };
-        Sheet::Rows { cells, columns: self.course.targets.len() }
+    fn answers(&self) -> LaneRows<'_> {
+        let cells =
+            if let Destination::Rows { cells, .. } = &self.recorder.0 { &cells[..] } else { &[] };
+        LaneRows::Rows { cells, columns: self.space.targets.len() }
     }
 }

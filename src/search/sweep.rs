@@ -8,11 +8,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::method::{Method, SheetTerms};
+use super::method::{Method, TileKernel};
 use super::rows::RowByRow;
-use super::{Course, Outlook, Recorder, RunSearch, RunTerms, Search};
+use super::{Recorder, RunFigures, RunKernel, RunSearch, Search, SearchSpace};
 use crate::graph::Graph;
-use crate::runs::{Run, Span, Strip, envelope, matters};
+use crate::runs::{Run, RunLists, Span, envelope, matters};
 use crate::{Cell, Error, Progress, Result};
 
 /// The runs that a sweep may hold for each position, and for all of them in any case. Tables that
@@ -29,23 +29,23 @@ const ALWAYS_SWEEPABLE: usize = 1 << 11;
 pub(super) struct Sweep;
 
 impl Method for Sweep {
-    fn for_runs(&self, graph: &Graph, outlook: Outlook) -> Result<RunTerms> {
+    fn for_runs(&self, graph: &Graph, figures: RunFigures) -> Result<RunKernel> {
         // Measured: 10 ns for each arc and run. Longer lists also take more passes to settle.
-        let runs = outlook.runs_per_line as f64;
-        Ok(RunTerms {
+        let runs = figures.runs_per_line as f64;
+        Ok(RunKernel {
             batch: None,
             bytes: 9 * graph.positions() as u64,
             seconds: 1e-8 * graph.arcs_per_search() as f64 * runs * (1.0 + runs / 1000.0),
             uses_vectors: false,
-            make: Box::new(|course| Box::new(Sweeper(course.graph.clone()))),
+            make: Box::new(|space| Box::new(Sweeper(space.graph.clone()))),
         })
     }
 
-    fn for_tiles(&self, course: &Course) -> Result<SheetTerms> {
-        if course.graph.arcs().is_empty() || course.graph.positions() > ALWAYS_SWEEPABLE {
+    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel> {
+        if space.graph.arcs().is_empty() || space.graph.positions() > ALWAYS_SWEEPABLE {
             return Err(Error::DoesNotCompress);
         }
-        RowByRow(Arc::new(|graph| Box::new(Sweeper(graph.clone())))).for_tiles(course)
+        RowByRow(Arc::new(|graph| Box::new(Sweeper(graph.clone())))).for_tiles(space)
     }
 }
 
@@ -55,42 +55,42 @@ impl RunSearch for Sweeper {
     fn search(
         &mut self,
         sources: Range<u32>,
-        strip: &mut Strip,
+        lists: &mut RunLists,
         progress: &dyn Progress,
     ) -> Result<()> {
-        sweep(&self.0, sources, strip, progress)
+        sweep(&self.0, sources, lists, progress)
     }
 }
 
 impl Search for Sweeper {
     fn search(&mut self, sources: Range<u32>, recorder: &mut Recorder) {
-        let mut strip = Strip::default();
-        sweep(&self.0, sources.clone(), &mut strip, &())
+        let mut lists = RunLists::default();
+        sweep(&self.0, sources.clone(), &mut lists, &())
             .expect("one source on a tiny graph has few runs");
-        recorder.push_row((0..self.0.targets()).map(|target| strip.cell(sources.start, target)));
+        recorder.push_row((0..self.0.targets()).map(|target| lists.cell(sources.start, target)));
     }
 }
 
-/// Sets `strip` to all answers from `sources`. Its lines are the labels, so nothing is copied.
+/// Sets `lists` to all answers from `sources`. Its lines are the labels, so nothing is copied.
 fn sweep(
     graph: &Graph,
     sources: Range<u32>,
-    strip: &mut Strip,
+    lists: &mut RunLists,
     progress: &dyn Progress,
 ) -> Result<()> {
-    strip.reset(sources, graph.positions());
-    let mut sweep = Labels::new(graph, std::mem::take(strip), progress);
+    lists.reset(sources, graph.positions());
+    let mut sweep = LaneCells::new(graph, std::mem::take(lists), progress);
     let mut upward = false;
     while sweep.pass(upward)? {
         upward = !upward;
     }
-    let Labels { sources, mut spans, runs, .. } = sweep;
+    let LaneCells { sources, mut spans, runs, .. } = sweep;
     spans.iter_mut().filter(|span| span.len == 0).for_each(|span| span.len = 1);
-    *strip = Strip { sources, spans, runs };
+    *lists = RunLists { sources, spans, runs };
     Ok(())
 }
 
-struct Labels<'a> {
+struct LaneCells<'a> {
     graph: &'a Graph,
     sources: Range<u32>,
     progress: &'a dyn Progress,
@@ -107,9 +107,9 @@ struct Labels<'a> {
     scans: u32,
 }
 
-impl<'a> Labels<'a> {
-    fn new(graph: &'a Graph, empty: Strip, progress: &'a dyn Progress) -> Self {
-        let Strip { sources, spans, mut runs } = empty;
+impl<'a> LaneCells<'a> {
+    fn new(graph: &'a Graph, empty: RunLists, progress: &'a dyn Progress) -> Self {
+        let RunLists { sources, spans, mut runs } = empty;
         runs.reserve(4 * graph.positions());
         runs.push(Run::new(sources.clone(), Cell::UNREACHABLE, 0));
         let mut stale = vec![0; graph.positions().div_ceil(64)];

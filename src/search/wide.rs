@@ -2,17 +2,16 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
 
 use fearless_simd::{Simd, dispatch};
 
-use super::Course;
-use super::course::Renumbered;
-use super::method::{Patience, SheetSearch, SheetTerms};
-use crate::sheet::{Column, Labels, LabelsMut, SIDE, Sheet};
+use super::SearchSpace;
+use super::method::{TileKernel, TileSearch, TimeLimit};
+use super::space::Renumbered;
+use crate::lane_rows::{Column, LaneCells, LaneCellsMut, LaneRows, SIDE};
 use crate::support::lane::Lane;
 
-/// After so many sheets in wide lanes, narrower ones get another try. The wait doubles each time.
+/// After so many batches in wide lanes, narrower ones get another try. The wait doubles each time.
 const FIRST_RETRY: u32 = 8;
 /// With fewer sources, most of a vector would idle.
 const FEWEST_SOURCES: usize = 8;
@@ -28,7 +27,7 @@ pub(super) enum Failure {
 }
 
 pub(super) trait Vectorised: Send + 'static {
-    fn new(course: &Course) -> Self;
+    fn new(space: &SearchSpace) -> Self;
 
     /// Completes `labels`, in which only `sources` are labelled, each in its own lane.
     fn search<S: Simd, L: Lane>(
@@ -36,97 +35,104 @@ pub(super) trait Vectorised: Send + 'static {
         simd: S,
         graph: &Renumbered,
         sources: &[u32],
-        labels: LabelsMut<L>,
-        patience: &Patience,
+        labels: LaneCellsMut<L>,
+        limit: &TimeLimit,
     ) -> Result<(), Failure>;
 }
 
-/// The terms of a kernel that takes `node_bytes` for each node beside its label.
-pub(super) fn terms<K: Vectorised>(course: &Course, node_bytes: usize) -> SheetTerms {
-    let graph = &course.graph;
+/// What a kernel needs that takes `node_bytes` for each node beside its label.
+pub(super) fn offer<K: Vectorised>(space: &SearchSpace, node_bytes: usize) -> TileKernel {
+    let graph = &space.graph;
     let label_bytes = size_of::<Column<u64>>() * (1 + usize::from(graph.has_counts()));
 
-    SheetTerms {
+    TileKernel {
         bytes: ((label_bytes + node_bytes) * graph.positions()) as u64,
         is_promising: graph.positions() <= TALLEST * graph.targets()
-            && course.sources.len() >= FEWEST_SOURCES,
-        make: Box::new(|course| Box::new(Wide::<K>::new(course))),
+            && space.sources.len() >= FEWEST_SOURCES,
+        prepare: Box::new(|space, _| {
+            let narrowest = narrowest_lanes(space);
+            Ok(Box::new(move |space| Box::new(Wide::<K>::new(space, narrowest))))
+        }),
     }
 }
 
+/// The lanes to start with, as the logarithm of their bytes. It renumbers the graph.
+fn narrowest_lanes(space: &SearchSpace) -> u32 {
+    // Counts seldom fit in a byte, and a lane must hold a few of the dearest arc.
+    let dearest =
+        space.renumbered().forward.costs.iter().max().map_or(0, |cost| cost.saturating_mul(4));
+    let fits = |&log2: &u32| dearest >> (8 << log2) == 0;
+    (u32::from(space.graph.has_counts())..3).find(fits).unwrap_or(3)
+}
+
 enum Width {
-    U8(Labels<u8>),
-    U16(Labels<u16>),
-    U32(Labels<u32>),
-    U64(Labels<u64>),
+    U8(LaneCells<u8>),
+    U16(LaneCells<u16>),
+    U32(LaneCells<u32>),
+    U64(LaneCells<u64>),
 }
 
 impl Width {
     /// Lanes of 2^`log2` bytes.
-    fn new(log2: u32, course: &Course) -> Self {
-        let (nodes, counts) = (course.graph.positions(), course.graph.has_counts());
+    fn new(log2: u32, space: &SearchSpace) -> Self {
+        let (nodes, counts) = (space.graph.positions(), space.graph.has_counts());
         match log2 {
-            0 => Self::U8(Labels::new(nodes, counts)),
-            1 => Self::U16(Labels::new(nodes, counts)),
-            2 => Self::U32(Labels::new(nodes, counts)),
-            _ => Self::U64(Labels::new(nodes, counts)),
+            0 => Self::U8(LaneCells::new(nodes, counts)),
+            1 => Self::U16(LaneCells::new(nodes, counts)),
+            2 => Self::U32(LaneCells::new(nodes, counts)),
+            _ => Self::U64(LaneCells::new(nodes, counts)),
         }
     }
 }
 
 struct Wide<K> {
-    course: Arc<Course>,
+    space: Arc<SearchSpace>,
     kernel: K,
     width: Width,
     log2: u32,
     narrowest: u32,
-    /// The sheets since the lanes last changed, and how many there must be before they narrow.
-    sheets: u32,
+    /// The batches since the lanes last changed, and how many there must be before they narrow.
+    batches: u32,
     retry_after: u32,
 }
 
 impl<K: Vectorised> Wide<K> {
-    fn new(course: &Arc<Course>) -> Self {
-        // Counts seldom fit in a byte, and a lane must hold a few of the dearest arc.
-        let dearest =
-            course.renumbered().forward.costs.iter().max().map_or(0, |cost| cost.saturating_mul(4));
-        let fits = |&log2: &u32| dearest >> (8 << log2) == 0;
-        let log2 = (u32::from(course.graph.has_counts())..3).find(fits).unwrap_or(3);
-        let (kernel, width) = (K::new(course), Width::new(log2, course));
+    fn new(space: &Arc<SearchSpace>, log2: u32) -> Self {
+        let (kernel, width) = (K::new(space), Width::new(log2, space));
         Self {
-            course: Arc::clone(course),
+            space: Arc::clone(space),
             kernel,
             width,
             log2,
             narrowest: log2,
-            sheets: 0,
+            batches: 0,
             retry_after: FIRST_RETRY,
         }
     }
 
     fn resize(&mut self, log2: u32) {
         // The old labels go first, so that both are never held at once.
-        self.width = Width::U8(Labels::new(0, false));
-        (self.width, self.log2, self.sheets) = (Width::new(log2, &self.course), log2, 0);
+        self.width = Width::U8(LaneCells::new(0, false));
+        (self.width, self.log2, self.batches) = (Width::new(log2, &self.space), log2, 0);
     }
 }
 
-impl<K: Vectorised> SheetSearch for Wide<K> {
-    fn search(&mut self, ranks: Range<u32>, patience: &mut Patience) -> bool {
-        if self.log2 > self.narrowest && self.sheets >= self.retry_after {
+impl<K: Vectorised> TileSearch for Wide<K> {
+    fn search(&mut self, ranks: Range<u32>, limit: &mut TimeLimit) -> bool {
+        if self.log2 > self.narrowest && self.batches >= self.retry_after {
             self.retry_after = self.retry_after.saturating_mul(2);
             self.resize(self.log2 - 1);
         }
         loop {
-            patience.started = Instant::now();
-            let Self { course, kernel, width, .. } = self;
+            limit.restart();
+            let Self { space, kernel, width, .. } = self;
             let outcome = match width {
-                Width::U8(labels) => run(kernel, course, &ranks, labels, patience),
-                Width::U16(labels) => run(kernel, course, &ranks, labels, patience),
-                Width::U32(labels) => run(kernel, course, &ranks, labels, patience),
-                Width::U64(labels) => run(kernel, course, &ranks, labels, patience),
+                Width::U8(labels) => run(kernel, space, &ranks, labels, limit),
+                Width::U16(labels) => run(kernel, space, &ranks, labels, limit),
+                Width::U32(labels) => run(kernel, space, &ranks, labels, limit),
+                Width::U64(labels) => run(kernel, space, &ranks, labels, limit),
             };
-            self.sheets += 1;
+            self.batches += 1;
             match outcome {
                 Err(Failure::Overflow) if self.log2 < 3 => self.resize(self.log2 + 1),
                 outcome => return outcome.is_ok(),
@@ -134,24 +140,24 @@ impl<K: Vectorised> SheetSearch for Wide<K> {
         }
     }
 
-    fn sheet(&self) -> Sheet<'_> {
+    fn answers(&self) -> LaneRows<'_> {
         match &self.width {
-            Width::U8(labels) => Sheet::U8(labels),
-            Width::U16(labels) => Sheet::U16(labels),
-            Width::U32(labels) => Sheet::U32(labels),
-            Width::U64(labels) => Sheet::U64(labels),
+            Width::U8(labels) => LaneRows::U8(labels),
+            Width::U16(labels) => LaneRows::U16(labels),
+            Width::U32(labels) => LaneRows::U32(labels),
+            Width::U64(labels) => LaneRows::U64(labels),
         }
     }
 }
 
 fn run<L: Lane>(
     kernel: &mut impl Vectorised,
-    course: &Course,
+    space: &SearchSpace,
     ranks: &Range<u32>,
-    labels: &mut Labels<L>,
-    patience: &Patience,
+    labels: &mut LaneCells<L>,
+    limit: &TimeLimit,
 ) -> Result<(), Failure> {
-    let graph = course.renumbered();
+    let graph = space.renumbered();
     let sources = &graph.sources[ranks.start as usize..ranks.end as usize];
     labels.clear();
     for (lane, source) in sources.iter().map(|&source| source as usize).enumerate() {
@@ -161,5 +167,5 @@ fn run<L: Lane>(
         }
         labels.is_touched[source / SIDE] = true;
     }
-    dispatch!(course.level(), simd => kernel.search(simd, graph, sources, labels.as_mut(), patience))
+    dispatch!(space.level(), simd => kernel.search(simd, graph, sources, labels.as_mut(), limit))
 }

@@ -11,5 +11,5 @@ pub mod pipeline;
 pub mod progress;
 pub mod random;
 pub mod slices;
-pub mod stock;
+pub mod spares;
 pub mod write_behind;

@@ -1,4 +1,4 @@
-//! The arrays that a table of tiles holds beside them: its sides, its names and its arcs.
+//! The arrays that a table holds beside its blocks: its sides, its names and its arcs.
 //!
 //! Each array is followed by a checksum for each of its pages, which is checked on first touch.
 

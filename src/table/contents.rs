@@ -3,8 +3,10 @@
 use std::fmt;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::mapping::Mapping;
-use super::{Header, SIDE_NAMES, Shape, Table};
+use super::{Header, SIDE_NAMES, Table};
 use crate::graph::{Graph, Names};
 use crate::{Error, Name, Network, NodeSet, Nodes, Result, Rules};
 
@@ -18,16 +20,39 @@ pub(crate) enum Subject {
 #[derive(Clone, Debug)]
 pub(crate) struct Contents {
     pub subject: Subject,
-    /// The sources and the targets.
+    /// The sources and the targets, each once.
     pub sides: [Nodes; 2],
+    /// The same as the user listed them, which may repeat a node.
+    pub listed: [Nodes; 2],
     pub counts: bool,
+    /// Why there are no counts, if they were wanted.
+    pub uncounted: Option<Uncounted>,
+}
+
+/// Why a graph's table holds distances alone, though ways were wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Uncounted {
+    /// Some pair has more than 2^64 - 2 ways.
+    TooManyWays,
+    /// Edges that cost nothing lead in a circle.
+    FreeCycle,
+}
+
+impl fmt::Display for Uncounted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::TooManyWays => "the ways of some pairs do not fit in 64 bits",
+            Self::FreeCycle => "free edges form a cycle, so the ways are endless",
+        })
+    }
 }
 
 impl Subject {
     pub fn graph(&self, counts: bool) -> Result<Graph> {
         match self {
             Self::Line { rules, max } => Graph::new(rules, *max, counts),
-            Self::Network(network) => network.graph(counts),
+            Self::Network(network) => Ok(network.graph(counts)),
         }
     }
 
@@ -76,9 +101,18 @@ impl fmt::Display for Subject {
 }
 
 impl Contents {
+    pub fn new(subject: Subject, listed: [Nodes; 2], counts: bool) -> Self {
+        let sides = listed.each_ref().map(Nodes::distinct);
+        Self { subject, sides, listed, counts, uncounted: None }
+    }
+
+    pub fn pairs(&self) -> u64 {
+        self.sides.iter().map(|side| side.len() as u64).product()
+    }
+
     /// Whether it is every pair, in the graph's own order.
     pub fn is_full(&self) -> bool {
-        self.sides.iter().all(|side| side.as_range() == Some(0..self.subject.nodes()))
+        self.listed.iter().all(|side| side.as_range() == Some(0..self.subject.nodes()))
     }
 
     /// What the table at `path` is, if it has answers that these contents lack.
@@ -92,14 +126,12 @@ impl Contents {
     }
 
     fn loss(&self, old: &Header, path: &Path) -> Result<Option<String>> {
-        Ok(Some(match (&self.subject, &old.rules, &old.shape) {
-            (subject, Some(rules), _) if subject.rules() != Some(rules) => {
+        Ok(Some(match (&self.subject, &old.rules) {
+            (subject, Some(rules)) if subject.rules() != Some(rules) => {
                 format!("a table for {rules}")
             }
-            (Subject::Line { .. }, None, _) => "a table for a graph".to_owned(),
-            (Subject::Network(network), _, Shape::Tiles(tiled))
-                if tiled.fingerprint != network.fingerprint() =>
-            {
+            (Subject::Line { .. }, None) => "a table for a graph".to_owned(),
+            (Subject::Network(network), _) if old.catalog.fingerprint != network.fingerprint() => {
                 "a table for another graph".to_owned()
             }
             _ if old.has_counts && !self.counts => "a table with counts".to_owned(),

@@ -1,4 +1,4 @@
-//! What the blocks of both layouts share. A block is some runs, or a tile.
+//! What the blocks of all layouts share. A block is some runs, or a tile.
 //!
 //! Each has an entry in the directory, which starts with the offset of its bytes and ends with a
 //! checksum of those bytes, the rest of the entry and the block's number.
@@ -17,7 +17,7 @@ pub(crate) enum Unfit {
 pub(crate) struct Blocks {
     /// Their entries, with offsets from the start of `bytes` and checksums of the bytes alone.
     pub(super) entries: Vec<u8>,
-    pub(super) bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
 }
 
 impl Blocks {

@@ -3,8 +3,9 @@
 use std::ops::{RangeBounds, RangeInclusive};
 use std::sync::Arc;
 
+use super::Table;
 use super::arrays::{ARCS, Array, NAMES};
-use super::{Shape, Table};
+use super::catalog::Catalog;
 use crate::graph::{Adjacency, Bytes, Graph, NameKind, Names};
 use crate::{Answer, Decimal, Error, Name, Result};
 
@@ -34,7 +35,7 @@ impl Table {
 
     /// Distances are counted in units of 10^-this. It is 0 unless the costs had fractions.
     pub fn decimals(&self) -> u8 {
-        if let Shape::Tiles(tiled) = &self.header().shape { tiled.decimals } else { 0 }
+        self.header().catalog.decimals
     }
 
     /// A distance, or a sum of distances, in the unit of the costs.
@@ -78,10 +79,7 @@ impl Table {
     /// The index of names. A loop over many names should take it once.
     #[inline]
     pub(crate) fn names(&self) -> Names<Array<'_>> {
-        let (kind, first) = match &self.header().shape {
-            Shape::Tiles(tiled) => (tiled.names, tiled.first_name),
-            Shape::Runs(_) => (NameKind::Counted, 0),
-        };
+        let Catalog { names: kind, first_name: first, .. } = self.header().catalog;
         let arrays = std::array::from_fn(|index| self.array(NAMES + index));
         Names { kind, len: self.nodes(), first, arrays }
     }

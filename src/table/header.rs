@@ -7,11 +7,14 @@ use std::path::Path;
 use bincode::config::{Config, standard};
 use bincode::serde::{decode_from_slice, encode_to_vec};
 
-use super::runs::{self, Layout};
-use super::tiles::{self, Tiled};
-use super::{Storage, arrays};
-use crate::graph::Graph;
-use crate::{CEILING_LIMIT, Error, MAX_LIMIT, NODE_LIMIT, Result, Rules};
+use super::arrays;
+use super::catalog::Catalog;
+use super::contents::{Contents, Uncounted};
+use super::layout::Layout;
+use super::runs::Bands;
+use super::tiles::Tiles;
+use crate::error::{Error, Result};
+use crate::graph::{CEILING_LIMIT, Graph, MAX_LIMIT, NODE_LIMIT, Nodes, Rules};
 
 /// The newest table format. This release reads all formats up to it.
 pub const FORMAT_VERSION: u32 = 2;
@@ -37,75 +40,89 @@ pub(crate) struct Header {
     pub file_len: u64,
     pub max: u32,
     pub has_counts: bool,
+    /// Why it has none, if they were wanted.
+    pub uncounted: Option<Uncounted>,
     /// No fastest route passes this node.
     pub search_ceiling: u32,
     /// `None` for a graph.
     pub rules: Option<Rules>,
-    pub shape: Shape,
+    pub catalog: Catalog,
+    pub array_lens: [u64; arrays::COUNT],
+    pub layout: AnyLayout,
 }
 
-/// How the answers are laid out, which decides the format.
-#[derive(Clone, Debug)]
-pub(crate) enum Shape {
-    Runs(Layout),
-    Tiles(Box<Tiled>),
+/// Each layout has a format of its own.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum AnyLayout {
+    Runs(Bands),
+    Tiles(Tiles),
 }
 
-impl Shape {
-    pub fn version(&self) -> u32 {
-        if let Self::Runs(_) = self { 1 } else { 2 }
-    }
+/// All of a table that comes before its blocks.
+pub(crate) struct Front {
+    pub header: Header,
+    pub arrays: Vec<Vec<u8>>,
+}
 
-    pub fn block_count(&self) -> u64 {
-        match self {
-            Self::Runs(layout) => layout.block_count(),
-            Self::Tiles(tiled) => tiled.grid().tile_count(),
-        }
-    }
-
-    pub fn entry_len(&self) -> usize {
-        if let Self::Runs(_) = self { runs::ENTRY_LEN } else { tiles::ENTRY_LEN }
-    }
-
-    pub fn directory_len(&self) -> u64 {
-        self.block_count() * self.entry_len() as u64
-    }
-
-    pub(super) fn array_lens(&self) -> [u64; arrays::COUNT] {
-        if let Self::Tiles(tiled) = self { tiled.array_lens } else { [0; arrays::COUNT] }
-    }
-
-    pub fn storage(&self) -> Storage {
-        match self {
-            Self::Tiles(_) => Storage::Tiles,
-            Self::Runs(layout) if layout.is_cells() => Storage::Cells,
-            Self::Runs(layout) if layout.is_transposed => Storage::TransposedRuns,
-            Self::Runs(_) => Storage::Runs,
-        }
+impl Front {
+    /// That of a table that is yet to be written. Its sides have their slots as in `slotted`.
+    pub fn new(
+        contents: &Contents,
+        graph: &Graph,
+        layout: AnyLayout,
+        slotted: &[Nodes; 2],
+    ) -> Self {
+        let (catalog, arrays) = Catalog::new(contents, slotted);
+        let header = Header {
+            file_len: 0,
+            max: graph.max(),
+            has_counts: contents.counts,
+            uncounted: contents.uncounted,
+            search_ceiling: graph.ceiling(),
+            rules: contents.subject.rules().cloned(),
+            catalog,
+            array_lens: std::array::from_fn(|index| arrays.get(index).map_or(0, Vec::len) as u64),
+            layout,
+        };
+        Self { header, arrays }
     }
 }
 
 impl Header {
-    /// The header of a table that is yet to be written.
-    pub fn new(rules: Option<&Rules>, shape: Shape, graph: &Graph) -> Self {
-        let (max, has_counts, search_ceiling) = (graph.max(), graph.has_counts(), graph.ceiling());
-        Self { file_len: 0, max, has_counts, search_ceiling, rules: rules.cloned(), shape }
+    #[inline]
+    pub fn layout(&self) -> &dyn Layout {
+        match &self.layout {
+            AnyLayout::Runs(bands) => bands,
+            AnyLayout::Tiles(tiles) => tiles,
+        }
+    }
+
+    pub fn version(&self) -> u32 {
+        match self.layout {
+            AnyLayout::Runs(_) => 1,
+            AnyLayout::Tiles(_) => 2,
+        }
     }
 
     /// The header's bytes. Their number does not depend on `file_len`.
     pub fn encode(&self) -> Vec<u8> {
-        let Self { file_len, max, has_counts, search_ceiling, rules, shape } = self;
-        let body = match (shape, rules) {
-            (Shape::Runs(layout), Some(rules)) => {
-                encode_to_vec((file_len, layout, has_counts, search_ceiling, rules), encoding())
+        let Self { file_len, max, has_counts, search_ceiling, rules, catalog, .. } = self;
+        let start = (file_len, max, search_ceiling, has_counts);
+        let body = match self.layout {
+            AnyLayout::Runs(bands) => {
+                let rules = rules.as_ref().expect("only the number line has runs");
+                encode_to_vec((file_len, bands, has_counts, search_ceiling, rules), encoding())
             }
-            (Shape::Tiles(tiled), _) => {
-                encode_to_vec((file_len, max, search_ceiling, has_counts, tiled, rules), encoding())
+            AnyLayout::Tiles(Tiles { is_transposed, is_mirrored, .. }) => {
+                let body = (start, is_transposed, is_mirrored, catalog, self.array_lens, rules);
+                match self.uncounted {
+                    None => encode_to_vec(body, encoding()),
+                    Some(reason) => encode_to_vec((body, reason), encoding()),
+                }
             }
-            (Shape::Runs(_), None) => unreachable!("only the number line has runs"),
         };
         let body = body.expect("plain data encodes");
-        let [version, body_len] = [shape.version(), body.len() as u32].map(u32::to_le_bytes);
+        let [version, body_len] = [self.version(), body.len() as u32].map(u32::to_le_bytes);
         let mut bytes = [MAGIC, &version[..], &body_len, &body].concat();
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
@@ -142,42 +159,57 @@ impl Header {
     }
 
     fn decode_body(version: u32, body: &[u8]) -> Option<Self> {
-        match version {
-            1 => {
-                let (file_len, layout, has_counts, search_ceiling, rules): (_, Layout, _, _, _) =
-                    decode_from_slice(body, encoding()).ok()?.0;
-                let (max, rules, shape) = (layout.max, Some(rules), Shape::Runs(layout));
-                Some(Self { file_len, max, has_counts, search_ceiling, rules, shape })
-            }
-            2 => {
-                let (file_len, max, search_ceiling, has_counts, tiled, rules) =
-                    decode_from_slice(body, encoding()).ok()?.0;
-                Some(Self {
-                    file_len,
-                    max,
-                    has_counts,
-                    search_ceiling,
-                    rules,
-                    shape: Shape::Tiles(tiled),
-                })
-            }
-            _ => None,
+        if version == 1 {
+            let (file_len, bands, has_counts, search_ceiling, rules): (_, Bands, _, _, _) =
+                decode_from_slice(body, encoding()).ok()?.0;
+            return Some(Self {
+                file_len,
+                max: bands.max,
+                has_counts,
+                uncounted: None,
+                search_ceiling,
+                rules: Some(rules),
+                catalog: Catalog::of_line(bands.max.wrapping_add(1)),
+                array_lens: Default::default(),
+                layout: AnyLayout::Runs(bands),
+            });
         }
+        let ((start, is_transposed, is_mirrored, catalog, array_lens, rules), read) =
+            decode_from_slice(body, encoding()).ok().filter(|_| version == 2)?;
+        let ((file_len, max, search_ceiling, has_counts), catalog): (_, Catalog) = (start, catalog);
+        let tiles = Tiles::new(catalog.sides.map(|side| side.len), is_transposed, is_mirrored);
+        Some(Self {
+            file_len,
+            max,
+            has_counts,
+            uncounted: decode_from_slice(&body[read..], encoding()).ok().map(|(it, _)| it),
+            search_ceiling,
+            rules,
+            catalog,
+            array_lens,
+            layout: AnyLayout::Tiles(tiles),
+        })
     }
 
     fn is_valid(&self, header_len: usize) -> bool {
         self.max <= if self.rules.is_some() { MAX_LIMIT } else { NODE_LIMIT - 1 }
             && (self.max..=CEILING_LIMIT).contains(&self.search_ceiling)
-            && match &self.shape {
-                Shape::Runs(layout) => layout.is_valid(),
-                Shape::Tiles(tiled) => tiled.is_valid(self.max + 1),
+            && self.catalog.is_valid(self.max + 1)
+            && match self.layout {
+                AnyLayout::Runs(bands) => bands.is_valid(),
+                AnyLayout::Tiles(tiles) => tiles.is_valid(),
             }
             && self.overhead().saturating_add(header_len as u64) <= self.file_len
     }
 
+    pub fn directory_len(&self) -> u64 {
+        let (entries, entry_len) = self.layout().directory();
+        entries * entry_len as u64
+    }
+
     /// The bytes between the header and the blocks: the directory and the arrays.
     pub fn overhead(&self) -> u64 {
-        let arrays = self.shape.array_lens().map(arrays::stored_len);
-        arrays.into_iter().fold(self.shape.directory_len(), u64::saturating_add)
+        let arrays = self.array_lens.map(arrays::stored_len);
+        arrays.into_iter().fold(self.directory_len(), u64::saturating_add)
     }
 }

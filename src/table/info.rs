@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Extreme, Region, Storage, Table};
+use super::{Extreme, Region, Table};
 use crate::{Decimal, Name, Progress, Result};
 
 /// What a table holds. A figure that does not apply to it is `None`.
@@ -86,12 +86,12 @@ impl Table {
             ceiling: self.rules().ceiling,
             nodes: self.nodes(),
             arcs: self.arcs(),
-            sources: self.sources()?.len(),
-            targets: self.targets()?.len(),
+            sources: self.sources()?.distinct().len(),
+            targets: self.targets()?.distinct().len(),
             counts: self.has_counts(),
             storage: self.storage().to_string(),
             pairs: stats.pairs,
-            runs: (self.storage() != Storage::Tiles).then_some(stats.runs),
+            runs: (stats.runs > 0).then_some(stats.runs),
             bytes: self.bytes(),
             distance_sum: self.decimal(stats.distance_sum),
             ways_sum: stats.ways_sum,

@@ -1,12 +1,15 @@
-//! The table file: its two layouts, its writer and its reader. It knows nothing of kernels.
+//! The table file: its layouts, its writer and its reader. It knows nothing of kernels.
 
 mod arrays;
 mod bits;
+mod catalog;
+pub(crate) mod columns;
 mod contents;
 mod directory;
 mod graph;
 mod header;
 mod info;
+mod layout;
 mod mapping;
 mod reach;
 mod reader;
@@ -18,12 +21,14 @@ mod window;
 mod writer;
 
 pub(crate) use arrays::Array;
+pub use contents::Uncounted;
 pub(crate) use contents::{Contents, Subject};
 pub(crate) use directory::{Blocks, Unfit};
 pub use header::FORMAT_VERSION;
-pub(crate) use header::{Header, Shape, starts_like_table};
+pub(crate) use header::{AnyLayout, Front, Header, starts_like_table};
 pub use info::{Info, NamedExtreme};
-pub use reader::{Storage, Table};
+pub use layout::Storage;
+pub use reader::Table;
 pub use selection::Region;
 pub use stats::{By, Extreme, Histogram, Stats, Totals};
 pub(crate) use window::Window;

@@ -8,14 +8,12 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::layout::{BATCH, Storage};
 use super::mapping::Mapping;
-use super::{Header, Shape, arrays, directory, runs, tiles};
+use super::{Header, arrays, directory};
 use crate::graph::Graph;
 use crate::support::slices::bytes_at;
 use crate::{Answer, Cell, Error, Nodes, Result, Rules};
-
-/// How many lookups of a batch wait for memory together.
-pub(super) const BATCH: usize = 128;
 
 /// The precomputed answers for the pairs of a graph or of the number line, mapped from a file.
 ///
@@ -51,30 +49,6 @@ pub(super) struct Opened {
     pub is_strongly_connected: OnceLock<bool>,
 }
 
-/// How a table stores its answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Storage {
-    /// Runs along N, for each K.
-    Runs,
-    /// Runs along K, for each N.
-    TransposedRuns,
-    /// A bit-packed cell for each pair, in format 1. Builds write tiles in its place.
-    Cells,
-    /// Bit-packed tiles of 64 near sources by 64 near targets.
-    Tiles,
-}
-
-impl fmt::Display for Storage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Runs => "runs",
-            Self::TransposedRuns => "transposed runs",
-            Self::Cells => "cells",
-            Self::Tiles => "tiles",
-        })
-    }
-}
-
 impl Table {
     /// Opens the table at `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -88,7 +62,7 @@ impl Table {
 
     fn read(bytes: Mapping, path: &Path) -> Result<Self> {
         let (header, directory_start) = Header::decode(&bytes, path)?;
-        let Header { file_len, max, has_counts, search_ceiling, rules, shape } = &header;
+        let Header { file_len, max, has_counts, search_ceiling, rules, array_lens, .. } = &header;
         if *file_len != bytes.len() as u64 {
             let damage = format!("it should have {file_len} bytes, but has {}", bytes.len());
             return Err(Error::Damaged { path: path.to_owned(), damage });
@@ -96,11 +70,8 @@ impl Table {
         let file = Opened {
             path: path.to_owned(),
             seal: bytes_at(&bytes, directory_start - 4),
-            checked: bytemuck::zeroed_slice_box(shape.block_count() as usize),
-            arrays: arrays::places(
-                directory_start + shape.directory_len() as usize,
-                shape.array_lens(),
-            ),
+            checked: bytemuck::zeroed_slice_box(header.layout().directory().0 as usize),
+            arrays: arrays::places(directory_start + header.directory_len() as usize, *array_lens),
             line: rules
                 .as_ref()
                 .map(|it| Graph::of_moves(&it.moves, *max, *search_ceiling, *has_counts)),
@@ -132,12 +103,12 @@ impl Table {
 
     /// How the answers are stored.
     pub fn storage(&self) -> Storage {
-        self.header().shape.storage()
+        self.header().layout().storage()
     }
 
     /// The version of the file's format.
     pub fn format_version(&self) -> u32 {
-        self.header().shape.version()
+        self.header().version()
     }
 
     /// The size of the file.
@@ -155,11 +126,7 @@ impl Table {
     #[inline]
     pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
         self.require_sealed()?;
-        let cell = match &self.header().shape {
-            Shape::Runs(layout) => runs::get(self, *layout, n, k),
-            Shape::Tiles(tiled) => tiles::get(self, tiled, n, k),
-        };
-        Ok(cell?.to_answer(self.has_counts()))
+        Ok(self.header().layout().get(self, n, k)?.to_answer(self.has_counts()))
     }
 
     /// The answers for many (N, K) pairs, in order. On a table larger than the processor's cache
@@ -202,10 +169,7 @@ impl Table {
     ) -> Result<()> {
         let mut cells = [Cell::UNREACHABLE; BATCH];
         for pairs in pairs.chunks(BATCH) {
-            match &self.header().shape {
-                Shape::Runs(layout) => runs::get_batch(self, *layout, pairs, &mut cells)?,
-                Shape::Tiles(tiled) => tiles::get_batch(self, tiled, pairs, &mut cells)?,
-            }
+            self.header().layout().get_batch(self, pairs, &mut cells)?;
             visit(pairs, &cells[..pairs.len()])?;
         }
         Ok(())
@@ -256,7 +220,7 @@ impl Table {
         if self.has_counts() {
             Ok(())
         } else {
-            Err(Error::NoCounts { path: self.path().to_owned() })
+            Err(Error::NoCounts { path: self.path().to_owned(), reason: self.header().uncounted })
         }
     }
 
@@ -281,7 +245,7 @@ impl Table {
         for array in (0..arrays::COUNT).map(|index| self.array(index)) {
             array.slice(0..array.len())?;
         }
-        (0..self.header().shape.block_count())
+        (0..self.header().layout().directory().0)
             .into_par_iter()
             .try_for_each(|block| self.check_block(block))
     }
@@ -293,16 +257,10 @@ impl Table {
 
     #[cold]
     fn check(&self, block: u64) -> Result<()> {
-        let (entry, len): (&[u8], _) = match &self.header().shape {
-            Shape::Runs(layout) => {
-                let entry = &self.directory()[block as usize];
-                (entry, runs::block_len(entry, *layout, block))
-            }
-            Shape::Tiles(_) => {
-                let entry = &self.directory()[block as usize];
-                (entry, Some(tiles::tile_len(entry)))
-            }
-        };
+        let (layout, entries) =
+            (self.header().layout(), &self.file.bytes[self.file.directory_start..]);
+        let (entry_len, len) = (layout.directory().1, layout.block_len(self, block));
+        let entry = &entries[block as usize * entry_len..][..entry_len];
         if !len.is_some_and(|len| directory::is_intact(entry, block, len, self.bytes_of_file())) {
             return Err(self.damaged(format!("block {block} fails its checksum")));
         }

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::arrays::SIDES;
-use super::{SIDE_NAMES, SOURCES, Shape, TARGETS, Table, Window};
+use super::catalog::{NO_SLOT, Side};
+use super::{SIDE_NAMES, SOURCES, TARGETS, Table, Window};
+use crate::graph::Bytes;
 use crate::{Error, Name, NodeSet, Nodes, Result};
 
 /// A rectangle of pairs, by positions or the indexes of nodes. `None` stands for all of a table's
@@ -17,7 +19,8 @@ pub struct Region {
 }
 
 impl Table {
-    /// The nodes that the table has answers from, in the order of a matrix's rows.
+    /// The nodes that the table has answers from, in the order of a matrix's rows. One that
+    /// was listed twice stands twice.
     pub fn sources(&self) -> Result<&Nodes> {
         self.sides().map(|sides| &sides[SOURCES])
     }
@@ -51,7 +54,13 @@ impl Table {
         Ok(Self { selection: Some(selection), ..self.clone() })
     }
 
+    /// The pairs of `region`, each once.
     pub(crate) fn window(&self, region: &Region) -> Result<Window<'_>> {
+        self.listed_window(region).map(|window| window.distinct())
+    }
+
+    /// The same with a row and a column for each time that a node was listed.
+    pub(crate) fn listed_window(&self, region: &Region) -> Result<Window<'_>> {
         let within = |range: &Option<RangeInclusive<u32>>, nodes: &Nodes| {
             let Some((first, last)) = range.clone().map(RangeInclusive::into_inner) else {
                 return Ok(nodes.clone());
@@ -74,14 +83,12 @@ impl Table {
             return Ok(sides);
         }
         let read = |side: usize| {
-            let Shape::Tiles(tiled) = &self.header().shape else {
-                return Ok((0..self.nodes()).into());
-            };
             let listed = self.array(SIDES + 2 * side + 1).to_vec(u32::from_le_bytes)?;
             if listed.iter().any(|&node| node > self.max()) {
                 return Err(self.damaged(format!("its {} make no sense", SIDE_NAMES[side])));
             }
-            Ok(if listed.is_empty() { tiled.sides[side].range().into() } else { listed.into() })
+            let all = self.header().catalog.sides[side].range();
+            Ok(if listed.is_empty() { all.into() } else { listed.into() })
         };
         let sides = [read(SOURCES)?, read(TARGETS)?];
         Ok(self.file.sides.get_or_init(|| sides))
@@ -94,21 +101,13 @@ impl Table {
 
     /// How many sources and targets are stored.
     pub(crate) fn stored_lens(&self) -> [u32; 2] {
-        match &self.header().shape {
-            Shape::Tiles(tiled) => tiled.sides.map(|side| side.len),
-            Shape::Runs(_) => [self.nodes(); 2],
-        }
+        self.header().catalog.sides.map(|side| side.len)
     }
 
     /// Fails unless the table holds the answer for this pair.
     #[inline]
     pub(crate) fn require_stored(&self, n: u32, k: u32) -> Result<()> {
-        match &self.header().shape {
-            Shape::Tiles(tiled) => {
-                tiled.slot(self, SOURCES, n).and(tiled.slot(self, TARGETS, k)).map(drop)
-            }
-            Shape::Runs(_) => self.require_within(n.max(k)),
-        }
+        self.slot(SOURCES, n).and(self.slot(TARGETS, k)).map(drop)
     }
 
     /// The error for a node that is not on this side, which is 0 for the sources.
@@ -122,9 +121,25 @@ impl Table {
     /// Whether `node` is a stored source, or else a stored target. It may be any number.
     #[inline]
     pub(crate) fn is_stored(&self, node: u32, as_target: bool) -> Result<bool> {
-        match &self.header().shape {
-            Shape::Tiles(tiled) => Ok(tiled.find_slot(self, as_target.into(), node)?.is_some()),
-            Shape::Runs(_) => Ok(node <= self.max()),
-        }
+        Ok(self.find_slot(as_target.into(), node)?.is_some())
+    }
+
+    /// Where the layout has put a node of this side.
+    #[inline(always)]
+    pub(super) fn slot(&self, side: usize, node: u32) -> Result<u32> {
+        self.find_slot(side, node)?.ok_or_else(|| self.not_stored(side, node))
+    }
+
+    #[inline(always)]
+    fn find_slot(&self, side: usize, node: u32) -> Result<Option<u32>> {
+        let (slots, Side { first, len }) =
+            (self.array(SIDES + 2 * side), self.header().catalog.sides[side]);
+        let offset = node.wrapping_sub(first);
+        let slot = match slots.len() / 4 {
+            0 => offset,
+            span if (offset as usize) < span => slots.u32(offset)?,
+            _ => NO_SLOT,
+        };
+        Ok((slot < len).then_some(slot))
     }
 }

@@ -5,7 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::{Shape, Table, runs, tiles};
+use super::Table;
+use super::columns::Wanted;
+use super::layout::Scan;
+use super::runs::RunScan;
 use crate::runs::Run;
 use crate::support::lane::bits;
 use crate::support::slices::split;
@@ -20,25 +23,28 @@ pub(crate) struct Window<'a> {
     pub table: &'a Table,
     pub sources: Nodes,
     pub targets: Nodes,
+    /// It reads each node once, however often that is listed.
     scan: Scan<'a>,
-}
-
-#[derive(Clone)]
-pub(super) enum Scan<'a> {
-    Runs(runs::Scan<'a>),
-    Tiles(tiles::Scan<'a>),
+    /// The nodes that it reads, where those are fewer than are listed.
+    distinct: Option<[Nodes; 2]>,
+    pub(super) wanted: Wanted,
 }
 
 impl<'a> Window<'a> {
     /// The nodes must be within the table. It fails if one of them is not stored.
     pub fn new(table: &'a Table, sources: Nodes, targets: Nodes) -> Result<Self> {
-        let scan = match &table.header().shape {
-            Shape::Runs(layout) => Scan::Runs(runs::Scan::new(table, *layout, &sources, &targets)),
-            Shape::Tiles(tiled) => {
-                Scan::Tiles(tiles::Scan::new(table, tiled, [&sources, &targets])?)
-            }
-        };
-        Ok(Self { table, sources, targets, scan })
+        let distinct = [sources.distinct(), targets.distinct()];
+        let scan = table.header().layout().scan(table, distinct.each_ref())?;
+        let has_repeats = distinct[0].len() + distinct[1].len() < sources.len() + targets.len();
+        let (distinct, wanted) = (has_repeats.then_some(distinct), Wanted { ways: true });
+        Ok(Self { table, sources, targets, scan, distinct, wanted })
+    }
+
+    /// The window without the rows and columns that repeat a node. Only that one has blocks.
+    pub fn distinct(&self) -> Self {
+        let [sources, targets] =
+            self.distinct.clone().unwrap_or_else(|| [self.sources.clone(), self.targets.clone()]);
+        Self { sources, targets, distinct: None, scan: self.scan.clone(), ..*self }
     }
 
     pub fn pairs(&self) -> u64 {
@@ -55,13 +61,16 @@ impl<'a> Window<'a> {
     pub fn part(&self, rows: Range<u32>, columns: Range<u32>) -> Self {
         let (sources, targets) =
             (self.sources.part(rows.clone()), self.targets.part(columns.clone()));
+        let distinct = self.distinct.as_ref().map(|_| [sources.distinct(), targets.distinct()]);
         let scan = match &self.scan {
+            // `fill` reads the distinct nodes of such a part by a scan of their own.
+            scan if distinct.is_some() => scan.clone(),
             Scan::Runs(scan) => {
-                Scan::Runs(runs::Scan::new(self.table, scan.layout, &sources, &targets))
+                Scan::Runs(RunScan::new(self.table, scan.bands, &sources, &targets))
             }
-            Scan::Tiles(scan) => Scan::Tiles(scan.part([rows, columns])),
+            Scan::Columns(scan) => Scan::Columns(scan.part([rows, columns])),
         };
-        Self { table: self.table, sources, targets, scan }
+        Self { sources, targets, scan, distinct, ..*self }
     }
 
     /// The window in order, in parts of about `cells` pairs: whole rows, or pieces of one.
@@ -73,27 +82,19 @@ impl<'a> Window<'a> {
     }
 
     /// A window whose ways may be anything above 0 for a reachable pair, which is quicker to read.
-    pub fn without_ways(mut self) -> Self {
-        if let Scan::Tiles(scan) = &mut self.scan {
-            scan.wants_ways = false;
-        }
-        self
+    pub fn without_ways(self) -> Self {
+        Self { wanted: Wanted { ways: false }, ..self }
     }
 
     pub(super) fn scan(&self) -> &Scan<'a> {
         &self.scan
     }
 
-    /// The reader of a window on tiles, which gives whole columns.
-    pub fn as_tiles(&self) -> Option<&tiles::Scan<'a>> {
-        if let Scan::Tiles(scan) = &self.scan { Some(scan) } else { None }
-    }
-
     /// How many blocks the window touches.
     pub fn block_count(&self) -> usize {
         match &self.scan {
             Scan::Runs(scan) => scan.block_count(),
-            Scan::Tiles(scan) => scan.block_count(),
+            Scan::Columns(scan) => scan.block_count(),
         }
     }
 
@@ -122,7 +123,7 @@ impl<'a> Window<'a> {
     }
 
     /// Visits the parts of a block's runs that are reachable at one of `distances`, with their
-    /// lines. [`Self::pair`] names the pairs. In a tile each pair is a run.
+    /// lines. [`Self::pair`] names the pairs. In a column each pair is a run.
     #[inline]
     pub fn for_each_run(
         &self,
@@ -134,14 +135,37 @@ impl<'a> Window<'a> {
             Scan::Runs(scan) => scan.for_each_run(block, |line, run| {
                 run.within(distances).into_iter().for_each(|run| visit(line, run));
             }),
-            Scan::Tiles(scan) => scan.for_each_stripe(block, &mut |stripe| {
-                for lane in bits(stripe.within(distances)) {
-                    let (row, column) = stripe.ranks(lane);
+            Scan::Columns(scan) => scan.read(&scan.block(block), self.wanted, &mut |pairs| {
+                for lane in bits(pairs.within(distances)) {
+                    let (row, column) = pairs.ranks(lane);
                     visit(
                         self.targets.at(column),
-                        Run::point(self.sources.at(row), stripe.cell(lane)),
+                        Run::point(self.sources.at(row), pairs.cell(lane)),
                     );
                 }
+            }),
+        }
+    }
+
+    /// Visits the same pairs a run or a column at a time, as their number and a function that
+    /// names one by its place.
+    #[inline]
+    pub fn for_each_stretch(
+        &self,
+        block: usize,
+        distances: &RangeInclusive<u64>,
+        mut visit: impl FnMut(u32, &dyn Fn(u32) -> (u32, u32)),
+    ) -> Result<()> {
+        match &self.scan {
+            Scan::Runs(_) => self.for_each_run(block, distances, |line, run| {
+                visit(run.len(), &|place| self.pair(run.start + place, line));
+            }),
+            Scan::Columns(scan) => scan.read(&scan.block(block), self.wanted, &mut |pairs| {
+                let lanes = pairs.within(distances);
+                visit(lanes.count_ones(), &|place| {
+                    let (row, column) = pairs.ranks(bits(lanes).nth(place as usize).unwrap_or(0));
+                    (self.sources.at(row), self.targets.at(column))
+                });
             }),
         }
     }
@@ -150,7 +174,7 @@ impl<'a> Window<'a> {
     #[inline]
     pub fn pair(&self, index: u32, line: u32) -> (u32, u32) {
         if let Scan::Runs(scan) = &self.scan {
-            scan.layout.orient(index, line)
+            scan.bands.orient(index, line)
         } else {
             (index, line)
         }
@@ -158,23 +182,42 @@ impl<'a> Window<'a> {
 
     /// Sets `matrix`, which has a place for each pair, to their values, by source and then target.
     pub fn fill<T: Copy>(&self, matrix: &mut [T], value: impl Fn(Cell) -> T) -> Result<()> {
+        let Some([sources, targets]) = &self.distinct else {
+            return self.fill_distinct(matrix, value);
+        };
+        let once = Self {
+            wanted: self.wanted,
+            ..Self::new(self.table, sources.clone(), targets.clone())?
+        };
+        let mut values = vec![value(Cell::UNREACHABLE); once.pairs() as usize];
+        once.fill_distinct(&mut values, value)?;
+        let (rows, columns) =
+            (self.sources.ranks_among(sources), self.targets.ranks_among(targets));
+        for (row, places) in rows.into_iter().zip(matrix.chunks_mut(columns.len())) {
+            let row = &values[row * targets.len()..];
+            places.iter_mut().zip(&columns).for_each(|(place, &column)| *place = row[column]);
+        }
+        Ok(())
+    }
+
+    fn fill_distinct<T: Copy>(&self, matrix: &mut [T], value: impl Fn(Cell) -> T) -> Result<()> {
         let columns = self.targets.len();
         match (&self.scan, self.sources.as_range().zip(self.targets.as_range())) {
-            (Scan::Tiles(scan), _) => {
+            (Scan::Columns(scan), _) => {
                 matrix.fill(value(Cell::UNREACHABLE));
                 (0..scan.block_count()).try_for_each(|block| {
-                    scan.for_each_stripe(block, &mut |stripe| {
-                        for lane in bits(stripe.lanes) {
-                            let (row, column) = stripe.ranks(lane);
+                    scan.read(&scan.block(block), self.wanted, &mut |pairs| {
+                        for lane in bits(pairs.lanes) {
+                            let (row, column) = pairs.ranks(lane);
                             matrix[row as usize * columns + column as usize] =
-                                value(stripe.cell(lane));
+                                value(pairs.cell(lane));
                         }
                     })
                 })
             }
             (Scan::Runs(scan), Some((sources, targets))) => {
-                let (first_index, first_line) = scan.layout.orient(sources.start, targets.start);
-                let (index_stride, line_stride) = scan.layout.orient(columns, 1);
+                let (first_index, first_line) = scan.bands.orient(sources.start, targets.start);
+                let (index_stride, line_stride) = scan.bands.orient(columns, 1);
                 (0..scan.block_count()).try_for_each(|block| {
                     scan.for_each_run(block, |line, run| {
                         let mut at = (run.start - first_index) as usize * index_stride

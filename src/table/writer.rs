@@ -6,7 +6,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 use fs4::FileExt;
 use memmap2::MmapOptions;
 
-use super::{Blocks, Header, arrays, directory};
+use super::{Blocks, Front, Header, arrays, directory};
 use crate::support::write_behind::WriteBehind;
 
 /// Fewer bytes are not worth a mapping.
@@ -25,11 +25,11 @@ pub(crate) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    /// `arrays` are those whose lengths the header gives.
-    pub fn new(file: &'a File, mut header: Header, arrays: &[Vec<u8>]) -> io::Result<Self> {
+    pub fn new(file: &'a File, Front { header, arrays }: &Front) -> io::Result<Self> {
+        let mut header = header.clone();
         file.set_len(0)?;
         let directory_start = header.encode().len() as u64;
-        header.file_len = directory_start + header.shape.directory_len();
+        header.file_len = directory_start + header.directory_len();
         let behind = WriteBehind::default();
         let mut writer =
             Self { file, header, directory_start, blocks_written: 0, allocated: Some(0), behind };
@@ -46,7 +46,7 @@ impl<'a> Writer<'a> {
 
     /// Writes the next blocks.
     pub fn append(&mut self, pieces: &mut [Blocks]) -> io::Result<()> {
-        let (entry_len, mut base) = (self.header.shape.entry_len(), self.header.file_len);
+        let (entry_len, mut base) = (self.header.layout().directory().1, self.header.file_len);
         let directory_at = self.directory_start + self.blocks_written * entry_len as u64;
         for piece in &mut *pieces {
             for entry in piece.entries.chunks_mut(entry_len) {

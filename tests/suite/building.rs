@@ -33,7 +33,7 @@ fn only_a_table_that_loses_nothing_is_replaced() {
 #[test]
 fn a_file_that_appears_during_the_build_is_kept() {
     let folder = Folder::new();
-    let plan = classic(50).plan(folder.table_path()).unwrap();
+    let plan = classic(50).plan(folder.table_path(), &()).unwrap();
     folder.write("hideseek.table", "someone else's");
     assert!(matches!(plan.run(&()), Err(Error::WouldReplace { .. })));
     assert_eq!(folder.read("hideseek.table"), "someone else's");
@@ -52,7 +52,7 @@ fn a_bad_path_fails_in_the_plan() {
     let folder = Folder::with_table(5);
     for path in ["missing/t.table", "hideseek.table/t.table", ".", "new/"] {
         assert!(
-            matches!(classic(100_000).plan(folder.path(path)), Err(Error::Io { .. })),
+            matches!(classic(100_000).plan(folder.path(path), &()), Err(Error::Io { .. })),
             "{path}"
         );
     }
@@ -135,7 +135,7 @@ fn progress_adds_up_and_cancelling_leaves_the_old_table() {
     for kernel in [Kernel::Queue, Kernel::Lanes, Kernel::Sweep] {
         let folder = Folder::with_table(30);
         let run = |watch: &Watch| {
-            Build { kernel, ..classic(2000) }.plan(folder.table_path()).unwrap().run(watch)
+            Build { kernel, ..classic(2000) }.plan(folder.table_path(), &()).unwrap().run(watch)
         };
         assert!(matches!(run(&Watch { limit: 2, ..Watch::default() }), Err(Error::Cancelled)));
         assert_eq!(Table::open(folder.table_path()).unwrap().max(), 30);
@@ -204,7 +204,9 @@ fn of_two_builds_on_one_new_path_one_is_refused() {
     for _ in 0..20 {
         let folder = Folder::new();
         let plan = |moves| {
-            Build { force: false, ..with_moves(moves, None, 9) }.plan(folder.table_path()).unwrap()
+            Build { force: false, ..with_moves(moves, None, 9) }
+                .plan(folder.table_path(), &())
+                .unwrap()
         };
         let outcomes = std::thread::scope(|scope| {
             [plan("x+1"), plan("x-1")]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hideseek::{
     Answer, Build, Coverage, Error, Kernel, Network, NodeSet, Region, Sample, SimdLevel, Storage,
-    Table,
+    Table, Uncounted,
 };
 use proptest::prelude::*;
 use proptest::sample::subsequence;
@@ -130,11 +130,12 @@ proptest! {
         counts in proptest::bool::weighted(0.7),
     ) {
         let (folder, arcs) = (Folder::new(), Arcs::new(nodes, &edges, is_directed));
-        let mut build = Build { sources, targets, counts, ..of_graph(nodes, &edges, is_directed) };
+        let build = Build { sources, targets, counts, ..of_graph(nodes, &edges, is_directed) };
         if counts && arcs.has_free_cycle() {
-            let is_refused = matches!(build.run(folder.table_path()), Err(Error::FreeEdges { .. }));
+            let insisting = Build { require_counts: true, ..build.clone() };
+            let is_refused = matches!(insisting.run(folder.table_path()), Err(Error::FreeEdges { .. }));
             prop_assert!(is_refused);
-            build.counts = false;
+            prop_assert_eq!(build.run(folder.table_path()).unwrap().uncounted, Some(Uncounted::FreeCycle));
         }
         arcs.assert_table(&build_with_every_kernel(&folder, &build));
     }
@@ -185,9 +186,29 @@ fn counts_outgrow_every_width_of_lane() {
     }
     let (nodes, edges) = doubling(66);
     for kernel in [Kernel::Queue, Kernel::Lanes, Kernel::Levels] {
-        let outcome = Build { kernel, ..of_graph(nodes, &edges, true) }.run(folder.table_path());
+        let build = Build { kernel, ..of_graph(nodes, &edges, true) };
+        let outcome = Build { require_counts: true, ..build.clone() }.run(folder.table_path());
         assert!(matches!(outcome, Err(Error::TooManyWays { .. })), "{outcome:?}");
+        assert_eq!(build.run(folder.table_path()).unwrap().uncounted, Some(Uncounted::TooManyWays));
+        Arcs::new(nodes, &edges, true).assert_table(&Table::open(folder.table_path()).unwrap());
     }
+}
+
+#[test]
+fn an_overflow_that_the_plan_misses_still_leaves_the_distances() {
+    // Small components fill the strips that the plan samples, and the ends of the order.
+    let (nodes, mut edges) = doubling(66);
+    edges.extend((200..4000).map(|node| (node, 199, 1)));
+    let (folder, build) = (Folder::new(), Build { force: false, ..of_graph(6000, &edges, true) });
+    let plan =
+        Build { require_counts: true, ..build.clone() }.plan(folder.table_path(), &()).unwrap();
+    assert!(matches!(plan.run(&()), Err(Error::TooManyWays { .. })));
+
+    // The distances of all pairs do not make up for the ways of some.
+    folder.build(&Build { sources: NodeSet::of([200]), ..build.clone() });
+    assert!(matches!(build.run(folder.table_path()), Err(Error::WouldReplace { .. })));
+    let table = folder.build(&Build { force: true, ..build });
+    assert_eq!(table.get(0, nodes - 1).unwrap(), Answer::Reachable { distance: 65, ways: None });
 }
 
 #[test]
@@ -209,7 +230,9 @@ fn a_grid_with_too_many_ways_stops_in_the_plan() {
             .map(|(is_in, to)| is_in.then_some((node, to, 1)))
     };
     let grid: Vec<Edge> = (0..2500).flat_map(steps).flatten().collect();
-    let error = of_graph(2500, &grid, false).plan(Folder::new().table_path()).unwrap_err();
+    let error = Build { require_counts: true, ..of_graph(2500, &grid, false) }
+        .plan(Folder::new().table_path(), &())
+        .unwrap_err();
     assert_eq!(error.remedy().unwrap().settings(), [hideseek::Setting::Off("counts")]);
 }
 

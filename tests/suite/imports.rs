@@ -182,7 +182,7 @@ fn a_fault_names_its_line_and_leaves_the_old_table() {
         ("g", "4;5;7\n5;6;1,500\n", cost, "line 2: the cost may be 1.5 or 1500"),
         ("g", "4;5;7\n5;6;1.500\n", cost, "line 2: the cost may be 1.5 or 1500"),
         ("g", "4 5 1e30\n", cost, "give them in a larger unit"),
-        ("g", "4 5 0\n5 6 1\n", "--undirected --cost 3", "--no-counts"),
+        ("g", "4 5 0\n5 6 1\n", "--undirected --cost 3 --counts", "--no-counts"),
         ("g.mtx", "2 2 0\n", "", "line 1: the banner"),
         ("g.mtx", &banner("array real general"), "", "line 1: the banner has `array`"),
         ("g.mtx", &banner("coordinate complex general"), "", "has `complex`"),

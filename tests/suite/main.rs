@@ -16,6 +16,8 @@ mod damage;
 mod datasets;
 #[cfg(unix)]
 mod defaults;
+#[cfg(unix)]
+mod first_builds;
 mod golden;
 mod graphs;
 #[cfg(unix)]

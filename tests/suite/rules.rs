@@ -147,7 +147,7 @@ fn tables_are_stored_along_the_axis_that_compresses() {
         ("x±1,x±3,x±7,x*3,x*7", Storage::Tiles),
     ];
     for (moves, storage) in expected {
-        let plan = with_moves(moves, None, 2500).plan(folder.table_path()).unwrap();
+        let plan = with_moves(moves, None, 2500).plan(folder.table_path(), &()).unwrap();
         let (estimate, report) = (plan.estimate(), plan.run(&()).unwrap());
         assert_eq!(report.storage, storage, "{moves}");
         assert!(

@@ -35,6 +35,22 @@ impl Bar {
         }
     }
 
+    /// A bar that shows the time go by, for a job that may go long without reporting any progress.
+    #[allow(dead_code, reason = "only one of the binaries builds")]
+    pub fn waiting(label: &'static str) -> Self {
+        let waiting = Self::new(label, true).announced();
+        let bar = waiting.bar.downgrade();
+        let appear = move || {
+            std::thread::sleep(SETTLING / 2);
+            bar.upgrade()
+                .filter(|bar| !bar.is_finished())
+                .inspect(|bar| show(bar, "{msg} {spinner} {elapsed}"));
+        };
+        // Without the thread there is only no bar.
+        let _ = io::stderr().is_terminal().then(|| std::thread::Builder::new().spawn(appear));
+        waiting
+    }
+
     /// Prints a line without tearing the bar.
     pub fn note(&self, message: impl std::fmt::Display) {
         self.bar.suspend(|| super::note(message));
@@ -65,13 +81,17 @@ impl Bar {
             Some(_) => "{msg} [{wide_bar}] {percent:>3}%  {elapsed}, ETA {eta} ",
             None => "{msg} {spinner} {binary_bytes}  {elapsed}",
         };
-        if let Ok(style) = ProgressStyle::with_template(template) {
-            self.bar.set_style(style.progress_chars("=> "));
-        }
-        self.bar.set_draw_target(ProgressDrawTarget::stderr());
-        if !self.bar.is_hidden() {
-            self.bar.enable_steady_tick(Duration::from_millis(100));
-        }
+        show(&self.bar, template);
+    }
+}
+
+fn show(bar: &ProgressBar, template: &str) {
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        bar.set_style(style.progress_chars("=> "));
+    }
+    bar.set_draw_target(ProgressDrawTarget::stderr());
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
     }
 }
 
@@ -86,7 +106,7 @@ impl Progress for Bar {
         if !self.is_announced.load(Relaxed) {
             self.announce();
         }
-        let is_due = || self.appears.is_some_and(|appears| Instant::now() >= appears);
+        let is_due = || units > 0 && self.appears.is_some_and(|appears| Instant::now() >= appears);
         if !self.has_appeared.load(Relaxed) && is_due() && !self.has_appeared.swap(true, Relaxed) {
             self.appear();
         }

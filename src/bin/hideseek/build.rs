@@ -30,6 +30,10 @@ pub struct Args {
     #[command(flatten)]
     problem: Problem,
 
+    /// Refuse a graph whose ways are endless or pass 64 bits [default: store its distances alone]
+    #[arg(long, conflicts_with = "no_counts")]
+    counts: bool,
+
     /// How to search: lanes suits costs and long routes, levels small worlds with equal costs, and
     /// sweep moves that compress; every kernel writes the same file
     #[arg(long, value_parser = choice::<Kernel>(), default_value_t)]
@@ -54,7 +58,9 @@ impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
         let started = Instant::now();
         self.problem.keep_inputs([&table.path])?;
+        let bar = Bar::waiting("preparing");
         let build = Build {
+            require_counts: self.counts,
             kernel: self.kernel,
             threads: self.threads.count,
             simd: self.simd,
@@ -63,7 +69,8 @@ impl Args {
             ..self.problem.over(Build::default())?
         };
         cancel_on_signals();
-        let plan = build.plan(&table.path)?;
+        let plan = build.plan(&table.path, &bar)?;
+        drop(bar);
         let estimate = plan.estimate();
         let mut bar = Bar::new("searching", true);
         if estimate.time > LONG {
@@ -107,6 +114,9 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
         pairs as f64 / seconds
     ));
     note(format_args!("  {}, stored as {storage}", ByteSize(bytes)));
+    if let Some(reason) = report.uncounted {
+        note(format_args!("  distances alone, without ways: {reason}"));
+    }
     let threads = counted(threads as u64, "thread");
     note(format_args!("  kernel {kernel}, SIMD level {simd}, {threads}"));
 }

@@ -10,11 +10,11 @@ use std::collections::BinaryHeap;
 
 use fearless_simd::prelude::*;
 
-use crate::search::Course;
-use crate::search::course::Renumbered;
-use crate::search::method::Patience;
+use crate::lane_rows::{Column, LaneCellsMut, SIDE, Vector, prefetch};
+use crate::search::SearchSpace;
+use crate::search::method::TimeLimit;
+use crate::search::space::Renumbered;
 use crate::search::wide::{Failure, Vectorised};
-use crate::sheet::{Column, LabelsMut, SIDE, Vector, prefetch};
 use crate::support::lane::Lane;
 
 const NOT_QUEUED: u64 = u64::MAX;
@@ -30,8 +30,8 @@ pub(super) struct Heap {
 }
 
 impl Vectorised for Heap {
-    fn new(course: &Course) -> Self {
-        let nodes = course.graph.positions();
+    fn new(space: &SearchSpace) -> Self {
+        let nodes = space.graph.positions();
         Self {
             heap: BinaryHeap::new(),
             keys: vec![NOT_QUEUED; nodes],
@@ -45,8 +45,8 @@ impl Vectorised for Heap {
         simd: S,
         graph: &Renumbered,
         sources: &[u32],
-        mut labels: LabelsMut<L>,
-        patience: &Patience,
+        mut labels: LaneCellsMut<L>,
+        limit: &TimeLimit,
     ) -> Result<(), Failure> {
         self.heap.drain().for_each(|Reverse(entry)| self.keys[entry as u32 as usize] = NOT_QUEUED);
         self.is_labelled.fill(false);
@@ -62,7 +62,7 @@ impl Vectorised for Heap {
                 continue;
             }
             scans = scans.wrapping_add(1);
-            if scans.is_multiple_of(SCANS_PER_LOOK) && patience.is_over() {
+            if scans.is_multiple_of(SCANS_PER_LOOK) && limit.is_over() {
                 return Err(Failure::TooSlow);
             }
 
@@ -83,7 +83,7 @@ impl Heap {
         graph: &Renumbered,
         node: u32,
         changed: &Column<L>,
-        labels: &LabelsMut<L>,
+        labels: &LaneCellsMut<L>,
     ) -> Result<(), Failure> {
         let (zero, full) =
             (Vector::<S, L>::splat(simd, L::default()), Vector::<S, L>::splat(simd, L::FULL));
@@ -136,7 +136,7 @@ fn recompute<S: Simd, L: Lane>(
     node: u32,
     sources: &[u32],
     is_labelled: &[bool],
-    LabelsMut { distances, ways, is_touched }: &mut LabelsMut<L>,
+    LaneCellsMut { distances, ways, is_touched }: &mut LaneCellsMut<L>,
 ) -> Result<Column<L>, Failure> {
     let (zero, full) =
         (Vector::<S, L>::splat(simd, L::default()), Vector::<S, L>::splat(simd, L::FULL));

@@ -11,8 +11,8 @@ mod shape;
 mod shapes;
 mod shared;
 
-use super::method::{Method, SheetTerms};
-use super::{Course, Outlook, RunTerms, wide};
+use super::method::{Method, TileKernel};
+use super::{RunFigures, RunKernel, SearchSpace, wide};
 use crate::Result;
 use crate::graph::Graph;
 
@@ -26,21 +26,21 @@ const SHAPE_BYTES: usize = 128 << 20;
 pub(super) struct Lanes;
 
 impl Method for Lanes {
-    fn for_runs(&self, graph: &Graph, outlook: Outlook) -> Result<RunTerms> {
+    fn for_runs(&self, graph: &Graph, figures: RunFigures) -> Result<RunKernel> {
         let (positions, sources) = (graph.positions() as u64, graph.targets() as f64);
         // Measured: a batch takes 6 ns for each arc where routes seldom meet, and runs add to that.
         let batches = (sources / LANES as f64).ceil();
-        let runs = sources * outlook.runs_per_line as f64;
-        Ok(RunTerms {
+        let runs = sources * figures.runs_per_line as f64;
+        Ok(RunKernel {
             batch: Some(LANES as u32),
             bytes: 20 * positions + (512 * positions).min(SHAPE_BYTES as u64),
             seconds: 6e-9 * batches * graph.arcs_per_search() as f64 + 4e-8 * runs,
             uses_vectors: true,
-            make: Box::new(|course| Box::new(shared::Shared::new(course))),
+            make: Box::new(|space| Box::new(shared::Shared::new(space))),
         })
     }
 
-    fn for_tiles(&self, course: &Course) -> Result<SheetTerms> {
-        Ok(wide::terms::<heap::Heap>(course, 24))
+    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel> {
+        Ok(wide::offer::<heap::Heap>(space, 24))
     }
 }

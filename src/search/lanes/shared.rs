@@ -15,8 +15,8 @@ use super::LANES;
 use super::batch::Batch;
 use super::shapes::Failure;
 use crate::graph::Graph;
-use crate::runs::{RunRecorder, Strip};
-use crate::search::{Course, Queue, RunSearch};
+use crate::runs::{RunLists, RunRecorder};
+use crate::search::{Queue, RunSearch, SearchSpace};
 use crate::support::slices::split;
 use crate::{Progress, Result};
 
@@ -40,8 +40,8 @@ pub(super) struct Shared {
 }
 
 impl Shared {
-    pub fn new(course: &Course) -> Self {
-        let (graph, level) = (&course.graph, course.level());
+    pub fn new(space: &SearchSpace) -> Self {
+        let (graph, level) = (&space.graph, space.level());
         Self {
             graph: graph.clone(),
             level,
@@ -83,7 +83,7 @@ impl RunSearch for Shared {
     fn search(
         &mut self,
         sources: Range<u32>,
-        strip: &mut Strip,
+        lists: &mut RunLists,
         progress: &dyn Progress,
     ) -> Result<()> {
         self.recorder.restart(sources.start, self.graph.targets());
@@ -91,7 +91,7 @@ impl RunSearch for Shared {
             self.search_batch(batch.clone());
             progress.step(batch.len() as u64)?;
         }
-        self.recorder.finish(strip);
+        self.recorder.finish(lists);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::Layout;
+use super::Bands;
 use crate::Cell;
 use crate::runs::Run;
 use crate::table::bits::{self, NARROW, low_bits, read_narrow};
@@ -15,10 +15,10 @@ use crate::table::bits::{self, NARROW, low_bits, read_narrow};
 pub(crate) const ENTRY_LEN: usize = 40;
 
 /// The bytes that `block` takes, unless its entry makes no sense.
-pub(crate) fn block_len(entry: &[u8; ENTRY_LEN], layout: Layout, block: u64) -> Option<u64> {
-    let (entry, (band, lines)) = (Entry::decode(entry), layout.block(block));
+pub(crate) fn block_len(entry: &[u8; ENTRY_LEN], bands: Bands, block: u64) -> Option<u64> {
+    let (entry, (band, lines)) = (Entry::decode(entry), bands.block(block));
     let is_valid = entry.runs > 0 && entry.fields.iter().all(|field| field.width <= 64);
-    is_valid.then(|| entry.records_len(layout.band_bits(band.start), lines.len()))
+    is_valid.then(|| entry.records_len(bands.band_bits(band.start), lines.len()))
 }
 
 /// The smallest value of a field in a block, and the bits that its offsets take.

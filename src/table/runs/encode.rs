@@ -1,38 +1,38 @@
-//! Packs strips of runs into blocks. `block.rs` describes the result.
+//! Packs lists of runs into blocks. `block.rs` describes the result.
 
 use std::ops::Range;
 
+use super::Bands;
 use super::block::{ENTRY_LEN, Entry, Packing};
-use super::layout::Layout;
 use crate::Cell;
-use crate::runs::{Run, Span, Strip, extend_clipped};
+use crate::runs::{Run, RunLists, Span, extend_clipped};
 use crate::table::bits::{BitWriter, width_of};
 use crate::table::{Blocks, Unfit};
 
 /// The most runs in a record. It bounds the work of a lookup, and the size of a block.
 const RUN_LIMIT: usize = u8::MAX as usize;
 
-/// Packs `blocks` from `strips`, which are in order and cover their bands.
+/// Packs `blocks` from `parts`, which are in order and cover their bands.
 pub(crate) fn encode(
-    layout: Layout,
+    bands: Bands,
     blocks: Range<u64>,
-    strips: &[Strip],
+    parts: &[RunLists],
 ) -> Result<Blocks, Unfit> {
     let mut packed = Blocks::default();
     let (mut spans, mut runs, mut line_runs) = (Vec::new(), Vec::new(), Vec::new());
     for block in blocks {
-        let (band, lines) = layout.block(block);
-        let first = strips.partition_point(|strip| strip.sources.end <= band.start);
-        let strips = &strips[first..strips.partition_point(|strip| strip.sources.start < band.end)];
-        let band_bits = layout.band_bits(band.start) as u8;
-        if let [strip] = strips
-            && strip.sources == band
+        let (band, lines) = bands.block(block);
+        let first = parts.partition_point(|lists| lists.sources.end <= band.start);
+        let parts = &parts[first..parts.partition_point(|lists| lists.sources.start < band.end)];
+        let band_bits = bands.band_bits(band.start) as u8;
+        if let [lists] = parts
+            && lists.sources == band
         {
             push_block(
                 &mut packed,
                 band.start,
                 band_bits,
-                lines.map(|line| (line, strip.line(line as usize))),
+                lines.map(|line| (line, lists.line(line as usize))),
             )?;
             continue;
         }
@@ -40,9 +40,9 @@ pub(crate) fn encode(
         runs.clear();
         for line in lines.clone() {
             line_runs.clear();
-            strips
+            parts
                 .iter()
-                .for_each(|strip| extend_clipped(&mut line_runs, strip.line(line as usize), &band));
+                .for_each(|lists| extend_clipped(&mut line_runs, lists.line(line as usize), &band));
             spans.push(Span::append(&line_runs, &mut runs));
         }
         push_block(

@@ -4,9 +4,9 @@ use fearless_simd::{Level, dispatch};
 use prefetch_index::prefetch_index;
 
 use super::block::{Entry, Record};
-use super::{ENTRY_LEN, Layout};
+use super::{Bands, ENTRY_LEN};
 use crate::table::bits::low_bits;
-use crate::table::reader::BATCH;
+use crate::table::layout::BATCH;
 use crate::{Cell, Result, Table};
 
 type Directory = [[u8; ENTRY_LEN]];
@@ -23,14 +23,14 @@ struct Place {
 }
 
 impl Place {
-    /// The caller passes the layout and the directory, so that a loop can keep them in registers.
+    /// The caller passes the bands and the directory, so that a loop can keep them in registers.
     #[inline(always)]
-    fn of(table: &Table, layout: Layout, directory: &Directory, n: u32, k: u32) -> Result<Self> {
+    fn of(table: &Table, bands: Bands, directory: &Directory, n: u32, k: u32) -> Result<Self> {
         table.require_within(n.max(k))?;
-        let (index, line) = layout.orient(n, k);
-        let (block, band_bits) = (layout.block_of(index, line), layout.band_bits(index));
+        let (index, line) = bands.orient(n, k);
+        let (block, band_bits) = (bands.block_of(index, line), bands.band_bits(index));
         table.check_block(block)?;
-        let line_in_block = low_bits(line.into(), layout.block_lines_log2.into()) as u32;
+        let line_in_block = low_bits(line.into(), bands.block_lines_log2.into()) as u32;
         let bit = Entry::decode(&directory[block as usize]).record_bit(band_bits, line_in_block);
         Ok(Self { block, bit, band_bits, offset: low_bits(index.into(), band_bits) as u32 })
     }
@@ -44,33 +44,33 @@ impl Place {
 }
 
 #[inline]
-pub(crate) fn get(table: &Table, layout: Layout, n: u32, k: u32) -> Result<Cell> {
-    Ok(Place::of(table, layout, table.directory(), n, k)?
+pub(super) fn get(table: &Table, bands: Bands, n: u32, k: u32) -> Result<Cell> {
+    Ok(Place::of(table, bands, table.directory(), n, k)?
         .cell(table.bytes_of_file(), table.directory()))
 }
 
-pub(crate) fn get_batch(
+pub(super) fn get_batch(
     table: &Table,
-    layout: Layout,
+    bands: Bands,
     pairs: &[(u32, u32)],
     cells: &mut [Cell; BATCH],
 ) -> Result<()> {
     // The higher SIMD levels bring instructions for bit fields with them.
-    dispatch!(Level::new(), _ => look_up(table, layout, pairs, cells))
+    dispatch!(Level::new(), _ => look_up(table, bands, pairs, cells))
 }
 
 /// Finds and prefetches all records before it reads any.
 #[inline(always)]
 fn look_up(
     table: &Table,
-    layout: Layout,
+    bands: Bands,
     pairs: &[(u32, u32)],
     cells: &mut [Cell; BATCH],
 ) -> Result<()> {
     let (file, directory, mut places) =
         (table.bytes_of_file(), table.directory(), [Place::default(); BATCH]);
     for (place, &(n, k)) in places.iter_mut().zip(pairs) {
-        *place = Place::of(table, layout, directory, n, k)?;
+        *place = Place::of(table, bands, directory, n, k)?;
         // A short record may still straddle two cache lines.
         prefetch_index(file, (place.bit / 8) as usize);
         prefetch_index(file, (place.bit / 8) as usize + 16);

@@ -3,25 +3,25 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::Layout;
+use super::Bands;
 use super::block::{Entry, Record};
 use crate::runs::Run;
 use crate::{Nodes, Result, Table};
 
 #[derive(Clone)]
-pub(crate) struct Scan<'a> {
+pub(crate) struct RunScan<'a> {
     table: &'a Table,
-    pub layout: Layout,
+    pub bands: Bands,
     indexes: Nodes,
     lines: Nodes,
     /// The indexes and the lines as rising ranges, once a walk needs them.
     stretches: OnceLock<[Vec<Range<u32>>; 2]>,
 }
 
-impl<'a> Scan<'a> {
-    pub fn new(table: &'a Table, layout: Layout, sources: &Nodes, targets: &Nodes) -> Self {
-        let (indexes, lines) = layout.orient(sources.clone(), targets.clone());
-        Self { table, layout, indexes, lines, stretches: OnceLock::new() }
+impl<'a> RunScan<'a> {
+    pub fn new(table: &'a Table, bands: Bands, sources: &Nodes, targets: &Nodes) -> Self {
+        let (indexes, lines) = bands.orient(sources.clone(), targets.clone());
+        Self { table, bands, indexes, lines, stretches: OnceLock::new() }
     }
 
     /// The blocks are numbered in file order.
@@ -38,25 +38,24 @@ impl<'a> Scan<'a> {
     fn grid(&self) -> (Range<u32>, Range<u32>) {
         let [indexes, lines] =
             self.stretches().each_ref().map(|all| (all[0].start, all[all.len() - 1].end - 1));
-        let column = |line: u32| line >> self.layout.block_lines_log2;
+        let column = |line: u32| line >> self.bands.block_lines_log2;
         (
-            self.layout.band_of(indexes.0)..self.layout.band_of(indexes.1) + 1,
+            self.bands.band_of(indexes.0)..self.bands.band_of(indexes.1) + 1,
             column(lines.0)..column(lines.1) + 1,
         )
     }
 
     #[inline]
     pub fn for_each_run(&self, block: usize, mut visit: impl FnMut(u32, Run)) -> Result<()> {
-        let Self { table, layout, .. } = *self;
-        let (bands, columns) = self.grid();
+        let (Self { table, bands, .. }, (touched, columns)) = (self, self.grid());
         let (band, column) = (
-            bands.start as usize + block / columns.len(),
+            touched.start as usize + block / columns.len(),
             columns.start as usize + block % columns.len(),
         );
-        let block = band as u64 * layout.blocks_per_band() + column as u64;
-        let ((band, block_lines), [indexes, lines]) = (layout.block(block), self.stretches());
+        let block = band as u64 * bands.blocks_per_band() + column as u64;
+        let ((band, block_lines), [indexes, lines]) = (bands.block(block), self.stretches());
         let indexes: Vec<_> = overlap(indexes, &band).collect();
-        let band_bits = layout.band_bits(band.start);
+        let band_bits = bands.band_bits(band.start);
         for lines in overlap(lines, &block_lines).filter(|_| !indexes.is_empty()) {
             table.check_block(block)?;
             let entry = Entry::decode(&table.directory()[block as usize]);

@@ -1,11 +1,11 @@
-//! Any runs, in any layout, read back as they were written.
+//! Any runs, in any bands, read back as they were written.
 
 use super::*;
 use crate::graph::Graph;
-use crate::runs::{RunRecorder, Strip};
+use crate::runs::{RunLists, RunRecorder};
 use crate::support::random::Random;
 use crate::support::slices::split;
-use crate::table::{Blocks, Header, Shape, Unfit, Writer};
+use crate::table::{AnyLayout, Blocks, Contents, Front, Subject, Unfit, Writer};
 use crate::{Cell, Region, Rules, Table};
 
 /// A line of straight pieces, whose numbers have up to `bits` bits.
@@ -29,18 +29,18 @@ fn any_line(random: &mut Random, len: usize, bits: u64) -> Vec<Cell> {
     line
 }
 
-/// The blocks of `lines`, recorded in strips of `strip_len` indexes.
-fn encode(layout: Layout, lines: &[Vec<Cell>], strip_len: u32) -> Result<Blocks, Unfit> {
+/// The blocks of `lines`, recorded in parts of `part_len` indexes.
+fn encode(bands: Bands, lines: &[Vec<Cell>], part_len: u32) -> Result<Blocks, Unfit> {
     let mut recorder = RunRecorder::default();
     let record = |indexes: std::ops::Range<u32>| {
         recorder.restart(indexes.start, lines.len());
         indexes.for_each(|index| recorder.push_row(lines.iter().map(|line| line[index as usize])));
-        let mut strip = Strip::default();
-        recorder.finish(&mut strip);
-        strip
+        let mut lists = RunLists::default();
+        recorder.finish(&mut lists);
+        lists
     };
-    let strips: Vec<_> = split(0..layout.max + 1, strip_len).map(record).collect();
-    super::encode(layout, 0..layout.block_count(), &strips)
+    let parts: Vec<_> = split(0..bands.max + 1, part_len).map(record).collect();
+    super::encode(bands, 0..bands.block_count(), &parts)
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn any_runs_survive_any_layout() {
     let mut random = Random::new(2);
     for _ in 0..150 {
         let (max, bits) = (random.below(280) as u32, 2 + random.below(63));
-        let layout = Layout {
+        let bands = Bands {
             max,
             is_transposed: random.below(2) == 0,
             octave_split: [0, 0, 1, 3, 24][random.below(5) as usize],
@@ -56,16 +56,18 @@ fn any_runs_survive_any_layout() {
         };
         let side = max as usize + 1;
         let lines: Vec<_> = (0..side).map(|_| any_line(&mut random, side, bits)).collect();
-        let blocks = encode(layout, &lines, 1 + random.below(100) as u32).unwrap();
+        let blocks = encode(bands, &lines, 1 + random.below(100) as u32).unwrap();
         assert!(
-            blocks.bytes == encode(layout, &lines, max + 1).unwrap().bytes,
+            blocks.bytes == encode(bands, &lines, max + 1).unwrap().bytes,
             "the cuts show in the bytes"
         );
 
         let (file, rules) = (tempfile::NamedTempFile::new().unwrap(), Rules::default());
-        let header =
-            Header::new(Some(&rules), Shape::Runs(layout), &Graph::new(&rules, max, true).unwrap());
-        let mut writer = Writer::new(file.as_file(), header, &[]).unwrap();
+        let (graph, all) =
+            (Graph::new(&rules, max, true).unwrap(), [0, 1].map(|_| (0..max + 1).into()));
+        let contents = Contents::new(Subject::Line { rules, max }, all.clone(), true);
+        let front = Front::new(&contents, &graph, AnyLayout::Runs(bands), &all);
+        let mut writer = Writer::new(file.as_file(), &front).unwrap();
         // Half the cases are written as on a file system that cannot allocate.
         writer.allocated = writer.allocated.filter(|_| random.below(2) == 0);
         writer.append(&mut [blocks]).unwrap();
@@ -76,7 +78,7 @@ fn any_runs_survive_any_layout() {
         table.window(&Region::default()).unwrap().fill(&mut filled, |cell| cell).unwrap();
         for (pair, filled) in filled.into_iter().enumerate() {
             let (n, k) = (pair / side, pair % side);
-            let (index, line) = layout.orient(n, k);
+            let (index, line) = bands.orient(n, k);
             assert_eq!(filled, lines[line][index]);
             assert_eq!(table.get(n as u32, k as u32).unwrap(), filled.to_answer(true));
         }
@@ -88,7 +90,7 @@ fn a_record_of_256_runs_is_refused() {
     let ragged = |max: u32| {
         let line: Vec<_> =
             (0..=u64::from(max)).map(|index| Cell { distance: 0, ways: 1 + index }).collect();
-        encode(Layout::runs(max, false, 0), &vec![line; max as usize + 1], 100)
+        encode(Bands::runs(max, false, 0), &vec![line; max as usize + 1], 100)
     };
     assert!(ragged(510).is_ok());
     assert!(matches!(ragged(511), Err(Unfit::TooManyRuns)));

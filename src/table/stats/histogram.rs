@@ -8,7 +8,8 @@ use super::tally::Tally;
 use crate::runs::Run;
 use crate::support::lane::bits;
 use crate::table::Window;
-use crate::table::tiles::Stripe;
+use crate::table::columns::{Block, PairColumn};
+use crate::table::layout::Scan;
 use crate::{Progress, Region, Result, Table};
 
 /// How many pairs lie at each distance that occurs.
@@ -46,12 +47,16 @@ impl Window<'_> {
         progress: &dyn Progress,
     ) -> Result<Histogram> {
         let parts = self.fold_blocks(progress, |counter: &mut Counter, block| {
-            match self.as_tiles().map(|scan| (scan, scan.tile(block).copies)) {
-                Some((_, 0)) => {}
-                Some((scan, copies)) => scan.for_each_stripe(block, &mut |stripe| {
-                    counter.add_stripe(stripe, stripe.within(distances), copies);
-                })?,
-                None => self.for_each_run(block, distances, |_, run| counter.add_run(run))?,
+            match self.scan() {
+                Scan::Runs(_) => {
+                    self.for_each_run(block, distances, |_, run| counter.add_run(run))?
+                }
+                Scan::Columns(scan) => match scan.block(block) {
+                    Block { copies: 0, .. } => {}
+                    block => scan.read(&block, self.wanted, &mut |pairs| {
+                        counter.add_column(pairs, pairs.within(distances), block.copies);
+                    })?,
+                },
             }
             counter.check()
         })?;
@@ -72,9 +77,9 @@ struct Counter {
 
 impl Counter {
     #[inline]
-    fn add_stripe(&mut self, stripe: &Stripe, lanes: u64, copies: u64) {
-        let Some((lowest, counts)) = stripe.count_if_near(lanes) else {
-            return bits(lanes).for_each(|lane| self.counts.add(stripe.distances.0[lane], copies));
+    fn add_column(&mut self, pairs: &PairColumn, lanes: u64, copies: u64) {
+        let Some((lowest, counts)) = pairs.count_if_near(lanes) else {
+            return bits(lanes).for_each(|lane| self.counts.add(pairs.distances.0[lane], copies));
         };
         for (above, count) in (0..).zip(counts) {
             self.counts.add(lowest.wrapping_add(above), u64::from(count) * copies);

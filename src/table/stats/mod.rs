@@ -1,4 +1,4 @@
-//! Sums, extremes and histograms of a table's answers, from whole runs and whole stripes of tiles.
+//! Sums, extremes and histograms of a table's answers, from whole runs and whole columns.
 
 mod envelope;
 mod histogram;
@@ -12,9 +12,11 @@ use serde::Serialize;
 pub use histogram::Histogram;
 pub use totals::{By, Totals};
 
-use super::tiles::{Group, LaneTotals, Scan};
-use super::{Region, Table, Window, runs, window};
-use crate::sheet::SIDE;
+use super::columns::{ColumnScan, Group, LaneTotals};
+use super::layout::Scan;
+use super::runs::RunScan;
+use super::{Region, Table, Window};
+use crate::lane_rows::SIDE;
 use crate::support::lane::bits;
 use crate::{Nodes, Progress, Result};
 
@@ -26,7 +28,7 @@ pub struct Stats {
     pub pairs: u64,
     /// The pairs with no route.
     pub unreachable_pairs: u64,
-    /// The stored runs. Tiles have none.
+    /// The stored runs. The other layouts have none.
     pub runs: u64,
     /// The sum of the distances.
     pub distance_sum: u128,
@@ -90,16 +92,16 @@ struct Sums {
 impl Window<'_> {
     pub fn stats(&self, progress: &dyn Progress) -> Result<Stats> {
         let has_counts = self.table.has_counts();
-        let window = if has_counts { self } else { &self.clone().without_ways() };
+        let window = &if has_counts { self.distinct() } else { self.distinct().without_ways() };
         let parts = window.fold_blocks(progress, |sums: &mut Sums, block| match window.scan() {
-            window::Scan::Runs(scan) => sums.add_runs(scan, block),
-            window::Scan::Tiles(scan) => sums.add_tile(window, scan, block),
+            Scan::Runs(scan) => sums.add_runs(scan, block),
+            Scan::Columns(scan) => sums.add_columns(window, &**scan, block),
         })?;
         let Sums { runs, totals: [distances, ways], extremes: [hardest, most_ways] } =
             parts.into_iter().fold(Sums::default(), Sums::plus);
         Ok(Stats {
-            pairs: self.pairs(),
-            unreachable_pairs: self.pairs().saturating_sub(distances.reachable),
+            pairs: window.pairs(),
+            unreachable_pairs: window.pairs().saturating_sub(distances.reachable),
             runs,
             distance_sum: distances.sum,
             ways_sum: has_counts.then_some(ways.sum),
@@ -110,7 +112,7 @@ impl Window<'_> {
 }
 
 impl Sums {
-    fn add_runs(&mut self, scan: &runs::Scan, block: usize) -> Result<()> {
+    fn add_runs(&mut self, scan: &RunScan, block: usize) -> Result<()> {
         scan.for_each_run(block, |line, run| {
             self.runs += 1;
             if !run.is_reachable() {
@@ -121,46 +123,46 @@ impl Sums {
             self.totals[1].sum += u128::from(run.ways) * u128::from(run.len());
 
             let rises = distances.max > run.distance(run.start);
-            let (n, k) = scan.layout.orient(if rises { run.end - 1 } else { run.start }, line);
+            let (n, k) = scan.bands.orient(if rises { run.end - 1 } else { run.start }, line);
             Extreme { value: distances.max, n, k }.challenge(&mut self.extremes[0]);
-            let (n, k) = scan.layout.orient(run.start, line);
+            let (n, k) = scan.bands.orient(run.start, line);
             Extreme { value: run.ways, n, k }.challenge(&mut self.extremes[1]);
         })
     }
 
-    fn add_tile(&mut self, window: &Window, scan: &Scan, block: usize) -> Result<()> {
-        let tile = scan.tile(block);
-        if tile.copies == 0 {
+    fn add_columns(&mut self, window: &Window, scan: &dyn ColumnScan, block: usize) -> Result<()> {
+        let block = scan.block(block);
+        if block.copies == 0 {
             return Ok(());
         }
-        let fields = 1 + usize::from(scan.wants_ways);
+        let fields = 1 + usize::from(window.wanted.ways);
         let mut lanes = [LaneTotals::new(), LaneTotals::new()];
-        scan.for_each_stripe(block, &mut |stripe| {
-            let values = [stripe.distances, stripe.ways];
-            (0..fields).for_each(|field| lanes[field].add(stripe, values[field]));
+        scan.read(&block, window.wanted, &mut |pairs| {
+            let values = [pairs.distances, pairs.ways];
+            (0..fields).for_each(|field| lanes[field].add(pairs, values[field]));
         })?;
-        let first_of = |value, n: u32, k: u32| match tile.copies {
+        let first_of = |value, n: u32, k: u32| match block.copies {
             2 => Extreme { value, n: n.min(k), k: n.max(k) },
             _ => Extreme { value, n, k },
         };
         for (field, lanes) in lanes[..fields].iter().enumerate() {
             let mut totals = Totals::default();
             (0..SIDE).for_each(|lane| totals.add(lanes.lane(lane)));
-            (0..tile.copies).for_each(|_| self.totals[field].add(totals));
+            (0..block.copies).for_each(|_| self.totals[field].add(totals));
 
-            // Only a tile that may hold the first pair with the largest value is searched for it.
+            // Only a block that may hold the first pair with the largest value is searched for it.
             let (value, holder) = (totals.max, &mut self.extremes[field]);
             if totals.reachable == 0 || holder.is_some_and(|holder| holder.value > value) {
                 continue;
             }
-            let mut groups = [tile.lanes, tile.columns];
-            groups.rotate_left(usize::from(!tile.lanes_are_sources));
+            let mut groups = [std::slice::from_ref(block.lanes), block.columns];
+            groups.rotate_left(usize::from(!block.lanes_are_sources));
             let (n, k) = (lowest(groups[0], &window.sources), lowest(groups[1], &window.targets));
             if first_of(value, n, k).beats(*holder) {
-                scan.for_each_stripe(block, &mut |stripe| {
-                    let values = [stripe.distances, stripe.ways][field];
-                    for lane in bits(stripe.lanes).filter(|&lane| values.0[lane] == value) {
-                        let (row, column) = stripe.ranks(lane);
+                scan.read(&block, window.wanted, &mut |pairs| {
+                    let values = [pairs.distances, pairs.ways][field];
+                    for lane in bits(pairs.lanes).filter(|&lane| values.0[lane] == value) {
+                        let (row, column) = pairs.ranks(lane);
                         first_of(value, window.sources.at(row), window.targets.at(column))
                             .challenge(holder);
                     }
@@ -180,6 +182,7 @@ impl Sums {
     }
 }
 
-fn lowest(group: &Group, nodes: &Nodes) -> u32 {
-    bits(group.chosen).map(|slot| nodes.at(group.ranks[slot])).min().unwrap_or(0)
+fn lowest(groups: &[Group], nodes: &Nodes) -> u32 {
+    let ranks = groups.iter().flat_map(|group| bits(group.chosen).map(|slot| group.ranks[slot]));
+    ranks.map(|rank| nodes.at(rank)).min().unwrap_or(0)
 }

@@ -5,12 +5,13 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::envelope::Envelope;
+use crate::lane_rows::SIDE;
 use crate::runs::Run;
-use crate::sheet::SIDE;
 use crate::support::lane::bits;
-use crate::table::runs::{self, Layout};
-use crate::table::tiles::{LaneTotals, Scan};
-use crate::table::{Window, window};
+use crate::table::Window;
+use crate::table::columns::{ColumnScan, LaneTotals};
+use crate::table::layout::Scan;
+use crate::table::runs::{Bands, RunScan};
 use crate::{Choice, Nodes, Progress, Region, Result, Table};
 
 /// The side whose nodes [`Table::totals`] sums up.
@@ -66,11 +67,18 @@ impl Table {
     /// ```
     pub fn totals(&self, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
         self.steady(|| {
-            let window = self.window(&Region::default())?.without_ways();
-            match window.scan() {
-                window::Scan::Runs(scan) => of_runs(&window, scan.layout, by, progress),
-                window::Scan::Tiles(scan) => of_tiles(&window, scan, by, progress),
-            }
+            let listed = self.listed_window(&Region::default())?;
+            let window = listed.distinct().without_ways();
+            let totals = match window.scan() {
+                Scan::Runs(scan) => of_runs(&window, scan.bands, by, progress),
+                Scan::Columns(scan) => of_columns(&window, &**scan, by, progress),
+            }?;
+            Ok(match side(&listed, by) {
+                nodes if nodes.len() == totals.len() => totals,
+                nodes => {
+                    nodes.ranks_among(side(&window, by)).into_iter().map(|it| totals[it]).collect()
+                }
+            })
         })
     }
 }
@@ -79,28 +87,36 @@ fn side<'a>(window: &'a Window, by: By) -> &'a Nodes {
     if by == By::Source { &window.sources } else { &window.targets }
 }
 
-fn of_tiles(window: &Window, scan: &Scan, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
+fn of_columns(
+    window: &Window,
+    scan: &dyn ColumnScan,
+    by: By,
+    progress: &dyn Progress,
+) -> Result<Vec<Totals>> {
     let groups = &scan.groups()[by as usize];
     let sums: Vec<_> = groups.iter().map(|_| Mutex::new([Totals::default(); SIDE])).collect();
     let lock = |place: usize| sums[place].lock().unwrap_or_else(PoisonError::into_inner);
     window.fold_blocks(progress, |(): &mut (), block| {
-        let tile = scan.tile(block);
-        if tile.copies == 0 {
+        let block = scan.block(block);
+        if block.copies == 0 {
             return Ok(());
         }
-        let by_lane = tile.lanes_are_sources == (by == By::Source);
-        let mut lanes = (by_lane || tile.copies == 2).then(LaneTotals::new);
-        let mut columns = (!by_lane || tile.copies == 2).then(|| [Totals::default(); SIDE]);
-        scan.for_each_stripe(block, &mut |stripe| {
-            lanes.iter_mut().for_each(|lanes| lanes.add(stripe, stripe.distances));
-            columns.iter_mut().for_each(|columns| columns[stripe.column] = stripe.totals());
+        let by_lane = block.lanes_are_sources == (by == By::Source);
+        let mut lanes = (by_lane || block.copies == 2).then(LaneTotals::new);
+        let mut columns = (!by_lane || block.copies == 2)
+            .then(|| vec![Totals::default(); SIDE * block.columns.len()]);
+        scan.read(&block, window.wanted, &mut |pairs| {
+            lanes.iter_mut().for_each(|lanes| lanes.add(pairs, pairs.distances));
+            columns.iter_mut().for_each(|columns| columns[pairs.column] = pairs.totals());
         })?;
         if let Some(lanes) = &lanes {
-            let mut sums = lock(tile.lanes.place);
+            let mut sums = lock(block.lanes.place);
             (0..SIDE).for_each(|lane| sums[lane].add(lanes.lane(lane)));
         }
-        if let Some(columns) = &columns {
-            lock(tile.columns.place).iter_mut().zip(columns).for_each(|(sum, &more)| sum.add(more));
+        for (group, columns) in
+            block.columns.iter().zip(columns.iter().flat_map(|it| it.chunks(SIDE)))
+        {
+            lock(group.place).iter_mut().zip(columns).for_each(|(sum, &more)| sum.add(more));
         }
         Ok(())
     })?;
@@ -113,16 +129,11 @@ fn of_tiles(window: &Window, scan: &Scan, by: By, progress: &dyn Progress) -> Re
 }
 
 /// Each task takes the nodes of one band, or of one block's lines, so no two share a node.
-fn of_runs(
-    window: &Window,
-    layout: Layout,
-    by: By,
-    progress: &dyn Progress,
-) -> Result<Vec<Totals>> {
-    let is_along_runs = layout.is_transposed == (by == By::Target);
+fn of_runs(window: &Window, bands: Bands, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
+    let is_along_runs = bands.is_transposed == (by == By::Target);
     let strip_of = |node: u32| match is_along_runs {
-        true => layout.band_of(node),
-        false => node >> layout.block_lines_log2,
+        true => bands.band_of(node),
+        false => node >> bands.block_lines_log2,
     };
     let nodes: Vec<u32> = side(window, by).sorted().iter().collect();
     let mut totals = vec![Totals::default(); nodes.len()];
@@ -136,7 +147,7 @@ fn of_runs(
         let mut sides = [window.sources.clone(), window.targets.clone()];
         sides[by as usize] = strip.to_vec().into();
         let [sources, targets] = sides;
-        let part = runs::Scan::new(window.table, layout, &sources, &targets);
+        let part = RunScan::new(window.table, bands, &sources, &targets);
         let mut envelope = is_along_runs.then(|| Envelope::new(strip.len()));
         for block in 0..part.block_count() {
             part.for_each_run(block, |line, run| match &mut envelope {

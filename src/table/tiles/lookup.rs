@@ -3,10 +3,10 @@
 use fearless_simd::{Level, Simd, dispatch};
 use prefetch_index::prefetch_index;
 
-use super::tile::{Terms, matrices};
-use super::{ENTRY_LEN, Tiled};
-use crate::sheet::SIDE;
-use crate::table::reader::BATCH;
+use super::tile::{Addends, matrices};
+use super::{ENTRY_LEN, Tiles};
+use crate::lane_rows::SIDE;
+use crate::table::layout::BATCH;
 use crate::table::{SOURCES, TARGETS, directory};
 use crate::{Cell, Result, Table};
 
@@ -24,20 +24,20 @@ struct Place {
 }
 
 /// The distance and the ways.
-type Located = [Terms; 2];
+type Located = [Addends; 2];
 
 impl Place {
     #[inline(always)]
-    fn of(table: &Table, tiled: &Tiled, n: u32, k: u32) -> Result<Self> {
-        let [lane, column] =
-            tiled.orient([tiled.slot(table, SOURCES, n)?, tiled.slot(table, TARGETS, k)?]);
+    fn of(table: &Table, tiles: Tiles, n: u32, k: u32) -> Result<Self> {
+        let (source, target) = (table.slot(SOURCES, n)?, table.slot(TARGETS, k)?);
+        let (lane, column) = if tiles.is_transposed { (target, source) } else { (source, target) };
         let (lane, column) =
-            if tiled.is_mirrored { (lane.max(column), lane.min(column)) } else { (lane, column) };
-        let (grid, side) = (tiled.grid(), SIDE as u32);
-        let tile = grid.first_tile(lane / side) + u64::from(column / side);
+            if tiles.is_mirrored { (lane.max(column), lane.min(column)) } else { (lane, column) };
+        let side = SIDE as u32;
+        let tile = tiles.first_tile(lane / side) + u64::from(column / side);
         Ok(Self {
             tile,
-            lanes: grid.lanes_of(lane / side).len() as u32,
+            lanes: tiles.lanes_of(lane / side).len() as u32,
             lane: lane % side,
             column: column % side,
         })
@@ -59,21 +59,21 @@ impl Place {
     }
 }
 
-pub(crate) fn get(table: &Table, tiled: &Tiled, n: u32, k: u32) -> Result<Cell> {
-    let (place, file) = (Place::of(table, tiled, n, k)?, table.bytes_of_file());
+pub(super) fn get(table: &Table, tiles: Tiles, n: u32, k: u32) -> Result<Cell> {
+    let (place, file) = (Place::of(table, tiles, n, k)?, table.bytes_of_file());
     table.check_block(place.tile)?;
     Ok(
         dispatch!(Level::new(), simd => place.cell(simd, file, place.locate( file, table.directory()))),
     )
 }
 
-pub(crate) fn get_batch(
+pub(super) fn get_batch(
     table: &Table,
-    tiled: &Tiled,
+    tiles: Tiles,
     pairs: &[(u32, u32)],
     cells: &mut [Cell; BATCH],
 ) -> Result<()> {
-    dispatch!(Level::new(), simd => look_up(simd, table, tiled, pairs, cells))
+    dispatch!(Level::new(), simd => look_up(simd, table, tiles, pairs, cells))
 }
 
 /// A lookup waits for memory three times: for the entry, the tile's head and the cell. Each step
@@ -82,7 +82,7 @@ pub(crate) fn get_batch(
 fn look_up<S: Simd>(
     simd: S,
     table: &Table,
-    tiled: &Tiled,
+    tiles: Tiles,
     pairs: &[(u32, u32)],
     cells: &mut [Cell; BATCH],
 ) -> Result<()> {
@@ -92,7 +92,7 @@ fn look_up<S: Simd>(
         (0..lines).for_each(|line| prefetch_index(file, (start as usize).wrapping_add(64 * line)));
     };
     for (place, &(n, k)) in places.iter_mut().zip(pairs) {
-        *place = Place::of(table, tiled, n, k)?;
+        *place = Place::of(table, tiles, n, k)?;
         prefetch_index(entries, place.tile as usize);
     }
     let places = &places[..pairs.len()];
@@ -102,7 +102,7 @@ fn look_up<S: Simd>(
     }
     for (located, place) in located.iter_mut().zip(places) {
         *located = place.locate(file, entries);
-        for Terms { bases, rests, .. } in located {
+        for Addends { bases, rests, .. } in located {
             bases.iter().for_each(|base| prefetch(base.bit / 8, 1));
             prefetch(rests.bit / 8, 2 + usize::from(rests.width > 8));
         }

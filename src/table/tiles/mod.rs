@@ -6,153 +6,76 @@
 mod lookup;
 mod pack;
 mod scan;
-mod stripe;
 mod tile;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use lookup::{get, get_batch};
 pub(crate) use pack::pack;
-pub(crate) use scan::{Group, Scan};
-pub(crate) use stripe::{LaneTotals, Stripe};
-pub(super) use tile::{ENTRY_LEN, tile_len};
+use tile::{ENTRY_LEN, tile_len};
 
-use super::arrays::{self, SIDES};
-use super::{Contents, Subject, Table};
-use crate::graph::{Adjacency, Bytes, NameKind};
-use crate::sheet::SIDE;
-use crate::{Nodes, Result};
+use super::layout::{BATCH, Layout, Scan, Storage};
+use super::reader::Table;
+use crate::answer::Cell;
+use crate::error::Result;
+use crate::graph::Nodes;
+use crate::lane_rows::SIDE;
 
-/// The slot of a node that is not on a side.
-const NO_SLOT: u32 = u32::MAX;
-
-/// What the header of a table of tiles says.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Tiled {
+/// Which tiles there are. A strip is those of 64 lanes, and they lie in the file strip by strip.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tiles {
+    pub lanes: u32,
+    pub columns: u32,
     /// Whether the lanes are the targets.
     pub is_transposed: bool,
     /// Whether (N, K) and (K, N) are one pair, so that half the tiles are left out.
     pub is_mirrored: bool,
-    pub decimals: u8,
-    pub names: NameKind,
-    pub first_name: i64,
-    /// Tells one graph from another. It is 0 on the number line.
-    pub fingerprint: u64,
-    pub sides: [Side; 2],
-    pub array_lens: [u64; arrays::COUNT],
 }
 
-/// The sources or the targets.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Side {
-    /// The lowest node.
-    first: u32,
-    pub len: u32,
-}
+impl Layout for Tiles {
+    fn storage(&self) -> Storage {
+        Storage::Tiles
+    }
 
-impl Side {
-    pub fn range(self) -> Range<u32> {
-        self.first..self.first + self.len
+    fn directory(&self) -> (u64, usize) {
+        (self.tile_count(), ENTRY_LEN)
+    }
+
+    fn block_len(&self, table: &Table, block: u64) -> Option<u64> {
+        Some(tile_len(&table.directory()[block as usize]))
+    }
+
+    fn get(&self, table: &Table, n: u32, k: u32) -> Result<Cell> {
+        lookup::get(table, *self, n, k)
+    }
+
+    fn get_batch(
+        &self,
+        table: &Table,
+        pairs: &[(u32, u32)],
+        cells: &mut [Cell; BATCH],
+    ) -> Result<()> {
+        lookup::get_batch(table, *self, pairs, cells)
+    }
+
+    fn scan<'a>(&'a self, table: &'a Table, sides: [&Nodes; 2]) -> Result<Scan<'a>> {
+        Ok(Scan::Columns(Arc::new(scan::TileScan::new(table, *self, sides)?)))
     }
 }
 
-impl Tiled {
-    /// The header's part and the arrays for `contents`, whose sides have their nodes in the order
-    /// of `slotted`.
-    pub fn new(
-        contents: &Contents,
-        slotted: [&Nodes; 2],
-        grid: Grid,
-        is_transposed: bool,
-    ) -> (Self, Vec<Vec<u8>>) {
-        let mut arrays = Vec::new();
-        for (listed, slotted) in contents.sides.iter().zip(slotted) {
-            arrays
-                .push(slotted.as_range().map_or_else(|| bytes_of(slots(slotted)), |_| Vec::new()));
-            arrays.push(listed.as_range().map_or_else(|| bytes_of(listed.iter()), |_| Vec::new()));
-        }
-        let (mut names, mut first_name, mut fingerprint) = (NameKind::Counted, 0, 0);
-        if let Subject::Network(network) = &contents.subject {
-            fingerprint = network.fingerprint();
-            (names, first_name) = (network.names.kind, network.names.first);
-            arrays.extend(network.names.arrays.clone());
-            for arcs in &network.arcs[..1 + usize::from(network.is_directed())] {
-                let Adjacency { starts, heads, costs } = &**arcs;
-                arrays.extend([starts, heads].map(|array| bytes_of(array.iter().copied())));
-                arrays.push(costs.iter().flat_map(|cost| cost.to_le_bytes()).collect());
-            }
-        }
-        let tiled = Self {
-            is_transposed,
-            is_mirrored: grid.is_mirrored,
-            decimals: contents.subject.decimals(),
-            names,
-            first_name,
-            fingerprint,
-            sides: slotted.map(|nodes| Side { first: nodes.span().start, len: nodes.len() as u32 }),
-            array_lens: std::array::from_fn(|index| arrays.get(index).map_or(0, Vec::len) as u64),
-        };
-        (tiled, arrays)
+impl Tiles {
+    /// The tiles between so many sources and targets.
+    pub fn new(mut lens: [u32; 2], is_transposed: bool, is_mirrored: bool) -> Self {
+        lens.rotate_left(is_transposed.into());
+        Self { lanes: lens[0], columns: lens[1], is_transposed, is_mirrored }
     }
 
-    pub(super) fn is_valid(&self, nodes: u32) -> bool {
-        self.sides.iter().all(|side| side.len > 0 && side.len <= nodes.saturating_sub(side.first))
-            && (!self.is_mirrored || self.sides[0].len == self.sides[1].len)
+    pub(super) fn is_valid(self) -> bool {
+        !self.is_mirrored || self.lanes == self.columns
     }
 
-    /// Turns (source, target) into (lane, column), and back.
-    #[inline(always)]
-    pub fn orient<T>(&self, [source, target]: [T; 2]) -> [T; 2] {
-        if self.is_transposed { [target, source] } else { [source, target] }
-    }
-
-    #[inline(always)]
-    pub fn grid(&self) -> Grid {
-        let [lanes, columns] = self.orient(self.sides).map(|side| side.len);
-        Grid { lanes, columns, is_mirrored: self.is_mirrored }
-    }
-
-    #[inline(always)]
-    pub(super) fn find_slot(&self, table: &Table, side: usize, node: u32) -> Result<Option<u32>> {
-        let (slots, Side { first, len }) = (table.array(SIDES + 2 * side), self.sides[side]);
-        let offset = node.wrapping_sub(first);
-        let slot = match slots.len() / 4 {
-            0 => offset,
-            span if (offset as usize) < span => slots.u32(offset)?,
-            _ => NO_SLOT,
-        };
-        Ok((slot < len).then_some(slot))
-    }
-
-    #[inline(always)]
-    pub(super) fn slot(&self, table: &Table, side: usize, node: u32) -> Result<u32> {
-        self.find_slot(table, side, node)?.ok_or_else(|| table.not_stored(side, node))
-    }
-}
-
-/// The slot of each node from the lowest of `slotted` to the highest.
-fn slots(slotted: &Nodes) -> Vec<u32> {
-    let span = slotted.span();
-    let mut slots = vec![NO_SLOT; span.len()];
-    (0..).zip(slotted.iter()).for_each(|(slot, node)| slots[(node - span.start) as usize] = slot);
-    slots
-}
-
-fn bytes_of(values: impl IntoIterator<Item = u32>) -> Vec<u8> {
-    values.into_iter().flat_map(u32::to_le_bytes).collect()
-}
-
-/// Which tiles there are. A strip is those of 64 lanes, and they lie in the file strip by strip.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Grid {
-    pub lanes: u32,
-    pub columns: u32,
-    pub is_mirrored: bool,
-}
-
-impl Grid {
     pub fn strips(self) -> u32 {
         self.lanes.div_ceil(SIDE as u32)
     }
@@ -182,7 +105,7 @@ impl Grid {
         self.first_tile(self.strips())
     }
 
-    /// The least that a table with this grid takes.
+    /// The least that a table with these tiles takes.
     pub fn directory_len(self) -> u64 {
         self.tile_count() * ENTRY_LEN as u64
     }

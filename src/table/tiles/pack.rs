@@ -1,4 +1,4 @@
-//! Packs a sheet into a strip of tiles. `tile.rs` describes the result.
+//! Packs 64 rows into a strip of tiles. `tile.rs` describes the result.
 //!
 //! A column's base is its least value. A lane's base is the least that it then has left in any
 //! column. Between two far balls most routes share their middle, so the two bases leave almost
@@ -8,25 +8,25 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::Grid;
+use super::Tiles;
 use crate::Cell;
-use crate::sheet::{Column, Labels, Mask, SIDE, Sheet, Vector};
+use crate::lane_rows::{Column, LaneCells, LaneRows, Mask, SIDE, Vector};
 use crate::support::lane::Lane;
 use crate::table::bits::{BitWriter, width_of};
 use crate::table::{Blocks, Unfit};
 
 /// Packs the tiles of `strip` into `blocks`, whose memory it takes over.
 pub(crate) fn pack(
-    sheet: Sheet,
-    grid: Grid,
+    rows: LaneRows,
+    tiles: Tiles,
     strip: u32,
     level: Level,
     mut blocks: Blocks,
 ) -> Result<Blocks, Unfit> {
     blocks.entries.clear();
     blocks.bytes.clear();
-    let lanes = grid.lanes_of(strip);
-    let columns = (grid.tiles_in(strip) as usize * SIDE).min(grid.columns as usize);
+    let lanes = tiles.lanes_of(strip);
+    let columns = (tiles.tiles_in(strip) as usize * SIDE).min(tiles.columns as usize);
     let mut packer = Packer {
         level,
         lanes: lanes.len(),
@@ -35,18 +35,20 @@ pub(crate) fn pack(
         bases: Vec::new(),
         rests: Vec::new(),
     };
-    if let Some((lane, column)) = sheet.overflow(lanes.len(), grid.columns as usize) {
+    if let Some((lane, column)) = rows.overflow(lanes.len(), tiles.columns as usize) {
         return Err(Unfit::TooManyWays {
             source: lanes.start + lane as u32,
             target: column as u32,
         });
     }
-    match sheet {
-        Sheet::U8(labels) => packer.push_labels(labels, columns),
-        Sheet::U16(labels) => packer.push_labels(labels, columns),
-        Sheet::U32(labels) => packer.push_labels(labels, columns),
-        Sheet::U64(labels) => packer.push_labels(labels, columns),
-        Sheet::Rows { cells, columns: stride } => packer.push_rows(cells.chunks(stride), columns),
+    match rows {
+        LaneRows::U8(labels) => packer.push_labels(labels, columns),
+        LaneRows::U16(labels) => packer.push_labels(labels, columns),
+        LaneRows::U32(labels) => packer.push_labels(labels, columns),
+        LaneRows::U64(labels) => packer.push_labels(labels, columns),
+        LaneRows::Rows { cells, columns: stride } => {
+            packer.push_rows(cells.chunks(stride), columns)
+        }
     }
     Ok(packer.blocks)
 }
@@ -71,7 +73,7 @@ struct Head {
 }
 
 impl Packer {
-    fn push_labels<L: Lane>(&mut self, labels: &Labels<L>, columns: usize) {
+    fn push_labels<L: Lane>(&mut self, labels: &LaneCells<L>, columns: usize) {
         for (tile, distances) in labels.distances[..columns].chunks(SIDE).enumerate() {
             match labels.is_touched[tile] {
                 true => self.push_tile(

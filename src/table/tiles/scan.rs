@@ -1,110 +1,96 @@
 //! Walks the tiles of some sources and targets, a column at a time.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::Tiled;
-use super::stripe::{Stripe, between};
+use super::Tiles;
 use super::tile::{Matrix, matrices, tile_len};
-use crate::sheet::{Column, SIDE};
+use crate::error::Result;
+use crate::graph::Nodes;
+use crate::lane_rows::{Column, SIDE};
 use crate::support::lane::bits;
-use crate::table::{SOURCES, TARGETS};
-use crate::{Nodes, Result, Table};
+use crate::table::columns::{Block, ColumnScan, Group, PairColumn, Wanted, between};
+use crate::table::{SOURCES, TARGETS, Table};
 
 /// Up to so many lanes of a column are taken out one by one.
 const FEW_LANES: u32 = 3;
 
-#[derive(Clone)]
-pub(crate) struct Scan<'a> {
+pub(super) struct TileScan<'a> {
     table: &'a Table,
-    tiled: &'a Tiled,
+    tiles: Tiles,
     /// The slot of each source and of each target, by rank.
     slots: [Nodes; 2],
     groups: OnceLock<[Vec<Group>; 2]>,
     /// Whether the table is mirrored, and the sources are the targets.
     is_symmetric: bool,
-    pub(crate) wants_ways: bool,
 }
 
-/// The chosen nodes among 64 consecutive slots.
-#[derive(Clone)]
-pub(crate) struct Group {
-    index: u32,
-    /// Its place among the groups of its side.
-    pub place: usize,
-    pub chosen: u64,
-    pub ranks: [u32; SIDE],
-}
-
-/// Where the pairs of a block are.
-pub(crate) struct Tile<'a> {
-    pub lanes: &'a Group,
-    pub columns: &'a Group,
-    pub lanes_are_sources: bool,
-    /// Where the window holds a tile and its mirror image, a sum may take one twice and leave out
-    /// the other. This is then 2 or 0, and otherwise 1.
-    pub copies: u64,
-}
-
-impl<'a> Scan<'a> {
-    pub fn new(table: &'a Table, tiled: &'a Tiled, sides: [&Nodes; 2]) -> Result<Self> {
+impl<'a> TileScan<'a> {
+    pub fn new(table: &'a Table, tiles: Tiles, sides: [&Nodes; 2]) -> Result<Self> {
         let slots = |side: usize| -> Result<Nodes> {
-            let slots = sides[side].iter().map(|node| tiled.slot(table, side, node));
+            let slots = sides[side].iter().map(|node| table.slot(side, node));
             slots.collect::<Result<Vec<_>>>().map(Nodes::from)
         };
         let slots = [slots(SOURCES)?, slots(TARGETS)?];
-        let is_symmetric = tiled.is_mirrored && slots[SOURCES] == slots[TARGETS];
-        Ok(Self { table, tiled, slots, groups: OnceLock::new(), is_symmetric, wants_ways: true })
+        let is_symmetric = tiles.is_mirrored && slots[SOURCES] == slots[TARGETS];
+        Ok(Self { table, tiles, slots, groups: OnceLock::new(), is_symmetric })
     }
+}
 
-    pub fn part(&self, [rows, columns]: [Range<u32>; 2]) -> Self {
+impl ColumnScan for TileScan<'_> {
+    fn part<'a>(&self, [rows, columns]: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
+    where
+        Self: 'a,
+    {
         let slots = [self.slots[SOURCES].part(rows), self.slots[TARGETS].part(columns)];
-        Self { slots, groups: OnceLock::new(), is_symmetric: false, ..*self }
+        Arc::new(Self { slots, groups: OnceLock::new(), is_symmetric: false, ..*self })
     }
 
-    /// Those of the sources and those of the targets.
-    pub fn groups(&self) -> &[Vec<Group>; 2] {
+    fn groups(&self) -> &[Vec<Group>; 2] {
         self.groups.get_or_init(|| self.slots.each_ref().map(groups_of))
     }
 
-    /// The blocks are numbered by source and then by target.
-    pub fn block_count(&self) -> usize {
+    /// A block is a tile. They are numbered by source and then by target.
+    fn block_count(&self) -> usize {
         self.groups().iter().map(Vec::len).product()
     }
 
-    pub fn tile(&self, block: usize) -> Tile<'_> {
+    fn block(&self, block: usize) -> Block<'_> {
         let [sources, targets] = self.groups();
         let (sources, targets) = (&sources[block / targets.len()], &targets[block % targets.len()]);
-        let is_image = self.tiled.is_mirrored && sources.index < targets.index;
-        let lanes_are_sources = self.tiled.is_transposed == is_image;
+        let is_image = self.tiles.is_mirrored && sources.index < targets.index;
+        let lanes_are_sources = self.tiles.is_transposed == is_image;
         let (lanes, columns) =
             if lanes_are_sources { (sources, targets) } else { (targets, sources) };
         let has_image = self.is_symmetric && sources.index != targets.index;
         let copies = if has_image { 2 * u64::from(!is_image) } else { 1 };
-        Tile { lanes, columns, lanes_are_sources, copies }
+        Block { lanes, columns: std::slice::from_ref(columns), lanes_are_sources, copies }
     }
 
-    /// Visits the columns of a block that have a reachable pair.
-    pub fn for_each_stripe(&self, block: usize, visit: &mut dyn FnMut(&Stripe)) -> Result<()> {
-        let Tile { lanes, columns, lanes_are_sources, .. } = self.tile(block);
-        let grid = self.tiled.grid();
-        let tile = grid.first_tile(lanes.index) + u64::from(columns.index);
+    fn read(
+        &self,
+        block: &Block,
+        wanted: Wanted,
+        visit: &mut dyn FnMut(&PairColumn),
+    ) -> Result<()> {
+        let (Block { lanes, lanes_are_sources, .. }, columns) = (*block, &block.columns[0]);
+        let tile = self.tiles.first_tile(lanes.index) + u64::from(columns.index);
         self.table.check_block(tile)?;
         let entry = &self.table.directory()[tile as usize];
         if tile_len(entry) == 0 {
             return Ok(());
         }
         let file = self.table.bytes_of_file();
-        let matrices = matrices(file, entry, grid.lanes_of(lanes.index).len() as u32);
+        let matrices = matrices(file, entry, self.tiles.lanes_of(lanes.index).len() as u32);
         let level = Level::new();
         dispatch!(level, simd => {
             let [mut distances, mut ways] = [Reader::new(simd, file, matrices[0]), Reader::new(simd, file, matrices[1])];
             for column in bits(columns.chosen) {
                 // A column's base is its least value, and only unreachable pairs have no ways.
                 let (mut reached, has_gaps) = (lanes.chosen, ways.column_bases.0[column] == 0);
-                if self.wants_ways || has_gaps {
+                if wanted.ways || has_gaps {
                     ways.read(simd, column, lanes.chosen);
                 }
                 if has_gaps {
@@ -114,7 +100,7 @@ impl<'a> Scan<'a> {
                     continue;
                 }
                 distances.read(simd, column, reached);
-                visit(&Stripe {
+                visit(&PairColumn {
                     level,
                     column,
                     rank: columns.ranks[column],
@@ -122,7 +108,7 @@ impl<'a> Scan<'a> {
                     lanes: reached,
                     lane_ranks: &lanes.ranks,
                     distances: &distances.values,
-                    ways: if self.wants_ways { &ways.values } else { &Column::FULL },
+                    ways: if wanted.ways { &ways.values } else { &Column::FULL },
                 });
             }
         });
@@ -130,6 +116,7 @@ impl<'a> Scan<'a> {
     }
 }
 
+/// The chosen nodes among each 64 consecutive slots.
 fn groups_of(slots: &Nodes) -> Vec<Group> {
     let span = slots.span();
     let first = span.start as usize / SIDE;

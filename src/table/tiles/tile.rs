@@ -9,7 +9,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::sheet::{Column, Mask, SIDE, Vector};
+use crate::lane_rows::{Column, Mask, SIDE, Vector};
 use crate::support::slices::bytes_at;
 use crate::table::bits::{self, read_narrow};
 use crate::table::directory;
@@ -52,15 +52,15 @@ impl Packed {
     }
 }
 
-/// Where the terms of one cell's value are.
+/// Where the addends of one cell's value are.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Terms {
+pub(super) struct Addends {
     least: u64,
     pub bases: [Packed; 2],
     pub rests: Planes,
 }
 
-impl Terms {
+impl Addends {
     #[inline(always)]
     pub fn sum<S: Simd>(self, simd: S, file: &[u8], lane: u32) -> u64 {
         let bases = self.bases[0].get(file).wrapping_add(self.bases[1].get(file));
@@ -122,7 +122,7 @@ impl Matrix {
     }
 
     #[inline(always)]
-    pub fn locate(self, file: &[u8], lane: u32, column: u32) -> Terms {
+    pub fn locate(self, file: &[u8], lane: u32, column: u32) -> Addends {
         let (mut before, mut width) = (0, 0);
         for plane in 0..self.widths.width.min(7) {
             let word = self.widths.word(file, plane);
@@ -130,7 +130,7 @@ impl Matrix {
             width += (word >> column & 1) << plane;
         }
         let bases = [self.column_bases.at(column), self.lane_bases.at(lane)];
-        Terms { least: self.least, bases, rests: self.rests(before, width) }
+        Addends { least: self.least, bases, rests: self.rests(before, width) }
     }
 }
 

@@ -1,18 +1,18 @@
-//! A column of a tile, and what can be worked out from all its lanes at once.
+//! A column of pairs, and what can be worked out from all its lanes at once.
 
 use std::ops::RangeInclusive;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use crate::sheet::{Column, Mask, SIDE, Vector};
+use crate::lane_rows::{Column, Mask, SIDE, Vector};
 use crate::support::lane::bits;
 use crate::{Cell, Totals};
 
 /// The pairs between one node and up to 64 of the other side.
-pub(crate) struct Stripe<'a> {
-    pub(super) level: Level,
-    /// The one node's place in its tile, its rank, and whether it is a source.
+pub(crate) struct PairColumn<'a> {
+    pub level: Level,
+    /// The one node's place among the columns of its block, its rank, and whether it is a source.
     pub column: usize,
     pub rank: u32,
     pub is_source: bool,
@@ -23,7 +23,7 @@ pub(crate) struct Stripe<'a> {
     pub ways: &'a Column<u64>,
 }
 
-impl Stripe<'_> {
+impl PairColumn<'_> {
     /// The ranks of a lane's source and target.
     #[inline]
     pub fn ranks(&self, lane: usize) -> (u32, u32) {
@@ -64,7 +64,7 @@ impl Stripe<'_> {
     }
 }
 
-/// The totals of each lane, over some stripes of one tile.
+/// The totals of each lane, over some columns of one block.
 pub(crate) struct LaneTotals {
     counts: Column<u64>,
     /// The sums modulo 2^64, and those of the upper halves, which make up what that loses.
@@ -79,9 +79,9 @@ impl LaneTotals {
         Self { counts: zero, sums: zero, upper_sums: zero, maxes: zero }
     }
 
-    /// `values` are the stripe's distances or its ways.
-    pub fn add(&mut self, stripe: &Stripe, values: &Column<u64>) {
-        dispatch!(stripe.level, simd => self.add_with(simd, values, stripe.lanes));
+    /// `values` are the column's distances or its ways.
+    pub fn add(&mut self, pairs: &PairColumn, values: &Column<u64>) {
+        dispatch!(pairs.level, simd => self.add_with(simd, values, pairs.lanes));
     }
 
     #[inline(always)]
@@ -108,7 +108,7 @@ impl LaneTotals {
 
 /// A bit for each value from `low` to `high`.
 #[inline(always)]
-pub(super) fn between<S: Simd>(simd: S, values: &Column<u64>, low: u64, high: u64) -> u64 {
+pub(crate) fn between<S: Simd>(simd: S, values: &Column<u64>, low: u64, high: u64) -> u64 {
     let mut lanes = 0;
     for first in Column::<u64>::vectors::<S>() {
         let values = values.load(simd, first);

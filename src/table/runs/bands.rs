@@ -13,7 +13,7 @@ const CELL_SPLIT: u8 = 24;
 
 /// How a table's pairs are arranged into blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Layout {
+pub(crate) struct Bands {
     pub max: u32,
     pub is_transposed: bool,
     /// Each octave of indexes is split into 2^this bands, or into single indexes.
@@ -22,7 +22,7 @@ pub(crate) struct Layout {
     pub block_lines_log2: u8,
 }
 
-impl Layout {
+impl Bands {
     pub fn runs(max: u32, is_transposed: bool, octave_split: u8) -> Self {
         Self { max, is_transposed, octave_split, block_lines_log2: 8 }
     }

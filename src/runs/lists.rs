@@ -29,13 +29,13 @@ impl Span {
 
 /// For each target, the canonical list of runs over one range of sources.
 #[derive(Debug, Default)]
-pub(crate) struct Strip {
+pub(crate) struct RunLists {
     pub sources: Range<u32>,
     pub spans: Vec<Span>,
     pub runs: Vec<Run>,
 }
 
-impl Strip {
+impl RunLists {
     /// Leaves `lines` empty spans and no runs, but keeps the memory.
     pub fn reset(&mut self, sources: Range<u32>, lines: usize) {
         self.sources = sources;
@@ -49,7 +49,7 @@ impl Strip {
         &self.runs[self.spans[target].range()]
     }
 
-    /// The answer for one pair, whose source is among the strip's.
+    /// The answer for one pair, whose source is among `sources`.
     pub fn cell(&self, source: u32, target: usize) -> Cell {
         let line = self.line(target);
         line[line.partition_point(|run| run.end <= source)].cell(source)

@@ -8,7 +8,7 @@ use super::SimdLevel;
 use crate::Nodes;
 use crate::graph::{Adjacency, Graph};
 
-pub(crate) struct Course {
+pub(crate) struct SearchSpace {
     /// It is reversed where the table is transposed, and the two sides are then swapped.
     pub graph: Graph,
     pub sources: Nodes,
@@ -23,12 +23,12 @@ pub(super) struct Renumbered {
     pub forward: Arc<Adjacency>,
     pub backward: Arc<Adjacency>,
     pub sources: Vec<u32>,
-    /// The new number of each of the course's nodes.
+    /// The new number of each of the space's nodes.
     pub numbers: Vec<u32>,
 }
 
-impl Course {
-    /// The course that answers from the first of `sides` to the second, if need be backwards.
+impl SearchSpace {
+    /// The space that answers from the first of `sides` to the second, if need be backwards.
     pub fn new(graph: &Graph, mut sides: [Nodes; 2], is_transposed: bool, simd: SimdLevel) -> Self {
         let graph = if is_transposed { graph.reversed() } else { graph.clone() };
         sides.rotate_left(is_transposed.into());
@@ -36,7 +36,7 @@ impl Course {
         Self { graph, sources, targets, is_transposed, simd, renumbered: OnceLock::new() }
     }
 
-    /// Turns a source and a target of the course into the table's (N, K).
+    /// Turns a source and a target of the space into the table's (N, K).
     pub fn pair(&self, source: u32, target: u32) -> (u32, u32) {
         if self.is_transposed { (target, source) } else { (source, target) }
     }

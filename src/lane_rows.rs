@@ -1,7 +1,7 @@
-//! Sheets: the form in which answers that form no runs travel from the kernels to the table.
+//! Rows in lanes: the form in which answers that form no runs travel from the kernels to the table.
 //!
-//! A sheet holds the answers from up to 64 sources, each in a lane, to every target, each in a
-//! column. The vector kernels search in place on one, and tiles are packed straight from it.
+//! They hold the answers from up to 64 sources, each in a lane, to every target, each in a column.
+//! The vector kernels search in place on them, and tiles are packed straight from them.
 
 use fearless_simd::prelude::*;
 use prefetch_index::prefetch_index;
@@ -10,7 +10,7 @@ use crate::Cell;
 use crate::support::huge::Huge;
 use crate::support::lane::Lane;
 
-/// The lanes of a sheet, and the side of a tile.
+/// The number of lanes, and the side of a tile.
 pub(crate) const SIDE: usize = 64;
 
 /// A number for each lane.
@@ -47,7 +47,7 @@ impl<L: Lane> Column<L> {
 }
 
 /// A column for each node, the targets first. An unreached lane has a `FULL` distance and no ways.
-pub(crate) struct Labels<L> {
+pub(crate) struct LaneCells<L> {
     pub distances: Huge<Column<L>>,
     /// Empty without counts.
     pub ways: Huge<Column<L>>,
@@ -56,7 +56,7 @@ pub(crate) struct Labels<L> {
     pub is_touched: Vec<bool>,
 }
 
-pub(crate) struct LabelsMut<'a, L> {
+pub(crate) struct LaneCellsMut<'a, L> {
     pub distances: &'a mut [Column<L>],
     pub ways: &'a mut [Column<L>],
     pub is_touched: &'a mut [bool],
@@ -71,7 +71,7 @@ pub(crate) fn prefetch<L: Lane>(columns: &[Column<L>], index: u32) {
     }
 }
 
-impl<L: Lane> Labels<L> {
+impl<L: Lane> LaneCells<L> {
     pub fn new(nodes: usize, counts: bool) -> Self {
         let (mut distances, mut ways) =
             (Huge::zeroed(nodes), Huge::zeroed(if counts { nodes } else { 0 }));
@@ -83,8 +83,8 @@ impl<L: Lane> Labels<L> {
 
     /// The labels as plain slices, which a loop can keep in registers.
     #[inline(always)]
-    pub fn as_mut(&mut self) -> LabelsMut<'_, L> {
-        LabelsMut {
+    pub fn as_mut(&mut self) -> LaneCellsMut<'_, L> {
+        LaneCellsMut {
             distances: &mut self.distances,
             ways: &mut self.ways,
             is_touched: &mut self.is_touched,
@@ -114,11 +114,11 @@ impl<L: Lane> Labels<L> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Sheet<'a> {
-    U8(&'a Labels<u8>),
-    U16(&'a Labels<u16>),
-    U32(&'a Labels<u32>),
-    U64(&'a Labels<u64>),
+pub(crate) enum LaneRows<'a> {
+    U8(&'a LaneCells<u8>),
+    U16(&'a LaneCells<u16>),
+    U32(&'a LaneCells<u32>),
+    U64(&'a LaneCells<u64>),
     /// From a kernel that takes a source at a time: each lane's `columns` cells in turn.
     Rows {
         cells: &'a [Cell],
@@ -126,7 +126,7 @@ pub(crate) enum Sheet<'a> {
     },
 }
 
-impl Sheet<'_> {
+impl LaneRows<'_> {
     /// The lane and the column of the first count that has overflowed. Narrow lanes never hold one.
     pub fn overflow(self, lanes: usize, columns: usize) -> Option<(usize, usize)> {
         let has_one = match self {

@@ -2,9 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
-pub(crate) struct Stock<T>(Mutex<Vec<T>>);
+pub(crate) struct Spares<T>(Mutex<Vec<T>>);
 
-impl<T> Stock<T> {
+impl<T> Spares<T> {
     pub fn new() -> Self {
         Self(Mutex::default())
     }

@@ -1,0 +1,200 @@
+//! Picks a build's layout, estimates it before its long part, and refuses one that would not fit.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use rayon::ThreadPool;
+
+use super::job::Job;
+use super::plan::{TaskPlan, TilePlan, tiles_of};
+use super::runs::RunWork;
+use super::tiles::TileWork;
+use super::work::Work;
+use crate::error::Setting::{Named, Off};
+use crate::error::{Error, Remedy, Result, Setting};
+use crate::graph::Graph;
+use crate::search::{Kernel, Pick, SimdLevel};
+use crate::support::limits::Limit;
+use crate::support::memory;
+use crate::support::pipeline::thread_pool;
+use crate::support::progress::Progress;
+use crate::table::{Contents, Storage, Subject, Uncounted};
+
+/// The strips of tiles that an estimate goes by.
+const SAMPLED_STRIPS: usize = 16;
+/// The memory that a plain search and the look at its row take for each node.
+const SEARCH_BYTES: u64 = 32;
+
+/// What a build is expected to take, going by a sample of searches.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The size of the file.
+    pub bytes: u64,
+    /// The peak of memory.
+    pub memory: u64,
+    /// The time, roughly.
+    pub time: Duration,
+    /// The kernel that is expected to do the most.
+    pub kernel: Kernel,
+    /// How the answers will be stored.
+    pub storage: Storage,
+}
+
+/// A build that asks to be admitted.
+#[derive(Clone)]
+pub(crate) struct Request {
+    pub contents: Contents,
+    /// Never transposed.
+    pub graph: Graph,
+    /// Whether a graph whose ways cannot be stored gets its distances alone.
+    pub may_drop_counts: bool,
+    pub pick: Pick,
+    pub simd: SimdLevel,
+    pub threads: Option<usize>,
+    /// The room for the file.
+    pub size: Limit,
+}
+
+impl Request {
+    /// Everything that the build needs to start, if it fits within its size and the memory.
+    pub fn admit(self, progress: &dyn Progress) -> Result<Job> {
+        let admit = || {
+            let plan = self.plan()?;
+            let tasks = 0..plan.tasks();
+            self.job(plan, tasks, progress)
+        };
+        admit().or_else(|error| self.without_counts(error)?.admit(progress))
+    }
+
+    /// The same request for distances alone, if that is allowed and `error` calls for it.
+    pub fn without_counts(&self, error: Error) -> Result<Self> {
+        let reason = match error {
+            Error::TooManyWays { .. } if self.may_drop_counts => Uncounted::TooManyWays,
+            Error::FreeEdges { .. } if self.may_drop_counts => Uncounted::FreeCycle,
+            error => return Err(error),
+        };
+        let contents = Contents { counts: false, uncounted: Some(reason), ..self.contents.clone() };
+        let graph = contents.subject.graph(false)?;
+        Ok(Self { contents, graph, may_drop_counts: false, ..self.clone() })
+    }
+
+    /// Picks the layout, by the graph and its pairs alone.
+    pub(super) fn plan(&self) -> Result<TaskPlan> {
+        let (Self { contents, graph, .. }, pool) = (self, self.pool_for(&self.graph)?);
+        if let Subject::Network(network) = &contents.subject
+            && contents.counts
+        {
+            network.refuse_free_cycle()?;
+        }
+        if self.is_whole_line()
+            && let Some(survey) = self.survey(&pool)?
+        {
+            return Ok(TaskPlan::Runs(survey));
+        }
+        self.require_size(tiles_of(contents, graph).directory_len(), true)?;
+        Ok(TaskPlan::Tiles(pool.install(|| TilePlan::new(contents, graph))))
+    }
+
+    /// Makes some of a plan's tasks ready to run, with a pool that has memory for them.
+    pub(super) fn job(
+        &self,
+        plan: TaskPlan,
+        tasks: Range<u32>,
+        progress: &dyn Progress,
+    ) -> Result<Job> {
+        let pool = self.pool_for(&self.graph)?;
+        let (pool, work): (_, Box<dyn Work>) = match plan {
+            TaskPlan::Runs(survey) => {
+                let work =
+                    RunWork::new(self, survey, tasks, pool.current_num_threads(), Vec::new())?;
+                self.require_memory(work.estimate().memory)?;
+                (pool, Box::new(work))
+            }
+            TaskPlan::Tiles(plan) => {
+                let (pool, work) = self.tiles(&plan, tasks, SAMPLED_STRIPS, pool, progress)?;
+                (pool, Box::new(work))
+            }
+        };
+        let Estimate { bytes, storage, .. } = work.estimate();
+        self.require_size(bytes, storage == Storage::Tiles)?;
+        // The finished table is mapped whole, to be checked.
+        let smaller =
+            |_| Remedy::new("raise the limit on the address space, or store fewer pairs", []);
+        Limit::Memory(memory::addresses()).admit("mapping the table", bytes, smaller)?;
+        Ok(Job { request: self.clone(), pool, work })
+    }
+
+    fn is_whole_line(&self) -> bool {
+        self.contents.subject.rules().is_some() && self.contents.is_full()
+    }
+
+    pub(super) fn tiles(
+        &self,
+        plan: &TilePlan,
+        tasks: Range<u32>,
+        sampled: usize,
+        pool: ThreadPool,
+        progress: &dyn Progress,
+    ) -> Result<(ThreadPool, TileWork)> {
+        let mut work = pool.install(|| TileWork::new(self, plan, tasks))?;
+        let pool = self.fitted(pool, work.estimate().memory)?;
+        pool.install(|| work.sample(&self.contents, sampled, progress))
+            .map_err(|it| it.into_error(&self.contents, work.space()))?;
+        Ok((pool, work))
+    }
+
+    fn require_size(&self, bytes: u64, is_tiled: bool) -> Result<()> {
+        self.size.admit("the table", bytes, |_| {
+            if self.is_whole_line() {
+                return self.max_that_fits(bytes, is_tiled);
+            }
+
+            let fewer = [Named("sources"), Named("targets"), Named("size_limit")];
+            match self.contents.counts {
+                true => Remedy::new(
+                    "store distances alone with {}, store fewer pairs with {} or {}, or raise {}",
+                    [&[Off("counts")][..], &fewer].concat(),
+                ),
+                false => Remedy::new("store fewer pairs with {} or {}, or raise {}", fewer),
+            }
+        })
+    }
+
+    /// The threads that were asked for, or as many of them as can make a plain search of `graph`.
+    pub(super) fn pool_for(&self, graph: &Graph) -> Result<ThreadPool> {
+        self.fitted(thread_pool(self.threads)?, SEARCH_BYTES * graph.positions() as u64)
+    }
+
+    /// The pool, or a smaller one whose threads can have `thread_bytes` each.
+    fn fitted(&self, pool: ThreadPool, thread_bytes: u64) -> Result<ThreadPool> {
+        let affordable = (self.require_memory(thread_bytes)? / 3 * 2 / thread_bytes).max(1);
+        if affordable < pool.current_num_threads() as u64 {
+            thread_pool(Some(affordable as usize))
+        } else {
+            Ok(pool)
+        }
+    }
+
+    /// The memory that is available, unless that is less than `bytes`.
+    fn require_memory(&self, bytes: u64) -> Result<u64> {
+        let (memory, graph) = (Limit::of_memory(), &self.graph);
+        memory.admit("the search", bytes, |room| match self.contents.subject {
+            Subject::Line { .. } => {
+                let setting = if graph.is_tall() { "ceiling" } else { "max" };
+                Remedy::new(
+                    "{} would fit",
+                    [Setting::to(setting, room.fitting(graph.ceiling().into(), 1.0))],
+                )
+            }
+            Subject::Network(_) if bytes <= SEARCH_BYTES * graph.positions() as u64 => {
+                Remedy::new("use a machine with more memory", [])
+            }
+            Subject::Network(_) => Remedy::new(
+                "store fewer pairs with {} and {}",
+                [Named("sources"), Named("targets")],
+            ),
+        })?;
+        Ok(memory.bytes())
+    }
+}

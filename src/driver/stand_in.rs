@@ -1,0 +1,112 @@
+//! Weighs a table of the number line by a smaller one, to refuse it early and say what would fit.
+
+use std::ops::RangeInclusive;
+
+use rayon::ThreadPool;
+
+use super::plan::TilePlan;
+use super::request::Request;
+use super::survey::Survey;
+use super::work::Work;
+use crate::error::{Remedy, Result, Setting};
+use crate::graph::Graph;
+use crate::search::{Kernel, Pick};
+use crate::table::{Contents, Subject};
+
+/// A survey of a graph with more arcs than this takes seconds.
+const QUICK_ARCS: usize = 1 << 24;
+/// The `max` of the smaller table that stands in for such a graph.
+const STAND_IN_MAX: u32 = 1 << 16;
+/// The strips of tiles that its estimate goes by.
+const STAND_IN_STRIPS: usize = 2;
+
+/// The size of a whole table of the number line, from which those for other values of `max` follow.
+struct Weighed {
+    graph: Graph,
+    bytes: u64,
+    is_tiled: bool,
+}
+
+impl Weighed {
+    /// The size grows with some power of `max` in this range.
+    fn growth(&self) -> RangeInclusive<f64> {
+        if self.is_tiled { 1.8..=2.1 } else { 1.1..=1.25 }
+    }
+}
+
+impl Request {
+    /// The survey, if the table compresses. A small table is enough to refuse one that is far too
+    /// large, and is weighed first wherever the real one would take long.
+    pub(super) fn survey(&self, pool: &ThreadPool) -> Result<Option<Survey>> {
+        let refuse_early = |is_tiled: bool| {
+            let small = self.weigh(self.graph.max().min(STAND_IN_MAX), is_tiled)?;
+            let growth = self.graph.targets() as f64 / small.graph.targets() as f64;
+            let bytes = (small.bytes as f64 * growth.powf(*small.growth().start())) as u64;
+            self.size.admit("the table", bytes, |_| self.max_below(small))
+        };
+        if !is_quick(&self.graph) {
+            refuse_early(false)?;
+        }
+        let survey = pool.install(|| Survey::take(&self.graph))?;
+        if survey.is_none() && is_quick(&self.graph) && self.graph.max() > 2 * STAND_IN_MAX {
+            refuse_early(true)?;
+        }
+        Ok(survey)
+    }
+
+    /// Weighs the table for a smaller `max`, with enough room above it to compress as the real one
+    /// would. `is_tiled` says that the real one is known not to.
+    fn weigh(&self, max: u32, is_tiled: bool) -> Result<Weighed> {
+        let graph = self.stand_in(max);
+        let pool = self.pool_for(&graph)?;
+        if !is_tiled && let Some(survey) = pool.install(|| Survey::take(&graph))? {
+            return Ok(Weighed { graph, bytes: survey.bytes, is_tiled });
+        }
+        let subject = Subject::Line {
+            rules: self.contents.subject.rules().cloned().unwrap_or_default(),
+            max,
+        };
+        let contents =
+            Contents::new(subject, [0, 1].map(|_| (0..max + 1).into()), self.contents.counts);
+        let plan = pool.install(|| TilePlan::new(&contents, &graph));
+        let small =
+            Request { contents, graph: graph.clone(), pick: Pick::Own(Kernel::Auto), ..*self };
+        let bytes = small
+            .tiles(&plan, 0..plan.tiles.strips(), STAND_IN_STRIPS, pool, &())?
+            .1
+            .estimate()
+            .bytes;
+        Ok(Weighed { graph, bytes, is_tiled: true })
+    }
+
+    fn stand_in(&self, max: u32) -> Graph {
+        self.graph.shrunk(max, max + (self.graph.ceiling() - self.graph.max()).min(max + 1024))
+    }
+
+    /// A round `max` whose table fits. Where that is quick, weighing it confirms it.
+    pub(super) fn max_that_fits(&self, bytes: u64, is_tiled: bool) -> Remedy {
+        self.max_below(Weighed { graph: self.graph.clone(), bytes, is_tiled })
+    }
+
+    fn max_below(&self, mut known: Weighed) -> Remedy {
+        loop {
+            let room = self.size.room_for(known.bytes);
+            let fitting = |power: &f64| room.fitting(known.graph.max().into(), *power);
+            let max = fitting(known.growth().start()).min(fitting(known.growth().end()));
+            let max = max.min(self.graph.max().into()) as u32;
+            let is_quick =
+                is_quick(&self.stand_in(max)) && (!known.is_tiled || max <= 4 * STAND_IN_MAX);
+            match is_quick.then(|| self.weigh(max, false)) {
+                Some(Ok(smaller)) if smaller.bytes > self.size.bytes() / 20 * 19 => known = smaller,
+                _ => return Remedy::new("{} would fit", [Setting::to("max", max)]),
+            }
+            if max == 0 {
+                return Remedy::new("no table is that small", []);
+            }
+        }
+    }
+}
+
+fn is_quick(graph: &Graph) -> bool {
+    graph.arcs_per_search() <= QUICK_ARCS
+}

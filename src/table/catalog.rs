@@ -1,0 +1,85 @@
+//! What a table holds beside its answers, whatever its layout: its names, its arcs and its sides.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::contents::{Contents, Subject};
+use crate::graph::{Adjacency, NameKind, Nodes};
+
+/// The slot of a node that is not on a side.
+pub(super) const NO_SLOT: u32 = u32::MAX;
+
+/// What the header says of them. The rest is in the arrays.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Catalog {
+    pub decimals: u8,
+    pub names: NameKind,
+    pub first_name: i64,
+    /// Tells one graph from another. It is 0 on the number line.
+    pub fingerprint: u64,
+    pub sides: [Side; 2],
+}
+
+/// The sources or the targets.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Side {
+    /// The lowest node.
+    pub first: u32,
+    /// How many distinct nodes there are.
+    pub len: u32,
+}
+
+impl Side {
+    pub fn range(self) -> Range<u32> {
+        self.first..self.first + self.len
+    }
+}
+
+impl Catalog {
+    /// That of every pair of so many positions, which needs no arrays.
+    pub fn of_line(len: u32) -> Self {
+        let sides = [Side { first: 0, len }; 2];
+        Self { decimals: 0, names: NameKind::Counted, first_name: 0, fingerprint: 0, sides }
+    }
+
+    /// The catalog and the arrays for `contents`. The layout has put each side's nodes into slots,
+    /// in the order of `slotted`.
+    pub fn new(contents: &Contents, slotted: &[Nodes; 2]) -> (Self, Vec<Vec<u8>>) {
+        let mut arrays = Vec::new();
+        for (listed, slotted) in contents.listed.iter().zip(slotted) {
+            arrays
+                .push(slotted.as_range().map_or_else(|| bytes_of(slots(slotted)), |_| Vec::new()));
+            arrays.push(listed.as_range().map_or_else(|| bytes_of(listed.iter()), |_| Vec::new()));
+        }
+        let side = |nodes: &Nodes| Side { first: nodes.span().start, len: nodes.len() as u32 };
+        let line = Self { sides: slotted.each_ref().map(side), ..Self::of_line(0) };
+        let Subject::Network(network) = &contents.subject else { return (line, arrays) };
+
+        arrays.extend(network.names.arrays.clone());
+        for arcs in &network.arcs[..1 + usize::from(network.is_directed())] {
+            let Adjacency { starts, heads, costs } = &**arcs;
+            arrays.extend([starts, heads].map(|array| bytes_of(array.iter().copied())));
+            arrays.push(costs.iter().flat_map(|cost| cost.to_le_bytes()).collect());
+        }
+        let (names, first_name) = (network.names.kind, network.names.first);
+        let (decimals, fingerprint) = (network.decimals(), network.fingerprint());
+        (Self { decimals, names, first_name, fingerprint, ..line }, arrays)
+    }
+
+    pub(super) fn is_valid(&self, nodes: u32) -> bool {
+        self.sides.iter().all(|side| side.len > 0 && side.len <= nodes.saturating_sub(side.first))
+    }
+}
+
+/// The slot of each node from the lowest of `slotted` to the highest.
+fn slots(slotted: &Nodes) -> Vec<u32> {
+    let span = slotted.span();
+    let mut slots = vec![NO_SLOT; span.len()];
+    (0..).zip(slotted.iter()).for_each(|(slot, node)| slots[(node - span.start) as usize] = slot);
+    slots
+}
+
+fn bytes_of(values: impl IntoIterator<Item = u32>) -> Vec<u8> {
+    values.into_iter().flat_map(u32::to_le_bytes).collect()
+}

@@ -1,0 +1,70 @@
+//! What a layout is to the rest of a table. Everything else is written once, against this.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::columns::ColumnScan;
+use super::reader::Table;
+use super::runs::RunScan;
+use crate::answer::Cell;
+use crate::error::Result;
+use crate::graph::Nodes;
+
+/// How many lookups of a batch wait for memory together.
+pub(crate) const BATCH: usize = 128;
+
+/// A way to store the answers. Damage that a checksum misses must not make it panic.
+pub(crate) trait Layout: Sync {
+    fn storage(&self) -> Storage;
+
+    /// The number of entries in the directory, and the bytes of each.
+    fn directory(&self) -> (u64, usize);
+
+    /// The bytes of a block, unless its entry makes no sense.
+    fn block_len(&self, table: &Table, block: u64) -> Option<u64>;
+
+    /// The answer for one pair. It fails if the pair is not stored.
+    fn get(&self, table: &Table, n: u32, k: u32) -> Result<Cell>;
+
+    /// The same for up to [`BATCH`] pairs.
+    fn get_batch(
+        &self,
+        table: &Table,
+        pairs: &[(u32, u32)],
+        cells: &mut [Cell; BATCH],
+    ) -> Result<()>;
+
+    /// A reader of all pairs from the first side to the second, each of distinct nodes.
+    fn scan<'a>(&'a self, table: &'a Table, sides: [&Nodes; 2]) -> Result<Scan<'a>>;
+}
+
+/// The two forms in which a layout can give its blocks. Sums take a run or a column in one step.
+#[derive(Clone)]
+pub(crate) enum Scan<'a> {
+    Runs(RunScan<'a>),
+    Columns(Arc<dyn ColumnScan + 'a>),
+}
+
+/// How a table stores its answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// Runs along N, for each K.
+    Runs,
+    /// Runs along K, for each N.
+    TransposedRuns,
+    /// A bit-packed cell for each pair, in format 1. Builds write tiles in its place.
+    Cells,
+    /// Bit-packed tiles of 64 near sources by 64 near targets.
+    Tiles,
+}
+
+impl fmt::Display for Storage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Runs => "runs",
+            Self::TransposedRuns => "transposed runs",
+            Self::Cells => "cells",
+            Self::Tiles => "tiles",
+        })
+    }
+}

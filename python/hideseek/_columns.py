@@ -1,7 +1,8 @@
 """Turns arrays, columns and lists into the few kinds of array that the native part reads."""
 
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
+from collections.abc import Set as AbstractSet
 from decimal import Decimal
 from numbers import Real
 from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
@@ -28,7 +29,7 @@ def as_array(keyword: str, values: Any) -> NDArray[Any]:
     if hasattr(values, "__array__"):
         return np.asarray(values)
     # NetworkX's view of its nodes is a mapping too, but it stands for its keys.
-    if isinstance(values, Mapping) and not isinstance(values, Set):
+    if isinstance(values, Mapping) and not isinstance(values, AbstractSet):
         raise TypeError(f"{keyword} is a dict; give a list of its keys or of its values")
     is_many = isinstance(values, Iterable) and not isinstance(values, str | bytes)
     return np.array(list(values) if is_many else values, dtype=object)

@@ -94,7 +94,14 @@ class Table(_native.Table):
         """The nodes that the table has answers to, in the order of a matrix's columns."""
         return read_only(self._named(self._side(True)))
 
-    def lookup(self, sources: Nodes, targets: Nodes, *, unreachable: float | None = None, threads: int | None = None) -> Answers:
+    def lookup(
+        self,
+        sources: Nodes,
+        targets: Nodes,
+        *,
+        unreachable: float | None = None,
+        threads: int | None = None,
+    ) -> Answers:
         """The answers for arrays, columns or lists of nodes, which broadcast as in NumPy.
 
         A pair without a route has 0 ways, and the distance `unreachable` or else infinity. Whole
@@ -308,12 +315,16 @@ class Table(_native.Table):
         distinct, places = np.unique(nodes, return_inverse=True)
         return np.array(self._names(distinct), dtype=object)[places]
 
-    def _answers(self, n: Indexes, k: Indexes, unreachable: float | None, threads: int | None) -> Answers:
+    def _answers(
+        self, n: Indexes, k: Indexes, unreachable: float | None, threads: int | None
+    ) -> Answers:
         distance, ways = np.empty(n.shape, np.uint64), np.empty(n.shape, np.uint64)
         dtype = self._look_up((n, k), distance, ways, spelled(unreachable), threads)
         return Answers(distance.view(dtype), signed_if_fit(ways) if self.has_counts else None)
 
-    def _rows(self, n: Indexes, k: Indexes, unreachable: float | None, threads: int | None) -> Sample:
+    def _rows(
+        self, n: Indexes, k: Indexes, unreachable: float | None, threads: int | None
+    ) -> Sample:
         source, target = self._ends
         distance, ways = self._answers(n, k, unreachable, threads)
         rows = {source: self._named(n), target: self._named(k), "distance": distance}

@@ -7,13 +7,14 @@ mod split;
 pub use file::{RouteColumn, Tally};
 use split::is_signed;
 
-use crate::graph::{Move, Names};
-use crate::table::Array;
-use crate::{Grade, Name, Result, Table, Verdict};
+use crate::answer::{Grade, Verdict};
+use crate::error::Result;
+use crate::graph::{Move, Name, Names};
+use crate::table::{Array, Table};
 
 /// Only a multiplication gets above this. Without a ceiling there is then no division, and no list
 /// of steps is long enough to come back or to reach 0.
-const FAR: u128 = 1 << 96;
+const NO_RETURN: u128 = 1 << 96;
 
 /// A route to be graded. See [`Table::grade`].
 #[derive(Clone, Copy, Debug)]
@@ -49,17 +50,14 @@ impl Table {
 }
 
 /// What following a route comes to.
-enum Walk {
+enum Outcome {
     Unreadable,
     /// It says that there is no route.
     Empty,
-    Illegal {
-        step: u64,
-    },
-    Legal {
-        ends: [Option<u128>; 2],
-        cost: u128,
-    },
+    /// The first illegal step.
+    Illegal(u64),
+    /// Its ends and its cost.
+    Legal([Option<u128>; 2], u128),
 }
 
 /// Keeps its buffers from one route to the next.
@@ -69,7 +67,7 @@ pub(super) struct Grader<'a> {
     move_names: Vec<String>,
     ceiling: u128,
     /// The route in hand, as nodes or as moves. `None` stands for one that does not exist.
-    stops: Vec<Option<u128>>,
+    nodes: Vec<Option<u128>>,
     moves: Vec<Option<Move>>,
     spelled: String,
 }
@@ -77,24 +75,24 @@ pub(super) struct Grader<'a> {
 impl<'a> Grader<'a> {
     pub fn new(table: &'a Table) -> Self {
         let highest = if table.is_graph() { Some(table.max()) } else { table.rules().ceiling };
-        let (stops, moves, spelled) = Default::default();
+        let (nodes, moves, spelled) = Default::default();
         let ceiling = highest.map_or(u128::MAX, u128::from);
         let move_names = table.rules().moves.names();
-        Self { table, names: table.names(), move_names, ceiling, stops, moves, spelled }
+        Self { table, names: table.names(), move_names, ceiling, nodes, moves, spelled }
     }
 
     pub fn grade(&mut self, (n, k): (u32, u32), attempt: Attempt) -> Result<Grade> {
         let distance = self.table.get(n, k)?.distance();
         let grade = |verdict, cost| Grade { verdict, cost, distance, step: None };
         Ok(match self.walk((n, k), attempt)? {
-            Walk::Unreadable => grade(Verdict::Unreadable, None),
-            Walk::Empty if distance.is_none() => grade(Verdict::Optimal, None),
-            Walk::Empty => grade(Verdict::WrongEnd, None),
-            Walk::Illegal { step } => Grade { step: Some(step), ..grade(Verdict::Illegal, None) },
-            Walk::Legal { ends, cost } if ends != [n, k].map(|end| Some(end.into())) => {
+            Outcome::Unreadable => grade(Verdict::Unreadable, None),
+            Outcome::Empty if distance.is_none() => grade(Verdict::Optimal, None),
+            Outcome::Empty => grade(Verdict::WrongEnd, None),
+            Outcome::Illegal(step) => Grade { step: Some(step), ..grade(Verdict::Illegal, None) },
+            Outcome::Legal(ends, cost) if ends != [n, k].map(|end| Some(end.into())) => {
                 grade(Verdict::WrongEnd, Some(cost))
             }
-            Walk::Legal { cost, .. } => match distance.map(u128::from) {
+            Outcome::Legal(_, cost) => match distance.map(u128::from) {
                 Some(least) if cost == least => grade(Verdict::Optimal, Some(cost)),
                 Some(least) if cost > least => grade(Verdict::Longer, Some(cost)),
                 _ => return Err(self.table.damaged(format!("a route from {n} to {k} beats it"))),
@@ -102,31 +100,31 @@ impl<'a> Grader<'a> {
         })
     }
 
-    fn walk(&mut self, (n, k): (u32, u32), attempt: Attempt) -> Result<Walk> {
+    fn walk(&mut self, (n, k): (u32, u32), attempt: Attempt) -> Result<Outcome> {
+        let is_line = !self.table.is_graph();
         let has_moves = match attempt {
             Attempt::Nodes(nodes) => {
-                self.stops = nodes.iter().map(|&node| self.within(node.into())).collect();
-                return self.walk_stops();
+                self.nodes = nodes.iter().map(|&node| self.if_allowed(node.into())).collect();
+                return self.walk_nodes();
             }
-            Attempt::Names(names @ [first, ..]) if self.may_move() && !is_position(first) => {
+            Attempt::Names(names @ [first, ..]) if is_line && !is_position(first) => {
                 let moves: Vec<String> = names.iter().map(Name::to_string).collect();
                 let moves: Vec<&str> = moves.iter().map(String::as_str).collect();
                 return self.walk((n, k), Attempt::Moves(&moves));
             }
             Attempt::Names(names) => {
-                self.stops = names.iter().map(|name| self.named(name)).collect::<Result<_>>()?;
+                self.nodes =
+                    names.iter().map(|name| self.node_named(name)).collect::<Result<_>>()?;
                 let is_readable = match self.table.has_text_names() {
-                    true => names.is_empty() || self.stops.iter().any(Option::is_some),
+                    true => names.is_empty() || self.nodes.iter().any(Option::is_some),
                     false => names.iter().all(|it| it.as_integer().is_some() || is_position(it)),
                 };
-                return if is_readable { self.walk_stops() } else { Ok(Walk::Unreadable) };
+                return if is_readable { self.walk_nodes() } else { Ok(Outcome::Unreadable) };
             }
             // No route starts below 0, so `-1 -1` is two moves.
-            Attempt::Text(text) if is_signed(text) && self.may_move() && self.read_moves(text) => {
-                true
-            }
-            Attempt::Text(text) if self.read_nodes((n, k), text)? => return self.walk_stops(),
-            Attempt::Text(text) => self.may_move() && self.read_moves(text),
+            Attempt::Text(text) if is_signed(text) && is_line && self.read_moves(text) => true,
+            Attempt::Text(text) if self.read_nodes((n, k), text)? => return self.walk_nodes(),
+            Attempt::Text(text) => is_line && self.read_moves(text),
             Attempt::TextOfMoves(text) => {
                 self.table.require_moves().map(|()| self.read_moves(text))?
             }
@@ -140,61 +138,58 @@ impl<'a> Grader<'a> {
             }
         };
         Ok(match has_moves {
-            true if self.moves.is_empty() && n != k => Walk::Empty,
+            true if self.moves.is_empty() && n != k => Outcome::Empty,
             true => self.walk_moves(n),
-            false => Walk::Unreadable,
+            false => Outcome::Unreadable,
         })
     }
 
-    fn may_move(&self) -> bool {
-        !self.table.is_graph()
-    }
-
-    fn walk_stops(&self) -> Result<Walk> {
-        let (Some(&first), Some(&last)) = (self.stops.first(), self.stops.last()) else {
-            return Ok(Walk::Empty);
+    fn walk_nodes(&self) -> Result<Outcome> {
+        let (Some(&first), Some(&last)) = (self.nodes.first(), self.nodes.last()) else {
+            return Ok(Outcome::Empty);
         };
         let (moves, is_graph, mut cost) = (&self.table.rules().moves, self.table.is_graph(), 0);
-        for (step, stops) in (1..).zip(self.stops.windows(2)) {
-            let cheapest = match stops[0].zip(stops[1]) {
+        for (step, nodes) in (1..).zip(self.nodes.windows(2)) {
+            let cheapest = match nodes[0].zip(nodes[1]) {
                 Some((from, to)) if is_graph => self.table.arc_cost(from as u32, to as u32)?,
                 Some((from, to)) => moves.between(from, to).map(|(_, cost)| cost).min(),
                 None => None,
             };
-            let Some(cheapest) = cheapest else { return Ok(Walk::Illegal { step }) };
+            let Some(cheapest) = cheapest else { return Ok(Outcome::Illegal(step)) };
             cost += u128::from(cheapest);
         }
-        Ok(Walk::Legal { ends: [first, last], cost })
+        Ok(Outcome::Legal([first, last], cost))
     }
 
-    fn walk_moves(&self, n: u32) -> Walk {
+    fn walk_moves(&self, n: u32) -> Outcome {
         let (mut position, mut cost) = (u128::from(n), 0);
         for (step, one) in (1..).zip(&self.moves) {
-            let landing = one.and_then(|one| self.within(one.landing(position.min(FAR))?));
-            let Some((one, landing)) = one.zip(landing) else { return Walk::Illegal { step } };
+            let landing =
+                one.and_then(|one| self.if_allowed(one.landing(position.min(NO_RETURN))?));
+            let Some((one, landing)) = one.zip(landing) else { return Outcome::Illegal(step) };
             (position, cost) = (landing, cost + u128::from(one.cost));
         }
-        Walk::Legal { ends: [Some(n.into()), Some(position)], cost }
+        Outcome::Legal([Some(n.into()), Some(position)], cost)
     }
 
     #[inline]
-    fn within(&self, node: u128) -> Option<u128> {
+    fn if_allowed(&self, node: u128) -> Option<u128> {
         (node <= self.ceiling).then_some(node)
     }
 
-    fn named(&self, name: &Name) -> Result<Option<u128>> {
+    fn node_named(&self, name: &Name) -> Result<Option<u128>> {
         if self.table.is_graph() {
             return Ok(self.names.find(name)?.map(u128::from));
         }
         let position = name.as_integer().map(i128::from).or_else(|| name.to_string().parse().ok());
-        position.map_or(Ok(None), |position| self.numbered(position))
+        position.map_or(Ok(None), |position| self.node_numbered(position))
     }
 
     #[inline]
-    fn numbered(&self, name: i128) -> Result<Option<u128>> {
+    fn node_numbered(&self, name: i128) -> Result<Option<u128>> {
         match self.table.is_graph() {
-            true => name.try_into().map_or(Ok(None), |name| self.named(&Name::Integer(name))),
-            false => Ok(name.try_into().ok().and_then(|position| self.within(position))),
+            true => name.try_into().map_or(Ok(None), |name| self.node_named(&Name::Integer(name))),
+            false => Ok(name.try_into().ok().and_then(|position| self.if_allowed(position))),
         }
     }
 }

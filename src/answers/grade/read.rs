@@ -10,9 +10,9 @@ use crate::rows::{Cell, Commas};
 use crate::{Name, Result};
 
 impl Grader<'_> {
-    /// Sets the stops to the nodes in `text`, and returns whether it could be read.
+    /// Sets the nodes to those in `text`, and returns whether it could be read.
     pub(super) fn read_nodes(&mut self, pair: (u32, u32), text: &str) -> Result<bool> {
-        self.stops.clear();
+        self.nodes.clear();
         let inner = unwrapped(text);
         if inner.is_empty() {
             return Ok(true);
@@ -25,14 +25,14 @@ impl Grader<'_> {
             Some(arrow) => self.read_numbers(items(inner, arrow).map(str::as_bytes))?,
             None => self.read_numbers(inner.as_bytes().split(is_gap))?,
         };
-        Ok(is_read && !self.stops.is_empty())
+        Ok(is_read && !self.nodes.is_empty())
     }
 
     #[inline]
     fn read_numbers<'a>(&mut self, words: impl Iterator<Item = &'a [u8]>) -> Result<bool> {
         for word in words.filter(|word| !word.is_empty()) {
             let Some(number) = integer(word) else { return Ok(false) };
-            self.stops.push(self.numbered(number)?);
+            self.nodes.push(self.node_numbered(number)?);
         }
         Ok(true)
     }
@@ -45,35 +45,35 @@ impl Grader<'_> {
                 Value::String(name) => name.clone(),
                 other => other.to_string(),
             };
-            self.stops = self.find_all(array.iter().map(spelled))?;
+            self.nodes = self.find_all(array.iter().map(spelled))?;
         } else {
             let ends = [n, k].map(|end| Some(u128::from(end)));
             // The least rank counts, and the best is 0.
-            let rank = |stops: &[Option<u128>]| match stops {
+            let rank = |nodes: &[Option<u128>]| match nodes {
                 [] => usize::MAX,
-                _ if stops.contains(&None) => usize::MAX - stops.iter().flatten().count(),
-                _ => usize::from([stops[0], stops[stops.len() - 1]] != ends),
+                _ if nodes.contains(&None) => usize::MAX - nodes.iter().flatten().count(),
+                _ => usize::from([nodes[0], nodes[nodes.len() - 1]] != ends),
             };
-            self.stops = self.find_all([text.trim()])?;
+            self.nodes = self.find_all([text.trim()])?;
             let separators = ARROWS.into_iter().chain(COMMAS).chain(["\n", "\t", " "]);
             for (separator, text) in separators.flat_map(|it| [(it, text), (it, inner)]) {
-                if rank(&self.stops) == 0 {
+                if rank(&self.nodes) == 0 {
                     break;
                 }
-                let stops = self.find_all(items(text, separator))?;
-                if rank(&stops) < rank(&self.stops) {
-                    self.stops = stops;
+                let nodes = self.find_all(items(text, separator))?;
+                if rank(&nodes) < rank(&self.nodes) {
+                    self.nodes = nodes;
                 }
             }
         }
-        Ok(self.stops.iter().any(Option::is_some))
+        Ok(self.nodes.iter().any(Option::is_some))
     }
 
     fn find_all<'a>(
         &self,
         names: impl IntoIterator<Item = impl Into<Cow<'a, str>>>,
     ) -> Result<Vec<Option<u128>>> {
-        names.into_iter().map(|name| self.named(&Name::Text(name.into()))).collect()
+        names.into_iter().map(|name| self.node_named(&Name::Text(name.into()))).collect()
     }
 
     /// Sets the moves to those in `text`, and returns whether it could be read.

@@ -6,10 +6,8 @@ pub(super) const COMMAS: [&str; 2] = [",", ";"];
 
 /// The text without the brackets of an array or a tuple.
 pub(super) fn unwrapped(text: &str) -> &str {
-    match text.trim().as_bytes() {
-        [b'[', .., b']'] | [b'(', .., b')'] => text.trim()[1..text.trim().len() - 1].trim(),
-        _ => text.trim(),
-    }
+    let between = |open, close| text.trim().strip_prefix(open)?.strip_suffix(close);
+    between('[', ']').or_else(|| between('(', ')')).unwrap_or(text).trim()
 }
 
 /// Whether the first item starts with a minus.

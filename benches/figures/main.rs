@@ -12,6 +12,7 @@ mod lab;
 mod lookups;
 mod questions;
 mod reading;
+mod routes;
 
 use lab::Lab;
 
@@ -35,6 +36,7 @@ const SECTIONS: &[Section] = &[
     ("largest", builds::largest),
     ("reading", reading::edge_lists),
     ("serial", builds::serial_parts),
+    ("routes", routes::all),
     ("latency", lookups::latency),
 ];
 

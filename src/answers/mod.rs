@@ -2,12 +2,15 @@
 //! without a table.
 
 mod arrays;
+mod bidirectional;
+mod count;
 mod encoder;
 mod finder;
 mod forecast;
 mod grade;
 mod lookup;
 mod matrix;
+mod pair;
 mod queries;
 mod roll;
 mod route;

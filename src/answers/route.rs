@@ -1,26 +1,22 @@
 //! Rebuilds a fastest route from stored distances.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
-
-use crate::{Error, Limit, Remedy, Result, Setting, Table};
-
-/// What a node takes in a search for routes, with its share of the routes themselves.
-const LABEL_BYTES: u64 = 64;
+use super::bidirectional::{GOAL, Neighbours, START, Search, UNREACHED};
+use super::pair::{StoredPair, stored_distance};
+use crate::error::{Error, Result};
+use crate::table::Table;
 
 /// The nodes of one fastest route, from N to K. See [`Table::route`].
 #[derive(Debug)]
 pub struct Route<'a> {
-    table: &'a Table,
-    /// Where the walk ends: at K, or at N if it goes backward.
-    end: u32,
-    is_backward: bool,
-    /// Whether free arcs may form a cycle, so that taking one brings the end no nearer.
+    pair: StoredPair<'a>,
+    /// Whether free arcs may form a cycle, so that taking one brings the goal no nearer.
     may_circle: bool,
     /// The nodes that are known to come next, the first of them last.
-    ahead: Vec<u32>,
-    /// The distance from the furthest of those to the end.
-    remaining: u64,
+    ahead: Vec<u64>,
+    /// The furthest known node, the cost up to it, and the node before it.
+    node: u64,
+    cost: u64,
+    previous: u64,
     /// A walk that takes more steps than there are nodes would prove the table wrong.
     steps_left: u32,
 }
@@ -40,21 +36,21 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn route(&self, n: u32, k: u32) -> Result<Route<'_>> {
-        let distance = self.get(n, k)?.distance();
-        let is_backward = self.walks_backward();
-        let (start, end) = if is_backward { (k, n) } else { (n, k) };
+        let distance = stored_distance(self, n.into(), k.into())?;
+        let pair = StoredPair::new(self, [n.into(), k.into()], distance.unwrap_or(0), true)?;
+        let node = pair.ends[if distance.is_some() { START } else { GOAL }];
         let mut route = Route {
-            table: self,
-            end,
-            is_backward,
+            pair,
             may_circle: !self.has_counts()
                 && (self.is_graph() || self.rules().moves.may_circle_freely()),
-            ahead: distance.map(|_| start).into_iter().collect(),
-            remaining: distance.unwrap_or(0),
+            ahead: distance.map(|_| node).into_iter().collect(),
+            node,
+            cost: 0,
+            previous: node,
             steps_left: self.header().search_ceiling + 1,
         };
-        if route.is_backward {
-            (route.ahead, route.end) = (route.by_ref().collect::<Result<_>>()?, k);
+        if pair.is_backward {
+            route.ahead = route.by_ref().map(|node| node.map(u64::from)).collect::<Result<_>>()?;
         }
         Ok(route)
     }
@@ -80,108 +76,83 @@ impl Table {
         }
         Ok(())
     }
-
-    /// Walking from the end that has more stored nodes around it takes less searching.
-    pub(super) fn walks_backward(&self) -> bool {
-        let [sources, targets] = self.stored_lens();
-        sources < targets
-    }
 }
 
 impl Iterator for Route<'_> {
     type Item = Result<u32>;
 
     fn next(&mut self) -> Option<Result<u32>> {
-        let node = self.ahead.pop()?;
-        if self.ahead.is_empty() && node != self.end {
-            return Some(self.advance(node).map(|()| node));
+        let (node, goal) = (self.node, self.pair.ends[GOAL]);
+        if self.ahead.is_empty() && node != goal {
+            match self.advance() {
+                Ok(furthest) => (self.cost, self.node) = furthest,
+                Err(error) => {
+                    self.node = goal;
+                    return Some(Err(error));
+                }
+            }
+            self.previous = self.ahead.get(1).copied().unwrap_or(node);
         }
-        Some(Ok(node))
+        self.ahead.pop().map(|node| Ok(node as u32))
     }
 }
 
 impl Route<'_> {
-    /// Finds what follows `node`.
-    fn advance(&mut self, node: u32) -> Result<()> {
-        if self.steps_left > 0 {
-            self.steps_left -= 1;
-            for (next, cost) in self.table.arcs_of(node, self.is_backward)? {
-                if self.is_on_route(next, cost)? == Some(true) {
-                    self.remaining -= cost;
-                    self.ahead.push(next);
-                    return Ok(());
-                }
-            }
-            if self.detour(node)? {
-                return Ok(());
+    /// Puts ahead the first neighbour that the table shows to be on a fastest route, or else a
+    /// detour, and gives the cost up to its end and that node. Where all other neighbours are ruled
+    /// out, the last needs no lookup: in a damaged table the costs then fail to add up at the goal.
+    fn advance(&mut self) -> Result<(u64, u64)> {
+        let (pair, left) = (&self.pair, self.pair.distance - self.cost);
+        self.steps_left = self.steps_left.checked_sub(1).ok_or_else(|| pair.leads_nowhere())?;
+        let arcs = pair.arcs(START, self.node, self.cost)?;
+        let mut arcs = arcs.filter(|arc| arc.0 != self.previous && arc.1 <= left).peekable();
+        let mut is_all_known = true;
+        while let Some((next, more)) = arcs.next() {
+            let is_next = if next == pair.ends[GOAL] {
+                more == left
+            } else if self.may_circle && more == 0 || !pair.is_stored(START, next)? {
+                is_all_known = false;
+                continue;
+            } else {
+                is_all_known && arcs.peek().is_none()
+                    || pair.is_tight(START, next, self.cost + more)?
+            };
+            if is_next {
+                self.ahead.push(next);
+                return Ok((self.cost + more, next));
             }
         }
-        Err(self.table.damaged(format!("its distances lead nowhere from {node} to {}", self.end)))
+        drop(arcs);
+        self.detour()
     }
 
-    /// Whether a fastest route can go on from `node`, which it reaches for `cost`. `None` stands
-    /// for a node that only a search can get past.
-    #[inline]
-    fn is_on_route(&self, node: u32, cost: u64) -> Result<Option<bool>> {
-        let left = self.remaining.checked_sub(cost);
-        if node == self.end {
-            return Ok(Some(left == Some(0)));
-        } else if !self.table.is_stored(node, self.is_backward)? {
-            return Ok(None);
-        }
-        let (n, k) = if self.is_backward { (self.end, node) } else { (node, self.end) };
-        let is_tight = left.is_some() && self.table.get(n, k)?.distance() == left;
-        Ok(Some(is_tight).filter(|_| !(is_tight && self.may_circle && cost == 0)))
-    }
-
-    /// Dijkstra's search for the next node that is known to be on a fastest route.
-    fn detour(&mut self, from: u32) -> Result<bool> {
-        let mut best = HashMap::from([(from, (0, from))]);
-        let mut frontier = BinaryHeap::from([Reverse((0, from))]);
-        while let Some(Reverse((cost, node))) = frontier.pop() {
+    /// Searches for the nearest stored node on a fastest route, or the goal. The search from the
+    /// goal only rules nodes out, so it has no say in ties.
+    #[inline(never)]
+    fn detour(&mut self) -> Result<(u64, u64)> {
+        let (pair, from, goal) = (self.pair, self.node, self.pair.ends[GOAL]);
+        let mut search = Search::new(&pair, [from, goal], self.cost, pair.distance)?;
+        // For each slot, the node that it is reached from, and whether by a free arc.
+        let mut parents: Vec<(u64, bool)> = Vec::new();
+        while let (cost, node) = search.nearest(START)
+            && cost < UNREACHED
+        {
+            let parent = |node| parents.get(search.slot(node)?);
             // Past a free arc the route may turn back, so the search goes on until one has a cost.
-            let came_free = self.may_circle && node != self.end && best[&best[&node].1].0 == cost;
-            let is_on_route = if node == from { None } else { self.is_on_route(node, cost)? };
-            match is_on_route.filter(|&is_on| !(is_on && came_free)) {
-                _ if cost > best[&node].0 => {}
-                Some(false) => {}
-                Some(true) => {
-                    self.remaining -= cost;
-                    let back = std::iter::successors(Some(node), |later| Some(best[later].1));
-                    self.ahead.extend(back.take_while(|&earlier| earlier != from));
-                    return Ok(true);
-                }
-                None => {
-                    let arcs = self.table.arcs_of(node, self.is_backward)?;
-                    for (next, more) in arcs.filter(|&(_, more)| more <= self.remaining - cost) {
-                        make_room(&mut best)?;
-                        let known = best.entry(next).or_insert((u64::MAX, node));
-                        if cost + more < known.0 {
-                            frontier.push(Reverse((cost + more, next)));
-                            *known = (cost + more, node);
-                        } else if more > 0 && (cost + more, node) < *known {
-                            known.1 = node;
-                        }
-                    }
-                }
+            let may_turn_back = || self.may_circle && parent(node).is_some_and(|it| it.1);
+            let is_known = node != from && node != goal && pair.is_stored(START, node)?;
+            if is_known && !may_turn_back() || (cost, node) == (pair.distance, goal) {
+                let back = std::iter::successors(Some(node), |&later| Some(parent(later)?.0));
+                self.ahead.extend(back.take_while(|&earlier| earlier != from));
+                return Ok((cost, node));
             }
+            search.take_turn(|slot, more, order| {
+                parents.resize(parents.len().max(slot + 1), (from, false));
+                if order.is_lt() || order.is_eq() && more > 0 && node < parents[slot].0 {
+                    parents[slot] = (node, more == 0);
+                }
+            })?;
         }
-        Ok(false)
+        Err(pair.leads_nowhere())
     }
-}
-
-/// Lets the labels of a search grow, if there is memory for that.
-#[inline]
-pub(super) fn make_room<T>(labels: &mut HashMap<u32, T>) -> Result<()> {
-    if labels.len() == labels.capacity() {
-        Limit::admit_search(2 * labels.len(), LABEL_BYTES, || {
-            let sides = ["sources", "targets"].map(Setting::Named);
-            Remedy::new(
-                "ask for a nearer pair, or store more of the route's nodes with {} and {}",
-                sides,
-            )
-        })?;
-        labels.reserve(1);
-    }
-    Ok(())
 }

@@ -3,11 +3,11 @@
 //! The arcs that lie on any of them are found first. They form a graph without cycles or dead ends,
 //! so a walk through it spends each step on a route that it will give.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
-
-use super::route::make_room;
-use crate::{Error, Result, Table};
+use super::bidirectional::{Search, UNREACHED};
+use super::count::count_ways;
+use super::pair::StoredPair;
+use crate::error::{Error, Result};
+use crate::table::Table;
 
 /// One fastest route.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,100 +56,49 @@ impl Table {
     pub fn routes(&self, n: u32, k: u32) -> Result<Routes> {
         self.steady(|| {
             let answer = self.get(n, k)?;
-            let links = answer.distance().map(|it| self.links((n, k), it)).transpose()?;
-            let ways = links.as_ref().map_or(Some(0), |links| count(links, n));
-            let Some(ways) = ways else {
-                let [n, k] = [self.name(n)?.shown(), self.name(k)?.shown()];
-                return Err(Error::BadGraph(format!(
-                    "the fastest routes from {n} to {k} are endless, since free steps on them form a cycle"
-                )));
-            };
+            let found = answer.distance().map(|distance| self.links(n, k, distance));
+            let (links, ways) = found.transpose()?.unwrap_or_default();
             if answer.ways().is_some_and(|stored| stored != ways) {
                 return Err(self.damaged(format!("its ways from {n} to {k} are wrong")));
             }
-            let (links, move_names) = (links.unwrap_or_default(), self.rules().moves.names());
+            let move_names = self.rules().moves.names();
             Ok(Routes { source: n, move_names, links, path: Vec::new(), is_started: false, ways })
         })
     }
 
-    fn links(&self, (n, k): (u32, u32), distance: u64) -> Result<Vec<Link>> {
-        let is_backward = self.walks_backward();
-        let (start, end) = if is_backward { (k, n) } else { (n, k) };
-        let mut costs = self.costs_from(start, end, distance)?;
-        if costs.get(&end) != Some(&(distance, false)) {
-            return Err(self.damaged(format!("its distances lead nowhere from {n} to {k}")));
+    /// The arcs of the fastest routes, and the number of those routes.
+    fn links(&self, n: u32, k: u32, distance: u64) -> Result<(Vec<Link>, u64)> {
+        let (ends, mut links) = ([n.into(), k.into()], Vec::new());
+        let pair = StoredPair::new(self, ends, distance, false)?;
+        let mut search = Search::new(&pair, ends, 0, UNREACHED)?;
+        search.run(true, &())?;
+        if search.distance != distance {
+            return Err(pair.leads_nowhere());
         }
-        costs.insert(end, (distance, true));
-        let (mut links, mut waiting) = (Vec::new(), vec![(end, distance)]);
-        while let Some((node, total)) = waiting.pop() {
-            for (other, cost) in self.arcs_of(node, !is_backward)? {
-                let tight =
-                    costs.get_mut(&other).filter(|it| Some(it.0) == total.checked_sub(cost));
-                let Some((before, is_seen)) = tight else { continue };
-                waiting.extend((!std::mem::replace(is_seen, true)).then_some((other, *before)));
-                let (from, to) = if is_backward { (node, other) } else { (other, node) };
-                let moves = self.rules().moves.between(from.into(), to.into());
-                let moves = moves.filter(|it| it.1 == cost).map(|(by, _)| by);
-                let all = moves.chain(self.is_graph().then_some(0));
-                links.extend(all.map(|by| Link { from, by, to, next: 0 }));
-            }
-        }
+        let link = |from: u64, to: u64, cost| {
+            let moves = self.rules().moves.between(from.into(), to.into());
+            let moves = moves.filter(|it| it.1 == cost).map(|(by, _)| by);
+            let all = moves.chain(self.is_graph().then_some(0));
+            links.extend(all.map(|by| Link { from: from as u32, by, to: to as u32, next: 0 }));
+        };
+        let Ok(ways) = count_ways(&search, ends, &(), |_| true, link)? else {
+            let [n, k] = [self.name(n)?.shown(), self.name(k)?.shown()];
+            return Err(Error::BadGraph(format!(
+                "the fastest routes from {n} to {k} are endless, since free steps on them form a cycle"
+            )));
+        };
         links.sort_unstable();
         links.dedup();
         for index in 0..links.len() {
             links[index].next = first_link(&links, links[index].to);
         }
-        Ok(links)
-    }
-
-    /// Dijkstra's search, through the stored nodes that are on a fastest route and any others that
-    /// are near enough. Each cost has a mark beside it for the caller.
-    fn costs_from(&self, start: u32, end: u32, distance: u64) -> Result<HashMap<u32, (u64, bool)>> {
-        let is_backward = self.walks_backward();
-        let mut costs = HashMap::from([(start, (0, false))]);
-        let mut frontier = BinaryHeap::from([Reverse((0, start))]);
-        while let Some(Reverse((cost, node))) = frontier.pop() {
-            if cost > costs[&node].0 {
-                continue;
-            }
-            for (next, more) in self.arcs_of(node, is_backward)? {
-                let Some(left) = (distance - cost).checked_sub(more) else { continue };
-                let (n, k) = if is_backward { (end, next) } else { (next, end) };
-                if costs.get(&next).is_none_or(|known| cost + more < known.0)
-                    && (!self.is_stored(next, is_backward)?
-                        || self.get(n, k)?.distance() == Some(left))
-                {
-                    make_room(&mut costs)?;
-                    costs.insert(next, (cost + more, false));
-                    frontier.push(Reverse((cost + more, next)));
-                }
-            }
-        }
-        Ok(costs)
+        Ok((links, ways))
     }
 }
 
 fn first_link(links: &[Link], node: u32) -> usize {
     let first = links.partition_point(|link| link.from < node);
     if links.get(first).is_some_and(|link| link.from == node) { first } else { links.len() }
-}
-
-/// The number of routes along `links`, which saturates, or `None` if those form a cycle.
-fn count(links: &[Link], source: u32) -> Option<u64> {
-    // A node goes by its first link.
-    let (mut arriving, mut ways) = (vec![0u32; links.len() + 1], vec![0u64; links.len() + 1]);
-    links.iter().for_each(|link| arriving[link.next] += 1);
-    let first = first_link(links, source);
-    ways[first] = 1;
-    let mut ready = Vec::from_iter((arriving[first] == 0).then_some(first));
-    while let Some(node) = ready.pop() {
-        for link in links[node..].chunk_by(|a, b| a.from == b.from).next().unwrap_or_default() {
-            ways[link.next] = ways[link.next].saturating_add(ways[node]);
-            arriving[link.next] -= 1;
-            ready.extend((arriving[link.next] == 0).then_some(link.next));
-        }
-    }
-    arriving.iter().all(|&left| left == 0).then_some(ways[links.len()])
 }
 
 impl Routes {

@@ -110,6 +110,55 @@ proptest! {
 }
 
 #[test]
+fn ties_go_the_same_way_in_every_release() {
+    let folder = Folder::new();
+    // Two routes from 0 to 5 cross, so the lowest first step does not lead to the lowest last one.
+    let crossed = "0 1 1\n0 2 1\n1 4 1\n2 3 1\n3 5 1\n4 5 1\n";
+    let uneven = "0 1 2\n0 2 1\n1 3 1\n2 4 1\n4 3 1\n3 5 1\n";
+    let free = "0 1 1\n0 3 1\n1 2 0\n2 4 0\n3 4 0\n4 5 1\n";
+    for (edges, options, route) in [
+        (crossed, "", "0 1 4 5"),
+        (crossed, "--sources 0 --targets 5", "0 2 3 5"),
+        (crossed, "--sources 0 --targets 4..6", "0 1 4 5"),
+        (crossed, "--sources 0..2 --targets 5", "0 1 4 5"),
+        (crossed, "--sources 0", "0 2 3 5"),
+        (uneven, "--sources 0..3 --targets 5", "0 1 3 5"),
+        (uneven, "--sources 0 --targets 5", "0 1 3 5"),
+        (free, "--no-counts", "0 1 2 4 5"),
+        (free, "--no-counts --sources 0 --targets 5", "0 1 2 4 5"),
+        (free, "--no-counts --sources 0 --targets 3..6", "0 1 2 4 5"),
+    ] {
+        folder.write("edges", edges);
+        folder.stdout(&format!(
+            "hideseek build --force --graph edges --undirected --cost 3 {options}"
+        ));
+        let found = folder.stdout("hideseek-lookup 0 5 --fields route");
+        assert_eq!(found.trim(), route, "{edges}{options}");
+    }
+}
+
+#[test]
+fn a_route_through_hubs_is_the_first_of_all_routes() {
+    let folder = Folder::new();
+    // Three joined hubs share their leaves, and some leaves are joined too.
+    let spokes = (3..300).flat_map(|leaf| [(leaf % 3, leaf), (leaf / 7 % 3, leaf)]);
+    let rim = (3..290).step_by(2).map(|leaf| (leaf, leaf + 9));
+    let edges = spokes.chain(rim).chain([(0, 1), (1, 2)]);
+    let lines = edges.map(|(a, b)| format!("{a} {b} {}\n", 1 + (a + b / 2) % 3));
+    folder.write("edges", lines.collect::<String>());
+    for costs in ["--unweighted", "--cost 3"] {
+        folder.stdout(&format!(
+            "hideseek build --force --graph edges --columns 1,2 --undirected {costs}"
+        ));
+        let table = Table::open(folder.table_path()).unwrap();
+        for (n, k) in (0..300).step_by(23).flat_map(|n| (0..300).map(move |k| (n, k))) {
+            let route: Vec<u32> = table.route(n, k).unwrap().map(Result::unwrap).collect();
+            assert_eq!(route, table.routes(n, k).unwrap().next().unwrap().nodes, "{costs}");
+        }
+    }
+}
+
+#[test]
 fn moves_and_all_routes_are_written() {
     let folder = Folder::with_table(100_000);
     let lookup = |arguments: &str| folder.stdout(&format!("hideseek-lookup {arguments}"));

@@ -1,13 +1,17 @@
 //! Answers one pair of the number line without a table.
 
 mod recursion;
-mod routes;
-mod search;
 
 pub use recursion::{SOLVE_LIMIT, solve};
 
-use crate::{Answer, Error, Moves, Progress, Result, Setting};
-use search::Search;
+use std::ops::RangeInclusive;
+
+use super::bidirectional::{Neighbours, Search, UNREACHED};
+use super::count::{Stop, count_ways};
+use crate::answer::{Answer, Cell};
+use crate::error::{Error, Remedy, Result, Setting};
+use crate::graph::{Move, Moves};
+use crate::support::progress::Progress;
 
 /// One search for one pair, under any moves. It takes memory only for what it visits.
 ///
@@ -75,12 +79,70 @@ impl Solve {
         let Some(span) = self.moves.span(n, k, self.ceiling)? else {
             return Ok(Solution::of(Answer::Unreachable));
         };
+        let moves = &self.moves.0;
+        let line = Line {
+            moves: [moves.clone(), moves.iter().map(|one| one.undone()).collect()],
+            least_cost: moves.iter().map(|one| one.cost.into()).min().unwrap_or(0),
+            span,
+        };
         let needs_routes = self.counts || self.route;
-        let search = Search::run(&self.moves, span, [n, k], needs_routes, progress)?;
-        match search.distance() {
-            None => Ok(Solution::of(Answer::Unreachable)),
-            Some(_) if needs_routes => routes::walk(self, &search, [n, k], progress),
-            Some(distance) => Ok(Solution::of(Answer::Reachable { distance, ways: None })),
+        let mut search = Search::new(&line, [n, k], 0, UNREACHED)?;
+        search.run(needs_routes, progress)?;
+        let (distance, mut route) = (search.distance, Vec::new());
+        if distance == UNREACHED {
+            return Ok(Solution::of(Answer::Unreachable));
         }
+        let keep_route = |path: &[Stop]| {
+            if self.route {
+                route = path.iter().map(|stop| stop.node).collect();
+            }
+            self.counts
+        };
+        let walk = || count_ways(&search, [n, k], progress, keep_route, |_, _, _| {});
+        let cause = match needs_routes.then(walk).transpose()? {
+            Some(Err(position)) => {
+                format!("free moves form a cycle through {position}, so the ways are endless")
+            }
+            Some(Ok(Cell::TOO_MANY_WAYS)) => {
+                format!("the number of ways from {n} to {k} does not fit in 64 bits")
+            }
+            ways => {
+                let ways = ways.and_then(Result::ok).filter(|_| self.counts);
+                let moves = self.moves.along(&route).collect();
+                return Ok(Solution { answer: Answer::Reachable { distance, ways }, route, moves });
+            }
+        };
+        Err(Error::Uncountable(cause))
+    }
+}
+
+/// The part of the number line that holds a pair's fastest routes.
+struct Line {
+    /// The moves, and those that undo them.
+    moves: [Vec<Move>; 2],
+    least_cost: u64,
+    span: RangeInclusive<u64>,
+}
+
+impl Neighbours for Line {
+    const PAGE: usize = 8;
+
+    #[inline]
+    fn arcs(&self, end: usize, from: u64, _: u64) -> Result<impl Iterator<Item = (u64, u64)>> {
+        let arc = move |one: &Move| Some((one.follow(from)?, one.cost.into()));
+        Ok(self.moves[end].iter().filter_map(arc))
+    }
+
+    fn least_cost(&self) -> u64 {
+        self.least_cost
+    }
+
+    #[inline]
+    fn may_pass(&self, _: usize, position: u64, _: u64) -> Result<bool> {
+        Ok(self.span.contains(&position))
+    }
+
+    fn remedy() -> Remedy {
+        Remedy::new("ask for a nearer pair, or give a lower {}", [Setting::Named("ceiling")])
     }
 }

@@ -32,7 +32,7 @@ impl Moves {
     }
 
     /// The indexes of the moves along a fastest route. Of equally cheap ones, each is the first.
-    pub(crate) fn along(&self, route: &[u32]) -> impl Iterator<Item = u8> {
+    pub(crate) fn along(&self, route: &[impl Copy + Into<u128>]) -> impl Iterator<Item = u8> {
         route.windows(2).filter_map(|step| {
             let moves = self.between(step[0].into(), step[1].into());
             moves.min_by_key(|&(_, cost)| cost).map(|(index, _)| index)

@@ -49,17 +49,18 @@ pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};
 pub use formats::{Element, Field, Format};
 pub use graph::{
-    CEILING_LIMIT, Decimal, EDGE_LIMIT, Generator, MAX_LIMIT, Moves, NODE_LIMIT, Name, Network,
-    NodeSet, Nodes, Rules,
+    CEILING_LIMIT, Decimal, EDGE_LIMIT, Generator, ImportNotes, MAX_LIMIT, Moves, NODE_LIMIT, Name,
+    Network, NodeSet, Nodes, Rules,
 };
 pub use import::{Cost, Edges, Import, NodeList};
 pub use output::{Output, keep_inputs};
 #[cfg(feature = "plot")]
 pub use plot::{Axes, Plot};
-pub use rows::{Input, parse_number};
+pub use rows::{DecimalMark, Delimiter, DialectOptions, Input, parse_number};
 pub use search::{Kernel, SimdLevel};
 pub use support::choice::Choice;
 pub use support::limits::{DEFAULT_SIZE_LIMIT, Limit};
+pub use support::panics::is_panic_caught;
 pub use support::pipeline::{THREAD_LIMIT, on_threads};
 pub use support::progress::Progress;
 pub use table::{

@@ -204,6 +204,36 @@ class Readers(unittest.TestCase):
         build(u=[1.5], v=[2.5], w=[1.125])
         self.assertEqual(run("hideseek-lookup 1.5 2.5"), "1.125\n1\n")
         self.assertIn("`v` holds neither", build(status=1, u=["a"], v=[["b", "c"]], w=[1]))
+        minutes = [datetime.timedelta(minutes=5)]
+        self.assertIn("Duration", build(status=1, u=["a"], v=["b"], w=minutes))
+        for kind, bits in [("float32", 24), ("float64", 53)]:
+            ids = pyarrow.array([2.0**bits - 1, 2.0**bits], kind)
+            self.assertIn("row 2: a node's id", build(status=1, u=ids, v=[1, 2], w=[1, 1]))
+        build(u=pandas.Categorical(["b", "a"]), v=["c", "b"], w=[float("inf"), 2.0])
+        self.assertEqual(run("printf 'a b\\nb c' | hideseek-lookup"), "2\n1\n-1\n0\n")
+
+    def test_a_kept_frame_keeps_its_categories_and_its_index(self):
+        table = ROOT / "data" / "golden" / "runs.table"
+        line = f"hideseek-lookup -t {table} -i q.parquet --keep-columns -o a.parquet"
+        rows = range(20000)
+        sizes = [["hi", None, "lo"][row % 3] for row in rows]
+        queries = pandas.DataFrame(
+            {
+                "size": pandas.Categorical(sizes, ["lo", "mid", "hi"], ordered=True),
+                "kind": pandas.Categorical([f"k{row * 7 % 300}" for row in rows]),
+                "n": [-1 if row % 999 == 0 else 5 for row in rows],
+                "k": 17,
+            },
+            index=pandas.RangeIndex(10, 40010, 2, name="id"),
+        )
+        good = queries[queries.n > 0]
+        for frame, options, status in [(queries, "--keep-going", 1), (good, "", 0)]:
+            frame.to_parquet("q.parquet", row_group_size=9000)
+            run(f"{line} {options}", status)
+            answers = pandas.read_parquet("a.parquet")
+            pandas.testing.assert_frame_equal(answers[list(good)], good)
+            sizes = duckdb.sql("select size from 'a.parquet' limit 3").fetchall()
+            self.assertEqual(sizes, [(None,), ("lo",), ("hi",)])
 
     def test_kept_parquet_columns_keep_their_types(self):
         rows = range(10000)
@@ -217,6 +247,7 @@ class Readers(unittest.TestCase):
                 "when": pyarrow.array(rows, pyarrow.timestamp("ms", "Asia/Seoul")),
                 "took": pyarrow.array(rows, pyarrow.duration("s")),
                 "kind": pyarrow.array(["a", "b"] * 5000).dictionary_encode(),
+                "key": pyarrow.array([bytes(16)] * len(rows), pyarrow.uuid()),
                 "price": [decimal.Decimal(row) / 100 for row in rows],
             }
         )

@@ -27,6 +27,9 @@ def build(
     nodes: NodeSet | None = None,
     columns: tuple[str | int, str | int] | None = None,
     header: bool | None = None,
+    delimiter: str | None = None,
+    skip: int | None = None,
+    decimal_mark: str | None = None,
     sources: NodeSet | None = None,
     targets: NodeSet | None = None,
     counts: bool | None = None,
@@ -51,10 +54,14 @@ def build(
         directed: Whether edges lead one way. It is needed unless the graph shows it.
         cost: A file's column of costs, or the attribute of a NetworkX graph's edges.
         unweighted: Every edge costs 1, whatever else the graph holds.
-        decimals: Round costs to so many places.
+        decimals: Round costs to so many places. Without it, costs with more digits than fit are
+            rounded with a warning, if that changes none by more than a millionth.
         nodes: All nodes, in the order to use. It adds those that have no edge.
         columns: A file's columns of the two ends, by name or by number from 1.
         header: Whether a file's first row is a header.
+        delimiter: A file's one delimiter: a sign, `"tab"` or `"space"`.
+        skip: How many of a file's lines to pass over first.
+        decimal_mark: `"."` or `","`, the mark in a file's costs. The other one groups digits.
         sources: Store only the pairs from these nodes, or from those in the file at this `Path`.
         targets: Store only the pairs to these nodes.
         counts: Whether to store ways as well as distances. By default a graph whose ways are
@@ -71,11 +78,16 @@ def build(
     """
     # Another thread may change the working folder meanwhile.
     path = os.path.join(os.getcwd(), path)
-    reading = Reading(directed, cost, unweighted, decimals, nodes, columns, header)
+    reading = Reading(
+        directed, cost, unweighted, decimals, nodes, columns, header, delimiter, skip, decimal_mark
+    )
     network = None
     if graph is not None:
         refuse("graph=", max=max, moves=moves, ceiling=ceiling, generate=generate, seed=seed)
         network = reading.read(graph)
+        if (places := network.rounded_to) is not None:
+            message = f"the costs were rounded to fit, as decimals={places} would round them"
+            warnings.warn(message, stacklevel=2)
     elif generate is not None:
         refuse("generate=", max=max, moves=moves, ceiling=ceiling, **reading.given())
         network = _native.generate(generate, 1 if seed is None else seed)

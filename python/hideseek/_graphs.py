@@ -23,6 +23,9 @@ class Reading:
     nodes: NodeSet | None = None
     columns: tuple[str | int, str | int] | None = None
     header: bool | None = None
+    delimiter: str | None = None
+    skip: int | None = None
+    decimal_mark: str | None = None
 
     def given(self) -> dict[str, object]:
         return vars(self) | {"unweighted": self.unweighted or None}
@@ -32,7 +35,8 @@ class Reading:
             refuse("unweighted=True", cost=self.cost, decimals=self.decimals)
         if isinstance(graph, str | os.PathLike):
             return self.file(graph)
-        refuse("a graph in memory", columns=self.columns, header=self.header)
+        for keyword in ["columns", "header", "delimiter", "skip", "decimal_mark"]:
+            refuse("a graph in memory", **{keyword: getattr(self, keyword)})
         sparse, networkx = sys.modules.get("scipy.sparse"), sys.modules.get("networkx")
         if sparse and sparse.issparse(graph):
             return self.scipy(graph)
@@ -61,6 +65,9 @@ class Reading:
             node_set("nodes", self.nodes, is_graph=True),
             None if self.columns is None else [str(column) for column in self.columns],
             self.header,
+            self.delimiter,
+            self.skip or 0,
+            self.decimal_mark,
         )
 
     def scipy(self, matrix: Any) -> _native.Network:

@@ -32,7 +32,9 @@ _Indexes: TypeAlias = NDArray[np.uint32]
 VERSION: str
 
 @final
-class Network: ...
+class Network:
+    @property
+    def rounded_to(self) -> int | None: ...
 
 @final
 class Routes:
@@ -101,6 +103,9 @@ def read_graph(
     nodes: NativeSet,
     columns: list[str] | None,
     header: bool | None,
+    delimiter: str | None,
+    skip: int,
+    decimal_mark: str | None,
 ) -> Network: ...
 def generate(kind: str, seed: int) -> Network: ...
 def connect(

@@ -4,7 +4,10 @@
 
 use std::path::PathBuf;
 
-use hideseek::{Build, Cost, DEFAULT_MAX, Edges, Error, Generator, Import, Input, Progress, Rules};
+use hideseek::{
+    Build, Cost, DEFAULT_MAX, DialectOptions, Edges, Error, Generator, Import, Input, Progress,
+    Rules,
+};
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -18,6 +21,15 @@ const READING: &str = "reading the graph";
 #[pyclass(frozen, module = "hideseek._native")]
 pub struct Network(hideseek::Network);
 
+#[pymethods]
+impl Network {
+    /// The places to which its costs were rounded unasked.
+    #[getter]
+    fn rounded_to(&self) -> Option<u8> {
+        self.0.notes().is_rounded.then(|| self.0.decimals())
+    }
+}
+
 #[pyfunction]
 pub fn read_graph(
     py: Python,
@@ -29,9 +41,17 @@ pub fn read_graph(
     nodes: Option<Set>,
     columns: Option<[String; 2]>,
     header: Option<bool>,
+    delimiter: Option<&str>,
+    skip: u64,
+    decimal_mark: Option<&str>,
 ) -> Result<Network> {
     let nodes = nodes.map(|nodes| nodes.listed(py)).transpose()?;
-    let import = Import { directed, cost, unweighted, decimals, nodes, columns, header };
+    let dialect = DialectOptions {
+        delimiter: delimiter.map(str::parse).transpose()?,
+        skip,
+        decimal_mark: decimal_mark.map(|mark| choose("decimal_mark", mark)).transpose()?,
+    };
+    let import = Import { directed, cost, unweighted, decimals, nodes, columns, header, dialect };
     watch_or_leave(py, READING, move || import.read(Input::open(path)?)).map(Network)
 }
 

@@ -28,6 +28,13 @@ mod _native {
     /// and the numpy crate panics on one while it finds NumPy.
     #[pymodule_init]
     fn load_early(module: &Bound<PyModule>) -> PyResult<()> {
+        // This hook is the extension's own. A panic that becomes an error needs no message.
+        let print = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !hideseek::is_panic_caught() {
+                print(panic);
+            }
+        }));
         module.py().import(crate::watch::PROGRESS_MODULE)?;
         numpy::get_array_module(module.py()).map(drop)
     }

@@ -168,3 +168,20 @@ def test_the_formula_for_closeness_is_that_of_networkx():
     sums = np.maximum(stats["distance_sum"], 1)
     closeness = (stats["reachable"] - 1) ** 2 / ((len(graph) - 1) * sums)
     assert np.allclose(closeness, list(nx.closeness_centrality(graph).values()))
+
+
+def test_keywords_say_how_a_file_is_spelled(tmp_path):
+    (tmp_path / "g").write_text("2 roads\na,b:c:1.250\nc:d:0,5\n")
+    spelling = {"delimiter": ":", "skip": 1, "decimal_mark": ","}
+    table = hideseek.build(tmp_path / "t", graph=tmp_path / "g", directed=True, cost=3, **spelling)
+    assert table.get("a,b", "d").distance == 1250.5
+    with pytest.raises(ValueError, match="skip= does not go"):
+        hideseek.build(tmp_path / "t", graph=([1], [2]), directed=True, skip=1)
+
+
+def test_computed_costs_are_rounded_to_fit_and_infinite_ones_are_no_edges(tmp_path):
+    edges = [1, 2, 3], [2, 3, 4], [1 / 81, 98765.4321098765, np.inf]
+    with pytest.warns(UserWarning, match="decimals=13"):
+        table = hideseek.build(tmp_path / "t", graph=edges, directed=True)
+    assert table.get(1, 3).distance == pytest.approx(98765.44445555)
+    assert table.get(3, 4).ways == 0

@@ -16,7 +16,7 @@ const MEASURED_WEIGHT: u64 = 1 << 22;
 /// Some rows, as far encoded as one task can take them in bounded memory.
 pub(crate) enum Rows {
     Encoded(Encoded),
-    WithoutRoutes(Batch),
+    WithoutRoutes(Box<Batch>),
 }
 
 /// Which fields of a table to write, and in what format.
@@ -164,7 +164,7 @@ impl<'a> Encoder<'a> {
     pub fn rows(&self, batch: Batch) -> Result<Rows> {
         let weight = || batch.cells.iter().map(|&cell| self.weight(cell)).sum::<u64>();
         if self.has_routes() && weight() > BATCH_WEIGHT {
-            return Ok(Rows::WithoutRoutes(batch));
+            return Ok(Rows::WithoutRoutes(batch.into()));
         }
         self.encode(batch).map(Rows::Encoded)
     }

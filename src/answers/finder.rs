@@ -4,74 +4,93 @@ use std::cell::OnceCell;
 
 use crate::error::quoted;
 use crate::graph::{NameKind, Names};
-use crate::rows::{self, Cell, Chunks, NodeKind, ROLES, Shape, Wanted};
+use crate::rows::{self, AMBIGUOUS, Cell, Chunks, Dialect, Fault, Nodes, Wanted};
 use crate::table::Array;
 use crate::{Error, Input, Name, Remedy, Result, Setting, Table};
 
 pub(crate) struct Finder<'a> {
-    table: &'a Table,
-    names: Names<Array<'a>>,
-    is_graph: bool,
-    /// Whether the table stores every pair of its nodes.
-    is_full: bool,
+    pub(super) table: &'a Table,
+    pub(super) names: Names<Array<'a>>,
+    pub(super) is_graph: bool,
+    /// Whether a pair of nodes may be refused as not stored.
+    pub(super) checks_pairs: bool,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(table: &'a Table) -> Self {
-        Self { table, names: table.names(), is_graph: table.is_graph(), is_full: table.is_full() }
+        Self {
+            table,
+            names: table.names(),
+            is_graph: table.is_graph(),
+            checks_pairs: !table.is_full(),
+        }
     }
 
     /// Opens rows whose two columns hold the table's nodes.
-    pub fn open(&self, input: Input, wanted: &Wanted) -> Result<(Shape, Chunks)> {
-        if !self.has_text() {
-            return rows::open(input, wanted, NodeKind::Numbers);
-        }
+    pub fn open(&self, input: Input, wanted: &Wanted) -> Result<(Dialect, Chunks)> {
+        let input = input.opened(wanted.dialect)?;
+        self.with_nodes(|is_node| {
+            rows::open(
+                input,
+                wanted,
+                if self.has_text() { Nodes::Named(is_node) } else { Nodes::Numbers },
+            )
+        })?
+    }
+
+    /// Lends `work` the test for a text name, and fails if that meets damage.
+    pub fn with_nodes<T>(&self, work: impl FnOnce(&dyn Fn(&[u8]) -> bool) -> T) -> Result<T> {
         let damage = OnceCell::new();
-        let is_node = |name: &[u8]| {
-            let found = self.names.find_key(name).map_err(|error| damage.set(error));
-            found.is_ok_and(|node| node.is_some())
-        };
-        let opened = rows::open(input, wanted, NodeKind::Named(&is_node));
-        damage.into_inner().map_or(opened, Err)
+        let done = work(&|name| {
+            self.has_text()
+                && self
+                    .names
+                    .find_key(name)
+                    .map_err(|it| damage.set(it))
+                    .is_ok_and(|it| it.is_some())
+        });
+        damage.into_inner().map_or(Ok(done), Err)
     }
 
     pub fn has_text(&self) -> bool {
         self.names.kind == NameKind::Text
     }
 
-    /// What would mend `error`. A name may be unknown only for the `'` that guards it in our CSV.
-    pub fn remedy(&self, error: &Error) -> Option<Remedy> {
-        if let Error::UnknownNode { name: Name::Text(name), .. } = error
-            && let Some(bare) = name.strip_prefix('\'')
-            && self.has_text()
-            && matches!(self.names.find_key(bare.as_bytes()), Ok(Some(_)))
-        {
-            let advice = "the name is a node without its `'`; if hideseek wrote the file, write it again with {}";
-            return Some(Remedy::new(advice, [Setting::On("verbatim")]));
+    /// The fault of the row that gave `error`, unless the table is at fault.
+    pub fn blame(error: Error) -> Result<Fault> {
+        let reason = error.to_string();
+        let mark = reason
+            .ends_with(AMBIGUOUS)
+            .then(|| Remedy::new("or give {}", [Setting::Named("decimal_mark")]));
+        if error.is_about_a_query() {
+            Ok(Fault::new(reason, mark.or(error.remedy())))
+        } else {
+            Err(error)
         }
-        error.remedy()
     }
 
-    /// The last node, if any two numbers up to it are a stored pair as they stand.
-    pub fn plain_max(&self) -> Option<u32> {
+    /// Whether all these numbers are stored pairs as they stand.
+    pub fn are_stored(&self, pairs: &[(u32, u32)]) -> bool {
         let are_indexes = self.names.kind == NameKind::Counted && self.names.first == 0;
-        (are_indexes && self.is_full).then(|| self.table.max())
+        are_indexes
+            && !self.checks_pairs
+            && pairs.iter().fold(0, |all, &(n, k)| n.max(k).max(all)) < self.names.len
     }
 
     /// The stored pair that two cells name.
     #[inline(always)]
     pub fn pair(&self, n: &Cell, k: &Cell) -> Result<(u32, u32)> {
-        self.stored(self.node(ROLES[0], n)?, self.node(ROLES[1], k)?)
+        self.stored(self.node("N", n)?, self.node("K", k)?)
     }
 
     #[inline(always)]
-    pub fn pair_of_numbers(&self, n: u32, k: u32) -> Result<(u32, u32)> {
+    pub fn pair_of_numbers(&self, (n, k): (u32, u32)) -> Result<(u32, u32)> {
         self.stored(self.numbered(n.into())?, self.numbered(k.into())?)
     }
 
     #[inline(always)]
     pub fn stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
-        if !self.is_full {
+        if self.checks_pairs {
             self.table.require_stored(n, k)?;
         }
         Ok((n, k))
@@ -80,22 +99,34 @@ impl<'a> Finder<'a> {
     /// `role` is N or K.
     #[inline(always)]
     fn node(&self, role: &str, cell: &Cell) -> Result<u32> {
-        let bad = |cause| Error::BadPosition(format!("{role} {} {cause}", quoted(&cell.text)));
-        let unknown = || self.table.unknown(&Name::Text(String::from_utf8_lossy(&cell.text)));
+        let bad = |cause| Error::BadPosition(format!("{role} {} {cause}", quoted(cell.name())));
+        let unknown = || self.table.unknown(&Name::Text(String::from_utf8_lossy(cell.name())));
         if self.has_text() {
-            return self.names.find_key(&cell.text)?.ok_or_else(unknown);
+            // A name may itself start with a `'`, or have spaces around it.
+            let mut found = [cell.unguarded(), &cell.text, cell.name()]
+                .into_iter()
+                .map(|it| self.names.find_key(it));
+            return found.find_map(Result::transpose).unwrap_or_else(|| Err(unknown()));
         } else if self.is_graph {
             return self.numbered(cell.integer().map_err(bad)?.ok_or_else(unknown)?);
         }
         match cell.number().map_err(bad)? {
             u64::MAX => Err(bad("is far beyond the table")),
-            position if position < self.names.len.into() => Ok(position as u32),
-            position => Err(Error::BeyondTable { position, max: self.table.max() }),
+            position => self.position(position),
         }
     }
 
     #[inline(always)]
+    fn position(&self, position: u64) -> Result<u32> {
+        let node = u32::try_from(position).ok().filter(|&node| node < self.names.len);
+        node.ok_or_else(|| Error::BeyondTable { position, max: self.table.max() })
+    }
+
+    #[inline(always)]
     fn numbered(&self, name: i64) -> Result<u32> {
+        if !self.is_graph {
+            return self.position(name as u64);
+        }
         let name = Name::Integer(name);
         self.names.find(&name)?.ok_or_else(|| self.table.unknown(&name))
     }

@@ -3,7 +3,7 @@
 use super::Encoder;
 use super::queries::{Queries, Reading};
 use crate::formats::Kept;
-use crate::rows::{Chunks, Shape};
+use crate::rows::{Chunks, Dialect};
 use crate::{Field, Limit, Progress, Remedy, Result, Setting, Table};
 
 /// The sample holds between half as many queries and so many.
@@ -15,7 +15,7 @@ pub(super) fn admit(
     table: &Table,
     encoder: &Encoder,
     kept: Option<&Kept>,
-    (shape, chunks): (&Shape, Chunks),
+    (dialect, chunks): (&Dialect, Chunks),
     limit: Limit,
     progress: &dyn Progress,
 ) -> Result<()> {
@@ -24,7 +24,7 @@ pub(super) fn admit(
     let (mut sample, mut step) = (Vec::new(), 1);
     for chunk in chunks.map_while(Result::ok) {
         for (batch, _) in
-            Queries::read(table, Reading { kept, ..Reading::default() }, shape, &chunk)?.0
+            Queries::read(table, Reading { kept, ..Reading::default() }, dialect, &chunk)?.stretches
         {
             let cells = encoder.cells(&batch.pairs)?;
             weight += cells.into_iter().map(|cell| encoder.weight(cell)).sum::<u64>() as f64;

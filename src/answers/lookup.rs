@@ -4,7 +4,7 @@ use super::Encoder;
 use super::finder::Finder;
 use super::stream::Stream;
 use super::writer::{write_one, write_routes};
-use crate::rows::{self, Cell, Commas};
+use crate::rows::{self, Cell, DialectOptions};
 use crate::{
     DEFAULT_SIZE_LIMIT, Error, Field, Format, Input, Output, Progress, Result, Setting, Table,
 };
@@ -32,10 +32,15 @@ pub struct Lookup {
     pub columns: Option<[String; 2]>,
     /// Whether the first row is a header; `None` to recognise one.
     pub header: Option<bool>,
+    /// The delimiter, the lines to skip and the decimal mark of an input of text.
+    pub dialect: DialectOptions,
     /// Whether to write each row of the input whole, before the fields of its answer.
     pub keep_columns: KeepColumns,
-    /// Whether to leave a name or a kept cell as it is where a spreadsheet would run it. Otherwise it gets a
-    /// leading `'`.
+    /// Whether kept Parquet gets a column for a pandas `RangeIndex`, which would otherwise lose its
+    /// labels if a bad row is skipped.
+    pub keep_index: bool,
+    /// Whether to leave a name or a kept cell as it is where a spreadsheet would run it. Otherwise
+    /// it gets a leading `'`.
     pub verbatim: bool,
     /// The most bytes that the answers may take. `None` stands for [`DEFAULT_SIZE_LIMIT`] in a
     /// file, and for no limit in a stream.
@@ -100,8 +105,8 @@ impl Lookup {
     /// Answers every query of `input`, in order and in flat memory, and commits `output`. An answer
     /// is written as soon as no more input is waiting. Progress is in bytes of input.
     ///
-    /// Answers with routes are refused at the start if they would pass the size limit or the free
-    /// disk. For that, a stream that is answered into a file is first copied to a temporary file.
+    /// The answers to a file are refused at the start if they would pass the size limit or the free
+    /// disk, and those to a stream when they reach it.
     ///
     /// `on_bad_row` gets an [`Error::BadQuery`] for each row that cannot be read. It returns `Ok`
     /// to skip the row, or an error to stop; pass `Err` to stop at the first.
@@ -124,7 +129,6 @@ impl Lookup {
 }
 
 fn pair(table: &Table, query: [&str; 2]) -> Result<(u32, u32)> {
-    let [n, k] =
-        query.map(|text| Cell { text: text.as_bytes().into(), commas: Commas::GroupDigits });
+    let [n, k] = query.map(|text| Cell::new(text.as_bytes(), None));
     Finder::new(table).pair(&n, &k)
 }

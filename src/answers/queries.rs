@@ -1,146 +1,167 @@
 //! Turns the rows of a chunk into queries.
 
 use super::finder::Finder;
-use super::grade::Grader;
-use super::roll::Roll;
+use super::grade::{Grader, RouteColumn};
+use super::name_index::NameIndex;
 use crate::formats::{Batch, Kept};
-use crate::rows::{Chunk, Fault, NAMES_AT_ONCE, Row, Shape, Sink};
-use crate::{Error, Result, RouteColumn, Table};
-
-/// Each stretch of good rows, with the bad row after it.
-type Stretches = Vec<(Batch, Option<Error>)>;
+use crate::rows::{self, BATCH_ROWS, Chunk, Dialect, Row, RowBatch};
+use crate::{Error, Result, Table};
 
 /// What to make of the rows, beside their pairs.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Reading<'a> {
+pub(crate) struct Reading<'a> {
     pub kept: Option<&'a Kept>,
     /// The column of routes, if those are to be graded.
     pub graded: Option<&'a RouteColumn>,
-    pub roll: Option<&'a Roll<'a>>,
-    /// The output's separator, if names from the roll can be copied there.
+    pub index: Option<&'a NameIndex<'a>>,
+    /// The output's separator, if names from the index can be copied there.
     pub echo: Option<u8>,
+    /// Whether to take pairs that are not stored, and to pass over positions beyond the table.
+    pub takes_any_pair: bool,
 }
 
-/// The queries of a chunk, in stretches between its bad rows, so that output can stop just before
-/// any of those.
-pub(super) struct Queries<'a> {
+/// The queries of a chunk.
+pub(crate) struct Queries {
+    /// Each stretch of good rows with the bad row after it, so that output can stop just there.
+    pub stretches: Vec<(Batch, Option<Error>)>,
+    /// The rows that it held, good or bad.
+    pub rows: u64,
+    /// An error if no more rows can be read.
+    pub outcome: Result<()>,
+}
+
+struct Reader<'a> {
     finder: Finder<'a>,
-    shape: &'a Shape,
+    dialect: &'a Dialect,
     reading: Reading<'a>,
     /// Where each row has a route to grade: the grader, and whether that is in moves.
     grading: Option<(Grader<'a>, bool)>,
-    /// The numbers of plain rows, where those are not yet stored nodes.
-    plain: Vec<(u32, u32)>,
-    ended: Stretches,
+    ended: Vec<(Batch, Option<Error>)>,
     open: Batch,
-    failure: Option<Error>,
+    passed_over: u64,
 }
 
-impl<'a> Queries<'a> {
-    /// The stretches, and whether any rows may follow the chunk.
-    pub fn read(
-        table: &'a Table,
-        reading: Reading<'a>,
-        shape: &'a Shape,
-        chunk: &Chunk,
-    ) -> Result<(Stretches, Result<()>)> {
-        let mut open = Batch { pairs: Vec::with_capacity(chunk.len() / 8), ..Batch::default() };
-        if reading.kept.is_some() || reading.echo.is_some() {
-            open.kept.items.reserve(chunk.len() + chunk.len() / 8);
+impl Queries {
+    pub fn read(table: &Table, reading: Reading, dialect: &Dialect, chunk: &Chunk) -> Result<Self> {
+        let len = chunk.text.len();
+        let mut open = Batch { pairs: Vec::with_capacity(len / 8), ..Batch::default() };
+        open.kept.items.reserve(if reading.has_kept() { len + len / 8 } else { 0 });
+        let finder = Finder {
+            checks_pairs: !reading.takes_any_pair && !table.is_full(),
+            ..Finder::new(table)
+        };
+        let grading = reading.graded.map(|it| (Grader::new(table), it.has_moves(&dialect.columns)));
+        let takes_numbers = !finder.has_text()
+            && reading.kept.is_none()
+            && reading.index.is_none()
+            && grading.is_none();
+        let mut reader =
+            Reader { finder, dialect, reading, grading, ended: Vec::new(), open, passed_over: 0 };
+        let outcome = table.steady(|| {
+            match rows::read(dialect, chunk, takes_numbers, &mut |it| reader.take(it)) {
+                Err(error) if !matches!(error, Error::BadQuery { .. }) => Err(error),
+                outcome => Ok(outcome),
+            }
+        })?;
+        let (mut stretches, mut rows) = (reader.ended, 0);
+        stretches.push((reader.open, None));
+        for (batch, bad_row) in &mut stretches {
+            if reading.kept.is_some() {
+                batch.stored = chunk.stored.part(rows..rows + batch.pairs.len());
+            }
+            rows += batch.pairs.len() + usize::from(bad_row.is_some());
         }
-        let (finder, plain, ended) = (Finder::new(table), Vec::new(), Vec::new());
-        let grading = reading.graded.map(|it| (Grader::new(table), it.has_moves(&shape.columns)));
-        let mut queries =
-            Self { finder, shape, reading, grading, plain, ended, open, failure: None };
-        let outcome = table.steady(|| Ok(shape.read(chunk, &mut queries)))?;
-        queries.ended.push((queries.open, None));
-        queries.failure.map_or(Ok((queries.ended, outcome)), Err)
-    }
-
-    #[inline(always)]
-    fn end_row(&mut self, pair: (u32, u32)) {
-        self.open.pairs.push(pair);
-        if self.reading.kept.is_some() || self.reading.echo.is_some() {
-            self.open.kept.end_list();
-        }
-    }
-
-    /// Blames the row for `error`, and keeps one that is the table's fault to end the run with.
-    #[cold]
-    fn fault(&mut self, error: Error) -> Fault {
-        let fault = Fault::new(error.to_string(), self.finder.remedy(&error));
-        if !error.is_about_a_query() {
-            self.failure = Some(error);
-        }
-        fault
+        Ok(Self { stretches, rows: rows as u64 + reader.passed_over, outcome })
     }
 }
 
-impl Sink for Queries<'_> {
-    #[inline(always)]
-    fn row(&mut self, row: &Row) -> Result<(), Fault> {
-        let pair = self.finder.pair(&row.cells[0], &row.cells[1]);
-        let pair = pair.map_err(|error| self.fault(error))?;
-        if let Some((grader, has_moves)) = &mut self.grading {
-            let grade = grader.grade_cell(pair, &row.cells[2], *has_moves);
-            let grade = grade.map_err(|error| self.fault(error))?;
-            self.open.grades.push(grade);
+impl Reading<'_> {
+    fn has_kept(&self) -> bool {
+        self.kept.is_some() || self.echo.is_some()
+    }
+}
+
+impl Reader<'_> {
+    fn take(&mut self, batch: RowBatch) -> Result<()> {
+        match batch {
+            RowBatch::Numbers(_, pairs) if self.finder.are_stored(pairs) => {
+                self.open.pairs.extend_from_slice(pairs)
+            }
+            RowBatch::Numbers(first_line, pairs) => {
+                for (line, &pair) in (first_line..).zip(pairs) {
+                    match self.finder.pair_of_numbers(pair) {
+                        Ok(pair) => self.open.pairs.push(pair),
+                        Err(error) => {
+                            self.refuse(&Row { line, text: b"0", cells: &[], written: &[] }, error)?
+                        }
+                    }
+                }
+            }
+            RowBatch::Cells(cells) => {
+                // Finding all the names first lets the waits for memory overlap.
+                let mut found = [None; BATCH_ROWS];
+                if let Some(index) = self.reading.index {
+                    for (pair, row) in found.iter_mut().zip(cells.rows()) {
+                        *pair = index.find(&row.cells[0].text).zip(index.find(&row.cells[1].text));
+                    }
+                }
+                for (pair, row) in found.into_iter().zip(cells.rows()) {
+                    self.add(&row, pair).or_else(|error| self.refuse(&row, error))?;
+                }
+            }
+            RowBatch::Comment(doubt) => {
+                let has_text = self.finder.has_text();
+                if let Err(fault) =
+                    self.finder.with_nodes(|is_node| doubt.is_row(is_node, !has_text))?
+                {
+                    self.end_stretch(self.dialect.error(doubt.line, fault));
+                }
+            }
+            RowBatch::Bad(error) => self.end_stretch(error),
         }
-        if let Some(kept) = self.reading.kept {
-            kept.push(&mut self.open.kept.items, row);
-        }
-        self.end_row(pair);
         Ok(())
     }
 
-    fn bad_row(&mut self, error: Error) {
-        self.ended.push((std::mem::take(&mut self.open), Some(error)));
-    }
-
+    /// Adds a row, whose nodes the index may have `found`.
     #[inline(always)]
-    fn plain_pairs(&mut self) -> Option<(&mut Vec<(u32, u32)>, u32)> {
-        match self.finder.plain_max() {
-            _ if self.reading.kept.is_some() || self.finder.has_text() => None,
-            Some(max) => Some((&mut self.open.pairs, max)),
-            None => Some((&mut self.plain, u32::MAX)),
+    fn add(&mut self, row: &Row, found: Option<(u32, u32)>) -> Result<()> {
+        let pair = match found {
+            Some((n, k)) => self.finder.stored(n, k)?,
+            None => self.finder.pair(&row.cells[0], &row.cells[1])?,
+        };
+        if let Some((grader, has_moves)) = &mut self.grading {
+            self.open.grades.push(grader.grade_cell(pair, &row.cells[2], *has_moves)?);
         }
-    }
-
-    fn takes_plain_names(&self) -> bool {
-        self.reading.roll.is_some()
-    }
-
-    fn plain_names(&mut self, rows: &[[&[u8]; 2]]) -> usize {
-        let Some(roll) = self.reading.roll else { return 0 };
-        let mut slots = [[0; 2]; NAMES_AT_ONCE];
-        for (slots, &[n, k]) in slots.iter_mut().zip(rows) {
-            *slots = [roll.prefetch(n), roll.prefetch(k)];
-        }
-        for (taken, (&[n, k], slots)) in rows.iter().zip(&slots).enumerate() {
-            let nodes = roll.find(n, slots[0]).zip(roll.find(k, slots[1]));
-            let Some(Ok(pair)) = nodes.map(|(n, k)| self.finder.stored(n, k)) else { return taken };
-            if let Some(separator) = self.reading.echo {
-                for name in [n, k] {
-                    self.open.kept.items.extend_from_slice(name);
-                    self.open.kept.items.push(separator);
-                }
-            }
-            self.end_row(pair);
-        }
-        rows.len()
-    }
-
-    fn took_plain_pairs(&mut self, first_line: u64) {
-        let mut plain = std::mem::take(&mut self.plain);
-        for (line, (n, k)) in (first_line..).zip(plain.drain(..)) {
-            match self.finder.pair_of_numbers(n, k) {
-                Ok(pair) => self.end_row(pair),
-                Err(error) => {
-                    let fault = self.fault(error);
-                    self.bad_row(self.shape.error(line, fault));
-                }
+        let text = &mut self.open.kept.items;
+        if let Some(kept) = self.reading.kept {
+            kept.push(text, row);
+        } else if let Some(separator) = self.reading.echo.filter(|_| found.is_some()) {
+            for cell in &row.cells[..2] {
+                text.extend_from_slice(&cell.text);
+                text.push(separator);
             }
         }
-        self.plain = plain;
+        if self.reading.has_kept() {
+            self.open.kept.end_list();
+        }
+        self.open.pairs.push(pair);
+        Ok(())
+    }
+
+    /// Blames the row for `error`, unless that is the table's fault.
+    #[cold]
+    fn refuse(&mut self, row: &Row, error: Error) -> Result<()> {
+        if self.reading.takes_any_pair && matches!(error, Error::BeyondTable { .. }) {
+            self.passed_over += 1;
+        } else if let Some(error) =
+            self.dialect.refuse(row.line, row.text, Finder::blame(error)?)?
+        {
+            self.end_stretch(error);
+        }
+        Ok(())
+    }
+
+    fn end_stretch(&mut self, bad_row: Error) {
+        self.ended.push((std::mem::take(&mut self.open), Some(bad_row)));
     }
 }

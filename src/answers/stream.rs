@@ -6,11 +6,11 @@
 use std::cell::OnceCell;
 use std::sync::mpsc::TryRecvError;
 
+use super::name_index::NameIndex;
 use super::queries::{Queries, Reading};
-use super::roll::Roll;
 use super::{Encoder, Finder, RowWriter, Rows, forecast};
 use crate::formats::Kept;
-use crate::rows::{Chunk, Chunks, Shape, Wanted};
+use crate::rows::{Chunk, Chunks, Dialect, Wanted};
 use crate::support::pipeline::{Pipeline, thread_pool};
 use crate::{
     Choice, Error, Format, Input, KeepColumns, Lookup, Output, Progress, Result, RouteColumn,
@@ -44,7 +44,7 @@ struct Answered {
 impl<'a> Stream<'a> {
     pub fn run(
         &self,
-        mut input: Input,
+        input: Input,
         output: Output,
         progress: &dyn Progress,
         mut on_bad_row: impl FnMut(Error) -> Result<()>,
@@ -52,10 +52,10 @@ impl<'a> Stream<'a> {
         input.must_differ_from(&output)?;
         let mut encoder = self.encoder(self.lookup.format)?;
         let pool = thread_pool(self.lookup.threads)?;
-        self.admit(&mut input, &output, encoder.has_routes(), progress)?;
+        self.admit(&input, &output, encoder.has_routes(), progress)?;
         input.len().inspect(|&len| progress.start(len));
-        let (shape, chunks) = self.open(input)?;
-        self.kept(&shape, &encoder)?.into_iter().for_each(|kept| encoder.keep(kept));
+        let (dialect, chunks) = self.open(input, self.lookup.keep_columns != KeepColumns::No)?;
+        self.kept(&dialect, &encoder)?.into_iter().for_each(|kept| encoder.keep(kept));
         if encoder.schema().format == Format::Parquet && output.is_terminal() {
             return Err(Error::advised(
                 "Parquet is binary",
@@ -78,9 +78,8 @@ impl<'a> Stream<'a> {
             answered.outcome.and_then(|()| progress.step(answered.input_bytes))
         };
         let (chunks, reader) = chunks.read_ahead()?;
-        let (encoder, shape) = (&encoder, &shape);
-        let (roll, mut bytes) = (OnceCell::new(), 0);
-        let may_roll = self.graded.is_none() && encoder.schema().kept.is_none();
+        let (encoder, dialect) = (&encoder, &dialect);
+        let (index, mut bytes) = (OnceCell::new(), 0);
         pool.in_place_scope_fifo(|scope| {
             let mut pipeline = Pipeline::new(scope);
             let most_in_flight = (2 * pool.current_num_threads() + 1).min(IN_FLIGHT_LIMIT);
@@ -92,16 +91,15 @@ impl<'a> Stream<'a> {
                 };
                 match chunk {
                     Ok(chunk) => {
-                        bytes += chunk.as_ref().map_or(0, Chunk::len) as u64;
-                        if may_roll
-                            && roll.get().is_none()
-                            && Roll::is_worth_making(self.table, bytes)
-                        {
-                            let made = self.table.steady(|| Roll::new(self.table))?;
-                            roll.get_or_init(|| made);
+                        bytes += chunk
+                            .as_ref()
+                            .map_or(0, |chunk| chunk.input_bytes.max(chunk.text.len() as u64));
+                        if index.get().is_none() && NameIndex::is_worth_making(self.table, bytes) {
+                            let made = self.table.steady(|| NameIndex::new(self.table))?;
+                            index.get_or_init(|| made);
                         }
-                        let roll = roll.get();
-                        pipeline.push(move || self.answer(encoder, roll, shape, &chunk?));
+                        let index = index.get();
+                        pipeline.push(move || self.answer(encoder, index, dialect, &chunk?));
                     }
                     Err(_) => match pipeline.pop() {
                         Some(answered) => write(answered)?,
@@ -112,7 +110,7 @@ impl<'a> Stream<'a> {
         })?;
         // A reader that died has not reached the end of the input.
         reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        shape.check_count(rows).or_else(on_bad_row)?;
+        dialect.check_count(rows).or_else(on_bad_row)?;
         writer.into_output()?.commit().map(|()| tally)
     }
 
@@ -125,55 +123,65 @@ impl<'a> Stream<'a> {
         Ok(encoder)
     }
 
-    fn open(&self, input: Input) -> Result<(Shape, Chunks)> {
+    fn open(&self, input: Input, whole_rows: bool) -> Result<(Dialect, Chunks)> {
         let further = self.graded.map(|column| column.wanted(self.table)).into_iter().collect();
         let wanted = Wanted {
             columns: self.lookup.columns.clone(),
             header: self.lookup.header,
+            dialect: self.lookup.dialect,
             further,
+            whole_rows,
             are_edges: false,
         };
         Finder::new(self.table).open(input, &wanted)
     }
 
-    /// Refuses answers that would be too large, where the input can be read ahead.
+    /// Refuses answers that would be too large, where the input is a file.
     fn admit(
         &self,
-        input: &mut Input,
+        input: &Input,
         output: &Output,
         has_routes: bool,
         progress: &dyn Progress,
     ) -> Result<()> {
         let limit = output.limit(self.lookup.size_limit(output));
-        let may_pass = match input.len() {
-            _ if limit.bytes() == u64::MAX => false,
-            Some(len) => has_routes || len.saturating_mul(GROWTH) > limit.bytes(),
-            // A program on a pipe waits for each answer, unless those go to a file.
-            None => has_routes && output.file().is_some(),
-        };
-        if !may_pass {
+        let may_pass =
+            has_routes || input.len().unwrap_or(0).saturating_mul(GROWTH) > limit.bytes();
+        if !may_pass || limit.bytes() == u64::MAX {
             return Ok(());
         }
         input.preview(|input| {
-            let Ok((shape, chunks)) = self.open(input) else { return Ok(()) };
-            let kept = self.kept(&shape, &self.encoder(self.lookup.format)?)?;
+            let Ok((dialect, chunks)) = self.open(input, false) else { return Ok(()) };
+            let kept = self.kept(&dialect, &self.encoder(self.lookup.format)?)?;
             let format = kept
                 .as_ref()
                 .map_or(self.lookup.format, |kept| kept.format().unwrap_or(Format::Csv));
             let encoder = self.encoder(format)?;
-            forecast::admit(self.table, &encoder, kept.as_ref(), (&shape, chunks), limit, progress)
-        })?
+            forecast::admit(
+                self.table,
+                &encoder,
+                kept.as_ref(),
+                (&dialect, chunks),
+                limit,
+                progress,
+            )
+        })
     }
 
-    fn kept(&self, shape: &Shape, encoder: &Encoder) -> Result<Option<Kept>> {
+    fn kept(&self, dialect: &Dialect, encoder: &Encoder) -> Result<Option<Kept>> {
         if self.lookup.keep_columns == KeepColumns::No {
             return Ok(None);
         }
-        let kept = Kept::new(shape, &encoder.schema().columns, self.lookup.verbatim);
+        let kept = Kept::new(
+            dialect,
+            &encoder.schema().columns,
+            self.lookup.verbatim,
+            self.lookup.keep_index,
+        );
         if self.lookup.keep_columns == KeepColumns::InSameFormat
             && kept.format() != Some(self.lookup.format)
         {
-            let own = kept.format().map_or("text between spaces or bars", Format::name);
+            let own = kept.format().map_or("text with another delimiter", Format::name);
             return Err(Error::advised(
                 format!(
                     "the input is {own}, and its columns cannot be kept as {}",
@@ -189,23 +197,18 @@ impl<'a> Stream<'a> {
     fn answer(
         &self,
         encoder: &Encoder,
-        roll: Option<&Roll>,
-        shape: &Shape,
+        index: Option<&NameIndex>,
+        dialect: &Dialect,
         chunk: &Chunk,
     ) -> Result<Answered> {
-        let echo = roll.and(encoder.schema().separator());
-        let reading =
-            Reading { kept: encoder.schema().kept.as_ref(), graded: self.graded, roll, echo };
-        let (stretches, outcome) = Queries::read(self.table, reading, shape, chunk)?;
-        let mut answered = Answered {
-            stretches: Vec::new(),
-            rows: 0,
-            tally: Tally::default(),
-            outcome,
-            input_bytes: chunk.input_bytes,
-        };
+        let kept = encoder.schema().kept.as_ref();
+        let echo = index.and(encoder.schema().separator());
+        let reading = Reading { kept, graded: self.graded, index, echo, takes_any_pair: false };
+        let Queries { stretches, rows, outcome } =
+            Queries::read(self.table, reading, dialect, chunk)?;
+        let (tally, input_bytes) = (Tally::default(), chunk.input_bytes);
+        let mut answered = Answered { stretches: Vec::new(), rows, tally, outcome, input_bytes };
         for (batch, bad_row) in stretches {
-            answered.rows += batch.pairs.len() as u64 + u64::from(bad_row.is_some());
             batch.grades.iter().for_each(|grade| answered.tally.add(grade.verdict, 1));
             answered.stretches.push((encoder.answer(batch)?, bad_row));
         }

@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::Pair;
 use super::mirror::Mirror;
-use crate::answers::Finder;
-use crate::formats::would_run;
-use crate::rows::{Cell, Fault, Row, Sink, Wanted};
+use super::{Pair, Sample};
+use crate::answers::{Finder, Queries, Reading};
+use crate::rows::{DialectOptions, Wanted};
 use crate::table::Window;
 use crate::{Error, Input, Limit, Progress, Remedy, Result, Setting, Table};
 
-/// Pairs that a [`Sample`](crate::Sample) must not draw. Where every arc goes both ways at one
+/// Pairs that a [`Sample`] must not draw. Where every arc goes both ways at one
 /// cost, (N, K) stands for (K, N) too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Exclusion {
@@ -41,7 +40,13 @@ impl Exclusion {
         if let Self::File { path, .. } = self { Some(path) } else { None }
     }
 
-    fn read(&self, table: &Table, pairs: &mut Vec<Pair>, progress: &dyn Progress) -> Result<()> {
+    fn read(
+        &self,
+        table: &Table,
+        dialect: DialectOptions,
+        pairs: &mut Vec<Pair>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         let (path, columns, header) = match self.clone() {
             Self::File { path, columns, header } => (path, columns, header),
             Self::Pairs(given) => {
@@ -49,23 +54,26 @@ impl Exclusion {
                 return Ok(());
             }
         };
-        let (finder, wanted) =
-            (Finder::new(table), Wanted { columns, header, ..Wanted::default() });
-        let (shape, chunks) = finder.open(Input::open(path)?, &wanted)?;
-        let mut reader = Reader { finder, pairs, rows: 0, failure: None };
+        let wanted = Wanted { columns, header, dialect, ..Wanted::default() };
+        let (dialect, chunks) = Finder::new(table).open(Input::open(path)?, &wanted)?;
+        let (reading, mut rows) = (Reading { takes_any_pair: true, ..Reading::default() }, 0);
         for chunk in chunks {
-            let room = reader.pairs.capacity();
-            let outcome = shape.read(&chunk?, &mut reader);
-            reader.failure.take().map_or(outcome, Err)?;
-            if reader.pairs.capacity() > room {
-                let need = reader.pairs.capacity() as u64 * BYTES_PER_PAIR;
+            let (room, queries) =
+                (pairs.capacity(), Queries::read(table, reading, &dialect, &chunk?)?);
+            for (batch, bad_row) in queries.stretches {
+                pairs.extend(batch.pairs);
+                bad_row.map_or(Ok(()), Err)?;
+            }
+            rows += queries.outcome.map(|()| queries.rows)?;
+            if pairs.capacity() > room {
+                let need = pairs.capacity() as u64 * BYTES_PER_PAIR;
                 Limit::of_memory().admit("the excluded pairs", need, |_| {
                     Remedy::new("give {} fewer", [Setting::Named("exclude")])
                 })?;
             }
             progress.step(0)?;
         }
-        shape.check_count(reader.rows)
+        dialect.check_count(rows)
     }
 }
 
@@ -82,14 +90,14 @@ pub(super) struct Excluded<'a> {
 
 impl<'a> Excluded<'a> {
     pub fn read(
-        exclusions: &[Exclusion],
+        Sample { exclude, dialect, .. }: &Sample,
         mirror: Option<Mirror<'a>>,
         window: &Window,
         within: &RangeInclusive<u64>,
         progress: &dyn Progress,
     ) -> Result<Self> {
         let mut pairs = Vec::new();
-        exclusions.iter().try_for_each(|it| it.read(window.table, &mut pairs, progress))?;
+        exclude.iter().try_for_each(|it| it.read(window.table, *dialect, &mut pairs, progress))?;
         let (sources, targets) = (window.sources.sorted(), window.targets.sorted());
         let mut excluded = Self { pairs: Vec::new(), distances: Vec::new(), mirror };
         let can_be_drawn = |&(n, k): &Pair| {
@@ -137,54 +145,5 @@ impl<'a> Excluded<'a> {
             len => format!("are reachable and pass the filters, once {len} are excluded"),
         };
         Err(Error::TooFewPairs { wanted, found: left, which })
-    }
-}
-
-struct Reader<'a> {
-    finder: Finder<'a>,
-    pairs: &'a mut Vec<Pair>,
-    rows: u64,
-    failure: Option<Error>,
-}
-
-impl Reader<'_> {
-    /// The cell, and what it was before our own writer guarded it from spreadsheets.
-    fn readings<'a>(&self, cell: &'a Cell) -> impl Iterator<Item = Cell<'a>> + use<'a> {
-        let bare =
-            cell.text.strip_prefix(b"'").filter(|it| self.finder.has_text() && would_run(it));
-        let texts = [&*cell.text].into_iter().chain(bare);
-        texts.map(|text| Cell { text: text.into(), commas: cell.commas })
-    }
-}
-
-impl Sink for Reader<'_> {
-    fn row(&mut self, row: &Row) -> Result<(), Fault> {
-        let (mut is_known, mut refusal) = (false, None);
-        for n in self.readings(&row.cells[0]) {
-            for k in self.readings(&row.cells[1]) {
-                match self.finder.pair(&n, &k) {
-                    Ok(pair) => self.pairs.push(pair),
-                    // It may be stored the other way round.
-                    Err(error) if Exclusion::passes_over(&error) => {
-                        self.pairs.extend(self.finder.pair(&k, &n).map(|(k, n)| (n, k)));
-                    }
-                    Err(error) if error.is_about_a_query() => {
-                        refusal.get_or_insert(error);
-                        continue;
-                    }
-                    Err(error) => self.bad_row(error),
-                }
-                is_known = true;
-            }
-        }
-        if let Some(error) = refusal.filter(|_| !is_known) {
-            return Err(error.to_string().into());
-        }
-        self.rows += 1;
-        Ok(())
-    }
-
-    fn bad_row(&mut self, error: Error) {
-        self.failure.get_or_insert(error);
     }
 }

@@ -17,6 +17,7 @@ use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
 use crate::answers::{Encoder, RowWriter};
 use crate::output::{keep_inputs, parts_of};
+use crate::rows::DialectOptions;
 use crate::support::pipeline::{map_in_order, on_threads, thread_pool};
 use crate::support::random::Random;
 use crate::{
@@ -58,6 +59,8 @@ pub struct Sample {
     pub balance: bool,
     /// Draw none of these pairs.
     pub exclude: Vec<Exclusion>,
+    /// The delimiter, the lines to skip and the decimal mark of the excluded files.
+    pub dialect: DialectOptions,
     /// Divide the sample into parts that share no pair.
     pub split: Option<Split>,
     /// What else the parts must not share.
@@ -86,6 +89,7 @@ impl Default for Sample {
             distance: None,
             balance: false,
             exclude: Vec::new(),
+            dialect: DialectOptions::default(),
             split: None,
             split_by: SplitBy::Pair,
             force: false,
@@ -239,7 +243,7 @@ impl Sample {
         let window = table.window(&self.region)?.without_ways();
         let distances = self.distance.clone().unwrap_or(0..=u64::MAX);
         let mirror = Mirror::of(&window, self.seed)?;
-        let excluded = Excluded::read(&self.exclude, mirror, &window, &distances, progress)?;
+        let excluded = Excluded::read(self, mirror, &window, &distances, progress)?;
         let counted = if self.balance {
             let balanced = Balanced::count(window, distances, &excluded, progress)?;
             balanced.require(self.count, &excluded).map(|()| Counted::Balanced(balanced))?

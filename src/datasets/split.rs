@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::Pair;
 use crate::output::{is_part_name, part_path};
-use crate::rows::{self, Form, NodeKind, Wanted};
+use crate::rows::{self, Nodes, Wanted};
 use crate::support::random::Random;
 use crate::{Choice, Error, Field, Input, Result};
 
@@ -82,10 +82,13 @@ impl Split {
 /// most predictions that are named like parts are not.
 pub(super) fn fields_of_part(path: &Path) -> Option<Vec<Field>> {
     let wanted = Wanted { header: Some(true), ..Wanted::default() };
-    let (shape, _) = rows::open(Input::open(path).ok()?, &wanted, NodeKind::Unseen).ok()?;
+    let (shape, _) =
+        rows::open(Input::open(path).ok()?.opened(wanted.dialect).ok()?, &wanted, Nodes::Unseen)
+            .ok()?;
     let names = &shape.columns.names;
-    if let Form::Delimited(grid) = &shape.form
-        && (grid.header != *names || !b",\t".contains(&grid.separator))
+    if let Some(grid) = shape.grid()
+        && (!grid.written_header().iter().map(|it| it.0).eq(names)
+            || !b",\t".contains(&grid.separator))
     {
         return None;
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::rows::Stored;
 use crate::{Cell, Grade, Verdict};
 
 /// Lists that share one allocation.
@@ -46,6 +47,8 @@ pub(crate) struct Batch {
     /// What stands in place of each pair, as [`Kept`](super::Kept) has made it from the input.
     /// Without that, a row of CSV or TSV may have its two names here, ready to be written.
     pub kept: Lists<u8>,
+    /// The kept columns of Parquet, for which `kept` has only the rows' numbers.
+    pub stored: Stored,
 }
 
 impl Batch {
@@ -64,7 +67,8 @@ impl Batch {
             routes: self.routes.part(rows.clone()),
             moves: self.moves.part(rows.clone()),
             grades: self.grades.get(rows.clone()).unwrap_or_default().to_vec(),
-            kept: self.kept.part(rows),
+            kept: self.kept.part(rows.clone()),
+            stored: self.stored.part(rows),
         }
     }
 }

@@ -1,15 +1,12 @@
 //! Spells text as a cell of CSV or TSV, or as a string of JSON.
 
-use crate::rows::is_number;
+use crate::rows::{trim, would_run};
 
 /// Appends `value` as a cell between `separator`s, in quotes if it needs them. Unless `verbatim`,
 /// a value that a spreadsheet would run gets a leading `'`.
 #[inline]
 pub(crate) fn push_cell(text: &mut Vec<u8>, value: &[u8], separator: u8, verbatim: bool) {
-    let is_special = |byte: u8| (byte == separator) | matches!(byte, b'"' | b'\n' | b'\r');
-    // A line that starts with either sign may be taken for a comment.
-    let needs_quotes = value.iter().fold(false, |found, &byte| found | is_special(byte))
-        || matches!(value, [b'#' | b'%', ..]);
+    let needs_quotes = needs_quotes(value, separator);
     text.extend(needs_quotes.then_some(b'"'));
     text.extend((!verbatim && would_run(value)).then_some(b'\''));
     if !needs_quotes {
@@ -26,16 +23,17 @@ pub(super) fn push_json_string(text: &mut Vec<u8>, value: &[u8]) {
     serde_json::to_writer(text, &String::from_utf8_lossy(value)).expect("memory takes any string");
 }
 
-/// Whether a spreadsheet would take the text for a formula.
+/// A line that starts with either sign may be taken for a comment, and spaces around a bare cell
+/// are no part of it.
 #[inline]
-pub(crate) fn would_run(text: &[u8]) -> bool {
-    match text {
-        [b'=', ..] => true,
-        [b'+' | b'-' | b'@', rest @ ..] => {
-            let is_word =
-                String::from_utf8_lossy(rest).chars().all(|c| c.is_alphanumeric() || c == '_');
-            !is_word && !is_number(text)
-        }
-        _ => false,
-    }
+fn needs_quotes(value: &[u8], separator: u8) -> bool {
+    let is_special = |byte: u8| (byte == separator) | matches!(byte, b'"' | b'\n' | b'\r');
+    value.iter().fold(false, |found, &byte| found | is_special(byte))
+        || matches!(value, [b'#' | b'%', ..])
+        || trim(value).len() < value.len()
+}
+
+/// Whether `value` is written as it stands, in CSV and in TSV.
+pub(crate) fn is_plain_cell(value: &[u8]) -> bool {
+    !needs_quotes(value, b',') && !needs_quotes(value, b'\t') && !would_run(value)
 }

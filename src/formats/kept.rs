@@ -1,8 +1,9 @@
 //! The input's own columns, which stand before the answer's fields in place of the pair.
 
-use super::cells::would_run;
+#[cfg(feature = "parquet")]
+use super::kept_parquet::KeptParquet;
 use super::{Column, Format};
-use crate::rows::{Form, Row, Shape, Whole, Written};
+use crate::rows::{Dialect, Form, Row, Written, would_run};
 
 /// Stands for a field's value in a kept record of JSON, which cannot hold this byte.
 pub(super) const VALUE: u8 = 0;
@@ -18,7 +19,7 @@ pub(super) enum KeptForm {
     Delimited(Delimited),
     Json,
     #[cfg(feature = "parquet")]
-    Parquet(crate::support::leaves::Source),
+    Parquet(KeptParquet),
 }
 
 pub(super) struct Delimited {
@@ -31,28 +32,27 @@ pub(super) struct Delimited {
 
 impl Kept {
     /// Unless `verbatim`, a cell that a spreadsheet would run is written as text.
-    pub fn new(shape: &Shape, columns: &[Column], verbatim: bool) -> Self {
-        let form = match &shape.form {
+    #[cfg_attr(not(feature = "parquet"), allow(unused_variables))]
+    pub fn new(dialect: &Dialect, columns: &[Column], verbatim: bool, keeps_index: bool) -> Self {
+        let form = match &dialect.form {
             Form::Delimited(grid) => {
                 let width = grid.width + usize::from(grid.has_row_names);
-                let mut text =
+                let text =
                     Delimited { separator: grid.separator, header: Vec::new(), width, verbatim };
-                if !grid.header.is_empty() {
-                    let unnamed = grid.has_row_names.then_some(Written(b"\"\""));
-                    let names = grid.header.iter().map(|name| Written(name));
-                    let mut header = Vec::new();
-                    text.push(&mut header, &unnamed.into_iter().chain(names).collect::<Vec<_>>());
-                    text.header = header;
+                let mut header = Vec::new();
+                if grid.header.is_some() {
+                    text.push(&mut header, &grid.written_header());
                 }
-                KeptForm::Delimited(text)
+                KeptForm::Delimited(Delimited { header, ..text })
             }
             Form::Json(_) => KeptForm::Json,
             #[cfg(feature = "parquet")]
-            Form::Parquet(source) => KeptForm::Parquet(source.clone()),
+            Form::Parquet((input, bytes)) => {
+                KeptForm::Parquet(KeptParquet::new(input.clone(), *bytes, keeps_index))
+            }
         };
         let name = |column: &Column| {
-            PREFIX.repeat(prefixes(column.name(), shape.columns.names.iter().map(Vec::as_slice)))
-                + column.name()
+            PREFIX.repeat(prefixes(column.name(), dialect.columns.names.iter())) + column.name()
         };
         Self { form, names: columns.iter().map(name).collect() }
     }
@@ -73,7 +73,7 @@ impl Kept {
     pub fn stored_bytes(&self) -> Option<u64> {
         match &self.form {
             #[cfg(feature = "parquet")]
-            KeptForm::Parquet(source) => Some(source.bytes()),
+            KeptForm::Parquet(kept) => Some(kept.bytes),
             _ => None,
         }
     }
@@ -81,10 +81,10 @@ impl Kept {
     /// Appends what the writer needs of `row`.
     #[inline]
     pub fn push(&self, kept: &mut Vec<u8>, row: &Row) {
-        match (&self.form, &row.whole) {
-            (KeptForm::Delimited(text), Whole::Cells(cells)) => text.push(kept, cells),
-            (_, Whole::Json { text, keys }) => {
-                let (close, members) = text.split_last().unwrap_or((&b'}', b""));
+        match &self.form {
+            KeptForm::Delimited(text) => text.push(kept, row.written),
+            KeptForm::Json => {
+                let (close, members) = row.text.split_last().unwrap_or((&b'}', b""));
                 // A string holds no line break, so those of a record in an array are all layout.
                 for line in members.split(|byte| matches!(byte, b'\n' | b'\r')) {
                     kept.extend_from_slice(line.trim_ascii());
@@ -93,7 +93,7 @@ impl Kept {
                     kept.push(b',');
                     if *close == b'}' {
                         kept.push(b'"');
-                        let taken = keys.iter().map(|key| key.as_bytes());
+                        let taken = row.written.iter().map(|key| key.text());
                         (0..prefixes(name, taken)).for_each(|_| kept.extend(PREFIX.bytes()));
                         kept.extend(name.bytes().chain(*b"\":"));
                     }
@@ -101,16 +101,17 @@ impl Kept {
                 }
                 kept.push(*close);
             }
-            _ => kept.extend(row.line.to_ne_bytes()),
+            #[cfg(feature = "parquet")]
+            KeptForm::Parquet(_) => kept.extend(row.line.to_ne_bytes()),
         }
     }
 }
 
 /// How many prefixes set `name` apart from those `taken`. SQL does not tell names by their case.
-fn prefixes<'a>(name: &str, taken: impl Iterator<Item = &'a [u8]> + Clone) -> usize {
+fn prefixes(name: &str, taken: impl Iterator<Item = impl AsRef<[u8]>> + Clone) -> usize {
     let is_taken = |&count: &usize| {
         let prefixed = || std::iter::repeat_n(PREFIX, count).chain([name]).flat_map(str::bytes);
-        taken.clone().any(|other| other.iter().map(u8::to_ascii_lowercase).eq(prefixed()))
+        taken.clone().any(|other| other.as_ref().iter().map(u8::to_ascii_lowercase).eq(prefixed()))
     };
     (0..).take_while(is_taken).count()
 }

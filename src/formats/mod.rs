@@ -2,10 +2,14 @@
 //! They only write: `answers` does the looking up.
 
 mod batch;
+#[cfg(feature = "parquet")]
+mod categories;
 mod cells;
 mod column;
 mod digits;
 mod kept;
+#[cfg(feature = "parquet")]
+mod kept_parquet;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -19,7 +23,7 @@ use std::fmt;
 use std::path::Path;
 
 pub(crate) use batch::Batch;
-pub(crate) use cells::{push_cell, would_run};
+pub(crate) use cells::{is_plain_cell, push_cell};
 pub(crate) use column::Column;
 pub(crate) use digits::push_decimal;
 pub(crate) use kept::Kept;

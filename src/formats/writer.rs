@@ -37,8 +37,8 @@ pub(crate) struct Schema {
 /// does that.
 pub(crate) enum Encoded {
     Text(Vec<u8>),
-    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
-    Columns(Batch),
+    #[cfg(feature = "parquet")]
+    Columns(Vec<arrow_array::ArrayRef>),
 }
 
 impl Schema {
@@ -61,7 +61,10 @@ impl Schema {
 
     pub fn encode(&self, batch: Batch) -> Result<Encoded> {
         let Some(mut printer) = Printer::new(self, &batch) else {
-            return Ok(Encoded::Columns(batch));
+            #[cfg(feature = "parquet")]
+            return super::values::arrays(self, &batch).map(Encoded::Columns);
+            #[cfg(not(feature = "parquet"))]
+            return Err(Error::no_parquet());
         };
         printer.push(&batch.cells)?;
         Ok(printer.finish())
@@ -127,7 +130,8 @@ impl<W: Write + Send> Writer<W> {
                 written
             }
             #[cfg(feature = "parquet")]
-            (Sink::Parquet(parquet), Encoded::Columns(batch)) => parquet.write(&batch),
+            (Sink::Parquet(parquet), Encoded::Columns(arrays)) => parquet.write(arrays),
+            #[cfg(feature = "parquet")]
             _ => unreachable!("one schema encodes the rows and writes them"),
         }
         .map_err(|error| failed(&self.path, error))

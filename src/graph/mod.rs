@@ -8,6 +8,7 @@ mod moves;
 mod names;
 mod network;
 mod nodes;
+mod notes;
 mod order;
 
 use std::sync::Arc as Shared;
@@ -21,6 +22,7 @@ pub use names::Name;
 pub(crate) use names::{Bytes, NameKind, Names, mix};
 pub use network::{EDGE_LIMIT, NODE_LIMIT, Network};
 pub use nodes::{NodeSet, Nodes};
+pub use notes::ImportNotes;
 pub(crate) use order::in_balls;
 
 use crate::{Cell, Error, Result};

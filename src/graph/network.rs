@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::names::{hash, mix};
-use super::{Adjacency, Graph, Name, Names, free_cycle};
+use super::{Adjacency, Graph, ImportNotes, Name, Names, free_cycle};
 use crate::{Error, Limit, Remedy, Result};
 
 /// The most nodes in a graph.
@@ -25,6 +25,7 @@ pub struct Network {
     decimals: u8,
     parallel_edges: u64,
     loops: u64,
+    pub(crate) notes: ImportNotes,
 }
 
 impl Network {
@@ -95,7 +96,14 @@ impl Network {
             ((proper - forward.arcs() / copies) as u64, (listed - proper) as u64);
         let forward = Arc::new(forward);
         let backward = backward.map_or_else(|| Arc::clone(&forward), Arc::new);
-        Ok(Self { names, arcs: [forward, backward], decimals, parallel_edges, loops })
+        Ok(Self {
+            names,
+            arcs: [forward, backward],
+            decimals,
+            parallel_edges,
+            loops,
+            notes: ImportNotes::default(),
+        })
     }
 
     /// The number of nodes.

@@ -1,15 +1,22 @@
 //! The costs of all edges: which decimal mark they use, and the unit that holds them all.
 
-use super::cost::{Exact, Mark, Spelling};
-use crate::rows::Fault;
-use crate::{Decimal, Error, Network, Result};
+use super::cost::Exact;
+use crate::Setting::{self, Named};
+use crate::graph::{Decimal, Network};
+use crate::rows::{DecimalMark, Fault, Spelling};
+use crate::{Error, Result};
+
+/// Unasked, rounding changes no cost by more than one part in so many.
+const TOLERANCE: u128 = 1_000_000;
+/// Stands for an infinite cost among the units.
+pub(super) const NO_EDGE: u64 = u64::MAX;
 
 #[derive(Debug, Default)]
 pub(super) struct Costs {
     all: Vec<Exact>,
-    /// For each [`Mark`], whether some cost shows that it is the decimal mark.
-    is_shown: [bool; 2],
-    /// For each, the first cost in which it may mark thousands, after its place in the input.
+    /// For each mark, the place of the first cost which shows that it is the decimal mark.
+    first_shown: [Option<u64>; 2],
+    /// For each, the first cost in which it may mark thousands, after its place.
     first_doubt: [Option<(u64, Exact)>; 2],
     /// Whether the input is of a kind that has decimal commas more often than points.
     pub may_have_commas: bool,
@@ -25,70 +32,89 @@ impl Costs {
     pub fn push(&mut self, cost: Exact, place: u64, is_loop: bool) {
         match cost.spelling {
             Spelling::Plain => {}
-            Spelling::Shows(mark) => self.is_shown[mark as usize] = true,
+            Spelling::Shows(mark) => _ = self.first_shown[mark as usize].get_or_insert(place),
             Spelling::Doubtful(mark) => {
-                self.first_doubt[mark as usize].get_or_insert((place, cost));
+                _ = self.first_doubt[mark as usize].get_or_insert((place, cost))
             }
         }
-        self.all.push(if is_loop { Exact::new(0, 0, Spelling::Plain) } else { cost });
+        self.all.push(if is_loop { Exact::whole(0) } else { cost });
     }
 
-    /// Reads each cost such as `1,234` as the other costs show, or gives the first that is in doubt.
-    pub fn settle_marks(&mut self) -> Result<(), (u64, Fault)> {
-        for (mark, other) in [(Mark::Point, Mark::Comma), (Mark::Comma, Mark::Point)] {
-            let Some((place, first)) = self.first_doubt[mark as usize] else { continue };
-            let is_usual = mark == Mark::Point && !self.may_have_commas;
-            match (self.is_shown[mark as usize], self.is_shown[other as usize]) {
-                (true, false) => {}
-                (false, false) if is_usual => {}
-                (false, true) => {
-                    let is_grouped = |cost: &&mut Exact| cost.spelling == Spelling::Doubtful(mark);
-                    self.all.iter_mut().filter(is_grouped).for_each(|it| *it = thousandfold(*it));
-                }
-                _ => {
-                    let small = Decimal { units: first.digits.into(), places: first.places as u8 };
-                    let reason = format!(
-                        "the cost may be {small} or {}, and the other costs do not show which; \
-                         write the digits alone, or add a 0 to the fraction",
-                        thousandfold(first).digits
-                    );
-                    return Err((place, reason.into()));
-                }
+    /// Fails, with a cost's place, unless all costs agree on one decimal mark.
+    pub fn check_marks(&self) -> Result<(), (u64, Fault)> {
+        if let [Some(point), Some(comma)] = self.first_shown {
+            let reason = "this cost has another decimal mark than an earlier one".to_owned();
+            return Err((
+                point.max(comma),
+                Fault::advised(reason, "use one, and name it with {}", [Named("decimal_mark")]),
+            ));
+        }
+        for mark in [DecimalMark::Point, DecimalMark::Comma] {
+            let is_shown = |mark: DecimalMark| self.first_shown[mark as usize].is_some();
+            let is_usual =
+                mark == DecimalMark::Point && !self.may_have_commas && !is_shown(mark.other());
+            if let Some((place, cost)) =
+                self.first_doubt[mark as usize].filter(|_| !is_shown(mark) && !is_usual)
+            {
+                let small = Decimal { units: cost.digits.into(), places: cost.places as u8 };
+                let reason = format!("the cost may be {small} or {}", cost.units(3).unwrap_or(0));
+                let marks = [".", ","].map(|mark| Setting::to("decimal_mark", mark));
+                return Err((
+                    place,
+                    Fault::advised(
+                        reason,
+                        "say which mark is the decimal one, with {} or {}",
+                        marks,
+                    ),
+                ));
             }
         }
         Ok(())
     }
 
-    /// Rounds the costs, and calls `make` with their fewest places and with each in those units.
+    /// Calls `make` with the costs' fewest places and with each in those units. They are rounded to
+    /// `decimals`, or else to the most places that fit, if that hardly changes them.
     pub fn into_network(
-        mut self,
+        self,
         decimals: Option<u8>,
         make: impl Fn(u8, &[u64]) -> Result<Network>,
     ) -> Result<Network> {
-        if let Some(decimals) = decimals {
-            self.all.iter_mut().for_each(|cost| *cost = cost.rounded(decimals.into()));
+        let most =
+            |limit: u32| self.all.iter().map(|cost| cost.rounded(limit).places).max().unwrap_or(0);
+        let wanted = most(decimals.map_or(u32::MAX, u32::from));
+        let finite = || self.all.iter().filter(|cost| !cost.is_infinite);
+        let fits = |limit, cost: &Exact| cost.rounded(limit).units(limit).is_some();
+        let fitting = |limit: u32, cost| (0..=limit).rev().find(|&places| fits(places, cost));
+        let mut places = finite()
+            .try_fold(wanted.min(u8::MAX.into()), fitting)
+            .ok_or(Error::CostsTooLarge { decimals: None })?;
+        loop {
+            let own = if places < wanted { most(places) } else { places };
+            let units = |cost: &Exact| cost.rounded(own).units(own).unwrap_or(NO_EDGE);
+            // Sums may need fewer places still than single costs do, and only the graph can tell.
+            let mut network = match make(own as u8, &self.all.iter().map(units).collect::<Vec<_>>())
+            {
+                Err(Error::CostsTooLarge { decimals: Some(fewer) }) if u32::from(fewer) < own => {
+                    places = fewer.into();
+                    continue;
+                }
+                network => network?,
+            };
+            network.notes.is_rounded = places < wanted;
+            if places < wanted
+                && (decimals.is_some() || !self.all.iter().all(|it| is_close(*it, places)))
+            {
+                return Err(Error::CostsTooLarge { decimals: Some(places as u8) });
+            }
+            network.notes.infinite_edges = (self.len() - finite().count()) as u64;
+            return Ok(network);
         }
-        let places = self.all.iter().map(|cost| cost.places).max().unwrap_or(0);
-        if let Ok(places) = u8::try_from(places)
-            && let Some(units) = self.units(places)
-        {
-            drop(self);
-            return make(places, &units);
-        }
-        // Sums may need fewer places still than single costs do, and only the graph can tell.
-        let fewer: Vec<u8> = (0..=u8::MAX).take(places as usize).collect();
-        let fitting = fewer[..fewer.partition_point(|&it| self.units(it).is_some())].last();
-        if let Some((&places, units)) = fitting.and_then(|it| Some((it, self.units(*it)?))) {
-            make(places, &units)?;
-        }
-        Err(Error::CostsTooLarge { decimals: fitting.copied() })
-    }
-
-    fn units(&self, places: u8) -> Option<Vec<u64>> {
-        self.all.iter().map(|cost| cost.rounded(places.into()).units(places.into())).collect()
     }
 }
 
-fn thousandfold(cost: Exact) -> Exact {
-    Exact::new(cost.digits, 3 - i64::from(cost.places), Spelling::Plain)
+/// Whether rounding to `places` hardly changes `cost`.
+fn is_close(cost: Exact, places: u32) -> bool {
+    let (digits, unit) =
+        (u128::from(cost.digits), 10u128.saturating_pow(cost.places.saturating_sub(places)));
+    (digits % unit).min(unit - digits % unit) * TOLERANCE <= digits
 }

@@ -1,10 +1,40 @@
-//! Refuses rows that read as edges, where the finished list shows that they may be something else.
+//! Refuses a list that reads as edges, where its top or its whole shows that it may be something else.
 
 use foldhash::{HashMap, HashSet};
 
-use crate::Setting::{Named, Off};
+use super::Import;
+use super::numbered::Words;
+use crate::Result;
+use crate::Setting::{self, Named, Off, On};
 use crate::graph::Names;
-use crate::rows::Fault;
+use crate::rows::{Fault, Text, digits, is_number};
+
+/// Reads what KONECT's first line says of the graph, and knows a contest's first line by its width.
+pub(super) fn check_top(import: &Import, text: &mut Text) -> Result<()> {
+    let lines = text.preview()?.take(2);
+    let lines: Vec<(u64, Vec<&[u8]>)> =
+        lines.map(|(at, line)| (at, Words::of(line).take(4).collect())).collect();
+    let Some(&(line, ref words)) = lines.first() else { return Ok(()) };
+    let has_cost = |words: &[&[u8]]| words.len() > 2 && words[..3].iter().all(|it| is_number(it));
+    let may_be_sizes = import.header.is_none() && lines.get(1).is_some_and(|it| has_cost(&it.1));
+    let fault = match words[..] {
+        [b"%", b"bip"] | [b"%", b"bip", _] => Fault::from(
+            "this graph is bipartite, and each side numbers its nodes from 1; \
+             give the sides different names, and remove this line",
+        ),
+        [b"%", b"sym"] | [b"%", b"sym", _] if import.directed == Some(true) => {
+            let fault = Fault::from("`% sym` says that the edges lead both ways");
+            fault.advise("give {} in place of {}", [Off("directed"), On("directed")])
+        }
+        [nodes, edges] if may_be_sizes && digits(nodes).and(digits(edges)).is_some() => {
+            let reason =
+                "this is shorter than the next row, and may be the numbers of nodes and edges";
+            Fault::or_skip(reason, line)
+        }
+        _ => return Ok(()),
+    };
+    Err(text.error(line, fault))
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Doubts {
@@ -12,6 +42,8 @@ pub(super) struct Doubts {
     pub first_line: Option<u64>,
     /// The rows that look like the header of a joined file.
     pub strays: Vec<Stray>,
+    /// The memory that other lines in doubt take.
+    pub bytes: u64,
 }
 
 #[derive(Debug)]
@@ -20,13 +52,14 @@ pub(super) struct Stray {
     pub index: usize,
     pub line: u64,
     /// Whether both its names are those of columns. If not, it stands out only among numbers.
-    pub names_columns: bool,
+    pub has_headings: bool,
 }
 
 impl Doubts {
     /// The error has the line of the row.
     pub fn settle(&self, names: &Names, ends: &[[u32; 2]]) -> Result<(), (u64, Fault)> {
-        let size_line = self.first_line.and_then(|line| Some((line, size_line(names, ends)?)));
+        let size_line =
+            self.first_line.and_then(|line| Some((line, size_line(line, names, ends)?)));
         size_line.or_else(|| self.stray_header(names, ends)).map_or(Ok(()), Err)
     }
 
@@ -38,7 +71,7 @@ impl Doubts {
             pairs.iter().flatten().map(|&it| (it, false)).collect();
         let mut others = (0..names.len).filter(|node| !is_met.contains_key(node)).peekable();
         let among_numbers = others.peek().is_some() && others.all(|it| number(names, it).is_some());
-        let mut strays = self.strays.iter().filter(|stray| stray.names_columns || among_numbers);
+        let mut strays = self.strays.iter().filter(|stray| stray.has_headings || among_numbers);
         strays.clone().next()?;
         for node in ends.iter().filter(|&pair| !pairs.contains(pair)).flatten() {
             is_met.entry(*node).and_modify(|is_met| *is_met = true);
@@ -47,7 +80,7 @@ impl Doubts {
         let cause = "this line looks like another header, and no other edge has its names";
         let advice =
             "remove it and check the order of the columns below it, or list the nodes with {}";
-        Some((stray.line, Fault::advised(cause.to_owned(), advice, [Named("nodes")])))
+        Some((stray.line, Fault::advised(cause, advice, [Named("nodes")])))
     }
 }
 
@@ -56,12 +89,13 @@ fn number(names: &Names, node: u32) -> Option<i64> {
 }
 
 /// A contest's input starts with the numbers of nodes and edges, which look like an edge.
-fn size_line(names: &Names, ends: &[[u32; 2]]) -> Option<Fault> {
+fn size_line(line: u64, names: &Names, ends: &[[u32; 2]]) -> Option<Fault> {
     let (&[nodes, edges], rest @ [_, ..]) = ends.split_first()? else { return None };
     let (nodes, edges) = (number(names, nodes)?, number(names, edges)?);
     let is_counted = |&node| number(names, node).is_some_and(|name| (0..=nodes).contains(&name));
     (edges == rest.len() as i64 && rest.as_flattened().iter().all(is_counted)).then(|| {
         let cause = format!("`{nodes} {edges}` may be an edge, or the numbers of nodes and edges");
-        Fault::advised(cause, "remove it, or add {} if it is an edge", [Off("header")])
+        let advice = "pass over it with {}, or add {} if it is an edge";
+        Fault::advised(cause, advice, [Setting::to("skip", line), Off("header")])
     })
 }

@@ -1,100 +1,135 @@
 //! Reads an edge list: each row is an edge.
 
-use std::collections::BTreeMap;
-
 use super::cost::Exact;
-use super::doubts::Stray;
+use super::doubts::{Stray, check_top};
 use super::{Edges, Import};
 use crate::Setting::{Named, On};
-use crate::error::quoted;
+use crate::graph::{Name, Network};
 use crate::rows::{
-    Cell, Fault, Form, NodeKind, Opened, Row, Shape, Sink, Wanted, Whole, is_known_name, name_in,
+    self, DecimalMark, Dialect, Doubt, Fault, Nodes, Opened, Row, RowBatch, Suspect, Wanted,
+    digits, is_number, name_in,
 };
-use crate::{Error, Network, Result};
+use crate::{Error, Result};
+
+/// About what a [`Doubt`] takes beside its text.
+const BYTES_PER_DOUBT: u64 = 256;
 
 struct Reader<'a> {
-    shape: &'a Shape,
+    dialect: &'a Dialect,
     edges: Edges,
-    /// Rows of bare digits that are not yet among the edges.
-    plain: Vec<(u32, u32)>,
-    /// Whether those may be taken unseen, because nothing can be wrong with them.
-    takes_plain: bool,
     /// Whether the user has said what the columns beyond two mean.
     is_explained: bool,
     /// Whether a row may be the header of a joined file.
     may_have_strays: bool,
-    /// How often a first row that was held back has come again.
-    repeats: u64,
-    /// The names in lines that were passed over as a header or a frame, each with its first line.
-    passed_over: BTreeMap<Vec<u8>, u64>,
-    first_error: Option<Error>,
+    /// How often a first line that may be a header has come as a row. It is held back.
+    held: u64,
+    /// The lines that were passed over, and must not turn out to be edges.
+    passed_over: Vec<Doubt>,
 }
 
-pub(super) fn read(import: &Import, input: Opened) -> Result<Network> {
+pub(super) fn read(import: &Import, mut input: Opened) -> Result<Network> {
+    if let Some(text) = input.text() {
+        check_top(import, text)?;
+    }
+    let Import { columns, header, dialect, .. } = import.clone();
     let further = import.cost.iter().map(|cost| vec![cost.clone()]).collect();
-    let wanted =
-        Wanted { columns: import.columns.clone(), header: import.header, further, are_edges: true };
-    let (shape, chunks) = input.rows(&wanted, NodeKind::Unseen)?;
-    let is_explained = import.unweighted || import.cost.is_some();
-    let grid = if let Form::Delimited(grid) = &shape.form { Some(grid) } else { None };
+    let wanted = Wanted { columns, header, dialect, further, are_edges: true, whole_rows: false };
+    let (dialect, chunks) = rows::open(input, &wanted, Nodes::Unseen)?;
     let mut reader = Reader {
-        shape: &shape,
+        dialect: &dialect,
         edges: import.nodes.clone().map_or_else(Edges::default, Edges::among),
-        plain: Vec::new(),
-        takes_plain: import.nodes.is_none() && (is_explained || shape.columns.counted <= 2),
-        is_explained,
-        may_have_strays: grid.is_some() && import.nodes.is_none() && import.header != Some(false),
-        repeats: 0,
-        passed_over: BTreeMap::new(),
-        first_error: None,
+        is_explained: import.unweighted || import.cost.is_some(),
+        may_have_strays: dialect.grid().is_some()
+            && import.nodes.is_none()
+            && header != Some(false),
+        held: 0,
+        passed_over: Vec::new(),
     };
     // Semicolons are what spreadsheets use where the comma is the decimal mark.
-    reader.edges.costs.may_have_commas = grid.is_some_and(|grid| grid.separator == b';');
-    let mut first_line = None;
+    reader.edges.costs.may_have_commas = dialect.grid().is_some_and(|grid| grid.separator == b';');
+    let is_bare = import.nodes.is_none()
+        && import.cost.is_none()
+        && (import.unweighted || dialect.columns.counted <= 2);
+    let mut first_line = 0;
     for chunk in chunks {
         let chunk = chunk?;
-        first_line.get_or_insert(chunk.line);
-        let outcome = shape.read(&chunk, &mut reader);
-        reader.first_error.take().map_or(outcome, Err)?;
-        reader.edges.add_plain(reader.plain.drain(..));
+        first_line = if reader.edges.len() == 0 { chunk.line } else { first_line };
+        let is_due = dialect.first_line.is_some() && reader.held + reader.edges.len() == 0;
+        rows::read(&dialect, &chunk, is_bare && !is_due, &mut |batch| reader.take(batch))?;
         reader.edges.require_room()?;
     }
-
-    if let Some(first) = &shape.first_row {
-        let failed = |fault| shape.error(first.line, fault);
-        let are_numbers =
-            reader.edges.are_numbers() || first.is_numbered && reader.edges.len() == 0;
-        if first.is_row(|name| reader.is_node(name), are_numbers).map_err(failed)? {
-            (0..=reader.repeats)
-                .try_for_each(|_| reader.add(first.line, &first.cells).map_err(failed))?;
-            reader.edges.last_came_first = true;
-        }
+    reader.settle()?;
+    let Reader { mut edges, .. } = reader;
+    dialect.check_count(edges.len())?;
+    if edges.len() == 0 {
+        return Err(Error::BadGraph(format!("there is no edge in {}", dialect.name)));
     }
-    let is_bare =
-        import.header.is_none() && import.cost.is_none() && shape.columns.names.is_empty();
-    reader.edges.doubts.first_line =
-        first_line.filter(|_| is_bare && !reader.edges.last_came_first);
-    if let Some((name, &line)) = reader.passed_over.iter().find(|(name, _)| reader.is_node(name)) {
-        let reason = format!(
-            "this line looks like the header or a table's rule, but {} is a node; \
-             remove the line, or change its quotes if it is an edge",
-            quoted(name)
-        );
-        return Err(shape.error(line, reason.into()));
-    }
-    shape.check_count(reader.edges.len())?;
-    if reader.edges.len() == 0 {
-        return Err(Error::BadGraph(format!("there is no edge in {}", shape.name)));
-    }
-    reader.edges.finish(import.directed, import.decimals, |line, fault| shape.error(line, fault))
+    let may_be_sizes =
+        header.is_none() && import.cost.is_none() && dialect.columns.names.is_empty();
+    edges.doubts.first_line = (may_be_sizes && !edges.last_came_first).then_some(first_line);
+    edges.finish(import.directed, import.decimals, |line, fault| dialect.error(line, fault))
 }
 
 impl Reader<'_> {
-    fn is_node(&self, text: &[u8]) -> bool {
-        name_in(text).is_ok_and(|name| self.edges.has_node(&name))
+    fn take(&mut self, batch: RowBatch) -> Result<()> {
+        match batch {
+            RowBatch::Numbers(_, pairs) => self.edges.add_plain(pairs),
+            RowBatch::Cells(cells) => {
+                for row in cells.rows() {
+                    if let Err(fault) = self.take_row(&row) {
+                        self.dialect.refuse(row.line, row.text, fault)?.map_or(Ok(()), Err)?;
+                    }
+                }
+            }
+            RowBatch::Comment(doubt) => self.pass_over(doubt),
+            RowBatch::Bad(error) => return Err(error),
+        }
+        Ok(())
     }
 
-    fn require_explained(&self, columns: usize) -> Result<(), Fault> {
+    #[inline]
+    fn take_row(&mut self, row: &Row) -> Result<(), Fault> {
+        let Dialect { columns, first_line, .. } = self.dialect;
+        let is_held = |first: &Doubt| {
+            first.names.iter().zip(row.cells).all(|(name, cell)| name == cell.name())
+        };
+        let ends = [row.cells[0].name(), row.cells[1].name()];
+        if self.dialect.grid().is_none() {
+            // A later record of JSON may have more keys than the first.
+            self.require_explained(row.written.len().saturating_sub(columns.names.len()))?;
+        } else if first_line.as_ref().is_some_and(is_held) {
+            self.held += 1;
+            return Ok(());
+        } else if self.dialect.grid().is_some_and(|grid| grid.is_layout(row.line, row.text)) {
+            self.pass_over(Doubt::new(Suspect::Layout, row.line, row.text, row.cells));
+            return Ok(());
+        } else if self.may_have_strays
+            && ends.iter().all(|end| end.first().is_some_and(u8::is_ascii_alphabetic))
+        {
+            let has_headings = ends.iter().all(|end| self.dialect.is_heading(end));
+            if has_headings || self.edges.len() == 0 || self.edges.are_numbers() {
+                let index = self.edges.len() as usize;
+                self.edges.doubts.strays.push(Stray { index, line: row.line, has_headings });
+            }
+        }
+        self.add(row.line, ends, row.cells.get(2).map(|cost| (cost.name(), cost.mark)))
+    }
+
+    #[inline(always)]
+    fn add(
+        &mut self,
+        line: u64,
+        ends: [&[u8]; 2],
+        cost: Option<(&[u8], Option<DecimalMark>)>,
+    ) -> Result<(), Fault> {
+        self.require_explained(0)?;
+        let cost = cost.map(|(text, mark)| Exact::read(text, mark)).transpose()?;
+        self.edges.add([name(ends[0])?, name(ends[1])?], cost, line)
+    }
+
+    #[inline]
+    fn require_explained(&self, more_columns: usize) -> Result<(), Fault> {
+        let columns = self.dialect.columns.counted + more_columns;
         if self.is_explained || columns <= 2 {
             return Ok(());
         }
@@ -105,64 +140,44 @@ impl Reader<'_> {
         ))
     }
 
-    #[inline]
-    fn add(&mut self, line: u64, cells: &[Cell]) -> Result<(), Fault> {
-        self.require_explained(self.shape.columns.counted)?;
-        let cost = cells.get(2).map(|cell| Exact::read(&cell.text)).transpose()?;
-        self.edges.add([name_in(&cells[0].text)?, name_in(&cells[1].text)?], cost, line)
+    /// A line whose cost is no number cannot be an edge.
+    fn pass_over(&mut self, doubt: Doubt) {
+        if doubt.names.get(2).is_none_or(|cost| is_number(cost)) {
+            self.edges.doubts.bytes += BYTES_PER_DOUBT + 3 * doubt.text.len() as u64;
+            self.passed_over.push(doubt);
+        }
     }
 
-    /// Notes a row of two words that are names of columns, or that come after numbers alone.
-    #[inline]
-    fn note_stray(&mut self, row: &Row) {
-        let ends = [&*row.cells[0].text, &*row.cells[1].text];
-        if !ends.iter().all(|end| end[0].is_ascii_alphabetic()) {
-            return;
+    /// Now that the nodes are known, they settle the lines that were in doubt.
+    fn settle(&mut self) -> Result<()> {
+        let dialect = self.dialect;
+        if let Some(first) = &dialect.first_line
+            && self.is_row(first)?
+        {
+            let cost =
+                first.names.get(2).map(|cost| (&cost[..], dialect.wanted.dialect.decimal_mark));
+            for _ in 0..self.held {
+                let added = self.add(first.line, [&first.names[0], &first.names[1]], cost);
+                added.map_err(|fault| dialect.error(first.line, fault))?;
+            }
+            self.edges.last_came_first = true;
         }
-        let is_column = |end: &&[u8]| {
-            let mut names = self.shape.columns.names.iter();
-            is_known_name(end) || names.any(|name| name.eq_ignore_ascii_case(end))
-        };
-        let (names_columns, index) = (ends.iter().all(is_column), self.edges.len() as usize);
-        if names_columns || index == 0 || self.edges.are_numbers() {
-            self.edges.doubts.strays.push(Stray { index, line: row.line, names_columns });
-        }
+        self.passed_over.iter().try_for_each(|doubt| self.is_row(doubt).map(drop))
+    }
+
+    fn is_row(&self, doubt: &Doubt) -> Result<bool> {
+        let is_node = |text: &[u8]| name_in(text).is_ok_and(|name| self.edges.has_node(&name));
+        let are_numbers =
+            self.edges.are_numbers() || self.edges.len() == 0 && is_number(&doubt.names[0]);
+        doubt.is_row(is_node, are_numbers).map_err(|fault| self.dialect.error(doubt.line, fault))
     }
 }
 
-impl Sink for Reader<'_> {
-    const ROLES: [&'static str; 2] = ["the source", "the target"];
-
-    #[inline]
-    fn row(&mut self, row: &Row) -> Result<(), Fault> {
-        self.edges.add_plain(self.plain.drain(..));
-        let Shape { columns, first_row, .. } = self.shape;
-        if let Whole::Json { keys, .. } = row.whole {
-            self.require_explained(
-                columns.counted + keys.len().saturating_sub(columns.names.len()),
-            )?;
-        } else if first_row.as_ref().is_some_and(|first| first.is_repeated_in(row)) {
-            self.repeats += 1;
-            return Ok(());
-        } else if self.may_have_strays {
-            self.note_stray(row);
-        }
-        self.add(row.line, row.cells)
-    }
-
-    fn doubtful_row(&mut self, row: &Row) -> Result<(), Fault> {
-        row.cells.get(2).map(|cost| Exact::read(&cost.text)).transpose()?;
-        for cell in &row.cells[..2] {
-            self.passed_over.entry(cell.text.to_vec()).or_insert(row.line);
-        }
-        Ok(())
-    }
-
-    fn bad_row(&mut self, error: Error) {
-        self.first_error.get_or_insert(error);
-    }
-
-    fn plain_pairs(&mut self) -> Option<(&mut Vec<(u32, u32)>, u32)> {
-        self.takes_plain.then_some((&mut self.plain, u32::MAX))
+/// Most ids are bare digits, which need not be checked as text.
+#[inline(always)]
+fn name(text: &[u8]) -> Result<Name<'_>, Fault> {
+    match digits(text).filter(|_| text[0] != b'0').map(i64::try_from) {
+        Some(Ok(value)) => Ok(Name::Integer(value)),
+        _ => name_in(text),
     }
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::cost::Exact;
-use super::costs::Costs;
+use super::costs::{Costs, NO_EDGE};
 use super::doubts::Doubts;
-use super::roster::{BYTES_BETWEEN_CHECKS, Roster, may_be_grouped, whole};
+use super::roster::{BYTES_BETWEEN_CHECKS, Roster, is_rounded, may_be_grouped, rounded, whole};
 use super::{Cost, NodeList};
 use crate::Setting::Named;
 use crate::graph::NameKind;
-use crate::rows::{Fault, ungrouped};
+use crate::rows::{Fault, is_grouped};
 use crate::{Error, Name, Network, Result};
 
 /// What an edge and its cost take until the graph is made.
@@ -110,19 +110,26 @@ impl Edges {
     }
 
     /// The short way, for a graph with no costs and no list of nodes.
-    pub(super) fn add_plain(&mut self, pairs: impl Iterator<Item = (u32, u32)>) {
+    pub(super) fn add_plain(&mut self, pairs: &[(u32, u32)]) {
         let mut ticket = |name: u32| self.roster.ticket_of_integer(name.into());
-        self.ends.extend(pairs.map(|(from, to)| [ticket(from), ticket(to)]));
+        self.ends.extend(pairs.iter().map(|&(from, to)| [ticket(from), ticket(to)]));
     }
 
     #[inline]
     fn number(&mut self, name: &Name, place: u64) -> Result<u32, Fault> {
         let Some(NodeList(names)) = &self.listed else { return self.roster.ticket(name, place) };
+        if let Name::Text(text) = name
+            && self.are_numbers()
+            && is_rounded(text)
+        {
+            return Err(rounded(text));
+        }
         let find = |name: &Name| names.find(name).ok().flatten();
         if let Name::Text(text) = name
             && self.are_numbers()
             && text.contains('.')
-            && ungrouped(text).is_some_and(|digits| find(&digits.into()).is_some())
+            && is_grouped(text.as_bytes())
+            && find(&text.replace('.', "").into()).is_some()
         {
             return Err(may_be_grouped(text));
         }
@@ -144,7 +151,7 @@ impl Edges {
     /// Refuses a list that has outgrown the limits or the memory. It costs little to call often.
     #[inline]
     pub(super) fn require_room(&mut self) -> Result<()> {
-        let bytes = BYTES_PER_EDGE * self.len() + self.roster.bytes();
+        let bytes = BYTES_PER_EDGE * self.len() + self.roster.bytes() + self.doubts.bytes;
         if bytes < self.checked_bytes + BYTES_BETWEEN_CHECKS {
             return Ok(());
         }
@@ -153,7 +160,7 @@ impl Edges {
 
     fn admit(&self) -> Result<()> {
         let nodes = self.listed.as_ref().map_or(self.roster.len() as u64, |it| it.0.len.into());
-        Network::admit_named(nodes, self.len(), self.roster.bytes())
+        Network::admit_named(nodes, self.len(), self.roster.bytes() + self.doubts.bytes)
     }
 
     /// `locate` makes the error for a fault at a place that [`Self::add`] was given.
@@ -164,8 +171,9 @@ impl Edges {
         locate: impl Fn(u64, Fault) -> Error,
     ) -> Result<Network> {
         self.admit()?;
-        let Self { listed, roster, mut ends, mut costs, last_came_first, doubts, .. } = self;
+        let Self { listed, roster, mut ends, costs, last_came_first, doubts, .. } = self;
         let located = |(place, fault)| locate(place, fault);
+        let first_word = roster.first_word();
         let names = match listed {
             Some(NodeList(names)) => names,
             None => {
@@ -176,17 +184,25 @@ impl Edges {
             }
         };
         doubts.settle(&names, &ends).map_err(located)?;
-        if costs.len() == ends.len() {
-            costs.settle_marks().map_err(located)?;
-            return costs.into_network(decimals, |places, units| {
+        let mut network = if costs.len() == ends.len() {
+            costs.check_marks().map_err(located)?;
+            costs.into_network(decimals, |places, units| {
                 let edges = ends.iter().zip(units).map(|(&[from, to], &cost)| (from, to, cost));
-                Network::new(Arc::clone(&names), edges, places, directed)
-            });
+                Network::new(
+                    Arc::clone(&names),
+                    edges.filter(|it| it.2 != NO_EDGE),
+                    places,
+                    directed,
+                )
+            })?
         } else if decimals.is_some() {
             let cause = "the edges have no costs to round";
             return Err(Error::advised(cause, "leave out {}", [Named("decimals")]));
-        }
-        Network::new(names, ends.iter().map(|&[from, to]| (from, to, 1)), 0, directed)
+        } else {
+            Network::new(names, ends.iter().map(|&[from, to]| (from, to, 1)), 0, directed)?
+        };
+        network.notes.first_word = first_word;
+        Ok(network)
     }
 }
 

@@ -14,7 +14,7 @@ pub use edges::Edges;
 pub use node_list::NodeList;
 
 use crate::Setting::{Named, On};
-use crate::rows::Opened;
+use crate::rows::{DialectOptions, Opened};
 use crate::{Error, Input, Network, Result};
 
 /// How to read a graph. Direction and costs are never guessed, so an edge list may need them said.
@@ -35,7 +35,8 @@ pub struct Import {
     pub cost: Option<String>,
     /// Every edge costs 1, whatever else the file holds.
     pub unweighted: bool,
-    /// Round costs to so many places.
+    /// Round costs to so many places. Without it they are rounded only if their sums would not fit,
+    /// and if that changes none by more than a millionth.
     pub decimals: Option<u8>,
     /// All nodes, in the order to use.
     pub nodes: Option<NodeList>,
@@ -43,6 +44,8 @@ pub struct Import {
     pub columns: Option<[String; 2]>,
     /// Whether an edge list's first row is a header.
     pub header: Option<bool>,
+    /// The lines to skip, the decimal mark of the costs, and an edge list's delimiter.
+    pub dialect: DialectOptions,
 }
 
 impl Import {
@@ -53,12 +56,8 @@ impl Import {
             let settings = [Named("cost"), On("unweighted")];
             return Err(Error::advised("edges have costs or not", "choose {} or {}", settings));
         }
-        let mut opened = input.opened()?;
-        let format = match &mut opened {
-            Opened::Text(text) => numbered::Format::of(text)?,
-            #[cfg(feature = "parquet")]
-            Opened::Parquet(..) => None,
-        };
+        let mut opened = input.opened(self.dialect)?;
+        let format = opened.text().map(numbered::Format::of).transpose()?.flatten();
         match (format, opened) {
             (Some(format), Opened::Text(text)) => format.read(self, text),
             (_, opened) => edge_list::read(self, opened),

@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
+use crate::error::quoted;
 use crate::graph::{Name, Names};
-use crate::rows::{Fault, is_missing, parse_number, ungrouped};
+use crate::rows::{Fault, Number, is_grouped, is_missing, is_number};
 
 /// The memory is looked at whenever a list has grown by so many bytes.
 pub(super) const BYTES_BETWEEN_CHECKS: u64 = 16 << 20;
@@ -17,29 +18,31 @@ const ROUNDED_FROM: i64 = 10i64.pow(11);
 /// The names so far, each with its ticket: the number of names that came before it.
 #[derive(Debug, Default)]
 pub(super) struct Roster {
+    len: usize,
     /// Those that are spelled as an integer prints, so that their text need not be kept.
     integers: HashMap<i64, u32>,
-    /// A short cut for small integers, as most ids are: for each its ticket plus 1, or 0.
+    /// The same for small integers, as most ids are: for each its ticket plus 1, or 0.
     small: Vec<u32>,
     texts: HashMap<Box<str>, u32>,
     text_bytes: u64,
     /// Whether the names that a program has given are text, once there is one.
     given_as_text: Option<bool>,
-    /// Whether some name is plainly text.
-    has_words: bool,
+    /// How many names are plainly text, and the first of them with its place.
+    words: usize,
+    first_word: Option<(String, u64)>,
     /// Whether some name is a whole number in another spelling, such as `17.0`.
     has_spelled_numbers: bool,
     /// Whether some name such as `1,000` or `1.234` is no whole number as it stands.
     has_grouped: bool,
     /// The place of the first name such as `NA`, and what to say if it stands among numbers.
-    first_missing: Option<(u64, Fault)>,
+    first_suspect: Option<(u64, Fault)>,
     /// The same for one such as `1,000` or `1.000`, among bare integers.
     first_grouped: Option<(u64, Fault)>,
 }
 
 impl Roster {
     pub fn len(&self) -> usize {
-        self.integers.len() + self.texts.len()
+        self.len
     }
 
     /// About the memory that the names take.
@@ -48,14 +51,29 @@ impl Roster {
     }
 
     pub fn are_numbers(&self) -> bool {
-        (self.has_spelled_numbers || !self.integers.is_empty())
-            && !self.has_words
-            && !self.has_grouped
+        (self.has_spelled_numbers || self.has_integers()) && !self.has_words() && !self.has_grouped
+    }
+
+    fn has_integers(&self) -> bool {
+        self.len > self.texts.len()
+    }
+
+    fn has_words(&self) -> bool {
+        self.words > 0 || self.given_as_text == Some(true)
+    }
+
+    /// The first word and its line, if most names in a file are numbers.
+    pub fn first_word(&self) -> Option<(String, u64)> {
+        self.first_word.clone().filter(|_| {
+            self.given_as_text.is_none()
+                && 2 * self.words <= self.len
+                && (self.has_integers() || self.has_spelled_numbers)
+        })
     }
 
     pub fn contains(&self, name: &Name) -> bool {
         match key_of(name) {
-            Ok(value) => self.integers.contains_key(&value),
+            Ok(value) => self.small_ticket(value).is_some() || self.integers.contains_key(&value),
             Err(text) => self.texts.contains_key(text),
         }
     }
@@ -69,7 +87,6 @@ impl Roster {
                 if is_text { "a string among integers" } else { "an integer among strings" };
             return Err(format!("{} is {among}; give all names one type", name.shown()).into());
         }
-        self.has_words = is_text;
         Ok(())
     }
 
@@ -83,17 +100,27 @@ impl Roster {
 
     #[inline]
     pub fn ticket_of_integer(&mut self, value: i64) -> u32 {
-        let known = usize::try_from(value).ok().and_then(|value| self.small.get(value));
-        known.and_then(|it| it.checked_sub(1)).unwrap_or_else(|| self.look_up(value))
+        self.small_ticket(value).unwrap_or_else(|| self.look_up(value))
     }
 
+    #[inline]
+    fn small_ticket(&self, value: i64) -> Option<u32> {
+        self.small.get(usize::try_from(value).ok()?)?.checked_sub(1)
+    }
+
+    /// What is small grows with the list, so a small integer may have been a large one.
     fn look_up(&mut self, value: i64) -> u32 {
-        let next = self.len() as u32;
-        let ticket = *self.integers.entry(value).or_insert(next);
-        if let Some(value) = usize::try_from(value).ok().filter(|&it| it < SMALL + 4 * self.len()) {
-            self.small.resize(self.small.len().max(value + 1), 0);
-            self.small[value] = ticket + 1;
-        }
+        let next = self.len as u32;
+        let ticket = match usize::try_from(value).ok().filter(|&it| it < SMALL + 4 * self.len) {
+            Some(small) => {
+                let ticket = self.integers.get(&value).copied().unwrap_or(next);
+                self.small.resize(self.small.len().max(small + 1), 0);
+                self.small[small] = ticket + 1;
+                ticket
+            }
+            None => *self.integers.entry(value).or_insert(next),
+        };
+        self.len += usize::from(ticket == next);
         ticket
     }
 
@@ -101,33 +128,40 @@ impl Roster {
         if text.is_empty() {
             return Err("a name is empty".into());
         }
-        let (is_whole, is_missing) = (whole(text).is_some(), is_missing(text.as_bytes()));
-        let is_grouped = !self.has_words && !text.contains('_') && ungrouped(text).is_some();
-        self.has_spelled_numbers |= is_whole;
-        self.has_grouped |= is_grouped && !is_whole;
-        self.has_words |= !is_whole && !is_missing && !is_grouped;
-        if is_missing {
-            let reason =
-                || format!("`{text}` is a missing value, since all other names are numbers");
-            self.first_missing.get_or_insert_with(|| (place, reason().into()));
-        } else if is_grouped {
-            self.first_grouped.get_or_insert_with(|| (place, may_be_grouped(text)));
-        } else if text.contains("E+") && whole(text).is_some_and(|it| it >= ROUNDED_FROM) {
-            let reason = || format!("`{text}` is an id that a spreadsheet has rounded");
-            self.first_missing.get_or_insert_with(|| (place, reason().into()));
+        if self.words == 0 || !text.starts_with(char::is_alphabetic) {
+            self.classify(text, place);
+        } else {
+            self.words += 1;
         }
-        let ticket = self.len() as u32;
         self.text_bytes += text.len() as u64;
-        self.texts.insert(text.into(), ticket);
-        Ok(ticket)
+        self.texts.insert(text.into(), self.len as u32);
+        self.len += 1;
+        Ok(self.len as u32 - 1)
+    }
+
+    fn classify(&mut self, text: &str, place: u64) {
+        let is_whole = whole(text).is_some() || is_rounded(text);
+        self.has_spelled_numbers |= is_whole;
+        if !text.contains('_') && is_grouped(text.as_bytes()) {
+            self.has_grouped |= !is_whole;
+            self.first_grouped.get_or_insert_with(|| (place, may_be_grouped(text)));
+        } else if let Some(fault) = suspicion(text) {
+            self.first_suspect.get_or_insert((place, fault));
+        } else if !is_whole {
+            self.words += 1;
+            self.first_word.get_or_insert_with(|| (text.to_owned(), place));
+        }
     }
 
     /// The names in the order of their tickets: all integers, or all text.
-    pub fn into_list(self) -> Result<Vec<Name<'static>>, (u64, Fault)> {
-        let (are_numbers, mut names) = (self.are_numbers(), vec![Name::Integer(0); self.len()]);
-        let grouped = self.first_grouped.filter(|_| !self.has_words && !self.integers.is_empty());
-        self.first_missing.filter(|_| are_numbers).or(grouped).map_or(Ok(()), Err)?;
-        for (value, ticket) in self.integers {
+    pub fn into_list(mut self) -> Result<Vec<Name<'static>>, (u64, Fault)> {
+        let (are_numbers, mut names) = (self.are_numbers(), vec![Name::Integer(0); self.len]);
+        let grouped =
+            self.first_grouped.take().filter(|_| !self.has_words() && self.has_integers());
+        self.first_suspect.filter(|_| are_numbers).or(grouped).map_or(Ok(()), Err)?;
+        let small =
+            (0..).zip(self.small).filter_map(|(value, it)| Some((value, it.checked_sub(1)?)));
+        for (value, ticket) in small.chain(self.integers) {
             names[ticket as usize] =
                 if are_numbers { value.into() } else { value.to_string().into() };
         }
@@ -161,10 +195,43 @@ impl Roster {
 
 /// The whole number that a name is. R and NumPy write some as `1e+05`, and Excel as `1E+05`.
 pub(super) fn whole(text: &str) -> Option<i64> {
-    let in_powers = || parse_number(text).ok()?.try_into().ok();
-    Name::from(text)
-        .as_integer()
-        .or_else(|| (text.contains("e+") || text.contains("E+")).then(in_powers)?)
+    Name::from(text).as_integer().or_else(|| in_powers(text)?.integer())
+}
+
+fn in_powers(text: &str) -> Option<Number> {
+    Number::read(text.as_bytes(), None).filter(|_| text.contains("e+") || text.contains("E+"))
+}
+
+/// Whether a name is a whole number that has lost its last digits.
+pub(super) fn is_rounded(text: &str) -> bool {
+    let float = in_powers(text)
+        .or_else(|| Number::read(text.as_bytes(), None).filter(|_| text.contains('.')));
+    float.is_some_and(|it| {
+        it.is_rounded() || text.contains('E') && it.integer() >= Some(ROUNDED_FROM)
+    })
+}
+
+pub(super) fn rounded(name: &str) -> Fault {
+    format!("`{name}` is an id that a float or a spreadsheet has rounded; save ids as integers")
+        .into()
+}
+
+/// What to say of a name among numbers, if it is sooner a slip than a word.
+fn suspicion(name: &str) -> Option<Fault> {
+    let remark = name.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_remark = remark.starts_with('#')
+        || remark.starts_with(' ')
+            && remark.trim_start().starts_with(|c: char| !c.is_alphanumeric());
+    let cause = if is_missing(name.as_bytes()) {
+        "is a missing value"
+    } else if !name.is_ascii() && is_number(name.as_bytes()) {
+        "needs plain digits"
+    } else if is_remark || !name.contains(char::is_alphanumeric) {
+        "is no node"
+    } else {
+        return is_rounded(name).then(|| rounded(name));
+    };
+    Some(format!("{} {cause}, since all other names are numbers", quoted(name.as_bytes())).into())
 }
 
 pub(super) fn may_be_grouped(name: &str) -> Fault {

@@ -3,26 +3,40 @@
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::JoinHandle;
 
-use super::cells::{self, BLANKS};
+use memchr::{memrchr, memrchr2};
+
+use super::dialect::Form;
+use super::json;
+use super::line::comment;
+use super::split::{BLANKS, NEVER_CLOSED, Splitter};
 use super::text::{LINE_LIMIT, TOO_LONG, Text, first_line, past_line_end};
-use super::{Form, json, line};
 use crate::{Error, Result};
 
 /// The most cells in a chunk, once its short rows are filled up to the header's width.
 const CHUNK_CELLS: usize = 1 << 20;
+const OPEN_ARRAY: &str = "the JSON array is never closed, or has a record of over 1 MiB";
 
+#[derive(Default)]
 pub(crate) struct Chunk {
-    pub(super) text: Vec<u8>,
+    pub text: Vec<u8>,
+    pub stored: Stored,
     /// The number of its first line.
     pub line: u64,
     /// The bytes of input that were read for it.
     pub input_bytes: u64,
 }
 
-impl Chunk {
-    /// The length of its text, by which a caller can make room.
-    pub fn len(&self) -> usize {
-        self.text.len()
+/// Rows of Parquet, as the file has them. Text has none.
+#[derive(Default)]
+pub(crate) struct Stored(#[cfg(feature = "parquet")] pub Option<arrow_array::RecordBatch>);
+
+impl Stored {
+    #[cfg_attr(not(feature = "parquet"), allow(unused_variables))]
+    pub fn part(&self, rows: std::ops::Range<usize>) -> Self {
+        Self(
+            #[cfg(feature = "parquet")]
+            self.0.as_ref().map(|all| all.slice(rows.start, rows.len())),
+        )
     }
 }
 
@@ -34,28 +48,23 @@ impl Chunks {
         Self(Some(Box::new(next)))
     }
 
-    pub(super) fn of_text(mut text: Text, form: &Form) -> Self {
+    /// The chunks `first`, and then those of `text`.
+    pub(super) fn of_text(first: Vec<Chunk>, mut text: Text, form: &Form) -> Self {
         let (delimiter, width) = match form {
-            Form::Json(records) if records.is_array => return Self::of_array(text),
+            Form::Json(true) => return Self::of_array(text),
             Form::Delimited(grid) => (grid.delimiter, grid.width),
             _ => (BLANKS, 1),
         };
-        let whole_len = move |rest: &[u8]| {
-            let lines = first_lines(rest, CHUNK_CELLS / width);
-            // One row may have more lines than that.
-            let len = cells::whole_len(lines, delimiter);
-            if len == 0 && lines.len() < rest.len() {
-                cells::whole_len(rest, delimiter)
-            } else {
-                len
-            }
-        };
-        Self::new(move || match cut(&mut text, whole_len)? {
-            None if !text.rest().is_empty() => {
-                let reason = first_line(text.rest()).map_or(TOO_LONG, |_| cells::NEVER_CLOSED);
-                Err(text.error(text.line(), reason.into()))
-            }
-            chunk => Ok(chunk),
+        // One row may have more lines than a chunk should.
+        let whole_len =
+            move |rest: &[u8]| match whole_len(first_lines(rest, CHUNK_CELLS / width), delimiter) {
+                0 => whole_len(rest, delimiter),
+                len => len,
+            };
+        let mut first = first.into_iter();
+        Self::new(move || match first.next() {
+            Some(comment) => Ok(Some(comment)),
+            None => cut(&mut text, whole_len),
         })
     }
 
@@ -63,15 +72,17 @@ impl Chunks {
         let mut is_closed = false;
         Self::new(move || {
             if !is_closed {
-                let chunk = cut(&mut text, json::whole_len)?.ok_or_else(|| {
-                    let reason = "the JSON array is never closed, or has a record of over 1 MiB";
-                    text.error(text.line(), reason.into())
-                })?;
-                is_closed = chunk.text.ends_with(b"]");
-                return Ok(Some(chunk));
+                let chunk = match cut(&mut text, json::whole_len) {
+                    Ok(None) | Err(Error::BadQuery { .. }) => {
+                        Err(text.error(text.line(), OPEN_ARRAY.into()))
+                    }
+                    chunk => chunk,
+                }?;
+                is_closed = chunk.as_ref().is_some_and(|chunk| chunk.text.ends_with(b"]"));
+                return Ok(chunk);
             }
             while let Some((number, after)) = text.next_line()? {
-                if !line::is_passed_over(after) {
+                if !json::is_passed_over(after) {
                     return Err(text.error(number, "there is more after the JSON array".into()));
                 }
             }
@@ -98,18 +109,44 @@ impl Iterator for Chunks {
     }
 }
 
-/// The next whole rows, unless the text ends or a row passes the limit first. It reads only when it
-/// holds none, so a lone row is passed on at once.
+/// The next whole rows. It reads only when it holds none, so a lone row is passed on at once.
 fn cut(text: &mut Text, whole_len: impl Fn(&[u8]) -> usize) -> Result<Option<Chunk>> {
     loop {
         let (len, line) = (whole_len(text.rest()), text.line());
         if len > 0 {
-            let input_bytes = text.take_bytes_read();
-            return Ok(Some(Chunk { text: text.take(len).to_vec(), line, input_bytes }));
+            let (input_bytes, text) = (text.take_bytes_read(), text.take(len).to_vec());
+            return Ok(Some(Chunk { text, stored: Stored::default(), line, input_bytes }));
         } else if text.rest().len() > LINE_LIMIT || !text.read_more()? {
-            return Ok(None);
+            let reason = first_line(text.rest()).map_or(TOO_LONG, |_| NEVER_CLOSED);
+            return if text.rest().is_empty() {
+                Ok(None)
+            } else {
+                Err(text.error(line, reason.into()))
+            };
         }
     }
+}
+
+/// How much of `text` is whole records and comments.
+fn whole_len(text: &[u8], delimiter: u8) -> usize {
+    let text = &text[..memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)];
+    // A lone quote in the middle or at the end of a cell leaves none open, whatever came before.
+    let is_closed = |quote| {
+        text[..quote].last().is_some_and(|&it| it != delimiter && !b"\" \n\r".contains(&it))
+    };
+    if delimiter == BLANKS || memrchr(b'"', text).is_none_or(is_closed) {
+        return text.len();
+    }
+    let (mut splitter, mut cells) = (Splitter::new(text, delimiter), Vec::new());
+    while let Some((len, with_end)) = first_line(splitter.rest()) {
+        if comment(&splitter.rest()[..len]).is_some() {
+            splitter.skip(with_end);
+        } else if splitter.next(&mut cells).is_none() {
+            break;
+        }
+        cells.clear();
+    }
+    splitter.at
 }
 
 /// The start of `text`, with no more than about `most` lines.

@@ -1,6 +1,8 @@
 //! Chooses the columns to read.
 
-use super::{Fault, names};
+use super::dialect::DialectOptions;
+use super::fault::Fault;
+use super::names;
 use crate::Setting::{self, Named};
 use crate::error::quoted;
 
@@ -11,10 +13,14 @@ pub(crate) struct Wanted {
     pub columns: Option<[String; 2]>,
     /// Whether the first row is a header.
     pub header: Option<bool>,
+    pub dialect: DialectOptions,
     /// More columns, such as a cost. Each is the first of its list that the input has.
     pub further: Vec<Vec<String>>,
     /// Whether the rows are edges, and not queries.
     pub are_edges: bool,
+    /// Whether all columns of Parquet are to be read, and not only the chosen ones.
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    pub whole_rows: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -39,8 +45,12 @@ fn number(wanted: &str) -> Option<usize> {
 
 impl Wanted {
     /// What messages call the two columns.
-    pub(super) fn both(&self) -> &'static str {
-        if self.are_edges { "the source and the target" } else { "N and K" }
+    pub fn roles(&self) -> [&'static str; 2] {
+        if self.are_edges { ["the source", "the target"] } else { ["N", "K"] }
+    }
+
+    pub(super) fn delimiter(&self) -> Option<u8> {
+        self.dialect.delimiter.map(|delimiter| delimiter.0)
     }
 
     /// Whether a row with these cells holds the names that were asked for.
@@ -112,7 +122,7 @@ impl Wanted {
     }
 
     fn unsettled(&self, shown: &str, lacks_header: bool, counted: &[usize]) -> Fault {
-        let both = self.both();
+        let both = self.roles().join(" and ");
         let reason = match lacks_header {
             true => format!("{shown} has no header to tell which of its columns are {both}"),
             false => format!("cannot tell which of the columns {shown} are {both}"),
@@ -137,6 +147,10 @@ impl Wanted {
 }
 
 impl Columns {
+    pub(super) fn ends(&self) -> [usize; 2] {
+        [self.chosen[0], self.chosen[1]]
+    }
+
     /// The columns of an input that has no rows.
     pub(super) fn of_nothing() -> Self {
         Self { names: Vec::new(), chosen: vec![0, 1], counted: 2 }

@@ -1,92 +1,73 @@
-//! Finds the header among the comments above the first row.
+//! The comments above the first row, one of which may be its header.
 
-use std::collections::BTreeMap;
-
+use super::cell::trim;
+use super::chunks::Chunk;
+use super::columns::Wanted;
+use super::fault::Fault;
 use super::line::{Line, comment, is_tight};
-use super::{Fault, Wanted, names};
-use crate::Setting::{Named, Off};
-use crate::error::quoted;
+use super::names;
+use crate::Setting::{self, Named, Off, On};
 
-/// A longer comment is kept as a header only if it is the last.
-const COMMENT_LIMIT: usize = 1000;
-/// Where rows start with `#`, the first few show it.
-const TIGHT_LIMIT: usize = 100;
+/// Past so many bytes, only the last comment and the last to name both columns are kept.
+const KEPT_BYTES: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Comments {
-    /// The line of the last one, and its text with the sign.
-    last: (u64, Vec<u8>),
-    /// The same for the first ones that have no space after the sign.
-    tight: Vec<(u64, Vec<u8>)>,
-    /// For each width, the last one that names both columns.
-    naming: BTreeMap<usize, Line>,
+    /// Each is ready to be read with the rows, since it may be one.
+    pub kept: Vec<Chunk>,
+    bytes: usize,
 }
 
 impl Comments {
-    /// Takes the comment `text`, which has `words` after its sign.
-    pub fn push(&mut self, number: u64, text: &[u8], words: &[u8]) {
-        if text.len() <= COMMENT_LIMIT
-            && !names::roles_in(words).contains(&0)
-            && let Some(line) = Line::of(number, words)
-            && names::known(&line.cells()).is_some()
+    pub fn push(&mut self, line: u64, text: &[u8]) {
+        let mut chunk = Chunk::default();
+        if let [_, .., last] = &self.kept[..]
+            && self.bytes > KEPT_BYTES
         {
-            self.naming.insert(line.width(), line);
+            let older = usize::from(names::has_both(&last.text));
+            chunk = self.kept.remove(self.kept.len() - 1 - older);
         }
-        if text.len() <= COMMENT_LIMIT && self.tight.len() < TIGHT_LIMIT && is_tight(text, b'\t') {
-            self.tight.push((number, text.to_vec()));
+        text.clone_into(&mut chunk.text);
+        self.bytes += text.len() + size_of::<Chunk>();
+        self.kept.push(Chunk { line, ..chunk });
+    }
+
+    /// The header of `row`: the last comment, or an earlier one that names both columns. It fails,
+    /// with the line, if one may be the header and would then change what is read.
+    pub fn header(&self, row: &Line, wanted: &Wanted) -> Result<Option<Line>, (u64, Fault)> {
+        let by_place = wanted.by_place(&row.text, row.width()).ok().map(|it| it.ends());
+        let usual = by_place.unwrap_or([0, 1]);
+        let candidates = self.kept.iter().rev().filter(|_| wanted.header != Some(false));
+        for (age, Chunk { line, text, .. }) in candidates.enumerate() {
+            let words = Line::of(*line, trim(comment(text).unwrap_or(text)), wanted.delimiter());
+            let cells = words.cells();
+            if cells.len() != row.width().max(2) || age > 0 && names::known(&cells).is_none() {
+                continue;
+            }
+            let by_name = wanted.among(&cells).ok().map(|it| it.ends());
+            let is_told = age == 0 && wanted.header == Some(true);
+            let is_alike = words.delimiter == row.delimiter;
+            let stands_out = is_tight(text, row.delimiter) || row.has_value();
+            let is_turned = (0..2).any(|role| names::roles_in(cells[usual[role]])[1 - role] != 0);
+            if wanted.is_named_in(&cells)
+                || by_name.is_some() && cells.iter().all(|cell| names::is_plain_heading(cell))
+                || by_name == Some(usual) && by_place.is_none()
+                || is_told && is_alike && stands_out
+            {
+                return Ok(Some(words));
+            } else if is_told && (is_alike || stands_out) {
+                let reason = "the header may be this comment, or the line below it";
+                let advice = "remove its #, or pass over it with {}";
+                return Err((*line, Fault::advised(reason, advice, [Setting::to("skip", line)])));
+            } else if by_name.map_or(is_turned, |ends| ends != usual) {
+                let fault = Fault::about(text, "may be a header, and would change the columns");
+                let advice = "add {} if it is only a comment, or else {} or {}";
+                return Err((
+                    *line,
+                    fault.advise(advice, [Off("header"), On("header"), Named("columns")]),
+                ));
+            }
         }
-        self.last.0 = number;
-        text.clone_into(&mut self.last.1);
+        Ok(None)
     }
-
-    /// The line of the last one.
-    pub fn last_line(&self) -> u64 {
-        self.last.0
-    }
-
-    /// Those below the line `above` that may be rows, with their lines.
-    pub fn tight(&self, above: u64) -> impl Iterator<Item = &(u64, Vec<u8>)> {
-        let all = self.tight.iter().chain([&self.last]);
-        all.filter(move |(number, text)| *number > above && is_tight(text, b'\t'))
-    }
-
-    /// The one that is the header of rows like `row`.
-    pub fn header(&self, row: &Line, wanted: &Wanted) -> Option<Line> {
-        let (number, text) = &self.last;
-        let last = comment(text).and_then(|words| Line::of(*number, words)).filter(|last| {
-            let is_known = names::roles_in(&last.text) != [0; 2];
-            last.width() == row.width()
-                && (is_known || wanted.is_named_in(&last.cells()))
-                && may_reverse(last, wanted) != Some(false)
-        });
-        let header = last.or_else(|| self.naming.get(&row.width()).cloned());
-        header.filter(|_| wanted.header != Some(false))
-    }
-}
-
-/// Fails if a comment settles no columns, and yet may say that they are the other way round.
-pub(super) fn check(comment: &Line, wanted: &Wanted) -> Result<(), Fault> {
-    if may_reverse(comment, wanted) != Some(true) {
-        return Ok(());
-    }
-    let (words, both) = (quoted(comment.text.trim_ascii()), wanted.both());
-    Err(Fault::advised(
-        format!("the comment {words} may be a header that has {both} the other way round"),
-        "add {} if it is only a comment, or else {}",
-        [Off("header"), Named("columns")],
-    ))
-}
-
-/// Whether a known word stands above the other's column. `None` unless the rows could be read
-/// without the comment, and cannot with it as their header.
-fn may_reverse(comment: &Line, wanted: &Wanted) -> Option<bool> {
-    let cells = comment.cells();
-    if wanted.header.is_some() || wanted.among(&cells).is_ok() {
-        return None;
-    }
-    let chosen = wanted.by_place(&comment.text, cells.len()).ok()?.chosen;
-    let has_role = |column: usize, role: usize| {
-        cells.get(column).is_some_and(|cell| names::roles_in(cell)[role] != 0)
-    };
-    Some(has_role(chosen[0], 1) || has_role(chosen[1], 0))
 }

@@ -1,5 +1,6 @@
 //! What is wrong with a row, before it is known where the row stands.
 
+use super::cell::trim;
 use crate::error::quoted;
 use crate::{Error, Remedy, Setting};
 
@@ -12,29 +13,32 @@ impl Fault {
         Self(Box::new((reason, remedy)))
     }
 
-    pub fn advised(reason: String, advice: &str, settings: impl Into<Vec<Setting>>) -> Self {
-        Self::new(reason, Some(Remedy::new(advice, settings)))
+    /// The `text` of a line or a cell, and what is wrong with it.
+    #[cold]
+    pub fn about(text: &[u8], reason: &str) -> Self {
+        format!("{} {reason}", quoted(trim(text))).into()
     }
 
-    #[cold]
-    pub(super) fn missing(role: &str, row: &[u8]) -> Self {
-        match row {
-            [] => format!("{role} is missing").into(),
-            row => format!("{role} is missing from {}", quoted(row)).into(),
-        }
+    pub fn advise(self, advice: &str, settings: impl Into<Vec<Setting>>) -> Self {
+        Self::new(self.0.0, Some(Remedy::new(advice, settings)))
+    }
+
+    pub fn advised(
+        reason: impl Into<Self>,
+        advice: &str,
+        settings: impl Into<Vec<Setting>>,
+    ) -> Self {
+        reason.into().advise(advice, settings)
+    }
+
+    /// A fault that passing over the lines up to `last` would mend.
+    pub fn or_skip(reason: impl Into<Self>, last: u64) -> Self {
+        Self::advised(reason, "{} passes over it", [Setting::to("skip", last)])
     }
 
     pub(super) fn header_or_row(row: &[u8]) -> Self {
-        Self::advised(
-            format!("{} may be a header or a row", quoted(row)),
-            "say which with {} or {}",
-            [Setting::On("header"), Setting::Off("header")],
-        )
-    }
-
-    pub(super) fn comment_or_row(line: &[u8]) -> Self {
-        let reason = "may be a comment or a row; put a space after the #, or quote the first cell";
-        format!("{} {reason}", quoted(line)).into()
+        let settings = [Setting::On("header"), Setting::Off("header")];
+        Self::about(row, "may be a header or a row").advise("say which with {} or {}", settings)
     }
 
     /// The error for this fault in `input`, whose `unit` is a line or a row.

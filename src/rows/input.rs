@@ -6,11 +6,9 @@ use std::path::Path;
 
 use same_file::Handle;
 
+use super::dialect::DialectOptions;
 use super::text::Text;
-use crate::{Error, Output, Result};
-
-/// The most of a pipe that a preview puts aside. One that never ends must not fill the disk.
-const PREVIEW_BYTES: u64 = 1 << 30;
+use crate::{Error, Output, Result, Setting};
 
 /// A file or stream of rows: text, gzip or Parquet.
 pub struct Input {
@@ -23,6 +21,16 @@ pub(crate) enum Opened {
     Text(Text),
     #[cfg(feature = "parquet")]
     Parquet(String, File),
+}
+
+impl Opened {
+    pub fn text(&mut self) -> Option<&mut Text> {
+        match self {
+            Self::Text(text) => Some(text),
+            #[cfg(feature = "parquet")]
+            Self::Parquet(..) => None,
+        }
+    }
 }
 
 impl Input {
@@ -58,22 +66,13 @@ impl Input {
         self.file.as_ref().map_or(Ok(()), |file| output.must_not_be(file, "the input"))
     }
 
-    /// Lets `look` read the input, and leaves it to be read again.
-    pub(crate) fn preview<T>(&mut self, look: impl FnOnce(Self) -> T) -> Result<T> {
-        let name = self.name.clone();
-        let failed = Error::io("read", Path::new(&name));
-        let mut file = match self.regular_file() {
-            Some(file) => file,
-            None => {
-                let start = self.spool(PREVIEW_BYTES)?;
-                self.put_back(start.try_clone().map_err(&failed)?);
-                start
-            }
-        };
+    /// Lets `look` read the input if it is a regular file, and leaves it to be read again.
+    pub(crate) fn preview(&self, look: impl FnOnce(Self) -> Result<()>) -> Result<()> {
+        let Some(mut file) = self.regular_file() else { return Ok(()) };
+        let failed = Error::io("read", Path::new(&self.name));
         let position = file.stream_position().map_err(&failed)?;
-        let seen = look(Self::from_file(name.clone(), file.try_clone().map_err(&failed)?));
-        file.seek(SeekFrom::Start(position)).map_err(&failed)?;
-        Ok(seen)
+        look(Self::from_file(self.name.clone(), file.try_clone().map_err(&failed)?))?;
+        file.seek(SeekFrom::Start(position)).map(drop).map_err(&failed)
     }
 
     /// The input as lines of text.
@@ -82,16 +81,30 @@ impl Input {
         Text::new(self.name, self.reader, &head)
     }
 
-    pub(crate) fn opened(mut self) -> Result<Opened> {
+    /// Tells text from Parquet, and passes over the lines that are to be skipped.
+    pub(crate) fn opened(mut self, options: DialectOptions) -> Result<Opened> {
         let head = self.head()?;
         if head != b"PAR1\x15" {
-            return Text::new(self.name, self.reader, &head).map(Opened::Text);
+            let mut text = Text::new(self.name, self.reader, &head)?;
+            while text.line() <= options.skip && text.next_line()?.is_some() {}
+            return Ok(Opened::Text(text));
+        } else if options.delimiter.is_some() || options.skip > 0 {
+            let (cause, given) = (
+                format!("{} is Parquet", self.name),
+                if options.skip > 0 { "skip" } else { "delimiter" },
+            );
+            return Err(Error::advised(cause, "leave out {}", [Setting::Named(given)]));
         }
         #[cfg(feature = "parquet")]
         {
-            // Parquet is read from its end.
-            let file = self.regular_file().map_or_else(|| self.spool(u64::MAX), Ok)?;
-            Ok(Opened::Parquet(self.name, file))
+            // Parquet is read from its end, so a pipe is put aside first.
+            let regular = self.regular_file();
+            let spool = |mut file| io::copy(&mut self.reader, &mut file).map(|_| file);
+            let file = regular.map_or_else(|| tempfile::tempfile().and_then(spool), Ok);
+            Ok(Opened::Parquet(
+                self.name,
+                file.map_err(Error::io("copy the input into", &std::env::temp_dir()))?,
+            ))
         }
         #[cfg(not(feature = "parquet"))]
         Err(Error::no_parquet())
@@ -105,27 +118,14 @@ impl Input {
             read = self.reader.by_ref().take(1).read_to_end(&mut head);
         }
         read.map_err(Error::io("read", Path::new(&self.name)))?;
-        self.put_back(Cursor::new(head.clone()));
-        Ok(head)
-    }
-
-    fn put_back(&mut self, start: impl Read + Send + 'static) {
         let rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
-        self.reader = Box::new(start.chain(rest));
+        self.reader = Box::new(Cursor::new(head.clone()).chain(rest));
+        Ok(head)
     }
 
     /// Another handle, which shares its position with this one.
     fn regular_file(&self) -> Option<File> {
         self.len().and(self.file.as_ref())?.as_file().try_clone().ok()
-    }
-
-    /// Moves up to `most` bytes into a temporary file.
-    fn spool(&mut self, most: u64) -> Result<File> {
-        let spooled = tempfile::tempfile().and_then(|mut file| {
-            io::copy(&mut self.reader.by_ref().take(most), &mut file)?;
-            file.rewind().map(|()| file)
-        });
-        spooled.map_err(Error::io("copy the input into", &std::env::temp_dir()))
     }
 }
 

@@ -1,29 +1,27 @@
 //! Reads records of JSON, one on each line or all in one array. A record is an object or an array.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::cells::trim;
-use super::line::is_passed_over;
+use super::batch::{Batcher, Cells};
+use super::cell::{Cell, Written, trim};
+use super::chunks::Chunk;
+use super::columns::{Columns, Wanted};
+use super::dialect::{Dialect, Form};
+use super::fault::Fault;
+use super::line::{comment, is_frame};
+use super::number::DecimalMark;
 use super::text::{LINE_LIMIT, TOO_LONG, Text, first_line, line_ends};
-use super::{Cell, Chunk, Columns, Commas, Fault, Form, Row, Shape, Sink, Wanted, Whole};
 use crate::Result;
 use crate::error::quoted;
 
-const BY_COLUMN: &str = "this JSON holds columns, where records are expected; \
-                         in pandas, write it with to_json(orient=\"records\")";
+const NESTED: &str = "has lists or objects where nodes are expected; give a record for each pair, \
+                      as pandas does with to_json(orient=\"records\")";
 
-pub(crate) struct Records {
-    pub(super) is_array: bool,
-    wanted: Wanted,
-}
-
-/// Whether JSON comes next, and not a title in brackets.
-pub(super) fn may_come(text: &mut Text) -> Result<bool> {
-    Ok(opening(text)?.is_some())
+pub(super) fn is_passed_over(line: &[u8]) -> bool {
+    trim(line).is_empty() || comment(line).is_some() || is_frame(line)
 }
 
 /// The first two marks of the JSON that comes next. It reads no whole line, since an array may be
@@ -46,47 +44,34 @@ fn opening(text: &mut Text) -> Result<Option<[u8; 2]>> {
     }
 }
 
-/// The shape of the JSON that comes next, if any does, by its first record.
-pub(super) fn open(text: &mut Text, wanted: &Wanted) -> Result<Option<Shape>> {
-    let Some(opening) = opening(text)? else { return Ok(None) };
+/// The dialect of the JSON that comes next, if any does, by its first record.
+pub(super) fn open(text: &mut Text, wanted: &Wanted) -> Result<Option<Dialect>> {
+    let Some(opening) = opening(text)?.filter(|_| wanted.delimiter().is_none()) else {
+        return Ok(None);
+    };
     let is_array = matches!(opening, [b'[', b'{' | b'[' | b']']);
-    let len = if is_array {
+    if is_array {
         text.take(text.rest().len() - text.rest().trim_ascii_start().len() + 1);
         text.take(text.rest().len() - text.rest().trim_ascii_start().len());
-        while element_len(text.rest()).is_none()
-            && text.rest().len() <= LINE_LIMIT
-            && text.read_more()?
-        {}
-        element_len(text.rest()).unwrap_or(0)
-    } else {
-        match text.peek_line() {
-            Err(_) if text.rest().len() > LINE_LIMIT && starts_with_column(text.rest()) => {
-                return Err(text.error(text.line(), format!("{TOO_LONG}, and {BY_COLUMN}").into()));
-            }
-            line => line?.map_or(0, |(len, _)| len),
-        }
-    };
-    let (first, mut members) = (&text.rest()[..len], Members::default());
-    let columns = match first {
+    }
+    while record_len(is_array, text.rest()).is_none()
+        && text.rest().len() <= LINE_LIMIT
+        && text.read_more()?
+    {}
+    let (rest, mut members) = (text.rest(), Members::default());
+    let columns = match &rest[..record_len(is_array, rest).map_or(0, |(len, _)| len)] {
+        // A frame that pandas has saved by its columns is one long line.
+        [] if !is_array => Err(format!("{TOO_LONG}, and perhaps {NESTED}").into()),
         [] => Ok(Columns::of_nothing()),
-        _ => {
-            let read = members.read(first);
-            let has_only_objects = members.values.iter().all(|it| it.get().starts_with('{'));
-            match !is_array && has_only_objects && starts_with_column(first) {
-                true => Err(BY_COLUMN.into()),
-                false => read.and_then(|()| members.columns(first, wanted)),
-            }
-        }
+        first => members.read(first).and_then(|()| members.columns(first, wanted)),
     };
     let columns = columns.map_err(|fault| text.error(text.line(), fault))?;
-    let records = Records { is_array, wanted: wanted.clone() };
-    Ok(Some(Shape::new(text.name(), Form::Json(records), columns)))
+    Ok(Some(Dialect::new(text.name(), wanted, Form::Json(is_array), columns)))
 }
 
-/// Whether the first member of an object is an object, as each column is in pandas' default form.
-fn starts_with_column(text: &[u8]) -> bool {
-    let colon = memchr::memmem::find(text, b"\":");
-    colon.is_some_and(|at| text[at + 2..].trim_ascii_start().starts_with(b"{"))
+/// The length of the first record without and with what ends it, if it is whole.
+fn record_len(is_array: bool, text: &[u8]) -> Option<(usize, usize)> {
+    if is_array { element_len(text).map(|len| (len, len + 1)) } else { first_line(text) }
 }
 
 /// How far it is to the comma or the bracket that ends an element of an array.
@@ -121,113 +106,51 @@ pub(super) fn whole_len(text: &[u8]) -> usize {
     len
 }
 
-impl Records {
-    pub(super) fn read(&self, shape: &Shape, chunk: &Chunk, sink: &mut impl Sink) {
-        let (mut rest, mut line) = (&chunk.text[..], chunk.line);
-        let (mut members, mut chosen, mut cells) = (Members::default(), Vec::new(), Vec::new());
-        let next = |rest| match self.is_array {
-            true => element_len(rest).map(|len| (len, len + 1)),
-            false => first_line(rest),
-        };
-        while let Some((len, with_end)) = next(rest) {
-            let text = trim(&rest[..len]);
-            let start = line + line_ends(&rest[..len - rest[..len].trim_ascii_start().len()]);
-            line += if self.is_array { line_ends(&rest[..len]) } else { 1 };
-            rest = &rest[with_end..];
-            if text.is_empty() || !self.is_array && is_passed_over(text) {
-                continue;
-            }
-            let passed = members.read(text).and_then(|()| {
-                self.choose(&shape.columns, &members, text, &mut chosen)?;
-                let is_nested = |&column: &usize| {
-                    members.values.get(column).is_some_and(|it| it.get().starts_with(['[', '{']))
-                };
-                if chosen[..2].iter().any(is_nested) {
-                    let reason = "has a list or an object for a node; give a record for each pair";
-                    return Err(format!("{} {reason}", quoted(text)).into());
-                }
-                cells.clear();
-                cells
-                    .extend(chosen.iter().map(|&column| cell(members.values.get(column).copied())));
-                let whole = Whole::Json { text, keys: &members.keys };
-                Row { line: start, cells: &cells, whole }.pass(text, false, sink)
-            });
-            if let Err(fault) = passed {
-                sink.bad_row(shape.error(start, fault));
-            }
+pub(super) fn read<'a>(is_array: bool, chunk: &'a Chunk, mut out: Batcher<'a, '_>) -> Result<()> {
+    let (mut rest, mut line, dialect) = (&chunk.text[..], chunk.line, out.dialect);
+    let (mut members, mut chosen) = (Members::default(), Vec::new());
+    while let Some((len, with_end)) = record_len(is_array, rest) {
+        let text = trim(&rest[..len]);
+        let start = line + line_ends(&rest[..len - rest[..len].trim_ascii_start().len()]);
+        line += if is_array { line_ends(&rest[..len]) } else { 1 };
+        rest = &rest[with_end..];
+        if text.is_empty() || !is_array && is_passed_over(text) {
+            continue;
         }
+        let was_read = members.read(text).and_then(|()| {
+            members.choose(dialect, text, &mut chosen)?;
+            let values =
+                chosen.iter().map(|&it| members.values.get(it).map_or("null", |it| it.get()));
+            if values.clone().take(2).any(|value| value.starts_with(['[', '{'])) {
+                return Err(Fault::about(text, NESTED));
+            }
+            let Cells { chosen, written, .. } = &mut out.cells;
+            chosen.extend(values.map(|it| cell(it, dialect.wanted.dialect.decimal_mark)));
+            written.extend(members.keys.iter().map(|(raw, _)| Written(raw.as_bytes())));
+            Ok(())
+        });
+        out.end_row(start, text, was_read)?;
     }
+    out.flush()
+}
 
-    /// Objects have no order, so they are read by the keys that were chosen in the `first`. One
-    /// that has neither of the two is read as a first one is.
-    fn choose(
-        &self,
-        first: &Columns,
-        members: &Members,
-        text: &[u8],
-        chosen: &mut Vec<usize>,
-    ) -> Result<(), Fault> {
-        const ABSENT: usize = usize::MAX;
-        chosen.clone_from(&first.chosen);
-        if first.names.is_empty() {
-            if members.keys.is_empty() && members.values.len() == first.counted + chosen.len() - 2 {
-                return Ok(());
-            }
-        } else {
-            let places = |name| {
-                let is_named = move |&at: &usize| {
-                    members.keys[at].as_bytes().trim_ascii().eq_ignore_ascii_case(name)
-                };
-                (0..members.keys.len()).filter(is_named)
-            };
-            for column in chosen.iter_mut() {
-                let name = &first.names[*column][..];
-                let mut places = places(name);
-                *column = places.next().unwrap_or(ABSENT);
-                if places.next().is_some() {
-                    return Err(
-                        format!("{} has the key {} twice", quoted(text), quoted(name)).into()
-                    );
-                }
-            }
-            // A further column is the first of several names, and must be the same in all records.
-            let lacking = self.wanted.further.iter().zip(&chosen[2..]).filter(|it| *it.1 == ABSENT);
-            let mut others = lacking.flat_map(|(names, _)| names);
-            if let Some(other) = others.find(|name| places(name.as_bytes()).next().is_some()) {
-                return Err(
-                    format!("{} has `{other}`, unlike the first record", quoted(text)).into()
-                );
-            }
-            if chosen[..2] != [ABSENT; 2] {
-                return Ok(());
-            }
+/// The cell for a value, in which a string has the decimal `mark`.
+fn cell(value: &str, mark: Option<DecimalMark>) -> Cell<'_> {
+    match value.as_bytes() {
+        b"null" => Cell::new(&b""[..], mark),
+        [b'"', inner @ .., b'"'] if !inner.contains(&b'\\') => Cell::new(inner, mark),
+        [b'"', ..] => {
+            Cell::new(serde_json::from_str::<String>(value).unwrap_or_default().into_bytes(), mark)
         }
-        *chosen = members.columns(text, &self.wanted)?.chosen;
-        Ok(())
+        other => Cell::new(other, Some(DecimalMark::Point)),
     }
 }
 
-fn cell(value: Option<&RawValue>) -> Cell<'_> {
-    let (text, commas) = match value.map_or("null", RawValue::get) {
-        "null" => (Cow::Borrowed(&b""[..]), Commas::Json),
-        raw => match raw.as_bytes() {
-            [b'"', inner @ .., b'"'] if !inner.contains(&b'\\') => {
-                (trim(inner).into(), Commas::GroupDigits)
-            }
-            [b'"', ..] => {
-                let text: String = serde_json::from_str(raw).unwrap_or_default();
-                (trim(text.as_bytes()).to_vec().into(), Commas::GroupDigits)
-            }
-            raw => (raw.into(), Commas::Json),
-        },
-    };
-    Cell { text, commas }
-}
-
-/// The members of a record in order, with any repeats, and their values as written.
+/// The members of a record in order, with any repeats.
 #[derive(Default)]
 struct Members<'a> {
-    keys: Vec<Cow<'a, str>>,
+    /// Each as it is written, and as text.
+    keys: Vec<(&'a str, Cell<'a>)>,
     values: Vec<&'a RawValue>,
 }
 
@@ -239,23 +162,56 @@ impl<'a> Members<'a> {
         self.keys.clear();
         self.values.clear();
         let mut json = serde_json::Deserializer::from_slice(record);
-        json.deserialize_any(self).and_then(|()| json.end()).map_err(|_| {
-            let example = r#"{"n":5,"k":17}"#;
-            format!("{} is not one whole record of JSON, such as {example}", quoted(record)).into()
-        })
+        let reason = r#"is not one whole record of JSON, such as {"n":5,"k":17}"#;
+        json.deserialize_any(self)
+            .and_then(|()| json.end())
+            .map_err(|_| Fault::about(record, reason))
     }
 
     fn columns(&self, record: &[u8], wanted: &Wanted) -> Result<Columns, Fault> {
-        match self.keys.iter().map(|key| key.as_bytes().trim_ascii()).collect::<Vec<_>>() {
+        match self.keys.iter().map(|(_, key)| key.name()).collect::<Vec<_>>() {
             names if names.is_empty() => wanted.by_place(record, self.values.len()),
             names => wanted.among(&names),
         }
     }
-}
 
-/// A key, which is copied only if it holds an escape.
-#[derive(serde::Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+    /// Objects have no order, so they are read by the keys that were chosen in the first. One that
+    /// has neither of the two is read as a first one is.
+    fn choose(
+        &self,
+        dialect: &Dialect,
+        record: &[u8],
+        chosen: &mut Vec<usize>,
+    ) -> Result<(), Fault> {
+        const ABSENT: usize = usize::MAX;
+        let Dialect { columns: first, wanted, .. } = dialect;
+        let keys = || self.keys.iter().map(|(_, key)| key.name()).enumerate();
+        let places = |name| keys().filter(move |it| it.1.eq_ignore_ascii_case(name)).map(|it| it.0);
+        chosen.clone_from(&first.chosen);
+        for column in chosen.iter_mut().filter(|_| !first.names.is_empty()) {
+            let name = &first.names[*column][..];
+            let mut places = places(name);
+            *column = places.next().unwrap_or(ABSENT);
+            if places.next().is_some() {
+                return Err(format!("{} has the key {} twice", quoted(record), quoted(name)).into());
+            }
+        }
+        // A further column is the first of several names, and must be the same in all records.
+        let lacking = wanted.further.iter().zip(&chosen[2..]).filter(|it| *it.1 == ABSENT);
+        let mut others = lacking.flat_map(|(names, _)| names);
+        if let Some(other) = others.find(|name| places(name.as_bytes()).next().is_some()) {
+            return Err(format!("{} has `{other}`, unlike the first record", quoted(record)).into());
+        }
+        let is_alike = match first.names.is_empty() {
+            true => self.keys.is_empty() && self.values.len() == first.counted + chosen.len() - 2,
+            false => chosen[..2] != [ABSENT; 2],
+        };
+        if !is_alike {
+            *chosen = self.columns(record, wanted)?.chosen;
+        }
+        Ok(())
+    }
+}
 
 impl<'de> Visitor<'de> for &mut Members<'de> {
     type Value = ();
@@ -265,8 +221,8 @@ impl<'de> Visitor<'de> for &mut Members<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some((Key(key), value)) = map.next_entry()? {
-            self.keys.push(key);
+        while let Some((key, value)) = map.next_entry::<&RawValue, _>()? {
+            self.keys.push((key.get(), cell(key.get(), None)));
             self.values.push(value);
         }
         Ok(())

@@ -1,8 +1,9 @@
 //! Tells what one line is, without a look at any other.
 
-use super::cells::{BLANKS, Written, split, trim};
+use super::cell::{Written, trim};
+use super::names;
 use super::number::{is_missing, is_number};
-use super::{Wanted, names};
+use super::split::{BLANKS, Splitter};
 
 /// In order of preference.
 const DELIMITERS: [u8; 5] = [b'\t', b';', b'|', b',', BLANKS];
@@ -37,28 +38,23 @@ pub(super) fn is_tight(comment: &[u8], delimiter: u8) -> bool {
 
 /// Whether a line is drawn as a table's rule is.
 pub(super) fn is_rule(line: &[u8]) -> bool {
-    let line = trim(line);
     line.iter().all(|byte| b"-=+|: ".contains(byte))
         && line.windows(3).any(|three| three == b"---" || three == b"===")
 }
 
 /// Whether a line is one of those that programs put around a table: a rule, a fence, `(7 rows)`.
 pub(super) fn is_frame(line: &[u8]) -> bool {
-    let line = trim(line);
-    match line {
-        [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..] => true,
-        [b'-' | b'=' | b'+' | b'|' | b':', ..] => is_rule(line),
-        [b'(', count @ .., b')'] | count => {
-            let digits = count.iter().take_while(|byte| byte.is_ascii_digit()).count();
-            let is_bracketed = count.len() < line.len();
-            let after = count[digits..].strip_prefix(b" row").filter(|_| digits > 0);
-            after.is_some_and(|after| is_bracketed || after.windows(7).any(|it| it == b" in set"))
+    let counted = |count: &[u8]| count.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    match trim(line) {
+        [b'`', b'`', b'`', kind @ ..] | [b'~', b'~', b'~', kind @ ..] => {
+            !kind.iter().any(|byte| b",\t".contains(byte))
         }
+        [b'(', count @ .., b')'] => matches!(&count[counted(count)..], b" row" | b" rows"),
+        count @ [b'0'..=b'9', .., b')' | b't'] => [&b" row in set"[..], b" rows in set"]
+            .iter()
+            .any(|it| count[counted(count)..].starts_with(it)),
+        line => is_rule(line),
     }
-}
-
-pub(super) fn is_passed_over(line: &[u8]) -> bool {
-    trim(line).is_empty() || comment(line).is_some() || is_frame(line)
 }
 
 /// Whether a cell is a number or stands for a missing one.
@@ -74,69 +70,72 @@ pub(super) fn is_like_a_value(cell: &[u8]) -> bool {
 }
 
 /// Whether a cell ends as `n=5` and `start: 5` do.
-fn is_labelled(cell: &[u8]) -> bool {
+pub(super) fn is_labelled(cell: &[u8]) -> bool {
     let sign = cell.iter().rposition(|byte| b"=:".contains(byte));
     !names::is_index(cell) && sign.is_some_and(|sign| is_number(trim(&cell[sign + 1..])))
 }
 
 /// The cells of a line that stands alone.
 pub(crate) fn cells_of(line: &str) -> Vec<String> {
-    let cells = Line::of(0, line.as_bytes()).into_iter().flat_map(|line| line.cells);
-    cells.map(|cell| String::from_utf8_lossy(&cell).into_owned()).collect()
+    let cells = Line::of(0, line.as_bytes(), None).cells;
+    cells.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect()
 }
 
 /// A line at the top of a file, in cells.
-#[derive(Clone)]
-pub(super) struct Line {
-    pub number: u64,
+#[derive(Clone, Default)]
+pub(crate) struct Line {
+    pub(super) number: u64,
     /// Its text, which a quoted cell may carry over several lines, and the bytes that it takes.
-    pub text: Vec<u8>,
-    pub len: usize,
-    pub delimiter: u8,
+    pub(super) text: Vec<u8>,
+    pub(super) len: usize,
+    pub(super) delimiter: u8,
+    pub(super) is_stated: bool,
     /// The number of its cells, with the empty ones at its end.
-    pub places: usize,
+    pub(super) places: usize,
     /// Whether it stands between bars, as in Markdown. The first of them ends no cell.
-    pub is_framed: bool,
+    pub(super) is_framed: bool,
     cells: Vec<Vec<u8>>,
-    /// Its cells with their quotes.
-    pub written: Vec<Vec<u8>>,
+    written: Vec<Vec<u8>>,
 }
 
 impl Line {
-    /// The first line of `text`, split at the first delimiter under which it starts with two
-    /// numbers, or else at the first that it holds. `None` if a quote is open and more may come.
-    pub fn read(number: u64, text: &[u8], is_all: bool) -> Option<Self> {
-        let mut holding = None;
-        for delimiter in DELIMITERS {
+    /// The first line of `text`. Unless a delimiter is `stated`, that is the first under which it
+    /// starts with two numbers, or else the first that it holds outside quotes. `None` if a quote
+    /// is open, and the text is not all.
+    pub(super) fn read(number: u64, text: &[u8], stated: Option<u8>, is_all: bool) -> Option<Self> {
+        let mut holding = Vec::new();
+        for &delimiter in if stated.is_some() { stated.as_slice() } else { &DELIMITERS } {
             let Some(line) = Self::split_at(delimiter, number, text) else {
                 if is_all { continue } else { return None }
             };
             // `1 100,000` is sooner two numbers than 1100 and 000.
-            let is_plain = |cell: &Vec<u8>| delimiter != b',' || !cell.contains(&b' ');
-            let numbers = line.cells.iter().take_while(|it| is_number(it) && is_plain(it)).count();
-            if numbers >= 2 {
-                return Some(line);
+            let is_spaced =
+                delimiter == b',' && line.cells.iter().take(2).any(|it| it.contains(&b' '));
+            let is_held = match delimiter {
+                b'\t' => line.width() > 1,
+                _ => line.written.first().is_none_or(|cell| cell.len() < line.text.len()),
+            };
+            if stated.is_some() || line.has_numbers_at(0) && !is_spaced {
+                return Some(Self { is_stated: stated.is_some(), ..line });
             }
-            let is_held = line.written.first().is_none_or(|cell| cell.len() < line.text.len());
-            let is_stray_tab = delimiter == b'\t' && line.width() < 2;
-            holding = holding.or((is_held && !is_stray_tab || delimiter == BLANKS).then_some(line));
+            holding.extend((is_held || delimiter == BLANKS).then_some(line));
         }
-        holding
+        let is_cut = |cell: Written| cell.0.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
+        holding.into_iter().min_by_key(|line| {
+            line.width() < 2 && line.delimiter == BLANKS || line.written().any(is_cut)
+        })
     }
 
     /// `text` as one whole line.
-    pub fn of(number: u64, text: &[u8]) -> Option<Self> {
-        Self::read(number, &[text, b"\n"].concat(), true)
-    }
-
-    /// The same line at another delimiter.
-    pub fn under(&self, delimiter: u8) -> Option<Self> {
-        Self::split_at(delimiter, self.number, &[&self.text[..], b"\n"].concat())
+    pub(super) fn of(number: u64, text: &[u8], stated: Option<u8>) -> Self {
+        let unsplit =
+            || Self { number, delimiter: BLANKS, cells: vec![text.to_vec()], ..Self::default() };
+        Self::read(number, &[text, b"\n"].concat(), stated, true).unwrap_or_else(unsplit)
     }
 
     fn split_at(delimiter: u8, number: u64, text: &[u8]) -> Option<Self> {
-        let mut cells = Vec::new();
-        let record = split(text, delimiter, &mut cells)?;
+        let (mut splitter, mut cells) = (Splitter::new(text, delimiter), Vec::new());
+        let record = splitter.next(&mut cells)?;
         if !record.is_well_quoted && delimiter != BLANKS {
             cells = vec![Written(record.text)];
         }
@@ -145,26 +144,37 @@ impl Line {
         Some(Self {
             number,
             text: record.text.to_vec(),
-            len: record.len,
+            len: splitter.at,
             delimiter,
+            is_stated: false,
             places: record.places,
             is_framed,
             written: cells.clone().map(|cell| cell.0.to_vec()).collect(),
-            cells: cells.map(|cell| cell.text().into_owned()).collect(),
+            cells: cells.map(|cell| cell.name()).collect(),
         })
     }
 
-    pub fn cells(&self) -> Vec<&[u8]> {
+    pub(super) fn cells(&self) -> Vec<&[u8]> {
         self.cells.iter().map(Vec::as_slice).collect()
     }
 
-    pub fn width(&self) -> usize {
+    pub(super) fn written(&self) -> impl Iterator<Item = Written<'_>> {
+        self.written.iter().map(|cell| Written(cell))
+    }
+
+    pub(super) fn width(&self) -> usize {
         self.cells.len()
+    }
+
+    /// Whether it is empty, or a comment that a spreadsheet has quoted.
+    pub(super) fn is_blank(&self) -> bool {
+        matches!(self.cells()[..], [] | [[] | [b'#', b' ', ..]])
+            && self.text.iter().filter(|&&it| it == b'"').count() % 2 == 0
     }
 
     /// Whether it holds two numbers, or starts like a pair of them. Prose may hold two, but seldom
     /// side by side or at its start.
-    pub fn has_pair(&self) -> bool {
+    pub(super) fn has_pair(&self) -> bool {
         let numbers: Vec<bool> = self.cells.iter().map(|cell| is_number(cell)).collect();
         let starts_as_value = self.cells.first().is_some_and(|cell| is_value(cell));
         let stand_out = self.delimiter != BLANKS
@@ -178,54 +188,42 @@ impl Line {
             || starts_as_value && (self.width() <= 2 || numbers[1])
     }
 
-    pub fn has_value(&self) -> bool {
+    pub(super) fn has_value(&self) -> bool {
         self.cells.iter().any(|cell| is_like_a_value(cell))
     }
 
-    /// Whether its names are known ones, or those that were asked for.
-    pub fn is_header(&self, wanted: &Wanted) -> bool {
-        let cells = self.cells();
-        let is_named = wanted.is_named_in(&cells)
-            || names::known(&cells)
-                .is_some_and(|pair| !pair.iter().any(|&it| is_labelled(cells[it])));
-        is_named && self.width() > 1 && !self.has_pair() || self.is_numbered_after(1)
+    /// Whether the two cells from `first` on are numbers.
+    pub(super) fn has_numbers_at(&self, first: usize) -> bool {
+        self.cells.get(first..first + 2).is_some_and(|two| two.iter().all(|cell| is_number(cell)))
     }
 
     /// Whether it is `0,1,...` after so many empty cells, as pandas writes above unnamed columns.
-    pub fn is_numbered_after(&self, empty: usize) -> bool {
-        let names =
-            std::iter::repeat_n(String::new(), empty).chain((0..).map(|n: u32| n.to_string()));
+    pub(super) fn is_numbered_after(&self, empty: usize) -> bool {
+        let name =
+            |column: usize| column.checked_sub(empty).map_or(String::new(), |it| it.to_string());
         self.width() >= empty + 2
-            && self.cells.iter().zip(names).all(|(cell, name)| cell == name.as_bytes())
+            && (0..self.width()).all(|at| self.cells[at] == name(at).as_bytes())
     }
 
-    /// Whether it may only underline the line above. Outside a drawn table, dashes are sooner
-    /// names, and among numbers a single one is a missing value.
-    pub fn is_underline(&self, has_numbers: bool) -> bool {
-        let is_drawn = matches!(self.delimiter, BLANKS | b'|');
+    /// Whether it may be a header that R has written above a `row` that starts with its name.
+    pub(super) fn may_lack_row_names(&self, row: &Self) -> bool {
+        [self, row].iter().all(|it| it.text.starts_with(b"\"")) && row.width() == self.width() + 1
+    }
+
+    /// Whether it may underline the line above. Outside a drawn table, one dash is sooner a value.
+    pub(super) fn is_underline(&self) -> bool {
         self.cells.concat().iter().all(|byte| b"-=:+".contains(byte))
-            && (is_drawn || has_numbers && self.cells.iter().all(|cell| cell != b"-"))
+            && (matches!(self.delimiter, BLANKS | b'|') || self.cells.iter().all(|it| it != b"-"))
     }
 
     /// Whether a comma in it may be part of a cell, as in `100,000`, or in `Paris, TX` unless the
     /// `header` has such spaces too.
-    pub fn may_be_split(&self, header: &Self) -> bool {
+    pub(super) fn may_be_split(&self, header: &Self) -> bool {
         let is_spaced = |line: &Self| line.written.iter().skip(1).any(|it| it.starts_with(b" "));
         let is_grouped = |two: &[Vec<u8>]| {
             let digits = two[1].iter().take_while(|byte| byte.is_ascii_digit()).count();
             two[0].last().is_some_and(u8::is_ascii_digit) && digits == 3
         };
         self.written.windows(2).any(is_grouped) || is_spaced(self) && !is_spaced(header)
-    }
-
-    /// Whether the two cells from `first` on are numbers.
-    pub fn has_numbers_at(&self, first: usize) -> bool {
-        self.cells.get(first..first + 2).is_some_and(|two| two.iter().all(|cell| is_number(cell)))
-    }
-
-    /// Whether it may be a contest's numbers of nodes and edges, above an `edge` with a cost.
-    pub fn may_be_sizes(&self, edge: &Self) -> bool {
-        let has_numbers = |line: &Self| line.cells.iter().all(|cell| is_number(cell));
-        self.width() == 2 && edge.width() > 2 && has_numbers(self) && has_numbers(edge)
     }
 }

@@ -1,9 +1,10 @@
 //! Reads a list of nodes: each line that is not empty or a comment is one name.
 
-use super::cells::Written;
+use super::cell::{Cell, Written};
+use super::fault::Fault;
+use super::input::Input;
 use super::line::comment;
-use super::text::foreign_format;
-use super::{Cell, Commas, Fault, Input};
+use super::text::{Text, foreign_format};
 use crate::error::quoted;
 use crate::{MAX_LIMIT, Name, NodeSet, Result};
 
@@ -16,7 +17,7 @@ impl NodeSet {
     /// The same for positions of the number line, which may be spelled as in `1e6`.
     pub fn read_positions(input: Input) -> Result<Self> {
         Self::read_as(input, |text| {
-            let cell = Cell { text: text.into(), commas: Commas::Ambiguous };
+            let cell = Cell { commas_group: false, ..Cell::new(text, None) };
             match cell.number() {
                 Ok(position) if position <= MAX_LIMIT.into() => Ok(Name::Integer(position as i64)),
                 Ok(_) => Err(format!("{} is beyond any table", quoted(text)).into()),
@@ -40,18 +41,19 @@ impl Name<'_> {
     /// for a name with a line break, or with a space at either end.
     pub fn to_list_line(&self) -> Option<String> {
         let name = self.to_string();
-        let reads_back = |line: &[u8]| *Written(line).text() == *name.as_bytes();
-        let bare = name.as_bytes();
-        let line =
-            match reads_back(bare) && comment(bare).is_none() && foreign_format(bare).is_none() {
-                true => name.clone(),
-                false => format!("\"{}\"", name.replace('"', "\"\"")),
-            };
-        (reads_back(line.as_bytes()) && !line.contains(['\n', '\r'])).then_some(line)
+        let is_read = |line: &String| {
+            let line = line.as_bytes();
+            Written(line).name() == name.as_bytes()
+                && comment(line).is_none()
+                && foreign_format(line).is_none()
+        };
+        let spellings =
+            [name.clone(), format!("\"{}\"", name.replace('"', "\"\"")), format!("'{name}")];
+        spellings.into_iter().find(is_read).filter(|line| !line.contains(['\n', '\r']))
     }
 }
 
-pub(crate) struct List(pub super::Text);
+pub(crate) struct List(pub Text);
 
 impl List {
     pub fn open(input: Input) -> Result<Self> {
@@ -64,7 +66,7 @@ impl List {
         read: impl FnOnce(&[u8]) -> Result<T, Fault>,
     ) -> Result<Option<(u64, T)>> {
         while let Some((number, line)) = self.0.next_line()? {
-            let text = Written(line).text();
+            let text = Written(line).name();
             if !text.is_empty() && comment(line).is_none() {
                 let item = read(&text).map_err(|fault| self.0.error(number, fault))?;
                 return Ok(Some((number, item)));

@@ -21,37 +21,30 @@ type Roles = [u8; 2];
 const N_AND_K: u8 = 0b01;
 const LETTERS: u8 = 0b11;
 
-/// Up to 16 letters as one number, in any case.
-const fn packed(word: &[u8]) -> u128 {
-    let (mut number, mut index) = (0, 0);
-    while index < word.len() {
-        number = number << 8 | word[index].to_ascii_lowercase() as u128;
-        index += 1;
-    }
-    number
-}
-
-const PACKED: [[u128; 2]; KNOWN.len()] = {
-    let (mut all, mut pair) = ([[0; 2]; KNOWN.len()], 0);
-    while pair < KNOWN.len() {
-        all[pair] = [packed(KNOWN[pair][0].as_bytes()), packed(KNOWN[pair][1].as_bytes())];
-        pair += 1;
-    }
-    all
-};
-
-/// Every word of every comment comes here, so it compares numbers.
 #[inline]
 fn roles_of(word: &[u8]) -> Roles {
-    let word = packed(word);
-    [0, 1]
-        .map(|role| (0..KNOWN.len()).map(|pair| u8::from(PACKED[pair][role] == word) << pair).sum())
+    let is_it = |pair: usize, role: usize| word.eq_ignore_ascii_case(KNOWN[pair][role].as_bytes());
+    [0, 1].map(|role| (0..KNOWN.len()).map(|pair| u8::from(is_it(pair, role)) << pair).sum())
 }
 
 /// Whether all of `name` is a known one, such as `source`.
 #[inline]
-pub(crate) fn is_known_name(name: &[u8]) -> bool {
-    name.len() <= size_of::<u128>() && roles_of(name) != [0; 2]
+pub(super) fn is_known(name: &[u8]) -> bool {
+    roles_of(name) != [0; 2]
+}
+
+fn is_generic(word: &[u8]) -> bool {
+    GENERIC.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
+}
+
+/// Whether `name` can only head a column, as `id` and `FromNodeId` do.
+pub(super) fn is_plain_heading(name: &[u8]) -> bool {
+    is_generic(name) || roles_in(name) != [0; 2] && !says_more(name)
+}
+
+/// Whether `text` has known words for both the source and the target.
+pub(super) fn has_both(text: &[u8]) -> bool {
+    !roles_in(text).contains(&0)
 }
 
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -62,8 +55,6 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// Whether a name with a known word says more than `source_id` does, as a node's `West End` may.
 pub(super) fn says_more(name: &[u8]) -> bool {
-    let is_generic =
-        |word: &[u8]| GENERIC.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
     name.iter().any(u8::is_ascii_digit) || words(name).filter(|word| !is_generic(word)).count() > 1
 }
 

@@ -1,235 +1,170 @@
-//! Reads a whole number as spreadsheets and data tools spell it. No floating point is involved.
+//! The one grammar of numbers, as spreadsheets and data tools spell them. No float is involved.
 
-use super::Cell;
-use crate::Error;
-use crate::error::quoted;
+use crate::Choice;
 
-/// What a lone comma before three digits, as in `5,000`, can mean in this file.
+/// What stands between a number and its fraction. The other mark then groups digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Commas {
-    /// It groups digits, as in a quoted cell of a comma-separated file.
-    GroupDigits,
-    /// It may be a decimal comma too.
-    Ambiguous,
-    /// The text is a JSON number, so there is no comma, and a dot is a decimal point.
-    Json,
+pub enum DecimalMark {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Fault {
-    Missing,
-    NotANumber,
-    Negative,
-    Fraction,
-    /// The separator may group thousands or start decimals.
-    Ambiguous,
+impl Choice for DecimalMark {
+    const ALL: &[(&str, Self)] = &[(".", Self::Point), (",", Self::Comma)];
 }
 
-impl Fault {
-    fn cause(self) -> &'static str {
-        match self {
-            Self::Missing => "is a missing value",
-            Self::NotANumber => "is not a number",
-            Self::Negative => "is negative",
-            Self::Fraction => "is not a whole number",
-            Self::Ambiguous => {
-                "is ambiguous: its separator may mark thousands or decimals; write the digits alone"
+impl DecimalMark {
+    fn of(byte: u8) -> Option<Self> {
+        [Self::Point, Self::Comma].into_iter().find(|&mark| b".,"[mark as usize] == byte)
+    }
+
+    pub(crate) fn other(self) -> Self {
+        if self == Self::Point { Self::Comma } else { Self::Point }
+    }
+}
+
+/// What a number says about the decimal mark of its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Spelling {
+    Plain,
+    /// This is the mark, as in `0,5`, or the other one groups digits, as in `1.000.000`.
+    Shows(DecimalMark),
+    /// It was read as the mark, but may mark thousands, as in `1,234`.
+    Doubtful(DecimalMark),
+}
+
+/// The number `digits` * 10^`exponent`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Number {
+    pub is_negative: bool,
+    pub digits: u64,
+    pub exponent: i32,
+    pub spelling: Spelling,
+    /// Whether it has a fraction or an exponent.
+    pub is_float: bool,
+    /// Whether digits other than 0 were dropped, past the 64 bits of `digits`.
+    pub(super) is_cut: bool,
+}
+
+/// The value of up to 19 bare digits, which most cells are.
+#[inline(always)]
+pub(crate) fn digits(text: &[u8]) -> Option<u64> {
+    let digit =
+        |all: u64, byte: &u8| byte.is_ascii_digit().then(|| 10 * all + u64::from(byte - b'0'));
+    (1..20).contains(&text.len()).then(|| text.iter().try_fold(0, digit))?
+}
+
+impl Number {
+    /// A sign, digits that may be in groups, a fraction and an exponent; or `10^5`. Where no `mark`
+    /// is stated, it is the last point or comma, unless that comes twice.
+    pub fn read(text: &[u8], mark: Option<DecimalMark>) -> Option<Self> {
+        if !text.is_ascii() {
+            let narrow: Option<Vec<u8>> = str::from_utf8(text).ok()?.chars().map(narrow).collect();
+            return Self::read(&narrow?, mark);
+        }
+        let unsigned = if let [b'-' | b'+', rest @ ..] = text { rest } else { text };
+        let (mantissa, power) = match unsigned.iter().position(|byte| matches!(byte, b'e' | b'E')) {
+            Some(at) => (&unsigned[..at], Some(&unsigned[at + 1..])),
+            None if unsigned.starts_with(b"10^") => (&b"1"[..], Some(&unsigned[3..])),
+            None => (unsigned, None),
+        };
+        let last = mantissa.iter().rposition(|&byte| DecimalMark::of(byte).is_some());
+        let last_mark = last.and_then(|at| DecimalMark::of(mantissa[at]));
+        let point = last.filter(|&at| {
+            !mantissa[..at].contains(&mantissa[at]) && (mark.is_none() || mark == last_mark)
+        });
+        let (whole, fraction) =
+            point.map_or((mantissa, &[][..]), |at| (&mantissa[..at], &mantissa[at + 1..]));
+        let is_stated = |&byte: &u8| mark.is_some() && DecimalMark::of(byte) == mark;
+        let is_whole = is_digits(whole) || is_grouped(whole) && !whole.iter().any(is_stated);
+        if !is_whole || !is_digits(fraction) || whole.len() + fraction.len() == 0 {
+            return None;
+        }
+        let spelling = match (last_mark.filter(|_| mark.is_none()), point) {
+            (None, _) => Spelling::Plain,
+            (Some(groups), None) => Spelling::Shows(groups.other()),
+            (Some(mark), _) if power.is_none() && is_grouped(mantissa) => Spelling::Doubtful(mark),
+            (Some(mark), _) => Spelling::Shows(mark),
+        };
+        let is_float = point.is_some() || power.is_some();
+        let power: i16 = power.map_or(Some(0), |it| str::from_utf8(it).ok()?.parse().ok())?;
+        let (mut digits, mut dropped, mut is_cut) = (0u64, 0, false);
+        for digit in mantissa.iter().filter(|byte| byte.is_ascii_digit()).map(|byte| byte - b'0') {
+            match digits.checked_mul(10).and_then(|tens| tens.checked_add(digit.into())) {
+                Some(more) if dropped == 0 => digits = more,
+                _ => (dropped, is_cut) = (dropped + 1, is_cut || digit > 0),
             }
         }
+        let exponent = i32::from(power) + dropped - fraction.len() as i32;
+        let is_negative = text[0] == b'-' && digits > 0;
+        Some(Self { is_negative, digits, exponent, spelling, is_float, is_cut })
+    }
+
+    /// Its size if it is whole, saturating at `u64::MAX`.
+    pub(super) fn magnitude(self) -> Option<u64> {
+        let scale = 10u64.saturating_pow(self.exponent.unsigned_abs());
+        match self.exponent {
+            1.. if self.is_cut => Some(u64::MAX),
+            _ if self.is_cut => None,
+            0.. => Some(self.digits.saturating_mul(scale)),
+            _ => self.digits.is_multiple_of(scale).then(|| self.digits / scale),
+        }
+    }
+
+    pub(super) fn natural(self) -> Result<u64, &'static str> {
+        let unsigned = (!self.is_negative).then_some(self).ok_or("is negative")?;
+        unsigned.magnitude().ok_or("is not a whole number")
+    }
+
+    pub fn integer(self) -> Option<i64> {
+        let magnitude = i128::from(self.magnitude()?);
+        (if self.is_negative { -magnitude } else { magnitude }).try_into().ok()
+    }
+
+    /// Whether it is a float so large that it stands for several integers.
+    pub fn is_rounded(self) -> bool {
+        self.is_float && self.magnitude().is_some_and(|it| it >= 1 << f64::MANTISSA_DIGITS)
     }
 }
 
-/// Reads a whole number as people type one: `100000`, `100,000`, `100_000`, `1e5` or `10^5`.
-/// One that does not fit gives `u64::MAX`.
-pub fn parse_number(text: &str) -> crate::Result<u64> {
-    let text = text.trim().as_bytes();
-    parse(text, Commas::GroupDigits)
-        .map_err(|fault| Error::invalid(format!("{} {}", quoted(text), fault.cause())))
+/// The ASCII that a character stands for in a number. East Asian keyboards type wide digits.
+fn narrow(c: char) -> Option<u8> {
+    match c {
+        '０'..='９' => Some(b'0' + (c as u32 - '０' as u32) as u8),
+        '．' => Some(b'.'),
+        '−' => Some(b'-'),
+        '’' | '\u{a0}' | '\u{202f}' => Some(b' '),
+        _ => c.is_ascii().then_some(c as u8),
+    }
 }
 
-impl Cell<'_> {
-    /// The whole number in the cell, saturating at `u64::MAX`, or what is wrong with the cell.
-    #[inline(always)]
-    pub fn number(&self) -> Result<u64, &'static str> {
-        let digit = |value: u64, byte: &u8| {
-            byte.is_ascii_digit().then(|| 10 * value + u64::from(byte - b'0'))
+fn is_digits(text: &[u8]) -> bool {
+    text.iter().all(u8::is_ascii_digit)
+}
+
+/// Whether one kind of separator groups digits in threes, or in the Indian way.
+pub(crate) fn is_grouped(text: &[u8]) -> bool {
+    let [b'1'..=b'9', .., separator @ (b',' | b'.' | b' ' | b'_' | b'\''), _, _, _] = *text else {
+        return false;
+    };
+    let (front, last) = (&text[..text.len() - 4], &text[text.len() - 3..]);
+    let is_regular = |len: usize| {
+        let is_right = |(at, &byte): (usize, &u8)| {
+            if at % (len + 1) == len { byte == separator } else { byte.is_ascii_digit() }
         };
-        let is_short = (1..20).contains(&self.text.len());
-        match is_short.then(|| self.text.iter().try_fold(0, digit)).flatten() {
-            Some(value) => Ok(value),
-            None => parse(&self.text, self.commas).map_err(Fault::cause),
-        }
-    }
-
-    /// The same with a sign. `None` stands for anything but an integer of 64 bits.
-    #[inline(always)]
-    pub fn integer(&self) -> Result<Option<i64>, &'static str> {
-        if let Ok(value) = self.number() {
-            return Ok(value.try_into().ok());
-        }
-        match parse(self.text.strip_prefix(b"-").unwrap_or(&self.text), self.commas) {
-            Ok(magnitude) => Ok(0i64.checked_sub_unsigned(magnitude)),
-            Err(Fault::Ambiguous) => Err(Fault::Ambiguous.cause()),
-            Err(_) => Ok(None),
-        }
-    }
+        front.iter().rev().enumerate().all(is_right)
+    };
+    is_digits(last) && (is_regular(3) || is_regular(2))
 }
-
-const MISSING: [&str; 11] =
-    ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "-", "\\n"];
 
 /// Whether a cell is a number of any kind, though perhaps not a position.
 pub(crate) fn is_number(cell: &[u8]) -> bool {
-    !matches!(parse(cell, Commas::GroupDigits), Err(Fault::Missing | Fault::NotANumber))
+    Number::read(cell, None).is_some()
 }
 
 pub(crate) fn is_missing(cell: &[u8]) -> bool {
-    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
-}
-
-/// The value of a trimmed cell, saturating at `u64::MAX`.
-fn parse(cell: &[u8], commas: Commas) -> Result<u64, Fault> {
-    let text = str::from_utf8(cell).map_err(|_| Fault::NotANumber)?;
-    if let Ok(value) = text.parse() {
-        return Ok(value);
-    }
-    // `17.0` is what a column of floats holds, and must not cost what the rarer spellings do.
-    if let Some(Ok(value)) = text.strip_suffix(".0").map(str::parse) {
-        return Ok(value);
-    }
-    // Korean, Japanese and Chinese keyboards can type full-width digits.
-    let narrow = |c: char| {
-        if ('０'..='９').contains(&c) {
-            char::from(b'0' + (c as u32 - '０' as u32) as u8)
-        } else {
-            c
-        }
-    };
-    let text: String = text.chars().map(narrow).collect();
-    if is_missing(cell) {
-        return Err(Fault::Missing);
-    }
-    let magnitude = text.strip_prefix(['-', '−']);
-    let value = unsigned(magnitude.or(text.strip_prefix('+')).unwrap_or(&text), commas);
-    match value {
-        Ok(0) | Err(Fault::NotANumber) => value,
-        _ if magnitude.is_some() => Err(Fault::Negative),
-        _ => value,
-    }
-}
-
-fn unsigned(text: &str, commas: Commas) -> Result<u64, Fault> {
-    let power = text.strip_prefix("10^").map(|exponent| ("1", exponent));
-    let (mantissa, exponent) = match power.or(text.split_once(['e', 'E'])) {
-        Some((mantissa, exponent)) => {
-            (mantissa, Some(exponent.parse::<i16>().map_err(|_| Fault::NotANumber)?))
-        }
-        None => (text, None),
-    };
-    let may_be_grouped = exponent.is_none() && commas != Commas::Json;
-    let (whole, fraction) = match ungrouped(mantissa).filter(|_| may_be_grouped) {
-        Some(digits) => {
-            let is_lone =
-                |separator| mantissa.len() == digits.len() + 1 && mantissa.contains(separator);
-            if is_lone('.') || is_lone(',') && commas == Commas::Ambiguous {
-                return Err(Fault::Ambiguous);
-            }
-            (digits, "")
-        }
-        None => {
-            let point = mantissa.rfind(['.', ',']).unwrap_or(mantissa.len());
-            let (whole, fraction) = mantissa.split_at(point);
-            // `1,000.0` is a number, but `1,00,0` and `1.000.0` are not.
-            let digits =
-                ungrouped(whole).filter(|_| !fraction.starts_with(|point| whole.contains(point)));
-            (digits.unwrap_or_else(|| whole.to_owned()), fraction.get(1..).unwrap_or(""))
-        }
-    };
-    let digits = whole + fraction;
-    if digits.is_empty() || !is_digits(&digits) {
-        return Err(Fault::NotANumber);
-    }
-    let significant = digits.trim_end_matches('0');
-    let zeros = (digits.len() - significant.len()) as i64 + i64::from(exponent.unwrap_or(0))
-        - fraction.len() as i64;
-    if significant.is_empty() {
-        return Ok(0);
-    }
-    let scale = 10u64.saturating_pow(zeros.try_into().map_err(|_| Fault::Fraction)?);
-    Ok(significant.parse().unwrap_or(u64::MAX).saturating_mul(scale))
-}
-
-/// The digits of a number that one kind of separator groups in threes, or in the Indian way.
-pub(crate) fn ungrouped(text: &str) -> Option<String> {
-    let separator = text.chars().find(|c| !c.is_ascii_digit())?;
-    if !matches!(separator, ',' | '.' | ' ' | '_' | '\'' | '’' | '\u{a0}' | '\u{202f}')
-        || text.starts_with('0')
-    {
-        return None;
-    }
-    let groups: Vec<&str> = text.split(separator).collect();
-    let [first, middle @ .., last] = &groups[..] else { return None };
-    let is_regular =
-        |len| (1..=len).contains(&first.len()) && middle.iter().all(|group| group.len() == len);
-    let digits = groups.concat();
-    (last.len() == 3 && (is_regular(3) || is_regular(2)) && is_digits(&digits)).then_some(digits)
-}
-
-fn is_digits(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Fault::*;
-    use super::*;
-
-    #[test]
-    fn spellings() {
-        let anywhere = [
-            ("17", Ok(17)),
-            ("+017", Ok(17)),
-            ("17.", Ok(17)),
-            ("１７", Ok(17)),
-            ("17.00", Ok(17)),
-            ("17,0", Ok(17)),
-            ("0.000", Ok(0)),
-            ("-0.0", Ok(0)),
-            ("1000.000", Ok(1000)),
-            ("1e+05", Ok(100_000)),
-            ("10^5", Ok(100_000)),
-            ("1.596E4", Ok(15_960)),
-            ("1,5E+04", Ok(15_000)),
-            ("170e-1", Ok(17)),
-            ("1,000,000", Ok(1_000_000)),
-            ("1.000.000", Ok(1_000_000)),
-            ("1,00,000", Ok(100_000)),
-            ("1,000.00", Ok(1000)),
-            ("1.000,00", Ok(1000)),
-            ("100 000", Ok(100_000)),
-            ("100\u{202f}000", Ok(100_000)),
-            ("99999999999999999999999", Ok(u64::MAX)),
-            ("1e999", Ok(u64::MAX)),
-            ("1.000", Err(Ambiguous)),
-            ("2.5", Err(Fraction)),
-            ("17.000000000000000000001", Err(Fraction)),
-            ("1e-1", Err(Fraction)),
-            ("-3", Err(Negative)),
-            ("NA", Err(Missing)),
-            ("", Err(Missing)),
-            ("l7", Err(NotANumber)),
-            ("5 17", Err(NotANumber)),
-            ("1.000.0", Err(NotANumber)),
-            ("e5", Err(NotANumber)),
-            (".", Err(NotANumber)),
-        ];
-        for (text, expected) in anywhere {
-            for commas in [Commas::GroupDigits, Commas::Ambiguous] {
-                assert_eq!(parse(text.as_bytes(), commas), expected, "{text}");
-            }
-        }
-        assert_eq!(parse(b"5,000", Commas::GroupDigits), Ok(5000));
-        assert_eq!(parse(b"5,000", Commas::Ambiguous), Err(Ambiguous));
-        assert_eq!(parse(b"5.000", Commas::Json), Ok(5));
-    }
+    let words = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "-", "\\n"];
+    words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
 }

@@ -1,209 +1,251 @@
-//! Reads the chosen columns of a Parquet file, and spells their values as text.
+//! Reads a Parquet file through Arrow, and spells the values of its chosen columns as text.
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::Path;
-use std::sync::Arc;
 
-use parquet::basic::{ConvertedType, LogicalType, Type};
-use parquet::data_type::{
-    AsBytes, ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, FloatType, Int32Type,
-    Int64Type,
+use arrow_array::cast::AsArray;
+use arrow_array::types::*;
+use arrow_array::{
+    Array, ArrowPrimitiveType, GenericListArray, OffsetSizeTrait, RecordBatch, new_empty_array,
 };
+use arrow_schema::DataType;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
+use parquet::basic::Compression::{BROTLI, LZ4, LZ4_RAW, LZO};
 use parquet::errors::ParquetError;
-use parquet::schema::types::ColumnDescriptor;
 
-use super::cells::trim;
-use super::{Cell, Chunk, Chunks, Commas, Fault, Form, Row, Shape, Sink, Wanted, Whole};
+use super::batch::Batcher;
+use super::cell::{Cell, trim};
+use super::chunks::{Chunk, Chunks, Stored};
+use super::columns::Wanted;
+use super::dialect::{Dialect, Form};
+use super::fault::Fault;
+use super::number::{DecimalMark, Number, digits};
 use crate::error::quoted;
-use crate::support::leaves::{Leaf, Levels, Source};
+use crate::support::panics::{caught, damaged};
 use crate::{Decimal, Error, Result};
 
-const CHUNK_ROWS: u64 = 1 << 13;
-/// In a chunk, the cells follow each other column by column, each after its length.
-type Len = u32;
+/// A chunk has so many rows, or fewer if they would pass about so many bytes.
+const CHUNK_ROWS: i64 = 1 << 13;
+const CHUNK_BYTES: i64 = 1 << 22;
+const ROUNDED: &str = "a node's id is so large that its float has rounded it; save ids as integers";
 
-/// Appends the cells of up to so many more rows of a column, and says how many.
-type Speller = Box<dyn FnMut(usize, &mut Vec<u8>) -> Result<usize, ParquetError> + Send>;
-
-pub(super) fn open(name: String, file: File, wanted: &Wanted) -> Result<(Shape, Chunks)> {
+pub(super) fn open(name: String, file: File, wanted: &Wanted) -> Result<(Dialect, Chunks)> {
     let path = name.clone();
     let failed = move |error| Error::io("read", Path::new(&path))(io::Error::other(error));
-    let source = Source::new(file).map_err(&failed)?;
-    let fields = source.schema().root_schema().get_fields();
+    let (metadata, bytes) = caught(|| load(&file)).map_err(&failed)?;
+    let fields = metadata.schema().fields();
     let names: Vec<&[u8]> = fields.iter().map(|field| trim(field.name().as_bytes())).collect();
     let refused = |fault: Fault| fault.at(&name, "row", 1);
     let columns = wanted.among(&names).map_err(refused)?;
-    let speller_of = |(index, &column): (usize, &usize)| {
-        let (may_be_list, reason) = match index {
-            0 | 1 => (false, "holds neither numbers nor text"),
-            _ => (true, "holds neither numbers nor text, nor a list of either"),
-        };
-        speller(&source, column, may_be_list)
-            .ok_or_else(|| refused(format!("the column {} {reason}", quoted(names[column])).into()))
-    };
-    let spellers = columns.chosen.iter().enumerate().map(speller_of);
-    let mut spellers = spellers.collect::<Result<Vec<_>>>()?;
+    for (role, &column) in columns.chosen.iter().enumerate() {
+        let kind = fields[column].data_type();
+        let is_spelled = caught(|| Ok(speller(&new_empty_array(kind), false).is_some()));
+        if !is_spelled.map_err(&failed)? || role < 2 && kind.is_nested() {
+            let reason =
+                format!("the column {} holds neither numbers nor text", quoted(names[column]));
+            return Err(refused(format!("{reason}, but {kind}").into()));
+        }
+    }
+    let is_read = |column: &usize| wanted.whole_rows || columns.chosen.contains(column);
+    let mask = ProjectionMask::roots(metadata.parquet_schema(), (0..names.len()).filter(is_read));
+    let dialect = Dialect::new(&name, wanted, Form::Parquet((metadata.clone(), bytes)), columns);
 
-    let (rows, bytes, mut done) = (source.rows(), source.bytes(), 0);
+    let rows = metadata.metadata().file_metadata().num_rows().cast_unsigned();
     let bytes_up_to =
         move |row: u64| (u128::from(bytes) * u128::from(row) / u128::from(rows)) as u64;
-    let chunks = Chunks::new(move || {
-        let (first, count) = (done, CHUNK_ROWS.min(rows - done));
-        if count == 0 {
-            return Ok(None);
-        }
-        let mut text = Vec::new();
-        for spell in &mut spellers {
-            let mut left = count as usize;
-            while left > 0 {
-                left -= spell(left, &mut text).map_err(&failed)?;
-            }
-        }
-        done += count;
-        Ok(Some(Chunk {
-            text,
-            line: first + 1,
-            input_bytes: bytes_up_to(done) - bytes_up_to(first),
-        }))
+    // A reader for each row group keeps a column's categories as the file has them.
+    let mut batches = (0..metadata.metadata().num_row_groups()).flat_map(move |index| {
+        let group = metadata.metadata().row_group(index);
+        let row_bytes = group.total_byte_size() / group.num_rows().max(1);
+        let reader = file.try_clone().map_err(ParquetError::from).and_then(|file| {
+            ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata.clone())
+                .with_row_groups(vec![index])
+                .with_projection(mask.clone())
+                .with_batch_size((CHUNK_BYTES / row_bytes.max(1)).clamp(1, CHUNK_ROWS) as usize)
+                .build()
+        });
+        let (reader, error) = reader.map_or_else(|it| (None, Some(Err(it))), |it| (Some(it), None));
+        reader.into_iter().flatten().map(|batch| Ok(batch?)).chain(error)
     });
-    Ok((Shape::new(&name, Form::Parquet(source), columns), chunks))
+    let mut done = 0;
+    let chunks = Chunks::new(move || {
+        let batch: Option<RecordBatch> = caught(|| batches.next().transpose()).map_err(&failed)?;
+        let first = done;
+        done += batch.as_ref().map_or(0, |batch| batch.num_rows() as u64);
+        match batch {
+            Some(batch) if done <= rows => {
+                let (stored, input_bytes) =
+                    (Stored(Some(batch)), bytes_up_to(done) - bytes_up_to(first));
+                Ok(Some(Chunk { text: Vec::new(), stored, line: first + 1, input_bytes }))
+            }
+            None if done == rows => Ok(None),
+            _ => Err(failed(damaged())),
+        }
+    });
+    Ok((dialect, chunks))
 }
 
-pub(super) fn read(shape: &Shape, chunk: &Chunk, sink: &mut impl Sink) {
-    let (mut rest, mut all) = (&chunk.text[..], Vec::new());
-    while let Some((len, after)) = rest.split_first_chunk() {
-        let (text, after) = after.split_at(Len::from_ne_bytes(*len) as usize);
-        all.push(trim(text));
-        rest = after;
-    }
-    let (rows, mut cells) = (all.len() / shape.columns.chosen.len(), Vec::new());
-    for (index, line) in (0..rows).zip(chunk.line..) {
-        let cell =
-            |&text| Cell { text: std::borrow::Cow::Borrowed(text), commas: Commas::GroupDigits };
-        cells.clear();
-        cells.extend(all[index..].iter().step_by(rows).map(cell));
-        if let Err(fault) =
-            (Row { line, cells: &cells, whole: Whole::Stored }).pass(b"", false, sink)
-        {
-            sink.bad_row(shape.error(line, fault));
+/// The metadata and the size of a file that can be read.
+fn load(mut file: &File) -> Result<(ArrowReaderMetadata, u64), ParquetError> {
+    let metadata = ArrowReaderMetadata::load(file, Default::default())?;
+    let mut chunks = metadata.metadata().row_groups().iter().flat_map(|group| group.columns());
+    let refused = |reason: &str| Err(ParquetError::General(reason.to_owned()));
+    // The footer of joined files is the last one's, and leaves as many bytes over as the others have.
+    let used = chunks.clone().map(|chunk| chunk.byte_range().1).fold(0, u64::saturating_add);
+    let (bytes, mut window) = (file.metadata()?.len(), 0u64);
+    file.rewind()?;
+    for byte in BufReader::new(file).take(bytes.saturating_sub(used)).bytes() {
+        window = window << 8 | u64::from(byte?);
+        if window.to_be_bytes() == *b"PAR1PAR1" {
+            return refused("several Parquet files are joined here; take them one by one");
         }
     }
+    if chunks.any(|chunk| matches!(chunk.compression(), BROTLI(_) | LZ4 | LZ4_RAW | LZO)) {
+        return refused("lz4, brotli and lzo are not read; save the file with snappy or zstd");
+    }
+    Ok((metadata, bytes))
 }
 
-/// The speller of a column, unless it holds something such as dates, flags or records.
-fn speller(source: &Source, column: usize, may_be_list: bool) -> Option<Speller> {
-    use ConvertedType::*;
-    let schema = source.schema();
-    let mut leaves =
-        (0..schema.num_columns()).filter(|&it| schema.get_column_root_idx(it) == column);
-    let leaf = leaves.next().filter(|_| leaves.next().is_none())?;
-    let kind = schema.column(leaf);
-    let is_time = matches!(
-        kind.logical_type_ref(),
-        Some(LogicalType::Timestamp { .. } | LogicalType::Time { .. })
-    );
-    let (is_list, scale) = (may_be_list && kind.max_rep_level() == 1, kind.type_scale());
-    let is_nested = kind.max_rep_level() > 0 || schema.get_column_root(leaf).is_group();
-    if is_time || is_nested && !is_list {
-        return None;
-    }
-    let decimal = move |bytes: &[u8], text: &mut Vec<u8>| {
-        let sign = bytes.first().map_or(0, |&first| i128::from(first.cast_signed() >> 7));
-        let digits = bytes
-            .iter()
-            .try_fold(sign, |all, &byte| Some(all.checked_mul(256)? | i128::from(byte)));
-        let Some((digits, places)) = digits.zip(scale.try_into().ok()) else { return Ok(()) };
-        text.extend((digits < 0).then_some(b'-'));
-        fraction(Decimal { units: digits.unsigned_abs(), places }, text)
+pub(super) fn read(chunk: &Chunk, batcher: Batcher) -> Result<()> {
+    let Dialect { columns, wanted, .. } = batcher.dialect;
+    let Some(batch) = &chunk.stored.0 else { return Ok(()) };
+    let array = |&column: &usize| {
+        let earlier = columns.chosen.iter().filter(|&&other| other < column).count();
+        batch.column(if wanted.whole_rows { column } else { earlier })
     };
-    let leaf = (source, leaf, kind.clone());
-    Some(match (kind.physical_type(), kind.converted_type()) {
-        (Type::INT32, NONE | INT_8 | INT_16 | INT_32) => {
-            spell::<Int32Type>(leaf, |&it, text| integer(it, text))
+    let arrays: Vec<_> = columns.chosen.iter().map(array).collect();
+    let spellers: Vec<_> = arrays.iter().filter_map(|array| speller(array, false)).collect();
+    let (mut text, mut ends) = (Vec::new(), vec![0]);
+    for row in 0..batch.num_rows() {
+        for spell in &spellers {
+            spell(row, &mut text);
+            ends.push(text.len());
         }
-        (Type::INT64, NONE | INT_64) => spell::<Int64Type>(leaf, |&it, text| integer(it, text)),
-        (Type::INT32, UINT_8 | UINT_16 | UINT_32) => {
-            spell::<Int32Type>(leaf, |it, text| integer(it.cast_unsigned(), text))
+    }
+    let are_numbers = arrays.iter().map(|array| array.data_type().is_numeric());
+    let marks =
+        are_numbers.map(|it| it.then_some(DecimalMark::Point).or(wanted.dialect.decimal_mark));
+    let (marks, limits) =
+        (Vec::from_iter(marks), [0, 1].map(|end| exact_below(arrays[end].data_type())));
+    let (mut batcher, mut texts) = (batcher, ends.windows(2).map(|two| &text[two[0]..two[1]]));
+    for line in (chunk.line..).take(batch.num_rows()) {
+        let cells = marks.iter().zip(&mut texts).map(|(&mark, text)| Cell::new(text, mark));
+        batcher.cells.chosen.extend(cells);
+        let size = |cell: &Cell| {
+            digits(&cell.text).or_else(|| Number::read(&cell.text, None)?.magnitude())
+        };
+        let mut ends = batcher.open_row().iter().zip(limits);
+        let is_rounded = ends.any(|(cell, limit)| limit.is_some() && size(cell) >= limit);
+        batcher.end_row(line, b"", if is_rounded { Err(ROUNDED.into()) } else { Ok(()) })?;
+    }
+    batcher.flush()
+}
+
+/// From where on a float stands for several integers.
+fn exact_below(kind: &DataType) -> Option<u64> {
+    match kind {
+        DataType::Float32 => Some(1 << f32::MANTISSA_DIGITS),
+        DataType::Float64 => Some(1 << f64::MANTISSA_DIGITS),
+        _ => None,
+    }
+}
+
+/// Appends the value in a row.
+type Speller<'a> = Box<dyn Fn(usize, &mut Vec<u8>) + 'a>;
+
+/// The speller of a column, unless it holds something such as dates, durations or records.
+fn speller(array: &dyn Array, in_list: bool) -> Option<Speller<'_>> {
+    use DataType::*;
+    let spell = match *array.data_type() {
+        Null => Box::new(|_, _: &mut _| ()),
+        Int8 => each::<Int8Type>(array, integer),
+        Int16 => each::<Int16Type>(array, integer),
+        Int32 => each::<Int32Type>(array, integer),
+        Int64 => each::<Int64Type>(array, integer),
+        UInt8 => each::<UInt8Type>(array, integer),
+        UInt16 => each::<UInt16Type>(array, integer),
+        UInt32 => each::<UInt32Type>(array, integer),
+        UInt64 => each::<UInt64Type>(array, integer),
+        Float32 => each::<Float32Type>(array, float),
+        Float64 => each::<Float64Type>(array, float),
+        Decimal32(_, places @ 0..) => each::<Decimal32Type>(array, decimal(places)),
+        Decimal64(_, places @ 0..) => each::<Decimal64Type>(array, decimal(places)),
+        Decimal128(_, places @ 0..) => each::<Decimal128Type>(array, decimal(places)),
+        List(_) if !in_list => list(array.as_list::<i32>())?,
+        LargeList(_) if !in_list => list(array.as_list::<i64>())?,
+        Dictionary(..) => {
+            let array = array.as_any_dictionary();
+            let keys = if array.values().is_empty() { Vec::new() } else { array.normalized_keys() };
+            let spell = speller(array.values(), in_list)?;
+            Box::new(move |row, text: &mut _| keys.get(row).map_or((), |&key| spell(key, text)))
         }
-        (Type::INT64, UINT_64) => {
-            spell::<Int64Type>(leaf, |it, text| integer(it.cast_unsigned(), text))
-        }
-        (Type::INT32, DECIMAL) => {
-            spell::<Int32Type>(leaf, move |it, text| decimal(&it.to_be_bytes(), text))
-        }
-        (Type::INT64, DECIMAL) => {
-            spell::<Int64Type>(leaf, move |it, text| decimal(&it.to_be_bytes(), text))
-        }
-        (Type::FIXED_LEN_BYTE_ARRAY, DECIMAL) => {
-            spell::<FixedLenByteArrayType>(leaf, move |it, text| decimal(it.as_bytes(), text))
-        }
-        (Type::FLOAT, _) => spell::<FloatType>(leaf, |&it, text| float(it, text)),
-        (Type::DOUBLE, _) => spell::<DoubleType>(leaf, |&it, text| float(it, text)),
-        (Type::BYTE_ARRAY, NONE | UTF8 | ENUM) => {
-            spell::<ByteArrayType>(leaf, move |it, text| match is_list {
-                true => Ok(serde_json::to_writer(text, &String::from_utf8_lossy(it.data()))?),
-                false => text.write_all(it.data()),
+        _ => {
+            let bytes = bytes_of(array)?;
+            Box::new(move |row, text: &mut Vec<u8>| match in_list {
+                true => _ = serde_json::to_writer(text, &String::from_utf8_lossy(bytes(row))),
+                false => text.extend_from_slice(bytes(row)),
             })
         }
+    };
+    let Some(nulls) = array.nulls() else { return Some(spell) };
+    Some(Box::new(move |row, text| match nulls.is_valid(row) {
+        true => spell(row, text),
+        false => text.extend_from_slice(if in_list { b"null" } else { b"" }),
+    }))
+}
+
+/// What gives the bytes in each row, if the column holds text.
+pub(crate) fn bytes_of<'a>(array: &'a dyn Array) -> Option<Box<dyn Fn(usize) -> &'a [u8] + 'a>> {
+    Some(match array.data_type() {
+        DataType::Utf8 => Box::new(|row| array.as_string::<i32>().value(row).as_bytes()),
+        DataType::LargeUtf8 => Box::new(|row| array.as_string::<i64>().value(row).as_bytes()),
+        DataType::Utf8View => Box::new(|row| array.as_string_view().value(row).as_bytes()),
+        DataType::Binary => Box::new(|row| array.as_binary::<i32>().value(row)),
+        DataType::LargeBinary => Box::new(|row| array.as_binary::<i64>().value(row)),
+        DataType::BinaryView => Box::new(|row| array.as_binary_view().value(row)),
         _ => return None,
     })
 }
 
-fn integer(value: impl itoa::Integer, text: &mut Vec<u8>) -> io::Result<()> {
-    text.write_all(itoa::Buffer::new().format(value).as_bytes())
+fn each<'a, T: ArrowPrimitiveType>(
+    array: &'a dyn Array,
+    push: impl Fn(T::Native, &mut Vec<u8>) + 'a,
+) -> Speller<'a> {
+    let values = array.as_primitive::<T>().values();
+    Box::new(move |row, text| push(values[row], text))
 }
 
-/// 1.234 gets an exponent, so that it is not taken for a thousand and more.
-fn fraction(value: impl Display, text: &mut Vec<u8>) -> io::Result<()> {
-    let start = text.len();
-    write!(text, "{value}")?;
-    if let [.., b'.', _, _, _] = text[start..] {
-        text.extend(b"e0");
-    }
-    Ok(())
-}
-
-fn float<F: Copy + Into<f64> + Display>(value: F, text: &mut Vec<u8>) -> io::Result<()> {
-    match value.into() {
-        wide if wide.is_nan() => Ok(()),
-        wide if wide == f64::from(wide as u32) => integer(wide as u32, text),
-        wide if wide.fract() == 0.0 => write!(text, "{wide:.0}"),
-        _ => fraction(value, text),
-    }
-}
-
-fn spell<T: DataType>(
-    (source, leaf, kind): (&Source, usize, Arc<ColumnDescriptor>),
-    push: impl Fn(&T::T, &mut Vec<u8>) -> io::Result<()> + Send + 'static,
-) -> Speller {
-    let mut leaf = Leaf::<T>::new(source, leaf);
-    let is_list = kind.max_rep_level() > 0;
-    Box::new(move |most, text| {
-        let (rows, Levels { values, definitions, repetitions }) = leaf.read(most)?;
-        let (mut values, mut level) = (values.iter(), 0);
-        for _ in 0..rows {
-            let start = text.len();
-            text.extend(Len::to_ne_bytes(0));
-            text.extend(is_list.then_some(b'['));
-            loop {
-                let definition = definitions.get(level).copied().unwrap_or(0);
-                if definition == kind.max_def_level() {
-                    values.next().map_or(Ok(()), |value| push(value, text))?;
-                } else if is_list && definition >= kind.repeated_ancestor_def_level() {
-                    text.extend(b"null");
-                }
-                level += 1;
-                if repetitions.get(level).is_none_or(|&repetition| repetition == 0) {
-                    break;
-                }
-                text.push(b',');
-            }
-            text.extend(is_list.then_some(b']'));
-            let len = Len::try_from(text.len() - start - size_of::<Len>())?;
-            text[start..][..size_of::<Len>()].copy_from_slice(&len.to_ne_bytes());
+fn list<O: OffsetSizeTrait>(array: &GenericListArray<O>) -> Option<Speller<'_>> {
+    let (spell, offsets) = (speller(array.values(), true)?, array.value_offsets());
+    Some(Box::new(move |row, text| {
+        text.push(b'[');
+        for (index, item) in (offsets[row].as_usize()..offsets[row + 1].as_usize()).enumerate() {
+            text.extend((index > 0).then_some(b','));
+            spell(item, text);
         }
-        Ok(rows)
-    })
+        text.push(b']');
+    }))
+}
+
+fn integer(value: impl itoa::Integer, text: &mut Vec<u8>) {
+    text.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+fn float<F: Copy + Into<f64> + Display>(value: F, text: &mut Vec<u8>) {
+    match value.into() {
+        wide if wide.is_nan() => {}
+        wide if wide == wide as i64 as f64 => integer(wide as i64, text),
+        _ => _ = write!(text, "{value}"),
+    }
+}
+
+fn decimal<T: Into<i128>>(places: i8) -> impl Fn(T, &mut Vec<u8>) {
+    move |units, text| {
+        let units: i128 = units.into();
+        text.extend((units < 0).then_some(b'-'));
+        _ = write!(text, "{}", Decimal { units: units.unsigned_abs(), places: places as u8 });
+    }
 }

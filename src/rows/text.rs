@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use memchr::{memchr, memchr_iter, memchr2};
 
-use super::Fault;
+use super::fault::Fault;
 use crate::{Error, Result};
 
 /// The longest line, or row with line breaks in it.
@@ -72,14 +72,25 @@ impl Text {
     pub fn next_line(&mut self) -> Result<Option<(u64, &[u8])>> {
         let number = self.line;
         let Some((len, with_end)) = self.peek_line()? else { return Ok(None) };
-        self.line += 1;
-        Ok(Some((number, &self.advance(with_end)[..len])))
+        Ok(Some((number, &self.take_line(with_end)[..len])))
     }
 
-    /// The text that comes next, without taking it: enough to see past a long preamble.
-    pub fn preview(&mut self) -> Result<&[u8]> {
+    /// Takes one line of `len` bytes, its end included.
+    pub(super) fn take_line(&mut self, len: usize) -> &[u8] {
+        self.line += 1;
+        self.advance(len)
+    }
+
+    /// The lines that come next and are not empty, with their numbers, without taking them: enough
+    /// to see past a long preamble.
+    pub fn preview(&mut self) -> Result<impl Iterator<Item = (u64, &[u8])> + Clone> {
         while self.rest().len() < READ_BYTES && self.read_more()? {}
-        Ok(self.rest())
+        let mut rest = self.rest();
+        let lines = std::iter::from_fn(move || {
+            let (_, len) = first_line(rest)?;
+            rest.split_off(..len).map(<[u8]>::trim_ascii)
+        });
+        Ok((self.line..).zip(lines).filter(|(_, line)| !line.is_empty()))
     }
 
     /// Reads until [`Self::rest`] starts with a whole line, and measures it as [`first_line`] does.
@@ -95,7 +106,7 @@ impl Text {
     }
 
     /// The number of the line that [`Self::rest`] starts on.
-    pub(super) fn line(&self) -> u64 {
+    pub fn line(&self) -> u64 {
         self.line
     }
 
@@ -117,7 +128,7 @@ impl Text {
     }
 
     /// How many bytes of the file were read since the last call.
-    pub fn take_bytes_read(&self) -> u64 {
+    pub(super) fn take_bytes_read(&self) -> u64 {
         self.bytes_read.swap(0, Relaxed)
     }
 

@@ -1,16 +1,22 @@
-//! Reads what stands above the first row of delimited text, and settles the shape from it.
+//! Reads what stands above the first row of text, and settles the dialect from it.
 //!
 //! Nothing after that row is looked at, so a program that waits gets its answer, and the size of
 //! reads never matters.
 
-use super::cells::{BLANKS, trim};
-use super::comments::{self, Comments};
-use super::line::{CELL_LIMIT, Line, comment, is_frame, is_rule, is_tight};
+use super::cell::trim;
+use super::chunks::Chunks;
+use super::columns::{Columns, Wanted};
+use super::comments::Comments;
+use super::dialect::{Dialect, Form};
+use super::doubt::{Doubt, Nodes, Suspect};
+use super::fault::Fault;
+use super::grid::Grid;
+use super::line::{CELL_LIMIT, Line, comment, is_frame, is_labelled, is_rule};
+use super::number::digits;
+use super::split::{BLANKS, NEVER_CLOSED};
 use super::text::{LINE_LIMIT, Text};
-use super::{
-    Columns, Fault, FirstRow, Form, Grid, NodeKind, Shape, Wanted, is_number, json, names,
-};
-use crate::error::quoted;
+use super::{json, names};
+use crate::Setting::Named;
 use crate::{Error, Result};
 
 /// How many lines and bytes of titles are looked through for a row.
@@ -18,262 +24,228 @@ const TITLE_LIMIT: usize = 100;
 const TITLE_BYTES: usize = 1 << 16;
 
 struct Top<'a> {
-    text: &'a mut Text,
+    text: Text,
     wanted: &'a Wanted,
-    nodes: NodeKind<'a>,
+    nodes: Nodes<'a>,
     count: Option<(u64, u64)>,
-    /// The lines above the first row. The last may be the header.
+    /// The other lines above the first row. The last may be the header.
     titles: Vec<Line>,
     comments: Comments,
 }
 
-/// Leaves `text` at the first row.
-pub(super) fn read(text: &mut Text, wanted: &Wanted, nodes: NodeKind) -> Result<Shape> {
-    let (titles, comments) = Default::default();
-    let mut top = Top { text, wanted, nodes, count: None, titles, comments };
-    let row = loop {
-        top.pass_over()?;
-        if top.titles.is_empty()
-            && let Some(shape) = json::open(top.text, wanted)?
-        {
-            return Ok(shape);
-        }
-        let Some(line) = top.peek()? else { break None };
-        if line.width() > CELL_LIMIT {
-            return Err(top.refusal(&line, &format!("has more than {CELL_LIMIT} cells")));
-        }
-        let count = str::from_utf8(trim(&line.text)).ok().and_then(|text| text.parse().ok());
-        let is_empty = line.width() == 0 || matches!(line.cells()[..], [[b'#', b' ', ..]]);
-        let is_underline = !top.titles.is_empty() && line.is_underline(top.has_numbers());
-        if is_empty || is_underline && !top.may_be_names(&line) {
-            top.text.take(line.len);
-        } else if let (Some(count), None, []) = (count, top.count, &top.titles[..]) {
-            top.count = Some((line.number, count));
-            top.text.take(line.len);
-        } else if top.is_first_row(&line) {
-            break Some(line);
-        } else if top.titles.len() == TITLE_LIMIT
-            || top.titles.iter().map(|it| it.len).sum::<usize>() > TITLE_BYTES
-        {
-            return Err(top.no_row());
-        } else {
-            top.text.take(line.len);
-            top.titles.push(line);
-        }
-    };
-    Ok(Shape { count: top.count, ..top.settle(row)? })
+pub(super) fn open(text: Text, wanted: &Wanted, nodes: Nodes) -> Result<(Dialect, Chunks)> {
+    let (count, titles, comments) = Default::default();
+    let mut top = Top { text, wanted, nodes, count, titles, comments };
+    let dialect = top.read()?;
+    // The comments below any header are read with the rows, which some of them may be.
+    let above = dialect.grid().map_or(u64::MAX, |it| it.header.as_ref().map_or(0, |it| it.number));
+    top.comments.kept.retain(|comment| comment.line > above);
+    let chunks = Chunks::of_text(top.comments.kept, top.text, &dialect.form);
+    Ok((dialect, chunks))
 }
 
 impl Top<'_> {
-    /// Takes the comments, empty lines and frames that come next.
-    fn pass_over(&mut self) -> Result<()> {
-        while !json::may_come(self.text)?
-            && let Some((len, _)) = self.text.peek_line()?
-        {
-            let (number, line) = (self.text.line(), &self.text.rest()[..len]);
-            if let Some(words) = comment(line).filter(|_| !self.may_be_row(line)) {
-                self.comments.push(number, line, words);
-            } else if !trim(line).is_empty() && !is_frame(line)
-                || is_rule(line) && Line::of(number, line).is_some_and(|it| self.may_be_names(&it))
+    fn read(&mut self) -> Result<Dialect> {
+        loop {
+            if self.titles.is_empty()
+                && let Some(dialect) = json::open(&mut self.text, self.wanted)?
             {
-                break;
+                return Ok(dialect);
             }
-            self.text.next_line()?;
+            let Some((len, with_end)) = self.text.peek_line()? else { return self.settle(None) };
+            let text = &self.text.rest()[..len];
+            if comment(text).is_some() {
+                self.comments.push(self.text.line(), self.text.take_line(with_end));
+                continue;
+            } else if text.is_empty() {
+                self.text.take_line(with_end);
+                continue;
+            }
+            let line = self.peek(self.wanted.delimiter())?;
+            let (len, is_first) = (line.len, self.count.is_none() && self.titles.is_empty());
+            if line.width() > CELL_LIMIT {
+                return Err(self.error(&line, &format!("has more than {CELL_LIMIT} cells")));
+            } else if let Some(count) = digits(trim(&line.text)).filter(|_| is_first) {
+                self.count = Some((line.number, count));
+            } else if !self.is_layout(&line) {
+                let bytes: usize = self.titles.iter().map(|title| title.len).sum();
+                if self.starts_rows(&line) {
+                    return self.settle(Some(line));
+                } else if self.titles.len() == TITLE_LIMIT || bytes > TITLE_BYTES {
+                    return Err(self.no_row());
+                }
+                self.titles.push(line);
+            }
+            self.text.take(len);
         }
-        Ok(())
     }
 
-    fn peek(&mut self) -> Result<Option<Line>> {
-        let mut is_all = false;
-        while self.text.peek_line()?.is_some() {
-            match Line::read(self.text.line(), self.text.rest(), is_all) {
+    /// The line that comes next, with any lines that its quotes hold.
+    fn peek(&mut self, delimiter: Option<u8>) -> Result<Line> {
+        let (number, mut is_all) = (self.text.line(), false);
+        loop {
+            match Line::read(number, self.text.rest(), delimiter, is_all) {
+                Some(line) => return Ok(line),
+                None if is_all => return Err(self.text.error(number, NEVER_CLOSED.into())),
                 None => is_all = self.text.rest().len() > LINE_LIMIT || !self.text.read_more()?,
-                line => return Ok(line),
             }
         }
-        Ok(None)
-    }
-
-    /// Whether a comment stands where it may be a row that starts with `#`.
-    fn may_be_row(&self, comment: &[u8]) -> bool {
-        let has_place = self.above().is_some() || self.wanted.columns.is_some();
-        let is_row = |line: Line| line.has_pair() || !self.has_numbers() && self.above().is_some();
-        let delimiter = self.above().map_or(b'\t', |above| above.delimiter);
-        has_place && is_tight(comment, delimiter) && Line::of(0, comment).is_some_and(is_row)
-    }
-
-    /// Whether a line of dashes may be a row. Under a header between bars, it is Markdown's rule.
-    fn may_be_names(&self, rule: &Line) -> bool {
-        let is_markdown = |above: &Line| rule.is_framed && above.number + 1 == rule.number;
-        let may_be_nodes = match self.nodes {
-            NodeKind::Numbers => false,
-            NodeKind::Named(is_node) => rule.cells().into_iter().any(is_node),
-            NodeKind::Unseen => true,
-        };
-        may_be_nodes && rule.width() > 1 && !self.above().is_some_and(is_markdown)
     }
 
     fn has_numbers(&self) -> bool {
-        matches!(self.nodes, NodeKind::Numbers)
+        matches!(self.nodes, Nodes::Numbers)
     }
 
-    /// The last line, if it has enough cells for a header.
+    /// The last title, if it has enough cells for a header.
     fn above(&self) -> Option<&Line> {
         self.titles.last().filter(|above| above.width() > 1)
     }
 
-    /// Whether `line` ends the titles and the header.
-    fn is_first_row(&self, line: &Line) -> bool {
-        let is_under_comment =
-            || line.has_value() && self.comments.header(line, self.wanted).is_some();
-        // Prose can hold the names by chance, but is seldom as wide as the line below.
-        let is_header = |above: &Line| {
-            above.is_header(self.wanted)
-                && (above.delimiter != BLANKS || above.width() == line.width())
+    /// Whether `line` is only drawn around the rows. Dashes may be names, except in Markdown's rule.
+    fn is_layout(&self, line: &Line) -> bool {
+        let is_markdown =
+            line.is_framed && self.above().is_some_and(|it| it.number + 1 == line.number);
+        let may_be_nodes = match self.nodes {
+            Nodes::Numbers => false,
+            Nodes::Named(is_node) => line.cells().into_iter().any(is_node),
+            Nodes::Unseen => true,
         };
+        match is_rule(&line.text) || !self.titles.is_empty() && line.is_underline() {
+            true => !may_be_nodes || is_markdown || line.width() < 2,
+            false => line.is_blank() || is_frame(&line.text),
+        }
+    }
+
+    /// Whether the names in `line` are known ones, or those that were asked for.
+    fn is_header(&self, line: &Line) -> bool {
+        let cells = line.cells();
+        let is_known = names::known(&cells).is_some() && !cells.iter().any(|it| is_labelled(it));
+        (is_known || self.wanted.is_named_in(&cells)) && line.width() > 1 && !line.has_pair()
+            || line.is_numbered_after(1)
+    }
+
+    /// Whether `line` ends the titles and the header.
+    fn starts_rows(&self, line: &Line) -> bool {
+        let is_under_comment = || !matches!(self.comments.header(line, self.wanted), Ok(None));
+        // Prose can hold the names by chance, but is seldom as wide as the line below.
+        let is_under_header = self.above().is_some_and(|above| {
+            self.is_header(above) && (above.delimiter != BLANKS || above.width() == line.width())
+        });
         match self.wanted.header {
             Some(false) => line.width() > 1 || line.has_pair(),
-            Some(true) => self.above().is_some() || is_under_comment(),
-            None if !self.has_numbers() => {
-                self.above().is_some() || line.width() > 1 && !line.is_header(self.wanted)
-            }
-            None if line.is_header(self.wanted) => false,
-            None => line.has_pair() || self.above().is_some_and(is_header) || is_under_comment(),
+            Some(true) => self.above().is_some() || !self.is_header(line) && is_under_comment(),
+            None if !self.has_numbers() && self.above().is_some() => true,
+            None if self.is_header(line) => false,
+            None if !self.has_numbers() => line.width() > 1,
+            None => line.has_pair() || is_under_header || line.has_value() && is_under_comment(),
         }
     }
 
-    fn settle(&mut self, row: Option<Line>) -> Result<Shape> {
-        let is_header = |above: &&Line| self.wanted.header.unwrap_or(above.is_header(self.wanted));
-        if let Some(header) = self.above().filter(is_header) {
-            return self.under_header(header, row.as_ref());
-        }
-        let Some(row) = row else {
-            return match self.above().map(|header| self.under_header(header, None)) {
-                Some(Ok(shape)) => Ok(shape),
-                _ if !self.titles.is_empty() => Err(self.no_row()),
-                _ => self.without_rows(),
-            };
+    fn settle(&mut self, row: Option<Line>) -> Result<Dialect> {
+        let is_header = |above: &&Line| self.wanted.header.unwrap_or(self.is_header(above));
+        let fits = |above: &&Line| self.wanted.among(&above.cells()).is_ok();
+        let header = match (self.above().filter(is_header), &row) {
+            (Some(header), _) => Some(header.clone()),
+            (None, Some(row)) => self.unknown_header(row)?,
+            (None, None) if self.titles.is_empty() => return Ok(self.without_rows()),
+            (None, None) => Some(self.above().filter(fits).ok_or_else(|| self.no_row())?.clone()),
         };
-        // Names that are not known make a header only in the shape of the rows.
-        let alike = self.titles.iter().filter_map(|title| title.under(row.delimiter));
-        let alike: Vec<Line> = alike.filter(|title| Grid::fits(title, &row)).collect();
-        let is_last =
-            |header: &&Line| self.titles.last().is_some_and(|it| it.number == header.number);
-        if let Some(header) = alike.last().filter(is_last) {
-            let is_telling = alike.len() == 1 || Wanted::default().among(&header.cells()).is_ok();
-            if header.has_value() || !is_telling {
-                return Err(self.text.error(alike[0].number, Fault::header_or_row(&alike[0].text)));
+        let row = match (&header, row) {
+            (Some(header), Some(row)) => self.laid_out(header, row)?,
+            (_, row) => row.unwrap_or_default(),
+        };
+        let first = header.as_ref().unwrap_or(&row);
+        let located = |fault| self.text.error(first.number, fault);
+        let columns = match &header {
+            Some(header) => self.wanted.among(&header.cells()).map_err(located)?,
+            None => self.wanted.by_place(&row.text, row.width()).map_err(located)?,
+        };
+        let is_comment = self.comments.kept.iter().any(|comment| comment.line == first.number);
+        let is_sure =
+            self.wanted.header.is_some() || is_comment || header.is_none() && self.count.is_some();
+        let doubt = Doubt::of_first(first, &columns, self.wanted).filter(|_| !is_sure);
+        let first_line = match (doubt, self.nodes) {
+            // Between commas, that is how pandas heads two columns of numbers.
+            (Some(it), _) if it.kind == Suspect::Numbered && b",;".contains(&row.delimiter) => {
+                Err(Fault::header_or_row(&row.text))
             }
-            return self.under_header(header, Some(&row));
-        }
-        let header = self.comments.header(&row, self.wanted);
-        let is_doubtful = |title: &&Line| {
-            let is_short = title.width() <= 2 || title.delimiter != BLANKS;
-            let may_be_header = header.is_none() && names::roles_in(&title.text) != [0; 2];
-            is_short && (title.has_value() || !self.has_numbers())
-                || row.delimiter != BLANKS && title.text.contains(&row.delimiter)
-                || may_be_header
+            (Some(doubt), Nodes::Named(is_node)) => doubt.is_row(is_node, false).map(|_| None),
+            (doubt, _) => Ok(doubt.filter(|_| !self.has_numbers())),
         };
-        if let Some(title) = self.titles.iter().find(is_doubtful).or(alike.first()) {
-            let reason = "may be a header, a title or a faulty row; mend it, or put `# ` before it";
-            return Err(self.refusal(title, reason));
-        }
-        let Some(header) = header else { return self.without_header(&row) };
-        comments::check(&header, self.wanted).map_err(|it| self.text.error(header.number, it))?;
-        let shape = self.under(&header, Some(&row))?;
-        self.check_comments(&shape, header.number).map(|()| shape)
-    }
-
-    /// Fails if a comment below the line `above` may be a row of `shape`.
-    fn check_comments(&self, shape: &Shape, above: u64) -> Result<()> {
-        let Form::Delimited(grid) = &shape.form else { return Ok(()) };
-        // Above edges between numbers, `#Nodes: 3` is no edge once another comment follows it.
-        let is_lenient = grid.has_numbered_names();
-        let above =
-            if is_lenient { above.max(self.comments.last_line().saturating_sub(1)) } else { above };
-        self.comments.tight(above).try_for_each(|(number, comment)| {
-            grid.check_comment(&shape.columns, comment).map_err(|it| shape.error(*number, it))
+        Ok(Dialect {
+            first_line: first_line.map_err(located)?,
+            ..self.dialect(header, &row, columns)
         })
     }
 
-    fn without_rows(&self) -> Result<Shape> {
-        let is_row = |line: &Line| line.width() > 1 && !self.has_numbers() || line.has_pair();
-        let mut lines = self.comments.tight(0).filter_map(|(number, text)| Line::of(*number, text));
-        match lines.find(|line| is_row(line) && !line.is_header(self.wanted)) {
-            Some(line) => Err(self.text.error(line.number, Fault::comment_or_row(&line.text))),
-            None => Ok(self.shape(Grid::bare(BLANKS, 2), Columns::of_nothing())),
+    /// The header of `row`, where no line of known names stands above it. Other names make one only
+    /// in the shape of the rows, and failing that a comment may.
+    fn unknown_header(&self, row: &Line) -> Result<Option<Line>> {
+        let alike = self.titles.iter().map(|it| Line::of(it.number, &it.text, Some(row.delimiter)));
+        let fits = |title: &Line| {
+            let width = title.width() + usize::from(title.may_lack_row_names(row));
+            title.width() > 1 && (row.delimiter != BLANKS || width == row.width())
+        };
+        let (alike, last) = (Vec::from_iter(alike.filter(fits)), self.titles.last());
+        if let Some(header) = alike.last().filter(|it| Some(it.number) == last.map(|it| it.number))
+        {
+            let is_telling = alike.len() == 1 || Wanted::default().among(&header.cells()).is_ok();
+            let either = self.text.error(alike[0].number, Fault::header_or_row(&alike[0].text));
+            return (is_telling && !header.has_value()).then(|| Some(header.clone())).ok_or(either);
         }
+        let header = self.comments.header(row, self.wanted);
+        let header = header.map_err(|(line, fault)| self.text.error(line, fault))?;
+        let is_doubtful = |title: &&Line| {
+            let is_short = title.width() <= 2 || title.delimiter != BLANKS;
+            is_short && (title.has_value() || !self.has_numbers())
+                || row.delimiter != BLANKS && title.text.contains(&row.delimiter)
+                || header.is_none() && names::roles_in(&title.text) != [0; 2]
+        };
+        self.titles.iter().find(is_doubtful).or(alike.first()).map_or(Ok(header), |title| {
+            let fault = Fault::about(&title.text, "may be a header, a title or a faulty row");
+            Err(self.text.error(title.number, Fault::or_skip(fault, row.number - 1)))
+        })
     }
 
-    fn under_header(&self, header: &Line, row: Option<&Line>) -> Result<Shape> {
-        let shape = self.under(header, row)?;
-        let is_sure = self.wanted.is_named_in(&header.cells()) || header.is_numbered_after(1);
-        if is_sure { Ok(shape) } else { self.with_doubt(shape, header) }
-    }
-
-    fn under(&self, header: &Line, row: Option<&Line>) -> Result<Shape> {
-        let columns = self.wanted.among(&header.cells());
-        let columns = columns.map_err(|fault| self.text.error(header.number, fault))?;
-        let grid = Grid::under(header, row, self.has_numbers());
-        let mut grid =
-            grid.map_err(|fault| self.text.error(row.unwrap_or(header).number, fault))?;
-        let is_unseen = matches!(self.nodes, NodeKind::Unseen);
-        grid.underline = row.filter(|row| is_unseen && row.is_underline(false)).map(|it| it.number);
-        Ok(self.shape(grid, columns))
-    }
-
-    fn without_header(&mut self, row: &Line) -> Result<Shape> {
-        let is_sure = self.wanted.header.is_some() || self.count.is_some();
-        if !is_sure && self.wanted.are_edges {
-            let next = self.text.preview()?.get(row.len..).and_then(|it| Line::read(0, it, true));
-            if next.is_some_and(|edge| row.may_be_sizes(&edge)) {
-                let reason = "is shorter than the next row, and may be the numbers of nodes and edges; if so, remove it";
-                return Err(self.refusal(row, reason));
+    /// The first `row` in its cells. The header's delimiter holds, unless the row has only another,
+    /// or that is spaces and the row is plainly laid out by another.
+    fn laid_out(&mut self, header: &Line, row: Line) -> Result<Line> {
+        let alike = self.peek(Some(header.delimiter))?;
+        match row.delimiter {
+            own if own == header.delimiter || alike.width() < 2 => Ok(row),
+            _ if header.delimiter != BLANKS => Ok(alike),
+            own if own == b'\t' || row.has_numbers_at(0) => Ok(row),
+            _ if row.width() != header.width() => Ok(alike),
+            _ if alike.width() != header.width() => Ok(row),
+            _ => {
+                let fault = Fault::about(&row.text, "may be split at its spaces, as the header is");
+                let advice = "give both one delimiter, or name it with {}";
+                Err(self.text.error(row.number, fault.advise(advice, [Named("delimiter")])))
             }
         }
-        let failed = |fault| self.text.error(row.number, fault);
-        let is_numbered = row.is_numbered_after(0);
-        if !is_sure && is_numbered && b",;".contains(&row.delimiter) {
-            return Err(failed(Fault::header_or_row(&row.text)));
-        }
-        let columns = self.wanted.by_place(&row.text, row.width()).map_err(failed)?;
-        let has_number = |&column: &usize| row.cells().get(column).is_some_and(|it| is_number(it));
-        let has_numbers = columns.chosen[..2].iter().all(has_number);
-        let mut grid = Grid::like(row);
-        grid.is_headerless = self.wanted.header == Some(false);
-        let shape = self.shape(grid, columns);
-        self.check_comments(&shape, 0)?;
-        if is_sure || !is_numbered && has_numbers {
-            return Ok(shape);
-        }
-        let shape = self.with_doubt(shape, row)?;
-        self.text.take(shape.first_row.as_ref().map_or(0, |_| row.len));
-        Ok(shape)
     }
 
-    /// Where nodes are names, only they can confirm that `shape` is right about the `first` line.
-    fn with_doubt(&self, shape: Shape, first: &Line) -> Result<Shape> {
-        let first_row = FirstRow::new(first, &shape.columns, self.wanted);
-        match (self.wanted.header, self.nodes) {
-            (Some(_), _) | (_, NodeKind::Numbers) => Ok(shape),
-            (_, NodeKind::Unseen) => Ok(Shape { first_row: Some(first_row), ..shape }),
-            (_, NodeKind::Named(is_node)) => match first_row.is_row(is_node, false) {
-                Ok(_) => Ok(shape),
-                Err(fault) => Err(self.text.error(first.number, fault)),
-            },
-        }
+    /// Where there are only comments, the last shows what shape they would have as rows.
+    fn without_rows(&self) -> Dialect {
+        let last = self.comments.kept.last().map_or(&b""[..], |it| trim(&it.text));
+        let row = Line::of(0, last, self.wanted.delimiter());
+        let chosen = vec![row.width().max(2) - 2, row.width().max(2) - 1];
+        let mut dialect = self.dialect(None, &row, Columns { chosen, ..Columns::of_nothing() });
+        dialect.wanted.header = Some(false);
+        dialect
     }
 
-    fn shape(&self, grid: Grid, columns: Columns) -> Shape {
-        Shape::new(self.text.name(), Form::Delimited(grid.of(self.nodes)), columns)
+    fn dialect(&self, header: Option<Line>, row: &Line, columns: Columns) -> Dialect {
+        let form = Form::Delimited(Grid::new(header, row, &columns.ends(), self.has_numbers()));
+        Dialect { count: self.count, ..Dialect::new(self.text.name(), self.wanted, form, columns) }
     }
 
     fn no_row(&self) -> Error {
-        let reason = format!("is not a row with {}, and none follows", self.wanted.both());
-        self.refusal(&self.titles[0], &reason)
+        let both = self.wanted.roles().join(" and ");
+        self.error(&self.titles[0], &format!("is not a row with {both}, and none follows"))
     }
 
-    fn refusal(&self, line: &Line, reason: &str) -> Error {
-        self.text.error(line.number, format!("{} {reason}", quoted(&line.text)).into())
+    fn error(&self, line: &Line, reason: &str) -> Error {
+        self.text.error(line.number, Fault::about(&line.text, reason))
     }
 }

@@ -3,10 +3,9 @@
 pub mod choice;
 pub mod huge;
 pub mod lane;
-#[cfg(feature = "parquet")]
-pub mod leaves;
 pub mod limits;
 pub mod memory;
+pub mod panics;
 pub mod pipeline;
 pub mod progress;
 pub mod random;

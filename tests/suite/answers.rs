@@ -118,11 +118,14 @@ fn answers_that_would_pass_the_size_limit_are_refused_at_the_start() {
     folder.write("q", "1 2\n".repeat(60_000) + &"2000 1\n".repeat(200));
     folder.stdout("hideseek-lookup -i q --fields route -o whole.csv");
     let size = fs::metadata(folder.path("whole.csv")).unwrap().len();
-    for lookup in ["hideseek-lookup -i q", "cat q | hideseek-lookup", "gzip < q | hideseek-lookup"]
-    {
+    let estimated = ["the answers would take", "--size-limit", "of the 60200 queries would fit"];
+    for (lookup, words) in [
+        ("hideseek-lookup -i q", &estimated[..]),
+        ("hideseek-lookup < q", &estimated),
+        ("cat q | hideseek-lookup", &["the rows so far", "--size-limit"]),
+    ] {
         let line = |limit| format!("{lookup} --fields route -o a.csv --size-limit {limit}");
-        let words = ["the answers would take", "--size-limit", "of the 60200 queries would fit"];
-        folder.assert_fails(&line(size * 3 / 4), 1, &words);
+        folder.assert_fails(&line(size * 3 / 4), 1, words);
         assert_eq!(folder.names(), ["hideseek.table", "q", "whole.csv"]);
         folder.stdout(&format!("{} && cmp a.csv whole.csv && rm a.csv", line(size * 5 / 4)));
     }

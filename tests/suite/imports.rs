@@ -79,8 +79,51 @@ fn edge_lists_give_their_answers() {
         ("1 2 0.30000000000000004\n2 3 1e3\n", "--directed --cost 3", "1>3", "1000.3 1"),
         ("1 2 1234567890123456789\n", "--directed --cost 3", "1>2", "1234567890123456789 1"),
         ("1 2 0.04\n2 3 1.25\n", "--directed --cost 3 --decimals 1", "1>3", "1.3 1"),
-        ("u;v;w\n1;2;1,125\n2;3;0,5\n3;4;2.000\n", "--directed --cost w", "1>4", "2001.625 1"),
-        ("u,v,w\n1,2,\"1,125\"\n2,3,\"2,000.5\"\n", "--directed --cost w", "1>3", "3125.5 1"),
+        ("u;v;w\n1;2;1,125\n2;3;0,5\n", "--directed --cost w", "1>3", "1.625 1"),
+        ("u;v;w\n1;2;1.125\n2;3;0.5\n", "--directed --cost w", "1>3", "1.625 1"),
+        (
+            "u;v;w\n1;2;1,125\n2;3;2.000\n",
+            "--directed --cost w --decimal-mark ,",
+            "1>3",
+            "2001.125 1",
+        ),
+        (
+            "u,v,w\n1,2,\"1,125\"\n2,3,0.5\n",
+            "--directed --cost w --decimal-mark .",
+            "1>3",
+            "1125.5 1",
+        ),
+        ("1 2 Inf\n1 3 4\n3 2 4\n5 1 +infinity\n", "--directed --cost 3", "1>2", "8 1"),
+        ("1 2 Inf\n2 3 1\n", "--directed --cost 3", "1>1", "0 1"),
+        ("p,1:q\nq:r;2\n", "--directed --delimiter :", "p,1>r;2", "2 1"),
+        ("9 2\n1 2\n2 3\n", "--directed --skip 1", "1>3", "2 1"),
+        ("# roads out east\n1 2 5\n", "--directed --cost 3", "1>2", "5 1"),
+        ("# dst src km\n1 2 5\n", "--directed --cost km", "2>1", "5 1"),
+        ("# src dst sign\n1 2 -1\n", "--directed --unweighted", "1>2", "1 1"),
+        ("# ToNode\tFromNode\n# more\n\n01\t2\n", "--directed", "2>01", "1 1"),
+        (
+            "#p1\tp2\ts\nA\tB\t2\nB\tC\t1\n",
+            "--directed --header --columns 1,2 --cost 3",
+            "A>C",
+            "3 1",
+        ),
+        ("#p1 p2\nA B\nB C\n", "--directed --header", "A>C", "2 1"),
+        ("% sym unweighted\n1 2\n", "--undirected", "2>1", "1 1"),
+        ("u,v\n% Robusta,p\n\"% Arabica\",p\n", "--directed", "% Arabica>p", "1 1"),
+        ("\"u\",\"v\"\n\"ZA\",\"NA\"\n\"NA\",\"BW\"\n", "--directed", "ZA>BW", "2 1"),
+        ("u,v\n1,?\n?,depot\n", "--directed", "1>depot", "2 1"),
+        (
+            ",source,target\n0,New York,\"Paris, \"\"TX\"\"\"\n",
+            "--directed",
+            "New York>Paris, \"TX\"",
+            "1 1",
+        ),
+        ("1\t2\nSan Jose\t1\n", "--directed", "San Jose>2", "2 1"),
+        ("V1,V2\n1,2\n", "--directed", "1>2", "1 1"),
+        ("Edges\nsrc | dst\n----+----\n p | q\n(1 row)\n", "--directed", "p>q", "1 1"),
+        ("{\"dst\":\"\\u00e9\",\"\\u0073rc\":\"e\"}\n", "--directed", "e>é", "1 1"),
+        ("p 2 q\nq 3 r\n", "--directed --cost 2", "p>r", "5 1"),
+        ("from,to\nto,be\n", "--directed --no-header", "from>be", "2 1"),
     ];
     for (text, options, pair, expected) in cases {
         assert_eq!(answer(&built("g.txt", text, options), pair), expected, "{text}");
@@ -93,6 +136,10 @@ const SYMMETRIC: &str = "%%MatrixMarket matrix coordinate pattern symmetric\n3 3
 const DIMACS: &str = "c two roads\np sp 4 2\na 1 2 7\nc and\na 2 3 4\n";
 const METIS: &str = "% a path, and a lone node\n4 2\n3\n\n1 4\n3\n";
 
+fn matrix(kind: &str, lines: &str) -> String {
+    format!("%%MatrixMarket matrix {kind}\n{lines}\n")
+}
+
 #[test]
 fn numbered_formats_give_their_answers() {
     let cases = [
@@ -101,6 +148,41 @@ fn numbered_formats_give_their_answers() {
         ("g.mtx", GENERAL, "", "4>4", "0 1"),
         ("g.txt", GENERAL, "--undirected --unweighted", "3>1", "2 1"),
         ("g.MTX", SYMMETRIC, "", "1>3", "2 1"),
+        (
+            "g",
+            &matrix("coordinate real symmetric", "2 2 3\n1 1 -4\n1 1 nan\n2 1 3"),
+            "",
+            "1>2",
+            "3 1",
+        ),
+        ("g", &matrix("coordinate pattern general", "2 2 2\n1 2\n1 2"), "", "1>2", "1 1"),
+        ("g", &matrix("coordinate real general", "2 2 2\n1 2 3\n2 1 inf"), "", "2>1", "none"),
+        (
+            "g",
+            &matrix("coordinate real general", "2 2 2\n1 2 3\n2 1 2"),
+            "--undirected",
+            "1>2",
+            "2 1",
+        ),
+        ("g", &matrix("coordinate unsigned-integer general", "2 2 1\n1 2 3"), "", "1>2", "3 1"),
+        (
+            "g",
+            &matrix("coordinate real skew-symmetric", "2 2 1\n2 1 -3"),
+            "--unweighted",
+            "1>2",
+            "1 1",
+        ),
+        (
+            "g",
+            &matrix("coordinate complex hermitian", "2 2 1\n2 1 0 -3"),
+            "--unweighted",
+            "1>2",
+            "1 1",
+        ),
+        ("g", &matrix("array real general", "2 2\n-1\n0.0\n7\n0"), "", "1>2", "7 1"),
+        ("g", &matrix("array real general", "2 2\n-1\n0.0\n7\n0"), "", "2>1", "none"),
+        ("g", &matrix("array integer symmetric", "3 3\n0\n4\n0\n0\n5\n0"), "", "1>3", "9 1"),
+        ("g", &matrix("array real skew-symmetric", "3 3\n4\n0\n-5"), "--unweighted", "1>3", "2 1"),
         ("g.gr", DIMACS, "", "3>1", "none"),
         ("g.txt", DIMACS, "--undirected", "3>1", "11 1"),
         ("g.graph", METIS, "", "4>1", "2 1"),
@@ -135,7 +217,6 @@ fn a_fault_names_its_line_and_leaves_the_old_table() {
     let folder = Folder::with_table(3);
     let old = std::fs::read(folder.table_path()).unwrap();
     let cost = "--directed --cost 3";
-    let banner = |kind| format!("%%MatrixMarket matrix {kind}\n2 2 0\n");
     let cases = [
         ("g", "4 5\n5 6\n", "", "say which, with --directed or --undirected"),
         ("g", "u,v,w\n4,5,6\n", "--directed", "g, line 2: there are 3 columns"),
@@ -177,16 +258,56 @@ fn a_fault_names_its_line_and_leaves_the_old_table() {
         ("g", "# nothing\n", "--directed", "there is no edge in g"),
         ("g", "4 5 1\n5 6 -0.5\n", cost, "line 2: the cost `-0.5` is negative"),
         ("g", "4 5 1\n5 6 NaN\n", cost, "line 2: the cost `NaN` is a missing value"),
-        ("g", "4 5 1\n5 6 Inf\n", cost, "line 2: the cost `Inf` is infinite"),
+        ("g", "4 5 1\n5 6 -Inf\n", cost, "line 2: the cost `-Inf` is negative"),
+        ("g", "4,5,2.125\n5,6,\"0,5\"\n", cost, "line 1: the cost may be 2.125 or 2125"),
+        ("g", "4;5;2,125\n5;6;0.5\n", cost, "--decimal-mark . or --decimal-mark ,"),
+        ("g", "4;5;0,5\n5;6;0.5\n", cost, "line 2: this cost has another decimal mark"),
+        ("g", "4;5;0.5\n", "--directed --cost 3 --decimal-mark ,", "has the other decimal mark"),
+        ("g", "# targets from Rome\n1 2 5\n", cost, "--no-header if it is only a comment"),
+        ("g", "# p q\nA B\nB C\n", "--directed --header", "line 1: the header may be this comment"),
+        ("g", "% bip unweighted\n1 1\n", "--undirected", "line 1: this graph is bipartite"),
+        ("g", "% sym positive\n1 2\n", "--directed", "--undirected in place of --directed"),
+        (
+            "g",
+            "u,v\n1,2\n2,9007199254740992.0\n",
+            "--directed",
+            "line 3: `9007199254740992.0` is an id",
+        ),
+        ("g", "u,v\n1e+19,1.5e+19\n", "--directed", "line 2: `1e+19` is an id that"),
+        ("g", "1,2\n2,#REF!\n", "--directed", "line 2: `#REF!` is no node"),
+        ("g", "1,2\n#REF!,2\n", "--directed", "line 2: `#REF!` is no node"),
+        ("g", "1,2\n2,?\n", "--directed", "line 2: `?` is no node"),
+        ("g", "1,2\n2,3 # ford\n", "--directed", "line 2: `3 # ford` is no node"),
+        ("g", "\"u\",\"v\"\n\"p\",\"q\"\n\"q\",NA\n", "--directed", "line 3: `NA` is a missing"),
+        ("g", "\"p\",NA\n\"q\",\"p\"\n", "--directed", "line 1: `NA` is a missing"),
+        ("g", "u,v\np,% q\n% q,r\n", "--directed", "line 3: `% q,r` may be a comment or a row"),
+        ("g", "% q,r\np,% q\n", "--directed --no-header", "line 1: `% q,r` may be a comment"),
+        ("g", "#p q\nq r\n", "--directed --no-header", "line 1: `#p q` may be a comment"),
+        ("g", "from,to\nto,be\n", "--directed", "line 1: `from,to` may be a header or a row"),
+        ("g", "left,right\n1,2\n", "--directed", "line 1: `left,right` may be a header or a row"),
+        ("g", "0,1\n1,2\n", "--directed", "line 1: `0,1` may be a header or a row"),
         ("g", "4,5,1\n5,6,\n", cost, "line 2: the cost is missing"),
         ("g", "4;5;7\n5;6;1,500\n", cost, "line 2: the cost may be 1.5 or 1500"),
         ("g", "4;5;7\n5;6;1.500\n", cost, "line 2: the cost may be 1.5 or 1500"),
         ("g", "4 5 1e30\n", cost, "give them in a larger unit"),
         ("g", "4 5 0\n5 6 1\n", "--undirected --cost 3 --counts", "--no-counts"),
         ("g.mtx", "2 2 0\n", "", "line 1: the banner"),
-        ("g.mtx", &banner("array real general"), "", "line 1: the banner has `array`"),
-        ("g.mtx", &banner("coordinate complex general"), "", "has `complex`"),
-        ("g.mtx", &banner("coordinate real skew-symmetric"), "", "has `skew-symmetric`"),
+        ("g", &matrix("array pattern general", "2 2"), "", "line 1: the banner has `pattern`"),
+        ("g", &matrix("array real general", "2 2\n0\n1"), "", "line 4: an entry is missing"),
+        ("g", &matrix("coordinate complex general", "2 2 0"), "", "--unweighted reads its"),
+        ("g", &matrix("coordinate real skew-symmetric", "2 2 0"), "", "--unweighted reads its"),
+        (
+            "g",
+            &matrix("coordinate real general", "3 3 3\n1 2 3\n2 3 1\n1 2 4"),
+            "",
+            "line 5: this repeats the entry of line 3",
+        ),
+        (
+            "g",
+            &matrix("coordinate real symmetric", "2 2 2\n1 2 3\n2 1 3"),
+            "",
+            "line 4: this repeats",
+        ),
         ("g.mtx", &GENERAL.replace("4 4 2", "4 5 2"), "", "line 3: the matrix is 4 by 5"),
         ("g.mtx", &GENERAL.replace("4 4 2", "4 4 3"), "", "line 3: this promises 3 edges"),
         ("g.mtx", &GENERAL.replace("4 4 2", "4 4 1"), "", "line 5: there are more edges"),
@@ -221,6 +342,9 @@ fn options_that_do_not_apply_are_refused() {
         ("--graph g.mtx --directed", "leave out --directed"),
         ("--graph g.graph --directed", "leave out --directed"),
         ("--graph g.mtx --cost 3", "leave out --cost"),
+        ("--graph g.mtx --delimiter ,", "leave out --delimiter"),
+        ("--generate kron:4 --skip 1", "--skip"),
+        ("--skip 1", "--graph"),
         ("--graph g.mtx --no-header", "leave out --no-header"),
         ("--graph g.mtx --decimals 2", "leave out --decimals"),
         ("--graph g.mtx --moves x+1", "--moves"),
@@ -245,7 +369,7 @@ fn options_that_do_not_apply_are_refused() {
 #[test]
 fn the_advised_decimals_fit() {
     // One cost overflows when it is scaled, or only a sum does, or the sum even at fewer places.
-    let cases = [("1e-12", "1e10", 8), ("0.001", "5e15", 2), ("1e-300", "9e16", 1)];
+    let cases = [("1e-12", "1e10", 8), ("0.001", "5e15", 2), ("1e-300", "9e16", 2)];
     for (small, large, advised) in cases {
         let text = format!("1 2 {small}\n2 3 {large}\n3 4 {large}\n");
         let import = Import { directed: Some(true), cost: Some("3".into()), ..Import::default() };
@@ -253,6 +377,41 @@ fn the_advised_decimals_fit() {
         assert!(matches!(error, Error::CostsTooLarge { decimals } if decimals == Some(advised)));
         Import { decimals: Some(advised), ..import }.read(input(&text)).unwrap();
     }
+}
+
+#[test]
+fn costs_are_rounded_to_fit_only_where_that_hardly_changes_them() {
+    let network = |small: f64, decimals| {
+        let mut edges = Edges::default();
+        for (from, cost) in [(1, small), (2, 98_765.432_109_876_5), (3, f64::INFINITY)] {
+            edges.push_with_cost(from, from + 1, cost).unwrap();
+        }
+        edges.into_network(Some(true), decimals)
+    };
+    let rounded = network(1.0 / 81.0, None).unwrap();
+    assert_eq!((rounded.decimals(), rounded.nodes(), rounded.arcs()), (13, 4, 2));
+    assert!(rounded.notes().is_rounded && rounded.notes().infinite_edges == 1);
+    assert!(!network(0.5, None).unwrap().notes().is_rounded);
+    assert!(!network(1.0 / 81.0, Some(3)).unwrap().notes().is_rounded);
+    for refused in [network(1e-7 / 81.0, None), network(1.0 / 81.0, Some(15))] {
+        assert!(matches!(refused, Err(Error::CostsTooLarge { decimals: Some(13) })));
+    }
+}
+
+#[test]
+fn the_summary_names_what_may_be_a_slip() {
+    let folder = Folder::new();
+    let summary = |text: &str| {
+        folder.write("g", text);
+        folder.run("hideseek build --graph g --directed --cost w --force").stderr
+    };
+    let slips = summary("u,v,w\n1,2,0.0123456789012345\n2,l3,98765.5\n2,4,inf\n");
+    for part in ["because of \"l3\" on line 3", "rounded to 13 decimal", "1 edge of infinite"] {
+        assert!(slips.contains(part), "{slips}");
+    }
+    let alike = summary("u,v,w\nOslo,Malmö,1\nOSLO,Malmo\u{308},1\noslo,7,1\n");
+    assert!(alike.contains("5 names differ only in case or Unicode form, such as \"Oslo\" and"));
+    assert!(!alike.contains("because of") && !alike.contains("rounded"), "{alike}");
 }
 
 #[test]
@@ -269,10 +428,10 @@ fn nodes_are_rising_integers_or_text_as_first_seen_or_as_listed() {
     assert_eq!(order("z y\nx y\n", None), r#""z" "y" "x""#);
     assert_eq!(order("9 8\n8.0 07\n6 9\n", None), r#""9" "8" "8.0" "07" "6""#);
     assert_eq!(order("4 9\n", Some("# all\n9\n\n7.0\n4\n")), "9 7 4");
-    assert_eq!(order("4 9\n", Some("9\n\"#a, b\"\n4\n")), r##""9" "#a, b" "4""##);
+    assert_eq!(order("4 9\n", Some("9\n\"#a, b\"\n4\nc\n")), r##""9" "#a, b" "4" "c""##);
 
     let fault = |text, list| read(text, Some(list)).unwrap_err().to_string();
-    assert_eq!(fault("4 9\n9 5\n", "4\n9\n"), "f, line 2: `5` is not in the list of nodes");
+    assert_eq!(fault("4 9\n9 5\n", "4\n9\n"), "f, line 2: 5 is not in the list of nodes");
     assert_eq!(fault("4 9\n", "4\n9\n\n4.0\n"), "f, line 4: 4 is listed twice");
     assert_eq!(fault("p q\n", "p\nq\np\n"), "f, line 3: `p` is listed twice");
     assert!(fault("u;v\n1.000;2\n", "1\n2\n1000\n").contains("may be a number in groups"));
@@ -286,7 +445,7 @@ fn edges_in_memory_name_the_bad_element() {
     edges.push_with_cost(3, "5", "1.50").unwrap();
     let faults = [
         (edges.push_with_cost(3, 5, f64::NAN), "the cost `NaN` is a missing value"),
-        (edges.push_with_cost(3, 5, f64::INFINITY), "the cost `inf` is infinite"),
+        (edges.push_with_cost(3, 5, f64::NEG_INFINITY), "the cost `-inf` is negative"),
         (edges.push_with_cost(3, 5, -2), "the cost `-2` is negative"),
         (edges.push_with_cost(3, 4, 1), "4 is not in the list"),
         (edges.push(3, 5), "some edges have a cost"),

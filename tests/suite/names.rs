@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hideseek::{Decimal, Lookup, Table};
+use hideseek::{Build, Decimal, Edges, Lookup, Table};
 use serde_json::{Value, json};
 
 use crate::support::Folder;
@@ -43,6 +43,7 @@ fn records(text: &str) -> Vec<Value> {
 fn every_format_is_read_back_as_the_same_queries() {
     let kinds = [
         json!(HOSTILE),
+        json!(["source", "-A B", "'-A B", "''=", "~~~", "% c", "NA", "---", "target"]),
         json!([0, 1, 2]),
         json!([1, 2, 3]),
         json!([-2, -1, 0, 1]),
@@ -60,10 +61,19 @@ fn every_format_is_read_back_as_the_same_queries() {
             .collect();
         for format in ["csv", "tsv", "jsonl", "parquet"] {
             let answers = folder.stdout(&format!(
-                "hideseek export --verbatim -o all.{format} &&
+                "hideseek export -o all.{format} &&
                  hideseek-lookup -i all.{format} --format jsonl --fields distance,route"
             ));
             assert_eq!(records(&answers), expected, "{format}");
+            let again = folder.stdout(&format!(
+                "hideseek build --graph all.{format} --unweighted --directed --force -t again &&
+                 hideseek info -t again --json"
+            ));
+            let nodes = |info: &str| serde_json::from_str::<Value>(info).unwrap()["nodes"].clone();
+            assert_eq!(nodes(&again), json!(names.len()), "{format}");
+            folder.stdout(
+                "hideseek export -o plain.jsonl && hideseek-lookup -t again -i plain.jsonl",
+            );
         }
     }
 }
@@ -131,6 +141,7 @@ fn integers_are_read_as_tools_spell_them() {
     folder.write("q.csv", "u,v\n-1e3,17.0\n\"-1,000\",1e+05\n17,100000\n");
     assert_eq!(folder.stdout("hideseek-lookup --fields distance < q.csv"), "1\n2\n1\n");
     folder.assert_fails("hideseek-lookup -1.000 17", 1, &["ambiguous"]);
+    folder.assert_fails("hideseek-lookup 17 9007199254740992.0", 1, &["a float has rounded"]);
     for name in ["18", "Zebra", "-17", "17.5", "99999999999999999999"] {
         let line = format!("hideseek-lookup 17 {name}");
         folder.assert_fails(&line, 1, &["no node", name, "hideseek.table"]);
@@ -235,7 +246,7 @@ fn a_query_that_looks_like_the_header_or_a_rule_is_answered() {
 
 #[test]
 fn printed_nodes_are_read_back_as_the_same_list() {
-    let names = ["HIDESEEK", "#a", "% b", "%%", "\"c\"", "say \"hi\"", "\"", "a,b"];
+    let names = ["HIDESEEK", "#a", "% b", "%%", "\"c\"", "say \"hi\"", "\"", "a,b", "=d", "'=d"];
     let folder = chain(&names, "");
     folder.stdout("hideseek info --nodes > list");
     let list = hideseek::NodeSet::read(hideseek::Input::open(folder.path("list")).unwrap());
@@ -245,11 +256,50 @@ fn printed_nodes_are_read_back_as_the_same_list() {
 }
 
 #[test]
-fn a_guarded_name_points_to_verbatim() {
-    let folder = chain(&["=a", "b"], "");
-    folder.assert_fails("hideseek export | hideseek-lookup", 1, &["`'=a`", "--verbatim"]);
-    let ran = folder.assert_fails("echo \"b 'c\" | hideseek-lookup", 1, &["no node"]);
-    assert!(!ran.stderr.contains("--verbatim"));
+fn a_guard_is_no_part_of_a_name() {
+    let folder = chain(&["=a", "b", "'+c d"], "");
+    let answers = folder.stdout("hideseek export");
+    assert!(answers.contains("\n'=a,''+c d,2,1\n"));
+    for options in ["", "--verbatim"] {
+        let line = format!("hideseek export {options} | hideseek-lookup --format csv");
+        assert_eq!(folder.stdout(&line), answers);
+    }
+    let grade = "hideseek export --fields route | hideseek grade --keep-columns | hideseek grade";
+    assert!(folder.run(grade).stderr.contains("9 optimal"));
+    folder.stdout("hideseek export -o all.csv");
+    folder.assert_fails("hideseek sample --count 1 --exclude all.csv", 1, &["only 0"]);
+    folder.assert_fails("echo \"b 'c\" | hideseek-lookup", 1, &["no node `'c`"]);
+}
+
+#[test]
+fn spaces_around_a_name_from_memory_are_read_back() {
+    let (folder, mut edges) = (Folder::new(), Edges::default());
+    edges.push("a", " a").and_then(|()| edges.push(" a", "a ")).unwrap();
+    folder.build(&Build { graph: edges.into_network(Some(true), None).ok(), ..Build::default() });
+    for format in ["csv", "tsv", "jsonl", "parquet"] {
+        let line = format!("hideseek export --format {format} | hideseek-lookup --format csv");
+        assert_eq!(folder.stdout(&line), folder.stdout("hideseek export"));
+    }
+}
+
+#[test]
+fn a_query_is_never_taken_for_a_comment_or_a_missing_value() {
+    let folder = chain(&["% Arabica", "C", "NA"], "");
+    let lookup = |text: &str| {
+        folder.write("q", text);
+        "hideseek-lookup --fields distance < q"
+    };
+    for (text, line) in [
+        ("from,to\nC,C\n% Arabica,C\n", "line 3"),
+        ("from,to\n% Arabica,C\n", "line 2"),
+        ("% Arabica,C\nC,C\n", "line 1"),
+        ("% Arabica,C\n", "line 1"),
+    ] {
+        folder.assert_fails(lookup(text), 1, &[line, "a comment or a row"]);
+    }
+    assert_eq!(folder.stdout(lookup("% Robusta,C\n\"% Arabica\",NA\n")), "2\n");
+    let from_r = "\"from\",\"to\"\n\"C\",\"NA\"\n\"C\",NA\n";
+    assert_eq!(folder.assert_fails(lookup(from_r), 1, &["line 3", "missing"]).stdout, "1\n");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 
-use hideseek::{Input, KeepColumns, Lookup, Output, Table, solve};
+use hideseek::{Input, KeepColumns, Lookup, Output, Table, parse_number, solve};
 use proptest::prelude::*;
 
 use crate::support::{Folder, LOOKUP, in_repo, seeded};
@@ -81,6 +81,9 @@ const ACCEPTED: &[&[u8]] = &[
     b"n,k\n9,40\n2000,1,\n",
     b"n,k\n9,40\nN,K\n2000,1\n",
     b"#\tn\tk\n9\t40\n#\tlater\n2000\t1\n",
+    b"n,note,k\n9,\"a;b\n1,2\",40\n2000,\"c\td|e\",1\n",
+    b"# id k n\na 40 9\nb 1 2000\n",
+    b"# two of them\n% and more\n9 40\n\"# quoted, by a spreadsheet\"\n2000 1\n",
     ANSWERS.as_bytes(),
 ];
 
@@ -103,7 +106,7 @@ const REFUSED: &[(&[u8], u32, &str)] = &[
     (b"n,k\nsome,words\n9,40\n", 2, "`some` is not a number"),
     (b"n,k\n,40\n", 2, "N is missing from `,40`"),
     (b"n,k\n9,40.25\n", 2, "`40.25` is not a whole number"),
-    (b"n;k\n1,000;4\n", 2, "`1,000` is ambiguous"),
+    (b"n;k\n1,000;4\n", 2, "write the digits alone; or give --decimal-mark"),
     (b"n\tk\n1.000\t4\n", 2, "`1.000` is ambiguous"),
     (b"n,k\n9,1,000\n", 2, "needs quotes"),
     (b"9 40\n1 2 3\n", 2, "`1 2 3` has 3 cells"),
@@ -129,7 +132,7 @@ const REFUSED: &[(&[u8], u32, &str)] = &[
     (b"# to check\n9 40\n", 1, "--no-header if it is only a comment"),
     (b"n,k\n-,-\n9,40\n", 2, "`-`"),
     (b"{\"n\":{\"0\":9},\"k\":{\"0\":40}}", 1, "orient=\"records\""),
-    (b"Round 3\n9,40\n", 1, "a title or a faulty row"),
+    (b"Round 3\n9,40\n", 1, "a title or a faulty row; --skip 1"),
     (b"k n\nnote\n40 9\n", 1, "may be a header"),
     (b"later,earlier\nGroup A\n40,9\n", 1, "may be a header"),
     (b"target value   initial value\n40 9\n", 1, "may be a header"),
@@ -138,7 +141,9 @@ const REFUSED: &[(&[u8], u32, &str)] = &[
     (b"n,k,note\n9,40,\n1,000,5,\n", 3, "needs quotes"),
     (b"#easy,9,40\n#hard,1,2\n", 1, "a comment or a row"),
     (b"tag\tn\tk\n#\t9\t40\nx\t1\t2\n", 2, "a comment or a row"),
-    (b"# tag n k\n#easy 9 40\n# next\nx 1 2\n", 2, "a comment or a row"),
+    (b"# trips to start\n1 9 40\n", 1, "--no-header if it is only a comment"),
+    (b"# n k note\n# k n note\n9 40 x\n", 2, "would change the columns"),
+    (b"# id n k\n#easy 9 40\n# next\nx 1 2\n", 2, "a comment or a row"),
     (b"{\"n\":[9,1],\"k\":[40,2]}\n", 1, "a record for each pair"),
     (b"n,k,note\n9,40,\"a\n1,2,x\n3,4,\"b\n", 2, "quote"),
     (b"n,k\n\"1\"7,5\n", 2, "quote"),
@@ -288,6 +293,10 @@ fn damaged_parquet_gives_all_its_rows_or_an_error() {
         if lookup.answer_all(&table, input, output.unwrap(), &(), Err).is_ok() && bit % 2 == 0 {
             assert_eq!(folder.read("out").lines().count(), 1 + 9, "bit {bit}");
         }
+        if bit % 61 == 0 {
+            let ran = folder.run("hideseek-lookup -i q.parquet --keep-columns");
+            assert!(ran.status <= Some(1) && !ran.stderr.contains("panicked"), "{ran:?}");
+        }
     }
 }
 
@@ -322,6 +331,67 @@ fn a_flag_says_what_the_first_row_is() {
     assert_eq!(answers("# k n\\n9 40", "--no-header"), "3\n1\n");
     assert_eq!(answers("0\\t1\\n9\\t40", ""), "1\n1\n3\n1\n");
     folder.assert_fails("echo n,k | hideseek-lookup --no-header", 1, &["`n` is not a number"]);
+}
+
+#[test]
+fn options_settle_what_the_rules_do_not() {
+    let folder = Folder::with_table(2000);
+    for (text, options) in [
+        ("9:40\n2000:1\n", "--delimiter :"),
+        ("a;b,n,k\n1;2,9,40\n,2000,1\n", "--delimiter ,"),
+        ("k\tn\n40\t9\n1\t2 000\n", "--delimiter tab"),
+        ("9 40\n2000\t1\n", "--delimiter space"),
+        ("Round 3\n\"open\n9,40\n2000,1\n", "--skip 2"),
+        ("n;k\n9,000;40\n2.000;1\n", "--decimal-mark ,"),
+        ("n;k\n9.000;40\n2,000;1\n", "--decimal-mark ."),
+        ("#p q\n9 40\n2000 1\n", "--header --columns 1,2"),
+        ("# p q\n9 40\n2000 1\n", "--header --columns 1,2"),
+    ] {
+        folder.write("q", text);
+        assert_eq!(folder.stdout(&format!("hideseek-lookup -i q {options}")), ANSWERS, "{text}");
+    }
+    folder.write("q", "title\n# my data\n0,1\n9,x\n");
+    folder.assert_fails("hideseek-lookup -i q --header", 1, &["line 2", "--skip 2"]);
+    folder.assert_fails("hideseek-lookup -i q --header --skip 2", 1, &["line 4"]);
+    folder.assert_fails("hideseek-lookup -i q --delimiter ab", 2, &["a delimiter is"]);
+    folder.assert_fails("hideseek-lookup 1 2 --skip 1", 2, &["--skip"]);
+    folder.stdout("hideseek sample --count 9 -o q.parquet");
+    folder.assert_fails("hideseek-lookup -i q.parquet --skip 1", 2, &["leave out --skip"]);
+}
+
+#[test]
+fn numbers_are_read_as_tools_spell_them() {
+    let spellings: [(&[&str], Result<u64, &str>); 12] = [
+        (&["17", "+017", "17.", "１７", "17.00", "17,0", "170e-1"], Ok(17)),
+        (&["0.000", "-0.0"], Ok(0)),
+        (&["1000.000", "1,000", "1,000.00", "1.000,00", "1'000"], Ok(1000)),
+        (&["1e+05", "10^5", "1,00,000", "100 000", "100\u{202f}000", "100_000"], Ok(100_000)),
+        (&["1.5E4", "1,5E+04"], Ok(15_000)),
+        (&["1,000,000", "1.000.000"], Ok(1_000_000)),
+        (&["18446744073709551616", "99999999999999999999999", "1e999"], Ok(u64::MAX)),
+        (&["1.000", "2.500"], Err("is ambiguous")),
+        (&["2.5", "17.000000000000000000001", "1e-1", "1e-30"], Err("is not a whole number")),
+        (&["-3", "−3"], Err("is negative")),
+        (&["NA", ""], Err("is a missing value")),
+        (&["l7", "5 17", "1.000.0", "1,,000", "1,000 000", "e5", "."], Err("is not a number")),
+    ];
+    for (texts, expected) in spellings {
+        for text in texts {
+            match (parse_number(text), expected) {
+                (Err(error), Err(cause)) => assert!(error.to_string().contains(cause), "{error}"),
+                (read, _) => assert_eq!(read.ok(), Some(expected.unwrap()), "{text}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn joined_parquet_files_are_refused() {
+    let folder = Folder::with_table(50);
+    folder.stdout("hideseek sample --count 9 -o a.parquet; hideseek export -o b.parquet");
+    for files in ["a.parquet a.parquet", "a.parquet b.parquet", "b.parquet a.parquet"] {
+        folder.assert_fails(&format!("cat {files} | hideseek-lookup"), 1, &["joined"]);
+    }
 }
 
 #[test]
@@ -473,10 +543,19 @@ impl Read for Trickle {
 
 /// The answers and the bad rows of `content`, read `step` bytes at a time.
 fn answer(table: &Table, content: &[u8], step: usize) -> (Result<String, String>, Vec<String>) {
+    answer_with(Lookup::default(), table, content, step)
+}
+
+fn answer_with(
+    lookup: Lookup,
+    table: &Table,
+    content: &[u8],
+    step: usize,
+) -> (Result<String, String>, Vec<String>) {
     let (folder, mut bad_rows) = (Folder::new(), Vec::new());
     let input =
         Input::from_reader("queries", Trickle(std::io::Cursor::new(content.to_vec()), step));
-    let lookup = Lookup { threads: Some(1), ..Lookup::default() };
+    let lookup = Lookup { threads: Some(1), ..lookup };
     let outcome = lookup.answer_all(
         table,
         input,
@@ -532,6 +611,23 @@ proptest! {
             let is_turned = |row: &str| has_k_first && row.starts_with(['1', '2', '3', '4']);
             prop_assert!(!answers.lines().any(is_turned), "{answers}");
         }
+    }
+
+    /// Keeping the columns takes the general path, and rows of bare digits take a faster one.
+    #[test]
+    fn the_plain_path_equals_the_general_one(
+        delimiter in "[ ,;\t]",
+        rows in proptest::collection::vec("0?[0-9]{1,2}_[0-9]{1,2}(\n|\r\n|\r)|[0-9_#./:]{0,9}\n", 0..60),
+    ) {
+        let table = Table::open(in_repo("data/golden/runs.table")).unwrap();
+        let text = format!("k_n\n1_2\n{}", rows.concat()).replace('_', &delimiter);
+        let [plain, general] = [KeepColumns::No, KeepColumns::InAnyFormat].map(|keep_columns| {
+            let lookup = Lookup { keep_columns, ..Lookup::default() };
+            let (answers, bad_rows) = answer_with(lookup, &table, text.as_bytes(), usize::MAX);
+            let figures = |row: &str| row.rsplit([' ', ',', ';', '\t']).take(2).collect::<Vec<_>>().join(" ");
+            (answers.map(|rows| rows.lines().map(figures).collect::<Vec<_>>()), bad_rows)
+        });
+        prop_assert_eq!(plain, general);
     }
 
     #[test]

@@ -54,7 +54,7 @@ impl RouteColumn {
 
 impl Grader<'_> {
     pub fn grade_cell(&mut self, pair: (u32, u32), cell: &Cell, has_moves: bool) -> Result<Grade> {
-        let text = String::from_utf8_lossy(&cell.text);
+        let text = String::from_utf8_lossy(cell.name());
         self.grade(pair, if has_moves { Attempt::TextOfMoves(&text) } else { Attempt::Text(&text) })
     }
 }

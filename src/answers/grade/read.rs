@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Grader;
 use super::split::{ARROWS, COMMAS, arrow, items, unwrapped};
-use crate::rows::{Cell, Commas};
+use crate::rows::Cell;
 use crate::{Name, Result};
 
 impl Grader<'_> {
@@ -104,7 +104,7 @@ impl Grader<'_> {
 /// `+1` is a move, and not a position.
 #[inline(always)]
 fn integer(word: &[u8]) -> Option<i128> {
-    match (Cell { text: word.into(), commas: Commas::GroupDigits }).integer() {
+    match Cell::new(word, None).integer() {
         _ if word.starts_with(b"+") => None,
         Ok(Some(value)) => Some(value.into()),
         _ => str::from_utf8(word).ok()?.parse().ok(),

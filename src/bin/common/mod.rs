@@ -155,6 +155,16 @@ pub fn shell_word(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
+/// The library turns a panic over a damaged Parquet file into an error, which says enough.
+fn hide_caught_panics() {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !hideseek::is_panic_caught() {
+            print(panic);
+        }
+    }));
+}
+
 /// Prints a line on standard error. Unlike `eprintln!`, it cannot panic.
 pub fn note(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{message}");
@@ -164,6 +174,7 @@ pub fn note(message: impl std::fmt::Display) {
 pub fn run(program: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
     #[cfg(unix)]
     limits::heed();
+    hide_caught_panics();
     let Err(error) = program() else { return ExitCode::SUCCESS };
     let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     if io_errors.any(|error| error.kind() == io::ErrorKind::BrokenPipe) {

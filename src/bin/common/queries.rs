@@ -4,10 +4,35 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use bytesize::ByteSize;
-use hideseek::{Error, Format, Input, KeepColumns, Lookup, Result};
+use hideseek::{
+    DecimalMark, Delimiter, DialectOptions, Error, Format, Input, KeepColumns, Lookup, Result,
+};
 
 use super::terminal::Bar;
-use super::{OutputOptions, Threads, column_pair, worded};
+use super::{OutputOptions, Threads, choice, column_pair, worded};
+
+/// What to take as given about a file of text.
+#[derive(clap::Args)]
+pub struct DialectArgs {
+    /// The input's one delimiter: a sign, `tab` or `space`
+    #[arg(long, value_name = "C")]
+    delimiter: Option<Delimiter>,
+
+    /// Pass over the input's first N lines
+    #[arg(long, value_name = "N")]
+    skip: Option<u64>,
+
+    /// The mark before a fraction; the other one then groups digits
+    #[arg(long, value_name = "MARK", value_parser = choice::<DecimalMark>())]
+    decimal_mark: Option<DecimalMark>,
+}
+
+impl DialectArgs {
+    pub fn options(&self) -> DialectOptions {
+        let Self { delimiter, skip, decimal_mark } = *self;
+        DialectOptions { delimiter, skip: skip.unwrap_or(0), decimal_mark }
+    }
+}
 
 #[derive(clap::Args)]
 pub struct QueryOptions {
@@ -26,6 +51,9 @@ pub struct QueryOptions {
     /// The input's first row is data
     #[arg(long)]
     no_header: bool,
+
+    #[command(flatten)]
+    dialect: DialectArgs,
 
     /// Write each row of the input whole, then its answer, in the input's own format
     #[arg(long)]
@@ -50,6 +78,8 @@ impl QueryOptions {
             fields: output.fields.clone(),
             columns: self.columns.clone(),
             header: (self.header || self.no_header).then_some(self.header),
+            dialect: self.dialect.options(),
+            keep_index: self.keep_going,
             keep_columns: match (self.keep_columns, output.asked_format()?) {
                 (false, _) => KeepColumns::No,
                 (true, None) => KeepColumns::InAnyFormat,

@@ -31,7 +31,7 @@ The format is judge, or csv with --input, unless --format or the extension of --
 #[command(name = "hideseek-lookup", version, after_help = EXAMPLES, allow_negative_numbers = true)]
 struct Cli {
     /// The source: a position, or a node's name [default: read queries from standard input]
-    #[arg(conflicts_with_all = ["input", "columns", "header", "no_header", "keep_columns", "keep_going"])]
+    #[arg(conflicts_with_all = ["input", "columns", "header", "no_header", "DialectArgs", "keep_columns", "keep_going"])]
     n: Option<String>,
 
     /// The target
@@ -83,7 +83,9 @@ impl Cli {
         let is_typed = self.queries.file().is_none() && io::stdin().is_terminal();
         if is_typed {
             note(format_args!("Type {}, and Enter. Ctrl-D ends.", typed_query(&table)));
-            let is_plain = lookup.format == Format::Judge && !self.queries.keep_columns;
+            let is_plain = lookup.format == Format::Judge
+                && !self.queries.keep_columns
+                && lookup.dialect == Default::default();
             if is_plain && self.output.path().is_none() {
                 return converse(&lookup, &table);
             }

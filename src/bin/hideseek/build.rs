@@ -101,6 +101,7 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
         note(format_args!("Built {path} for {graph}"));
         let merged = counted(graph.parallel_edges(), "parallel edge");
         note(format_args!("  {merged} merged, {} ignored", counted(graph.loops(), "loop")));
+        remark_on(graph);
     } else {
         note(format_args!("Built {path} for {}, N and K in 0..={}", build.rules, build.max));
     }
@@ -119,6 +120,30 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
     }
     let threads = counted(threads as u64, "thread");
     note(format_args!("  kernel {kernel}, SIMD level {simd}, {threads}"));
+}
+
+/// Says what reading the graph has changed, and what may be a slip in its names.
+fn remark_on(graph: &Network) {
+    let notes = graph.notes();
+    if notes.infinite_edges > 0 {
+        note(format_args!("  {} of infinite cost left out", counted(notes.infinite_edges, "edge")));
+    }
+    if notes.is_rounded {
+        let places = counted(graph.decimals().into(), "decimal place");
+        note(format_args!("  costs rounded to {places} to fit, each by at most a millionth"));
+    }
+    if let Some((word, line)) = &notes.first_word {
+        note(format_args!("  the names are text, not numbers, because of {word:?} on line {line}"));
+    }
+    let lookalikes = graph.lookalikes();
+    if let Some(group) = lookalikes.first() {
+        let count = counted(lookalikes.iter().map(|it| it.len() as u64).sum(), "name");
+        let [one, other] =
+            [0, 1].map(|at| graph.name(group[at]).map(|it| it.to_string()).unwrap_or_default());
+        note(format_args!(
+            "  {count} differ only in case or Unicode form, such as {one:?} and {other:?}"
+        ));
+    }
 }
 
 fn suggest_lookup(build: &Build, [sources, targets]: &[Nodes; 2], path: &Path) {

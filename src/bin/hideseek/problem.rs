@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hideseek::{Build, Generator, Import, Input, Moves, Network, NodeList, Result};
 
+use crate::common::queries::DialectArgs;
 use crate::common::{column_pair, misuse};
 use crate::sets::Set;
 use crate::values::number;
@@ -11,6 +12,7 @@ use crate::values::number;
 const LINE: [&str; 3] = ["max", "moves", "ceiling"];
 
 #[derive(clap::Args)]
+#[command(mut_group("DialectArgs", |it| it.requires("graph").conflicts_with_all(LINE).conflicts_with("generate")))]
 pub struct Problem {
     /// Answer every N and K from 0 to this, at most 10^7 [default: 100000, or a lower --ceiling]
     #[arg(long, value_parser = number::<u32>, allow_negative_numbers = true)]
@@ -52,6 +54,9 @@ pub struct Problem {
 
     #[command(flatten)]
     reading: Reading,
+
+    #[command(flatten, next_help_heading = "Graphs")]
+    dialect: DialectArgs,
 }
 
 // Clap drops a requirement that conflicts with a given option, so the conflicts are repeated.
@@ -116,7 +121,7 @@ impl Problem {
         base.rules.ceiling = self.ceiling.or(base.rules.ceiling);
         base.counts &= !self.no_counts;
         if let Some(path) = &self.graph {
-            base.graph = Some(self.reading.read(path)?);
+            base.graph = Some(self.reading.read(path, &self.dialect)?);
         } else if let Some(generator) = self.generate {
             base.graph = Some(generator.generate(self.seed)?);
         }
@@ -132,7 +137,7 @@ impl Problem {
 }
 
 impl Reading {
-    fn read(self, graph: &Path) -> Result<Network> {
+    fn read(self, graph: &Path, dialect: &DialectArgs) -> Result<Network> {
         let open = |path: &Path| if path == "-" { Ok(Input::stdin()) } else { Input::open(path) };
         let import = Import {
             directed: (self.directed || self.undirected).then_some(self.directed),
@@ -142,6 +147,7 @@ impl Reading {
             nodes: self.nodes.map(|path| NodeList::read(open(&path)?)).transpose()?,
             columns: self.columns,
             header: (self.header || self.no_header).then_some(self.header),
+            dialect: dialect.options(),
         };
         import.read(open(graph)?)
     }

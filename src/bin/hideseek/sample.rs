@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use hideseek::{Exclusion, Format, Region, Sample, Split, SplitBy};
 
+use crate::common::queries::DialectArgs;
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, column_pair, note};
@@ -18,7 +19,7 @@ Examples:
 
 /// Draw distinct reachable pairs at random, with their answers
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_group("DialectArgs", |it| it.requires("exclude")))]
 pub struct Args {
     /// How many pairs to draw
     #[arg(long, value_name = "C", value_parser = number::<u64>, default_value_t = Sample::default().count)]
@@ -51,6 +52,9 @@ pub struct Args {
     /// The first row of each excluded file is a pair
     #[arg(long, requires = "exclude")]
     no_header: bool,
+
+    #[command(flatten)]
+    dialect: DialectArgs,
 
     /// Write parts that share no pair, as in train=0.9,test=0.1; those of d.csv are d.train.csv and
     /// d.test.csv
@@ -92,6 +96,7 @@ impl Args {
             distance: self.distance.map(|text| distances(&text, &table)).transpose()?,
             balance: self.balance,
             exclude: self.exclude.into_iter().map(excluded).collect(),
+            dialect: self.dialect.options(),
             split: self.split,
             split_by: self.split_by,
             force: self.force,

@@ -19,7 +19,7 @@ pub(super) fn is_comment(line: &[u8]) -> bool {
 }
 
 pub(super) fn read(mut file: Reader) -> Result<Network> {
-    let size = file.expect(SIZE_LINE, is_comment, size)?;
+    let size = file.expect(SIZE_LINE, is_comment, |_, words| size(words))?;
     file.promise(size)?;
     while file.next(is_comment, arc)?.is_some() {}
     let directed = file.import.directed.unwrap_or(true);
@@ -33,13 +33,15 @@ fn size(mut words: Words) -> Result<Size, Fault> {
     }
     let nodes = words.number("the number of nodes")?;
     let edges = words.number("the number of arcs")?;
-    words.end().map(|()| Size { nodes, edges, is_doubled: false })
+    words.end().map(|()| Size { nodes, edges: Some(edges), is_doubled: false })
 }
 
 fn arc(graph: &mut Promised, mut words: Words) -> Result<(), Fault> {
     let line = words.rest;
-    match words.next() {
-        Some(b"a") => graph.add_line(words, true),
-        _ => Err(format!("{} stands where `a FROM TO COST` is expected", quoted(line)).into()),
+    if words.next() != Some(b"a") {
+        return Err(format!("{} stands where `a FROM TO COST` is expected", quoted(line)).into());
     }
+    let ends = [words.number("a node")?, words.number("a node")?];
+    graph.add(ends, Some(words.cost()?), words.line)?;
+    words.end()
 }

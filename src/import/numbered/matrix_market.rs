@@ -1,11 +1,24 @@
-//! Matrix Market's coordinate format. The entry in row I and column J is an edge from I to J.
+//! Matrix Market. The entry in row I and column J is an edge from I to J, unless I is J.
 
-use super::reader::{Reader, Size, Words};
+use super::reader::{Promised, Reader, Size, Words};
+use crate::Result;
+use crate::Setting::On;
 use crate::error::quoted;
-use crate::rows::Fault;
-use crate::{Network, Result};
+use crate::graph::Network;
+use crate::rows::{Fault, Number};
 
 const BANNER: &str = "the banner `%%MatrixMarket matrix coordinate ...`";
+
+#[derive(Clone, Copy)]
+struct Banner {
+    /// Whether it lists every cell, column by column. A zero is then no edge.
+    is_dense: bool,
+    /// How many numbers an entry's value has.
+    numbers: usize,
+    /// Whether it lists only the lower triangle, and whether that is without the diagonal.
+    is_symmetric: bool,
+    is_skew: bool,
+}
 
 /// Some collections write it with one `%`.
 pub(super) fn is_banner(line: &[u8]) -> bool {
@@ -18,38 +31,105 @@ fn is_skipped(line: &[u8]) -> bool {
 }
 
 pub(super) fn read(mut file: Reader) -> Result<Network> {
-    let (has_costs, is_symmetric) = file.expect(BANNER, <[u8]>::is_empty, kind)?;
-    if is_symmetric {
+    let is_unweighted = file.import.unweighted;
+    let banner = file.expect(BANNER, <[u8]>::is_empty, |_, words| banner(words, is_unweighted))?;
+    if banner.is_symmetric {
         file.refuse_directed("a symmetric matrix")?;
     }
-    let size = file.expect("the size line", is_skipped, size)?;
+    let size = file.expect("the size line", is_skipped, |_, words| size(words, banner))?;
     file.promise(size)?;
-    while file.next(is_skipped, |graph, words| graph.add_line(words, has_costs))?.is_some() {}
-    let directed = file.import.directed.unwrap_or(!is_symmetric);
+    if banner.is_dense {
+        for column in 1..=size.nodes {
+            for row in if banner.is_symmetric { column + u64::from(banner.is_skew) } else { 1 }
+                ..=size.nodes
+            {
+                file.expect("an entry", is_skipped, |graph, words| {
+                    entry(graph, [row, column], words, banner)
+                })?;
+            }
+        }
+        file.next::<()>(is_skipped, |_, _| {
+            Err("there are more entries than the matrix has".into())
+        })?;
+    }
+    let mut places = Vec::new();
+    let mut listed = |graph: &mut Promised, mut words: Words| {
+        let [row, column] = [words.number("a node")?, words.number("a node")?];
+        let place =
+            if banner.is_symmetric { [column.min(row), column.max(row)] } else { [column, row] };
+        if row != column && banner.numbers > 0 && !is_unweighted {
+            places.push((place.map(|it| it as u32), words.line));
+        }
+        entry(graph, [row, column], words, banner)
+    };
+    while file.next(is_skipped, &mut listed)?.is_some() {}
+    // SciPy adds such entries up, and an edge list would take the cheapest.
+    places.sort_unstable();
+    if let Some(two) =
+        places.windows(2).filter(|two| two[0].0 == two[1].0).min_by_key(|two| two[1].1)
+    {
+        let reason = format!(
+            "this repeats the entry of line {}, so the cost may be their sum or the least; keep one",
+            two[0].1
+        );
+        return Err(file.text.error(two[1].1, reason.into()));
+    }
+    drop(places);
+    let directed = file.import.directed.unwrap_or(!banner.is_symmetric);
     file.finish(Some(directed))
 }
 
-/// Whether the entries have values, and whether the matrix is symmetric.
-fn kind(mut banner: Words) -> Result<(bool, bool), Fault> {
-    if !banner.next().is_some_and(is_banner) {
+fn entry(
+    graph: &mut Promised,
+    ends: [u64; 2],
+    mut words: Words,
+    banner: Banner,
+) -> Result<(), Fault> {
+    let is_zero = |word| Number::read(word, None).is_some_and(|it| it.digits == 0);
+    if banner.is_dense && (ends[0] == ends[1] || Words::of(words.rest).all(is_zero)) {
+        return Ok(());
+    }
+    let value = (0..banner.numbers).try_fold(None, |_, _| words.cost().map(Some))?;
+    graph.add(
+        ends,
+        value.map(|value| if ends[0] == ends[1] { b"0" } else { value }),
+        words.line,
+    )?;
+    words.end()
+}
+
+fn banner(mut words: Words, is_unweighted: bool) -> Result<Banner, Fault> {
+    if !words.next().is_some_and(is_banner) {
         return Err(format!("{BANNER} is missing").into());
     }
     let mut one_of = |known: &[&'static str]| {
-        let word = banner.next().unwrap_or_default();
+        let word = words.next().unwrap_or_default();
         let found = known.iter().copied().find(|it| word.eq_ignore_ascii_case(it.as_bytes()));
         let (word, known) = (quoted(word), known.join(" or "));
         found.ok_or_else(|| format!("the banner has {word}, where a graph needs {known}"))
     };
     one_of(&["matrix"])?;
-    one_of(&["coordinate"])?;
-    let has_costs = one_of(&["pattern", "integer", "real"])? != "pattern";
-    Ok((has_costs, one_of(&["general", "symmetric"])? == "symmetric"))
+    let is_dense = one_of(&["coordinate", "array"])? == "array";
+    let field = one_of(
+        &["pattern", "integer", "unsigned-integer", "real", "double", "complex"][is_dense.into()..],
+    )?;
+    let numbers = usize::from(field != "pattern") + usize::from(field == "complex");
+    let symmetry = one_of(&["general", "symmetric", "skew-symmetric", "hermitian"])?;
+    let is_skew = symmetry == "skew-symmetric";
+    if !is_unweighted && (numbers == 2 || numbers == 1 && is_skew) {
+        let reason = format!(
+            "the values of a {} matrix are no costs",
+            if is_skew { symmetry } else { field }
+        );
+        return Err(Fault::advised(reason, "{} reads its pattern", [On("unweighted")]));
+    }
+    Ok(Banner { is_dense, numbers, is_symmetric: symmetry != "general", is_skew })
 }
 
-fn size(mut words: Words) -> Result<Size, Fault> {
+fn size(mut words: Words, banner: Banner) -> Result<Size, Fault> {
     let rows = words.number("the number of rows")?;
     let columns = words.number("the number of columns")?;
-    let edges = words.number("the number of entries")?;
+    let edges = (!banner.is_dense).then(|| words.number("the number of entries")).transpose()?;
     if rows != columns {
         return Err(format!("the matrix is {rows} by {columns}, and a graph's is square").into());
     }

@@ -22,7 +22,7 @@ fn is_skipped(line: &[u8]) -> bool {
 pub(super) fn read(mut file: Reader) -> Result<Network> {
     file.refuse_directed("a METIS graph")?;
     let Layout { size, own_numbers, has_costs } =
-        file.expect("the size line", is_skipped, layout)?;
+        file.expect("the size line", is_skipped, |_, words| layout(words))?;
     file.promise(size)?;
     let mut lines = Vec::new();
     for node in 1..=size.nodes {
@@ -31,7 +31,12 @@ pub(super) fn read(mut file: Reader) -> Result<Network> {
                 (0..own_numbers).try_for_each(|_| words.number("the node's weight").map(drop))?;
             }
             while !words.is_empty() {
-                graph.add(node, &mut words, has_costs)?;
+                let other = words.number("a node")?;
+                graph.add(
+                    [node, other],
+                    has_costs.then(|| words.cost()).transpose()?,
+                    words.line,
+                )?;
             }
             Ok(words.line)
         })?;
@@ -65,7 +70,7 @@ fn layout(mut words: Words) -> Result<Layout, Fault> {
     }
     words.end()?;
     Ok(Layout {
-        size: Size { nodes, edges, is_doubled: true },
+        size: Size { nodes, edges: Some(edges), is_doubled: true },
         own_numbers: has_size.saturating_add(has_weights * weights.max(1)),
         has_costs: has_costs == 1,
     })

@@ -8,6 +8,7 @@ mod reader;
 use std::path::Path;
 
 use reader::Reader;
+pub(super) use reader::Words;
 
 use crate::Setting::{Named, Off, On};
 use crate::rows::Text;
@@ -25,9 +26,7 @@ impl Format {
     pub fn of(text: &mut Text) -> Result<Option<Self>> {
         let name = text.name().to_ascii_lowercase();
         let extension = Path::new(name.strip_suffix(".gz").unwrap_or(&name)).extension();
-        let start = text.preview()?;
-        let lines = start.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
-        let mut lines = lines.filter(|line| !line.is_empty());
+        let mut lines = text.preview()?.map(|(_, line)| line);
         Ok(match extension.and_then(|it| it.to_str()) {
             _ if lines.clone().next().is_some_and(matrix_market::is_banner) => {
                 Some(Self::MatrixMarket)
@@ -51,6 +50,7 @@ impl Format {
         let stray = [
             import.cost.as_ref().map(|_| Named("cost")),
             import.columns.as_ref().map(|_| Named("columns")),
+            import.dialect.delimiter.map(|_| Named("delimiter")),
             import.header.map(|has_one| if has_one { On("header") } else { Off("header") }),
         ];
         if let Some(setting) = stray.into_iter().flatten().next() {

@@ -7,7 +7,7 @@ use crate::error::quoted;
 use crate::graph::Names;
 use crate::import::NodeList;
 use crate::import::cost::Exact;
-use crate::rows::{Fault, Text};
+use crate::rows::{DecimalMark, Fault, Text, digits};
 use crate::{Edges, Error, Import, Name, Network, Result};
 
 pub(super) struct Reader<'a> {
@@ -25,19 +25,21 @@ pub(super) struct Promised {
     size_line: u64,
     size: Size,
     drops_costs: bool,
+    decimal_mark: Option<DecimalMark>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Size {
     pub nodes: u64,
-    pub edges: u64,
+    /// A dense matrix promises none.
+    pub edges: Option<u64>,
     /// Whether the file lists each edge at both its ends.
     pub is_doubled: bool,
 }
 
 impl Size {
-    fn entries(self) -> u64 {
-        self.edges << u8::from(self.is_doubled)
+    fn entries(self) -> Option<u64> {
+        self.edges.map(|edges| edges << u8::from(self.is_doubled))
     }
 }
 
@@ -68,22 +70,23 @@ impl<'a> Reader<'a> {
         &mut self,
         what: &str,
         skipped: impl Fn(&[u8]) -> bool,
-        read: impl FnOnce(Words) -> Result<T, Fault>,
+        read: impl FnOnce(&mut Promised, Words) -> Result<T, Fault>,
     ) -> Result<T> {
-        let item = self.next(skipped, |_, words| read(words))?;
+        let item = self.next(skipped, read)?;
         item.ok_or_else(|| self.text.error(self.line, format!("{what} is missing").into()))
     }
 
     /// Takes the size from the line that was just read.
     pub fn promise(&mut self, size: Size) -> Result<()> {
-        Network::admit(size.nodes, size.edges).map_err(|error| match error {
+        Network::admit(size.nodes, size.edges.unwrap_or(0)).map_err(|error| match error {
             Error::BadGraph(reason) => self.text.error(self.line, reason.into()),
             error => error,
         })?;
         let counted = || NodeList(Arc::new(Names::counted(1, size.nodes as u32)));
         let edges = Edges::among(self.import.nodes.clone().unwrap_or_else(counted));
-        let drops_costs = self.import.unweighted;
-        self.graph = Promised { edges, size_line: self.line, size, drops_costs };
+        let (drops_costs, decimal_mark) =
+            (self.import.unweighted, self.import.dialect.decimal_mark);
+        self.graph = Promised { edges, size_line: self.line, size, drops_costs, decimal_mark };
         Ok(())
     }
 
@@ -97,9 +100,9 @@ impl<'a> Reader<'a> {
 
     pub fn finish(self, directed: Option<bool>) -> Result<Network> {
         let Promised { edges, size_line, size, .. } = self.graph;
-        if edges.len() < size.entries() {
+        if let Some(promised) = size.edges.filter(|_| Some(edges.len()) < size.entries()) {
             let held = edges.len() as f64 / if size.is_doubled { 2.0 } else { 1.0 };
-            let reason = format!("this promises {} edges, but the file holds {held}", size.edges);
+            let reason = format!("this promises {promised} edges, but the file holds {held}");
             return Err(self.text.error(size_line, reason.into()));
         }
         edges.finish(directed, self.import.decimals, |line, fault| self.text.error(line, fault))
@@ -107,29 +110,26 @@ impl<'a> Reader<'a> {
 }
 
 impl Promised {
-    /// Adds the edge from `from` to the node in the next word, and its cost from the word after.
-    pub fn add(&mut self, from: u64, words: &mut Words, has_cost: bool) -> Result<(), Fault> {
-        let (to, Size { nodes, edges, .. }) = (words.number("a node")?, self.size);
-        if let Some(node) = [from, to].into_iter().find(|node| !(1..=nodes).contains(node)) {
+    #[inline]
+    pub fn add(&mut self, ends: [u64; 2], cost: Option<&[u8]>, line: u64) -> Result<(), Fault> {
+        let Size { nodes, edges, .. } = self.size;
+        if let Some(node) = ends.into_iter().find(|node| !(1..=nodes).contains(node)) {
             return Err(format!("{node} is no node, since they run from 1 to {nodes}").into());
-        } else if self.edges.len() == self.size.entries() {
-            let line = self.size_line;
-            return Err(format!("there are more edges than the {edges} of line {line}").into());
+        } else if let Some(edges) = edges.filter(|_| Some(self.edges.len()) == self.size.entries())
+        {
+            return Err(format!(
+                "there are more edges than the {edges} of line {}",
+                self.size_line
+            )
+            .into());
         }
-        let cost = has_cost.then(|| words.next().ok_or("the cost is missing")).transpose()?;
-        let cost = cost.filter(|_| !self.drops_costs).map(Exact::read).transpose()?;
-        self.edges.add([from, to].map(|node| Name::Integer(node as i64)), cost, words.line)
-    }
-
-    /// Adds the edge that is all the rest of a line.
-    pub fn add_line(&mut self, mut words: Words, has_cost: bool) -> Result<(), Fault> {
-        self.add(words.number("a node")?, &mut words, has_cost)?;
-        words.end()
+        let cost = cost.filter(|_| !self.drops_costs).map(|it| Exact::read(it, self.decimal_mark));
+        self.edges.add(ends.map(|node| Name::Integer(node as i64)), cost.transpose()?, line)
     }
 }
 
 /// What is left of a line, between blanks.
-pub(super) struct Words<'a> {
+pub(in crate::import) struct Words<'a> {
     pub rest: &'a [u8],
     pub line: u64,
 }
@@ -143,10 +143,16 @@ impl<'a> Words<'a> {
         self.rest.trim_ascii_start().is_empty()
     }
 
+    #[inline]
+    pub fn cost(&mut self) -> Result<&'a [u8], Fault> {
+        self.next().ok_or_else(|| "the cost is missing".into())
+    }
+
+    #[inline]
     pub fn number(&mut self, what: &str) -> Result<u64, Fault> {
         let word = self.next().ok_or_else(|| format!("{what} is missing"))?;
-        let number = str::from_utf8(word).ok().and_then(|word| word.parse().ok());
-        number.ok_or_else(|| format!("{} stands where {what} is expected", quoted(word)).into())
+        digits(word)
+            .ok_or_else(|| format!("{} stands where {what} is expected", quoted(word)).into())
     }
 
     pub fn end(mut self) -> Result<(), Fault> {
@@ -158,6 +164,7 @@ impl<'a> Words<'a> {
 impl<'a> Iterator for Words<'a> {
     type Item = &'a [u8];
 
+    #[inline]
     fn next(&mut self) -> Option<&'a [u8]> {
         let rest = self.rest.trim_ascii_start();
         let len = rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());

@@ -1,0 +1,155 @@
+//! One cell: as it is written, as text, and as a whole number.
+
+use std::borrow::Cow;
+
+use super::number::{DecimalMark, Number, Spelling, digits, is_missing, is_number};
+use crate::error::quoted;
+use crate::{Error, Result};
+
+pub(crate) const AMBIGUOUS: &str =
+    "is ambiguous: its separator may mark thousands or decimals; write the digits alone";
+
+/// A cell of delimited text, with its quotes and spaces.
+#[derive(Clone, Copy)]
+pub(crate) struct Written<'a>(pub &'a [u8]);
+
+impl<'a> Written<'a> {
+    /// What stands between its quotes, or else between its spaces.
+    #[inline(always)]
+    pub fn text(self) -> Cow<'a, [u8]> {
+        match trim(self.0) {
+            [b'"', inner @ .., b'"'] => unescaped(inner),
+            text => Cow::Borrowed(text),
+        }
+    }
+
+    /// Its [`Cell::name`].
+    pub fn name(self) -> Vec<u8> {
+        unguarded(trim(&self.text())).to_vec()
+    }
+
+    #[inline(always)]
+    pub(super) fn is_quoted(self) -> bool {
+        trim(self.0).starts_with(b"\"")
+    }
+}
+
+fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
+    if !text.contains(&b'"') {
+        return Cow::Borrowed(text);
+    }
+    let mut is_second = true;
+    let is_kept = |&byte: &u8| {
+        is_second ^= byte == b'"';
+        byte != b'"' || is_second
+    };
+    text.iter().copied().filter(is_kept).collect()
+}
+
+/// Without spaces, no-break and zero-width ones included, or the byte-order mark of a joined file.
+#[inline(always)]
+pub(crate) fn trim(text: &[u8]) -> &[u8] {
+    match text {
+        [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => text,
+        _ => trim_spaces(text.trim_ascii()),
+    }
+}
+
+fn trim_spaces(text: &[u8]) -> &[u8] {
+    let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
+    str::from_utf8(text).map_or(text, |text| text.trim_matches(is_space).as_bytes())
+}
+
+/// Whether text needs a `'` before it, since a spreadsheet would take it for a formula, or since
+/// it looks as if it had one for that reason.
+#[inline]
+pub(crate) fn would_run(text: &[u8]) -> bool {
+    match &text[text.iter().take_while(|&&byte| byte == b'\'').count()..] {
+        [b'=', ..] => true,
+        text @ [b'+' | b'-' | b'@', rest @ ..] => {
+            let is_word =
+                String::from_utf8_lossy(rest).chars().all(|c| c.is_alphanumeric() || c == '_');
+            !is_word && !is_number(text)
+        }
+        _ => false,
+    }
+}
+
+#[inline(always)]
+fn unguarded(text: &[u8]) -> &[u8] {
+    text.strip_prefix(b"'").filter(|bare| would_run(bare)).unwrap_or(text)
+}
+
+/// A chosen cell. A list is spelled as in JSON, and a null is empty.
+#[derive(Clone, Debug)]
+pub(crate) struct Cell<'a> {
+    pub text: Cow<'a, [u8]>,
+    /// Its decimal mark, if the user or the format has said so.
+    pub mark: Option<DecimalMark>,
+    /// Otherwise, whether `5,000` is five thousand, as in a quoted cell of a comma-separated file.
+    pub(super) commas_group: bool,
+    /// Whether it is from delimited text, where a `'` may guard it.
+    pub(super) is_delimited: bool,
+}
+
+impl<'a> Cell<'a> {
+    /// Text that is no part of a delimited file.
+    #[inline(always)]
+    pub fn new(text: impl Into<Cow<'a, [u8]>>, mark: Option<DecimalMark>) -> Self {
+        Self { text: text.into(), mark, commas_group: true, is_delimited: false }
+    }
+
+    /// The text without the `'` that keeps a spreadsheet from running it.
+    #[inline(always)]
+    pub fn unguarded(&self) -> &[u8] {
+        if self.is_delimited { unguarded(&self.text) } else { &self.text }
+    }
+
+    /// That without the spaces around it.
+    #[inline(always)]
+    pub fn name(&self) -> &[u8] {
+        trim(self.unguarded())
+    }
+
+    /// The whole number from 0 up, saturating at `u64::MAX`, or what is wrong with the cell.
+    #[inline(always)]
+    pub fn number(&self) -> Result<u64, &'static str> {
+        digits(&self.text).map_or_else(|| self.spelled()?.natural(), Ok)
+    }
+
+    /// The same for an id, which has a sign. `None` stands for anything but an integer of 64 bits.
+    #[inline(always)]
+    pub fn integer(&self) -> Result<Option<i64>, &'static str> {
+        match digits(&self.text).ok_or_else(|| self.spelled()) {
+            Ok(value) => Ok(value.try_into().ok()),
+            Err(Ok(number)) if number.is_rounded() => Err("is an id that a float has rounded"),
+            Err(Ok(number)) => Ok(number.integer()),
+            Err(Err(AMBIGUOUS)) => Err(AMBIGUOUS),
+            Err(Err(_)) => Ok(None),
+        }
+    }
+
+    fn spelled(&self) -> Result<Number, &'static str> {
+        let Some(number) = Number::read(self.name(), self.mark) else {
+            return Err(if is_missing(self.name()) {
+                "is a missing value"
+            } else {
+                "is not a number"
+            });
+        };
+        match number.spelling {
+            Spelling::Doubtful(DecimalMark::Comma) if self.commas_group => {
+                Ok(Number { exponent: 0, is_float: false, ..number })
+            }
+            Spelling::Doubtful(_) => Err(AMBIGUOUS),
+            _ => Ok(number),
+        }
+    }
+}
+
+/// Reads a whole number as people type one: `100000`, `100,000`, `100_000`, `1e5` or `10^5`.
+/// One that does not fit gives `u64::MAX`.
+pub fn parse_number(text: &str) -> Result<u64> {
+    let cell = Cell::new(text.as_bytes(), None);
+    cell.number().map_err(|cause| Error::invalid(format!("{} {cause}", quoted(cell.name()))))
+}

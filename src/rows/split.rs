@@ -1,0 +1,133 @@
+//! The one splitter of delimited text, into records and cells.
+//!
+//! The CSV libraries let bad quoting pass, and a quote left open then swallows rows in silence.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
+use super::cell::{Written, trim};
+use super::text::{first_line, line_ends, past_line_end};
+use crate::support::slices::bytes_at;
+
+/// The delimiter that stands for any amount of spaces and tabs.
+pub(super) const BLANKS: u8 = b' ';
+pub(super) const NEVER_CLOSED: &str = "a quote opens a cell here and is never closed";
+
+/// One row of text, which is one line unless a quoted cell holds line breaks.
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a> {
+    /// The row without its line end.
+    pub text: &'a [u8],
+    pub lines: u64,
+    /// The number of its cells, with the empty ones at its end.
+    pub places: usize,
+    /// Whether every quote that opens a cell is closed at the end of that cell.
+    pub is_well_quoted: bool,
+}
+
+pub(super) struct Splitter<'a> {
+    text: &'a [u8],
+    delimiter: u8,
+    /// Where the next record starts.
+    pub at: usize,
+    /// A bit for each delimiter, quote and line end that is still to come in the 64 bytes before
+    /// `scanned`.
+    marks: u64,
+    scanned: usize,
+    level: Level,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(text: &'a [u8], delimiter: u8) -> Self {
+        Self { text, delimiter, at: 0, marks: 0, scanned: 0, level: Level::new() }
+    }
+
+    #[inline(always)]
+    pub fn rest(&self) -> &'a [u8] {
+        &self.text[self.at..]
+    }
+
+    pub fn skip(&mut self, len: usize) {
+        (self.at, self.scanned, self.marks) = (self.at + len, self.at + len, 0);
+    }
+
+    /// The next record, if it is whole. Appends its cells, without empty ones at its end or a
+    /// comment after it.
+    #[inline(always)]
+    pub fn next(&mut self, cells: &mut Vec<Written<'a>>) -> Option<Record<'a>> {
+        let (text, is_blanks, before) = (self.text, self.delimiter == BLANKS, cells.len());
+        let (mut start, mut lines, mut is_well_quoted) = (self.at, 1, true);
+        let end = loop {
+            let mut end = self.mark()?;
+            if text[end] == b'"' {
+                if !text[start..end].iter().rev().all(|&byte| byte == b' ') {
+                    continue;
+                }
+                let (close, has_breaks) = self.closing_quote(is_blanks)?;
+                lines += if has_breaks { line_ends(&text[end..close]) } else { 0 };
+                end = if text[close] == b'"' { self.mark()? } else { close };
+                let is_spaces = |after: &[u8]| after.iter().all(|&byte| byte == b' ');
+                is_well_quoted &=
+                    text[close] == b'"' && text[end] != b'"' && is_spaces(&text[close + 1..end]);
+                while text[end] == b'"' {
+                    end = self.mark()?;
+                }
+            }
+            if !is_blanks || end > start {
+                cells.push(Written(&text[start..end]));
+            }
+            start = end + 1;
+            if matches!(text[end], b'\n' | b'\r') {
+                break end;
+            } else if is_blanks && text.get(start) == Some(&b'#') && cells.len() >= before + 2 {
+                let end = start + first_line(&text[start..])?.0;
+                (self.scanned, self.marks) = (end + 1, 0);
+                break end;
+            }
+        };
+        let (places, text) = (cells.len() - before, &text[self.at..end]);
+        let is_empty = |cell: &mut Written| matches!(trim(cell.0), b"" | b"\"\"");
+        while !is_blanks && cells.len() > before && cells.pop_if(is_empty).is_some() {}
+        self.at = past_line_end(self.text, end);
+        if self.at > end + 1 {
+            self.mark();
+        }
+        Some(Record { text, lines, places, is_well_quoted })
+    }
+
+    /// Where the open quote is closed, and whether it holds line breaks. If it `is_one_line`, the
+    /// end of that line stops the search.
+    #[inline(always)]
+    fn closing_quote(&mut self, is_one_line: bool) -> Option<(usize, bool)> {
+        let mut has_breaks = false;
+        loop {
+            let at = self.mark()?;
+            match self.text[at] {
+                b'"' if *self.text.get(at + 1)? == b'"' => _ = self.mark(),
+                b'"' => return Some((at, has_breaks)),
+                b'\n' | b'\r' if is_one_line => return Some((at, false)),
+                byte => has_breaks |= matches!(byte, b'\n' | b'\r'),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self) -> Option<usize> {
+        while self.marks == 0 {
+            let rest = self.text.get(self.scanned..)?;
+            self.marks = dispatch!(self.level, simd => marks_in(simd, rest, self.delimiter));
+            self.scanned += 64;
+        }
+        let at = self.scanned - 64 + self.marks.trailing_zeros() as usize;
+        self.marks &= self.marks - 1;
+        Some(at)
+    }
+}
+
+#[inline(always)]
+fn marks_in<S: Simd>(simd: S, text: &[u8], delimiter: u8) -> u64 {
+    let block = u8x64::load_array(simd, bytes_at(text, 0));
+    let other = if delimiter == BLANKS { b'\t' } else { delimiter };
+    let ends = block.simd_eq(b'\n') | block.simd_eq(b'\r');
+    (ends | block.simd_eq(b'"') | block.simd_eq(delimiter) | block.simd_eq(other)).to_bitmask()
+}

@@ -1,8 +1,24 @@
-//! Distances and route counts for every pair of positions on the number line, precomputed.
+//! Shortest paths for all pairs of a graph or of the number line, precomputed.
 //!
-//! A walker at N moves to x-1, x+1 or 2x, a second each. How soon can it reach K, and in how many
-//! ways? A [`Build`] answers that for all N and K up to some `max`, for these or other [`Moves`],
-//! and writes a compact file. A [`Table`] maps the file and answers any pair in O(1).
+//! A [`Build`] searches from every source and writes a compact file. A [`Table`] maps that file, and
+//! gives any pair's distance, its number of shortest routes, and those routes. A graph comes from a
+//! file through [`Import`], from memory through [`Edges`], or from a [`Generator`].
+//!
+//! ```
+//! use hideseek::{Build, Edges, Table};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("roads.table");
+//! let mut roads = Edges::default();
+//! roads.push_with_cost("Ash", "Elm", 3)?;
+//! roads.push_with_cost("Elm", "Oak", 4)?;
+//! Build { graph: Some(roads.into_network(Some(false), None)?), ..Build::default() }.run(&path)?;
+//! assert_eq!(Table::open(&path)?.get_by_name("Oak", "Ash")?.distance(), Some(7));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Without a graph, the nodes are the positions up to `max`, and the arcs are [`Moves`]: by default
+//! x-1, x+1 and 2x.
 //!
 //! ```
 //! use hideseek::{Answer, Build, Table};
@@ -15,6 +31,9 @@
 //! assert_eq!(table.get(5, 17)?, Answer::Reachable { distance: 4, ways: Some(2) });
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`Lookup`] answers files of queries, and [`Arrays`] fills columns and matrices. [`Export`],
+//! [`Sample`] and [`Summary`] write datasets.
 //!
 //! The library prints nothing and never exits. Long jobs report to a [`Progress`], which can also
 //! cancel them.
@@ -59,6 +78,7 @@ pub use plot::{Axes, Plot};
 pub use rows::{DecimalMark, Delimiter, DialectOptions, Input, parse_number};
 pub use search::{Kernel, SimdLevel};
 pub use support::choice::Choice;
+pub use support::conflicts::refuse_conflicts;
 pub use support::limits::{DEFAULT_SIZE_LIMIT, Limit};
 pub use support::panics::is_panic_caught;
 pub use support::pipeline::{THREAD_LIMIT, on_threads};

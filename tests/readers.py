@@ -138,6 +138,16 @@ class Readers(unittest.TestCase):
                 expected = [-1 if row[column] is None else row[column] for row in rows]
                 self.assertEqual(matrix.ravel().tolist(), expected)
 
+    def test_statistics(self):
+        Path("g.csv").write_text("a,b,0.5\nb,c,2\n")
+        run("hideseek build --graph g.csv --directed --cost 3 --targets b -t g.table")
+        for table in ["g.table", ROOT / "data" / "golden" / "runs.table"]:
+            for options in ["", "--by source", "--by target"]:
+                run(f"hideseek stats -t {table} {options} -o s.parquet")
+                lines = run(f"hideseek stats -t {table} {options} --format jsonl").splitlines()
+                rows = pyarrow.parquet.read_table("s.parquet").to_pylist()
+                self.assertEqual(rows, [json.loads(line) for line in lines])
+
     def test_routes_and_metadata(self):
         table, fields = ROOT / "data" / "golden" / "cells.table", "route,distance"
         expected = looked_up(table, [(n, k) for n in range(20) for k in range(20)], fields)

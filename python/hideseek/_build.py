@@ -7,7 +7,7 @@ from typing import Any
 
 from hideseek import _native
 from hideseek._columns import NodeSet, node_set
-from hideseek._graphs import Reading, refuse
+from hideseek._graphs import Reading
 from hideseek._table import Table
 
 
@@ -81,18 +81,17 @@ def build(
     reading = Reading(
         directed, cost, unweighted, decimals, nodes, columns, header, delimiter, skip, decimal_mark
     )
+    problem = {"max": max, "moves": moves, "ceiling": ceiling, "graph": graph, "generate": generate}
+    settings = problem | vars(reading) | {"seed": seed, "unweighted": unweighted or None}
+    _native.refuse_conflicts([name for name, value in settings.items() if value is not None])
     network = None
     if graph is not None:
-        refuse("graph=", max=max, moves=moves, ceiling=ceiling, generate=generate, seed=seed)
         network = reading.read(graph)
         if (places := network.rounded_to) is not None:
             message = f"the costs were rounded to fit, as decimals={places} would round them"
             warnings.warn(message, stacklevel=2)
     elif generate is not None:
-        refuse("generate=", max=max, moves=moves, ceiling=ceiling, **reading.given())
         network = _native.generate(generate, 1 if seed is None else seed)
-    else:
-        refuse("the number line", seed=seed, **reading.given())
     if isinstance(moves, Mapping):
         moves = [f"{move}:{cost}" for move, cost in moves.items()]
     uncounted = _native.build(

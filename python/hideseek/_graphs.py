@@ -27,12 +27,7 @@ class Reading:
     skip: int | None = None
     decimal_mark: str | None = None
 
-    def given(self) -> dict[str, object]:
-        return vars(self) | {"unweighted": self.unweighted or None}
-
     def read(self, graph: Any) -> _native.Network:
-        if self.unweighted:
-            refuse("unweighted=True", cost=self.cost, decimals=self.decimals)
         if isinstance(graph, str | os.PathLike):
             return self.file(graph)
         for keyword in ["columns", "header", "delimiter", "skip", "decimal_mark"]:

@@ -22,6 +22,7 @@ __all__ = [
     "info",
     "moves",
     "read_graph",
+    "refuse_conflicts",
     "route",
     "sample",
     "totals",
@@ -94,6 +95,7 @@ def sample(
 def histogram(table: Table, threads: int | None) -> list[NDArray[Any]]: ...
 def totals(table: Table, by: str, threads: int | None) -> list[NDArray[Any]]: ...
 def info(table: Table) -> str: ...
+def refuse_conflicts(given: list[str]) -> None: ...
 def read_graph(
     path: str | os.PathLike[str],
     directed: bool | None,

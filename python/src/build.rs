@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use hideseek::{
     Build, Cost, DEFAULT_MAX, DialectOptions, Edges, Error, Generator, Import, Input, Progress,
-    Rules,
+    Rules, Setting,
 };
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
@@ -28,6 +28,13 @@ impl Network {
     fn rounded_to(&self) -> Option<u8> {
         self.0.notes().is_rounded.then(|| self.0.decimals())
     }
+}
+
+#[pyfunction]
+pub fn refuse_conflicts(given: Vec<String>) -> Result<()> {
+    Ok(hideseek::refuse_conflicts(|name| {
+        given.contains(&name.into()).then_some(Setting::Named(name))
+    })?)
 }
 
 #[pyfunction]

@@ -13,7 +13,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::build::{Network, build, connect, generate, read_graph};
+    use crate::build::{Network, build, connect, generate, read_graph, refuse_conflicts};
     #[pymodule_export]
     use crate::questions::{histogram, info, sample, totals};
     #[pymodule_export]

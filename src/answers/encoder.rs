@@ -87,6 +87,7 @@ impl<'a> Encoder<'a> {
         let schema = Schema {
             table: table.clone(),
             format,
+            ends: if table.is_graph() { &["source", "target"] } else { &["n", "k"] },
             columns: Field::choose(fields, table)?.into_iter().map(Column::Field).collect(),
             move_names: rules.moves.names(),
             kept: None,
@@ -109,6 +110,11 @@ impl<'a> Encoder<'a> {
         let asked = fields.iter().map(|&field| Column::Field(field));
         let further = asked.filter(|column| !Column::GRADE.contains(column));
         self.schema.columns = Column::GRADE.into_iter().chain(further).collect();
+    }
+
+    /// Writes `columns` in place of the fields, and of each pair only as many nodes as `ends` names.
+    pub fn summarize(&mut self, ends: &'static [&'static str], columns: Vec<Column>) {
+        (self.schema.ends, self.schema.columns) = (ends, columns);
     }
 
     /// Adds to what a Parquet file says of itself.

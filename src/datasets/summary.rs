@@ -1,13 +1,12 @@
 //! Writes a table's histogram, or the totals of its sources or targets, as rows.
 
-use std::io::Write;
-
-use crate::formats::{push_cell, push_decimal};
+use super::rows_at_once;
+use crate::answers::{Encoder, RowWriter};
+use crate::formats::{Batch, Column, Figure};
 use crate::support::pipeline::thread_pool;
-use crate::{By, Choice, Decimal, Error, Format, Name, Output, Progress, Result, Setting, Table};
-
-/// Text is written once there is this much.
-const BUFFER_LEN: usize = 1 << 16;
+use crate::{
+    By, Cell, Choice, Error, Field, Format, Output, Progress, Result, Setting, Table, Totals,
+};
 
 /// The rows of [`Table::histogram`] or [`Table::totals`], by name and in the unit of the costs.
 ///
@@ -27,7 +26,7 @@ const BUFFER_LEN: usize = 1 << 16;
 pub struct Summary {
     /// The side that gets a row for each node, or `None` for a row for each distance.
     pub by: Option<By>,
-    /// CSV, TSV or JSON Lines.
+    /// CSV, TSV, JSON Lines or Parquet.
     pub format: Format,
     /// Whether to leave a name as it is in CSV and TSV where a spreadsheet would run it.
     pub verbatim: bool,
@@ -35,115 +34,59 @@ pub struct Summary {
     pub threads: Option<usize>,
 }
 
-enum Value<'a> {
-    Name(Name<'a>),
-    Number(Decimal),
-    Missing,
-}
-
 impl Summary {
     /// Writes the rows, and commits `output`. Returns how many there are.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
-        let separator = match self.format {
-            Format::Csv => Some(b','),
-            Format::Tsv => Some(b'\t'),
-            Format::Jsonl => None,
-            other => {
-                return Err(Error::advised(
-                    format!("statistics cannot be written as {}", other.name()),
-                    "choose csv, tsv or jsonl with {}",
-                    [Setting::Named("format")],
-                ));
-            }
-        };
-        let count = |count: u64| Value::Number(Decimal { units: count.into(), places: 0 });
-        let distance = |distance: u64| Value::Number(table.decimal(distance));
-        let pool = thread_pool(self.threads)?;
-        let Some(by) = self.by else {
-            let histogram = pool.install(|| table.histogram(progress))?;
-            let rows = histogram.distances.into_iter().map(distance).zip(histogram.pairs);
-            let rows = rows.chain([(Value::Missing, histogram.unreachable_pairs)]);
-            let rows = rows.map(|(distance, pairs)| Ok([distance, count(pairs)]));
-            return self.write(table, ["distance", "pairs"], rows, separator, output, progress);
-        };
-        let totals = pool.install(|| table.totals(by, progress))?;
-        let nodes = if by == By::Source { table.sources()? } else { table.targets()? };
-        let rows = nodes.iter().zip(totals).map(|(node, totals)| {
-            Ok([
-                Value::Name(table.name(node)?),
-                count(totals.reachable),
-                Value::Number(table.decimal(totals.sum)),
-                if totals.reachable > 0 { distance(totals.max) } else { Value::Missing },
-            ])
-        });
-        let columns = [by.name(), "reachable", "distance_sum", "max_distance"];
-        self.write(table, columns, rows, separator, output, progress)
-    }
-
-    /// Without a `separator`, each row is a JSON object.
-    fn write<'a, const N: usize>(
-        &self,
-        table: &Table,
-        columns: [&str; N],
-        mut rows: impl Iterator<Item = Result<[Value<'a>; N]>>,
-        separator: Option<u8>,
-        mut output: Output,
-        progress: &dyn Progress,
-    ) -> Result<u64> {
-        let (mut text, mut count) = (Vec::new(), 0);
-        if let Some(separator) = separator {
-            text = columns.map(str::as_bytes).join(&separator);
-            text.push(b'\n');
+        if matches!(self.format, Format::Judge | Format::Npy) {
+            let cause = format!("statistics cannot be written as {}", self.format.name());
+            let advice = "choose csv, tsv, jsonl or parquet with {}";
+            return Err(Error::advised(cause, advice, [Setting::Named("format")]));
         }
-        loop {
-            table.steady(|| {
-                while text.len() < BUFFER_LEN
-                    && let Some(row) = rows.next()
-                {
-                    self.push_row(&mut text, columns.into_iter().zip(row?), separator);
-                    count += 1;
-                }
-                Ok(())
-            })?;
-            if text.is_empty() {
-                return output.commit().map(|()| count);
+        let mut encoder = Encoder::new(table, self.format, &[], self.verbatim)?;
+        let pool = thread_pool(self.threads)?;
+        let mut rows: Box<dyn Iterator<Item = (u32, Cell, Totals)>> = match self.by {
+            None => {
+                encoder.summarize(
+                    &[],
+                    vec![Column::Field(Field::Distance), Column::Figure(Figure::Pairs)],
+                );
+                let histogram = pool.install(|| table.histogram(progress))?;
+                let cells =
+                    histogram.distances.into_iter().map(|distance| Cell { distance, ways: 1 });
+                let rows = cells
+                    .zip(histogram.pairs)
+                    .chain([(Cell::UNREACHABLE, histogram.unreachable_pairs)]);
+                Box::new(
+                    rows.map(|(cell, reachable)| {
+                        (0, cell, Totals { reachable, ..Totals::default() })
+                    }),
+                )
             }
-            output.write_all(&text).map_err(Error::io("write", output.path()))?;
-            text.clear();
+            Some(by) => {
+                let (end, nodes) = match by {
+                    By::Source => (&["source"], table.sources()?),
+                    By::Target => (&["target"], table.targets()?),
+                };
+                let figures = [Figure::Reachable, Figure::DistanceSum, Figure::MaxDistance];
+                encoder.summarize(end, figures.map(Column::Figure).into());
+                let totals = pool.install(|| table.totals(by, progress))?;
+                Box::new(nodes.iter().zip(totals).map(|(node, it)| (node, Cell::UNREACHABLE, it)))
+            }
+        };
+        let (mut writer, mut count) = (RowWriter::new(&encoder, &pool, output, u64::MAX)?, 0);
+        loop {
+            let some = rows.by_ref().take(rows_at_once(&encoder));
+            let (pairs, cells, totals): (Vec<_>, _, _) =
+                some.map(|(node, cell, it)| ((node, node), cell, it)).collect();
+            if pairs.is_empty() {
+                return writer.into_output()?.commit().map(|()| count);
+            }
+            count += pairs.len() as u64;
+            writer.write(
+                encoder.rows(Batch { pairs, cells, totals, ..Batch::default() })?,
+                progress,
+            )?;
             progress.step(0)?;
         }
-    }
-
-    fn push_row<'a>(
-        &self,
-        text: &mut Vec<u8>,
-        row: impl Iterator<Item = (&'a str, Value<'a>)>,
-        separator: Option<u8>,
-    ) {
-        let after = separator.unwrap_or(b',');
-        text.extend(separator.is_none().then_some(b'{'));
-        for (column, value) in row {
-            if separator.is_none() {
-                [b"\"", column.as_bytes(), b"\":"].iter().for_each(|part| text.extend(*part));
-            }
-            match (value, separator) {
-                (Value::Number(Decimal { units, places }), _) => {
-                    push_decimal(text, units, places, after);
-                    continue;
-                }
-                (Value::Name(Name::Text(name)), Some(separator)) => {
-                    push_cell(text, name.as_bytes(), separator, self.verbatim);
-                }
-                (Value::Name(name), _) => {
-                    serde_json::to_writer(&mut *text, &name).expect("memory takes any name");
-                }
-                (Value::Missing, Some(_)) => {}
-                (Value::Missing, None) => text.extend(b"null"),
-            }
-            text.push(after);
-        }
-        text.pop();
-        text.extend(separator.is_none().then_some(b'}'));
-        text.push(b'\n');
     }
 }

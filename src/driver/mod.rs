@@ -23,6 +23,7 @@ pub use request::Estimate;
 pub(crate) use request::Request;
 
 use crate::search::Pick;
+use crate::support::conflicts::refuse_conflicts_of;
 use crate::table::{Contents, Subject, Uncounted};
 use crate::{
     DEFAULT_SIZE_LIMIT, Error, Kernel, Limit, Network, NodeSet, Nodes, Output, Progress, Result,
@@ -50,7 +51,7 @@ pub struct Build {
     pub max: u32,
     /// The moves and the ceiling.
     pub rules: Rules,
-    /// A graph to search in place of the number line. `max` and `rules` then play no part.
+    /// A graph to search in place of the number line. `max` and `rules` must keep their defaults.
     pub graph: Option<Network>,
     /// Store only the pairs from these nodes. Routes may still pass anywhere.
     pub sources: NodeSet,
@@ -166,6 +167,12 @@ impl Build {
     }
 
     fn contents(&self) -> Result<Contents> {
+        refuse_conflicts_of(&[
+            ("graph", self.graph.is_some()),
+            ("max", self.max != DEFAULT_MAX),
+            ("moves", self.rules.moves != Rules::default().moves),
+            ("ceiling", self.rules.ceiling.is_some()),
+        ])?;
         let subject = match &self.graph {
             Some(network) => Subject::Network(network.clone()),
             None => {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::Figure;
 use crate::rows::Stored;
-use crate::{Cell, Grade, Verdict};
+use crate::{Cell, Grade, Totals, Verdict};
 
 /// Lists that share one allocation.
 #[derive(Default)]
@@ -44,6 +45,7 @@ pub(crate) struct Batch {
     /// The indexes of each route's moves.
     pub moves: Lists<u8>,
     pub grades: Vec<Grade>,
+    pub totals: Vec<Totals>,
     /// What stands in place of each pair, as [`Kept`](super::Kept) has made it from the input.
     /// Without that, a row of CSV or TSV may have its two names here, ready to be written.
     pub kept: Lists<u8>,
@@ -60,6 +62,18 @@ impl Batch {
         self.grades.get(row).copied().unwrap_or(typical)
     }
 
+    #[inline]
+    pub fn figure(&self, figure: Figure, row: usize) -> Option<u128> {
+        let totals = || self.totals[row];
+        match figure {
+            Figure::Cost => self.grade(row).cost,
+            Figure::Step => self.grade(row).step.map(u128::from),
+            Figure::Pairs | Figure::Reachable => Some(totals().reachable.into()),
+            Figure::DistanceSum => Some(totals().sum),
+            Figure::MaxDistance => (totals().reachable > 0).then(|| totals().max.into()),
+        }
+    }
+
     pub fn part(&self, rows: Range<usize>) -> Self {
         Self {
             pairs: self.pairs[rows.clone()].to_vec(),
@@ -67,6 +81,7 @@ impl Batch {
             routes: self.routes.part(rows.clone()),
             moves: self.moves.part(rows.clone()),
             grades: self.grades.get(rows.clone()).unwrap_or_default().to_vec(),
+            totals: self.totals.get(rows.clone()).unwrap_or_default().to_vec(),
             kept: self.kept.part(rows.clone()),
             stored: self.stored.part(rows),
         }

@@ -58,7 +58,7 @@ pub(super) fn push_integer(text: &mut Vec<u8>, value: i64, after: u8) {
 
 /// The same for `units` / 10^`places`, as a [`Decimal`](crate::Decimal) displays.
 #[inline(always)]
-pub(crate) fn push_decimal(text: &mut Vec<u8>, units: u128, places: u8, after: u8) {
+pub(super) fn push_decimal(text: &mut Vec<u8>, units: u128, places: u8, after: u8) {
     match (u64::try_from(units), places) {
         (Ok(whole), 0) => push_number(text, whole, after),
         _ => push_fraction(text, units, places.into(), after),

@@ -23,9 +23,8 @@ use std::fmt;
 use std::path::Path;
 
 pub(crate) use batch::Batch;
-pub(crate) use cells::{is_plain_cell, push_cell};
-pub(crate) use column::Column;
-pub(crate) use digits::push_decimal;
+pub(crate) use cells::is_plain_cell;
+pub(crate) use column::{Column, Figure};
 pub(crate) use kept::Kept;
 pub use npy::Element;
 pub(crate) use text::Printer;

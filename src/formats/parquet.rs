@@ -100,13 +100,13 @@ impl<W: Write + Send> ParquetWriter<W> {
 fn describe(schema: &Schema) -> Result<(ArrowSchema, Type)> {
     let arrays = values::arrays(schema, &Batch::default()).map_err(io::Error::other)?;
     let may_be_null =
-        |it: &Column| matches!(it, Column::Field(Field::Distance) | Column::Cost | Column::Step);
+        |it: &Column| matches!(it, Column::Field(Field::Distance) | Column::Figure(_));
     let answers = schema.column_names().zip(schema.columns.iter().map(may_be_null));
     let kept = match schema.kept.as_ref().map(|kept| &kept.form) {
         Some(KeptForm::Parquet(kept)) => Some(kept),
         _ => None,
     };
-    let pair = schema.pair_names().into_iter().filter(|_| kept.is_none()).map(|name| (name, false));
+    let pair = schema.ends.iter().copied().filter(|_| kept.is_none()).map(|name| (name, false));
     let own = pair.chain(answers).zip(arrays);
     let own = own.map(|((name, may_be_null), it)| {
         ArrowField::new(name, it.data_type().clone(), may_be_null)
@@ -160,7 +160,7 @@ fn properties(schema: &Schema, arrow: &ArrowSchema) -> WriterProperties {
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_offset_index_disabled(true);
     let (table, has_positions) = (&schema.table, !schema.table.is_graph());
-    let pair = schema.pair_names().into_iter().filter(|_| has_positions && schema.kept.is_none());
+    let pair = schema.ends.iter().copied().filter(|_| has_positions && schema.kept.is_none());
     let answers =
         schema.columns.iter().zip(schema.column_names()).filter_map(
             |(column, name)| match column {

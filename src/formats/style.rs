@@ -27,11 +27,7 @@ impl Style {
         let mut header = match schema.kept.as_ref().map(|kept| &kept.form) {
             Some(KeptForm::Delimited(text)) if text.header.is_empty() => return Vec::new(),
             Some(KeptForm::Delimited(text)) => text.header.clone(),
-            _ => schema
-                .pair_names()
-                .iter()
-                .flat_map(|name| name.bytes().chain([separator]))
-                .collect(),
+            _ => schema.ends.iter().flat_map(|name| name.bytes().chain([separator])).collect(),
         };
         header.extend(schema.column_names().flat_map(|name| name.bytes().chain([separator])));
         header.pop();

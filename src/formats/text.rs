@@ -137,12 +137,12 @@ impl<'a> Printer<'a> {
 
     #[inline(always)]
     fn push_pair(&mut self, row: usize) -> Result<()> {
-        let ((n, k), [source, target]) = (self.batch.pairs[row], self.schema.pair_names());
         self.text.extend((self.style == Style::Json).then_some(b'{'));
-        self.push_key(source);
-        self.push_node(n, self.style, self.style.separator())?;
-        self.push_key(target);
-        self.push_node(k, self.style, self.style.separator())
+        for (name, node) in self.schema.ends.iter().zip(<[u32; 2]>::from(self.batch.pairs[row])) {
+            self.push_key(name);
+            self.push_node(node, self.style, self.style.separator())?;
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -161,10 +161,8 @@ impl<'a> Printer<'a> {
         match column {
             Column::Field(Field::Ways) => push_number(&mut self.text, cell.ways, after),
             Column::Field(Field::Distance) => {
-                self.push_figure(
-                    cell.is_reachable().then_some(cell.distance.into()),
-                    self.decimals,
-                );
+                let distance = cell.is_reachable().then_some(cell.distance.into());
+                self.push_figure(distance, self.decimals);
             }
             Column::Field(Field::Route) => {
                 self.push_route(batch.routes.get(row))?;
@@ -178,8 +176,7 @@ impl<'a> Printer<'a> {
                 self.text.push(after);
             }
             Column::Verdict => self.push_word(batch.grade(row).verdict.name(), after),
-            Column::Cost => self.push_figure(batch.grade(row).cost, self.decimals),
-            Column::Step => self.push_figure(batch.grade(row).step.map(u128::from), 0),
+            Column::Figure(it) => self.push_figure(batch.figure(it, row), it.places(self.decimals)),
         }
         Ok(())
     }

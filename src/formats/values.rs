@@ -10,25 +10,25 @@ use arrow_schema::Field as ArrowField;
 use super::batch::Lists;
 use super::kept::KeptForm;
 use super::{Batch, Column, Field, Kept, Schema};
-use crate::{Choice, Error, Result, Table};
+use crate::{Cell, Choice, Decimal, Error, Result, Table};
 
 /// The columns of `batch`: the kept ones or else its pairs, and then its answers.
 pub(super) fn arrays(schema: &Schema, batch: &Batch) -> Result<Vec<ArrayRef>> {
     let (table, rows) = (&schema.table, 0..batch.pairs.len());
     let mut arrays = match &schema.kept {
         Some(Kept { form: KeptForm::Parquet(kept), .. }) => kept.arrays(batch),
-        _ => vec![
-            nodes(table, batch.pairs.iter().map(|it| it.0))?,
-            nodes(table, batch.pairs.iter().map(|it| it.1))?,
-        ],
+        _ => {
+            let end = |end| nodes(table, batch.pairs.iter().map(move |&(n, k)| [n, k][end]));
+            (0..schema.ends.len()).map(end).collect::<Result<_>>()?
+        }
     };
     let grades = || rows.clone().map(|row| batch.grade(row));
     for column in &schema.columns {
         arrays.push(match column {
-            Column::Field(Field::Distance) => figures(
-                table,
-                batch.cells.iter().map(|it| it.is_reachable().then_some(it.distance)),
-            ),
+            Column::Field(Field::Distance) => {
+                let distance = |it: &Cell| it.is_reachable().then_some(it.distance.into());
+                figures(table.decimals(), batch.cells.iter().map(distance))
+            }
             Column::Field(Field::Ways) => {
                 Arc::new(UInt64Array::from_iter_values(batch.cells.iter().map(|it| it.ways)))
             }
@@ -42,15 +42,16 @@ pub(super) fn arrays(schema: &Schema, batch: &Batch) -> Result<Vec<ArrayRef>> {
             Column::Verdict => {
                 Arc::new(StringArray::from_iter_values(grades().map(|it| it.verdict.name())))
             }
-            // A distance always fits, but a route that goes round and round may cost any amount.
-            Column::Cost if grades().any(|it| it.cost > Some(i64::MAX as u128)) => {
-                return Err(Error::BadPosition(
-                    "a route's cost passes 64 bits, and needs a text format".into(),
-                ));
-            }
-            Column::Cost => figures(table, grades().map(|it| it.cost.map(|cost| cost as u64))),
-            Column::Step => {
-                Arc::new(Int64Array::from_iter(grades().map(|it| it.step.map(u64::cast_signed))))
+            &Column::Figure(figure) => {
+                let units = rows.clone().map(|row| batch.figure(figure, row));
+                let places = figure.places(table.decimals());
+                // A distance always fits, but a sum or a route that goes round and round may not.
+                if places == 0 && units.clone().any(|it| it > Some(i64::MAX as u128)) {
+                    let cause =
+                        format!("a {} passes 64 bits, and needs a text format", column.name());
+                    return Err(Error::BadPosition(cause));
+                }
+                figures(places, units)
             }
         });
     }
@@ -76,13 +77,11 @@ fn nodes(table: &Table, nodes: impl ExactSizeIterator<Item = u32>) -> Result<Arr
     Ok(Arc::new(Int64Array::from(integers)))
 }
 
-/// Distances or costs, from the table's units.
-fn figures(table: &Table, units: impl Iterator<Item = Option<u64>>) -> ArrayRef {
-    match table.decimals() {
-        0 => Arc::new(Int64Array::from_iter(units.map(|it| it.map(u64::cast_signed)))),
-        _ => Arc::new(Float64Array::from_iter(
-            units.map(|it| it.map(|it| f64::from(table.decimal(it)))),
-        )),
+fn figures(places: u8, units: impl Iterator<Item = Option<u128>>) -> ArrayRef {
+    let float = |units| f64::from(Decimal { units, places });
+    match places {
+        0 => Arc::new(Int64Array::from_iter(units.map(|it| it.map(|it| it as i64)))),
+        _ => Arc::new(Float64Array::from_iter(units.map(|it| it.map(float)))),
     }
 }
 

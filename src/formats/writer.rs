@@ -17,6 +17,8 @@ pub(crate) struct Schema {
     /// It has the nodes' names, and the unit of the distances.
     pub table: Table,
     pub format: Format,
+    /// The names of the nodes that start a row: those of its pair, or as many as are written.
+    pub ends: &'static [&'static str],
     pub columns: Vec<Column>,
     /// What the indexes in a [`Batch`]'s moves stand for.
     pub move_names: Vec<String>,
@@ -42,10 +44,6 @@ pub(crate) enum Encoded {
 }
 
 impl Schema {
-    pub(super) fn pair_names(&self) -> [&'static str; 2] {
-        if self.table.is_graph() { ["source", "target"] } else { ["n", "k"] }
-    }
-
     pub(super) fn column_names(&self) -> impl Iterator<Item = &str> {
         let kept_name = |index: usize| Some(&*self.kept.as_ref()?.names[index]);
         self.columns
@@ -72,13 +70,13 @@ impl Schema {
 }
 
 /// Counts the bytes that pass, and fails where an estimate was too low.
-struct Metered<W> {
+struct SizeLimited<W> {
     inner: W,
     bytes: u64,
     limit: Limit,
 }
 
-impl<W: Write> Write for Metered<W> {
+impl<W: Write> Write for SizeLimited<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let need = self.bytes + bytes.len() as u64;
         let remedy = |_| Remedy::new("raise {}", [Setting::Named("size_limit")]);
@@ -93,29 +91,29 @@ impl<W: Write> Write for Metered<W> {
 
 pub(crate) struct Writer<W: Write + Send> {
     path: PathBuf,
-    sink: Sink<W>,
+    encoding: Encoding<W>,
     spare: Arc<Spares<Vec<u8>>>,
 }
 
-enum Sink<W: Write + Send> {
-    Text(Metered<W>),
+enum Encoding<W: Write + Send> {
+    Text(SizeLimited<W>),
     #[cfg(feature = "parquet")]
-    Parquet(Box<ParquetWriter<Metered<W>>>),
+    Parquet(Box<ParquetWriter<SizeLimited<W>>>),
 }
 
 impl<W: Write + Send> Writer<W> {
     /// Starts a file in `inner`, which messages call `path`.
     pub fn new(schema: &Schema, inner: W, path: PathBuf, size_limit: u64) -> Result<Self> {
-        let mut out = Metered { inner, bytes: 0, limit: Limit::Size(size_limit) };
-        let sink = match Style::of(schema) {
-            Some(style) => out.write_all(&style.header(schema)).map(|()| Sink::Text(out)),
+        let mut out = SizeLimited { inner, bytes: 0, limit: Limit::Size(size_limit) };
+        let encoding = match Style::of(schema) {
+            Some(style) => out.write_all(&style.header(schema)).map(|()| Encoding::Text(out)),
             #[cfg(feature = "parquet")]
-            None => ParquetWriter::new(out, schema).map(Box::new).map(Sink::Parquet),
+            None => ParquetWriter::new(out, schema).map(Box::new).map(Encoding::Parquet),
             #[cfg(not(feature = "parquet"))]
             None => return Err(Error::no_parquet()),
         };
         Ok(Self {
-            sink: sink.map_err(|error| failed(&path, error))?,
+            encoding: encoding.map_err(|error| failed(&path, error))?,
             path,
             spare: Arc::clone(&schema.spare),
         })
@@ -123,14 +121,14 @@ impl<W: Write + Send> Writer<W> {
 
     /// Writes text through, so that a program which waits for an answer gets it.
     pub fn write(&mut self, rows: Encoded) -> Result<()> {
-        match (&mut self.sink, rows) {
-            (Sink::Text(out), Encoded::Text(text)) => {
+        match (&mut self.encoding, rows) {
+            (Encoding::Text(out), Encoded::Text(text)) => {
                 let written = out.write_all(&text).and_then(|()| out.flush());
                 self.spare.give(text);
                 written
             }
             #[cfg(feature = "parquet")]
-            (Sink::Parquet(parquet), Encoded::Columns(arrays)) => parquet.write(arrays),
+            (Encoding::Parquet(parquet), Encoded::Columns(arrays)) => parquet.write(arrays),
             #[cfg(feature = "parquet")]
             _ => unreachable!("one schema encodes the rows and writes them"),
         }
@@ -139,10 +137,12 @@ impl<W: Write + Send> Writer<W> {
 
     /// Ends the file, and returns what it was written to and its size.
     pub fn finish(self) -> Result<(W, u64)> {
-        match self.sink {
-            Sink::Text(out) => Ok(out),
+        match self.encoding {
+            Encoding::Text(out) => Ok(out),
             #[cfg(feature = "parquet")]
-            Sink::Parquet(parquet) => parquet.finish().map_err(|error| failed(&self.path, error)),
+            Encoding::Parquet(parquet) => {
+                parquet.finish().map_err(|error| failed(&self.path, error))
+            }
         }
         .map(|out| (out.inner, out.bytes))
     }

@@ -13,9 +13,9 @@ pub use cost::Cost;
 pub use edges::Edges;
 pub use node_list::NodeList;
 
-use crate::Setting::{Named, On};
 use crate::rows::{DialectOptions, Opened};
-use crate::{Error, Input, Network, Result};
+use crate::support::conflicts::refuse_conflicts_of;
+use crate::{Input, Network, Result};
 
 /// How to read a graph. Direction and costs are never guessed, so an edge list may need them said.
 ///
@@ -52,10 +52,12 @@ impl Import {
     /// Reads Matrix Market, DIMACS or METIS where the input's first lines or the extension of its
     /// name say so, and otherwise an edge list.
     pub fn read(&self, input: Input) -> Result<Network> {
-        if self.unweighted && self.cost.is_some() {
-            let settings = [Named("cost"), On("unweighted")];
-            return Err(Error::advised("edges have costs or not", "choose {} or {}", settings));
-        }
+        refuse_conflicts_of(&[
+            ("graph", true),
+            ("unweighted", self.unweighted),
+            ("cost", self.cost.is_some()),
+            ("decimals", self.decimals.is_some()),
+        ])?;
         let mut opened = input.opened(self.dialect)?;
         let format = opened.text().map(numbered::Format::of).transpose()?.flatten();
         match (format, opened) {

@@ -1,6 +1,7 @@
 //! Helpers that several parts share, and that know nothing of graphs or tables.
 
 pub mod choice;
+pub mod conflicts;
 pub mod huge;
 pub mod lane;
 pub mod limits;

@@ -194,3 +194,21 @@ fn a_limit_on_addresses_does_not_cost_a_page_for_each_row() {
     let faults: u32 = folder.stdout(line).trim().parse().unwrap();
     assert!(faults < 20_000, "{faults}");
 }
+
+#[test]
+fn a_setting_that_would_be_ignored_is_refused() {
+    let folder = Folder::with_table(20);
+    let with_max = Build { max: 5, ..of_graph(2, &[], true) }.run(folder.path("t")).unwrap_err();
+    assert_eq!(with_max.remedy().unwrap().to_string(), "`max` does not go with `graph`");
+    for (options, words) in [
+        ("build --graph absent --max 100000", "--max does not go with --graph"),
+        ("bench --generate kron:3 --ceiling 9", "--ceiling does not go with --generate"),
+        ("build --generate kron:3 --undirected", "--undirected needs --graph"),
+        ("build --no-header", "--no-header needs --graph"),
+        ("build --seed 1", "--seed needs --generate"),
+        ("sample --force", "give --split"),
+    ] {
+        folder.assert_fails(&format!("hideseek {options}"), 2, &[words]);
+    }
+    folder.stdout("hideseek bench -t hideseek.table --generate kron:3 --trials 1 --kernels queue");
+}

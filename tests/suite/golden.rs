@@ -44,8 +44,8 @@ fn tables_of_tiles_keep_their_bytes_and_their_answers() {
     let ferries = import.read(Input::open(in_repo("data/graphs/ferries.csv")).unwrap()).unwrap();
     let roads = "roads:12".parse::<Generator>().unwrap().generate(1).unwrap();
     let goldens = [
-        ("names", Build { graph: Some(ferries), ..classic(0) }),
-        ("mirrored", Build { graph: Some(roads), ..classic(0) }),
+        ("names", Build { graph: Some(ferries), ..classic(hideseek::DEFAULT_MAX) }),
+        ("mirrored", Build { graph: Some(roads), ..classic(hideseek::DEFAULT_MAX) }),
         (
             "rectangle",
             Build {

@@ -74,7 +74,10 @@ impl Arcs {
 }
 
 fn of_graph(nodes: u32, edges: &[Edge], is_directed: bool) -> Build {
-    Build { graph: Some(Network::numbered(nodes, edges, is_directed).unwrap()), ..classic(0) }
+    Build {
+        graph: Some(Network::numbered(nodes, edges, is_directed).unwrap()),
+        ..classic(hideseek::DEFAULT_MAX)
+    }
 }
 
 /// Builds with `queue`, and checks that every other kernel and SIMD level writes the same bytes.

@@ -132,7 +132,7 @@ proptest! {
     ) {
         let graph = Some(Network::numbered(nodes, &edges, is_directed).unwrap());
         let counts = counts && edges.iter().all(|edge| edge.2 > 0);
-        let table = Folder::new().build(&Build { graph, counts, ..classic(0) });
+        let table = Folder::new().build(&Build { graph, counts, ..classic(hideseek::DEFAULT_MAX) });
         assert_statistics(&table);
         assert_statistics(&table.select(&sources, &targets).unwrap());
         assert_statistics(&table.select(&sources, &sources).unwrap());
@@ -161,7 +161,9 @@ fn statistics_cover_every_storage_and_the_widest_sums() {
     let layers = (0..124).flat_map(|node| [2, 3].map(|step| (node, node / 2 * 2 + step, 1 << 53)));
     let leaves = (126..196).flat_map(|leaf| [(124, leaf, 1), (125, leaf, 1)]);
     let graph = Network::numbered(196, &layers.chain(leaves).collect::<Vec<_>>(), true).unwrap();
-    assert_statistics(&Folder::new().build(&Build { graph: Some(graph), ..classic(0) }));
+    assert_statistics(
+        &Folder::new().build(&Build { graph: Some(graph), ..classic(hideseek::DEFAULT_MAX) }),
+    );
 }
 
 #[test]
@@ -187,7 +189,7 @@ fn stats_writes_names_and_decimals() {
     }
     folder.stdout("hideseek stats -o h.csv --threads 3");
     assert_eq!(folder.read("h.csv"), folder.stdout("hideseek stats"));
-    folder.assert_fails("hideseek stats -o h.parquet", 2, &["csv, tsv or jsonl"]);
+    folder.assert_fails("hideseek stats -o h.npy", 2, &["csv, tsv, jsonl or parquet"]);
     folder.assert_fails("hideseek stats -o hideseek.table --format csv", 1, &["it is a table"]);
 }
 

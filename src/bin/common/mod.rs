@@ -110,15 +110,6 @@ pub fn thread_count() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=hideseek::THREAD_LIMIT as u64)
 }
 
-pub fn column_pair(text: &str) -> Result<[String; 2], &'static str> {
-    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        [from, to] if !from.is_empty() && !to.is_empty() && from != to => {
-            Ok([from, to].map(str::to_owned))
-        }
-        _ => Err("name two different columns, as in `start,goal`"),
-    }
-}
-
 /// Reads one of the names of `T`.
 pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::ALL.iter().map(|&(name, _)| name))
@@ -132,14 +123,19 @@ pub fn misuse(cause: impl Into<String>) -> Error {
 
 /// The message for an error, with its settings as flags.
 pub fn worded(error: &Error) -> String {
+    error.worded(spelled)
+}
+
+/// A setting as it is typed.
+pub fn spelled(setting: &Setting) -> String {
     let flag = |name: &str| format!("--{}", name.replace('_', "-"));
-    error.worded(|setting| match setting {
+    match setting {
         Setting::Named(name) | Setting::On(name) => flag(name),
         Setting::Off("directed") => flag("undirected"),
         Setting::Off(name) => flag(&format!("no-{name}")),
         Setting::To(name, value) => format!("{} {}", flag(name), shell_word(value)),
         Setting::Job(name) => format!("`hideseek {name}`"),
-    })
+    }
 }
 
 /// The text as one word that a shell takes literally.

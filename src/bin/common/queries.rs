@@ -9,11 +9,23 @@ use hideseek::{
 };
 
 use super::terminal::Bar;
-use super::{OutputOptions, Threads, choice, column_pair, worded};
+use super::{OutputOptions, Threads, choice, worded};
 
-/// What to take as given about a file of text.
+/// What to take as given about a file of rows.
 #[derive(clap::Args)]
 pub struct DialectArgs {
+    /// The input's columns of the source and the target, by name or by number from 1
+    #[arg(long, value_name = "FROM,TO", value_parser = column_pair)]
+    pub columns: Option<[String; 2]>,
+
+    /// The input's first row is a header
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+
+    /// The input's first row is data
+    #[arg(long)]
+    no_header: bool,
+
     /// The input's one delimiter: a sign, `tab` or `space`
     #[arg(long, value_name = "C")]
     delimiter: Option<Delimiter>,
@@ -27,9 +39,22 @@ pub struct DialectArgs {
     decimal_mark: Option<DecimalMark>,
 }
 
+fn column_pair(text: &str) -> Result<[String; 2], &'static str> {
+    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        [from, to] if !from.is_empty() && !to.is_empty() && from != to => {
+            Ok([from, to].map(str::to_owned))
+        }
+        _ => Err("name two different columns, as in `start,goal`"),
+    }
+}
+
 impl DialectArgs {
+    pub fn header(&self) -> Option<bool> {
+        (self.header || self.no_header).then_some(self.header)
+    }
+
     pub fn options(&self) -> DialectOptions {
-        let Self { delimiter, skip, decimal_mark } = *self;
+        let Self { delimiter, skip, decimal_mark, .. } = *self;
         DialectOptions { delimiter, skip: skip.unwrap_or(0), decimal_mark }
     }
 }
@@ -39,18 +64,6 @@ pub struct QueryOptions {
     /// A file of rows: CSV, TSV, plain text, JSON, any of them in gzip, or Parquet; `-` is standard input
     #[arg(short, long, value_name = "FILE")]
     pub input: Option<PathBuf>,
-
-    /// The input's columns of N and K, by name or by number from 1
-    #[arg(long, value_name = "FROM,TO", value_parser = column_pair)]
-    columns: Option<[String; 2]>,
-
-    /// The input's first row is a header
-    #[arg(long, conflicts_with = "no_header")]
-    header: bool,
-
-    /// The input's first row is data
-    #[arg(long)]
-    no_header: bool,
 
     #[command(flatten)]
     dialect: DialectArgs,
@@ -76,8 +89,8 @@ impl QueryOptions {
         Ok(Lookup {
             format: output.format(default)?,
             fields: output.fields.clone(),
-            columns: self.columns.clone(),
-            header: (self.header || self.no_header).then_some(self.header),
+            columns: self.dialect.columns.clone(),
+            header: self.dialect.header(),
             dialect: self.dialect.options(),
             keep_index: self.keep_going,
             keep_columns: match (self.keep_columns, output.asked_format()?) {

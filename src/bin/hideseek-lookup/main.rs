@@ -31,7 +31,7 @@ The format is judge, or csv with --input, unless --format or the extension of --
 #[command(name = "hideseek-lookup", version, after_help = EXAMPLES, allow_negative_numbers = true)]
 struct Cli {
     /// The source: a position, or a node's name [default: read queries from standard input]
-    #[arg(conflicts_with_all = ["input", "columns", "header", "no_header", "DialectArgs", "keep_columns", "keep_going"])]
+    #[arg(conflicts_with_all = ["input", "DialectArgs", "keep_columns", "keep_going"])]
     n: Option<String>,
 
     /// The target

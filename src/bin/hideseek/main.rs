@@ -35,7 +35,7 @@ Examples:
 
 `hideseek COMMAND --help` gives each command's options and examples.";
 
-/// Precomputes, for every pair (N, K), how soon a walker at N reaches K and in how many ways
+/// Precomputes the distance and the number of shortest routes for all pairs of a graph or the number line
 #[derive(Parser)]
 #[command(name = "hideseek", version, after_help = EXAMPLES, propagate_version = true)]
 struct Cli {
@@ -70,23 +70,28 @@ enum Command {
 fn main() -> ExitCode {
     let matches = Cli::command().get_matches();
     let Cli { table, command } = Cli::from_arg_matches(&matches).unwrap_or_else(|it| it.exit());
-    common::run(|| match command {
-        Command::Build(args) => args.run(&table),
-        Command::Info(args) => args.run(&table),
-        Command::Stats(args) => args.run(&table),
-        Command::Verify(args) => args.run(&table),
-        Command::Solve(args) => args.run(&table),
-        Command::Grade(args) => args.run(&table),
-        Command::Export(args) => args.run(&table),
-        Command::Sample(args) => args.run(&table),
-        #[cfg(feature = "plot")]
-        Command::Plot(args) => args.run(&table),
-        #[cfg(feature = "bench")]
-        Command::Bench(args) => {
-            let is_typed =
-                matches.value_source("path") == Some(clap::parser::ValueSource::CommandLine);
-            args.run(is_typed.then_some(&table))
+    common::run(|| {
+        if let Some(("build" | "bench", typed)) = matches.subcommand() {
+            problem::refuse_conflicts_in(typed)?;
         }
-        Command::Completions { shell } => common::print_completions::<Cli>(shell),
+        match command {
+            Command::Build(args) => args.run(&table),
+            Command::Info(args) => args.run(&table),
+            Command::Stats(args) => args.run(&table),
+            Command::Verify(args) => args.run(&table),
+            Command::Solve(args) => args.run(&table),
+            Command::Grade(args) => args.run(&table),
+            Command::Export(args) => args.run(&table),
+            Command::Sample(args) => args.run(&table),
+            #[cfg(feature = "plot")]
+            Command::Plot(args) => args.run(&table),
+            #[cfg(feature = "bench")]
+            Command::Bench(args) => {
+                let is_typed =
+                    matches.value_source("path") == Some(clap::parser::ValueSource::CommandLine);
+                args.run(is_typed.then_some(&table))
+            }
+            Command::Completions { shell } => common::print_completions::<Cli>(shell),
+        }
     })
 }

@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use hideseek::{Build, Generator, Import, Input, Moves, Network, NodeList, Result};
+use clap::ArgMatches;
+use clap::parser::ValueSource;
+use hideseek::Setting::{Named, Off};
+use hideseek::{
+    Build, Generator, Import, Input, Moves, Network, NodeList, Result, refuse_conflicts,
+};
 
 use crate::common::queries::DialectArgs;
-use crate::common::{column_pair, misuse};
+use crate::common::spelled;
 use crate::sets::Set;
 use crate::values::number;
 
-const LINE: [&str; 3] = ["max", "moves", "ceiling"];
-
 #[derive(clap::Args)]
-#[command(mut_group("DialectArgs", |it| it.requires("graph").conflicts_with_all(LINE).conflicts_with("generate")))]
 pub struct Problem {
     /// Answer every N and K from 0 to this, at most 10^7 [default: 100000, or a lower --ceiling]
     #[arg(long, value_parser = number::<u32>, allow_negative_numbers = true)]
@@ -39,29 +41,22 @@ pub struct Problem {
     targets: Option<Set>,
 
     /// An edge list, or Matrix Market (.mtx), DIMACS (.gr) or METIS (.graph); `-` is standard input
-    #[arg(long, value_name = "FILE", conflicts_with_all = LINE, help_heading = "Graphs")]
+    #[arg(long, value_name = "FILE", help_heading = "Graphs")]
     graph: Option<PathBuf>,
 
     /// A seeded graph: kron:SCALE (Graph500), urand:SCALE (uniform) or roads:SIDE (a grid with costs)
     #[arg(long, value_name = "KIND:SIZE", help_heading = "Graphs")]
-    #[arg(conflicts_with_all = LINE, conflicts_with = "graph")]
     generate: Option<Generator>,
 
     /// The seed for --generate
     #[arg(long, value_parser = number::<u64>, default_value_t = 1, help_heading = "Graphs")]
-    #[arg(requires = "generate", conflicts_with_all = LINE, conflicts_with = "graph")]
     seed: u64,
 
     #[command(flatten)]
     reading: Reading,
-
-    #[command(flatten, next_help_heading = "Graphs")]
-    dialect: DialectArgs,
 }
 
-// Clap drops a requirement that conflicts with a given option, so the conflicts are repeated.
 #[derive(clap::Args)]
-#[group(requires = "graph", conflicts_with_all = LINE, conflicts_with = "generate")]
 struct Reading {
     /// Each edge leads one way
     #[arg(long, conflicts_with = "undirected", help_heading = "Graphs")]
@@ -76,7 +71,7 @@ struct Reading {
     cost: Option<String>,
 
     /// Every edge costs 1, whatever else the file holds
-    #[arg(long, conflicts_with_all = ["cost", "decimals"], help_heading = "Graphs")]
+    #[arg(long, help_heading = "Graphs")]
     unweighted: bool,
 
     /// Round costs to this many places
@@ -87,17 +82,18 @@ struct Reading {
     #[arg(long, value_name = "FILE", help_heading = "Graphs")]
     nodes: Option<PathBuf>,
 
-    /// The edge list's columns of the two ends, by name or by number from 1
-    #[arg(long, value_name = "FROM,TO", value_parser = column_pair, help_heading = "Graphs")]
-    columns: Option<[String; 2]>,
+    #[command(flatten, next_help_heading = "Graphs")]
+    dialect: DialectArgs,
+}
 
-    /// The edge list's first row is a header
-    #[arg(long, conflicts_with = "no_header", help_heading = "Graphs")]
-    header: bool,
-
-    /// The edge list's first row is an edge
-    #[arg(long, help_heading = "Graphs")]
-    no_header: bool,
+/// Fails if the options that were typed for a problem contradict each other.
+pub fn refuse_conflicts_in(matches: &ArgMatches) -> Result<()> {
+    let ids = matches.ids().map(|id| id.as_str());
+    let typed = ids.filter(|id| matches.value_source(id) == Some(ValueSource::CommandLine));
+    let flags: Vec<_> = typed.map(|id| format!("--{}", id.replace('_', "-"))).collect();
+    refuse_conflicts(|name| {
+        [Named(name), Off(name)].into_iter().find(|it| flags.contains(&spelled(it)))
+    })
 }
 
 impl Problem {
@@ -111,17 +107,21 @@ impl Problem {
 
     /// `base`, with whatever these options say in its place. It reads or generates the graph.
     pub fn over(self, mut base: Build) -> Result<Build> {
-        if base.graph.is_some() && (self.max.or(self.ceiling).is_some() || self.moves.is_some()) {
-            return Err(misuse(
-                "the table is for a graph, which has no --max, --moves or --ceiling",
-            ));
+        refuse_conflicts(|name| match name {
+            "graph" => base.graph.is_some().then_some(Named("table")),
+            "max" => self.max.and(Some(Named(name))),
+            "moves" => self.moves.as_ref().and(Some(Named(name))),
+            _ => None,
+        })?;
+        if self.graph.is_some() || self.generate.is_some() {
+            Build { max: base.max, rules: base.rules, .. } = Build::default();
         }
         base.max = self.max.unwrap_or(base.max.min(self.ceiling.unwrap_or(u32::MAX)));
         base.rules.moves = self.moves.unwrap_or(base.rules.moves);
         base.rules.ceiling = self.ceiling.or(base.rules.ceiling);
         base.counts &= !self.no_counts;
         if let Some(path) = &self.graph {
-            base.graph = Some(self.reading.read(path, &self.dialect)?);
+            base.graph = Some(self.reading.read(path)?);
         } else if let Some(generator) = self.generate {
             base.graph = Some(generator.generate(self.seed)?);
         }
@@ -137,7 +137,7 @@ impl Problem {
 }
 
 impl Reading {
-    fn read(self, graph: &Path, dialect: &DialectArgs) -> Result<Network> {
+    fn read(self, graph: &Path) -> Result<Network> {
         let open = |path: &Path| if path == "-" { Ok(Input::stdin()) } else { Input::open(path) };
         let import = Import {
             directed: (self.directed || self.undirected).then_some(self.directed),
@@ -145,9 +145,9 @@ impl Reading {
             unweighted: self.unweighted,
             decimals: self.decimals,
             nodes: self.nodes.map(|path| NodeList::read(open(&path)?)).transpose()?,
-            columns: self.columns,
-            header: (self.header || self.no_header).then_some(self.header),
-            dialect: dialect.options(),
+            columns: self.dialect.columns.clone(),
+            header: self.dialect.header(),
+            dialect: self.dialect.options(),
         };
         import.read(open(graph)?)
     }

@@ -7,7 +7,7 @@ use hideseek::{Exclusion, Format, Region, Sample, Split, SplitBy};
 use crate::common::queries::DialectArgs;
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
-use crate::common::{OutputOptions, TableOption, Threads, choice, column_pair, note};
+use crate::common::{OutputOptions, TableOption, Threads, choice, note};
 use crate::values::{RegionOptions, SizeLimit, counted, distances, note_written, number};
 
 const EXAMPLES: &str = "\
@@ -37,21 +37,9 @@ pub struct Args {
     #[arg(long)]
     balance: bool,
 
-    /// Draw no pair that stands in these files
+    /// Draw no pair that stands in these files, which are the input of the next options
     #[arg(long, value_name = "FILE", num_args = 1..)]
     exclude: Vec<PathBuf>,
-
-    /// The excluded files' columns of N and K, by name or by number from 1
-    #[arg(long, value_name = "FROM,TO", value_parser = column_pair, requires = "exclude")]
-    columns: Option<[String; 2]>,
-
-    /// The first row of each excluded file is a header
-    #[arg(long, conflicts_with = "no_header", requires = "exclude")]
-    header: bool,
-
-    /// The first row of each excluded file is a pair
-    #[arg(long, requires = "exclude")]
-    no_header: bool,
 
     #[command(flatten)]
     dialect: DialectArgs,
@@ -87,8 +75,8 @@ impl Args {
             _ => vec![self.output.location().to_owned()],
         };
         let table = self.region.select(table, &paths)?;
-        let header = (self.header || self.no_header).then_some(self.header);
-        let excluded = |path| Exclusion::File { path, columns: self.columns.clone(), header };
+        let (columns, header) = (&self.dialect.columns, self.dialect.header());
+        let excluded = |path| Exclusion::File { path, columns: columns.clone(), header };
         let sample = Sample {
             count: self.count,
             seed: self.seed.unwrap_or(Sample::default().seed),

@@ -16,7 +16,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("fields", |arg| arg.hide(true)))]
 #[command(mut_arg("format", |arg| arg.hide_possible_values(true).help(
-    "csv, tsv or jsonl [default: by the extension of --output, or csv]"
+    "csv, tsv, jsonl or parquet [default: by the extension of --output, or csv]"
 )))]
 pub struct Args {
     /// A row for each node of this side: its reachable pairs, and the sum and the largest of their
@@ -39,7 +39,7 @@ impl Args {
         }
         let summary = Summary {
             by: self.by,
-            format: self.output.asked_format()?.unwrap_or(Format::Csv),
+            format: self.output.format(Format::Csv)?,
             verbatim: self.output.verbatim,
             threads: self.threads.count,
         };

@@ -1,0 +1,44 @@
+//! Which settings of a build go together. None may be given only to be ignored.
+
+use crate::error::{Error, Result, Setting};
+
+/// Each setting, and those that it leaves nothing to do.
+const EXCLUDES: [(&str, &[&str]); 3] = [
+    ("graph", &["max", "moves", "ceiling", "generate"]),
+    ("generate", &["max", "moves", "ceiling"]),
+    ("unweighted", &["cost", "decimals"]),
+];
+
+/// Each setting, and those that mean nothing without it.
+const ENABLES: [(&str, &[&str]); 3] = [
+    ("generate", &["seed"]),
+    ("graph", &["directed", "cost", "unweighted", "decimals", "nodes"]),
+    ("graph", &["columns", "header", "delimiter", "skip", "decimal_mark"]),
+];
+
+/// Fails if the settings of a build contradict each other. For the name of each, `given` says how
+/// it was given, if it was.
+///
+/// [`Build`](crate::Build) and [`Import`](crate::Import) check their own fields. A front end calls
+/// this first, since only it can tell a default that was spelled out from one that was not.
+pub fn refuse_conflicts(given: impl Fn(&'static str) -> Option<Setting>) -> Result<()> {
+    let first_of = |names: &[&'static str]| names.iter().find_map(|name| given(name));
+    let ignored =
+        |advice, settings| Err(Error::advised("a setting would be ignored", advice, settings));
+    for (name, excluded) in EXCLUDES {
+        if let (Some(own), Some(other)) = (given(name), first_of(excluded)) {
+            return ignored("{} does not go with {}", [other, own]);
+        }
+    }
+    for (name, enabled) in ENABLES {
+        if let (None, Some(other)) = (given(name), first_of(enabled)) {
+            return ignored("{} needs {}", [other, Setting::Named(name)]);
+        }
+    }
+    Ok(())
+}
+
+/// The same for some fields, each with whether it differs from its default.
+pub(crate) fn refuse_conflicts_of(fields: &[(&str, bool)]) -> Result<()> {
+    refuse_conflicts(|name| fields.contains(&(name, true)).then_some(Setting::Named(name)))
+}

@@ -84,8 +84,8 @@ pub use support::panics::is_panic_caught;
 pub use support::pipeline::{THREAD_LIMIT, on_threads};
 pub use support::progress::Progress;
 pub use table::{
-    By, Extreme, FORMAT_VERSION, Histogram, Info, NamedExtreme, Region, Stats, Storage, Table,
-    Totals, Uncounted,
+    By, Extreme, FORMAT_VERSION, Histogram, Info, NamedExtreme, Stats, Storage, Table, Totals,
+    Uncounted,
 };
 
 use answer::Cell;

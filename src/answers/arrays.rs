@@ -6,8 +6,7 @@ use super::matrix::{Distances, Matrix, Unreachable};
 use crate::graph::NameKind;
 use crate::table::Window;
 use crate::{
-    Element, Error, Field, Limit, Name, Progress, Region, Remedy, Result, Setting, Table,
-    on_threads,
+    Element, Error, Field, Limit, Name, Progress, Remedy, Result, Setting, Table, on_threads,
 };
 
 /// The pairs that are put side by side for one call of the table.
@@ -132,7 +131,7 @@ impl<'a> Arrays<'a, '_> {
     /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.
     pub fn matrix(self, field: Field) -> Result<MatrixPlan<'a>> {
         let Self { table, unreachable, threads, progress } = self;
-        let window = table.steady(|| table.listed_window(&Region::default()))?;
+        let window = table.steady(|| table.listed_window())?;
         let admit = |bytes| {
             let sides = ["sources", "targets"].map(Setting::Named);
             let remedy = |_| Remedy::new("narrow it with {} and {}", sides);

@@ -6,7 +6,7 @@ use crate::graph::Graph;
 use crate::search::Queue;
 use crate::support::random::Random;
 use crate::table::Window;
-use crate::{Cell, Decimal, Progress, Region, Result, Storage, Table};
+use crate::{Cell, Decimal, Progress, Result, Storage, Table};
 
 /// About how many arcs the sampled searches may follow.
 const ARC_BUDGET: usize = 1 << 28;
@@ -29,7 +29,7 @@ impl Table {
     pub fn verify(&self, coverage: Coverage, progress: &dyn Progress) -> Result<u64> {
         self.steady(|| {
             self.check_all()?;
-            let (window, graph) = (self.window(&Region::default())?, self.graph()?);
+            let (window, graph) = (self.window()?, self.graph()?);
             // A backward search from K gives a whole line of runs, which is far quicker to read.
             let is_backward = window.targets.len() < window.sources.len()
                 || coverage == Coverage::Full && self.storage() == Storage::Runs;

@@ -12,7 +12,7 @@ use crate::answers::verify::{Lines, Mismatch, sample_ranks};
 use crate::driver::Job;
 use crate::graph::Graph;
 use crate::search::Queue;
-use crate::{Cell, Error, Nodes, Region, Result, Table};
+use crate::{Cell, Error, Nodes, Result, Table};
 
 /// About how many arcs the searches in each direction may follow.
 const ARC_BUDGET: usize = 1 << 24;
@@ -29,7 +29,7 @@ fn wrong(kernel: &str, job: &Job, mismatch: Mismatch) -> Error {
 }
 
 pub(super) fn check_table(kernel: &str, job: &Job, table: &Table, seed: u64) -> Result<()> {
-    let window = table.window(&Region::default())?;
+    let window = table.window()?;
     for lines in [false, true].map(|is_backward| Lines { window: &window, is_backward }) {
         let ranks = sample_ranks(seed, searches(&job.request.graph), lines.count());
         if let Some(mismatch) = lines.compare(&job.request.graph, &ranks, &())? {

@@ -1,4 +1,4 @@
-//! Writes every pair of a region.
+//! Writes every selected pair.
 
 use std::io::Write;
 
@@ -12,8 +12,8 @@ use crate::support::random::Random;
 use crate::support::spares::Spares;
 use crate::table::Window;
 use crate::{
-    Cell, DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Region, Remedy,
-    Result, Setting, Table,
+    Cell, DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Remedy, Result,
+    Setting, Table,
 };
 
 /// The cells of a matrix that one task decodes. A run is read once for all the rows of a task.
@@ -22,24 +22,22 @@ const NPY_HEADER_BYTES: u64 = 128;
 /// The most tasks in flight, which bounds the memory on any number of cores.
 const IN_FLIGHT_LIMIT: usize = 16;
 
-/// An export of a region, with its rows ordered by N and then K.
+/// An export of a table's pairs, or of those that [`Table::select`] chose, by N and then K.
 ///
 /// ```
-/// use hideseek::{Export, Output, Region, Table};
+/// use hideseek::{Export, NodeSet, Output, Table};
 ///
 /// # let folder = tempfile::tempdir()?;
 /// # let path = folder.path().join("corner.csv");
 /// # let table = Table::open("data/golden/runs.table")?;
-/// let region = Region { sources: Some(5..=5), targets: Some(16..=17) };
-/// Export { region, ..Export::default() }.run(&table, Output::create(&path)?, &())?;
+/// let few = table.select(&NodeSet::of([5]), &NodeSet::Range(16..=17))?;
+/// Export::default().run(&few, Output::create(&path)?, &())?;
 /// assert_eq!(std::fs::read_to_string(&path)?, "n,k,distance,ways\n5,16,3,1\n5,17,4,2\n");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Export {
-    /// The pairs to write.
-    pub region: Region,
-    /// The format to write them in.
+    /// The format to write.
     pub format: Format,
     /// The fields to write, as in [`Lookup`](crate::Lookup). A matrix holds one, by default the
     /// distance.
@@ -57,7 +55,6 @@ pub struct Export {
 impl Default for Export {
     fn default() -> Self {
         Self {
-            region: Region::default(),
             format: Format::Csv,
             fields: Vec::new(),
             unreachable: None,
@@ -69,10 +66,10 @@ impl Default for Export {
 }
 
 impl Export {
-    /// Streams the region to `output` and commits it, unless it would pass the size limit or the
+    /// Streams the pairs to `output` and commits it, unless they would pass the size limit or the
     /// free disk. Returns the number of pairs, which is also the unit of progress.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
-        let window = table.listed_window(&self.region)?;
+        let window = table.listed_window()?;
         let limit = output.limit(self.size_limit);
         let job = Exporter { pool: thread_pool(self.threads)?, window, limit, progress };
         if self.format == Format::Npy {

@@ -1,4 +1,4 @@
-//! Turns a table into datasets: whole regions, seeded samples and statistics.
+//! Turns a table into datasets: exports, seeded samples and statistics.
 
 mod balanced;
 mod countdown;

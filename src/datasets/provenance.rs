@@ -13,7 +13,7 @@ impl Sample {
         table: &Table,
         excluded: u64,
     ) -> Result<Vec<(&'static str, String)>> {
-        let window = table.window(&self.region)?;
+        let window = table.window()?;
         let distance = match self.distance.clone().map(|range| range.into_inner()) {
             None => "all".to_owned(),
             Some((first, u64::MAX)) => format!("{}..", table.decimal(first)),

@@ -21,8 +21,8 @@ use crate::rows::DialectOptions;
 use crate::support::pipeline::{map_in_order, on_threads, thread_pool};
 use crate::support::random::Random;
 use crate::{
-    DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Region, Remedy, Result,
-    Setting, Table,
+    DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Remedy, Result, Setting,
+    Table,
 };
 
 /// The memory that each drawn pair takes, at the peak.
@@ -51,8 +51,6 @@ pub struct Sample {
     pub count: u64,
     /// Decides which. The default is a fresh one each time.
     pub seed: u64,
-    /// Draw only from this region.
-    pub region: Region,
     /// Draw only pairs at these distances. [`Table::distances`] makes them from decimal ones.
     pub distance: Option<RangeInclusive<u64>>,
     /// Give every distance that occurs in the range the same number of pairs, give or take one.
@@ -85,7 +83,6 @@ impl Default for Sample {
             count: 1000,
             // A forked child shares its parent's hash keys. Any program's floats hold 53 bits.
             seed: RandomState::new().hash_one((std::process::id(), SystemTime::now())) >> 11,
-            region: Region::default(),
             distance: None,
             balance: false,
             exclude: Vec::new(),
@@ -240,7 +237,7 @@ impl Sample {
             let settings = [Setting::Named("split"), setting];
             return Err(Error::advised("there are no parts", "give {}, or leave out {}", settings));
         }
-        let window = table.window(&self.region)?.without_ways();
+        let window = table.window()?.without_ways();
         let distances = self.distance.clone().unwrap_or(0..=u64::MAX);
         let mirror = Mirror::of(&window, self.seed)?;
         let excluded = Excluded::read(self, mirror, &window, &distances, progress)?;

@@ -38,7 +38,7 @@ pub(super) fn contradiction(
     graph: &Graph,
     witnesses: &[Witness],
 ) -> Result<Option<Mismatch>> {
-    let all = table.window(&Default::default())?;
+    let all = table.window()?;
     let hear = |&Witness { rank, is_backward, digest: expected }: &Witness| {
         let lines = Lines { window: &all, is_backward };
         let (mut cells, mut place, mut found) = (Vec::new(), 0, 0u64);

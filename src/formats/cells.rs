@@ -5,7 +5,7 @@ use crate::rows::{trim, would_run};
 /// Appends `value` as a cell between `separator`s, in quotes if it needs them. Unless `verbatim`,
 /// a value that a spreadsheet would run gets a leading `'`.
 #[inline]
-pub(crate) fn push_cell(text: &mut Vec<u8>, value: &[u8], separator: u8, verbatim: bool) {
+pub(super) fn push_cell(text: &mut Vec<u8>, value: &[u8], separator: u8, verbatim: bool) {
     let needs_quotes = needs_quotes(value, separator);
     text.extend(needs_quotes.then_some(b'"'));
     text.extend((!verbatim && would_run(value)).then_some(b'\''));

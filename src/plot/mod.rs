@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use axis::{Axis, Tick};
 use scale::Scale;
 
-use crate::{Choice, Error, Field, Output, Region, Result, Table};
+use crate::{Choice, Error, Field, Output, Result, Table};
 
 /// The side of the map itself, in pixels.
 const MAP: u32 = 1000;
@@ -41,15 +41,13 @@ impl Choice for Axes {
 pub struct Plot {
     /// [`Field::Distance`] or [`Field::Ways`].
     pub field: Field,
-    /// The pairs to show.
-    pub region: Region,
     /// The scale of the axes.
     pub axes: Axes,
 }
 
 impl Default for Plot {
     fn default() -> Self {
-        Self { field: Field::Distance, region: Region::default(), axes: Axes::Auto }
+        Self { field: Field::Distance, axes: Axes::Auto }
     }
 }
 
@@ -78,7 +76,7 @@ impl Plot {
         if Field::choose(&[self.field], table)?[0].is_list() {
             return Err(Error::invalid("a plot shows the distance or the ways, not routes"));
         }
-        let window = table.window(&self.region)?;
+        let window = table.window()?;
         let (sources, targets) =
             (Axis::new(table, &window.sources), Axis::new(table, &window.targets));
         let is_log = match self.axes {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Extreme, Region, Table};
+use super::{Extreme, Table};
 use crate::{Decimal, Name, Progress, Result};
 
 /// What a table holds. A figure that does not apply to it is `None`.
@@ -71,7 +71,7 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn info(&self, progress: &dyn Progress) -> Result<Info> {
-        let stats = self.stats(&Region::default(), progress)?;
+        let stats = self.stats(progress)?;
         let named = |extreme: Option<Extreme>, places| -> Result<_> {
             let Some(Extreme { value, n, k }) = extreme else { return Ok(None) };
             let (n, k) = self.steady(|| Ok((self.name(n)?, self.name(k)?)))?;

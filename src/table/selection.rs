@@ -1,22 +1,10 @@
 //! Which pairs a table stores, and which of them a job works on.
 
-use std::ops::RangeInclusive;
-
 use super::arrays::SIDES;
 use super::catalog::{NO_SLOT, Side};
 use super::{SIDE_NAMES, SOURCES, TARGETS, Table, Window};
 use crate::graph::Bytes;
 use crate::{Error, Name, NodeSet, Nodes, Result};
-
-/// A rectangle of pairs, by positions or the indexes of nodes. `None` stands for all of a table's
-/// sources or targets, as in the default. [`Table::select`] chooses by name.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Region {
-    /// The values of N.
-    pub sources: Option<RangeInclusive<u32>>,
-    /// The values of K.
-    pub targets: Option<RangeInclusive<u32>>,
-}
 
 impl Table {
     /// The nodes that the table has answers from, in the order of a matrix's rows. One that
@@ -34,10 +22,10 @@ impl Table {
     /// samples, plots and sums of it cover only those. Lookups still reach every stored pair.
     ///
     /// ```
-    /// # use hideseek::{NodeSet, Region, Table};
+    /// # use hideseek::{NodeSet, Table};
     /// # let table = Table::open("data/golden/runs.table")?;
     /// let few = table.select(&NodeSet::of([5, 1]), &NodeSet::Range(16..=17))?;
-    /// assert_eq!(few.stats(&Region::default(), &())?.distance_sum, 3 + 4 + 4 + 5);
+    /// assert_eq!(few.stats(&())?.distance_sum, 3 + 4 + 4 + 5);
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn select(&self, sources: &NodeSet, targets: &NodeSet) -> Result<Self> {
@@ -54,23 +42,14 @@ impl Table {
         Ok(Self { selection: Some(selection), ..self.clone() })
     }
 
-    /// The pairs of `region`, each once.
-    pub(crate) fn window(&self, region: &Region) -> Result<Window<'_>> {
-        self.listed_window(region).map(|window| window.distinct())
+    /// The selected pairs, each once.
+    pub(crate) fn window(&self) -> Result<Window<'_>> {
+        self.listed_window().map(|window| window.distinct())
     }
 
     /// The same with a row and a column for each time that a node was listed.
-    pub(crate) fn listed_window(&self, region: &Region) -> Result<Window<'_>> {
-        let within = |range: &Option<RangeInclusive<u32>>, nodes: &Nodes| {
-            let Some((first, last)) = range.clone().map(RangeInclusive::into_inner) else {
-                return Ok(nodes.clone());
-            };
-            self.require_within(first.max(last))?;
-            let nodes = Some(nodes.within(first..last + 1)).filter(|nodes| !nodes.is_empty());
-            nodes.ok_or_else(|| Error::invalid(format!("the range {first}..={last} is empty")))
-        };
-        let sources = within(&region.sources, self.sources()?)?;
-        Window::new(self, sources, within(&region.targets, self.targets()?)?)
+    pub(crate) fn listed_window(&self) -> Result<Window<'_>> {
+        Window::new(self, self.sources()?.clone(), self.targets()?.clone())
     }
 
     fn sides(&self) -> Result<&[Nodes; 2]> {

@@ -281,5 +281,5 @@ fn writing_into_an_open_table_is_an_error() {
     assert!(matches!(table.get(5, 17), Err(Error::Changed { .. })));
     fs::write(folder.table_path(), "").unwrap();
     assert!(matches!(table.get_many(&[(5, 17)]), Err(Error::Changed { .. })));
-    assert!(matches!(table.stats(&Default::default(), &()), Err(Error::Changed { .. })));
+    assert!(matches!(table.stats(&()), Err(Error::Changed { .. })));
 }

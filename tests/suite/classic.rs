@@ -1,6 +1,6 @@
 //! The classic moves, against known sums, the recursion and each other's kernels.
 
-use hideseek::{Build, Coverage, Kernel, Region, SimdLevel, Table, solve};
+use hideseek::{Build, Coverage, Kernel, SimdLevel, Table, solve};
 
 use crate::naive::{self, CLASSIC};
 use crate::support::{Folder, classic, data_rows};
@@ -14,7 +14,7 @@ fn sums_match_the_digests_up_to_a_trillion_pairs() {
         assert_eq!(report.kernel, if max > 200_000 { Kernel::Sweep } else { Kernel::Lanes });
 
         let table = Table::open(folder.table_path()).unwrap();
-        let stats = table.stats(&Region::default(), &()).unwrap();
+        let stats = table.stats(&()).unwrap();
         assert_eq!(stats.pairs, (u64::from(max) + 1).pow(2));
         assert_eq!(
             (stats.distance_sum, stats.ways_sum),

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hideseek::{Build, Coverage, Edges, Error, NodeSet, Region, Sample, Table};
+use hideseek::{Build, Coverage, Edges, Error, NodeSet, Sample, Table};
 use proptest::prelude::*;
 
 use crate::support::{Folder, classic, in_repo, seeded};
@@ -54,7 +54,7 @@ fn small_graph() -> Build {
         graph: Some(edges.into_network(Some(true), None).unwrap()),
         sources,
         targets,
-        ..classic(0)
+        ..classic(hideseek::DEFAULT_MAX)
     }
 }
 
@@ -111,7 +111,7 @@ fn a_graph_of_nonsense_with_valid_checksums_cannot_panic() {
         for (n, k) in (0..25).map(|pair| (pair / 5, pair % 5)) {
             let _ = (table.route(n, k).map(Iterator::count), table.name(n), table.node("c"));
         }
-        let _ = (table.stats(&Region::default(), &()), table.verify(Coverage::Full, &()));
+        let _ = (table.stats(&()), table.verify(Coverage::Full, &()));
         let _ = Sample { count: 2, balance: true, threads: Some(1), ..Sample::default() }
             .draw(&table, &());
     }
@@ -171,7 +171,7 @@ proptest! {
         folder.write("hideseek.table", &bytes);
 
         if let Ok(table) = Table::open(folder.table_path()) {
-            let _ = table.stats(&Region::default(), &());
+            let _ = table.stats(&());
             let _ = Sample { count: 50, balance: true, distance: Some(0..=9), ..Sample::default() }.draw(&table, &());
             let _ = table.route(0, 17).map(Iterator::count);
             let is_same_game = table.rules() == intact.rules() && table.has_counts() && table.max() == intact.max();

@@ -4,7 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use hideseek::{Error, Export, Field, Format, Output, Region, Sample, SplitBy, Table, Unreachable};
+use hideseek::{
+    Error, Export, Field, Format, NodeSet, Output, Sample, SplitBy, Table, Unreachable,
+};
 use proptest::prelude::*;
 
 use crate::support::{Folder, classic, in_repo, seeded, with_moves};
@@ -14,9 +16,9 @@ fn goldens() -> [Table; 3] {
         .map(|name| Table::open(in_repo(&format!("data/golden/{name}.table"))).unwrap())
 }
 
-fn pairs_of(region: &Region) -> Vec<(u32, u32)> {
-    let targets = region.targets.clone().unwrap();
-    region.sources.clone().unwrap().flat_map(|n| targets.clone().map(move |k| (n, k))).collect()
+fn pairs_of(table: &Table) -> Vec<(u32, u32)> {
+    let targets = table.targets().unwrap();
+    table.sources().unwrap().iter().flat_map(|n| targets.iter().map(move |k| (n, k))).collect()
 }
 
 fn distance(table: &Table, (n, k): (u32, u32)) -> Option<u64> {
@@ -29,12 +31,13 @@ fn histogram(table: &Table, pairs: &[(u32, u32)]) -> BTreeMap<u64, u64> {
     counts
 }
 
-/// A golden table, and a region of it.
-fn any_region() -> impl Strategy<Value = (Table, Region)> {
+/// A rectangle of a golden table.
+fn any_rectangle() -> impl Strategy<Value = Table> {
     (0..3usize, any::<[u32; 4]>()).prop_map(|(which, corners)| {
         let table = goldens().into_iter().nth(which).unwrap();
         let [a, b, c, d] = corners.map(|corner| corner % (table.max() + 1));
-        (table, Region { sources: Some(a.min(b)..=a.max(b)), targets: Some(c.min(d)..=c.max(d)) })
+        let side = |a: u32, b: u32| NodeSet::Range(a.min(b).into()..=a.max(b).into());
+        table.select(&side(a, b), &side(c, d)).unwrap()
     })
 }
 
@@ -42,16 +45,16 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn an_export_holds_the_lookups_of_its_region((table, region) in any_region()) {
+    fn an_export_holds_the_lookups_of_its_pairs(table in any_rectangle()) {
         let folder = Folder::new();
         let export = |format, fields| {
             let unreachable = (format == Format::Npy).then_some(Unreachable::Whole(-1));
-            let export = Export { region: region.clone(), format, fields, unreachable, ..Export::default() };
+            let export = Export { format, fields, unreachable, ..Export::default() };
             export.run(&table, Output::create(folder.path("out")).unwrap(), &()).unwrap();
             fs::read(folder.path("out")).unwrap()
         };
         let (mut csv, mut matrix) = ("n,k,distance,ways\n".to_owned(), Vec::new());
-        for (n, k) in pairs_of(&region) {
+        for (n, k) in pairs_of(&table) {
             let (distance, ways) = (distance(&table, (n, k)), table.get(n, k).unwrap().ways().unwrap());
             csv += &format!("{n},{k},{},{ways}\n", distance.map_or(String::new(), |it| it.to_string()));
             matrix.push(distance.map_or(-1, |distance| distance as i32));
@@ -62,10 +65,10 @@ proptest! {
     }
 
     #[test]
-    fn a_sample_of_all_is_exactly_the_pairs_that_pass((table, region) in any_region(), low in 0..30u64, span in 0..200u64) {
+    fn a_sample_of_all_is_exactly_the_pairs_that_pass(table in any_rectangle(), low in 0..30u64, span in 0..200u64) {
         let passes = |&pair: &(u32, u32)| distance(&table, pair).is_some_and(|it| (low..=low + span).contains(&it));
-        let expected: Vec<_> = pairs_of(&region).into_iter().filter(passes).collect();
-        let all = Sample { count: expected.len() as u64, seed: low, region, distance: Some(low..=low + span), ..Sample::default() };
+        let expected: Vec<_> = pairs_of(&table).into_iter().filter(passes).collect();
+        let all = Sample { count: expected.len() as u64, seed: low, distance: Some(low..=low + span), ..Sample::default() };
         let mut drawn = all.draw(&table, &()).unwrap().parts.concat();
         drawn.sort_unstable();
         prop_assert_eq!(&drawn, &expected);
@@ -119,7 +122,7 @@ fn wide_ranges_and_steep_runs_balance() {
 fn every_pair_is_equally_likely() {
     let table = Folder::new().build(&classic(9));
     for (balance, distance) in [(false, None), (true, Some(2..=2))] {
-        let all = pairs_of(&Region { sources: Some(0..=9), targets: Some(0..=9) }).into_iter();
+        let all = pairs_of(&table).into_iter();
         let population = all.filter(|&pair| !balance || self::distance(&table, pair) == Some(2));
         let mut hits: BTreeMap<(u32, u32), f64> = population.map(|pair| (pair, 0.0)).collect();
         for seed in 0..1500 {

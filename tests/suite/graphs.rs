@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use hideseek::{
-    Answer, Build, Coverage, Error, Kernel, Network, NodeSet, Region, Sample, SimdLevel, Storage,
-    Table, Uncounted,
+    Answer, Build, Coverage, Error, Kernel, Network, NodeSet, Sample, SimdLevel, Storage, Table,
+    Uncounted,
 };
 use proptest::prelude::*;
 use proptest::sample::subsequence;
@@ -68,7 +68,7 @@ impl Arcs {
                 }
             }
         }
-        assert_eq!(table.stats(&Region::default(), &()).unwrap().distance_sum, distance_sum);
+        assert_eq!(table.stats(&()).unwrap().distance_sum, distance_sum);
         table.verify(Coverage::Full, &()).unwrap();
     }
 }

@@ -553,7 +553,7 @@ fn bench_takes_its_problem_from_a_named_table() {
     assert_eq!(bench("bench -t hideseek.table"), 50 * 50);
     assert_eq!(bench("bench -t hideseek.table --max 9"), 10 * 10);
     assert_eq!(bench("bench --max 59"), 60 * 60);
-    folder.assert_fails("hideseek bench -t g --max 9", 2, &["is for a graph"]);
+    folder.assert_fails("hideseek bench -t g --max 9", 2, &["--max does not go with --table"]);
 }
 
 #[test]

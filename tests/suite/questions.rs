@@ -5,7 +5,7 @@ use std::fs::File;
 
 use hideseek::kernel::Graph;
 use hideseek::{
-    Answer, Build, By, Error, Exclusion, Extreme, Network, Region, Sample, Solve, Table, Totals,
+    Answer, Build, By, Error, Exclusion, Extreme, Network, Sample, Solve, Table, Totals,
 };
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use proptest::prelude::*;
@@ -112,7 +112,7 @@ fn assert_statistics(table: &Table) {
     reached.sort_unstable_by(|a, b| b.cmp(a));
     let distances = reached.iter().map(|&(n, k, value, _)| Extreme { value, n, k });
     let ways = reached.iter().filter_map(|&(n, k, _, ways)| Some(Extreme { value: ways?, n, k }));
-    let stats = table.stats(&Region::default(), &()).unwrap();
+    let stats = table.stats(&()).unwrap();
     assert_eq!(stats.hardest, distances.max_by_key(|it| it.value));
     assert_eq!(stats.most_ways, ways.clone().max_by_key(|it| it.value));
     assert_eq!(

@@ -1,7 +1,7 @@
 //! Random rules: every kernel and every stored pair against the naive search.
 
 use hideseek::kernel::Graph;
-use hideseek::{Build, Coverage, Error, Kernel, Region, SimdLevel, Table};
+use hideseek::{Build, Coverage, Error, Kernel, NodeSet, SimdLevel, Table};
 use proptest::prelude::*;
 
 use crate::naive::{self, any_steps};
@@ -87,7 +87,7 @@ proptest! {
         for n in rows {
             let found = naive::search(&steps, n, max + 20);
             let reached = || found[..=max as usize].iter().flatten();
-            let stats = table.stats(&Region { sources: Some(n..=n), targets: None }, &()).unwrap();
+            let stats = table.select(&NodeSet::of([n]), &NodeSet::All).unwrap().stats(&()).unwrap();
             prop_assert_eq!(stats.pairs - stats.unreachable_pairs, reached().count() as u64);
             prop_assert_eq!(stats.distance_sum, reached().map(|found| u128::from(found.0)).sum::<u128>());
             prop_assert_eq!(stats.ways_sum, table.has_counts().then(|| reached().map(|found| found.1).sum::<u128>()));

@@ -1,10 +1,10 @@
 //! `hideseek export`
 
-use hideseek::{Export, Format, Region, Unreachable};
+use hideseek::{Export, Format, Unreachable};
 
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads};
-use crate::values::{RegionOptions, SizeLimit, note_written};
+use crate::values::{PairOptions, SizeLimit, note_written};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +22,7 @@ pub struct Args {
     unreachable: Option<Unreachable>,
 
     #[command(flatten)]
-    region: RegionOptions,
+    pairs: PairOptions,
     #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
@@ -34,7 +34,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
         let export = Export {
-            region: Region::default(),
             format: self.output.format(Format::Csv)?,
             fields: self.output.fields.clone(),
             unreachable: self.unreachable,
@@ -42,7 +41,7 @@ impl Args {
             size_limit: self.size_limit.bytes(),
             threads: self.threads.count,
         };
-        let table = self.region.select(table, &[self.output.location()])?;
+        let table = self.pairs.select(table, &[self.output.location()])?;
         let bar = Bar::new("exporting", self.output.leaves_terminal_free());
         let pairs = export.run(&table, self.output.open()?, &bar)?;
         drop(bar);

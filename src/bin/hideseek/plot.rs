@@ -7,7 +7,7 @@ use hideseek::{Axes, Field, Output, Plot};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::{TableOption, choice, note};
-use crate::values::{RegionOptions, picture_path};
+use crate::values::{PairOptions, picture_path};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,7 +25,7 @@ pub struct Args {
     field: Field,
 
     #[command(flatten)]
-    region: RegionOptions,
+    pairs: PairOptions,
 
     /// How positions are spread along the axes; auto is log where both are wide
     #[arg(long, value_parser = choice::<Axes>(), default_value = "auto")]
@@ -38,9 +38,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
-        let table = self.region.select(table, &[&self.output])?;
+        let table = self.pairs.select(table, &[&self.output])?;
         cancel_on_signals();
-        let plot = Plot { field: self.field, axes: self.axes, ..Plot::default() };
+        let plot = Plot { field: self.field, axes: self.axes };
         plot.run(&table, Output::create(&self.output)?)?;
         note(format_args!("Wrote {}", self.output.display()));
         Ok(())

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use hideseek::{Exclusion, Format, Region, Sample, Split, SplitBy};
+use hideseek::{Exclusion, Format, Sample, Split, SplitBy};
 
 use crate::common::queries::DialectArgs;
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, note};
-use crate::values::{RegionOptions, SizeLimit, counted, distances, note_written, number};
+use crate::values::{PairOptions, SizeLimit, counted, distances, note_written, number};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,7 +58,7 @@ pub struct Args {
     force: bool,
 
     #[command(flatten)]
-    region: RegionOptions,
+    pairs: PairOptions,
     #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
@@ -74,13 +74,12 @@ impl Args {
             (Some(path), Some(split)) => split.paths(path),
             _ => vec![self.output.location().to_owned()],
         };
-        let table = self.region.select(table, &paths)?;
+        let table = self.pairs.select(table, &paths)?;
         let (columns, header) = (&self.dialect.columns, self.dialect.header());
         let excluded = |path| Exclusion::File { path, columns: columns.clone(), header };
         let sample = Sample {
             count: self.count,
             seed: self.seed.unwrap_or(Sample::default().seed),
-            region: Region::default(),
             distance: self.distance.map(|text| distances(&text, &table)).transpose()?,
             balance: self.balance,
             exclude: self.exclude.into_iter().map(excluded).collect(),

@@ -4,7 +4,7 @@ use hideseek::{By, Format, Summary};
 
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, misuse};
-use crate::values::{RegionOptions, note_written};
+use crate::values::{PairOptions, note_written};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,7 +25,7 @@ pub struct Args {
     by: Option<By>,
 
     #[command(flatten)]
-    region: RegionOptions,
+    pairs: PairOptions,
     #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
@@ -43,7 +43,7 @@ impl Args {
             verbatim: self.output.verbatim,
             threads: self.threads.count,
         };
-        let table = self.region.select(table, &[self.output.location()])?;
+        let table = self.pairs.select(table, &[self.output.location()])?;
         let bar = Bar::new("reading", self.output.leaves_terminal_free());
         let rows = summary.run(&table, self.output.open()?, &bar)?;
         drop(bar);

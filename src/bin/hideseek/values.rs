@@ -64,7 +64,7 @@ impl SizeLimit {
 }
 
 #[derive(clap::Args)]
-pub struct RegionOptions {
+pub struct PairOptions {
     /// The values of N: A..=B, A..B without B, A.., one node, or @FILE with one on each line
     /// [default: all]
     #[arg(long, value_name = "SET", allow_hyphen_values = true)]
@@ -75,7 +75,7 @@ pub struct RegionOptions {
     targets: Option<Set>,
 }
 
-impl RegionOptions {
+impl PairOptions {
     /// The table with only these sources and targets. None of `outputs` may be a list of them.
     pub fn select(
         &self,

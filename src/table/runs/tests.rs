@@ -6,7 +6,7 @@ use crate::runs::{RunLists, RunRecorder};
 use crate::support::random::Random;
 use crate::support::slices::split;
 use crate::table::{AnyLayout, Blocks, Contents, Front, Subject, Unfit, Writer};
-use crate::{Cell, Region, Rules, Table};
+use crate::{Cell, Rules, Table};
 
 /// A line of straight pieces, whose numbers have up to `bits` bits.
 fn any_line(random: &mut Random, len: usize, bits: u64) -> Vec<Cell> {
@@ -75,7 +75,7 @@ fn any_runs_survive_any_layout() {
 
         let table = Table::open(file.path()).unwrap();
         let mut filled = vec![Cell::SOURCE; side * side];
-        table.window(&Region::default()).unwrap().fill(&mut filled, |cell| cell).unwrap();
+        table.window().unwrap().fill(&mut filled, |cell| cell).unwrap();
         for (pair, filled) in filled.into_iter().enumerate() {
             let (n, k) = (pair / side, pair % side);
             let (index, line) = bands.orient(n, k);

@@ -10,7 +10,7 @@ use crate::support::lane::bits;
 use crate::table::Window;
 use crate::table::columns::{Block, PairColumn};
 use crate::table::layout::Scan;
-use crate::{Progress, Region, Result, Table};
+use crate::{Progress, Result, Table};
 
 /// How many pairs lie at each distance that occurs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn histogram(&self, progress: &dyn Progress) -> Result<Histogram> {
-        let window = || Ok(self.window(&Region::default())?.without_ways());
+        let window = || Ok(self.window()?.without_ways());
         self.steady(|| window()?.histogram(&(0..=u64::MAX), progress))
     }
 }

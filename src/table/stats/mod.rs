@@ -15,12 +15,12 @@ pub use totals::{By, Totals};
 use super::columns::{ColumnScan, Group, LaneTotals};
 use super::layout::Scan;
 use super::runs::RunScan;
-use super::{Region, Table, Window};
+use super::{Table, Window};
 use crate::lane_rows::SIDE;
 use crate::support::lane::bits;
 use crate::{Nodes, Progress, Result};
 
-/// Figures over the reachable pairs of a region, computed from the stored answers.
+/// Figures over the selected pairs that are reachable, computed from the stored answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
@@ -67,17 +67,17 @@ impl Extreme {
 }
 
 impl Table {
-    /// Sums up a region, on all cores. That checks the checksum of every block in it.
+    /// Sums up the selected pairs, on all cores. That checks the checksum of each of their blocks.
     ///
     /// ```
-    /// # use hideseek::{Region, Table};
+    /// # use hideseek::{NodeSet, Table};
     /// # let table = Table::open("data/golden/runs.table")?;
-    /// let corner = Region { sources: Some(0..=7), targets: Some(0..=7) };
-    /// assert_eq!(table.stats(&corner, &())?.distance_sum, 145);
+    /// let corner = table.select(&NodeSet::Range(0..=7), &NodeSet::Range(0..=7))?;
+    /// assert_eq!(corner.stats(&())?.distance_sum, 145);
     /// # Ok::<(), hideseek::Error>(())
     /// ```
-    pub fn stats(&self, region: &Region, progress: &dyn Progress) -> Result<Stats> {
-        self.steady(|| self.window(region)?.stats(progress))
+    pub fn stats(&self, progress: &dyn Progress) -> Result<Stats> {
+        self.steady(|| self.window()?.stats(progress))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::table::Window;
 use crate::table::columns::{ColumnScan, LaneTotals};
 use crate::table::layout::Scan;
 use crate::table::runs::{Bands, RunScan};
-use crate::{Choice, Nodes, Progress, Region, Result, Table};
+use crate::{Choice, Nodes, Progress, Result, Table};
 
 /// The side whose nodes [`Table::totals`] sums up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl Table {
     /// ```
     pub fn totals(&self, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
         self.steady(|| {
-            let listed = self.listed_window(&Region::default())?;
+            let listed = self.listed_window()?;
             let window = listed.distinct().without_ways();
             let totals = match window.scan() {
                 Scan::Runs(scan) => of_runs(&window, scan.bands, by, progress),

@@ -112,7 +112,7 @@ fn a_graph_of_nonsense_with_valid_checksums_cannot_panic() {
             let _ = (table.route(n, k).map(Iterator::count), table.name(n), table.node("c"));
         }
         let _ = (table.stats(&()), table.verify(Coverage::Full, &()));
-        let _ = Sample { count: 2, balance: true, threads: Some(1), ..Sample::default() }
+        let _ = Sample { count: 2, seed: 0, balance: true, threads: Some(1), ..Sample::default() }
             .draw(&table, &());
     }
     assert!(opened > intact.len());
@@ -172,7 +172,7 @@ proptest! {
 
         if let Ok(table) = Table::open(folder.table_path()) {
             let _ = table.stats(&());
-            let _ = Sample { count: 50, balance: true, distance: Some(0..=9), ..Sample::default() }.draw(&table, &());
+            let _ = Sample { count: 50, seed: 0, balance: true, distance: Some(0..=9), ..Sample::default() }.draw(&table, &());
             let _ = table.route(0, 17).map(Iterator::count);
             let is_same_game = table.rules() == intact.rules() && table.has_counts() && table.max() == intact.max();
             if is_same_game && all_pairs(&intact).any(|(n, k)| table.get(n, k).ok() != intact.get(n, k).ok()) {

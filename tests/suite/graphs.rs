@@ -149,9 +149,12 @@ proptest! {
         let table = Folder::new().build(&[classic(99), of_graph(100, &ring, true), of_graph(100, &ring, false)][which]);
         let few = table.select(&sources, &targets).unwrap();
         let pairs = few.sources().unwrap().iter().flat_map(|n| few.targets().unwrap().iter().map(move |k| (n, k)));
-        let mut reachable: Vec<_> = pairs.filter(|&(n, k)| table.get(n, k).unwrap() != Answer::Unreachable).collect();
-        let mut drawn = Sample { count: reachable.len() as u64, ..Sample::default() }.draw(&few, &()).unwrap().parts.concat();
+        let key = |(n, k): (u32, u32)| if which == 2 { (n.min(k), n.max(k)) } else { (n, k) };
+        let mut reachable: Vec<_> = pairs.filter(|&(n, k)| table.get(n, k).unwrap() != Answer::Unreachable).map(key).collect();
         reachable.sort_unstable();
+        reachable.dedup();
+        let all = Sample { count: reachable.len() as u64, seed: 0, ..Sample::default() };
+        let mut drawn: Vec<_> = all.draw(&few, &()).unwrap().parts.concat().into_iter().map(key).collect();
         drawn.sort_unstable();
         prop_assert_eq!(drawn, reachable);
         few.verify(Coverage::Full, &()).unwrap();

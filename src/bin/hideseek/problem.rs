@@ -11,8 +11,7 @@ use hideseek::{
 
 use crate::common::queries::DialectArgs;
 use crate::common::spelled;
-use crate::sets::Set;
-use crate::values::number;
+use crate::values::{PairOptions, number};
 
 #[derive(clap::Args)]
 pub struct Problem {
@@ -32,14 +31,6 @@ pub struct Problem {
     #[arg(long)]
     no_counts: bool,
 
-    /// Only the pairs from these nodes: A..=B, A..B without B, A.., one node, or @FILE with a node on each line
-    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
-    sources: Option<Set>,
-
-    /// Only the pairs to these nodes
-    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
-    targets: Option<Set>,
-
     /// An edge list, or Matrix Market (.mtx), DIMACS (.gr) or METIS (.graph); `-` is standard input
     #[arg(long, value_name = "FILE", help_heading = "Graphs")]
     graph: Option<PathBuf>,
@@ -52,37 +43,40 @@ pub struct Problem {
     #[arg(long, value_parser = number::<u64>, default_value_t = 1, help_heading = "Graphs")]
     seed: u64,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Graphs")]
     reading: Reading,
+
+    #[command(flatten, next_help_heading = None)]
+    pairs: PairOptions,
 }
 
 #[derive(clap::Args)]
 struct Reading {
     /// Each edge leads one way
-    #[arg(long, conflicts_with = "undirected", help_heading = "Graphs")]
+    #[arg(long, conflicts_with = "undirected")]
     directed: bool,
 
     /// Each edge leads both ways
-    #[arg(long, help_heading = "Graphs")]
+    #[arg(long)]
     undirected: bool,
 
     /// The edge list's column of costs, by name or by number from 1
-    #[arg(long, value_name = "COLUMN", help_heading = "Graphs")]
+    #[arg(long, value_name = "COLUMN")]
     cost: Option<String>,
 
     /// Every edge costs 1, whatever else the file holds
-    #[arg(long, help_heading = "Graphs")]
+    #[arg(long)]
     unweighted: bool,
 
     /// Round costs to this many places
-    #[arg(long, value_name = "D", help_heading = "Graphs")]
+    #[arg(long, value_name = "D")]
     decimals: Option<u8>,
 
     /// All nodes, one on each line, in the order to use
-    #[arg(long, value_name = "FILE", help_heading = "Graphs")]
+    #[arg(long, value_name = "FILE")]
     nodes: Option<PathBuf>,
 
-    #[command(flatten, next_help_heading = "Graphs")]
+    #[command(flatten)]
     dialect: DialectArgs,
 }
 
@@ -101,8 +95,7 @@ impl Problem {
     pub fn keep_inputs(&self, outputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
         let files = self.graph.iter().chain(&self.reading.nodes);
         let files = files.map(|path| if path == "-" { Path::new("/dev/stdin") } else { path });
-        let lists = self.sources.iter().chain(&self.targets).filter_map(Set::file);
-        hideseek::keep_inputs(&Vec::from_iter(files.chain(lists)), outputs)
+        hideseek::keep_inputs(&Vec::from_iter(files.chain(self.pairs.files())), outputs)
     }
 
     /// `base`, with whatever these options say in its place. It reads or generates the graph.
@@ -125,7 +118,8 @@ impl Problem {
         } else if let Some(generator) = self.generate {
             base.graph = Some(generator.generate(self.seed)?);
         }
-        for (set, side) in [(self.sources, &mut base.sources), (self.targets, &mut base.targets)] {
+        let PairOptions { sources, targets } = self.pairs;
+        for (set, side) in [(sources, &mut base.sources), (targets, &mut base.targets)] {
             *side = match (set, &base.graph) {
                 (Some(set), Some(graph)) => set.in_graph(|name| graph.node(name).is_some())?,
                 (Some(set), None) => set.on_line()?,

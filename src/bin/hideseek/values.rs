@@ -65,26 +65,29 @@ impl SizeLimit {
 
 #[derive(clap::Args)]
 pub struct PairOptions {
-    /// The values of N: A..=B, A..B without B, A.., one node, or @FILE with one on each line
-    /// [default: all]
+    /// Only the pairs from these nodes: A..=B, A..B without B, A.., one node, or @FILE with a node on
+    /// each line
     #[arg(long, value_name = "SET", allow_hyphen_values = true)]
-    sources: Option<Set>,
+    pub sources: Option<Set>,
 
-    /// The values of K [default: all]
+    /// Only the pairs to these nodes
     #[arg(long, value_name = "SET", allow_hyphen_values = true)]
-    targets: Option<Set>,
+    pub targets: Option<Set>,
 }
 
 impl PairOptions {
+    /// The lists of nodes that it reads.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().chain(&self.targets).filter_map(Set::file)
+    }
+
     /// The table with only these sources and targets. None of `outputs` may be a list of them.
     pub fn select(
         &self,
         table: &TableOption,
         outputs: &[impl AsRef<Path>],
     ) -> hideseek::Result<Table> {
-        let lists: Vec<_> =
-            self.sources.iter().chain(&self.targets).filter_map(Set::file).collect();
-        keep_inputs(&lists, outputs)?;
+        keep_inputs(&Vec::from_iter(self.files()), outputs)?;
         let table = &table.open()?;
         let read = |typed: &Option<Set>, option| {
             let Some(set) = typed else { return Ok(NodeSet::All) };

@@ -48,6 +48,7 @@ mod error;
 mod formats;
 mod graph;
 mod import;
+mod labels;
 mod lane_rows;
 mod output;
 #[cfg(feature = "plot")]
@@ -64,7 +65,7 @@ pub use answers::{
     SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Way, solve,
 };
 pub use datasets::{Drawn, Exclusion, Export, Sample, Split, SplitBy, Summary};
-pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
+pub use driver::{Build, DEFAULT_MAX, Estimate, LayoutChoice, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};
 pub use formats::{Element, Field, Format};
 pub use graph::{

@@ -311,6 +311,32 @@ class Readers(unittest.TestCase):
             [set(values) for values in zip(*shapes)], [{0, 1, 2}] + 3 * [{False, True}]
         )
 
+    def test_the_format_page_is_enough_to_read_labels(self):
+        layers = [(node, node // 2 * 2 + step) for node in range(100) for step in (2, 3)]
+        Path("doubling").write_text("".join(f"{u} {v}\n" for u, v in layers))
+        built_graph("text", True, 1, "--layout labels")
+        Path("ties").write_text("".join(f"{u} {v} {10**7}\n" for u, v in layers[:100]))
+        shapes = set()
+        for options in [
+            None,
+            "--graph ties --undirected --cost 3",
+            "--generate roads:20",
+            "--generate roads:9 --no-counts --sources 3..30",
+            "--graph doubling --directed",
+            "--graph doubling --undirected --sources 0..40 --targets 40..70",
+            "--max 99",
+        ]:
+            if options:
+                run(f"hideseek build --force --layout labels {options}")
+            reader = open_table(Path("hideseek.table").read_bytes())
+            shapes.add((reader.wide, reader.counts, bool(reader.escapes), bool(reader.arrays[19])))
+            rows = exported("distance,ways" if reader.counts else "distance")
+            for n, k, distance, *ways in rows[:: len(rows) // 900 | 1]:
+                units = None if distance is None else round(distance * 10**reader.decimals)
+                expected = (units, *(ways or [int(units is not None)]))
+                self.assertEqual(reader.get(reader.node(n), reader.node(k)), expected)
+        self.assertEqual([set(values) for values in zip(*shapes)], 4 * [{False, True}])
+
     def test_graphs_agree_with_scipy_and_networkx(self):
         for places, naming in enumerate(NAMINGS):
             graph = built_graph(naming, places != 1, places)

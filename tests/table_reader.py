@@ -1,5 +1,6 @@
 """Reads tables by docs/format.md alone. `readers.py` compares it with the product."""
 
+import math
 import struct
 import zlib
 
@@ -12,7 +13,7 @@ def open_table(file):
     magic, version, body, length = unpack("8sIIQ", file)
     assert (magic, length) == (b"HIDESEEK", len(file))
     assert unpack("I", file, 16 + body) == (zlib.crc32(file[: 16 + body]),)
-    return {1: Runs, 2: Tiles}[version](file, 20 + body)
+    return {1: Runs, 2: Tiles, 3: Labels}[version](file, 20 + body)
 
 
 class Table:
@@ -62,29 +63,24 @@ class Runs(Table):
         return (distance + slope * (within - starts[chosen])) % 2**64 if ways else None, ways
 
 
-class Tiles(Table):
-    ENTRY = 16
+class Graph(Table):
+    """What formats 2 and 3 share."""
 
     def __init__(self, file, directory):
         super().__init__(file, directory)
-        fields = unpack("??BIq", file, 33)
-        self.transposed, self.mirrored, self.decimals, self.kind, self.first_name = fields
+        self.decimals, self.kind, self.first_name = unpack("BIq", file, 35)
         self.sides = [unpack("II", file, offset) for offset in (56, 64)]
-        self.lanes, self.columns = (length for _, length in self.oriented(self.sides))
-        start = directory + 16 * self.first_tile((self.lanes + 63) // 64)
+
+    def read_arrays(self, start, lengths, alignment):
         self.arrays = []
-        for length in unpack("14Q", file, 72):
-            self.arrays.append(file[start : start + length])
+        for length in lengths:
+            start += -start % alignment
+            self.arrays.append(self.file[start : start + length])
             start += length
             for page in range(0, length, 4096):
-                assert unpack("I", file, start) == (zlib.crc32(self.arrays[-1][page:][:4096]),)
+                checksum = zlib.crc32(self.arrays[-1][page : page + 4096])
+                assert unpack("I", self.file, start) == (checksum,)
                 start += 4
-
-    def oriented(self, pair):
-        return pair[::-1] if self.transposed else pair
-
-    def first_tile(self, strip):
-        return strip * (strip + 1) // 2 if self.mirrored else strip * ((self.columns + 63) // 64)
 
     def numbers(self, array, form="I"):
         return [number for (number,) in struct.iter_unpack("<" + form, self.arrays[array])]
@@ -118,6 +114,23 @@ class Tiles(Table):
             for node in range(self.max + 1)
             for arc in range(starts[node], starts[node + 1])
         ]
+
+
+class Tiles(Graph):
+    ENTRY = 16
+
+    def __init__(self, file, directory):
+        super().__init__(file, directory)
+        self.transposed, self.mirrored = unpack("??", file, 33)
+        self.lanes, self.columns = (length for _, length in self.oriented(self.sides))
+        start = directory + 16 * self.first_tile((self.lanes + 63) // 64)
+        self.read_arrays(start, unpack("14Q", file, 72), 1)
+
+    def oriented(self, pair):
+        return pair[::-1] if self.transposed else pair
+
+    def first_tile(self, strip):
+        return strip * (strip + 1) // 2 if self.mirrored else strip * ((self.columns + 63) // 64)
 
     def slot(self, side, node):
         offset, slots = node - self.sides[side][0], self.arrays[2 * side]
@@ -154,3 +167,68 @@ class Tiles(Table):
             return (least + column_bases[column] + lane_bases[lane] + sum(bits)) % 2**64
 
         return value(0) if value(1) else None, value(1)
+
+
+class Labels(Graph):
+    def __init__(self, file, directory):
+        super().__init__(file, directory)
+        highest, self.counts, self.wide, self.bits = unpack("I??B", file, 28)
+        self.nodes = highest + 1
+        (count,) = unpack("Q", file, 72)
+        self.read_arrays(directory, unpack(f"{count}Q", file, 80), 64)
+        self.minima = self.numbers(14, "H")
+        self.escapes = dict(struct.iter_unpack("<QQ", self.arrays[15]))
+
+    def word(self, array, index):
+        return unpack("Q" if self.wide else "I", self.arrays[array], index << 2 + self.wide)[0]
+
+    def routes(self, array, index):
+        word, most = self.word(array, index), 2**self.bits - 1
+        if word == 2 ** (32 << self.wide) - 1:
+            return math.inf, 0
+        if self.counts and word & most == most:
+            return word >> self.bits, self.escapes[array - 14 << 56 | index]
+        return word >> self.bits, (word & most) + 1
+
+    def end(self, node, first):
+        """The node's position, depth, `up_to` and `after`, and its routes by the hub's depth."""
+        record = unpack("IIHBBHH", self.arrays[first], 16 * node)
+        position, start, depth, portals, tail, up_to, after = record
+        hubs = [[] for _ in range(depth + 1)]
+        for portal in range(start, start + 3 * portals, 3):
+            cost, ways = self.routes(first + 1, portal)
+            for hub in range(self.word(first + 1, portal + 2) + 1):
+                more, times = self.routes(first + 2, self.word(first + 1, portal + 1) + hub)
+                hubs[hub].append((cost + more, ways * times))
+        for place in range(tail):
+            entry = (
+                (0, 1) if place == tail - 1 else self.routes(first + 1, start + 3 * portals + place)
+            )
+            hubs[depth + 1 - tail + place].append(entry)
+        return position, depth, up_to, after, hubs
+
+    def shared(self, a, b):
+        if a[0] == b[0]:
+            return a[1] + 1
+        first, last = a[0] // 64, b[0] // 64
+        if first == last:
+            return min(self.minima[a[0] + 1 : b[0] + 1])
+        least = min(a[3], b[2])
+        if last - first > 1:
+            level = (last - first - 1).bit_length() - 1
+            row = self.minima[self.nodes + (self.nodes + 63) // 64 * level :]
+            least = min(least, row[first + 1], row[last - 2**level])
+        return least
+
+    def get(self, n, k):
+        ends = self.end(n, 16), self.end(k, 19 if self.arrays[19] else 16)
+        hubs = range(self.shared(*sorted(ends, key=lambda end: end[0])))
+        found = [
+            (a + b, v * w) for hub in hubs for a, v in ends[0][4][hub] for b, w in ends[1][4][hub]
+        ]
+        least = min((distance for distance, _ in found), default=math.inf)
+        if least == math.inf:
+            return None, 0
+        return least, sum(
+            ways for distance, ways in found if distance == least
+        ) if self.counts else 1

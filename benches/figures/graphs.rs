@@ -144,14 +144,20 @@ fn copy(lab: &Lab) -> Cost {
     cost
 }
 
+/// Writes the table's graph as the baseline reads it, which takes no free arcs.
+pub fn write_arcs(lab: &Lab, table: &Table) {
+    let (graph, mut arcs) =
+        (table.graph().unwrap(), BufWriter::new(File::create(lab.path("arcs")).unwrap()));
+    for from in 0..=graph.ceiling() {
+        graph
+            .successors(from)
+            .for_each(|(to, cost)| writeln!(arcs, "{from} {to} {}", cost.max(1)).unwrap());
+    }
+}
+
 fn compare(lab: &Lab, options: &str) {
     build(lab, options);
-    let graph = Table::open(lab.path(TABLE)).and_then(|table| table.graph()).unwrap();
-    let mut arcs = BufWriter::new(File::create(lab.path("arcs")).unwrap());
-    for from in 0..=graph.ceiling() {
-        graph.successors(from).for_each(|(to, cost)| writeln!(arcs, "{from} {to} {cost}").unwrap());
-    }
-    drop(arcs);
+    write_arcs(lab, &Table::open(lab.path(TABLE)).unwrap());
     lab.run("sync");
     let [plain, own, copy] = side_by_side(
         5,

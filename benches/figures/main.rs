@@ -9,6 +9,7 @@ mod datasets;
 mod grading;
 mod graphs;
 mod lab;
+mod labels;
 mod lookups;
 mod questions;
 mod reading;
@@ -35,6 +36,7 @@ const SECTIONS: &[Section] = &[
     ("large", graphs::large),
     ("largest", builds::largest),
     ("reading", reading::edge_lists),
+    ("labels", labels::roads),
     ("serial", builds::serial_parts),
     ("routes", routes::all),
     ("latency", lookups::latency),

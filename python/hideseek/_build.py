@@ -33,6 +33,7 @@ def build(
     sources: NodeSet | None = None,
     targets: NodeSet | None = None,
     counts: bool | None = None,
+    layout: str = "auto",
     kernel: str = "auto",
     threads: int | None = None,
     simd: str | None = None,
@@ -66,6 +67,7 @@ def build(
         targets: Store only the pairs to these nodes.
         counts: Whether to store ways as well as distances. By default a graph whose ways are
             endless or pass 64 bits gets its distances alone, with a warning; True refuses it.
+        layout: `"runs"`, `"tiles"` or `"labels"`. By default roads and the like get labels.
         kernel: How to search. Every kernel writes the same file.
         threads: How many to use, by default one on each core.
         simd: A lower SIMD level than the processor's best.
@@ -103,6 +105,7 @@ def build(
         node_set("sources", sources, is_graph=network is not None),
         node_set("targets", targets, is_graph=network is not None),
         counts,
+        layout,
         kernel,
         threads,
         simd,

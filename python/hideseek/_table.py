@@ -260,13 +260,15 @@ class Table(_native.Table):
         nodes = self._named(part._side(by == "target"))
         return {by: nodes, "reachable": reachable, "distance_sum": total, "max_distance": most}
 
-    def info(self) -> dict[str, Any]:
+    def info(self, *, sums: bool = False) -> dict[str, Any]:
         """What `hideseek info --json` prints. It reads the whole table.
+
+        On labels with over 10^10 pairs, the figures that need every pair are None without `sums`.
 
         >>> table.info()["pairs"]
         1002001
         """
-        return dict(json.loads(_native.info(self)))
+        return dict(json.loads(_native.info(self, sums)))
 
     def _part(self, sources: NodeSet | None, targets: NodeSet | None) -> _native.Table:
         return self._select(

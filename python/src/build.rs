@@ -59,13 +59,13 @@ pub fn read_graph(
         decimal_mark: decimal_mark.map(|mark| choose("decimal_mark", mark)).transpose()?,
     };
     let import = Import { directed, cost, unweighted, decimals, nodes, columns, header, dialect };
-    watch_or_leave(py, READING, move || import.read(Input::open(path)?)).map(Network)
+    watch_or_leave(py, READING, move |_| import.read(Input::open(path)?)).map(Network)
 }
 
 #[pyfunction]
 pub fn generate(py: Python, kind: &str, seed: u64) -> Result<Network> {
     let generator: Generator = kind.parse()?;
-    watch_or_leave(py, "generating the graph", move || generator.generate(seed)).map(Network)
+    watch_or_leave(py, "generating the graph", move |_| generator.generate(seed)).map(Network)
 }
 
 #[derive(FromPyObject)]
@@ -98,7 +98,7 @@ pub fn connect(
         }
         Some(Costs::Text(costs)) => collect(py, edges, &ends, Some(costs), |it| Cost::Text(it)),
     }?;
-    watch_or_leave(py, READING, move || edges.into_network(directed, decimals)).map(Network)
+    watch_or_leave(py, READING, move |_| edges.into_network(directed, decimals)).map(Network)
 }
 
 fn collect<T: Sync>(
@@ -140,6 +140,7 @@ pub fn build(
     sources: Option<Set>,
     targets: Option<Set>,
     counts: Option<bool>,
+    layout: &str,
     kernel: &str,
     threads: Option<usize>,
     simd: Option<&str>,
@@ -154,13 +155,14 @@ pub fn build(
         targets: Set::chosen(py, targets, graph.is_some())?,
         counts: counts != Some(false),
         require_counts: counts == Some(true),
+        layout: choose("layout", layout)?,
         kernel: choose("kernel", kernel)?,
         threads,
         simd: simd.map(|name| choose("simd", name)).transpose()?,
         size_limit: size_limit.unwrap_or(hideseek::DEFAULT_SIZE_LIMIT),
         force,
     };
-    let plan = watch_or_leave(py, "planning", move || build.plan(path, &()))?;
+    let plan = watch_or_leave(py, "planning", move |progress| build.plan(path, progress))?;
     let report = watch(py, "searching", |progress| plan.run(progress))??;
     Ok(report.uncounted.map(|reason| reason.to_string()))
 }

@@ -232,5 +232,5 @@ fn read<T: Send + 'static>(
     path: PathBuf,
     parse: fn(Input) -> hideseek::Result<T>,
 ) -> Result<T> {
-    watch_or_leave(py, "reading the nodes", move || parse(Input::open(path)?))
+    watch_or_leave(py, "reading the nodes", move |_| parse(Input::open(path)?))
 }

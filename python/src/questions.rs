@@ -71,8 +71,9 @@ pub fn sample<'py>(
 
 /// The JSON of `hideseek info`.
 #[pyfunction]
-pub fn info(table: &Table, py: Python) -> Result<String> {
-    let info = |progress: &dyn Progress| on_threads(None, || table.0.info(progress));
+pub fn info(table: &Table, py: Python, sums: bool) -> Result<String> {
+    let describe = if sums { hideseek::Table::info_with_sums } else { hideseek::Table::info };
+    let info = |progress: &dyn Progress| on_threads(None, || describe(&table.0, progress));
     let json = serde_json::to_string(&watch(py, "reading", info)??);
     Ok(json.map_err(|error| PyErr::from(std::io::Error::from(error)))?)
 }

@@ -34,7 +34,7 @@ fn follow<T: Send + 'static>(
 ) -> Result<T> {
     let (is_full, table) = (table.is_full(), table.clone());
     let job = move || table.steady(|| job(&table));
-    if is_full { Ok(py.detach(job)?) } else { watch_or_leave(py, "searching", job) }
+    if is_full { Ok(py.detach(job)?) } else { watch_or_leave(py, "searching", |_| job()) }
 }
 
 /// Yields each route as its nodes and its moves.
@@ -49,7 +49,7 @@ impl Routes {
     #[new]
     fn new(table: &Table, source: &Bound<PyAny>, target: &Bound<PyAny>) -> Result<Self> {
         let ((n, k), searched) = (table.pair(source, target)?, table.0.clone());
-        let ways = watch_or_leave(source.py(), "searching", move || searched.routes(n, k))?;
+        let ways = watch_or_leave(source.py(), "searching", move |_| searched.routes(n, k))?;
         Ok(Self { table: Table(table.0.clone()), ways })
     }
 

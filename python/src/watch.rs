@@ -5,6 +5,7 @@
 //! the process may fork between calls.
 
 use std::panic::resume_unwind;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::thread;
@@ -59,19 +60,21 @@ pub fn watch<T: Send>(
     })
 }
 
-/// Runs a job that cannot be cancelled. If a signal handler raises, it is left to end by itself.
+/// Runs a job that may be slow to notice a cancellation. If a signal handler raises, it is
+/// cancelled and left to end by itself.
 pub fn watch_or_leave<T: Send + 'static>(
     py: Python,
     label: &str,
-    job: impl FnOnce() -> hideseek::Result<T> + Send + 'static,
+    job: impl FnOnce(&dyn Progress) -> hideseek::Result<T> + Send + 'static,
 ) -> Result<T> {
-    let (alive, ended) = channel();
+    let (watcher, (alive, ended)) = (Arc::new(Watcher::default()), channel());
+    let watched = Arc::clone(&watcher);
     let worker = thread::Builder::new().spawn(move || {
         let _alive = alive;
-        job()
+        job(&*watched)
     });
     let worker = worker.map_err(PyErr::from)?;
-    Watcher::default().wait(py, label, ended)?;
+    watcher.wait(py, label, ended).inspect_err(|_| watcher.is_cancelled.store(true, Relaxed))?;
     Ok(worker.join().unwrap_or_else(|panic| resume_unwind(panic))?)
 }
 

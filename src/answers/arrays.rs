@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::matrix::{Distances, Matrix, Unreachable};
 use crate::graph::NameKind;
-use crate::table::Window;
+use crate::table::{Wanted, Window};
 use crate::{
     Element, Error, Field, Limit, Name, Progress, Remedy, Result, Setting, Table, on_threads,
 };
@@ -117,7 +117,7 @@ impl<'a> Arrays<'a, '_> {
             for (n, k) in sources.chunks(PAIRS_AT_ONCE).zip(targets.chunks(PAIRS_AT_ONCE)) {
                 pairs.clear();
                 pairs.extend(n.iter().copied().zip(k.iter().copied()));
-                table.for_each_batch(&pairs, |_, cells| {
+                table.for_each_batch(&pairs, Wanted::ALL, |_, cells| {
                     for (&cell, place) in cells.iter().zip(&mut places) {
                         (*place.0, *place.1) = (numbers.bits(cell), cell.ways);
                     }

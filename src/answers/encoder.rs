@@ -4,6 +4,7 @@ use std::io;
 
 use crate::formats::{Batch, Column, Encoded, Kept, Printer, Schema, Writer};
 use crate::support::spares::Spares;
+use crate::table::Wanted;
 use crate::{Cell, Error, Field, Format, Result, Rules, Setting, Table};
 
 /// A row without a route weighs as much as so many positions of one.
@@ -126,6 +127,10 @@ impl<'a> Encoder<'a> {
         &self.schema
     }
 
+    pub fn wanted(&self) -> Wanted {
+        Wanted { ways: self.schema.columns.contains(&Column::Field(Field::Ways)) }
+    }
+
     pub fn has_routes(&self) -> bool {
         self.schema.columns.iter().any(|it| matches!(it, Column::Field(field) if field.is_list()))
     }
@@ -141,7 +146,8 @@ impl<'a> Encoder<'a> {
         let mut all = Vec::with_capacity(pairs.len());
         if !pairs.is_empty() {
             self.table.steady(|| {
-                self.table.for_each_batch(pairs, |_, cells| all.extend_from_slice(cells))
+                self.table
+                    .for_each_batch(pairs, self.wanted(), |_, cells| all.extend_from_slice(cells))
             })?;
         }
         Ok(all)
@@ -158,7 +164,8 @@ impl<'a> Encoder<'a> {
             && let Some(mut printer) = Printer::new(&self.schema, &batch)
         {
             self.table.steady(|| {
-                self.table.try_for_each_batch(&batch.pairs, |_, cells| printer.push(cells))
+                self.table
+                    .try_for_each_batch(&batch.pairs, self.wanted(), |_, cells| printer.push(cells))
             })?;
             return Ok(Rows::Encoded(printer.finish()));
         }

@@ -125,7 +125,7 @@ impl Matrix {
             Some(Unreachable::Float(_)) => Element::F64,
             Some(Unreachable::Whole(whole)) if i32::try_from(whole).is_err() => Element::I64,
             Some(_) if has_short_routes(window.table)? => Element::I32,
-            Some(_) => largest(window.stats(progress)?.hardest),
+            Some(_) => largest(window.clone().without_ways().stats(progress)?.hardest),
         };
         admit(window.pairs() * element.bytes()).map(|()| Self { unreachable, element })
     }

@@ -22,7 +22,7 @@ pub(super) struct StoredPair<'a> {
 /// Every distance that a route needs comes from here.
 #[inline]
 pub(super) fn stored_distance(table: &Table, n: u64, k: u64) -> Result<Option<u64>> {
-    Ok(table.get(n as u32, k as u32)?.distance())
+    table.distance(n as u32, k as u32)
 }
 
 impl<'a> StoredPair<'a> {

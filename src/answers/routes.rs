@@ -6,6 +6,7 @@
 use super::bidirectional::{Search, UNREACHED};
 use super::count::count_ways;
 use super::pair::StoredPair;
+use crate::answer::Answer;
 use crate::error::{Error, Result};
 use crate::table::Table;
 
@@ -55,7 +56,16 @@ impl Table {
     /// ```
     pub fn routes(&self, n: u32, k: u32) -> Result<Routes> {
         self.steady(|| {
-            let answer = self.get(n, k)?;
+            let answer = match self.get(n, k) {
+                // Labels may hold such a pair, whose first routes can still be listed.
+                Err(Error::TooManyWays { .. }) => {
+                    self.distance(n, k)?.map_or(Answer::Unreachable, |distance| Answer::Reachable {
+                        distance,
+                        ways: None,
+                    })
+                }
+                answer => answer?,
+            };
             let found = answer.distance().map(|distance| self.links(n, k, distance));
             let (links, ways) = found.transpose()?.unwrap_or_default();
             if answer.ways().is_some_and(|stored| stored != ways) {

@@ -6,7 +6,7 @@ use crate::graph::Graph;
 use crate::search::Queue;
 use crate::support::random::Random;
 use crate::table::Window;
-use crate::{Cell, Decimal, Progress, Result, Storage, Table};
+use crate::{Cell, Decimal, Error, Progress, Result, Storage, Table};
 
 /// About how many arcs the sampled searches may follow.
 const ARC_BUDGET: usize = 1 << 28;
@@ -98,14 +98,27 @@ impl<'a> Lines<'a> {
         let compare = |(queue, stored): &mut (Queue, Vec<Cell>), &rank: &u32| {
             let line = self.line(rank);
             stored.resize(line.pairs() as usize, Cell::UNREACHABLE);
-            line.fill(stored, |cell| cell)?;
+            // Labels may hold pairs whose ways overflow, which leaves the distances to compare.
+            let has_ways = match line.fill(stored, |cell| cell) {
+                Err(Error::TooManyWays { .. }) => {
+                    line.clone().without_ways().fill(stored, |cell| cell).map(|()| false)
+                }
+                filled => filled.map(|()| true),
+            }?;
             let (origin, others) = match self.is_backward {
                 true => (line.targets.at(0), &line.sources),
                 false => (line.sources.at(0), &line.targets),
             };
             let found = queue.row(origin);
             let mut cells = (0..).zip(others.iter().zip(&*stored));
-            let wrong = cells.find(|&(_, (node, given))| *given != found[node as usize]);
+            let overflows =
+                || others.iter().any(|node| found[node as usize].ways == Cell::TOO_MANY_WAYS);
+            let cap = if has_ways || !overflows() { u64::MAX } else { 1 };
+            let right = |node: u32| Cell {
+                ways: found[node as usize].ways.min(cap),
+                ..found[node as usize]
+            };
+            let wrong = cells.find(|&(_, (node, given))| *given != right(node));
             progress.step(1)?;
             Ok(wrong.map(|(at, (node, &given))| Mismatch {
                 pair: line.pair_at(at),

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use results::{Machine, Measurement, Results, Traversal};
 
-use crate::driver::Request;
+use crate::driver::{LayoutChoice, Request};
 use crate::kernel::{Graph, Search};
 use crate::search::Pick;
 use crate::{
@@ -152,6 +152,9 @@ impl Bench {
         let mut request =
             Build { max, rules, graph, sources, targets, counts, simd, ..Build::default() }
                 .request()?;
+        // Labels leave no search to time.
+        request.layout =
+            if self.graph.is_some() { LayoutChoice::Tiles } else { LayoutChoice::Auto };
         let machine = Machine::detect(request.simd);
         let admit = |request: &Request, pick: &Pick, threads| {
             Request { pick: pick.clone(), threads, ..request.clone() }.admit(&())

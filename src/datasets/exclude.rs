@@ -109,7 +109,7 @@ impl<'a> Excluded<'a> {
         pairs.retain(can_be_drawn);
         pairs.par_sort_unstable();
         pairs.dedup();
-        window.table.for_each_batch(&pairs, |pairs, cells| {
+        window.table.for_each_batch(&pairs, window.wanted, |pairs, cells| {
             for (&pair, cell) in pairs.iter().zip(cells) {
                 if cell.is_reachable() && within.contains(&cell.distance) {
                     excluded.pairs.push(pair);

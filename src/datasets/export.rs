@@ -101,7 +101,7 @@ impl Exporter<'_> {
         let mut writer = RowWriter::new(encoder, &self.pool, output, size_limit)?;
         let encode = |part: &Window| {
             let mut cells = vec![Cell::UNREACHABLE; part.pairs() as usize];
-            part.fill(&mut cells, |cell| cell)?;
+            part.clone().wanting(encoder.wanted()).fill(&mut cells, |cell| cell)?;
             let mut pairs = Vec::with_capacity(cells.len());
             part.sources.iter().for_each(|n| pairs.extend(part.targets.iter().map(|k| (n, k))));
             encoder.rows(Batch { pairs, cells, ..Batch::default() })

@@ -9,6 +9,7 @@ mod provenance;
 mod sample;
 mod split;
 mod summary;
+mod trials;
 mod uniform;
 
 pub use exclude::Exclusion;

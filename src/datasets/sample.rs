@@ -2,7 +2,8 @@
 //!
 //! The pairs that pass the filters are numbered in file order. One pass over the runs counts them,
 //! the seed picks numbers, and a second pass turns those into pairs. Rare pairs therefore cost no
-//! more than common ones. Spares are drawn for the excluded pairs, and for mirror images.
+//! more than common ones. Spares are drawn for the excluded pairs, and for mirror images. Labels
+//! may have too many pairs for that, and are drawn from by trial.
 
 use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
@@ -13,6 +14,7 @@ use super::balanced::Balanced;
 use super::exclude::{Excluded, Exclusion};
 use super::mirror::{MARGINS, Mirror, with_spares};
 use super::split::{self, Split, SplitBy};
+use super::trials::Trials;
 use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
 use crate::answers::{Encoder, RowWriter};
@@ -119,6 +121,7 @@ struct Population<'a> {
 enum Counted<'a> {
     Uniform { all: Uniform<'a>, images: u64 },
     Balanced(Balanced<'a>),
+    Tried(Trials<'a>),
 }
 
 impl Population<'_> {
@@ -131,6 +134,7 @@ impl Population<'_> {
                     let drawn = with_spares(count + excluded.len(), *images, margin);
                     excluded.sift(&all.draw(drawn, random, progress)?, count).collect()
                 }
+                Counted::Tried(all) => all.draw(count, excluded, random, progress)?,
                 Counted::Balanced(all) => all.draw(count, margin, excluded, random, progress)?,
             };
             if pairs.len() as u64 == count {
@@ -244,6 +248,10 @@ impl Sample {
         let counted = if self.balance {
             let balanced = Balanced::count(window, distances, &excluded, progress)?;
             balanced.require(self.count, &excluded).map(|()| Counted::Balanced(balanced))?
+        } else if let Some(trials) =
+            Trials::if_quicker(&window, &distances, self.count, &excluded, progress)?
+        {
+            Counted::Tried(trials)
         } else {
             let (pairs, count) =
                 (window.pairs(), |it| Uniform::count(it, distances.clone(), progress));

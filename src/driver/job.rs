@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
@@ -12,6 +11,7 @@ use super::witness::contradiction;
 use super::work::{Stopwatch, TaskError, Work};
 use crate::search::SearchSpace;
 use crate::support::pipeline::map_in_order;
+use crate::support::progress::Abortable;
 use crate::table::{Blocks, Contents, Unfit, Writer};
 use crate::{Error, Progress, Remedy, Result, Setting, Table};
 
@@ -83,7 +83,7 @@ impl Job {
     ) -> Result<(), TaskError> {
         let tasks = self.work.tasks();
         progress.start(tasks.units);
-        let progress = Abortable { inner: progress, is_aborted: AtomicBool::new(false) };
+        let progress = Abortable::new(progress);
         let run = |task| Ok(self.work.run(task, &progress, packing));
         // Aborting only here, in order, makes the error that is reported the same on every run.
         map_in_order(&self.pool, tasks.most_in_flight, 0..tasks.count, run, |pieces| {
@@ -92,7 +92,7 @@ impl Job {
                 self.work.recycle(pieces);
                 Ok(())
             });
-            written.inspect_err(|_| progress.is_aborted.store(true, Relaxed))
+            written.inspect_err(|_| progress.abort())
         })
     }
 
@@ -123,21 +123,5 @@ impl TaskError {
                 Error::TooManyWays { n: contents.subject.name(n), k: contents.subject.name(k) }
             }
         }
-    }
-}
-
-/// Also cancels the tasks in flight once one of them has failed.
-struct Abortable<'a> {
-    inner: &'a dyn Progress,
-    is_aborted: AtomicBool,
-}
-
-impl Progress for Abortable<'_> {
-    fn advance(&self, units: u64) {
-        self.inner.advance(units);
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.is_aborted.load(Relaxed) || self.inner.is_cancelled()
     }
 }

@@ -1,6 +1,8 @@
 //! Builds a table: joins the kernels to the file.
 
+mod choice;
 mod job;
+mod labels;
 mod plan;
 mod request;
 mod runs;
@@ -18,6 +20,7 @@ use std::io::{self, Seek};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+pub use choice::LayoutChoice;
 pub(crate) use job::Job;
 pub use request::Estimate;
 pub(crate) use request::Request;
@@ -62,6 +65,8 @@ pub struct Build {
     pub counts: bool,
     /// Whether to refuse such a graph instead. The number line is always refused.
     pub require_counts: bool,
+    /// How to store the answers.
+    pub layout: LayoutChoice,
     /// How to search. It changes the time that a build takes, and never the file.
     pub kernel: Kernel,
     /// The number of threads, or `None` for one on each core.
@@ -84,6 +89,7 @@ impl Default for Build {
             targets: NodeSet::All,
             counts: true,
             require_counts: false,
+            layout: LayoutChoice::Auto,
             kernel: Kernel::Auto,
             threads: None,
             simd: None,
@@ -138,7 +144,8 @@ impl Build {
     }
 
     /// Checks the rules and the path, and estimates the build from a sample of searches. Refuses a
-    /// build that would pass the size limit, the free disk or the memory.
+    /// build that would pass the size limit, the free disk or the memory. Labels are made here, and
+    /// are then only left to write.
     pub fn plan(&self, path: impl AsRef<Path>, progress: &dyn Progress) -> Result<Plan> {
         let (started, request) = (Instant::now(), self.request()?);
         let mut output = Output::for_table(path.as_ref(), request.contents.clone(), self.force)?;
@@ -154,10 +161,12 @@ impl Build {
             graph: contents.subject.graph(self.counts)?,
             contents,
             may_drop_counts: self.graph.is_some() && !self.require_counts,
+            layout: self.layout,
             pick: Pick::Own(self.kernel),
             simd,
             threads: self.threads,
             size: Limit::Size(u64::MAX),
+            prepared: Default::default(),
         })
     }
 

@@ -18,6 +18,8 @@ pub(crate) enum TaskPlan {
     Runs(Survey),
     /// A task for each strip.
     Tiles(TilePlan),
+    /// Labels are made whole in memory, and leave no task but writing them.
+    Labels,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,6 +34,7 @@ impl TaskPlan {
         match self {
             Self::Runs(survey) => survey.bands.band_count(),
             Self::Tiles(plan) => plan.tiles.strips(),
+            Self::Labels => 0,
         }
     }
 }

@@ -1,12 +1,14 @@
-//! Picks a build's layout, estimates it before its long part, and refuses one that would not fit.
+//! Estimates a build before its long part, and refuses one that would not fit.
 
 use std::ops::Range;
 use std::time::Duration;
 
 use rayon::ThreadPool;
 
+use super::choice::LayoutChoice;
 use super::job::Job;
-use super::plan::{TaskPlan, TilePlan, tiles_of};
+use super::labels::{LabelWork, Prepared};
+use super::plan::{TaskPlan, TilePlan};
 use super::runs::RunWork;
 use super::tiles::TileWork;
 use super::work::Work;
@@ -49,18 +51,20 @@ pub(crate) struct Request {
     pub graph: Graph,
     /// Whether a graph whose ways cannot be stored gets its distances alone.
     pub may_drop_counts: bool,
+    pub layout: LayoutChoice,
     pub pick: Pick,
     pub simd: SimdLevel,
     pub threads: Option<usize>,
     /// The room for the file.
     pub size: Limit,
+    pub prepared: Prepared,
 }
 
 impl Request {
     /// Everything that the build needs to start, if it fits within its size and the memory.
-    pub fn admit(self, progress: &dyn Progress) -> Result<Job> {
-        let admit = || {
-            let plan = self.plan()?;
+    pub fn admit(mut self, progress: &dyn Progress) -> Result<Job> {
+        let mut admit = || {
+            let plan = self.plan(progress)?;
             let tasks = 0..plan.tasks();
             self.job(plan, tasks, progress)
         };
@@ -76,24 +80,13 @@ impl Request {
         };
         let contents = Contents { counts: false, uncounted: Some(reason), ..self.contents.clone() };
         let graph = contents.subject.graph(false)?;
-        Ok(Self { contents, graph, may_drop_counts: false, ..self.clone() })
-    }
-
-    /// Picks the layout, by the graph and its pairs alone.
-    pub(super) fn plan(&self) -> Result<TaskPlan> {
-        let (Self { contents, graph, .. }, pool) = (self, self.pool_for(&self.graph)?);
-        if let Subject::Network(network) = &contents.subject
-            && contents.counts
-        {
-            network.refuse_free_cycle()?;
-        }
-        if self.is_whole_line()
-            && let Some(survey) = self.survey(&pool)?
-        {
-            return Ok(TaskPlan::Runs(survey));
-        }
-        self.require_size(tiles_of(contents, graph).directory_len(), true)?;
-        Ok(TaskPlan::Tiles(pool.install(|| TilePlan::new(contents, graph))))
+        Ok(Self {
+            contents,
+            graph,
+            may_drop_counts: false,
+            prepared: self.prepared.order_alone(),
+            ..self.clone()
+        })
     }
 
     /// Makes some of a plan's tasks ready to run, with a pool that has memory for them.
@@ -115,6 +108,7 @@ impl Request {
                 let (pool, work) = self.tiles(&plan, tasks, SAMPLED_STRIPS, pool, progress)?;
                 (pool, Box::new(work))
             }
+            TaskPlan::Labels => (pool, Box::new(LabelWork::new(self)?)),
         };
         let Estimate { bytes, storage, .. } = work.estimate();
         self.require_size(bytes, storage == Storage::Tiles)?;
@@ -125,7 +119,7 @@ impl Request {
         Ok(Job { request: self.clone(), pool, work })
     }
 
-    fn is_whole_line(&self) -> bool {
+    pub(super) fn is_whole_line(&self) -> bool {
         self.contents.subject.rules().is_some() && self.contents.is_full()
     }
 
@@ -144,14 +138,17 @@ impl Request {
         Ok((pool, work))
     }
 
-    fn require_size(&self, bytes: u64, is_tiled: bool) -> Result<()> {
+    pub(super) fn require_size(&self, bytes: u64, is_tiled: bool) -> Result<()> {
         self.size.admit("the table", bytes, |_| {
-            if self.is_whole_line() {
+            if self.is_whole_line() && self.layout == LayoutChoice::Auto {
                 return self.max_that_fits(bytes, is_tiled);
             }
 
             let fewer = [Named("sources"), Named("targets"), Named("size_limit")];
             match self.contents.counts {
+                _ if !is_tiled => {
+                    Remedy::new("store fewer pairs with {} and {}, or raise {}", fewer)
+                }
                 true => Remedy::new(
                     "store distances alone with {}, store fewer pairs with {} or {}, or raise {}",
                     [&[Off("counts")][..], &fewer].concat(),

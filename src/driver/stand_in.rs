@@ -69,8 +69,13 @@ impl Request {
         let contents =
             Contents::new(subject, [0, 1].map(|_| (0..max + 1).into()), self.contents.counts);
         let plan = pool.install(|| TilePlan::new(&contents, &graph));
-        let small =
-            Request { contents, graph: graph.clone(), pick: Pick::Own(Kernel::Auto), ..*self };
+        let small = Request {
+            contents,
+            graph: graph.clone(),
+            pick: Pick::Own(Kernel::Auto),
+            prepared: Default::default(),
+            ..*self
+        };
         let bytes = small
             .tiles(&plan, 0..plan.tiles.strips(), STAND_IN_STRIPS, pool, &())?
             .1

@@ -78,7 +78,7 @@ fn any_range_of_a_saved_plan_runs_alone() {
         Build { graph: Some(Generator::Roads(17).generate(1).unwrap()), ..Build::default() };
     for build in [Build { max: 2000, ..Build::default() }, roads] {
         let request = build.request().unwrap();
-        let saved = serde_json::to_string(&request.plan().unwrap()).unwrap();
+        let saved = serde_json::to_string(&request.clone().plan(&()).unwrap()).unwrap();
         let run = |request: &Request, tasks: Range<u32>| {
             let (job, mut bytes) = (
                 request.job(serde_json::from_str(&saved).unwrap(), tasks, &()).unwrap(),
@@ -92,7 +92,7 @@ fn any_range_of_a_saved_plan_runs_alone() {
             bytes
         };
         let (tasks, plain) = (
-            request.plan().unwrap().tasks(),
+            request.clone().plan(&()).unwrap().tasks(),
             Request { pick: Pick::Own(Kernel::Queue), ..request.clone() },
         );
         let (last, middle, first) = (run(&plain, 4..tasks), run(&request, 1..4), run(&plain, 0..1));

@@ -12,8 +12,9 @@ use super::plan::TilePlan;
 use super::request::Request;
 use super::witness::Witness;
 use super::work::{Answers, Stopwatch, TaskError, Tasks, Work};
+use crate::graph::Graph;
 use crate::lane_rows::SIDE;
-use crate::search::{KernelSet, Queue, Relay, SearchSpace};
+use crate::search::{KernelSet, Pick, Queue, Relay, SearchSpace};
 use crate::support::pipeline::cores;
 use crate::support::slices::split;
 use crate::support::spares::Spares;
@@ -27,7 +28,7 @@ const SAMPLED_ARCS: usize = 1 << 24;
 const SOURCES_PER_WITNESS: u32 = 8;
 const MOST_WITNESSES: u32 = 3;
 /// The time to write a byte to a disk, for the estimate.
-const DISK_SECONDS: f64 = 2e-9;
+pub(super) const DISK_SECONDS: f64 = 2e-9;
 
 pub(super) struct TileWork {
     space: Arc<SearchSpace>,
@@ -45,16 +46,55 @@ pub(super) struct TileWork {
     sampled: Mutex<HashMap<u32, Blocks>>,
 }
 
+fn space_of(request: &Request, plan: &TilePlan, graph: &Graph) -> Arc<SearchSpace> {
+    let mut space =
+        SearchSpace::new(graph, plan.slotted.clone(), plan.tiles.is_transposed, request.simd);
+    space.labels = request.prepared.labels.clone();
+    Arc::new(space)
+}
+
+/// `count` of the strips `tasks`, evenly spread.
+fn spread(tasks: &Range<u32>, count: u32) -> impl IndexedParallelIterator<Item = u32> + use<> {
+    let (end, len) = (tasks.end, tasks.len() as u32);
+    (0..count.min(len))
+        .into_par_iter()
+        .map(move |part| end - 1 - (2 * part + 1) * len / (2 * count.min(len)))
+}
+
+/// About how much the tiles would take, by a few strips that are read off the request's labels.
+pub(super) fn sampled_bytes(
+    request: &Request,
+    plan: &TilePlan,
+    progress: &dyn Progress,
+) -> Result<u64> {
+    let (tiles, space) = (plan.tiles, space_of(request, plan, &request.graph));
+    let mut kernels = Pick::Own(Kernel::Auto).for_tiles(&space, u64::MAX)?;
+    kernels.prepare(&space, progress)?;
+    let kernels = Arc::new(kernels);
+    let weigh = |strip| -> Result<_, TaskError> {
+        let mut relay = Relay::new(&kernels, &space, Duration::ZERO);
+        let rows = relay.search(tiles.lanes_of(strip), progress)?;
+        Ok((
+            tiles::pack(rows, tiles, strip, space.level(), Blocks::default())?.len(),
+            tiles.tiles_in(strip),
+        ))
+    };
+    let weighed: Vec<_> = spread(&(0..tiles.strips()), 2).map(weigh).collect();
+    let (bytes, sampled): (Vec<u64>, Vec<u64>) = weighed
+        .into_iter()
+        .collect::<Result<_, _>>()
+        .map_err(|it| it.into_error(&request.contents, &space))?;
+    Ok(bytes.iter().sum::<u64>().saturating_mul(tiles.tile_count()) / sampled.iter().sum::<u64>())
+}
+
 impl TileWork {
     /// Picks the kernels for the strips `tasks`, on the current rayon pool.
     pub fn new(request: &Request, plan: &TilePlan, tasks: Range<u32>) -> Result<Self> {
-        let (Request { contents, graph, pick, simd, .. }, tiles) = (request, plan.tiles);
+        let (Request { contents, graph, pick, .. }, tiles) = (request, plan.tiles);
         let front = Front::new(contents, graph, AnyLayout::Tiles(tiles), &plan.slotted);
-        let searched = pick.graph_for_tiles(graph, tiles.lanes as usize);
-        let space =
-            Arc::new(SearchSpace::new(&searched, plan.slotted.clone(), tiles.is_transposed, *simd));
+        let space = space_of(request, plan, &pick.graph_for_tiles(graph, tiles.lanes as usize));
         let kernels = Arc::new(pick.for_tiles(&space, Limit::of_memory().bytes() / 4 * 3)?);
-        let bytes = front.header.overhead();
+        let bytes = front.header.blocks_start(0);
         let (memory, kernel) = (kernels.bytes(), kernels.busiest());
         Ok(Self {
             space,
@@ -93,8 +133,7 @@ impl TileWork {
         let count = (SAMPLED_ARCS / self.space.graph.arcs_per_search()).clamp(2, most_strips);
         let (end, len) = (self.tasks.end, self.tasks.len() as u32);
         let count = len.min(count as u32);
-        let strips = (0..count).into_par_iter().map(|part| {
-            let strip = end - 1 - (2 * part + 1) * len / (2 * count);
+        let strips = spread(&self.tasks, count).map(|strip| {
             busy.time(|| Ok((strip, self.strip(strip, progress, &Stopwatch::default())?)))
         });
         let strips: Vec<Result<_, TaskError>> = strips.collect();

@@ -75,13 +75,15 @@ pub(crate) trait Work: Send + Sync {
     }
 
     /// Searches from the sources at `ranks`, and only shows their answers to `look`, some at a
-    /// time. Returns the time of the search.
+    /// time. Returns the time of the search. Only work that takes batches has any.
     #[cfg_attr(not(feature = "bench"), allow(dead_code))]
     fn rehearse(
         &self,
-        ranks: Range<u32>,
-        look: &mut dyn FnMut(Range<u32>, Answers) -> Result<()>,
-    ) -> Result<Duration>;
+        _ranks: Range<u32>,
+        _look: &mut dyn FnMut(Range<u32>, Answers) -> Result<()>,
+    ) -> Result<Duration> {
+        Ok(Duration::ZERO)
+    }
 }
 
 /// Adds up time over several threads.

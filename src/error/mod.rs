@@ -118,6 +118,10 @@ pub enum Error {
     #[error("the {kernel} kernel needs {need}")]
     Unsuited { kernel: &'static str, need: &'static str },
 
+    /// Labels were asked for, and a node would have over so many hubs on average.
+    #[error("the graph has no small separators: its labels would take over {}, and over {hubs} hubs for a node", ByteSize(*bytes))]
+    LabelsTooLong { hubs: u32, bytes: u64 },
+
     /// The job needs about `need` bytes of disk or memory, which is more than it may use.
     #[error("{what} would take about {}", limit.exceeded_by(*need, "the size limit"))]
     TooLarge { what: &'static str, need: u64, limit: Limit, remedy: Remedy },
@@ -215,6 +219,7 @@ impl Error {
             Self::DoesNotCompress | Self::Unsuited { .. } => {
                 Remedy::new("use {}", [Setting::to("kernel", "auto")])
             }
+            Self::LabelsTooLong { .. } => Remedy::new("use {}", [Setting::to("layout", "auto")]),
             Self::WrongKernel { .. } => {
                 Remedy::new("{} is the plain search", [Setting::to("kernel", "queue")])
             }

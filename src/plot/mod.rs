@@ -87,9 +87,11 @@ impl Plot {
 
         let value = |pixel: u32| {
             let n = rows[(MAP - 1 - pixel / MAP) as usize];
-            let answer = table.get(n, columns[(pixel % MAP) as usize])?;
-            let value = if self.field == Field::Ways { answer.ways() } else { answer.distance() };
-            Ok(answer.distance().and(value))
+            let k = columns[(pixel % MAP) as usize];
+            match self.field {
+                Field::Ways => table.get(n, k).map(|answer| answer.distance().and(answer.ways())),
+                _ => table.distance(n, k),
+            }
         };
         let values: Vec<Option<u64>> =
             (0..MAP * MAP).into_par_iter().map(value).collect::<Result<_>>()?;

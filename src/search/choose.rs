@@ -64,6 +64,10 @@ impl Pick {
             Self::Custom(make) => {
                 members.push((Kernel::Queue, RowByRow(Arc::clone(make)).for_tiles(space)?))
             }
+            // No search is worth racing against lookups.
+            Self::Own(Kernel::Auto) if space.labels.is_some() => {
+                members.push((Kernel::Labels, method(Kernel::Labels).for_tiles(space)?))
+            }
             Self::Own(Kernel::Auto) => {
                 for (kernel, method) in METHODS.into_iter().rev() {
                     let Ok(offer) = method.for_tiles(space) else { continue };

@@ -3,6 +3,7 @@
 mod choose;
 mod dijkstra;
 mod frontier;
+mod labelled;
 mod lanes;
 mod levels;
 mod method;
@@ -47,6 +48,8 @@ pub enum Kernel {
     Sweep,
     /// Near sources side by side, a level at a time. It suits small worlds with equal costs.
     Levels,
+    /// Reads tiles off hub labels. It suits a few pairs of a large graph with small separators.
+    Labels,
 }
 
 impl Choice for Kernel {
@@ -56,11 +59,13 @@ impl Choice for Kernel {
         ("lanes", Self::Lanes),
         ("sweep", Self::Sweep),
         ("levels", Self::Levels),
+        ("labels", Self::Labels),
     ];
 }
 
 /// Every kernel, in the order that `auto` tries them on tiles. The plain search is the last resort.
-const METHODS: [(Kernel, &dyn Method); 4] = [
+const METHODS: [(Kernel, &dyn Method); 5] = [
+    (Kernel::Labels, &labelled::Labelled),
     (Kernel::Levels, &levels::Levels),
     (Kernel::Lanes, &lanes::Lanes),
     (Kernel::Sweep, &sweep::Sweep),

@@ -1,4 +1,4 @@
-//! Which vector instructions the lanes kernel uses.
+//! Which vector instructions a build uses.
 
 use std::fmt;
 
@@ -53,8 +53,12 @@ impl SimdLevel {
         }
     }
 
+    pub(crate) fn level(self) -> Level {
+        self.token().unwrap_or(Level::fallback())
+    }
+
     /// The proof that the processor has this level.
-    pub(super) fn token(self) -> Option<Level> {
+    fn token(self) -> Option<Level> {
         match self {
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 => Level::new().as_avx512().map(Level::Avx512),

@@ -7,6 +7,7 @@ use fearless_simd::Level;
 use super::SimdLevel;
 use crate::Nodes;
 use crate::graph::{Adjacency, Graph};
+use crate::labels::Labels;
 
 pub(crate) struct SearchSpace {
     /// It is reversed where the table is transposed, and the two sides are then swapped.
@@ -15,6 +16,8 @@ pub(crate) struct SearchSpace {
     pub targets: Nodes,
     pub is_transposed: bool,
     pub simd: SimdLevel,
+    /// Those of the graph as it was given, if the plan has made any.
+    pub labels: Option<Arc<Labels>>,
     renumbered: OnceLock<Renumbered>,
 }
 
@@ -33,7 +36,15 @@ impl SearchSpace {
         let graph = if is_transposed { graph.reversed() } else { graph.clone() };
         sides.rotate_left(is_transposed.into());
         let [sources, targets] = sides;
-        Self { graph, sources, targets, is_transposed, simd, renumbered: OnceLock::new() }
+        Self {
+            graph,
+            sources,
+            targets,
+            is_transposed,
+            simd,
+            labels: None,
+            renumbered: OnceLock::new(),
+        }
     }
 
     /// Turns a source and a target of the space into the table's (N, K).
@@ -42,7 +53,7 @@ impl SearchSpace {
     }
 
     pub fn level(&self) -> Level {
-        self.simd.token().unwrap_or(Level::fallback())
+        self.simd.level()
     }
 
     pub(super) fn renumbered(&self) -> &Renumbered {

@@ -29,6 +29,22 @@ impl<T: Pod> Huge<T> {
         let _ = pages.advise(memmap2::Advice::HugePage);
         Self { pages, bytes, element: PhantomData }
     }
+
+    pub fn copy_of(items: &[T]) -> Self {
+        let mut copy = Self::zeroed(items.len());
+        copy.copy_from_slice(items);
+        copy
+    }
+
+    pub fn into_bytes(self) -> Huge<u8> {
+        Huge { pages: self.pages, bytes: self.bytes, element: PhantomData }
+    }
+}
+
+impl AsRef<[u8]> for Huge<u8> {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
 }
 
 impl<T: Pod> Deref for Huge<T> {

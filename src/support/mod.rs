@@ -6,6 +6,7 @@ pub mod huge;
 pub mod lane;
 pub mod limits;
 pub mod memory;
+pub mod pages;
 pub mod panics;
 pub mod pipeline;
 pub mod progress;

@@ -60,6 +60,7 @@ impl Subject {
         if let Self::Line { rules, .. } = self { Some(rules) } else { None }
     }
 
+    #[cfg(feature = "bench")]
     pub fn decimals(&self) -> u8 {
         if let Self::Network(network) = self { network.decimals() } else { 0 }
     }

@@ -4,9 +4,10 @@ use std::ops::{RangeBounds, RangeInclusive};
 use std::sync::Arc;
 
 use super::Table;
-use super::arrays::{ARCS, Array, NAMES};
+use super::arrays::{ARCS, NAMES};
 use super::catalog::Catalog;
 use crate::graph::{Adjacency, Bytes, Graph, NameKind, Names};
+use crate::support::pages::Array;
 use crate::{Answer, Decimal, Error, Name, Result};
 
 impl Table {

@@ -2,12 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use bincode::config::{Config, standard};
 use bincode::serde::{decode_from_slice, encode_to_vec};
 
-use super::arrays;
+use super::arrays::COMMON;
 use super::catalog::Catalog;
 use super::contents::{Contents, Uncounted};
 use super::layout::Layout;
@@ -15,9 +17,11 @@ use super::runs::Bands;
 use super::tiles::Tiles;
 use crate::error::{Error, Result};
 use crate::graph::{CEILING_LIMIT, Graph, MAX_LIMIT, NODE_LIMIT, Nodes, Rules};
+use crate::labels::{self, Packing};
+use crate::support::pages::stored_len;
 
 /// The newest table format. This release reads all formats up to it.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 
 const MAGIC: &[u8; 8] = b"HIDESEEK";
 /// The magic, the version and the body's length.
@@ -47,7 +51,7 @@ pub(crate) struct Header {
     /// `None` for a graph.
     pub rules: Option<Rules>,
     pub catalog: Catalog,
-    pub array_lens: [u64; arrays::COUNT],
+    pub array_lens: Vec<u64>,
     pub layout: AnyLayout,
 }
 
@@ -56,12 +60,13 @@ pub(crate) struct Header {
 pub(crate) enum AnyLayout {
     Runs(Bands),
     Tiles(Tiles),
+    Labels(Packing),
 }
 
 /// All of a table that comes before its blocks.
 pub(crate) struct Front {
     pub header: Header,
-    pub arrays: Vec<Vec<u8>>,
+    pub arrays: Vec<Arc<dyn AsRef<[u8]> + Send + Sync>>,
 }
 
 impl Front {
@@ -72,7 +77,8 @@ impl Front {
         layout: AnyLayout,
         slotted: &[Nodes; 2],
     ) -> Self {
-        let (catalog, arrays) = Catalog::new(contents, slotted);
+        let (catalog, mut arrays) = Catalog::new(contents, slotted);
+        arrays.resize(COMMON, Vec::new());
         let header = Header {
             file_len: 0,
             max: graph.max(),
@@ -81,10 +87,16 @@ impl Front {
             search_ceiling: graph.ceiling(),
             rules: contents.subject.rules().cloned(),
             catalog,
-            array_lens: std::array::from_fn(|index| arrays.get(index).map_or(0, Vec::len) as u64),
+            array_lens: arrays.iter().map(|array| array.len() as u64).collect(),
             layout,
         };
-        Self { header, arrays }
+        Self { header, arrays: arrays.into_iter().map(|array| Arc::new(array) as _).collect() }
+    }
+
+    /// Adds an array of the layout's own.
+    pub fn push(&mut self, array: Arc<dyn AsRef<[u8]> + Send + Sync>) {
+        self.header.array_lens.push((*array).as_ref().len() as u64);
+        self.arrays.push(array);
     }
 }
 
@@ -94,6 +106,7 @@ impl Header {
         match &self.layout {
             AnyLayout::Runs(bands) => bands,
             AnyLayout::Tiles(tiles) => tiles,
+            AnyLayout::Labels(packing) => packing,
         }
     }
 
@@ -101,6 +114,7 @@ impl Header {
         match self.layout {
             AnyLayout::Runs(_) => 1,
             AnyLayout::Tiles(_) => 2,
+            AnyLayout::Labels(_) => 3,
         }
     }
 
@@ -114,12 +128,17 @@ impl Header {
                 encode_to_vec((file_len, bands, has_counts, search_ceiling, rules), encoding())
             }
             AnyLayout::Tiles(Tiles { is_transposed, is_mirrored, .. }) => {
-                let body = (start, is_transposed, is_mirrored, catalog, self.array_lens, rules);
+                let lens: [u64; COMMON] = std::array::from_fn(|index| self.array_lens[index]);
+                let body = (start, is_transposed, is_mirrored, catalog, lens, rules);
                 match self.uncounted {
                     None => encode_to_vec(body, encoding()),
                     Some(reason) => encode_to_vec((body, reason), encoding()),
                 }
             }
+            AnyLayout::Labels(Packing { is_wide, ways_bits, .. }) => encode_to_vec(
+                (start, is_wide, ways_bits, catalog, &self.array_lens, self.uncounted, rules),
+                encoding(),
+            ),
         };
         let body = body.expect("plain data encodes");
         let [version, body_len] = [self.version(), body.len() as u32].map(u32::to_le_bytes);
@@ -159,35 +178,53 @@ impl Header {
     }
 
     fn decode_body(version: u32, body: &[u8]) -> Option<Self> {
-        if version == 1 {
-            let (file_len, bands, has_counts, search_ceiling, rules): (_, Bands, _, _, _) =
-                decode_from_slice(body, encoding()).ok()?.0;
-            return Some(Self {
-                file_len,
-                max: bands.max,
-                has_counts,
-                uncounted: None,
-                search_ceiling,
-                rules: Some(rules),
-                catalog: Catalog::of_line(bands.max.wrapping_add(1)),
-                array_lens: Default::default(),
-                layout: AnyLayout::Runs(bands),
-            });
-        }
-        let ((start, is_transposed, is_mirrored, catalog, array_lens, rules), read) =
-            decode_from_slice(body, encoding()).ok().filter(|_| version == 2)?;
-        let ((file_len, max, search_ceiling, has_counts), catalog): (_, Catalog) = (start, catalog);
-        let tiles = Tiles::new(catalog.sides.map(|side| side.len), is_transposed, is_mirrored);
+        let (start, catalog, array_lens, uncounted, rules, layout): (_, Catalog, _, _, _, _) =
+            match version {
+                1 => {
+                    let (file_len, bands, has_counts, search_ceiling, rules): (_, Bands, _, _, _) =
+                        decode_from_slice(body, encoding()).ok()?.0;
+                    let (start, catalog) = (
+                        (file_len, bands.max, search_ceiling, has_counts),
+                        Catalog::of_line(bands.max.wrapping_add(1)),
+                    );
+                    (start, catalog, vec![0; COMMON], None, Some(rules), AnyLayout::Runs(bands))
+                }
+                2 => {
+                    let ((start, is_transposed, is_mirrored, catalog, lens, rules), read): (
+                        (_, _, _, Catalog, [u64; COMMON], _),
+                        _,
+                    ) = decode_from_slice(body, encoding()).ok()?;
+                    let tiles =
+                        Tiles::new(catalog.sides.map(|side| side.len), is_transposed, is_mirrored);
+                    let uncounted =
+                        decode_from_slice(&body[read..], encoding()).ok().map(|(it, _)| it);
+                    (start, catalog, lens.into(), uncounted, rules, AnyLayout::Tiles(tiles))
+                }
+                3 => {
+                    let (start, is_wide, ways_bits, catalog, lens, uncounted, rules) =
+                        decode_from_slice(body, encoding()).ok()?.0;
+                    let (_, _, search_ceiling, has_counts): (u64, u32, u32, bool) = start;
+                    let packing = Packing {
+                        nodes: search_ceiling.wrapping_add(1),
+                        is_wide,
+                        ways_bits,
+                        has_counts,
+                    };
+                    (start, catalog, lens, uncounted, rules, AnyLayout::Labels(packing))
+                }
+                _ => return None,
+            };
+        let (file_len, max, search_ceiling, has_counts) = start;
         Some(Self {
             file_len,
             max,
             has_counts,
-            uncounted: decode_from_slice(&body[read..], encoding()).ok().map(|(it, _)| it),
+            uncounted,
             search_ceiling,
             rules,
             catalog,
             array_lens,
-            layout: AnyLayout::Tiles(tiles),
+            layout,
         })
     }
 
@@ -198,8 +235,11 @@ impl Header {
             && match self.layout {
                 AnyLayout::Runs(bands) => bands.is_valid(),
                 AnyLayout::Tiles(tiles) => tiles.is_valid(),
+                AnyLayout::Labels(packing) => {
+                    packing.is_valid() && self.array_lens.len() >= COMMON + labels::ARRAYS
+                }
             }
-            && self.overhead().saturating_add(header_len as u64) <= self.file_len
+            && self.blocks_start(header_len) <= self.file_len
     }
 
     pub fn directory_len(&self) -> u64 {
@@ -207,9 +247,20 @@ impl Header {
         entries * entry_len as u64
     }
 
-    /// The bytes between the header and the blocks: the directory and the arrays.
-    pub fn overhead(&self) -> u64 {
-        let arrays = self.array_lens.map(arrays::stored_len);
-        arrays.into_iter().fold(self.directory_len(), u64::saturating_add)
+    /// Where each array lies, after a header of `header_len` bytes and the directory.
+    pub fn array_ranges(&self, header_len: usize) -> impl Iterator<Item = Range<u64>> {
+        // Labels are read in place as words, and a cache line at a time.
+        let alignment = if self.version() < 3 { 1 } else { 64 };
+        self.array_lens.iter().scan(header_len as u64 + self.directory_len(), move |end, &len| {
+            let start = end.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
+            *end = start.saturating_add(stored_len(len));
+            Some(start..start.saturating_add(len))
+        })
+    }
+
+    /// Where the arrays end.
+    pub fn blocks_start(&self, header_len: usize) -> u64 {
+        let last = self.array_ranges(header_len).last().unwrap_or_default();
+        last.start.saturating_add(stored_len(last.end - last.start))
     }
 }

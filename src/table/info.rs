@@ -3,9 +3,12 @@
 use serde::Serialize;
 
 use super::{Extreme, Table};
-use crate::{Decimal, Name, Progress, Result};
+use crate::{Decimal, Error, Name, Progress, Result};
 
-/// What a table holds. A figure that does not apply to it is `None`.
+/// Up to so many pairs of labels are summed unasked, which takes some seconds.
+const MOST_SUMMED: u64 = 10_000_000_000;
+
+/// What a table holds. A figure that does not apply to it, or was not worked out, is `None`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Info {
@@ -36,7 +39,7 @@ pub struct Info {
     /// The size of the file.
     pub bytes: u64,
     /// The sum of the distances of the reachable pairs.
-    pub distance_sum: Decimal,
+    pub distance_sum: Option<Decimal>,
     /// The sum of the ways.
     pub ways_sum: Option<u128>,
     /// The largest distance.
@@ -44,7 +47,7 @@ pub struct Info {
     /// The most ways.
     pub max_ways: Option<u64>,
     /// The pairs with no route.
-    pub unreachable_pairs: u64,
+    pub unreachable_pairs: Option<u64>,
     /// The first pair at the largest distance.
     pub hardest_pair: Option<NamedExtreme>,
     /// The first pair with the most ways.
@@ -63,7 +66,8 @@ pub struct NamedExtreme {
 }
 
 impl Table {
-    /// Describes the table, with the figures of [`Table::stats`].
+    /// Describes the table, with the figures of [`Table::stats`]. Labels with over 10^10 pairs get
+    /// none of those, since each pair would have to be worked out; see [`Table::info_with_sums`].
     ///
     /// ```
     /// # let table = hideseek::Table::open("data/golden/runs.table")?;
@@ -71,7 +75,28 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn info(&self, progress: &dyn Progress) -> Result<Info> {
-        let stats = self.stats(progress)?;
+        self.describe(MOST_SUMMED, progress)
+    }
+
+    /// The same with every figure, however long that takes.
+    pub fn info_with_sums(&self, progress: &dyn Progress) -> Result<Info> {
+        self.describe(u64::MAX, progress)
+    }
+
+    fn describe(&self, most_summed: u64, progress: &dyn Progress) -> Result<Info> {
+        let sides = self.steady(|| Ok([self.sources()?, self.targets()?]))?;
+        let [sources, targets] = sides.map(|side| side.distinct().len());
+        let pairs = sources as u64 * targets as u64;
+        let sum = || {
+            let window = self.window()?;
+            match window.stats(progress) {
+                Err(Error::TooManyWays { .. }) => window.without_ways().stats(progress),
+                stats => stats,
+            }
+        };
+        let is_summed = pairs <= most_summed || !self.header().layout().is_implicit();
+        let summed = is_summed.then(|| self.steady(sum)).transpose()?;
+        let stats = summed.unwrap_or_default();
         let named = |extreme: Option<Extreme>, places| -> Result<_> {
             let Some(Extreme { value, n, k }) = extreme else { return Ok(None) };
             let (n, k) = self.steady(|| Ok((self.name(n)?, self.name(k)?)))?;
@@ -86,18 +111,18 @@ impl Table {
             ceiling: self.rules().ceiling,
             nodes: self.nodes(),
             arcs: self.arcs(),
-            sources: self.sources()?.distinct().len(),
-            targets: self.targets()?.distinct().len(),
+            sources,
+            targets,
             counts: self.has_counts(),
             storage: self.storage().to_string(),
-            pairs: stats.pairs,
+            pairs,
             runs: (stats.runs > 0).then_some(stats.runs),
             bytes: self.bytes(),
-            distance_sum: self.decimal(stats.distance_sum),
+            distance_sum: summed.map(|stats| self.decimal(stats.distance_sum)),
             ways_sum: stats.ways_sum,
             max_distance: stats.hardest.map(|extreme| self.decimal(extreme.value)),
             max_ways: stats.most_ways.map(|extreme| extreme.value),
-            unreachable_pairs: stats.unreachable_pairs,
+            unreachable_pairs: summed.map(|stats| stats.unreachable_pairs),
             hardest_pair: named(stats.hardest, self.decimals())?,
             most_ways_pair: named(stats.most_ways, 0)?,
         })

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::columns::ColumnScan;
+use super::columns::{ColumnScan, Wanted};
 use super::reader::Table;
 use super::runs::RunScan;
 use crate::answer::Cell;
@@ -17,6 +17,12 @@ pub(crate) const BATCH: usize = 128;
 pub(crate) trait Layout: Sync {
     fn storage(&self) -> Storage;
 
+    /// Whether answers are worked out as they are read, so that a scan takes far longer than a
+    /// pass over the file.
+    fn is_implicit(&self) -> bool {
+        false
+    }
+
     /// The number of entries in the directory, and the bytes of each.
     fn directory(&self) -> (u64, usize);
 
@@ -24,13 +30,14 @@ pub(crate) trait Layout: Sync {
     fn block_len(&self, table: &Table, block: u64) -> Option<u64>;
 
     /// The answer for one pair. It fails if the pair is not stored.
-    fn get(&self, table: &Table, n: u32, k: u32) -> Result<Cell>;
+    fn get(&self, table: &Table, n: u32, k: u32, wanted: Wanted) -> Result<Cell>;
 
     /// The same for up to [`BATCH`] pairs.
     fn get_batch(
         &self,
         table: &Table,
         pairs: &[(u32, u32)],
+        wanted: Wanted,
         cells: &mut [Cell; BATCH],
     ) -> Result<()>;
 
@@ -56,6 +63,8 @@ pub enum Storage {
     Cells,
     /// Bit-packed tiles of 64 near sources by 64 near targets.
     Tiles,
+    /// Each node's routes to a few hubs, for a graph with small separators.
+    Labels,
 }
 
 impl fmt::Display for Storage {
@@ -65,6 +74,7 @@ impl fmt::Display for Storage {
             Self::TransposedRuns => "transposed runs",
             Self::Cells => "cells",
             Self::Tiles => "tiles",
+            Self::Labels => "labels",
         })
     }
 }

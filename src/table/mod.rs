@@ -3,12 +3,13 @@
 mod arrays;
 mod bits;
 mod catalog;
-pub(crate) mod columns;
+mod columns;
 mod contents;
 mod directory;
 mod graph;
 mod header;
 mod info;
+mod labels;
 mod layout;
 mod mapping;
 mod reach;
@@ -20,7 +21,8 @@ pub(crate) mod tiles;
 mod window;
 mod writer;
 
-pub(crate) use arrays::Array;
+pub(crate) use crate::support::pages::Array;
+pub(crate) use columns::Wanted;
 pub use contents::Uncounted;
 pub(crate) use contents::{Contents, Subject};
 pub(crate) use directory::{Blocks, Unfit};

@@ -2,16 +2,19 @@
 
 use std::fmt;
 use std::fs::File;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::columns::Wanted;
 use super::layout::{BATCH, Storage};
 use super::mapping::Mapping;
-use super::{Header, arrays, directory};
+use super::{Header, directory};
 use crate::graph::Graph;
+use crate::support::pages::{PAGE, Pages, stored_len};
 use crate::support::slices::bytes_at;
 use crate::{Answer, Cell, Error, Nodes, Result, Rules};
 
@@ -41,7 +44,7 @@ pub(super) struct Opened {
     seal: [u8; 4],
     /// Which blocks have passed their checksum.
     checked: Box<[AtomicBool]>,
-    pub arrays: [arrays::Place; arrays::COUNT],
+    pub arrays: Vec<Pages>,
     /// The graph of the rules, if there are any.
     pub line: Option<Graph>,
     /// The stored sources and targets, once they have been read.
@@ -62,16 +65,20 @@ impl Table {
 
     fn read(bytes: Mapping, path: &Path) -> Result<Self> {
         let (header, directory_start) = Header::decode(&bytes, path)?;
-        let Header { file_len, max, has_counts, search_ceiling, rules, array_lens, .. } = &header;
+        let Header { file_len, max, has_counts, search_ceiling, rules, .. } = &header;
         if *file_len != bytes.len() as u64 {
             let damage = format!("it should have {file_len} bytes, but has {}", bytes.len());
             return Err(Error::Damaged { path: path.to_owned(), damage });
         }
+        let shared_path: Arc<Path> = path.into();
+        let pages = |range: Range<u64>| {
+            Pages::new(range.start as usize..range.end as usize, Arc::clone(&shared_path))
+        };
         let file = Opened {
             path: path.to_owned(),
             seal: bytes_at(&bytes, directory_start - 4),
             checked: bytemuck::zeroed_slice_box(header.layout().directory().0 as usize),
-            arrays: arrays::places(directory_start + header.directory_len() as usize, *array_lens),
+            arrays: header.array_ranges(directory_start).map(pages).collect(),
             line: rules
                 .as_ref()
                 .map(|it| Graph::of_moves(&it.moves, *max, *search_ceiling, *has_counts)),
@@ -121,12 +128,20 @@ impl Table {
         &self.file.path
     }
 
-    /// The answer for a walker at `n` who wants to reach `k`, in O(1). For a graph they are the
-    /// indexes of nodes.
+    /// The answer for a walker at `n` who wants to reach `k`. For a graph they are the indexes of
+    /// nodes. It takes constant time, or on labels a scan of the hubs that the two share.
     #[inline]
     pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
         self.require_sealed()?;
-        Ok(self.header().layout().get(self, n, k)?.to_answer(self.has_counts()))
+        Ok(self.header().layout().get(self, n, k, Wanted::ALL)?.to_answer(self.has_counts()))
+    }
+
+    /// The distance alone, or `None` if there is no route. On labels it is quicker than
+    /// [`Table::get`], and does not fail for a pair whose ways pass 64 bits.
+    #[inline]
+    pub fn distance(&self, n: u32, k: u32) -> Result<Option<u64>> {
+        self.require_sealed()?;
+        Ok(self.header().layout().get(self, n, k, Wanted::DISTANCES)?.to_answer(false).distance())
     }
 
     /// The answers for many (N, K) pairs, in order. On a table larger than the processor's cache
@@ -142,7 +157,7 @@ impl Table {
     pub fn get_many(&self, pairs: &[(u32, u32)]) -> Result<Vec<Answer>> {
         let mut answers = Vec::with_capacity(pairs.len());
         self.steady(|| {
-            self.for_each_batch(pairs, |_, cells| {
+            self.for_each_batch(pairs, Wanted::ALL, |_, cells| {
                 answers.extend(cells.iter().map(|cell| cell.to_answer(self.has_counts())));
             })
         })?;
@@ -153,9 +168,10 @@ impl Table {
     pub(crate) fn for_each_batch(
         &self,
         pairs: &[(u32, u32)],
+        wanted: Wanted,
         mut visit: impl FnMut(&[(u32, u32)], &[Cell]),
     ) -> Result<()> {
-        self.try_for_each_batch(pairs, |pairs, cells| {
+        self.try_for_each_batch(pairs, wanted, |pairs, cells| {
             visit(pairs, cells);
             Ok(())
         })
@@ -165,11 +181,12 @@ impl Table {
     pub(crate) fn try_for_each_batch(
         &self,
         pairs: &[(u32, u32)],
+        wanted: Wanted,
         mut visit: impl FnMut(&[(u32, u32)], &[Cell]) -> Result<()>,
     ) -> Result<()> {
         let mut cells = [Cell::UNREACHABLE; BATCH];
         for pairs in pairs.chunks(BATCH) {
-            self.header().layout().get_batch(self, pairs, &mut cells)?;
+            self.header().layout().get_batch(self, pairs, wanted, &mut cells)?;
             visit(pairs, &cells[..pairs.len()])?;
         }
         Ok(())
@@ -242,8 +259,17 @@ impl Table {
 
     /// Checks every checksum, on the current rayon pool.
     pub(crate) fn check_all(&self) -> Result<()> {
-        for array in (0..arrays::COUNT).map(|index| self.array(index)) {
-            array.slice(0..array.len())?;
+        let mut end = self.file.directory_start + self.header().directory_len() as usize;
+        for (index, Pages { bytes, .. }) in self.file.arrays.iter().enumerate() {
+            if self.bytes_of_file()[end..bytes.start].iter().any(|&byte| byte != 0) {
+                return Err(self.damaged(format!("the padding at byte {end} is not zero")));
+            }
+            end = bytes.start + stored_len(bytes.len() as u64) as usize;
+            let array = self.array(index);
+            let page = |page: usize| {
+                array.slice(page * PAGE..array.len().min((page + 1) * PAGE)).map(drop)
+            };
+            (0..array.len().div_ceil(PAGE)).into_par_iter().try_for_each(page)?;
         }
         (0..self.header().layout().directory().0)
             .into_par_iter()

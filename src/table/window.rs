@@ -27,7 +27,7 @@ pub(crate) struct Window<'a> {
     scan: Scan<'a>,
     /// The nodes that it reads, where those are fewer than are listed.
     distinct: Option<[Nodes; 2]>,
-    pub(super) wanted: Wanted,
+    pub wanted: Wanted,
 }
 
 impl<'a> Window<'a> {
@@ -36,7 +36,7 @@ impl<'a> Window<'a> {
         let distinct = [sources.distinct(), targets.distinct()];
         let scan = table.header().layout().scan(table, distinct.each_ref())?;
         let has_repeats = distinct[0].len() + distinct[1].len() < sources.len() + targets.len();
-        let (distinct, wanted) = (has_repeats.then_some(distinct), Wanted { ways: true });
+        let (distinct, wanted) = (has_repeats.then_some(distinct), Wanted::ALL);
         Ok(Self { table, sources, targets, scan, distinct, wanted })
     }
 
@@ -49,6 +49,11 @@ impl<'a> Window<'a> {
 
     pub fn pairs(&self) -> u64 {
         self.sources.len() as u64 * self.targets.len() as u64
+    }
+
+    /// Whether a scan of it has so many pairs to work out that no job makes one unasked.
+    pub fn is_vast(&self, most_pairs: u64) -> bool {
+        self.table.header().layout().is_implicit() && self.pairs() > most_pairs
     }
 
     /// The pair with this rank, counting by source and then by target.
@@ -83,7 +88,11 @@ impl<'a> Window<'a> {
 
     /// A window whose ways may be anything above 0 for a reachable pair, which is quicker to read.
     pub fn without_ways(self) -> Self {
-        Self { wanted: Wanted { ways: false }, ..self }
+        self.wanting(Wanted::DISTANCES)
+    }
+
+    pub fn wanting(self, wanted: Wanted) -> Self {
+        Self { wanted, ..self }
     }
 
     pub(super) fn scan(&self) -> &Scan<'a> {
@@ -233,7 +242,7 @@ impl<'a> Window<'a> {
                 let mut places = matrix.iter_mut();
                 self.sources.iter().try_for_each(|n| {
                     let pairs: Vec<_> = self.targets.iter().map(|k| (n, k)).collect();
-                    self.table.for_each_batch(&pairs, |_, cells| {
+                    self.table.for_each_batch(&pairs, self.wanted, |_, cells| {
                         cells
                             .iter()
                             .zip(&mut places)

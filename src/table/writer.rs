@@ -6,11 +6,14 @@ use std::io::{self, Seek, SeekFrom, Write};
 use fs4::FileExt;
 use memmap2::MmapOptions;
 
-use super::{Blocks, Front, Header, arrays, directory};
+use super::{Blocks, Front, Header, directory};
+use crate::support::pages::{PAGE, checksums};
 use crate::support::write_behind::WriteBehind;
 
 /// Fewer bytes are not worth a mapping.
 const LEAST_MAPPED: usize = 64 << 10;
+
+const ARRAY_PIECE: usize = 1024 * PAGE;
 
 /// Fills an empty file that nothing else has open.
 pub(crate) struct Writer<'a> {
@@ -30,11 +33,19 @@ impl<'a> Writer<'a> {
         file.set_len(0)?;
         let directory_start = header.encode().len() as u64;
         header.file_len = directory_start + header.directory_len();
+        let ranges: Vec<_> = header.array_ranges(directory_start as usize).collect();
         let behind = WriteBehind::default();
         let mut writer =
             Self { file, header, directory_start, blocks_written: 0, allocated: Some(0), behind };
-        for array in arrays {
-            writer.extend(&[array, &arrays::checksums(array)])?;
+        for (array, range) in arrays.iter().zip(ranges) {
+            writer.extend(&[&vec![0; (range.start - writer.header.file_len) as usize]])?;
+            let mut sums = Vec::new();
+            // In pieces, so that the disk is at work meanwhile.
+            for piece in (**array).as_ref().chunks(ARRAY_PIECE) {
+                sums.extend(checksums(piece));
+                writer.extend(&[piece])?;
+            }
+            writer.extend(&[&sums])?;
         }
         Ok(writer)
     }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hideseek::{Build, Coverage, Edges, Error, NodeSet, Sample, Table};
+use hideseek::{Build, Coverage, Edges, Error, Generator, LayoutChoice, NodeSet, Sample, Table};
 use proptest::prelude::*;
 
 use crate::support::{Folder, classic, in_repo, seeded};
@@ -60,7 +60,9 @@ fn small_graph() -> Build {
 
 #[test]
 fn every_flipped_bit_and_every_cut_is_caught() {
-    for build in [classic(11), small_graph()] {
+    for build in
+        [classic(11), small_graph(), Build { layout: LayoutChoice::Labels, ..small_graph() }]
+    {
         let folder = Folder::new();
         let bytes = folder.bytes_of(&build);
         let intact = Table::open(folder.table_path()).unwrap();
@@ -116,6 +118,39 @@ fn a_graph_of_nonsense_with_valid_checksums_cannot_panic() {
             .draw(&table, &());
     }
     assert!(opened > intact.len());
+}
+
+#[test]
+fn labels_of_nonsense_with_valid_checksums_cannot_panic() {
+    let (folder, graph) = (Folder::new(), Some(Generator::Roads(5).generate(1).unwrap()));
+    let intact = folder.bytes_of(&Build {
+        graph,
+        layout: LayoutChoice::Labels,
+        ..classic(hideseek::DEFAULT_MAX)
+    });
+    let lens =
+        intact[80..80 + 8 * 22].as_chunks().0.iter().map(|&len| u64::from_le_bytes(len) as usize);
+    let mut sealed = vec![0..header_len(&intact) - 4];
+    for len in lens.filter(|&len| len > 0) {
+        let start = (sealed[sealed.len() - 1].end + 4).next_multiple_of(64);
+        sealed.push(start..start + len);
+    }
+    let mut verified = 0;
+    for (at, byte) in (16..intact.len()).flat_map(|at| [0, 3, 255].map(|byte| (at, byte))) {
+        let mut bytes = intact.clone();
+        bytes[at] = byte;
+        for covered in &sealed {
+            let checksum = crc32fast::hash(&bytes[covered.clone()]);
+            bytes[covered.end..][..4].copy_from_slice(&checksum.to_le_bytes());
+        }
+        fs::remove_file(folder.table_path()).unwrap();
+        folder.write("hideseek.table", bytes);
+        let Ok(table) = Table::open(folder.table_path()) else { continue };
+        (0..625).for_each(|pair| drop(table.get(pair / 25, pair % 25)));
+        let _ = (table.route(0, 24).map(Iterator::count), table.stats(&()));
+        verified += usize::from(table.verify(Coverage::Full, &()).is_ok());
+    }
+    assert!(verified > 0 && verified < 3 * intact.len() / 2, "{verified}");
 }
 
 fn golden() -> impl Strategy<Value = std::path::PathBuf> {
@@ -222,6 +257,6 @@ fn each_unusable_file_has_its_own_message() {
     folder.assert_fails(
         "hideseek-lookup -t newer.table 5 17",
         1,
-        &["newer table format 3", "upgrade"],
+        &["newer table format 4", "upgrade"],
     );
 }

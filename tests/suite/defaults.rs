@@ -44,7 +44,7 @@ fn a_matrix_has_infinity_unless_all_is_reachable_or_a_marker_is_given() {
 }
 
 fn has_all_routes(table: &Table) -> bool {
-    table.info(&()).unwrap().unreachable_pairs == 0
+    table.info(&()).unwrap().unreachable_pairs == Some(0)
 }
 
 #[test]

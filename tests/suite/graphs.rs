@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use hideseek::{
-    Answer, Build, Coverage, Error, Kernel, Network, NodeSet, Sample, SimdLevel, Storage, Table,
-    Uncounted,
+    Answer, Build, Coverage, Error, Kernel, LayoutChoice, Network, NodeSet, Sample, SimdLevel,
+    Storage, Table, Uncounted,
 };
 use proptest::prelude::*;
 use proptest::sample::subsequence;
@@ -12,13 +12,13 @@ use proptest::sample::subsequence;
 use crate::naive::{self, CLASSIC};
 use crate::support::{Folder, classic, seeded, with_moves};
 
-type Edge = (u32, u32, u64);
+pub type Edge = (u32, u32, u64);
 
 /// A graph as the oracle sees it: each node's cheapest arc to each other node.
-struct Arcs(Vec<BTreeMap<u32, u64>>);
+pub struct Arcs(Vec<BTreeMap<u32, u64>>);
 
 impl Arcs {
-    fn new(nodes: u32, edges: &[Edge], is_directed: bool) -> Self {
+    pub fn new(nodes: u32, edges: &[Edge], is_directed: bool) -> Self {
         let mut arcs = vec![BTreeMap::new(); nodes as usize];
         let turned = edges.iter().filter(|_| !is_directed).map(|&(a, b, cost)| (b, a, cost));
         for (from, to, cost) in edges.iter().copied().chain(turned).filter(|edge| edge.0 != edge.1)
@@ -29,7 +29,7 @@ impl Arcs {
         Self(arcs)
     }
 
-    fn search(&self, source: u32) -> Vec<Option<(u64, u128)>> {
+    pub fn search(&self, source: u32) -> Vec<Option<(u64, u128)>> {
         let arcs = |node: u32| self.0[node as usize].iter().map(|(&to, &cost)| (to, cost));
         naive::search_arcs(arcs, source, self.0.len() as u32 - 1)
     }
@@ -44,7 +44,7 @@ impl Arcs {
     }
 
     /// Compares every stored pair, some routes and the sums with the oracle.
-    fn assert_table(&self, table: &Table) {
+    pub fn assert_table(&self, table: &Table) {
         let (mut distance_sum, targets) = (0, table.targets().unwrap());
         for n in table.sources().unwrap().iter() {
             let (found, pairs) =
@@ -73,7 +73,7 @@ impl Arcs {
     }
 }
 
-fn of_graph(nodes: u32, edges: &[Edge], is_directed: bool) -> Build {
+pub fn of_graph(nodes: u32, edges: &[Edge], is_directed: bool) -> Build {
     Build {
         graph: Some(Network::numbered(nodes, edges, is_directed).unwrap()),
         ..classic(hideseek::DEFAULT_MAX)
@@ -82,8 +82,9 @@ fn of_graph(nodes: u32, edges: &[Edge], is_directed: bool) -> Build {
 
 /// Builds with `queue`, and checks that every other kernel and SIMD level writes the same bytes.
 fn build_with_every_kernel(folder: &Folder, build: &Build) -> Table {
+    let build = &Build { layout: LayoutChoice::Tiles, ..build.clone() };
     let vectors = SimdLevel::available()
-        .flat_map(|simd| [Kernel::Lanes, Kernel::Levels].map(|it| (it, simd)));
+        .flat_map(|simd| [Kernel::Lanes, Kernel::Levels, Kernel::Labels].map(|it| (it, simd)));
     let reference =
         folder.bytes_of(&Build { kernel: Kernel::Queue, threads: Some(1), ..build.clone() });
     for (kernel, simd) in vectors.chain([(Kernel::Auto, SimdLevel::best())]) {
@@ -91,6 +92,8 @@ fn build_with_every_kernel(folder: &Folder, build: &Build) -> Table {
             .run(folder.table_path())
         {
             Err(Error::Unsuited { kernel: "levels", .. }) => {}
+            Err(Error::Unsuited { kernel: "labels", .. })
+                if build.graph.as_ref().is_some_and(|it| it.nodes() > 256) => {}
             report => {
                 assert_eq!(report.unwrap().storage, Storage::Tiles);
                 assert!(
@@ -175,7 +178,7 @@ fn dense_graphs_with_costs_lose_no_way_to_pruning() {
 }
 
 /// Layers of two nodes, each joined to both of the next, so that each layer doubles the ways.
-fn doubling(layers: u32) -> (u32, Vec<Edge>) {
+pub fn doubling(layers: u32) -> (u32, Vec<Edge>) {
     let edges =
         (0..2 * (layers - 1)).flat_map(|node| [2, 3].map(|step| (node, node / 2 * 2 + step, 1)));
     (2 * layers, edges.collect())
@@ -205,7 +208,10 @@ fn an_overflow_that_the_plan_misses_still_leaves_the_distances() {
     // Small components fill the strips that the plan samples, and the ends of the order.
     let (nodes, mut edges) = doubling(66);
     edges.extend((200..4000).map(|node| (node, 199, 1)));
-    let (folder, build) = (Folder::new(), Build { force: false, ..of_graph(6000, &edges, true) });
+    let (folder, build) = (
+        Folder::new(),
+        Build { force: false, layout: LayoutChoice::Tiles, ..of_graph(6000, &edges, true) },
+    );
     let plan =
         Build { require_counts: true, ..build.clone() }.plan(folder.table_path(), &()).unwrap();
     assert!(matches!(plan.run(&()), Err(Error::TooManyWays { .. })));

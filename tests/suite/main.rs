@@ -22,6 +22,7 @@ mod golden;
 mod graphs;
 #[cfg(unix)]
 mod imports;
+mod labels;
 mod naive;
 #[cfg(unix)]
 mod names;

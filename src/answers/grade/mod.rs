@@ -82,7 +82,7 @@ impl<'a> Grader<'a> {
     }
 
     pub fn grade(&mut self, (n, k): (u32, u32), attempt: Attempt) -> Result<Grade> {
-        let distance = self.table.get(n, k)?.distance();
+        let distance = self.table.distance(n, k)?;
         let grade = |verdict, cost| Grade { verdict, cost, distance, step: None };
         Ok(match self.walk((n, k), attempt)? {
             Outcome::Unreadable => grade(Verdict::Unreadable, None),

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use bytesize::ByteSize;
-use hideseek::{Build, Kernel, Name, Network, Nodes, Report, SimdLevel};
+use hideseek::{Build, Kernel, LayoutChoice, Name, Network, Nodes, Report, SimdLevel};
 use indicatif::HumanDuration;
 
 use crate::common::signals::cancel_on_signals;
@@ -34,6 +34,11 @@ pub struct Args {
     #[arg(long, conflicts_with = "no_counts")]
     counts: bool,
 
+    /// How to store the answers: labels suit roads and grow with the nodes, and tiles suit anything
+    /// and grow with the pairs
+    #[arg(long, value_parser = choice::<LayoutChoice>(), default_value = "auto")]
+    layout: LayoutChoice,
+
     /// How to search: lanes suits costs and long routes, levels small worlds with equal costs, and
     /// sweep moves that compress; every kernel writes the same file
     #[arg(long, value_parser = choice::<Kernel>(), default_value_t)]
@@ -61,6 +66,7 @@ impl Args {
         let bar = Bar::waiting("preparing");
         let build = Build {
             require_counts: self.counts,
+            layout: self.layout,
             kernel: self.kernel,
             threads: self.threads.count,
             simd: self.simd,

@@ -27,6 +27,10 @@ pub struct Args {
     /// Print the names of the nodes in order, one on each line
     #[arg(long)]
     nodes: bool,
+
+    /// Work the sums out even on labels with over 10^10 pairs, which can take minutes
+    #[arg(long, conflicts_with = "nodes")]
+    sums: bool,
 }
 
 impl Args {
@@ -35,7 +39,8 @@ impl Args {
         if self.nodes {
             return self.print_nodes(&table);
         }
-        let info = table.info(&Bar::new("reading", true))?;
+        let describe = if self.sums { Table::info_with_sums } else { Table::info };
+        let info = describe(&table, &Bar::new("reading", true))?;
         let text =
             if self.json { serde_json::to_string_pretty(&info)? } else { prose(&table, &info) };
         Ok(writeln!(io::stdout(), "{text}")?)
@@ -78,10 +83,21 @@ fn prose(table: &Table, info: &Info) -> String {
         ("sources", stored(info.sources)),
         ("targets", stored(info.targets)),
         ("pairs", Some(info.pairs.to_string())),
-        ("unreachable", Some(info.unreachable_pairs.to_string())),
-        ("distance sum", Some(info.distance_sum.to_string())),
+        ("unreachable", info.unreachable_pairs.map(|pairs| pairs.to_string())),
+        (
+            "distance sum",
+            Some(
+                info.distance_sum
+                    .map_or("not worked out; add --sums".to_owned(), |sum| sum.to_string()),
+            ),
+        ),
         ("hardest pair", info.hardest_pair.as_ref().map(|it| format!("distance {}", extreme(it)))),
-        ("ways sum", Some(info.ways_sum.map_or("not counted".to_owned(), |sum| sum.to_string()))),
+        (
+            "ways sum",
+            info.ways_sum
+                .map(|sum| sum.to_string())
+                .or((!info.counts).then(|| "not counted".to_owned())),
+        ),
         ("most ways", info.most_ways_pair.as_ref().map(extreme)),
     ];
     let lines =

@@ -35,6 +35,11 @@ pub(crate) struct Wanted {
     pub ways: bool,
 }
 
+impl Wanted {
+    pub const ALL: Self = Self { ways: true };
+    pub const DISTANCES: Self = Self { ways: false };
+}
+
 /// Up to 64 near nodes of one side.
 #[derive(Clone)]
 pub(crate) struct Group {

@@ -13,6 +13,7 @@ use block::{ENTRY_LEN, block_len};
 pub(crate) use encode::{Bounds, encode};
 pub(crate) use scan::RunScan;
 
+use super::columns::Wanted;
 use super::layout::{BATCH, Layout, Scan, Storage};
 use super::reader::Table;
 use crate::answer::Cell;
@@ -36,7 +37,7 @@ impl Layout for Bands {
         block_len(&table.directory()[block as usize], *self, block)
     }
 
-    fn get(&self, table: &Table, n: u32, k: u32) -> Result<Cell> {
+    fn get(&self, table: &Table, n: u32, k: u32, _: Wanted) -> Result<Cell> {
         lookup::get(table, *self, n, k)
     }
 
@@ -44,6 +45,7 @@ impl Layout for Bands {
         &self,
         table: &Table,
         pairs: &[(u32, u32)],
+        _: Wanted,
         cells: &mut [Cell; BATCH],
     ) -> Result<()> {
         lookup::get_batch(table, *self, pairs, cells)

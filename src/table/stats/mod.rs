@@ -91,7 +91,7 @@ struct Sums {
 
 impl Window<'_> {
     pub fn stats(&self, progress: &dyn Progress) -> Result<Stats> {
-        let has_counts = self.table.has_counts();
+        let has_counts = self.table.has_counts() && self.wanted.ways;
         let window = &if has_counts { self.distinct() } else { self.distinct().without_ways() };
         let parts = window.fold_blocks(progress, |sums: &mut Sums, block| match window.scan() {
             Scan::Runs(scan) => sums.add_runs(scan, block),

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use pack::pack;
 use tile::{ENTRY_LEN, tile_len};
 
+use super::columns::Wanted;
 use super::layout::{BATCH, Layout, Scan, Storage};
 use super::reader::Table;
 use crate::answer::Cell;
@@ -47,7 +48,7 @@ impl Layout for Tiles {
         Some(tile_len(&table.directory()[block as usize]))
     }
 
-    fn get(&self, table: &Table, n: u32, k: u32) -> Result<Cell> {
+    fn get(&self, table: &Table, n: u32, k: u32, _: Wanted) -> Result<Cell> {
         lookup::get(table, *self, n, k)
     }
 
@@ -55,6 +56,7 @@ impl Layout for Tiles {
         &self,
         table: &Table,
         pairs: &[(u32, u32)],
+        _: Wanted,
         cells: &mut [Cell; BATCH],
     ) -> Result<()> {
         lookup::get_batch(table, *self, pairs, cells)

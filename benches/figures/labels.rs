@@ -1,0 +1,123 @@
+//! Tables of labels, each figure in plain searches of the same graph.
+
+use std::fs::{self, File};
+use std::hint::black_box;
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use hideseek::Table;
+
+use crate::graphs::write_arcs;
+use crate::lab::{Cost, Lab, THREADS, random_pairs, report, side_by_side};
+
+/// The files that are looked for in `HIDESEEK_GRAPHS`, with their options.
+const REAL: [(&str, &str); 3] = [
+    ("USA-road-d.NY.gr.gz", ""),
+    ("florida.txt", " --undirected --cost 3"),
+    ("bremen.txt.gz", " --directed --columns 2,3 --cost 4"),
+];
+
+pub fn roads(lab: &Lab) {
+    let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
+    for (name, options) in REAL {
+        if fs::copy(folder.join(name), lab.path(name)).is_ok() {
+            measure(lab, &format!("--graph {name}{options}"));
+        }
+    }
+    measure(lab, "--generate roads:316");
+}
+
+fn measure(lab: &Lab, options: &str) {
+    let build = |table: &str, more: &str| {
+        let _ = fs::remove_file(lab.path(table));
+        lab.run(&format!("hideseek build -t {table} {options}{more}"))
+    };
+    build("labels.table", "");
+    let table = Table::open(lab.path("labels.table")).unwrap();
+    write_arcs(lab, &table);
+    let nodes = table.nodes();
+    let pairs: Vec<_> = random_pairs(nodes, nodes - 1).take(10_000_000).collect();
+    let name = |node: u32| table.name(node).unwrap();
+    let write = |file: &str, lines: &mut dyn Iterator<Item = String>| {
+        let mut file = BufWriter::new(File::create(lab.path(file)).unwrap());
+        lines.for_each(|line| writeln!(file, "{line}").unwrap());
+    };
+    write("pairs.csv", &mut pairs.iter().map(|&(n, k)| format!("{},{}", name(n), name(k))));
+    for (file, first) in [("sources", 0), ("targets", 7)] {
+        write(file, &mut (0..2000).map(|index| name(first + index * (nodes / 2001)).to_string()));
+    }
+    lab.run("sync");
+
+    let timed = |job: &dyn Fn()| {
+        let started = Instant::now();
+        job();
+        Cost { seconds: started.elapsed().as_secs_f64(), megabytes: 0.0 }
+    };
+    let on_table = |line: &str| lab.run(&format!("{line} -t labels.table"));
+    let [all, whole, rectangle, file, sample, totals, lookups, routes] = side_by_side(
+        5,
+        [
+            &|| lab.baseline(&format!("graph arcs {}", nodes / 16)),
+            &|| build("again.table", ""),
+            &|| build("again.table", " --sources @sources --targets @targets"),
+            &|| on_table("hideseek-lookup -i pairs.csv"),
+            &|| on_table("hideseek sample --count 1000000"),
+            &|| on_table("hideseek stats --by source --threads 1 --sources @sources"),
+            &|| {
+                timed(&|| {
+                    pairs[..2_000_000]
+                        .chunks(4096)
+                        .for_each(|pairs| drop(black_box(table.get_many(pairs))))
+                })
+            },
+            &|| {
+                timed(&|| {
+                    pairs[..1000]
+                        .iter()
+                        .for_each(|&(n, k)| drop(black_box(table.route(n, k).map(Iterator::count))))
+                })
+            },
+        ],
+    );
+    let search = all.seconds * THREADS / f64::from(nodes);
+    let searches = |figure: &str, cost: Cost| {
+        report(
+            figure,
+            format_args!("{:.1} searches ({:.3} s)", cost.seconds / search, cost.seconds),
+        );
+    };
+    report(options, format_args!("{nodes} nodes, {:.1} ms a search", 1e3 * search));
+    searches("  build", whole);
+    report(
+        "  file",
+        format_args!("{:.1} MB, as {}", lab.megabytes("labels.table"), table.storage()),
+    );
+    report(
+        "  peak memory",
+        format_args!("{:.0} bytes a node", 1e6 * whole.megabytes / f64::from(nodes)),
+    );
+    searches("  build of 2,000 by 2,000", rectangle);
+    searches("  10^7 queries", file);
+    searches("  sample of 10^6", sample);
+    report(
+        "  stats of 2,000 sources, one thread",
+        format_args!("{:.0}x faster than their searches", 2000.0 * search / totals.seconds),
+    );
+    report(
+        "  get_many, one thread",
+        format_args!(
+            "{:.0} pairs a search ({:.0} ns)",
+            2e6 * search / lookups.seconds,
+            500.0 * lookups.seconds
+        ),
+    );
+    report(
+        "  a route",
+        format_args!(
+            "1/{:.0} of a search ({:.0} µs)",
+            1e3 * search / routes.seconds,
+            1e3 * routes.seconds
+        ),
+    );
+}

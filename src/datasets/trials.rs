@@ -1,0 +1,96 @@
+//! Draws pairs with equal chance by trying random ones, where there are too many to count.
+
+use std::ops::RangeInclusive;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::Pair;
+use super::exclude::Excluded;
+use crate::error::Result;
+use crate::support::progress::Progress;
+use crate::support::random::Random;
+use crate::table::Window;
+
+/// Fewer pairs are counted in a moment.
+const FEW_PAIRS: u64 = 1 << 26;
+/// A trial takes as long as counting about so many pairs.
+const PAIRS_PER_TRIAL: u64 = 128;
+/// So many hits tell their rate well enough.
+const TELLING_HITS: u64 = 64;
+/// The trials in one round, and in one task.
+const ROUND: usize = 1 << 16;
+const TASK: usize = 1 << 11;
+
+pub(super) struct Trials<'a> {
+    window: Window<'a>,
+    distances: RangeInclusive<u64>,
+}
+
+impl<'a> Trials<'a> {
+    /// `None` where counting is the quicker way to draw `count` pairs, or the only sure one.
+    pub fn if_quicker(
+        window: &Window<'a>,
+        distances: &RangeInclusive<u64>,
+        count: u64,
+        excluded: &Excluded,
+        progress: &dyn Progress,
+    ) -> Result<Option<Self>> {
+        let (trials, affordable) = (
+            Self { window: window.clone(), distances: distances.clone() },
+            window.pairs() / PAIRS_PER_TRIAL,
+        );
+        let (mut random, mut tried, mut hits) = (Random::new(0), 0, 0);
+        while window.is_vast(FEW_PAIRS) && tried < affordable / 8 {
+            hits += trials.round(excluded, &mut random)?.len() as u64;
+            tried += ROUND as u64;
+            progress.step(0)?;
+            if hits >= TELLING_HITS {
+                return Ok((u128::from(count) * u128::from(tried)
+                    <= u128::from(affordable) * u128::from(hits))
+                .then_some(trials));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `count` distinct pairs that are not thrown away, in random order. They are few among those
+    /// that there are, so few trials are repeats.
+    pub fn draw(
+        &self,
+        count: u64,
+        excluded: &Excluded,
+        random: &mut Random,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Pair>> {
+        let (mut pairs, mut seen) =
+            (Vec::new(), HashSet::with_capacity_and_hasher(count as usize, Default::default()));
+        progress.start(count);
+        while (pairs.len() as u64) < count {
+            let (hits, before) = (self.round(excluded, random)?.into_iter(), pairs.len());
+            pairs.extend(hits.filter(|&pair| seen.insert(pair)).take(count as usize - before));
+            progress.step((pairs.len() - before) as u64)?;
+        }
+        Ok(pairs)
+    }
+
+    /// The hits among one round of random pairs, in the order that they were tried.
+    fn round(&self, excluded: &Excluded, random: &mut Random) -> Result<Vec<Pair>> {
+        let Self { window, distances } = self;
+        let ranks: Vec<u64> = (0..ROUND).map(|_| random.below(window.pairs())).collect();
+        let hits = |ranks: &[u64]| {
+            let tried: Vec<Pair> = ranks.iter().map(|&rank| window.pair_at(rank)).collect();
+            let (kept, mut hits): (Vec<Pair>, _) =
+                (excluded.sift(&tried, u64::MAX).collect(), Vec::new());
+            let found = window.table.for_each_batch(&kept, window.wanted, |pairs, cells| {
+                let passing = pairs
+                    .iter()
+                    .zip(cells)
+                    .filter(|(_, it)| it.is_reachable() && distances.contains(&it.distance));
+                hits.extend(passing.map(|(&pair, _)| pair));
+            });
+            found.map(|()| hits)
+        };
+        ranks.par_chunks(TASK).map(hits).collect::<Result<Vec<_>>>().map(|hits| hits.concat())
+    }
+}

@@ -1,0 +1,127 @@
+//! An array in a mapped file, followed by a checksum for each of its pages. A page is checked when
+//! it is first touched.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use bytemuck::Pod;
+use prefetch_index::prefetch_index;
+
+use super::slices::bytes_at;
+use crate::error::{Error, Result};
+
+pub(crate) const PAGE: usize = 4096;
+
+/// The room that an array of `len` bytes takes in the file.
+pub(crate) fn stored_len(len: u64) -> u64 {
+    len.saturating_add(4 * len.div_ceil(PAGE as u64))
+}
+
+/// The checksums of whole pages, or of an array's last bytes.
+pub(crate) fn checksums(bytes: &[u8]) -> impl Iterator<Item = u8> {
+    bytes.chunks(PAGE).flat_map(|page| crc32fast::hash(page).to_le_bytes())
+}
+
+/// Where an array lies in its file, and which of its pages have passed. The default is for an array
+/// in memory, which has no checksums.
+#[derive(Default)]
+pub(crate) struct Pages {
+    pub bytes: Range<usize>,
+    checked: Box<[AtomicBool]>,
+    path: Option<Arc<Path>>,
+}
+
+impl Pages {
+    pub fn new(bytes: Range<usize>, path: Arc<Path>) -> Self {
+        Self {
+            checked: bytemuck::zeroed_slice_box(bytes.len().div_ceil(PAGE)),
+            bytes,
+            path: Some(path),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Array<'a> {
+    bytes: &'a [u8],
+    file: &'a [u8],
+    pages: &'a Pages,
+}
+
+impl<'a> Array<'a> {
+    #[inline(always)]
+    pub fn new(bytes: &'a [u8], file: &'a [u8], pages: &'a Pages) -> Self {
+        Self { bytes, file, pages }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
+    #[inline(always)]
+    pub fn slice(&self, range: Range<usize>) -> Result<&'a [u8]> {
+        let has_passed =
+            |page: usize| self.pages.checked.get(page).is_none_or(|it| it.load(Relaxed));
+        match self.bytes.get(range.clone()) {
+            Some(bytes)
+                if bytes.len() <= PAGE
+                    && has_passed(range.start / PAGE)
+                    && has_passed(range.end.wrapping_sub(1) / PAGE) =>
+            {
+                Ok(bytes)
+            }
+            _ => self.check(range),
+        }
+    }
+
+    /// Some elements of an array that is aligned for them, in the machine's byte order.
+    #[inline(always)]
+    pub fn items<T: Pod>(&self, range: Range<usize>) -> Result<&'a [T]> {
+        let bytes = self.slice(
+            range.start.wrapping_mul(size_of::<T>())..range.end.wrapping_mul(size_of::<T>()),
+        )?;
+        bytemuck::try_cast_slice(bytes).map_err(|_| self.damaged("is out of line"))
+    }
+
+    /// Starts to fetch an element from memory. The index may be past the end.
+    #[inline(always)]
+    pub fn prefetch<T>(&self, index: usize) {
+        prefetch_index(self.bytes, index.wrapping_mul(size_of::<T>()));
+    }
+
+    /// All its elements, each made from `LEN` bytes.
+    pub fn to_vec<T, const LEN: usize>(self, element: impl Fn([u8; LEN]) -> T) -> Result<Vec<T>> {
+        Ok(self.slice(0..self.len())?.as_chunks().0.iter().map(|&bytes| element(bytes)).collect())
+    }
+
+    #[cold]
+    fn check(&self, range: Range<usize>) -> Result<&'a [u8]> {
+        let bytes =
+            self.bytes.get(range.clone()).ok_or_else(|| self.damaged("is read past its end"))?;
+        let pages = range.start.min(range.end.saturating_sub(1)) / PAGE..range.end.div_ceil(PAGE);
+        for (page, has_passed) in
+            pages.clone().zip(self.pages.checked.get(pages).unwrap_or_default())
+        {
+            let stored: [u8; 4] = bytes_at(self.file, self.pages.bytes.end + 4 * page);
+            if has_passed.load(Relaxed) {
+                continue;
+            } else if !checksums(self.bytes.chunks(PAGE).nth(page).unwrap_or_default()).eq(stored) {
+                return Err(self.damaged("fails a checksum"));
+            }
+            has_passed.store(true, Relaxed);
+        }
+        Ok(bytes)
+    }
+
+    #[cold]
+    pub fn damaged(&self, how: &str) -> Error {
+        let path = self.pages.path.as_deref().unwrap_or("the table".as_ref()).to_owned();
+        Error::Damaged {
+            path,
+            damage: format!("the array at byte {} {how}", self.pages.bytes.start),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Walks some sources and targets of a table of labels, with the smaller side in the lanes.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use fearless_simd::Level;
+
+use super::{reader, too_many_ways};
+use crate::answer::Cell;
+use crate::error::Result;
+use crate::graph::Nodes;
+use crate::labels::Packing;
+use crate::lane_rows::{Column, SIDE};
+use crate::table::Table;
+use crate::table::columns::{Block, ColumnScan, Group, PairColumn, Wanted};
+
+/// The groups of columns in a block. They share the work of spreading its lanes' labels out.
+const SPAN: usize = 64;
+
+pub(super) struct LabelScan<'a> {
+    table: &'a Table,
+    packing: Packing,
+    /// The sources and the targets, and their positions in the tree.
+    sides: [Nodes; 2],
+    positions: [Nodes; 2],
+    groups: OnceLock<[Vec<Group>; 2]>,
+}
+
+impl<'a> LabelScan<'a> {
+    pub fn new(table: &'a Table, packing: Packing, sides: [&Nodes; 2]) -> Result<Self> {
+        let reader = reader(table, packing);
+        let positions = |side: usize| -> Result<Nodes> {
+            let position = |node| table.slot(side, node).and_then(|_| reader.position(node));
+            sides[side].iter().map(position).collect::<Result<Vec<_>>>().map(Nodes::from)
+        };
+        let (positions, sides) = ([positions(0)?, positions(1)?], sides.map(Nodes::clone));
+        Ok(Self { table, packing, sides, positions, groups: OnceLock::new() })
+    }
+
+    /// The side of the lanes, and how many blocks each of its groups has.
+    fn shape(&self) -> (usize, usize) {
+        let side = usize::from(self.sides[1].len() < self.sides[0].len());
+        (side, self.sides[1 - side].len().div_ceil(SIDE * SPAN))
+    }
+
+    fn nodes(&self, side: usize, groups: &[Group]) -> Vec<u32> {
+        let ranks =
+            groups.iter().flat_map(|group| &group.ranks[..group.chosen.count_ones() as usize]);
+        ranks.map(|&rank| self.sides[side].at(rank)).collect()
+    }
+}
+
+impl ColumnScan for LabelScan<'_> {
+    fn groups(&self) -> &[Vec<Group>; 2] {
+        self.groups.get_or_init(|| self.positions.each_ref().map(groups_of))
+    }
+
+    fn block_count(&self) -> usize {
+        let (side, blocks) = self.shape();
+        self.sides[side].len().div_ceil(SIDE) * blocks
+    }
+
+    fn block(&self, block: usize) -> Block<'_> {
+        let ((side, blocks), groups) = (self.shape(), self.groups());
+        let columns = groups[1 - side].chunks(SPAN).nth(block % blocks).unwrap_or_default();
+        Block {
+            lanes: &groups[side][block / blocks],
+            columns,
+            lanes_are_sources: side == 0,
+            copies: 1,
+        }
+    }
+
+    fn read(
+        &self,
+        block: &Block,
+        wanted: Wanted,
+        visit: &mut dyn FnMut(&PairColumn),
+    ) -> Result<()> {
+        let (side, level) = (usize::from(!block.lanes_are_sources), Level::new());
+        let (lanes, columns) = (
+            self.nodes(side, std::slice::from_ref(block.lanes)),
+            self.nodes(1 - side, block.columns),
+        );
+        let mut ways = Column([1; SIDE]);
+        let mut distances = Column::FULL;
+        reader(self.table, self.packing).columns(
+            (side, &lanes),
+            &columns,
+            wanted.ways,
+            &mut |column, found, counted| {
+                distances.0[..found.len()].copy_from_slice(found);
+                ways.0[..counted.len()].copy_from_slice(counted);
+                let rank = block.columns[column / SIDE].ranks[column % SIDE];
+                let (lanes, lane_ranks) = (block.lanes.chosen, &block.lanes.ranks);
+                let mut pairs = PairColumn {
+                    level,
+                    column,
+                    rank,
+                    is_source: side == 1,
+                    lanes,
+                    lane_ranks,
+                    distances: &distances,
+                    ways: &ways,
+                };
+                pairs.lanes = pairs.within(&(0..=i64::MAX as u64));
+                if let Some(lane) = counted.iter().position(|&ways| ways == Cell::TOO_MANY_WAYS) {
+                    let (row, column) = pairs.ranks(lane);
+                    return Err(too_many_ways(
+                        self.table,
+                        (self.sides[0].at(row), self.sides[1].at(column)),
+                    ));
+                } else if pairs.lanes != 0 {
+                    visit(&pairs);
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn part<'a>(&self, ranks: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
+    where
+        Self: 'a,
+    {
+        let part = |whole: &[Nodes; 2]| [0, 1].map(|side| whole[side].part(ranks[side].clone()));
+        let (sides, positions) = (part(&self.sides), part(&self.positions));
+        Arc::new(Self { sides, positions, groups: OnceLock::new(), ..*self })
+    }
+}
+
+/// The nodes by rising position, 64 at a time.
+fn groups_of(positions: &Nodes) -> Vec<Group> {
+    let mut keys: Vec<u64> = (0..)
+        .zip(positions.iter())
+        .map(|(rank, position)| u64::from(position) << 32 | rank)
+        .collect();
+    keys.sort_unstable();
+    let group = |(place, keys): (usize, &[u64])| {
+        let ranks = std::array::from_fn(|lane| keys.get(lane).map_or(0, |&key| key as u32));
+        Group { index: place as u32, place, chosen: u64::MAX >> (SIDE - keys.len()), ranks }
+    };
+    keys.chunks(SIDE).enumerate().map(group).collect()
+}

@@ -3,7 +3,9 @@
 //! The length of a random number defeats branch prediction. So a short number's digits are worked
 //! out all at once, and written as one word with the leading zeros shifted out.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
+
+use crate::support::simd::dispatch;
 
 /// Numbers below this fit in a word together with the byte after them.
 pub(super) const SHORT: u64 = 10_000_000;

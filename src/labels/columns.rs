@@ -4,7 +4,7 @@
 //! merge of the rows that it shares, and any other node's the merge of its portals' columns. Taken
 //! in preorder, most nodes find those already made, so a pair costs a fraction of a vector step.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 use super::entries::{Entries, EntryVec, chain};
 use super::reader::{LABELS, PORTALS, Portal, RECORDS, Reader, Record};
@@ -12,6 +12,7 @@ use super::shortcuts::PADDING;
 use crate::error::Result;
 use crate::lane_rows::SIDE;
 use crate::support::lane::Lane;
+use crate::support::simd::dispatch;
 
 /// How many columns ahead memory is prefetched.
 const LEAD: usize = 16;

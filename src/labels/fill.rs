@@ -1,7 +1,7 @@
 //! Fills the labels from the top down. A node's label is the merge of the labels that its shortcuts
 //! lead to, each raised by its shortcut.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::entries::{Entries, EntriesMut};
@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::graph::Graph;
 use crate::support::lane::Lane;
 use crate::support::progress::Progress;
+use crate::support::simd::dispatch;
 
 #[derive(Clone, Copy)]
 pub(super) struct Labeller<'a> {

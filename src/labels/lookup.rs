@@ -5,7 +5,6 @@
 //! three times: for the records, the portals and the labels. Each step prefetches for the next,
 //! which follows a few pairs behind.
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::entries::{NO_ROUTE, best, chain};
@@ -15,6 +14,7 @@ use crate::answer::Cell;
 use crate::error::Result;
 use crate::lane_rows::Vector;
 use crate::support::lane::{Lane, bits};
+use crate::support::simd::dispatch;
 
 /// How many pairs each step runs ahead of the next.
 const LEAD: usize = 4;

@@ -1,6 +1,5 @@
 //! Turns filled labels into the arrays that a table stores, in words of 32 bits if those will do.
 
-use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::entries::{Entries, EntriesMut};
@@ -16,6 +15,7 @@ use crate::answer::Cell;
 use crate::error::{Error, Result};
 use crate::support::huge::Huge;
 use crate::support::lane::Lane;
+use crate::support::simd::dispatch;
 
 /// The entries that one task packs.
 const CHUNK: usize = 1 << 14;

@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::entries::EntryVec;
 use super::tree::{SMALL, Tree};
@@ -16,6 +16,7 @@ use crate::answer::Cell;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::support::progress::Progress;
+use crate::support::simd::dispatch;
 
 /// Labels are padded to a multiple of so many entries, so that they take whole vectors and cache lines.
 pub(super) const PADDING: usize = 16;

@@ -4,10 +4,11 @@
 //! for the one before.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level, u8x64};
 
 use super::grid::Grid;
 use super::split::BLANKS;
+use crate::support::simd::dispatch;
 use crate::support::slices::bytes_at;
 
 /// So much text gives pairs that stay in the cache.

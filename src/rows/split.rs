@@ -3,10 +3,11 @@
 //! The CSV libraries let bad quoting pass, and a quote left open then swallows rows in silence.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level, u8x64};
 
 use super::cell::{Written, trim};
 use super::text::{first_line, line_ends, past_line_end};
+use crate::support::simd::dispatch;
 use crate::support::slices::bytes_at;
 
 /// The delimiter that stands for any amount of spaces and tabs.

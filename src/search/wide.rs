@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 use super::SearchSpace;
 use super::method::{TileKernel, TileSearch, TimeLimit};
 use super::space::Renumbered;
 use crate::lane_rows::{Column, LaneCells, LaneCellsMut, LaneRows, SIDE};
 use crate::support::lane::Lane;
+use crate::support::simd::dispatch;
 
 /// After so many batches in wide lanes, narrower ones get another try. The wait doubles each time.
 const FIRST_RETRY: u32 = 8;

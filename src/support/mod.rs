@@ -11,6 +11,7 @@ pub mod panics;
 pub mod pipeline;
 pub mod progress;
 pub mod random;
+pub mod simd;
 pub mod slices;
 pub mod spares;
 pub mod write_behind;

@@ -130,7 +130,7 @@ fn labels_of_nonsense_with_valid_checksums_cannot_panic() {
     });
     let lens =
         intact[80..80 + 8 * 22].as_chunks().0.iter().map(|&len| u64::from_le_bytes(len) as usize);
-    let mut sealed = vec![0..header_len(&intact) - 4];
+    let mut sealed = Vec::from_iter(Some(0..header_len(&intact) - 4));
     for len in lens.filter(|&len| len > 0) {
         let start = (sealed[sealed.len() - 1].end + 4).next_multiple_of(64);
         sealed.push(start..start + len);

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 
 use super::shapes::{Failure, Shapes};
 use crate::graph::{Arc, Graph};
@@ -15,6 +15,7 @@ use crate::runs::{Run, RunRecorder, Span};
 use crate::search::frontier::{CostQueues, Fifo, Frontier, Upward};
 use crate::search::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 use crate::support::lane::{Lane, bits};
+use crate::support::simd::dispatch;
 
 #[derive(Clone, Copy, Default, bytemuck::Zeroable)]
 struct Label {

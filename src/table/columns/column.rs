@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use crate::lane_rows::{Column, Mask, SIDE, Vector};
 use crate::support::lane::bits;
+use crate::support::simd::dispatch;
 use crate::{Cell, Totals};
 
 /// The pairs between one node and up to 64 of the other side.

@@ -1,10 +1,11 @@
 //! Looks pairs up in runs, one at a time or in batches.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use prefetch_index::prefetch_index;
 
 use super::block::{Entry, Record};
 use super::{Bands, ENTRY_LEN};
+use crate::support::simd::dispatch;
 use crate::table::bits::low_bits;
 use crate::table::layout::BATCH;
 use crate::{Cell, Result, Table};

@@ -1,11 +1,12 @@
 //! Looks pairs up in tiles, one at a time or in batches.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 use prefetch_index::prefetch_index;
 
 use super::tile::{Addends, matrices};
 use super::{ENTRY_LEN, Tiles};
 use crate::lane_rows::SIDE;
+use crate::support::simd::dispatch;
 use crate::table::layout::BATCH;
 use crate::table::{SOURCES, TARGETS, directory};
 use crate::{Cell, Result, Table};

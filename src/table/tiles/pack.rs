@@ -5,13 +5,14 @@
 //! nothing; where they do not, the lanes' bases are 0 and cost nothing. The bytes depend on the
 //! values alone, not on the width of the lanes that held them.
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use super::Tiles;
 use crate::Cell;
 use crate::lane_rows::{Column, LaneCells, LaneRows, Mask, SIDE, Vector};
 use crate::support::lane::Lane;
+use crate::support::simd::dispatch;
 use crate::table::bits::{BitWriter, width_of};
 use crate::table::{Blocks, Unfit};
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 
 use super::Tiles;
 use super::tile::{Matrix, matrices, tile_len};
@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::graph::Nodes;
 use crate::lane_rows::{Column, SIDE};
 use crate::support::lane::bits;
+use crate::support::simd::dispatch;
 use crate::table::columns::{Block, ColumnScan, Group, PairColumn, Wanted, between};
 use crate::table::{SOURCES, TARGETS, Table};
 

@@ -38,14 +38,19 @@ impl Tree {
         };
         progress.start(graph.positions() as u64);
         let budget = u64::from(most_hubs) * graph.positions() as u64;
-        let order = elimination_order(starts, heads, budget, &|nodes| progress.step(nodes).is_ok());
+        let order = elimination_order(starts, heads, budget, &|nodes| progress.step(nodes).ok());
         progress.step(0)?;
         let neighbours =
             |node: u32| &heads[starts[node as usize] as usize..starts[node as usize + 1] as usize];
-        Ok(order.and_then(|order| Self::of_order(&order, neighbours)))
+        Ok(order.and_then(|order| Self::of_order(&order, neighbours, budget)))
     }
 
-    fn of_order<'a>(order: &[u32], neighbours: impl Fn(u32) -> &'a [u32]) -> Option<Self> {
+    /// The tree of `order`, unless it is too deep or its nodes have over `budget` hubs in all.
+    pub(super) fn of_order<'a>(
+        order: &[u32],
+        neighbours: impl Fn(u32) -> &'a [u32],
+        budget: u64,
+    ) -> Option<Self> {
         let mut ranks = vec![0; order.len()];
         (0..).zip(order).for_each(|(rank, &node)| ranks[node as usize] = rank);
         // Liu's method: each node adopts the trees that its lower neighbours are in by then.
@@ -62,6 +67,10 @@ impl Tree {
                     lower = top;
                 }
             }
+        }
+        // Each node is a hub of its whole subtree.
+        if sizes.iter().copied().map(u64::from).sum::<u64>() > budget {
+            return None;
         }
 
         let len = order.len();

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::flow::Flow;
 use super::pace::{Pace, Step};
-use super::piece::{NONE, Piece, Rows};
+use super::piece::{NONE, Piece};
 
 /// From this many nodes on, a piece tries three lines.
 const MANY_LINES: usize = 300;
@@ -25,8 +25,8 @@ const EVEN: u64 = 1 << 16;
 
 /// The best cut of a connected piece, or `None` if all have over `most` nodes, or on cancelling.
 pub(super) fn find(piece: &Piece, most: u64, step: Step) -> Option<Vec<u32>> {
-    let (first, far) = depths(piece.rows(), piece.len() as u32 - 1, step)?;
-    let (second, _) = depths(piece.rows(), far, step)?;
+    let (first, far) = depths(piece, piece.len() as u32 - 1, step)?;
+    let (second, _) = depths(piece, far, step)?;
     // In a long, thin piece all lines are alike, and so are all cuts.
     let thin = second[piece.len() - 1] as usize > 8 * piece.len().isqrt();
     let shares = if thin || piece.len() < MANY_SHARES { &SHARES[2..] } else { &SHARES };
@@ -34,7 +34,7 @@ pub(super) fn find(piece: &Piece, most: u64, step: Step) -> Option<Vec<u32>> {
     let other_lines = || {
         let nearest = first.iter().zip(&second).map(|(one, other)| one.min(other));
         let (_, far) = nearest.zip(0..).max_by_key(|&(depth, _)| depth)?;
-        let (third, _) = depths(piece.rows(), far, step)?;
+        let (third, _) = depths(piece, far, step)?;
         Some(rayon::join(|| trial.along(&second, &third), || trial.along(&third, &first)))
     };
     let (one, others) = if thin || piece.len() < MANY_LINES {
@@ -48,19 +48,19 @@ pub(super) fn find(piece: &Piece, most: u64, step: Step) -> Option<Vec<u32>> {
 
 /// Each node's depth from `first`, and the node found last. A hub would bring everything near, so
 /// it is passed only when there is no other way on.
-fn depths(rows: Rows, first: u32, step: Step) -> Option<(Vec<u32>, u32)> {
-    let hub_degree = 8 * rows.neighbours.len() / rows.len();
+fn depths(piece: &Piece, first: u32, step: Step) -> Option<(Vec<u32>, u32)> {
+    let hub_degree = 8 * piece.neighbours.len() / piece.len();
     let mut pace = Pace::new(step);
-    let mut depths = vec![NONE; rows.len()];
-    let mut queue = vec![first; rows.len() + 1];
+    let mut depths = vec![NONE; piece.len()];
+    let mut queue = vec![first; piece.len() + 1];
     let mut hubs = VecDeque::new();
     let (mut head, mut found) = (0, 1);
     depths[first as usize] = 0;
-    while found < rows.len() {
+    while found < piece.len() {
         let node = if head < found {
             let node = queue[head];
             head += 1;
-            if rows.row(node).len() > hub_degree {
+            if piece.row(node).len() > hub_degree {
                 hubs.push_back(node);
                 continue;
             }
@@ -68,9 +68,9 @@ fn depths(rows: Rows, first: u32, step: Step) -> Option<(Vec<u32>, u32)> {
         } else {
             hubs.pop_front().expect("a piece is connected")
         };
-        pace.visit(rows.row(node))?;
+        pace.visit(piece.row(node))?;
         let depth = depths[node as usize] + 1;
-        for &next in rows.row(node) {
+        for &next in piece.row(node) {
             let known = depths[next as usize];
             depths[next as usize] = select_unpredictable(known == NONE, depth, known);
             queue[found] = next;
@@ -97,7 +97,7 @@ impl Trial<'_> {
         let length = to.iter().max()?;
         let places: Vec<u32> = from.iter().zip(to).map(|(from, to)| from + (length - to)).collect();
         let line = sorted_by(&places);
-        let mut flow = Flow::new(piece.rows(), places, step);
+        let mut flow = Flow::new(piece, places, step);
         let whole = piece.weight();
         let weight = |node: u32| u64::from(piece.weights[node as usize]);
         let (mut sources, mut sinks) = (line.iter().copied(), line.iter().copied().rev());
@@ -115,7 +115,7 @@ impl Trial<'_> {
             let lopsided = (piece.len() as u64).isqrt() * share / 60;
             let most = if shares.ends_with(&[share]) { *most } else { lopsided.min(*most) };
             if flow.fill(|| most.min(best.load(Relaxed) / EVEN))? {
-                let (cut, before) = flow.cut(&piece.weights);
+                let (cut, before) = flow.cut();
                 let inside: u64 = cut.iter().copied().map(weight).sum();
                 let score = score(cut.len(), (2 * before + inside) as f64 / (2 * whole) as f64);
                 best.fetch_min(score, Relaxed);

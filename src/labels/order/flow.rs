@@ -10,7 +10,7 @@
 use std::mem::replace;
 
 use super::pace::{Pace, Step};
-use super::piece::{NONE, Rows};
+use super::piece::{NONE, Piece};
 
 /// The marks of an exit. Those between the last two are the numbers of searches.
 const SINK: u32 = 0;
@@ -31,7 +31,7 @@ struct Node {
 }
 
 pub(super) struct Flow<'a> {
-    rows: Rows<'a>,
+    piece: &'a Piece,
     /// With one more at the end, which is the outside.
     nodes: Vec<Node>,
     /// For each place, a stack of the exits that the search has yet to leave.
@@ -46,7 +46,7 @@ pub(super) struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     /// Sources are to have low `places`, and sinks high ones.
-    pub fn new(rows: Rows<'a>, places: Vec<u32>, step: Step<'a>) -> Self {
+    pub fn new(piece: &'a Piece, places: Vec<u32>, step: Step<'a>) -> Self {
         let node = |feeder, mark, place| Node {
             feeder,
             mark,
@@ -57,7 +57,7 @@ impl<'a> Flow<'a> {
         };
         let inside = places.iter().enumerate().map(|(own, &place)| node(own as u32, UNSEEN, place));
         Self {
-            rows,
+            piece,
             nodes: inside.chain([node(NONE, STUCK, 0)]).collect(),
             buckets: vec![NONE; places.iter().max().map_or(0, |&last| last as usize + 1)],
             spare: Vec::new(),
@@ -69,7 +69,7 @@ impl<'a> Flow<'a> {
     }
 
     pub fn add_source(&mut self, node: u32) {
-        let outside = self.rows.len() as u32;
+        let outside = self.piece.len() as u32;
         self.spare.push(replace(&mut self.nodes[node as usize].feeder, outside));
     }
 
@@ -79,7 +79,9 @@ impl<'a> Flow<'a> {
 
     /// Adds paths until there are no more, or over `most()`, and says whether that was all.
     pub fn fill(&mut self, most: impl Fn() -> u64) -> Option<bool> {
-        self.nodes[..self.rows.len()].iter_mut().for_each(|node| node.mark = node.mark.min(UNSEEN));
+        self.nodes[..self.piece.len()]
+            .iter_mut()
+            .for_each(|node| node.mark = node.mark.min(UNSEEN));
         // The latest sources are the nearest to the sinks.
         for index in (0..self.spare.len()).rev() {
             if self.paths > most() {
@@ -94,9 +96,9 @@ impl<'a> Flow<'a> {
     }
 
     /// The cut of a full flow, which may hold sources and sinks, and the weight before it.
-    pub fn cut(&self, weights: &[u32]) -> (Vec<u32>, u64) {
+    pub fn cut(&self) -> (Vec<u32>, u64) {
         let (mut cut, mut before) = (Vec::with_capacity(self.paths as usize), 0);
-        for (index, (node, &weight)) in self.nodes.iter().zip(weights).enumerate() {
+        for (index, (node, &weight)) in self.nodes.iter().zip(&self.piece.weights).enumerate() {
             before += u64::from(weight) * u64::from(node.mark == STUCK);
             if (self.nodes[node.feeder as usize].mark == STUCK) & (node.mark != STUCK) {
                 cut.push(index as u32);
@@ -108,7 +110,7 @@ impl<'a> Flow<'a> {
 
     /// Looks for one more path, from the spare exit `root`.
     fn augment(&mut self, root: u32) -> Option<bool> {
-        let Self { rows, nodes, buckets, seen, search, pace, .. } = self;
+        let Self { piece, nodes, buckets, seen, search, pace, .. } = self;
         let nodes = &mut nodes[..];
         if nodes[root as usize].mark == SINK {
             return Some(true);
@@ -118,7 +120,7 @@ impl<'a> Flow<'a> {
         seen.clear();
         let (mut exit, mut top, mut waiting) = (root, 0, 0);
         loop {
-            pace.visit(rows.row(exit))?;
+            pace.visit(piece.row(exit))?;
             let mut enter = |entrance: u32| {
                 let feeder = nodes[entrance as usize].feeder;
                 let node = &mut nodes[feeder as usize];
@@ -137,7 +139,7 @@ impl<'a> Flow<'a> {
                 false
             };
             // Feeding its own entrance takes a node off its path.
-            let last = rows.row(exit).iter().copied().find(|&next| enter(next));
+            let last = piece.row(exit).iter().copied().find(|&next| enter(next));
             if let Some(last) = last.or_else(|| enter(exit).then_some(exit)) {
                 let mut spare = nodes[last as usize].feeder;
                 while spare != root {

@@ -4,6 +4,7 @@
 //! subtree that it would head. The degree keeps shortcuts few, and the weight keeps the tree even.
 
 use super::piece::Piece;
+use crate::support::lane::bits;
 
 pub(super) const MOST_NODES: usize = 64;
 
@@ -20,7 +21,7 @@ pub(super) fn place(piece: &Piece, order: &mut [u32]) -> u64 {
         u64::from(row.count_ones().pow(3)) * weight * MOST_NODES as u64 + node as u64
     };
     for node in 0..piece.len() {
-        rows[node] = piece.rows().row(node as u32).iter().fold(0, |row, next| row | 1 << next);
+        rows[node] = piece.row(node as u32).iter().fold(0, |row, next| row | 1 << next);
         weights[node] = piece.weights[node].into();
         costs[node] = cost(node, rows[node], weights[node]);
     }
@@ -40,12 +41,4 @@ pub(super) fn place(piece: &Piece, order: &mut [u32]) -> u64 {
         }
     }
     hubs
-}
-
-fn bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(bit)
-    })
 }

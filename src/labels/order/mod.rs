@@ -18,38 +18,41 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use pace::{Pace, Step};
-use piece::{NONE, Piece, Rows, split};
+use pace::Step;
+use piece::{NONE, Piece};
 
 /// Gives the nodes in the order of their elimination, lowest first, or `None` if it gave up or was
 /// cancelled. The result follows from the graph and the budget alone.
 ///
 /// `starts` and `neighbours` are a symmetric graph in compressed rows, without loops or repeats.
-/// `most_hubs` is the budget for the sum of the depths in the elimination tree, where a root has
-/// depth 1. `step` is told how many more nodes are placed, often none, and returns false to cancel.
-pub(crate) fn elimination_order(
+/// It gives up once the sum of the depths in the elimination tree, where a root has depth 1, must
+/// pass `most_hubs`. That count leaves out some of what peeled nodes add, so an order may pass it.
+pub(super) fn elimination_order(
     starts: &[u32],
     neighbours: &[u32],
     most_hubs: u64,
-    step: &(dyn Fn(u64) -> bool + Sync),
+    step: Step,
 ) -> Option<Vec<u32>> {
-    let graph = Rows { starts, neighbours };
-    let nodes = graph.len();
+    let nodes = starts.len() - 1;
     // A node is its own hub, and one end of an edge is a hub of the other.
     if (nodes + neighbours.len() / 2) as u64 > most_hubs {
         return None;
     }
+    let graph = Piece {
+        starts: starts.to_vec(),
+        neighbours: neighbours.to_vec(),
+        ids: (0..nodes as u32).collect(),
+        weights: vec![1; nodes],
+    };
     let mut order = Vec::with_capacity(nodes);
-    let (pieces, rounds) = peel::peel(graph, &mut order, step)?;
+    let pieces = peel::peel(graph, &mut order, step)?.split(&[], step)?;
     let edges = pieces.iter().map(Piece::edges).sum();
     let dissection = Dissection { most_hubs, hubs: 0.into(), stopped: false.into(), step };
     dissection.spend(edges)?;
     let peeled = order.len();
     order.resize(nodes, NONE);
-    let height = rounds + dissection.place_all(pieces, &mut order[peeled..], edges)?;
-    // The cuts' count leaves out what peeled nodes add, which matters only near the budget.
-    let fits = height as u64 * nodes as u64 <= most_hubs || hubs(graph, &order, step)? <= most_hubs;
-    fits.then_some(order)
+    dissection.place_all(pieces, &mut order[peeled..], edges)?;
+    Some(order)
 }
 
 struct Dissection<'a> {
@@ -62,28 +65,23 @@ struct Dissection<'a> {
 }
 
 impl Dissection<'_> {
-    /// Fills `order` with the pieces, and gives a bound on the height of their trees. `spent` is
-    /// the part of `hubs` that was counted on the way down to them.
-    fn place_all(&self, pieces: Vec<Piece>, mut order: &mut [u32], spent: u64) -> Option<usize> {
+    /// Fills `order` with the pieces. `spent` is the part of `hubs` that was counted on the way
+    /// down to them.
+    fn place_all(&self, pieces: Vec<Piece>, mut order: &mut [u32], spent: u64) -> Option<()> {
         let tasks: Vec<_> = pieces
             .into_iter()
             .map(|piece| Some((order.split_off_mut(..piece.len())?, piece)))
             .collect::<Option<_>>()?;
-        let heights = tasks.into_par_iter().map(|(order, piece)| {
-            let height = self.place(piece, order, spent);
-            if height.is_none() {
-                self.stopped.store(true, Relaxed);
-            }
-            height
-        });
-        heights.try_reduce(|| 0, |one, other| Some(one.max(other)))
+        tasks
+            .into_par_iter()
+            .try_for_each(|(order, piece)| self.place(piece, order, spent).or_else(|| self.stop()))
     }
 
-    fn place(&self, piece: Piece, order: &mut [u32], spent: u64) -> Option<usize> {
+    fn place(&self, piece: Piece, order: &mut [u32], spent: u64) -> Option<()> {
         let step = &|placed| self.step(placed);
         if piece.len() <= leaf::MOST_NODES {
             self.spend(leaf::place(&piece, order) - piece.edges())?;
-            return step(order.len() as u64).then_some(order.len());
+            return step(order.len() as u64);
         }
         let (weight, edges) = (piece.weight(), piece.edges());
         let mut cut = cut::find(&piece, (self.most_hubs - (spent - edges)) / weight, step)?;
@@ -97,46 +95,25 @@ impl Dissection<'_> {
             hubs += subtree;
             subtree -= u64::from(piece.weights[node as usize]);
         }
-        step(cut.len() as u64).then_some(())?;
-        let pieces = split(piece.rows(), &piece.ids, &piece.weights, &cut, step)?;
+        step(cut.len() as u64)?;
+        let pieces = piece.split(&cut, step)?;
         drop(piece);
         let more = hubs + pieces.iter().map(Piece::edges).sum::<u64>() - edges;
         self.spend(more)?;
-        Some(cut.len() + self.place_all(pieces, below, spent + more)?)
+        self.place_all(pieces, below, spent + more)
     }
 
-    /// Once one task is told to stop, all do.
-    fn step(&self, placed: u64) -> bool {
-        if self.stopped.load(Relaxed) || !(self.step)(placed) {
-            self.stopped.store(true, Relaxed);
-            return false;
-        }
-        true
+    fn step(&self, placed: u64) -> Option<()> {
+        if self.stopped.load(Relaxed) { None } else { (self.step)(placed).or_else(|| self.stop()) }
+    }
+
+    /// Once one task gives up or is cancelled, all do.
+    fn stop(&self) -> Option<()> {
+        self.stopped.store(true, Relaxed);
+        None
     }
 
     fn spend(&self, hubs: u64) -> Option<()> {
         (self.hubs.fetch_add(hubs, Relaxed) + hubs <= self.most_hubs).then_some(())
     }
-}
-
-/// The sum of the depths, which is that of the subtrees' sizes, by Liu's method.
-fn hubs(graph: Rows, order: &[u32], step: Step) -> Option<u64> {
-    let mut ancestors = vec![NONE; order.len()];
-    let mut sizes = vec![1u32; order.len()];
-    let mut pace = Pace::new(step);
-    for &node in order {
-        pace.visit(graph.row(node))?;
-        ancestors[node as usize] = node;
-        for mut lower in graph.row(node).iter().copied() {
-            while lower != node && ancestors[lower as usize] != NONE {
-                let next = std::mem::replace(&mut ancestors[lower as usize], node);
-                if next == lower {
-                    sizes[node as usize] += sizes[lower as usize];
-                    break;
-                }
-                lower = next;
-            }
-        }
-    }
-    Some(sizes.into_iter().map(u64::from).sum())
 }

@@ -1,7 +1,7 @@
 //! Keeps the caller informed: loops count their work, and ask now and then whether to go on.
 
-/// Is told how many more nodes are placed, and says whether to go on.
-pub(super) type Step<'a> = &'a (dyn Fn(u64) -> bool + Sync);
+/// Is told how many more nodes are placed, often none, and gives `None` to cancel.
+pub(super) type Step<'a> = &'a (dyn Fn(u64) -> Option<()> + Sync);
 
 /// The nodes and arcs between two steps, which take a few milliseconds at worst.
 const STRIDE: usize = 1 << 16;
@@ -23,6 +23,6 @@ impl<'a> Pace<'a> {
             return Some(());
         }
         self.work = 0;
-        (self.step)(0).then_some(())
+        (self.step)(0)
     }
 }

@@ -10,7 +10,7 @@ use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use super::pace::{Pace, Step};
-use super::piece::{NONE, Piece, Rows, split};
+use super::piece::{NONE, Piece};
 
 const MOST_DEGREE: usize = 4;
 /// A row up to this long is searched, and a longer one sorted or passed over.
@@ -23,72 +23,67 @@ const CHUNK: usize = 4096;
 /// A taken node's neighbours, of which the last repeats to fill the array.
 type Around = [u32; MOST_DEGREE];
 
-/// Appends the peeled nodes to `order`. Gives the pieces of the rest, and the number of rounds.
-pub(super) fn peel(graph: Rows, order: &mut Vec<u32>, step: Step) -> Option<(Vec<Piece>, usize)> {
-    let mut ids: Vec<u32> = (0..graph.len() as u32).collect();
-    let mut weights = vec![1; graph.len()];
-    let mut joined: Option<(Vec<u32>, Vec<u32>)> = None;
-    let mut rounds = 0;
+/// Appends the peeled nodes to `order`, and gives the rest.
+pub(super) fn peel(mut piece: Piece, order: &mut Vec<u32>, step: Step) -> Option<Piece> {
     loop {
-        let rows =
-            joined.as_ref().map_or(graph, |(starts, neighbours)| Rows { starts, neighbours });
-        let taken = choose(rows, step)?;
-        if taken.len() <= (rows.len() + rows.neighbours.len()) / WORK_PER_NODE {
-            return Some((split(rows, &ids, &weights, &[], step)?, rounds));
+        let taken = choose(&piece, step)?;
+        if taken.len() <= (piece.len() + piece.neighbours.len()) / WORK_PER_NODE {
+            return Some(piece);
         }
-        // Kept nodes are numbered from 0, and taken ones after them.
-        let left = rows.len() - taken.len();
-        let mut numbers = vec![0; rows.len()];
-        for (index, &node) in taken.iter().enumerate() {
-            numbers[node as usize] = (left + index) as u32;
-        }
-        order.extend(taken.iter().map(|&node| ids[node as usize]));
-        let burdens: Vec<u32> = taken.iter().map(|&node| weights[node as usize]).collect();
-        step(taken.len() as u64).then_some(())?;
-        let mut kept = vec![0; left + 1];
-        let mut count = 0;
-        for (node, number) in numbers.iter_mut().enumerate() {
-            (kept[count], ids[count], weights[count]) = (node as u32, ids[node], weights[node]);
-            *number = (*number).max(count as u32);
-            count += usize::from((*number as usize) < left);
-        }
-        ids.truncate(left);
-        weights.truncate(left);
-        let around: Vec<Around> = taken
-            .par_iter()
-            .with_min_len(CHUNK)
-            .map(|&node| {
-                let row = rows.row(node);
-                if row.is_empty() {
-                    return [NONE; MOST_DEGREE];
-                }
-                std::array::from_fn(|index| numbers[row[index.min(row.len() - 1)] as usize])
-            })
-            .collect();
-        // A taken node lies below all its neighbours, so any of them may stand for it.
-        for (&[heir, ..], burden) in around.iter().zip(burdens) {
-            if heir != NONE {
-                weights[heir as usize] += burden;
-            }
-        }
-        joined = Some(join(rows, &kept[..left], &numbers, &around, step)?);
-        rounds += 1;
+        order.extend(taken.iter().map(|&node| piece.ids[node as usize]));
+        step(taken.len() as u64)?;
+        piece = eliminate(&piece, &taken, step)?;
     }
 }
 
-/// Nodes of low degree, no two of which are adjacent.
-fn choose(rows: Rows, step: Step) -> Option<Vec<u32>> {
-    let mut by_degree: [Vec<u32>; MOST_DEGREE + 2] = Default::default();
-    for node in 0..rows.len() as u32 {
-        by_degree[rows.row(node).len().min(MOST_DEGREE + 1)].push(node);
+/// What is left of `piece` without the `taken` nodes.
+fn eliminate(piece: &Piece, taken: &[u32], step: Step) -> Option<Piece> {
+    // Kept nodes are numbered from 0, and taken ones after them.
+    let left = piece.len() - taken.len();
+    let mut numbers = vec![0; piece.len()];
+    for (index, &node) in taken.iter().enumerate() {
+        numbers[node as usize] = (left + index) as u32;
     }
-    let mut blocked = vec![false; rows.len()];
+    let mut kept = vec![0; left + 1];
+    let mut count = 0;
+    for (node, number) in numbers.iter_mut().enumerate() {
+        kept[count] = node as u32;
+        *number = (*number).max(count as u32);
+        count += usize::from((*number as usize) < left);
+    }
+    kept.truncate(left);
+    let around: Vec<Around> = taken
+        .par_iter()
+        .with_min_len(CHUNK)
+        .map(|&node| match piece.row(node) {
+            [] => [NONE; MOST_DEGREE],
+            row => std::array::from_fn(|index| numbers[row[index.min(row.len() - 1)] as usize]),
+        })
+        .collect();
+    let (starts, neighbours) = join(piece, &kept, &numbers, &around, step)?;
+    let mut rest = piece.part(&kept, starts, neighbours);
+    // A taken node lies below all its neighbours, so any of them may stand for it.
+    for (&[heir, ..], &node) in around.iter().zip(taken) {
+        if heir != NONE {
+            rest.weights[heir as usize] += piece.weights[node as usize];
+        }
+    }
+    Some(rest)
+}
+
+/// Nodes of low degree, no two of which are adjacent.
+fn choose(piece: &Piece, step: Step) -> Option<Vec<u32>> {
+    let mut by_degree: [Vec<u32>; MOST_DEGREE + 2] = Default::default();
+    for node in 0..piece.len() as u32 {
+        by_degree[piece.row(node).len().min(MOST_DEGREE + 1)].push(node);
+    }
+    let mut blocked = vec![false; piece.len()];
     let mut taken = Vec::new();
     let mut pace = Pace::new(step);
     for &node in by_degree[..=MOST_DEGREE].iter().flatten() {
-        let row = rows.row(node);
+        let row = piece.row(node);
         pace.visit(row)?;
-        if !blocked[node as usize] && row.try_into().ok().is_none_or(|four| links(rows, four) >= 3)
+        if !blocked[node as usize] && row.try_into().ok().is_none_or(|four| links(piece, four) >= 3)
         {
             row.iter().for_each(|&next| blocked[next as usize] = true);
             taken.push(node);
@@ -98,9 +93,9 @@ fn choose(rows: Rows, step: Step) -> Option<Vec<u32>> {
 }
 
 /// How many edges join four nodes, not counting those late in a long row.
-fn links(rows: Rows, [a, b, c, d]: Around) -> usize {
+fn links(piece: &Piece, [a, b, c, d]: Around) -> usize {
     let count = |node, [x, y, z]: [u32; 3]| {
-        let row = rows.row(node).iter().take(SHORT_ROW);
+        let row = piece.row(node).iter().take(SHORT_ROW);
         row.filter(|&&next| (next == x) | (next == y) | (next == z)).count()
     };
     count(a, [b, c, d]) + count(b, [c, d, d]) + count(c, [d, d, d])
@@ -108,17 +103,17 @@ fn links(rows: Rows, [a, b, c, d]: Around) -> usize {
 
 /// The rows of the `kept` nodes under their new `numbers`, with edges across the taken ones.
 fn join(
-    rows: Rows,
+    piece: &Piece,
     kept: &[u32],
     numbers: &[u32],
     around: &[Around],
     step: Step,
 ) -> Option<(Vec<u32>, Vec<u32>)> {
     let parts = kept.par_chunks(CHUNK).map(|nodes| {
-        step(0).then_some(())?;
+        step(0)?;
         // With scattered ids each look-up misses the cache, so one tight loop makes them all.
         let mut arcs = Vec::new();
-        nodes.iter().for_each(|&node| arcs.extend_from_slice(rows.row(node)));
+        nodes.iter().for_each(|&node| arcs.extend_from_slice(piece.row(node)));
         arcs.iter_mut().for_each(|next| *next = numbers[*next as usize]);
         let mut ends = Vec::with_capacity(nodes.len());
         let mut neighbours = Vec::with_capacity(2 * arcs.len());
@@ -126,7 +121,7 @@ fn join(
         let mut unread = 0..arcs.len();
         for &node in nodes {
             let start = neighbours.len();
-            for arc in unread.by_ref().take(rows.row(node).len()) {
+            for arc in unread.by_ref().take(piece.row(node).len()) {
                 let ahead = arcs.get(arc + 32).map_or(0, |&next| next as usize);
                 prefetch_index(around, ahead.saturating_sub(kept.len()));
                 match (arcs[arc] as usize).checked_sub(kept.len()) {

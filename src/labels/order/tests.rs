@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::elimination_order;
+use crate::labels::tree::Tree;
 use crate::support::random::Random;
 
 type Edges = Vec<(u32, u32)>;
@@ -32,19 +33,24 @@ impl Graph {
         Self::new(&Vec::from_iter(0..nodes), edges)
     }
 
-    /// Checks that an order is a permutation, and that the steps add up.
+    fn row(&self, node: u32) -> &[u32] {
+        let node = node as usize;
+        &self.neighbours[self.starts[node] as usize..self.starts[node + 1] as usize]
+    }
+
+    /// An order whose tree keeps the budget. It must be a permutation, and the steps must add up.
     fn order(&self, most_hubs: u64) -> Option<Vec<u32>> {
         let placed = AtomicU64::new(0);
         let step = |more| {
             placed.fetch_add(more, Relaxed);
-            true
+            Some(())
         };
         let order = elimination_order(&self.starts, &self.neighbours, most_hubs, &step)?;
         let mut sorted = order.clone();
         sorted.sort_unstable();
         assert!(sorted.into_iter().eq(0..self.starts.len() as u32 - 1));
         assert_eq!(placed.into_inner(), order.len() as u64);
-        Some(order)
+        Tree::of_order(&order, |node| self.row(node), most_hubs).and(Some(order))
     }
 
     /// The depths in the tree, by plain elimination.
@@ -52,9 +58,9 @@ impl Graph {
         let mut ranks = vec![0; order.len()];
         order.iter().enumerate().for_each(|(rank, &node)| ranks[node as usize] = rank);
         let mut higher = vec![BTreeSet::new(); order.len()];
-        for (ends, &rank) in self.starts.windows(2).zip(&ranks) {
-            let row = &self.neighbours[ends[0] as usize..ends[1] as usize];
-            higher[rank].extend(row.iter().map(|&next| ranks[next as usize]).filter(|&r| r > rank));
+        for (rank, &node) in order.iter().enumerate() {
+            let around = self.row(node).iter().map(|&next| ranks[next as usize]);
+            higher[rank].extend(around.filter(|&other| other > rank));
         }
         let mut parents = Vec::new();
         for rank in 0..order.len() {
@@ -158,7 +164,7 @@ fn a_small_world_is_given_up_at_its_first_cut() {
     let graph = Graph::plain(4000, &scattered(4000, 40_000, &mut Random::new(4)));
     let step = |placed| {
         assert_eq!(placed, 0);
-        true
+        Some(())
     };
     assert_eq!(elimination_order(&graph.starts, &graph.neighbours, 160_000, &step), None);
 }
@@ -168,7 +174,7 @@ fn one_refusal_at_any_step_cancels() {
     let graph = Graph::plain(60 * 60, &roads(60, &mut Random::new(5)));
     for refused in 0.. {
         let calls = AtomicU64::new(0);
-        let step = |_| calls.fetch_add(1, Relaxed) != refused;
+        let step = |_| (calls.fetch_add(1, Relaxed) != refused).then_some(());
         let order = elimination_order(&graph.starts, &graph.neighbours, u64::MAX, &step);
         assert_eq!(order.is_none(), calls.into_inner() > refused);
         if order.is_some() {

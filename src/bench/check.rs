@@ -5,13 +5,14 @@
 //! anew.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::answers::verify::{Lines, Mismatch, sample_ranks};
-use crate::driver::Job;
+use crate::driver::{Answers, Job};
 use crate::graph::Graph;
-use crate::search::Queue;
+use crate::search::{Queue, SearchSpace};
 use crate::{Cell, Error, Nodes, Result, Table};
 
 /// About how many arcs the searches in each direction may follow.
@@ -22,9 +23,8 @@ fn searches(graph: &Graph) -> usize {
 }
 
 fn wrong(kernel: &str, job: &Job, mismatch: Mismatch) -> Error {
-    let mismatch = mismatch.in_words(job.request.contents.subject.decimals(), |node| {
-        job.request.contents.subject.name(node).shown()
-    });
+    let subject = &job.request.contents.subject;
+    let mismatch = mismatch.in_words(subject.decimals(), |node| subject.name(node).shown());
     Error::WrongKernel { kernel: kernel.to_owned(), mismatch }
 }
 
@@ -39,57 +39,44 @@ pub(super) fn check_table(kernel: &str, job: &Job, table: &Table, seed: u64) -> 
     Ok(())
 }
 
-/// The right answers for a trial that searches only some sources, and stores nothing.
-pub(super) struct Referee<'a> {
-    kernel: &'a str,
-    job: &'a Job,
-    /// By the ranks of the space: some sources' rows, and some targets' columns.
-    rows: Vec<(u32, Vec<Cell>)>,
-    columns: Vec<(u32, Vec<Cell>)>,
+/// Some sources, by their ranks in the space, for a trial that stores nothing.
+pub(super) struct Sample {
+    pub space: Arc<SearchSpace>,
+    pub parts: Vec<Range<u32>>,
 }
 
-impl<'a> Referee<'a> {
-    pub fn new(kernel: &'a str, job: &'a Job, parts: &[Range<u32>], seed: u64) -> Self {
-        let space = job.work.space();
-        let lines = |graph: &Graph, ranks: Vec<u32>, origins: &Nodes, others: &Nodes| {
-            let line = |queue: &mut Queue, rank: u32| {
-                let row = queue.row(origins.at(rank));
-                (rank, others.iter().map(|node| row[node as usize]).collect())
-            };
-            ranks.into_par_iter().map_init(|| Queue::new(graph), line).collect()
+/// Makes the plain searches for such a trial, and gives a check of the answers from some ranks.
+pub(super) fn referee(
+    kernel: &str,
+    job: &Job,
+    Sample { space, parts }: &Sample,
+    seed: u64,
+) -> impl Fn(Range<u32>, Answers) -> Result<()> {
+    let lines = |graph: &Graph, among: Vec<u32>, origins: &Nodes, others: &Nodes| {
+        let line = |queue: &mut Queue, drawn: u32| {
+            let rank = among[drawn as usize];
+            let row = queue.row(origins.at(rank));
+            (rank, others.iter().map(|node| row[node as usize]).collect::<Vec<Cell>>())
         };
-        let (searched, count): (Vec<u32>, _) =
-            (parts.iter().cloned().flatten().collect(), searches(&job.request.graph).min(32));
-        let sources = sample_ranks(seed, count, searched.len() as u32)
-            .into_iter()
-            .map(|at| searched[at as usize]);
-        let targets = sample_ranks(seed, count, space.targets.len() as u32);
-        let rows = lines(&space.graph, sources.collect(), &space.sources, &space.targets);
-        Self {
-            kernel,
-            job,
-            rows,
-            columns: lines(&space.graph.reversed(), targets, &space.targets, &space.sources),
-        }
-    }
+        let drawn = sample_ranks(seed, searches(&job.request.graph).min(32), among.len() as u32);
+        drawn.into_par_iter().map_init(|| Queue::new(graph), line).collect::<Vec<_>>()
+    };
+    let SearchSpace { graph, sources, targets, .. } = &**space;
+    let rows = lines(graph, parts.iter().cloned().flatten().collect(), sources, targets);
+    let columns = lines(&graph.reversed(), (0..targets.len() as u32).collect(), targets, sources);
 
-    pub fn check(&self, ranks: Range<u32>, answers: &dyn Fn(u32, u32) -> Cell) -> Result<()> {
-        let rows = self.rows.iter().filter(|(source, _)| ranks.contains(source));
-        let in_rows = rows.flat_map(|(source, row)| {
-            (0..).zip(row).map(|(target, right)| (*source, target, *right))
-        });
-        let in_columns = self.columns.iter().flat_map(|(target, column)| {
-            ranks.clone().map(|source| (source, *target, column[source as usize]))
-        });
-        let space = self.job.work.space();
-        in_rows.chain(in_columns).try_for_each(|(source, target, right)| {
-            match answers(source, target) {
-                given if given == right => Ok(()),
-                given => {
-                    let pair = space.pair(space.sources.at(source), space.targets.at(target));
-                    Err(wrong(self.kernel, self.job, Mismatch { pair, given, right }))
-                }
+    move |ranks, answers| {
+        let compare = |source, target, right| match answers(source, target) {
+            given if given == right => Ok(()),
+            given => {
+                Err(wrong(kernel, job, Mismatch { pair: space.pair(source, target), given, right }))
             }
+        };
+        for (source, row) in rows.iter().filter(|(source, _)| ranks.contains(source)) {
+            (0..).zip(row).try_for_each(|(target, &right)| compare(*source, target, right))?;
+        }
+        columns.iter().try_for_each(|(target, column)| {
+            ranks.clone().try_for_each(|source| compare(source, *target, column[source as usize]))
         })
     }
 }

@@ -108,7 +108,6 @@ pub struct Bench {
     pub sources: NodeSet,
     /// Keep only the answers for these nodes.
     pub targets: NodeSet,
-
     /// Whether the kernels count ways.
     pub counts: bool,
     /// The kernels to time. Empty stands for all of the crate's that suit the graph.
@@ -129,7 +128,6 @@ impl Default for Bench {
             graph: None,
             sources: NodeSet::All,
             targets: NodeSet::All,
-
             counts: true,
             kernels: Vec::new(),
             threads: Vec::new(),
@@ -179,20 +177,14 @@ impl Bench {
             }
         }
         let thread_counts = self.thread_counts(machine.cores);
-        progress.start(
-            (suited.len() * thread_counts.len()).saturating_mul(self.trials.saturating_add(1))
-                as u64,
-        );
+        let rounds = (suited.len() * thread_counts.len()) as u64;
+        progress.start(rounds.saturating_mul((self.trials as u64).saturating_add(1)));
 
         let mut results = Vec::new();
         for Contender { name, pick } in &suited {
             for &threads in &thread_counts {
-                results.push(trial::measure(
-                    name,
-                    admit(&request, pick, Some(threads))?,
-                    self.trials,
-                    progress,
-                )?);
+                let job = admit(&request, pick, Some(threads))?;
+                results.push(trial::measure(name, job, self.trials, progress)?);
             }
         }
         let has_queue = suited.iter().any(|it| matches!(it.pick, Pick::Own(Kernel::Queue)));

@@ -160,15 +160,8 @@ impl Measurement {
 
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            machine: Machine { cpu, cores, simd },
-            rules,
-            all_sources,
-            pairs,
-            results,
-            queue_traversal,
-            ..
-        } = self;
+        let Self { rules, all_sources, pairs, results, queue_traversal, .. } = self;
+        let Machine { cpu, cores, simd } = &self.machine;
         let trials = results.first().map_or(0, |result| result.seconds.len());
         writeln!(f, "{cpu}, {cores} cores, SIMD level {simd}")?;
         writeln!(

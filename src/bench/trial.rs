@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::Measurement;
-use super::check::{Referee, check_table};
+use super::check::{Sample, check_table, referee};
 use crate::driver::Job;
-use crate::{Choice, Error, Kernel, Limit, Progress, Remedy, Result, Table};
+use crate::{Choice, Error, Kernel, Limit, Nodes, Progress, Remedy, Result, Table};
 
 /// A kernel that would take one thread longer than this is timed on a sample of sources.
 const WHOLE_SECONDS: f64 = 4.0;
@@ -23,9 +23,10 @@ pub(super) fn measure(
     trials: usize,
     progress: &dyn Progress,
 ) -> Result<Measurement> {
-    let (sample, space) = (choose_sample(&job)?, job.work.space());
+    let sample = choose_sample(&job)?;
+    let [sources, targets] = job.request.contents.sides.each_ref().map(Nodes::len);
     let searched =
-        sample.as_ref().map_or(space.sources.len(), |parts| parts.iter().map(Range::len).sum());
+        sample.as_ref().map_or(sources.min(targets), |it| it.parts.iter().map(Range::len).sum());
     let mut result = Measurement {
         kernel: kernel.to_owned(),
         threads: job.pool.current_num_threads(),
@@ -37,7 +38,7 @@ pub(super) fn measure(
         let mut warm_up = Measurement::default();
         let result = if seed == 0 { &mut warm_up } else { &mut result };
         match &sample {
-            Some(parts) => result.seconds.push(sampled_trial(kernel, &job, parts, seed)?),
+            Some(sample) => result.seconds.push(sampled_trial(kernel, &job, sample, seed)?),
             None => whole_trial(kernel, &mut job, seed, result)?,
         }
         progress.step(1)?;
@@ -48,10 +49,10 @@ pub(super) fn measure(
 }
 
 /// Evenly spread sources, if a search of all would be slow, going by a few in the middle.
-fn choose_sample(job: &Job) -> Result<Option<Vec<Range<u32>>>> {
+fn choose_sample(job: &Job) -> Result<Option<Sample>> {
     // Where the time does not shrink with the sources, a sample would say nothing.
-    let Some(batch) = job.work.tasks().batch else { return Ok(None) };
-    let sources = job.work.space().sources.len() as u32;
+    let Some((batch, space)) = job.tasks.batches.clone() else { return Ok(None) };
+    let sources = space.sources.len() as u32;
     let middle = sources / 2 / batch * batch;
     let probe = middle..sources.min(middle + 8u32.next_multiple_of(batch));
     let time = || job.work.rehearse(probe.clone(), &mut |_, _| Ok(()));
@@ -63,17 +64,17 @@ fn choose_sample(job: &Job) -> Result<Option<Vec<Range<u32>>>> {
     let (len, stride) = (len.max(1).next_multiple_of(batch), sources / tasks);
     let is_worth_it = per_source * f64::from(sources) > WHOLE_SECONDS && len + batch <= stride;
     let start = |task: u32| (task * stride + (stride - len) / 2) / batch * batch;
-    Ok(is_worth_it.then(|| (0..tasks).map(start).map(|start| start..start + len).collect()))
+    let parts = (0..tasks).map(start).map(|start| start..start + len);
+    Ok(is_worth_it.then(|| Sample { space, parts: parts.collect() }))
 }
 
 /// The time that each thread spent searching, on average.
-fn sampled_trial(kernel: &str, job: &Job, parts: &[Range<u32>], seed: u64) -> Result<f64> {
+fn sampled_trial(kernel: &str, job: &Job, sample: &Sample, seed: u64) -> Result<f64> {
     job.pool.install(|| {
-        let referee = Referee::new(kernel, job, parts, seed);
-        let search = |part: &Range<u32>| {
-            job.work.rehearse(part.clone(), &mut |ranks, answers| referee.check(ranks, answers))
-        };
-        let busy: Duration = parts.par_iter().with_max_len(1).map(search).sum::<Result<_>>()?;
+        let referee = referee(kernel, job, sample, seed);
+        let search = |part: &Range<u32>| job.work.rehearse(part.clone(), &mut &referee);
+        let busy: Duration =
+            sample.parts.par_iter().with_max_len(1).map(search).sum::<Result<_>>()?;
         Ok(busy.as_secs_f64() / job.pool.current_num_threads() as f64)
     })
 }
@@ -84,7 +85,7 @@ fn whole_trial(kernel: &str, job: &mut Job, seed: u64, result: &mut Measurement)
     let failed = Error::io("write a table in", &folder);
     let fewer = |_| Remedy::new("time fewer pairs, or make room in the temporary folder", []);
     Limit::of_disk(&folder)
-        .map_or(Ok(()), |disk| disk.admit("a trial's table", job.work.estimate().bytes, fewer))?;
+        .map_or(Ok(()), |disk| disk.admit("a trial's table", job.estimate.bytes, fewer))?;
     let file = tempfile::tempfile().map_err(&failed)?;
     let filled = job.fill(&file, &folder, &())?;
     let syncing = Instant::now();

@@ -6,19 +6,23 @@ use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 
-use super::request::Request;
-use super::witness::contradiction;
-use super::work::{Stopwatch, TaskError, Work};
-use crate::search::SearchSpace;
+use super::request::{Estimate, Request};
+use super::witness::{Witness, contradiction};
+use super::work::{Stopwatch, Tasks, Work};
 use crate::support::pipeline::map_in_order;
 use crate::support::progress::Abortable;
-use crate::table::{Blocks, Contents, Unfit, Writer};
+use crate::table::{Blocks, Front, Writer};
 use crate::{Error, Progress, Remedy, Result, Setting, Table};
 
 /// A build that has been admitted, apart from where it goes.
 pub(crate) struct Job {
     pub request: Request,
     pub pool: ThreadPool,
+    pub front: Front,
+    pub estimate: Estimate,
+    /// The plain searches that the finished table must agree with.
+    pub witnesses: Vec<Witness>,
+    pub tasks: Tasks,
     pub work: Box<dyn Work>,
 }
 
@@ -38,34 +42,24 @@ impl Job {
     /// again without counts, where the request allows that.
     pub fn fill(&mut self, file: &File, path: &Path, progress: &dyn Progress) -> Result<Filled> {
         loop {
-            let failure = match self.attempt(file, path, progress) {
+            let error = match self.attempt(file, path, progress) {
                 Ok(filled) => return Ok(filled),
-                Err(failure) => failure,
+                Err(error) => error,
             };
-            if let Err(failure) = self.work.recover(failure) {
-                let error = failure.into_error(&self.request.contents, self.work.space());
-                *self = self.request.without_counts(error)?.admit(progress)?;
-            }
+            let recovered = self.work.recover(error);
+            *self =
+                recovered.or_else(|error| self.request.without_counts(error)?.admit(progress))?;
         }
     }
 
-    fn attempt(
-        &self,
-        file: &File,
-        path: &Path,
-        progress: &dyn Progress,
-    ) -> Result<Filled, TaskError> {
+    fn attempt(&self, file: &File, path: &Path, progress: &dyn Progress) -> Result<Filled> {
         let (failed, packing, writing) =
             (Error::io("write", path), Stopwatch::default(), Stopwatch::default());
-        let mut writer = writing.time(|| Writer::new(file, self.work.front())).map_err(&failed)?;
+        let mut writer = writing.time(|| Writer::new(file, &self.front)).map_err(&failed)?;
         let started = Instant::now();
         self.run_tasks(progress, &packing, |pieces| {
-            let remedy = |_| {
-                Remedy::new(
-                    "store fewer pairs, or make room and raise {}",
-                    [Setting::Named("size_limit")],
-                )
-            };
+            let advice = "store fewer pairs, or make room and raise {}";
+            let remedy = |_| Remedy::new(advice, [Setting::Named("size_limit")]);
             self.request.size.admit("the part built so far", writer.len_with(pieces), remedy)?;
             writing.time(|| writer.append(pieces)).map_err(&failed)
         })?;
@@ -80,13 +74,13 @@ impl Job {
         progress: &dyn Progress,
         packing: &Stopwatch,
         mut write: impl FnMut(&mut [Blocks]) -> Result<()>,
-    ) -> Result<(), TaskError> {
-        let tasks = self.work.tasks();
-        progress.start(tasks.units);
+    ) -> Result<()> {
+        let Tasks { count, most_in_flight, units, .. } = self.tasks;
+        progress.start(units);
         let progress = Abortable::new(progress);
         let run = |task| Ok(self.work.run(task, &progress, packing));
         // Aborting only here, in order, makes the error that is reported the same on every run.
-        map_in_order(&self.pool, tasks.most_in_flight, 0..tasks.count, run, |pieces| {
+        map_in_order(&self.pool, most_in_flight, 0..count, run, |pieces| {
             let written = pieces.and_then(|mut pieces| {
                 write(&mut pieces)?;
                 self.work.recycle(pieces);
@@ -99,29 +93,10 @@ impl Job {
     /// Compares the table in `file` with the plain searches that were made to plan it.
     pub fn check(&self, file: &File, path: &Path) -> Result<()> {
         let table = Table::from_file(file, path)?;
-        match self
-            .pool
-            .install(|| contradiction(&table, &self.request.graph, self.work.witnesses()))?
-        {
-            Some(mismatch) => {
-                let (kernel, simd) = self.work.kernel();
-                let mismatch = format!("{} (SIMD level {simd})", mismatch.describe(&table));
-                Err(Error::WrongKernel { kernel: kernel.to_string(), mismatch })
-            }
-            None => Ok(()),
-        }
-    }
-}
-
-impl TaskError {
-    pub(super) fn into_error(self, contents: &Contents, space: &SearchSpace) -> Error {
-        match self {
-            Self::Failed(error) => error,
-            Self::Unfit(Unfit::TooManyRuns) => Error::DoesNotCompress,
-            Self::Unfit(Unfit::TooManyWays { source, target }) => {
-                let (n, k) = space.pair(space.sources.at(source), space.targets.at(target));
-                Error::TooManyWays { n: contents.subject.name(n), k: contents.subject.name(k) }
-            }
-        }
+        let hear = || contradiction(&table, &self.request.graph, &self.witnesses);
+        let Some(mismatch) = self.pool.install(hear)? else { return Ok(()) };
+        let (kernel, simd) = self.work.kernel();
+        let mismatch = format!("{} (SIMD level {simd})", mismatch.describe(&table));
+        Err(Error::WrongKernel { kernel: kernel.to_string(), mismatch })
     }
 }

@@ -4,15 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::choice::MOST_HUBS;
+use super::job::Job;
 use super::request::{Estimate, Request};
 use super::tiles::DISK_SECONDS;
 use super::witness::Witness;
-use super::work::{Stopwatch, TaskError, Tasks, Work};
-use crate::answer::Cell;
+use super::work::{Stopwatch, Tasks, Work};
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::graph::Nodes;
 use crate::labels::{Labels, Tree};
-use crate::search::{Kernel, Queue, SearchSpace, SimdLevel};
+use crate::search::{Kernel, Queue, SimdLevel};
 use crate::support::progress::{Abortable, Progress};
 use crate::table::{AnyLayout, Blocks, Front, Storage};
 
@@ -83,79 +83,48 @@ impl Request {
     /// A plain search from the deepest source, and one back from the target that it has the most
     /// ways to. Where any pair's ways overflow, they mostly do so here.
     fn hear_witnesses(&self, tree: &Tree) -> Result<Vec<Witness>> {
-        let sides = &self.contents.sides;
-        let mut rank = (0..)
-            .zip(sides[0].iter())
-            .max_by_key(|&(_, node)| tree.depth(node))
-            .map_or(0, |it| it.0);
-        let hear = |(side, graph): (usize, _)| {
-            let (origin, others, mut queue) =
-                (sides[side].at(rank), &sides[1 - side], Queue::new(&graph));
-            let row = queue.row(origin);
-            let cells = || others.iter().map(|node| row[node as usize]);
-            let (far, most) = (0..)
-                .zip(cells())
-                .max_by_key(|(_, cell)| (cell.ways, cell.distance))
-                .unwrap_or_default();
-            if most.ways == Cell::TOO_MANY_WAYS {
-                let mut pair =
-                    [origin, others.at(far)].map(|node| self.contents.subject.name(node));
-                pair.rotate_left(side);
-                let [n, k] = pair;
-                return Err(Error::TooManyWays { n, k });
-            }
-            Ok(Witness::new(std::mem::replace(&mut rank, far), side == 1, cells()))
-        };
-        [self.graph.clone(), self.graph.reversed()].into_iter().enumerate().map(hear).collect()
+        let (contents, [sources, targets]) = (&self.contents, &self.contents.sides);
+        let source = sources.iter().max_by_key(|&node| tree.depth(node)).unwrap_or(0);
+        let mut queue = Queue::new(&self.graph);
+        let row = queue.row(source);
+        let forward = Witness::of_row(contents, source, false, row)?;
+        let busiest = |&node: &u32| (row[node as usize].ways, row[node as usize].distance);
+        let target = targets.iter().max_by_key(busiest).unwrap_or(0);
+        queue = Queue::new(&self.graph.reversed());
+        Ok(vec![forward, Witness::of_row(contents, target, true, queue.row(target))?])
     }
-}
 
-pub(super) struct LabelWork {
-    space: SearchSpace,
-    front: Front,
-    witnesses: Vec<Witness>,
-}
-
-impl LabelWork {
-    pub fn new(Request { contents, graph, simd, prepared, .. }: &Request) -> Result<Self> {
+    /// The labels are all in the table's front, so the job has no tasks.
+    pub(super) fn label_job(&self) -> Result<Job> {
+        let Self { contents, graph, simd, prepared, .. } = self;
         let labels =
             prepared.labels.as_ref().ok_or_else(|| Error::invalid("the plan has no labels"))?;
         let slotted = contents.sides.each_ref().map(Nodes::sorted);
         let mut front = Front::new(contents, graph, AnyLayout::Labels(labels.packing), &slotted);
         labels.arrays.iter().for_each(|array| front.push(Arc::clone(array) as _));
-        let space = SearchSpace::new(graph, slotted, false, *simd);
-        Ok(Self { space, front, witnesses: prepared.witnesses.clone() })
+        let bytes = front.header.blocks_start(front.header.encode().len());
+        let time = Duration::from_secs_f64(DISK_SECONDS * bytes as f64);
+        let estimate = Estimate {
+            bytes,
+            memory: bytes,
+            time,
+            kernel: Kernel::Labels,
+            storage: Storage::Labels,
+        };
+        let (pool, witnesses) = (self.pool_for(graph)?, prepared.witnesses.clone());
+        let (tasks, work) = (Tasks::default(), Box::new(LabelWork(*simd)));
+        Ok(Job { request: self.clone(), pool, front, estimate, witnesses, tasks, work })
     }
 }
 
+struct LabelWork(SimdLevel);
+
 impl Work for LabelWork {
-    fn space(&self) -> &SearchSpace {
-        &self.space
-    }
-
-    fn front(&self) -> &Front {
-        &self.front
-    }
-
-    fn estimate(&self) -> Estimate {
-        let bytes = self.front.header.blocks_start(self.front.header.encode().len());
-        let time = Duration::from_secs_f64(DISK_SECONDS * bytes as f64);
-        Estimate { bytes, memory: bytes, time, kernel: Kernel::Labels, storage: Storage::Labels }
-    }
-
     fn kernel(&self) -> (Kernel, SimdLevel) {
-        (Kernel::Labels, self.space.simd)
+        (Kernel::Labels, self.0)
     }
 
-    fn witnesses(&self) -> &[Witness] {
-        &self.witnesses
-    }
-
-    fn tasks(&self) -> Tasks {
-        Tasks { count: 0, most_in_flight: 1, units: 0, batch: None }
-    }
-
-    fn run(&self, _: usize, _: &dyn Progress, _: &Stopwatch) -> Result<Vec<Blocks>, TaskError> {
+    fn run(&self, _: usize, _: &dyn Progress, _: &Stopwatch) -> Result<Vec<Blocks>> {
         Ok(Vec::new())
     }
 }

@@ -24,6 +24,8 @@ pub use choice::LayoutChoice;
 pub(crate) use job::Job;
 pub use request::Estimate;
 pub(crate) use request::Request;
+#[cfg(feature = "bench")]
+pub(crate) use work::Answers;
 
 use crate::search::Pick;
 use crate::support::conflicts::refuse_conflicts_of;
@@ -197,7 +199,7 @@ impl Build {
 impl Plan {
     /// What the build is expected to take.
     pub fn estimate(&self) -> Estimate {
-        self.job.work.estimate()
+        self.job.estimate
     }
 
     /// Searches, writes the table, compares it with the plan's plain searches and gives it its name.
@@ -226,7 +228,7 @@ impl Plan {
             kernel,
             simd,
             threads: job.pool.current_num_threads(),
-            storage: job.work.estimate().storage,
+            storage: job.estimate.storage,
             uncounted: job.request.contents.uncounted,
         })
     }

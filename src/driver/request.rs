@@ -7,11 +7,8 @@ use rayon::ThreadPool;
 
 use super::choice::LayoutChoice;
 use super::job::Job;
-use super::labels::{LabelWork, Prepared};
-use super::plan::{TaskPlan, TilePlan};
-use super::runs::RunWork;
-use super::tiles::TileWork;
-use super::work::Work;
+use super::labels::Prepared;
+use super::plan::TaskPlan;
 use crate::error::Setting::{Named, Off};
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::graph::Graph;
@@ -96,46 +93,22 @@ impl Request {
         tasks: Range<u32>,
         progress: &dyn Progress,
     ) -> Result<Job> {
-        let pool = self.pool_for(&self.graph)?;
-        let (pool, work): (_, Box<dyn Work>) = match plan {
-            TaskPlan::Runs(survey) => {
-                let work =
-                    RunWork::new(self, survey, tasks, pool.current_num_threads(), Vec::new())?;
-                self.require_memory(work.estimate().memory)?;
-                (pool, Box::new(work))
-            }
-            TaskPlan::Tiles(plan) => {
-                let (pool, work) = self.tiles(&plan, tasks, SAMPLED_STRIPS, pool, progress)?;
-                (pool, Box::new(work))
-            }
-            TaskPlan::Labels => (pool, Box::new(LabelWork::new(self)?)),
+        let job = match plan {
+            TaskPlan::Runs(survey) => self.run_job(survey, tasks, Vec::new())?,
+            TaskPlan::Tiles(plan) => self.tile_job(&plan, tasks, SAMPLED_STRIPS, progress)?,
+            TaskPlan::Labels => self.label_job()?,
         };
-        let Estimate { bytes, storage, .. } = work.estimate();
+        let Estimate { bytes, storage, .. } = job.estimate;
         self.require_size(bytes, storage == Storage::Tiles)?;
         // The finished table is mapped whole, to be checked.
         let smaller =
             |_| Remedy::new("raise the limit on the address space, or store fewer pairs", []);
         Limit::Memory(memory::addresses()).admit("mapping the table", bytes, smaller)?;
-        Ok(Job { request: self.clone(), pool, work })
+        Ok(job)
     }
 
     pub(super) fn is_whole_line(&self) -> bool {
         self.contents.subject.rules().is_some() && self.contents.is_full()
-    }
-
-    pub(super) fn tiles(
-        &self,
-        plan: &TilePlan,
-        tasks: Range<u32>,
-        sampled: usize,
-        pool: ThreadPool,
-        progress: &dyn Progress,
-    ) -> Result<(ThreadPool, TileWork)> {
-        let mut work = pool.install(|| TileWork::new(self, plan, tasks))?;
-        let pool = self.fitted(pool, work.estimate().memory)?;
-        pool.install(|| work.sample(&self.contents, sampled, progress))
-            .map_err(|it| it.into_error(&self.contents, work.space()))?;
-        Ok((pool, work))
     }
 
     pub(super) fn require_size(&self, bytes: u64, is_tiled: bool) -> Result<()> {
@@ -164,7 +137,7 @@ impl Request {
     }
 
     /// The pool, or a smaller one whose threads can have `thread_bytes` each.
-    fn fitted(&self, pool: ThreadPool, thread_bytes: u64) -> Result<ThreadPool> {
+    pub(super) fn fitted(&self, pool: ThreadPool, thread_bytes: u64) -> Result<ThreadPool> {
         let affordable = (self.require_memory(thread_bytes)? / 3 * 2 / thread_bytes).max(1);
         if affordable < pool.current_num_threads() as u64 {
             thread_pool(Some(affordable as usize))
@@ -174,7 +147,7 @@ impl Request {
     }
 
     /// The memory that is available, unless that is less than `bytes`.
-    fn require_memory(&self, bytes: u64) -> Result<u64> {
+    pub(super) fn require_memory(&self, bytes: u64) -> Result<u64> {
         let (memory, graph) = (Limit::of_memory(), &self.graph);
         memory.admit("the search", bytes, |room| match self.contents.subject {
             Subject::Line { .. } => {

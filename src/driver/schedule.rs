@@ -6,6 +6,7 @@ use super::survey::Survey;
 use crate::graph::Graph;
 use crate::runs::Run;
 use crate::search::RunKernel;
+use crate::support::memory;
 use crate::support::slices::split;
 
 /// Narrow bands share a search while their records hold no more runs than this between them.
@@ -30,30 +31,23 @@ pub(crate) struct Schedule {
     pub groups: Vec<Group>,
     /// How many parts may be in flight.
     pub most_in_flight: usize,
-
     /// The expected peak of memory.
     pub memory: u64,
 }
 
 impl Schedule {
-    /// The schedule for the bands `tasks`. `available` is the memory that the build may take.
+    /// The schedule for the bands `tasks`.
     pub fn new(
         survey: &Survey,
         graph: &Graph,
         tasks: Range<u32>,
         offer: &RunKernel,
         threads: usize,
-        available: u64,
     ) -> Self {
         let (bands, takes_bands) = (survey.bands, offer.batch.is_none());
         let batch = offer.batch.unwrap_or(1) as usize;
-        let (most_sources, part_len) = match takes_bands {
-            true => (usize::MAX, usize::MAX),
-            false => (
-                batch,
-                graph.targets().div_ceil(threads * PARTS_PER_THREAD).next_multiple_of(batch),
-            ),
-        };
+        let most_sources = offer.batch.map_or(usize::MAX, |_| batch);
+        let share = graph.targets().div_ceil(threads * PARTS_PER_THREAD).next_multiple_of(batch);
 
         let (mut groups, mut group_bytes, mut part_bytes) = (Vec::new(), 0, 0);
         let mut band = tasks.start;
@@ -69,9 +63,12 @@ impl Schedule {
                 }
                 (sources.end, runs, band) = (end, runs + more_runs, band + 1);
             }
-            // Nothing comes after the last group to fill its gaps, so its parts are smaller.
-            let part_len =
-                if band == tasks.end && !takes_bands { part_len.div_ceil(3) } else { part_len };
+            let part_len = match takes_bands {
+                true => usize::MAX,
+                // Nothing comes after the last group to fill its gaps, so its parts are smaller.
+                false if band == tasks.end => share.div_ceil(3),
+                false => share,
+            };
             let even_len =
                 sources.len().div_ceil(sources.len().div_ceil(part_len)).next_multiple_of(batch);
             let parts: Vec<_> = split(sources, even_len as u32).collect();
@@ -84,12 +81,12 @@ impl Schedule {
             groups.push(Group { blocks, parts });
         }
 
-        let (worker_bytes, budget) = (offer.bytes, RUNS_BUDGET.min(available / 4 * 3));
+        let budget = RUNS_BUDGET.min(memory::available() / 4 * 3);
         // Spare parts keep the threads busy while the oldest is finished and written. Whole bands are
         // large and even, so spare ones would only take memory.
         let wanted = if takes_bands { threads } else { 3 * threads } as u64;
-        let most_in_flight = (budget / (part_bytes + worker_bytes)).clamp(1, wanted);
-        let memory = most_in_flight.min(threads as u64) * (part_bytes + worker_bytes)
+        let most_in_flight = (budget / (part_bytes + offer.bytes)).clamp(1, wanted);
+        let memory = most_in_flight.min(threads as u64) * (part_bytes + offer.bytes)
             + group_bytes.saturating_sub(part_bytes);
         Self { groups, most_in_flight: most_in_flight as usize, memory }
     }

@@ -7,7 +7,6 @@ use rayon::ThreadPool;
 use super::plan::TilePlan;
 use super::request::Request;
 use super::survey::Survey;
-use super::work::Work;
 use crate::error::{Remedy, Result, Setting};
 use crate::graph::Graph;
 use crate::search::{Kernel, Pick};
@@ -62,26 +61,15 @@ impl Request {
         if !is_tiled && let Some(survey) = pool.install(|| Survey::take(&graph))? {
             return Ok(Weighed { graph, bytes: survey.bytes, is_tiled });
         }
-        let subject = Subject::Line {
-            rules: self.contents.subject.rules().cloned().unwrap_or_default(),
-            max,
-        };
+        let rules = self.contents.subject.rules().cloned().unwrap_or_default();
+        let subject = Subject::Line { rules, max };
         let contents =
             Contents::new(subject, [0, 1].map(|_| (0..max + 1).into()), self.contents.counts);
         let plan = pool.install(|| TilePlan::new(&contents, &graph));
-        let small = Request {
-            contents,
-            graph: graph.clone(),
-            pick: Pick::Own(Kernel::Auto),
-            prepared: Default::default(),
-            ..*self
-        };
-        let bytes = small
-            .tiles(&plan, 0..plan.tiles.strips(), STAND_IN_STRIPS, pool, &())?
-            .1
-            .estimate()
-            .bytes;
-        Ok(Weighed { graph, bytes, is_tiled: true })
+        let (pick, prepared) = (Pick::Own(Kernel::Auto), Default::default());
+        let small = Request { contents, graph, pick, prepared, ..*self };
+        let job = small.tile_job(&plan, 0..plan.tiles.strips(), STAND_IN_STRIPS, &())?;
+        Ok(Weighed { graph: small.graph, bytes: job.estimate.bytes, is_tiled: true })
     }
 
     fn stand_in(&self, max: u32) -> Graph {

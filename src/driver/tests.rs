@@ -26,7 +26,7 @@ fn build_misled(max: u32, kernel: Kernel) -> Report {
     plan.job = request.job(TaskPlan::Runs(survey), tasks, &()).unwrap();
     if kernel == Kernel::Auto {
         let shattered = plan.job.work.rehearse(0..max + 1, &mut |_, _| Ok(())).unwrap_err();
-        plan.job.work.recover(shattered.into()).unwrap();
+        plan.job = plan.job.work.recover(shattered).unwrap();
     }
     let report = plan.run(&()).unwrap();
     Table::open(&path).unwrap().verify(Coverage::Full, &()).unwrap();

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::answers::verify::{Lines, Mismatch};
 use crate::graph::Graph;
+use crate::table::Contents;
 use crate::{Cell, Result, Table};
 
 /// A plain search, boiled down to a number.
@@ -20,6 +21,23 @@ impl Witness {
     /// `cells` are its answers for the other side of the table, in order.
     pub fn new(rank: u32, is_backward: bool, cells: impl Iterator<Item = Cell>) -> Self {
         Self { rank, is_backward, digest: digest(0, cells) }
+    }
+
+    /// That of a search from `origin`, whose `row` is by node. It fails if a stored count overflows.
+    pub fn of_row(
+        contents: &Contents,
+        origin: u32,
+        is_backward: bool,
+        row: &[Cell],
+    ) -> Result<Self> {
+        let [own, other] =
+            [is_backward, !is_backward].map(|side| &contents.sides[usize::from(side)]);
+        if let Some(far) = other.iter().find(|&far| row[far as usize].ways == Cell::TOO_MANY_WAYS) {
+            let pair = if is_backward { (far, origin) } else { (origin, far) };
+            return Err(contents.subject.too_many_ways(pair));
+        }
+        let rank = own.iter().position(|node| node == origin).unwrap_or(0) as u32;
+        Ok(Self::new(rank, is_backward, other.iter().map(|node| row[node as usize])))
     }
 }
 

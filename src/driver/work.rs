@@ -1,77 +1,45 @@
 //! What the driver needs of a layout: tasks that search and pack, in file order.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::Estimate;
-use super::witness::Witness;
+use super::job::Job;
 use crate::search::SearchSpace;
-use crate::table::{Blocks, Front, Unfit};
+use crate::table::{Blocks, Subject, Unfit};
 use crate::{Cell, Error, Kernel, Progress, Result, SimdLevel};
 
-/// Why a task failed.
-#[derive(Debug)]
-pub(crate) enum TaskError {
-    Unfit(Unfit),
-    Failed(Error),
-}
-
-impl From<Error> for TaskError {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-impl From<Unfit> for TaskError {
-    fn from(unfit: Unfit) -> Self {
-        Self::Unfit(unfit)
-    }
-}
-
+#[derive(Default)]
 pub(crate) struct Tasks {
     pub count: usize,
     /// How many may be begun and not yet written.
     pub most_in_flight: usize,
     /// The units of progress that they report between them.
     pub units: u64,
-    /// How many adjacent sources a kernel takes at once, unless its time does not follow them.
+    /// How many adjacent sources a kernel takes at once, and from which space, unless its time does
+    /// not follow them.
     #[cfg_attr(not(feature = "bench"), allow(dead_code))]
-    pub batch: Option<u32>,
+    pub batches: Option<(u32, Arc<SearchSpace>)>,
 }
 
 /// Gives the answer for the ranks of a source and a target in the space.
 pub(crate) type Answers<'a> = &'a dyn Fn(u32, u32) -> Cell;
 
 pub(crate) trait Work: Send + Sync {
-    fn space(&self) -> &SearchSpace;
-
-    fn front(&self) -> &Front;
-
-    fn estimate(&self) -> Estimate;
-
     /// The kernel that has done the most, and the SIMD level that it used.
     fn kernel(&self) -> (Kernel, SimdLevel);
 
-    /// The plain searches that the finished table must agree with.
-    fn witnesses(&self) -> &[Witness];
-
-    fn tasks(&self) -> Tasks;
-
     /// The blocks that a task completes, which may be none.
-    fn run(
-        &self,
-        task: usize,
-        progress: &dyn Progress,
-        packing: &Stopwatch,
-    ) -> Result<Vec<Blocks>, TaskError>;
+    fn run(&self, task: usize, progress: &dyn Progress, packing: &Stopwatch)
+    -> Result<Vec<Blocks>>;
 
     /// Takes back blocks that have been written, whose memory later tasks can use.
     fn recycle(&self, _written: Vec<Blocks>) {}
 
-    /// Makes ready to start again in a way that avoids `failure`, or else gives it back.
-    fn recover(&mut self, failure: TaskError) -> Result<(), TaskError> {
-        Err(failure)
+    /// A job that starts again in a way that avoids `error`, or else that error.
+    fn recover(&self, error: Error) -> Result<Job> {
+        Err(error)
     }
 
     /// Searches from the sources at `ranks`, and only shows their answers to `look`, some at a
@@ -83,6 +51,14 @@ pub(crate) trait Work: Send + Sync {
         _look: &mut dyn FnMut(Range<u32>, Answers) -> Result<()>,
     ) -> Result<Duration> {
         Ok(Duration::ZERO)
+    }
+}
+
+/// The error for answers from `space` that cannot be stored.
+pub(super) fn refusal(unfit: Unfit, subject: &Subject, space: &SearchSpace) -> Error {
+    match unfit {
+        Unfit::TooManyRuns => Error::DoesNotCompress,
+        Unfit::TooManyWays { source, target } => subject.too_many_ways(space.pair(source, target)),
     }
 }
 

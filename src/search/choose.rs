@@ -2,15 +2,45 @@
 
 use std::sync::Arc;
 
-use super::method::Method;
+use super::method::TileKernel;
 use super::prune::pruned;
-use super::rows::RowByRow;
-use super::{Kernel, KernelSet, METHODS, MakeSearch, RunFigures, RunKernel, SearchSpace};
+use super::relay::Offers;
+use super::{Kernel, MakeSearch, RunFigures, RunKernel, SearchSpace};
+use super::{labelled, lanes, levels, plain, rows, sweep};
 use crate::graph::Graph;
-use crate::{Moves, Result, Rules};
+use crate::{Choice, Error, Moves, Result, Rules};
+
+/// The searches, in the order that `auto` tries them on tiles. The plain one is the last resort.
+const SEARCHES: [Kernel; 4] = [Kernel::Levels, Kernel::Lanes, Kernel::Sweep, Kernel::Queue];
 
 /// Up to this `max`, the classic table takes one search for each source: that is the stated job.
 const ONE_SEARCH_EACH: u32 = 200_000;
+
+/// For each layout a kernel says what it would take, or why it cannot do the job.
+impl Kernel {
+    fn for_runs(self, graph: &Graph, figures: RunFigures) -> Result<RunKernel> {
+        match self {
+            Self::Auto | Self::Queue => Ok(rows::for_runs(plain::queue(), graph, figures)),
+            Self::Lanes => Ok(lanes::for_runs(graph, figures)),
+            Self::Sweep => Ok(sweep::for_runs(graph, figures)),
+            Self::Levels | Self::Labels => {
+                let need = "a table of tiles, and this one compresses into runs";
+                Err(Error::Unsuited { kernel: self.name(), need })
+            }
+        }
+    }
+
+    fn for_tiles(self, space: &SearchSpace) -> Result<(Self, TileKernel)> {
+        let offer = match self {
+            Self::Auto | Self::Queue => plain::for_tiles(space),
+            Self::Lanes => lanes::for_tiles(space),
+            Self::Sweep => sweep::for_tiles(space)?,
+            Self::Levels => levels::for_tiles(space)?,
+            Self::Labels => labelled::for_tiles(space)?,
+        };
+        Ok((self, offer))
+    }
+}
 
 /// The kernel that was asked for.
 #[derive(Clone)]
@@ -32,7 +62,7 @@ impl Pick {
     ) -> Result<(Kernel, RunKernel)> {
         let kernel = match self {
             Self::Custom(make) => {
-                return Ok((Kernel::Queue, RowByRow(Arc::clone(make)).for_runs(graph, figures)?));
+                return Ok((Kernel::Queue, rows::for_runs(Arc::clone(make), graph, figures)));
             }
             Self::Own(Kernel::Auto)
                 if rules.is_some_and(|it| it.moves == Moves::default())
@@ -41,15 +71,14 @@ impl Pick {
                 Kernel::Lanes
             }
             Self::Own(Kernel::Auto) => {
-                let left = METHODS.iter().filter(|(kernel, _)| !failed.contains(kernel));
-                let timed = left.filter_map(|(kernel, it)| {
-                    Some((*kernel, it.for_runs(graph, figures).ok()?.seconds))
-                });
+                let left = SEARCHES.into_iter().filter(|kernel| !failed.contains(kernel));
+                let timed =
+                    left.filter_map(|it| Some((it, it.for_runs(graph, figures).ok()?.seconds)));
                 timed.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Kernel::Queue, |(kernel, _)| kernel)
             }
             Self::Own(kernel) => *kernel,
         };
-        Ok((kernel, method(kernel).for_runs(graph, figures)?))
+        Ok((kernel, kernel.for_runs(graph, figures)?))
     }
 
     /// The graph to search for a table of tiles. A kernel that was asked for gets all the arcs.
@@ -58,40 +87,26 @@ impl Pick {
     }
 
     /// The kernels that share a table of tiles. `auto` takes only those that fit in `memory`.
-    pub fn for_tiles(&self, space: &SearchSpace, memory: u64) -> Result<KernelSet> {
-        let mut members = Vec::new();
-        match self {
-            Self::Custom(make) => {
-                members.push((Kernel::Queue, RowByRow(Arc::clone(make)).for_tiles(space)?))
-            }
+    pub fn for_tiles(&self, space: &SearchSpace, memory: u64) -> Result<Offers> {
+        let members = match self {
+            Self::Custom(make) => vec![(Kernel::Queue, rows::for_tiles(Arc::clone(make), space))],
             // No search is worth racing against lookups.
             Self::Own(Kernel::Auto) if space.labels.is_some() => {
-                members.push((Kernel::Labels, method(Kernel::Labels).for_tiles(space)?))
+                vec![Kernel::Labels.for_tiles(space)?]
             }
             Self::Own(Kernel::Auto) => {
-                for (kernel, method) in METHODS.into_iter().rev() {
-                    let Ok(offer) = method.for_tiles(space) else { continue };
-                    if members.is_empty() || offer.is_promising && 2 * offer.bytes <= memory {
-                        members.insert(0, (kernel, offer));
-                    }
-                }
+                let suited = SEARCHES.into_iter().filter_map(|it| it.for_tiles(space).ok());
+                let is_worth_it =
+                    |offer: &TileKernel| offer.is_promising && 2 * offer.bytes <= memory;
+                suited.filter(|(it, offer)| *it == Kernel::Queue || is_worth_it(offer)).collect()
             }
-            Self::Own(asked) => {
-                for kernel in
-                    [*asked].into_iter().chain((*asked != Kernel::Queue).then_some(Kernel::Queue))
-                {
-                    members.push((kernel, method(kernel).for_tiles(space)?));
-                }
-            }
-        }
-        Ok(KernelSet::new(members, self.is_auto()))
+            Self::Own(Kernel::Queue) => vec![Kernel::Queue.for_tiles(space)?],
+            Self::Own(asked) => vec![asked.for_tiles(space)?, Kernel::Queue.for_tiles(space)?],
+        };
+        Ok(Offers { members, is_auto: self.is_auto() })
     }
 
     pub fn is_auto(&self) -> bool {
         matches!(self, Self::Own(Kernel::Auto))
     }
-}
-
-fn method(kernel: Kernel) -> &'static dyn Method {
-    METHODS.iter().find(|(known, _)| *known == kernel).map_or(&super::plain::Plain, |it| it.1)
 }

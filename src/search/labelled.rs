@@ -3,46 +3,32 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::method::{Method, TileKernel, TileSearch, TimeLimit};
-use super::{RunFigures, RunKernel, SearchSpace};
+use super::SearchSpace;
+use super::method::{TileKernel, TileSearch, TimeLimit};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, Nodes};
+use crate::graph::Nodes;
 use crate::labels::{Labels, Reader};
 use crate::lane_rows::{Column, LaneCells, LaneRows, SIDE};
 
 /// The targets that are worked out between two looks at the time.
 const TURN: usize = 1 << 14;
 
-pub(super) struct Labelled;
-
-impl Method for Labelled {
-    fn for_runs(&self, _: &Graph, _: RunFigures) -> Result<RunKernel> {
-        Err(refusal("a table of tiles, and this one compresses into runs"))
-    }
-
-    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel> {
-        let labels =
-            space.labels.clone().ok_or_else(|| refusal("a graph with small separators"))?;
-        let column_bytes = size_of::<Column<u64>>() * (1 + usize::from(space.graph.has_counts()));
-        Ok(TileKernel {
-            bytes: (column_bytes * space.targets.len()) as u64,
-            is_promising: true,
-            prepare: Box::new(move |space, _| {
-                let targets = Arc::new(by_position(&labels.reader(space.level()), &space.targets)?);
-                let labels = Arc::clone(&labels);
-                Ok(Box::new(move |space| {
-                    let cells = LaneCells::new(space.targets.len(), space.graph.has_counts());
-                    let (space, labels, targets) =
-                        (Arc::clone(space), Arc::clone(&labels), Arc::clone(&targets));
-                    Box::new(Lookups { space, labels, targets, cells })
-                }))
-            }),
-        })
-    }
-}
-
-fn refusal(need: &'static str) -> Error {
-    Error::Unsuited { kernel: "labels", need }
+pub(super) fn for_tiles(space: &SearchSpace) -> Result<TileKernel> {
+    let unsuited = Error::Unsuited { kernel: "labels", need: "a graph with small separators" };
+    let labels = space.labels.clone().ok_or(unsuited)?;
+    let column_bytes = size_of::<Column<u64>>() * (1 + usize::from(space.graph.has_counts()));
+    Ok(TileKernel {
+        bytes: (column_bytes * space.targets.len()) as u64,
+        is_promising: true,
+        prepare: Box::new(move |space| {
+            let targets = Arc::new(by_position(&labels.reader(space.level()), &space.targets)?);
+            Ok(Box::new(move |space| {
+                let cells = LaneCells::new(space.targets.len(), space.graph.has_counts());
+                let (labels, targets) = (Arc::clone(&labels), Arc::clone(&targets));
+                Box::new(Lookups { space: Arc::clone(space), labels, targets, cells })
+            }))
+        }),
+    })
 }
 
 /// The nodes by rising position, and the rank of each.
@@ -70,18 +56,17 @@ impl TileSearch for Lookups {
         self.cells.clear();
         let (cells, side) = (self.cells.as_mut(), self.space.is_transposed.into());
         targets.chunks(TURN).zip(columns.chunks(TURN)).all(|(targets, columns)| {
-            let outcome =
-                reader.columns((side, &sources), targets, true, &mut |index, distances, ways| {
-                    let column = columns[index];
-                    cells.is_touched[column / SIDE] = true;
-                    lanes
-                        .iter()
-                        .zip(distances)
-                        .for_each(|(&lane, &it)| cells.distances[column].0[lane] = it);
-                    lanes.iter().zip(ways).for_each(|(&lane, &it)| cells.ways[column].0[lane] = it);
-                    Ok(())
-                });
-            outcome.is_ok() && !limit.is_over()
+            let mut keep = |index: usize, distances: &[u64], ways: &[u64]| {
+                let column = columns[index];
+                cells.is_touched[column / SIDE] = true;
+                lanes
+                    .iter()
+                    .zip(distances)
+                    .for_each(|(&lane, &it)| cells.distances[column].0[lane] = it);
+                lanes.iter().zip(ways).for_each(|(&lane, &it)| cells.ways[column].0[lane] = it);
+                Ok(())
+            };
+            reader.columns((side, &sources), targets, true, &mut keep).is_ok() && !limit.is_over()
         })
     }
 

@@ -8,11 +8,11 @@
 
 use fearless_simd::prelude::*;
 
-use super::method::{Method, TileKernel, TimeLimit};
+use super::SearchSpace;
+use super::method::{TileKernel, TimeLimit};
 use super::space::Renumbered;
 use super::wide::{self, Failure, Vectorised};
-use super::{RunFigures, RunKernel, SearchSpace};
-use crate::graph::{Adjacency, Graph};
+use crate::graph::Adjacency;
 use crate::lane_rows::{Column, LaneCellsMut, Mask, SIDE, Vector, prefetch};
 use crate::support::lane::Lane;
 use crate::{Error, Result};
@@ -24,24 +24,13 @@ const PUSH_COST: usize = 3;
 const OFFERS_AT_ONCE: usize = 2048;
 const AHEAD: usize = 12;
 
-pub(super) struct Levels;
-
-impl Method for Levels {
-    fn for_runs(&self, _: &Graph, _: RunFigures) -> Result<RunKernel> {
-        Err(refusal("a table of tiles, and this one compresses into runs"))
-    }
-
-    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel> {
-        space.graph.uniform_cost().ok_or_else(|| refusal("equal costs"))?;
-        Ok(wide::offer::<Search>(space, 36))
-    }
-}
-
-fn refusal(need: &'static str) -> Error {
-    Error::Unsuited { kernel: "levels", need }
+pub(super) fn for_tiles(space: &SearchSpace) -> Result<TileKernel> {
+    space.graph.uniform_cost().ok_or(Error::Unsuited { kernel: "levels", need: "equal costs" })?;
+    Ok(wide::offer::<Search>(space, 36))
 }
 
 /// The first three hold a bit for each lane of each node.
+#[derive(Default)]
 struct Search {
     /// Reached before this level, on the last level, and on this one.
     seen: Vec<u64>,
@@ -60,15 +49,7 @@ impl Vectorised for Search {
         let (bits, backward) = (vec![0; space.graph.positions()], &space.renumbered().backward);
         let most_arcs = (0..bits.len() as u32).map(|node| backward.heads_of(node).len()).max();
         let offers = vec![0; OFFERS_AT_ONCE + most_arcs.unwrap_or(0) + AHEAD];
-        Self {
-            seen: bits.clone(),
-            frontier: bits.clone(),
-            gained: bits,
-            active: Vec::new(),
-            fresh: Vec::new(),
-            offers,
-            ends: Vec::new(),
-        }
+        Self { seen: bits.clone(), frontier: bits.clone(), gained: bits, offers, ..Self::default() }
     }
 
     #[inline(always)]

@@ -5,17 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::SearchSpace;
-use crate::graph::Graph;
 use crate::lane_rows::LaneRows;
 use crate::runs::RunLists;
 use crate::{Progress, Result};
-
-/// A kernel. For each layout it says what it would take, or why it cannot do the job.
-pub(super) trait Method: Sync {
-    fn for_runs(&self, graph: &Graph, figures: RunFigures) -> Result<RunKernel>;
-
-    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel>;
-}
 
 /// What a survey has found out about a table of runs.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +21,7 @@ pub(crate) struct RunFigures {
 pub(crate) type Make<T> = Box<dyn Fn(&Arc<SearchSpace>) -> Box<T> + Send + Sync>;
 
 /// Does once for a graph what all threads would otherwise do, on the current rayon pool.
-pub(super) type Prepare =
-    Box<dyn Fn(&SearchSpace, &dyn Progress) -> Result<Make<dyn TileSearch>> + Send + Sync>;
+type Prepare = Box<dyn FnOnce(&SearchSpace) -> Result<Make<dyn TileSearch>> + Send>;
 
 pub(crate) struct RunKernel {
     /// How many adjacent sources it wants at once. `None` is whole bands, for a kernel whose time
@@ -41,7 +32,7 @@ pub(crate) struct RunKernel {
     /// The time that one thread is expected to take for the whole table.
     pub seconds: f64,
     pub uses_vectors: bool,
-    pub make: Make<dyn RunSearch>,
+    pub make: Make<RunSearch>,
 }
 
 pub(super) struct TileKernel {
@@ -52,17 +43,10 @@ pub(super) struct TileKernel {
     pub prepare: Prepare,
 }
 
-/// A kernel at work on runs, on one thread.
-pub(crate) trait RunSearch: Send {
-    /// Sets `lists` to all answers from `sources`. One that takes batches reports a unit of
-    /// progress for each source.
-    fn search(
-        &mut self,
-        sources: Range<u32>,
-        lists: &mut RunLists,
-        progress: &dyn Progress,
-    ) -> Result<()>;
-}
+/// A kernel at work on runs, on one thread. It sets the lists to all answers from some sources.
+/// One that takes batches reports a unit of progress for each source.
+pub(crate) type RunSearch =
+    dyn FnMut(Range<u32>, &mut RunLists, &dyn Progress) -> Result<()> + Send;
 
 /// A kernel at work on tiles, on one thread.
 pub(super) trait TileSearch: Send {

@@ -32,7 +32,6 @@ pub use simd::SimdLevel;
 pub(crate) use space::SearchSpace;
 
 use crate::Choice;
-use method::Method;
 
 /// A way to search. Every kernel finds the same answers, and so writes the same table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,15 +61,6 @@ impl Choice for Kernel {
         ("labels", Self::Labels),
     ];
 }
-
-/// Every kernel, in the order that `auto` tries them on tiles. The plain search is the last resort.
-const METHODS: [(Kernel, &dyn Method); 5] = [
-    (Kernel::Labels, &labelled::Labelled),
-    (Kernel::Levels, &levels::Levels),
-    (Kernel::Lanes, &lanes::Lanes),
-    (Kernel::Sweep, &sweep::Sweep),
-    (Kernel::Queue, &plain::Plain),
-];
 
 impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -4,38 +4,24 @@ use std::sync::Arc;
 
 use fearless_simd::Simd;
 
-use super::method::{Method, TileKernel, TimeLimit};
-use super::rows::RowByRow;
+use super::method::{TileKernel, TimeLimit};
 use super::space::Renumbered;
 use super::wide::{self, Failure, Vectorised};
-use super::{Queue, RunFigures, RunKernel, SearchSpace};
-use crate::Result;
-use crate::graph::Graph;
+use super::{MakeSearch, Queue, SearchSpace, rows};
 use crate::lane_rows::{LaneCellsMut, SIDE};
 use crate::support::lane::Lane;
 
 /// Above so many nodes, the cells of 64 lanes leave the processor's cache, and rows are faster.
 const MOST_SCATTERED: usize = 1 << 18;
 
-pub(super) struct Plain;
-
-fn rows() -> RowByRow {
-    RowByRow(Arc::new(|graph| Box::new(Queue::new(graph))))
+pub(super) fn queue() -> Arc<MakeSearch> {
+    Arc::new(|graph| Box::new(Queue::new(graph)))
 }
 
-impl Method for Plain {
-    fn for_runs(&self, graph: &Graph, figures: RunFigures) -> Result<RunKernel> {
-        rows().for_runs(graph, figures)
-    }
-
-    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel> {
-        let offer = wide::offer::<Scatter>(space, 32);
-        if offer.is_promising && space.graph.positions() <= MOST_SCATTERED {
-            Ok(offer)
-        } else {
-            rows().for_tiles(space)
-        }
-    }
+pub(super) fn for_tiles(space: &SearchSpace) -> TileKernel {
+    let offer = wide::offer::<Scatter>(space, 32);
+    let is_scattered = offer.is_promising && space.graph.positions() <= MOST_SCATTERED;
+    if is_scattered { offer } else { rows::for_tiles(queue(), space) }
 }
 
 /// Copies what each search has reached into its lane. Unlike rows, that takes no time for the rest.

@@ -5,20 +5,20 @@ use crate::{Cell, Nodes};
 
 /// Collects the answers of a [`Search`](crate::kernel::Search), in rising order of source.
 #[derive(Debug)]
-pub struct Recorder(pub(super) Destination);
-
-#[derive(Debug)]
-pub(super) enum Destination {
-    Runs(RunRecorder),
-    /// Each row's cells for `targets`, in that order. `row` is one as it came, by node.
-    Rows {
-        targets: Nodes,
-        row: Vec<Cell>,
-        cells: Vec<Cell>,
-    },
+pub struct Recorder {
+    /// It takes the rows, unless they are for tiles.
+    pub(super) runs: RunRecorder,
+    /// For tiles: the targets, and room for one row as it comes, by node.
+    tiled: Option<(Nodes, Vec<Cell>)>,
+    /// Each row's cells for those targets, in their order.
+    pub(super) cells: Vec<Cell>,
 }
 
 impl Recorder {
+    pub(super) fn new(tiled: Option<(Nodes, Vec<Cell>)>, cells: usize) -> Self {
+        Self { runs: RunRecorder::default(), tiled, cells: Vec::with_capacity(cells) }
+    }
+
     /// Records the next source, from its answers for the targets 0, 1, 2 and so on. Cells beyond
     /// [`Graph::max`](crate::kernel::Graph::max) are ignored.
     ///
@@ -26,14 +26,9 @@ impl Recorder {
     ///
     /// If `row` ends before the last target.
     pub fn push_row(&mut self, row: impl IntoIterator<Item = Cell>) {
-        match &mut self.0 {
-            Destination::Runs(runs) => runs.push_row(row),
-            Destination::Rows { targets, row: by_node, cells } => {
-                let recorded =
-                    by_node.iter_mut().zip(row).map(|(place, cell)| *place = cell).count();
-                assert_eq!(recorded, by_node.len(), "a row needs a cell for every target");
-                cells.extend(targets.iter().map(|node| by_node[node as usize]));
-            }
-        }
+        let Some((targets, by_node)) = &mut self.tiled else { return self.runs.push_row(row) };
+        let recorded = by_node.iter_mut().zip(row).map(|(place, cell)| *place = cell).count();
+        assert_eq!(recorded, by_node.len(), "a row needs a cell for every target");
+        self.cells.extend(targets.iter().map(|node| by_node[node as usize]));
     }
 }

@@ -26,50 +26,58 @@ const SLACK: Duration = Duration::from_millis(2);
 /// A kernel that was asked for by name has so many times as long as one that `auto` tries.
 const LOYALTY: u32 = 20;
 
-/// The kernels of one build. The last is the one that never gives up.
-pub(crate) struct KernelSet {
-    members: Vec<(Kernel, TileKernel)>,
-    /// What each has prepared.
-    makers: Vec<Make<dyn TileSearch>>,
-    is_auto: bool,
-    clock: Clock,
-    /// How many batches each has delivered.
-    delivered: Vec<AtomicU32>,
+/// The kernels that may share a build. The last is the one that never gives up.
+pub(crate) struct Offers {
+    pub(super) members: Vec<(Kernel, TileKernel)>,
+    pub(super) is_auto: bool,
 }
 
-impl KernelSet {
-    pub(super) fn new(members: Vec<(Kernel, TileKernel)>, is_auto: bool) -> Self {
-        let delivered = members.iter().map(|_| AtomicU32::new(0)).collect();
-        Self { members, makers: Vec::new(), is_auto, clock: real_clock(), delivered }
-    }
-
-    /// Lets each kernel prepare for the graph, which must come before any search.
-    pub fn prepare(&mut self, space: &SearchSpace, progress: &dyn Progress) -> Result<()> {
-        let makers = self.members.iter().map(|(_, kernel)| (kernel.prepare)(space, progress));
-        self.makers = makers.collect::<Result<_>>()?;
-        Ok(())
-    }
-
+impl Offers {
     /// The most memory that one thread takes: that of a leader and a challenger.
-    pub fn bytes(&self) -> u64 {
+    pub fn thread_bytes(&self) -> u64 {
         let mut bytes: Vec<u64> = self.members.iter().map(|(_, offer)| offer.bytes).collect();
         bytes.sort_unstable();
         bytes.iter().rev().take(2).sum()
     }
 
+    /// Lets each kernel prepare for the graph, where one plain search takes `plain`.
+    pub fn prepare(self, space: &Arc<SearchSpace>, plain: Duration) -> Result<KernelSet> {
+        let member = |(kernel, offer): (Kernel, TileKernel)| {
+            Ok(Member { kernel, make: (offer.prepare)(space)?, delivered: AtomicU32::new(0) })
+        };
+        let members = self.members.into_iter().map(member).collect::<Result<_>>()?;
+        let space = Arc::clone(space);
+        Ok(KernelSet { space, members, is_auto: self.is_auto, plain, clock: real_clock() })
+    }
+}
+
+/// What all threads of a build share.
+pub(crate) struct KernelSet {
+    pub space: Arc<SearchSpace>,
+    members: Vec<Member>,
+    is_auto: bool,
+    plain: Duration,
+    clock: Clock,
+}
+
+struct Member {
+    kernel: Kernel,
+    make: Make<dyn TileSearch>,
+    /// How many batches it has delivered.
+    delivered: AtomicU32,
+}
+
+impl KernelSet {
     /// The kernel that has done the most so far.
     pub fn busiest(&self) -> Kernel {
-        let members = self.members.iter().zip(&self.delivered).rev();
-        members
-            .max_by_key(|(_, batches)| batches.load(Relaxed))
-            .map_or(Kernel::Queue, |(it, _)| it.0)
+        let busiest = self.members.iter().rev().max_by_key(|it| it.delivered.load(Relaxed));
+        busiest.map_or(Kernel::Queue, |member| member.kernel)
     }
 }
 
 /// A set of kernels at work on one thread.
 pub(crate) struct Relay {
     kernels: Arc<KernelSet>,
-    space: Arc<SearchSpace>,
     /// The time of one plain search.
     plain: Duration,
     leader: usize,
@@ -80,18 +88,10 @@ pub(crate) struct Relay {
 }
 
 impl Relay {
-    pub fn new(kernels: &Arc<KernelSet>, space: &Arc<SearchSpace>, plain: Duration) -> Self {
-        let unchallenged = SET_UP_PER_NODE * space.graph.ceiling();
-        let (kernels, space) = (Arc::clone(kernels), Arc::clone(space));
-        Self {
-            kernels,
-            space,
-            plain,
-            leader: 0,
-            search: None,
-            unchallenged,
-            respite: FIRST_RESPITE,
-        }
+    pub fn new(kernels: &Arc<KernelSet>) -> Self {
+        let (kernels, plain) = (Arc::clone(kernels), kernels.plain);
+        let unchallenged = SET_UP_PER_NODE * kernels.space.graph.ceiling();
+        Self { kernels, plain, leader: 0, search: None, unchallenged, respite: FIRST_RESPITE }
     }
 
     /// The answers from the space's sources at `ranks`.
@@ -130,7 +130,7 @@ impl Relay {
                 .saturating_sub(took)
                 .saturating_mul(self.respite);
         }
-        self.kernels.delivered[self.leader].fetch_add(1, Relaxed);
+        self.kernels.members[self.leader].delivered.fetch_add(1, Relaxed);
         self.search.as_ref().map(|search| search.answers()).ok_or(Error::Cancelled)
     }
 
@@ -143,7 +143,8 @@ impl Relay {
         progress: &dyn Progress,
     ) -> Option<Duration> {
         let kept = self.search.take_if(|_| member == self.leader);
-        let mut search = kept.unwrap_or_else(|| (self.kernels.makers[member])(&self.space));
+        let mut search =
+            kept.unwrap_or_else(|| (self.kernels.members[member].make)(&self.kernels.space));
         let mut limit = TimeLimit::new(allowed, &self.kernels.clock, progress);
         let took = search.search(ranks.clone(), &mut limit).then(|| limit.elapsed())?;
         (self.leader, self.search) = (member, Some(search));
@@ -182,23 +183,20 @@ mod tests {
         let plain: fn(u32) -> u64 = |_| 100;
         let member = |&pace: &fn(u32) -> u64| {
             let now = Arc::clone(&now);
-            let prepare = move |_: &SearchSpace, _: &dyn Progress| {
-                let now = Arc::clone(&now);
-                let make: Make<dyn TileSearch> =
-                    Box::new(move |_| Box::new(Timed(Arc::clone(&now), pace)));
-                Ok(make)
-            };
-            (Kernel::Lanes, TileKernel { bytes: 0, is_promising: true, prepare: Box::new(prepare) })
+            let make: Make<dyn TileSearch> =
+                Box::new(move |_| Box::new(Timed(Arc::clone(&now), pace)));
+            Member { kernel: Kernel::Lanes, make, delivered: AtomicU32::new(0) }
         };
-        let mut kernels =
-            KernelSet::new(paces.iter().chain([&plain]).map(member).collect(), is_auto);
-        let clock = Arc::clone(&now);
-        kernels.clock = Arc::new(move || Duration::from_millis(clock.load(Relaxed)));
         let (graph, sides) =
             (Graph::new(&Rules::default(), 9, true).unwrap(), [0, 1].map(|_| (0..9).into()));
-        let space = Arc::new(SearchSpace::new(&graph, sides, false, SimdLevel::Scalar));
-        kernels.prepare(&space, &()).unwrap();
-        let mut relay = Relay::new(&Arc::new(kernels), &space, Duration::from_millis(100));
+        let clock = Arc::clone(&now);
+        let mut relay = Relay::new(&Arc::new(KernelSet {
+            space: Arc::new(SearchSpace::new(&graph, sides, false, SimdLevel::Scalar)),
+            members: paces.iter().chain([&plain]).map(member).collect(),
+            is_auto,
+            plain: Duration::from_millis(100),
+            clock: Arc::new(move || Duration::from_millis(clock.load(Relaxed))),
+        }));
         let leader = |batch: u32| {
             relay.search(batch..batch + 1, &()).unwrap();
             relay.leader

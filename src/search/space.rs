@@ -47,8 +47,9 @@ impl SearchSpace {
         }
     }
 
-    /// Turns a source and a target of the space into the table's (N, K).
+    /// The table's (N, K) for the ranks of a source and a target of the space.
     pub fn pair(&self, source: u32, target: u32) -> (u32, u32) {
+        let (source, target) = (self.sources.at(source), self.targets.at(target));
         if self.is_transposed { (target, source) } else { (source, target) }
     }
 

@@ -8,9 +8,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::method::{Method, TileKernel};
-use super::rows::RowByRow;
-use super::{Recorder, RunFigures, RunKernel, RunSearch, Search, SearchSpace};
+use super::method::TileKernel;
+use super::{Recorder, RunFigures, RunKernel, Search, SearchSpace, rows};
 use crate::graph::Graph;
 use crate::runs::{Run, RunLists, Span, envelope, matters};
 use crate::{Cell, Error, Progress, Result};
@@ -26,41 +25,30 @@ const SCANS_PER_CHECK: u32 = 1 << 14;
 /// On so few positions a sweep is harmless, whether or not the table compresses.
 const ALWAYS_SWEEPABLE: usize = 1 << 11;
 
-pub(super) struct Sweep;
-
-impl Method for Sweep {
-    fn for_runs(&self, graph: &Graph, figures: RunFigures) -> Result<RunKernel> {
-        // Measured: 10 ns for each arc and run. Longer lists also take more passes to settle.
-        let runs = figures.runs_per_line as f64;
-        Ok(RunKernel {
-            batch: None,
-            bytes: 9 * graph.positions() as u64,
-            seconds: 1e-8 * graph.arcs_per_search() as f64 * runs * (1.0 + runs / 1000.0),
-            uses_vectors: false,
-            make: Box::new(|space| Box::new(Sweeper(space.graph.clone()))),
-        })
-    }
-
-    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel> {
-        if space.graph.arcs().is_empty() || space.graph.positions() > ALWAYS_SWEEPABLE {
-            return Err(Error::DoesNotCompress);
-        }
-        RowByRow(Arc::new(|graph| Box::new(Sweeper(graph.clone())))).for_tiles(space)
+pub(super) fn for_runs(graph: &Graph, figures: RunFigures) -> RunKernel {
+    // Measured: 10 ns for each arc and run. Longer lists also take more passes to settle.
+    let runs = figures.runs_per_line as f64;
+    RunKernel {
+        batch: None,
+        bytes: 9 * graph.positions() as u64,
+        seconds: 1e-8 * graph.arcs_per_search() as f64 * runs * (1.0 + runs / 1000.0),
+        uses_vectors: false,
+        make: Box::new(|space| {
+            let graph = space.graph.clone();
+            Box::new(move |sources, lists, progress| sweep(&graph, sources, lists, progress))
+        }),
     }
 }
 
+pub(super) fn for_tiles(space: &SearchSpace) -> Result<TileKernel> {
+    if space.graph.arcs().is_empty() || space.graph.positions() > ALWAYS_SWEEPABLE {
+        return Err(Error::DoesNotCompress);
+    }
+    Ok(rows::for_tiles(Arc::new(|graph| Box::new(Sweeper(graph.clone()))), space))
+}
+
+/// Sweeps from one source at a time.
 struct Sweeper(Graph);
-
-impl RunSearch for Sweeper {
-    fn search(
-        &mut self,
-        sources: Range<u32>,
-        lists: &mut RunLists,
-        progress: &dyn Progress,
-    ) -> Result<()> {
-        sweep(&self.0, sources, lists, progress)
-    }
-}
 
 impl Search for Sweeper {
     fn search(&mut self, sources: Range<u32>, recorder: &mut Recorder) {
@@ -79,18 +67,18 @@ fn sweep(
     progress: &dyn Progress,
 ) -> Result<()> {
     lists.reset(sources, graph.positions());
-    let mut sweep = LaneCells::new(graph, std::mem::take(lists), progress);
+    let mut sweep = Sweep::new(graph, std::mem::take(lists), progress);
     let mut upward = false;
     while sweep.pass(upward)? {
         upward = !upward;
     }
-    let LaneCells { sources, mut spans, runs, .. } = sweep;
+    let Sweep { sources, mut spans, runs, .. } = sweep;
     spans.iter_mut().filter(|span| span.len == 0).for_each(|span| span.len = 1);
     *lists = RunLists { sources, spans, runs };
     Ok(())
 }
 
-struct LaneCells<'a> {
+struct Sweep<'a> {
     graph: &'a Graph,
     sources: Range<u32>,
     progress: &'a dyn Progress,
@@ -107,7 +95,7 @@ struct LaneCells<'a> {
     scans: u32,
 }
 
-impl<'a> LaneCells<'a> {
+impl<'a> Sweep<'a> {
     fn new(graph: &'a Graph, empty: RunLists, progress: &'a dyn Progress) -> Self {
         let RunLists { sources, spans, mut runs } = empty;
         runs.reserve(4 * graph.positions());

@@ -50,7 +50,7 @@ pub(super) fn offer<K: Vectorised>(space: &SearchSpace, node_bytes: usize) -> Ti
         bytes: ((label_bytes + node_bytes) * graph.positions()) as u64,
         is_promising: graph.positions() <= TALLEST * graph.targets()
             && space.sources.len() >= FEWEST_SOURCES,
-        prepare: Box::new(|space, _| {
+        prepare: Box::new(|space| {
             let narrowest = narrowest_lanes(space);
             Ok(Box::new(move |space| Box::new(Wide::<K>::new(space, narrowest))))
         }),

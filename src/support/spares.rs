@@ -13,6 +13,10 @@ impl<T> Spares<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).pop()
     }
 
+    pub fn clear(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
     pub fn give(&self, item: T) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(item);
     }

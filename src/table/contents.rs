@@ -80,6 +80,10 @@ impl Subject {
         self.with_names(|names| names.name(node).map_or(node.into(), Name::into_owned))
     }
 
+    pub fn too_many_ways(&self, (n, k): (u32, u32)) -> Error {
+        Error::TooManyWays { n: self.name(n), k: self.name(k) }
+    }
+
     pub fn resolve(&self, set: &NodeSet) -> Result<Nodes> {
         if let Self::Line { max, .. } = self {
             set.require_on_line(*max)?;

@@ -11,9 +11,8 @@ mod shape;
 mod shapes;
 mod shared;
 
-use super::method::{Method, TileKernel};
+use super::method::TileKernel;
 use super::{RunFigures, RunKernel, SearchSpace, wide};
-use crate::Result;
 use crate::graph::Graph;
 
 /// The sources in one batch of runs.
@@ -23,24 +22,20 @@ const LANES: usize = 128;
 /// little.
 const SHAPE_BYTES: usize = 128 << 20;
 
-pub(super) struct Lanes;
-
-impl Method for Lanes {
-    fn for_runs(&self, graph: &Graph, figures: RunFigures) -> Result<RunKernel> {
-        let (positions, sources) = (graph.positions() as u64, graph.targets() as f64);
-        // Measured: a batch takes 6 ns for each arc where routes seldom meet, and runs add to that.
-        let batches = (sources / LANES as f64).ceil();
-        let runs = sources * figures.runs_per_line as f64;
-        Ok(RunKernel {
-            batch: Some(LANES as u32),
-            bytes: 20 * positions + (512 * positions).min(SHAPE_BYTES as u64),
-            seconds: 6e-9 * batches * graph.arcs_per_search() as f64 + 4e-8 * runs,
-            uses_vectors: true,
-            make: Box::new(|space| Box::new(shared::Shared::new(space))),
-        })
+pub(super) fn for_runs(graph: &Graph, figures: RunFigures) -> RunKernel {
+    let (positions, sources) = (graph.positions() as u64, graph.targets() as f64);
+    // Measured: a batch takes 6 ns for each arc where routes seldom meet, and runs add to that.
+    let batches = (sources / LANES as f64).ceil();
+    let runs = sources * figures.runs_per_line as f64;
+    RunKernel {
+        batch: Some(LANES as u32),
+        bytes: 20 * positions + (512 * positions).min(SHAPE_BYTES as u64),
+        seconds: 6e-9 * batches * graph.arcs_per_search() as f64 + 4e-8 * runs,
+        uses_vectors: true,
+        make: Box::new(shared::search),
     }
+}
 
-    fn for_tiles(&self, space: &SearchSpace) -> Result<TileKernel> {
-        Ok(wide::offer::<heap::Heap>(space, 24))
-    }
+pub(super) fn for_tiles(space: &SearchSpace) -> TileKernel {
+    wide::offer::<heap::Heap>(space, 24)
 }

@@ -76,14 +76,8 @@ impl Request {
             error => return Err(error),
         };
         let contents = Contents { counts: false, uncounted: Some(reason), ..self.contents.clone() };
-        let graph = contents.subject.graph(false)?;
-        Ok(Self {
-            contents,
-            graph,
-            may_drop_counts: false,
-            prepared: self.prepared.order_alone(),
-            ..self.clone()
-        })
+        let (graph, prepared) = (contents.subject.graph(false)?, self.prepared.order_alone());
+        Ok(Self { contents, graph, may_drop_counts: false, prepared, ..self.clone() })
     }
 
     /// Makes some of a plan's tasks ready to run, with a pool that has memory for them.
@@ -117,17 +111,16 @@ impl Request {
                 return self.max_that_fits(bytes, is_tiled);
             }
 
-            let fewer = [Named("sources"), Named("targets"), Named("size_limit")];
-            match self.contents.counts {
-                _ if !is_tiled => {
-                    Remedy::new("store fewer pairs with {} and {}, or raise {}", fewer)
+            let mut settings = vec![Named("sources"), Named("targets"), Named("size_limit")];
+            let advice = match (is_tiled, self.contents.counts) {
+                (false, _) => "store fewer pairs with {} and {}, or raise {}",
+                (true, false) => "store fewer pairs with {} or {}, or raise {}",
+                (true, true) => {
+                    settings.insert(0, Off("counts"));
+                    "store distances alone with {}, store fewer pairs with {} or {}, or raise {}"
                 }
-                true => Remedy::new(
-                    "store distances alone with {}, store fewer pairs with {} or {}, or raise {}",
-                    [&[Off("counts")][..], &fewer].concat(),
-                ),
-                false => Remedy::new("store fewer pairs with {} or {}, or raise {}", fewer),
-            }
+            };
+            Remedy::new(advice, settings)
         })
     }
 
@@ -152,10 +145,8 @@ impl Request {
         memory.admit("the search", bytes, |room| match self.contents.subject {
             Subject::Line { .. } => {
                 let setting = if graph.is_tall() { "ceiling" } else { "max" };
-                Remedy::new(
-                    "{} would fit",
-                    [Setting::to(setting, room.fitting(graph.ceiling().into(), 1.0))],
-                )
+                let fitting = room.fitting(graph.ceiling().into(), 1.0);
+                Remedy::new("{} would fit", [Setting::to(setting, fitting)])
             }
             Subject::Network(_) if bytes <= SEARCH_BYTES * graph.positions() as u64 => {
                 Remedy::new("use a machine with more memory", [])

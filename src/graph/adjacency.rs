@@ -1,6 +1,7 @@
 //! Each node's arcs, side by side in memory.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 /// So many arcs are put in their places together.
 const BATCH: usize = 512;
@@ -89,6 +90,12 @@ impl Adjacency {
     /// The arcs turned around. Each node's are then in rising order of their heads.
     pub fn reversed(&self) -> Self {
         Self::new(self.nodes(), self.all().map(|(tail, head, cost)| (head, tail, cost)))
+    }
+
+    /// These arcs and their reverses, which are the same if the graph `is_undirected`.
+    pub fn with_reverse(self, is_undirected: bool) -> [Arc<Self>; 2] {
+        let own = Arc::new(self);
+        [Arc::clone(&own), if is_undirected { own } else { Arc::new(own.reversed()) }]
     }
 
     /// Keeps the cheapest of each group of parallel arcs, which must lie together.

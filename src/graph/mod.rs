@@ -63,11 +63,8 @@ impl Graph {
 
     /// Takes the ceiling on trust, and does not look for free cycles.
     pub(crate) fn of_moves(moves: &Moves, max: u32, ceiling: u32, counts: bool) -> Self {
-        let moves = moves.0.iter();
-        let forward = moves.clone().map(|m| Arc::new(m.factor, m.offset, m.divisor, m.cost));
-        let backward = moves.map(|m| Arc::new(m.divisor, -m.offset, m.factor, m.cost));
-        let (forward, backward) =
-            (Links::Moves(forward.collect()), Links::Moves(backward.collect()));
+        let forward = Links::Moves(moves.0.iter().map(|&one| Arc::new(one)).collect());
+        let backward = Links::Moves(moves.0.iter().map(|one| Arc::new(one.undone())).collect());
         Self { forward, backward, max, ceiling, counts }
     }
 

@@ -142,12 +142,8 @@ impl Names {
         let (keys, len) = (text.into_bytes(), starts.len() - 1);
         let [buckets, members] = hash_table(len, |node| &keys[starts[node]..starts[node + 1]]);
         let starts = starts.iter().flat_map(|&start| (start as u64).to_le_bytes()).collect();
-        Self {
-            kind: NameKind::Text,
-            len: len as u32,
-            first: 0,
-            arrays: [keys, starts, buckets, members],
-        }
+        let arrays = [keys, starts, buckets, members];
+        Self { kind: NameKind::Text, len: len as u32, first: 0, arrays }
     }
 }
 

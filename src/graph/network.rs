@@ -96,14 +96,8 @@ impl Network {
             ((proper - forward.arcs() / copies) as u64, (listed - proper) as u64);
         let forward = Arc::new(forward);
         let backward = backward.map_or_else(|| Arc::clone(&forward), Arc::new);
-        Ok(Self {
-            names,
-            arcs: [forward, backward],
-            decimals,
-            parallel_edges,
-            loops,
-            notes: ImportNotes::default(),
-        })
+        let notes = ImportNotes::default();
+        Ok(Self { names, arcs: [forward, backward], decimals, parallel_edges, loops, notes })
     }
 
     /// The number of nodes.

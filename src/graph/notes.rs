@@ -27,16 +27,13 @@ impl Network {
 
     /// The groups of nodes whose names differ only in case or Unicode form, in the nodes' order.
     pub fn lookalikes(&self) -> Vec<Vec<u32>> {
-        let folded =
-            |node: u32| match self.name(node).map(|name| name.to_string()).unwrap_or_default() {
-                name if name.is_ascii() => name.to_ascii_lowercase(),
-                name => name
-                    .nfkc()
-                    .flat_map(char::to_uppercase)
-                    .flat_map(char::to_lowercase)
-                    .nfkc()
-                    .collect(),
-            };
+        let folded = |node: u32| {
+            let name = self.name(node).map(|name| name.to_string()).unwrap_or_default();
+            if name.is_ascii() {
+                return name.to_ascii_lowercase();
+            }
+            name.nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfkc().collect()
+        };
         let nodes = 0..if self.names.kind == NameKind::Text { self.nodes() } else { 0 };
         let hasher = foldhash::quality::RandomState::default();
         let mut hashed: Vec<(u64, u32)> =

@@ -70,18 +70,16 @@ impl Vectorised for Search {
         let all = u64::MAX >> (SIDE - sources.len());
         let (mut distance, mut unfinished_arcs) = (0u64, backward.arcs());
         while !self.fresh.is_empty() {
-            let value = L::try_from(distance)
-                .ok()
-                .filter(|&value| value != L::FULL)
-                .ok_or(Failure::Overflow)?;
+            let value = L::saturating_from(distance);
+            if value == L::FULL {
+                return Err(Failure::Overflow);
+            }
             self.active.drain(..).for_each(|node| self.frontier[node as usize] = 0);
             std::mem::swap(&mut self.active, &mut self.fresh);
             let (mut live, mut frontier_arcs) = (0, 0);
             for (index, &node) in self.active.iter().enumerate() {
-                prefetch(
-                    labels.distances,
-                    self.active.get(index + AHEAD).map_or(node, |&later| later),
-                );
+                let later = self.active.get(index + AHEAD).map_or(node, |&later| later);
+                prefetch(labels.distances, later);
                 let at = node as usize;
                 let lanes = std::mem::take(&mut self.gained[at]);
                 (self.frontier[at], self.seen[at]) = (lanes, self.seen[at] | lanes);
@@ -161,12 +159,8 @@ impl Search {
                 let (gain, mut sum) = (self.gained[node as usize], ways[node as usize]);
                 for (&before, &later) in offers[start..end].iter().zip(&offers[start + AHEAD..]) {
                     prefetch(ways, later);
-                    add_lanes(
-                        simd,
-                        &mut sum,
-                        &ways[before as usize],
-                        frontier[before as usize] & gain,
-                    );
+                    let lanes = frontier[before as usize] & gain;
+                    add_lanes(simd, &mut sum, &ways[before as usize], lanes);
                 }
                 highest = highest_of(simd, &sum, highest);
                 (ways[node as usize], start) = (sum, end);
@@ -230,12 +224,10 @@ impl Search {
 
 #[inline(always)]
 fn set_lanes<S: Simd, L: Lane>(simd: S, column: &mut Column<L>, lanes: u64, value: L) {
+    let value = Vector::<S, L>::splat(simd, value);
     for first in Column::<L>::vectors::<S>() {
         let mask = Mask::<S, L>::from_bitmask(simd, lanes >> first);
-        column.store::<S>(
-            first,
-            mask.select(Vector::<S, L>::splat(simd, value), column.load(simd, first)),
-        );
+        column.store::<S>(first, mask.select(value, column.load(simd, first)));
     }
 }
 

@@ -3,8 +3,6 @@
 //! An arc that costs more than the way round by a hub is such an arc. In a dense graph whose costs
 //! differ widely, where the vector kernels gain nothing, that is nearly all of them.
 
-use std::sync::Arc;
-
 use super::Queue;
 use crate::graph::{Adjacency, Graph, Links};
 
@@ -34,10 +32,8 @@ pub(super) fn pruned(graph: &Graph, sources: usize) -> Option<Graph> {
     if kept.clone().count() > edges.arcs() / 4 * 3 {
         return None;
     }
-    let forward = Arc::new(Adjacency::new(edges.nodes(), kept));
-    let backward =
-        if graph.is_undirected() { Arc::clone(&forward) } else { Arc::new(forward.reversed()) };
-    Some(Graph::of_edges([forward, backward], graph.has_counts()))
+    let arcs = Adjacency::new(edges.nodes(), kept).with_reverse(graph.is_undirected());
+    Some(Graph::of_edges(arcs, graph.has_counts()))
 }
 
 #[cfg(test)]
@@ -55,9 +51,8 @@ mod tests {
                 let cost = (least + random.below(most)).max((tail > head).into());
                 arcs.extend((tail != head).then_some((tail, head, cost)));
             }
-            let forward = Adjacency::new(60, arcs.into_iter());
-            let backward = forward.reversed();
-            let whole = Graph::of_edges([forward, backward].map(Arc::new), true);
+            let whole =
+                Graph::of_edges(Adjacency::new(60, arcs.into_iter()).with_reverse(false), true);
             let less = pruned(&whole, 60).unwrap();
             for [whole, less] in [[whole.reversed(), less.reversed()], [whole, less]] {
                 let (mut whole, mut less) = (Queue::new(&whole), Queue::new(&less));

@@ -44,16 +44,13 @@ impl Queue {
 
     /// The answers of the last search, for every target.
     pub fn answers(&mut self) -> &[Cell] {
-        self.cells.clear();
+        let (cells, targets) = (&mut self.cells, self.graph.targets());
+        cells.clear();
         match &self.order {
-            Order::BreadthFirst(search) => {
-                self.cells.extend(search.cells().take(self.graph.targets()))
-            }
-            Order::Dijkstra(search) => {
-                self.cells.extend((0..self.graph.targets()).map(|node| search.cell(node)))
-            }
+            Order::BreadthFirst(search) => cells.extend(search.cells().take(targets)),
+            Order::Dijkstra(search) => cells.extend((0..targets).map(|node| search.cell(node))),
         }
-        &self.cells
+        cells
     }
 
     /// Visits each node that the last search reached. The answers above `max` may not be final.
@@ -61,12 +58,12 @@ impl Queue {
     pub fn for_each_reached(&self, mut visit: impl FnMut(u32, Cell)) {
         match &self.order {
             Order::BreadthFirst(search) => {
-                search.queue[..search.reached].iter().for_each(|&node| {
+                for &node in &search.queue[..search.reached] {
                     visit(
                         node,
                         search.cell(search.levels[node as usize], search.ways[node as usize]),
                     );
-                })
+                }
             }
             Order::Dijkstra(search) => {
                 search.reached.iter().for_each(|&node| visit(node, search.cell(node as usize)))
@@ -76,18 +73,14 @@ impl Queue {
 
     /// Searches from `source`, and leaves the answers where the order keeps them.
     pub fn run(&mut self, source: u32) {
-        let Self { graph, moves, order, .. } = self;
-        match (order, graph.links()) {
+        let (moves, max) = (&self.moves[..], self.graph.max());
+        match (&mut self.order, self.graph.links()) {
             (Order::BreadthFirst(search), Links::Moves(_)) => {
-                with_unrolled!(&moves[..], arcs => search.run(arcs, source))
+                with_unrolled!(moves, arcs => search.run(arcs, source))
             }
             (Order::BreadthFirst(search), Links::Edges(edges)) => search.run(&**edges, source),
-            (Order::Dijkstra(search), Links::Moves(_)) => {
-                search.run(&moves[..], source, graph.max())
-            }
-            (Order::Dijkstra(search), Links::Edges(edges)) => {
-                search.run(&**edges, source, graph.max())
-            }
+            (Order::Dijkstra(search), Links::Moves(_)) => search.run(moves, source, max),
+            (Order::Dijkstra(search), Links::Edges(edges)) => search.run(&**edges, source, max),
         }
     }
 

@@ -36,15 +36,8 @@ impl SearchSpace {
         let graph = if is_transposed { graph.reversed() } else { graph.clone() };
         sides.rotate_left(is_transposed.into());
         let [sources, targets] = sides;
-        Self {
-            graph,
-            sources,
-            targets,
-            is_transposed,
-            simd,
-            labels: None,
-            renumbered: OnceLock::new(),
-        }
+        let renumbered = OnceLock::new();
+        Self { graph, sources, targets, is_transposed, simd, labels: None, renumbered }
     }
 
     /// The table's (N, K) for the ranks of a source and a target of the space.
@@ -69,12 +62,8 @@ impl SearchSpace {
             let arcs = (0..=graph.ceiling()).flat_map(|tail| {
                 graph.successors(tail).map(move |(head, cost)| (number(head), number(tail), cost))
             });
-            let backward = Arc::new(Adjacency::new(graph.positions(), arcs));
-            let forward = if graph.is_undirected() {
-                Arc::clone(&backward)
-            } else {
-                Arc::new(backward.reversed())
-            };
+            let backward = Adjacency::new(graph.positions(), arcs);
+            let [backward, forward] = backward.with_reverse(graph.is_undirected());
             let sources = sources.iter().map(number).collect();
             Renumbered { forward, backward, sources, numbers }
         })

@@ -35,11 +35,8 @@ pub(crate) struct Pages {
 
 impl Pages {
     pub fn new(bytes: Range<usize>, path: Arc<Path>) -> Self {
-        Self {
-            checked: bytemuck::zeroed_slice_box(bytes.len().div_ceil(PAGE)),
-            bytes,
-            path: Some(path),
-        }
+        let checked = bytemuck::zeroed_slice_box(bytes.len().div_ceil(PAGE));
+        Self { bytes, checked, path: Some(path) }
     }
 }
 
@@ -80,9 +77,8 @@ impl<'a> Array<'a> {
     /// Some elements of an array that is aligned for them, in the machine's byte order.
     #[inline(always)]
     pub fn items<T: Pod>(&self, range: Range<usize>) -> Result<&'a [T]> {
-        let bytes = self.slice(
-            range.start.wrapping_mul(size_of::<T>())..range.end.wrapping_mul(size_of::<T>()),
-        )?;
+        let size = size_of::<T>();
+        let bytes = self.slice(range.start.wrapping_mul(size)..range.end.wrapping_mul(size))?;
         bytemuck::try_cast_slice(bytes).map_err(|_| self.damaged("is out of line"))
     }
 
@@ -119,9 +115,7 @@ impl<'a> Array<'a> {
     #[cold]
     pub fn damaged(&self, how: &str) -> Error {
         let path = self.pages.path.as_deref().unwrap_or("the table".as_ref()).to_owned();
-        Error::Damaged {
-            path,
-            damage: format!("the array at byte {} {how}", self.pages.bytes.start),
-        }
+        let damage = format!("the array at byte {} {how}", self.pages.bytes.start);
+        Error::Damaged { path, damage }
     }
 }

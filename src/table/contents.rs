@@ -1,5 +1,6 @@
 //! Which answers a table holds, so that one can be compared with another.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
@@ -65,19 +66,19 @@ impl Subject {
         if let Self::Network(network) = self { network.decimals() } else { 0 }
     }
 
-    fn with_names<T>(&self, read: impl FnOnce(&Names) -> T) -> T {
+    fn names(&self) -> Cow<'_, Names> {
         match self {
-            Self::Line { max, .. } => read(&Names::counted(0, max + 1)),
-            Self::Network(network) => read(&network.names),
+            Self::Line { max, .. } => Cow::Owned(Names::counted(0, max + 1)),
+            Self::Network(network) => Cow::Borrowed(&network.names),
         }
     }
 
     pub fn nodes(&self) -> u32 {
-        self.with_names(|names| names.len)
+        self.names().len
     }
 
     pub fn name(&self, node: u32) -> Name<'static> {
-        self.with_names(|names| names.name(node).map_or(node.into(), Name::into_owned))
+        self.names().name(node).map_or(node.into(), Name::into_owned)
     }
 
     pub fn too_many_ways(&self, (n, k): (u32, u32)) -> Error {
@@ -92,7 +93,7 @@ impl Subject {
             name: name.clone().into_owned(),
             among: "the graph".to_owned(),
         };
-        self.with_names(|names| set.resolve(names, &(0..names.len).into(), unknown))
+        set.resolve(&self.names(), &(0..self.nodes()).into(), unknown)
     }
 }
 
@@ -152,11 +153,7 @@ impl Contents {
             let own = own.sorted();
             for node in stored.iter() {
                 let name = old.name(node)?;
-                if !self
-                    .subject
-                    .with_names(|names| names.find(&name))?
-                    .is_some_and(|node| own.contains(node))
-                {
+                if !self.subject.names().find(&name)?.is_some_and(|node| own.contains(node)) {
                     return Ok(Some(format!("a table whose {side} include {}", name.shown())));
                 }
             }

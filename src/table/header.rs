@@ -7,7 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bincode::config::{Config, standard};
-use bincode::serde::{decode_from_slice, encode_to_vec};
+use bincode::serde::{decode_from_std_read, encode_to_vec};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::arrays::COMMON;
 use super::catalog::Catalog;
@@ -37,6 +39,15 @@ pub(crate) fn starts_like_table(path: &Path) -> io::Result<bool> {
 
 fn encoding() -> impl Config {
     standard().with_little_endian().with_fixed_int_encoding().with_limit::<BODY_LIMIT>()
+}
+
+fn encoded(fields: impl Serialize) -> Vec<u8> {
+    encode_to_vec(fields, encoding()).expect("plain data encodes")
+}
+
+/// Takes some fields off the start of `body`.
+fn take<T: DeserializeOwned>(body: &mut &[u8]) -> Option<T> {
+    decode_from_std_read(body, encoding()).ok()
 }
 
 #[derive(Clone, Debug)]
@@ -120,27 +131,22 @@ impl Header {
 
     /// The header's bytes. Their number does not depend on `file_len`.
     pub fn encode(&self) -> Vec<u8> {
-        let Self { file_len, max, has_counts, search_ceiling, rules, catalog, .. } = self;
-        let start = (file_len, max, search_ceiling, has_counts);
+        let Self { file_len, has_counts, search_ceiling, rules, catalog, array_lens, .. } = self;
+        let start = (file_len, self.max, search_ceiling, has_counts);
         let body = match self.layout {
             AnyLayout::Runs(bands) => {
                 let rules = rules.as_ref().expect("only the number line has runs");
-                encode_to_vec((file_len, bands, has_counts, search_ceiling, rules), encoding())
+                encoded((file_len, bands, has_counts, search_ceiling, rules))
             }
             AnyLayout::Tiles(Tiles { is_transposed, is_mirrored, .. }) => {
-                let lens: [u64; COMMON] = std::array::from_fn(|index| self.array_lens[index]);
-                let body = (start, is_transposed, is_mirrored, catalog, lens, rules);
-                match self.uncounted {
-                    None => encode_to_vec(body, encoding()),
-                    Some(reason) => encode_to_vec((body, reason), encoding()),
-                }
+                let lens: [u64; COMMON] = std::array::from_fn(|index| array_lens[index]);
+                let body = encoded((start, is_transposed, is_mirrored, catalog, lens, rules));
+                [body, self.uncounted.map(encoded).unwrap_or_default()].concat()
             }
-            AnyLayout::Labels(Packing { is_wide, ways_bits, .. }) => encode_to_vec(
-                (start, is_wide, ways_bits, catalog, &self.array_lens, self.uncounted, rules),
-                encoding(),
-            ),
+            AnyLayout::Labels(Packing { is_wide, ways_bits, .. }) => {
+                encoded((start, is_wide, ways_bits, catalog, array_lens, self.uncounted, rules))
+            }
         };
-        let body = body.expect("plain data encodes");
         let [version, body_len] = [self.version(), body.len() as u32].map(u32::to_le_bytes);
         let mut bytes = [MAGIC, &version[..], &body_len, &body].concat();
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -156,65 +162,55 @@ impl Header {
         }
         let word = |offset: usize| {
             let bytes = file.get(offset..).and_then(<[u8]>::first_chunk);
-            bytes
-                .map(|&bytes| u32::from_le_bytes(bytes))
-                .ok_or_else(|| damaged("its header is cut short"))
+            bytes.copied().map(u32::from_le_bytes).ok_or_else(|| damaged("its header is cut short"))
         };
-        let version = word(8)?;
-        if version > FORMAT_VERSION {
-            return Err(Error::NewerFormat {
-                path: path.to_owned(),
-                found: version,
-                supported: FORMAT_VERSION,
-            });
+        let (version, supported) = (word(8)?, FORMAT_VERSION);
+        if version > supported {
+            return Err(Error::NewerFormat { path: path.to_owned(), found: version, supported });
         }
         let body_end = PREFIX_LEN + (word(12)? as usize).min(BODY_LIMIT);
         if word(body_end)? != crc32fast::hash(&file[..body_end]) {
             return Err(damaged("its header fails its checksum"));
         }
-        let header = Self::decode_body(version, &file[PREFIX_LEN..body_end]);
+        let header = Self::decode_body(version, &mut &file[PREFIX_LEN..body_end]);
         let header = header.filter(|header| header.is_valid(body_end + 4));
         Ok((header.ok_or_else(|| damaged("its header makes no sense"))?, body_end + 4))
     }
 
-    fn decode_body(version: u32, body: &[u8]) -> Option<Self> {
-        let (start, catalog, array_lens, uncounted, rules, layout): (_, Catalog, _, _, _, _) =
-            match version {
-                1 => {
-                    let (file_len, bands, has_counts, search_ceiling, rules): (_, Bands, _, _, _) =
-                        decode_from_slice(body, encoding()).ok()?.0;
-                    let (start, catalog) = (
-                        (file_len, bands.max, search_ceiling, has_counts),
-                        Catalog::of_line(bands.max.wrapping_add(1)),
-                    );
-                    (start, catalog, vec![0; COMMON], None, Some(rules), AnyLayout::Runs(bands))
-                }
-                2 => {
-                    let ((start, is_transposed, is_mirrored, catalog, lens, rules), read): (
-                        (_, _, _, Catalog, [u64; COMMON], _),
-                        _,
-                    ) = decode_from_slice(body, encoding()).ok()?;
-                    let tiles =
-                        Tiles::new(catalog.sides.map(|side| side.len), is_transposed, is_mirrored);
-                    let uncounted =
-                        decode_from_slice(&body[read..], encoding()).ok().map(|(it, _)| it);
-                    (start, catalog, lens.into(), uncounted, rules, AnyLayout::Tiles(tiles))
-                }
-                3 => {
-                    let (start, is_wide, ways_bits, catalog, lens, uncounted, rules) =
-                        decode_from_slice(body, encoding()).ok()?.0;
-                    let (_, _, search_ceiling, has_counts): (u64, u32, u32, bool) = start;
-                    let packing = Packing {
-                        nodes: search_ceiling.wrapping_add(1),
-                        is_wide,
-                        ways_bits,
-                        has_counts,
-                    };
-                    (start, catalog, lens, uncounted, rules, AnyLayout::Labels(packing))
-                }
-                _ => return None,
-            };
-        let (file_len, max, search_ceiling, has_counts) = start;
+    fn decode_body(version: u32, body: &mut &[u8]) -> Option<Self> {
+        let (file_len, max, search_ceiling, has_counts, uncounted, rules);
+        let (layout, catalog, array_lens) = match version {
+            1 => {
+                let bands: Bands;
+                (file_len, bands, has_counts, search_ceiling) = take(body)?;
+                (max, uncounted, rules) = (bands.max, None, Some(take(body)?));
+                (AnyLayout::Runs(bands), Catalog::of_line(max.wrapping_add(1)), vec![0; COMMON])
+            }
+            2 => {
+                (file_len, max, search_ceiling, has_counts) = take(body)?;
+                let (is_transposed, is_mirrored) = take(body)?;
+                let (catalog, lens): (Catalog, [u64; COMMON]) = take(body)?;
+                (rules, uncounted) = (take(body)?, take(body));
+                let sides = catalog.sides.map(|side| side.len);
+                (
+                    AnyLayout::Tiles(Tiles::new(sides, is_transposed, is_mirrored)),
+                    catalog,
+                    lens.into(),
+                )
+            }
+            3 => {
+                (file_len, max, search_ceiling, has_counts) = take(body)?;
+                let (is_wide, ways_bits, catalog, lens) = take(body)?;
+                (uncounted, rules) = take(body)?;
+                let nodes = u32::wrapping_add(search_ceiling, 1);
+                (
+                    AnyLayout::Labels(Packing { nodes, is_wide, ways_bits, has_counts }),
+                    catalog,
+                    lens,
+                )
+            }
+            _ => return None,
+        };
         Some(Self {
             file_len,
             max,

@@ -70,18 +70,16 @@ impl Table {
             let damage = format!("it should have {file_len} bytes, but has {}", bytes.len());
             return Err(Error::Damaged { path: path.to_owned(), damage });
         }
-        let shared_path: Arc<Path> = path.into();
-        let pages = |range: Range<u64>| {
-            Pages::new(range.start as usize..range.end as usize, Arc::clone(&shared_path))
-        };
+        let pages =
+            |range: Range<u64>| Pages::new(range.start as usize..range.end as usize, path.into());
+        let line =
+            |rules: &Rules| Graph::of_moves(&rules.moves, *max, *search_ceiling, *has_counts);
         let file = Opened {
             path: path.to_owned(),
             seal: bytes_at(&bytes, directory_start - 4),
             checked: bytemuck::zeroed_slice_box(header.layout().directory().0 as usize),
             arrays: header.array_ranges(directory_start).map(pages).collect(),
-            line: rules
-                .as_ref()
-                .map(|it| Graph::of_moves(&it.moves, *max, *search_ceiling, *has_counts)),
+            line: rules.as_ref().map(line),
             sides: OnceLock::new(),
             is_strongly_connected: OnceLock::new(),
             bytes,
@@ -266,10 +264,8 @@ impl Table {
             }
             end = bytes.start + stored_len(bytes.len() as u64) as usize;
             let array = self.array(index);
-            let page = |page: usize| {
-                array.slice(page * PAGE..array.len().min((page + 1) * PAGE)).map(drop)
-            };
-            (0..array.len().div_ceil(PAGE)).into_par_iter().try_for_each(page)?;
+            let pages = (0..array.len()).into_par_iter().step_by(PAGE);
+            pages.try_for_each(|start| array.slice(start..start + 1).map(drop))?;
         }
         (0..self.header().layout().directory().0)
             .into_par_iter()

@@ -1,5 +1,6 @@
 //! Reads a rectangle of pairs block by block, without a lookup for each.
 
+use std::iter::zip;
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -59,7 +60,13 @@ impl<'a> Window<'a> {
     /// The pair with this rank, counting by source and then by target.
     pub fn pair_at(&self, rank: u64) -> (u32, u32) {
         let columns = self.targets.len() as u64;
-        (self.sources.at((rank / columns) as u32), self.targets.at((rank % columns) as u32))
+        self.nodes(((rank / columns) as u32, (rank % columns) as u32))
+    }
+
+    /// The source and the target with these ranks.
+    #[inline]
+    pub(super) fn nodes(&self, (row, column): (u32, u32)) -> (u32, u32) {
+        (self.sources.at(row), self.targets.at(column))
     }
 
     /// The part of this window at these ranks of its sources and targets.
@@ -146,11 +153,8 @@ impl<'a> Window<'a> {
             }),
             Scan::Columns(scan) => scan.read(&scan.block(block), self.wanted, &mut |pairs| {
                 for lane in bits(pairs.within(distances)) {
-                    let (row, column) = pairs.ranks(lane);
-                    visit(
-                        self.targets.at(column),
-                        Run::point(self.sources.at(row), pairs.cell(lane)),
-                    );
+                    let (n, k) = self.nodes(pairs.ranks(lane));
+                    visit(k, Run::point(n, pairs.cell(lane)));
                 }
             }),
         }
@@ -172,8 +176,7 @@ impl<'a> Window<'a> {
             Scan::Columns(scan) => scan.read(&scan.block(block), self.wanted, &mut |pairs| {
                 let lanes = pairs.within(distances);
                 visit(lanes.count_ones(), &|place| {
-                    let (row, column) = pairs.ranks(bits(lanes).nth(place as usize).unwrap_or(0));
-                    (self.sources.at(row), self.targets.at(column))
+                    self.nodes(pairs.ranks(bits(lanes).nth(place as usize).unwrap_or(0)))
                 });
             }),
         }
@@ -182,11 +185,8 @@ impl<'a> Window<'a> {
     /// The (N, K) at `index` on `line`.
     #[inline]
     pub fn pair(&self, index: u32, line: u32) -> (u32, u32) {
-        if let Scan::Runs(scan) = &self.scan {
-            scan.bands.orient(index, line)
-        } else {
-            (index, line)
-        }
+        let Scan::Runs(scan) = &self.scan else { return (index, line) };
+        scan.bands.orient(index, line)
     }
 
     /// Sets `matrix`, which has a place for each pair, to their values, by source and then target.
@@ -194,10 +194,7 @@ impl<'a> Window<'a> {
         let Some([sources, targets]) = &self.distinct else {
             return self.fill_distinct(matrix, value);
         };
-        let once = Self {
-            wanted: self.wanted,
-            ..Self::new(self.table, sources.clone(), targets.clone())?
-        };
+        let once = Self::new(self.table, sources.clone(), targets.clone())?.wanting(self.wanted);
         let mut values = vec![value(Cell::UNREACHABLE); once.pairs() as usize];
         once.fill_distinct(&mut values, value)?;
         let (rows, columns) =
@@ -243,10 +240,7 @@ impl<'a> Window<'a> {
                 self.sources.iter().try_for_each(|n| {
                     let pairs: Vec<_> = self.targets.iter().map(|k| (n, k)).collect();
                     self.table.for_each_batch(&pairs, self.wanted, |_, cells| {
-                        cells
-                            .iter()
-                            .zip(&mut places)
-                            .for_each(|(&cell, place)| *place = value(cell));
+                        zip(cells, &mut places).for_each(|(&cell, place)| *place = value(cell));
                     })
                 })
             }

@@ -1,5 +1,7 @@
 //! A move in the form that searches want.
 
+use super::Move;
+
 /// A move, or the reverse of one, compiled to a multiplication, an addition and a rotation.
 ///
 /// Write the divisor as `odd * 2^shift`. Multiplying by the inverse of `odd` modulo 2^64 and
@@ -14,7 +16,7 @@ pub struct Arc {
 }
 
 impl Arc {
-    pub(crate) fn new(factor: u32, offset: i32, divisor: u32, cost: u32) -> Self {
+    pub(crate) fn new(Move { factor, offset, divisor, cost }: Move) -> Self {
         let shift = divisor.trailing_zeros();
         let odd = u64::from(divisor >> shift);
         // Each Newton step doubles the correct low bits, and an odd number starts with three.

@@ -133,11 +133,8 @@ impl<L: Lane> Shape<L> {
             let end = lanes.min(start + same_ways.min(straight));
             let (first, second) = (self.cell(start), self.cell((start + 1).min(end - 1)));
             let slope = second.distance.wrapping_sub(first.distance) as i64;
-            runs.push(Run::new(
-                sources.start + start as u32..sources.start + end as u32,
-                first,
-                slope,
-            ));
+            let taken = sources.start + start as u32..sources.start + end as u32;
+            runs.push(Run::new(taken, first, slope));
             start = end;
         }
     }

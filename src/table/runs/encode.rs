@@ -24,33 +24,24 @@ pub(crate) fn encode(
         let (band, lines) = bands.block(block);
         let first = parts.partition_point(|lists| lists.sources.end <= band.start);
         let parts = &parts[first..parts.partition_point(|lists| lists.sources.start < band.end)];
-        let band_bits = bands.band_bits(band.start) as u8;
         if let [lists] = parts
             && lists.sources == band
         {
-            push_block(
-                &mut packed,
-                band.start,
-                band_bits,
-                lines.map(|line| (line, lists.line(line as usize))),
-            )?;
+            let records = lines.map(|line| (line, lists.line(line as usize)));
+            push_block(&mut packed, bands, band.start, records)?;
             continue;
         }
         spans.clear();
         runs.clear();
         for line in lines.clone() {
             line_runs.clear();
-            parts
-                .iter()
-                .for_each(|lists| extend_clipped(&mut line_runs, lists.line(line as usize), &band));
+            for lists in parts {
+                extend_clipped(&mut line_runs, lists.line(line as usize), &band);
+            }
             spans.push(Span::append(&line_runs, &mut runs));
         }
-        push_block(
-            &mut packed,
-            band.start,
-            band_bits,
-            lines.zip(spans.iter().map(|span| &runs[span.range()])),
-        )?;
+        let records = lines.zip(spans.iter().map(|span| &runs[span.range()]));
+        push_block(&mut packed, bands, band.start, records)?;
     }
     Ok(packed)
 }
@@ -58,8 +49,8 @@ pub(crate) fn encode(
 /// Packs one block from each line's number and canonical runs.
 fn push_block<'a>(
     packed: &mut Blocks,
+    bands: Bands,
     band_start: u32,
-    band_bits: u8,
     lines: impl Iterator<Item = (u32, &'a [Run])> + Clone,
 ) -> Result<(), Unfit> {
     let mut bounds = Bounds::default();
@@ -73,7 +64,7 @@ fn push_block<'a>(
         return Err(Unfit::TooManyRuns);
     }
     let fields @ [distance, slope, ways] = bounds.fields();
-    let offset = packed.bytes.len();
+    let (offset, band_bits) = (packed.bytes.len(), bands.band_bits(band_start) as u8);
     let mut bits = BitWriter::new(&mut packed.bytes);
     for (_, runs) in lines {
         let slot = |slot: usize| runs[slot.min(runs.len() - 1)];
@@ -82,14 +73,11 @@ fn push_block<'a>(
         }
         for run in (0..bounds.runs).map(slot) {
             let is_sloped = run.is_reachable() && run.len() > 1;
-            bits.push(
-                if run.is_reachable() { run.distance(run.start) - distance.base } else { 0 },
-                distance.width,
-            );
-            bits.push(
-                if is_sloped { (run.slope as u64).wrapping_sub(slope.base) } else { 0 },
-                slope.width,
-            );
+            let above =
+                if run.is_reachable() { run.distance(run.start) - distance.base } else { 0 };
+            let steeper = if is_sloped { (run.slope as u64).wrapping_sub(slope.base) } else { 0 };
+            bits.push(above, distance.width);
+            bits.push(steeper, slope.width);
             bits.push(run.ways - ways.base, ways.width);
         }
     }

@@ -39,19 +39,15 @@ impl<'a> RunScan<'a> {
         let [indexes, lines] =
             self.stretches().each_ref().map(|all| (all[0].start, all[all.len() - 1].end - 1));
         let column = |line: u32| line >> self.bands.block_lines_log2;
-        (
-            self.bands.band_of(indexes.0)..self.bands.band_of(indexes.1) + 1,
-            column(lines.0)..column(lines.1) + 1,
-        )
+        let bands = self.bands.band_of(indexes.0)..self.bands.band_of(indexes.1) + 1;
+        (bands, column(lines.0)..column(lines.1) + 1)
     }
 
     #[inline]
     pub fn for_each_run(&self, block: usize, mut visit: impl FnMut(u32, Run)) -> Result<()> {
         let (Self { table, bands, .. }, (touched, columns)) = (self, self.grid());
-        let (band, column) = (
-            touched.start as usize + block / columns.len(),
-            columns.start as usize + block % columns.len(),
-        );
+        let band = touched.start as usize + block / columns.len();
+        let column = columns.start as usize + block % columns.len();
         let block = band as u64 * bands.blocks_per_band() + column as u64;
         let ((band, block_lines), [indexes, lines]) = (bands.block(block), self.stretches());
         let indexes: Vec<_> = overlap(indexes, &band).collect();

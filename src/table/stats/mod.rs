@@ -162,9 +162,8 @@ impl Sums {
                 scan.read(&block, window.wanted, &mut |pairs| {
                     let values = [pairs.distances, pairs.ways][field];
                     for lane in bits(pairs.lanes).filter(|&lane| values.0[lane] == value) {
-                        let (row, column) = pairs.ranks(lane);
-                        first_of(value, window.sources.at(row), window.targets.at(column))
-                            .challenge(holder);
+                        let (n, k) = window.nodes(pairs.ranks(lane));
+                        first_of(value, n, k).challenge(holder);
                     }
                 })?;
             }

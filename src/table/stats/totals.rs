@@ -73,12 +73,11 @@ impl Table {
                 Scan::Runs(scan) => of_runs(&window, scan.bands, by, progress),
                 Scan::Columns(scan) => of_columns(&window, &**scan, by, progress),
             }?;
-            Ok(match side(&listed, by) {
-                nodes if nodes.len() == totals.len() => totals,
-                nodes => {
-                    nodes.ranks_among(side(&window, by)).into_iter().map(|it| totals[it]).collect()
-                }
-            })
+            let nodes = side(&listed, by);
+            if nodes.len() == totals.len() {
+                return Ok(totals);
+            }
+            Ok(nodes.ranks_among(side(&window, by)).into_iter().map(|it| totals[it]).collect())
         })
     }
 }
@@ -155,11 +154,8 @@ fn of_runs(window: &Window, bands: Bands, by: By, progress: &dyn Progress) -> Re
                 None => totals[rank_in(strip, line)].add(Totals::of(run)),
                 Some(envelope) => {
                     let start = rank_in(strip, run.start) as u32;
-                    envelope.add(Run::new(
-                        start..start + run.len(),
-                        run.cell(run.start),
-                        run.slope,
-                    ));
+                    let ranks = start..start + run.len();
+                    envelope.add(Run::new(ranks, run.cell(run.start), run.slope));
                 }
             })?;
             progress.step(0)?;

@@ -3,25 +3,18 @@
 //! Each side of the table puts its nodes into slots, near ones together. The side that was searched
 //! from gives a tile its lanes, and the other its columns. `docs/format.md` is the specification.
 
-mod lookup;
+mod layout;
 mod pack;
 mod scan;
 mod tile;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use pack::pack;
-use tile::{ENTRY_LEN, tile_len};
+use tile::ENTRY_LEN;
 
-use super::columns::Wanted;
-use super::layout::{BATCH, Layout, Scan, Storage};
-use super::reader::Table;
-use crate::answer::Cell;
-use crate::error::Result;
-use crate::graph::Nodes;
 use crate::lane_rows::SIDE;
 
 /// Which tiles there are. A strip is those of 64 lanes, and they lie in the file strip by strip.
@@ -33,38 +26,6 @@ pub(crate) struct Tiles {
     pub is_transposed: bool,
     /// Whether (N, K) and (K, N) are one pair, so that half the tiles are left out.
     pub is_mirrored: bool,
-}
-
-impl Layout for Tiles {
-    fn storage(&self) -> Storage {
-        Storage::Tiles
-    }
-
-    fn directory(&self) -> (u64, usize) {
-        (self.tile_count(), ENTRY_LEN)
-    }
-
-    fn block_len(&self, table: &Table, block: u64) -> Option<u64> {
-        Some(tile_len(&table.directory()[block as usize]))
-    }
-
-    fn get(&self, table: &Table, n: u32, k: u32, _: Wanted) -> Result<Cell> {
-        lookup::get(table, *self, n, k)
-    }
-
-    fn get_batch(
-        &self,
-        table: &Table,
-        pairs: &[(u32, u32)],
-        _: Wanted,
-        cells: &mut [Cell; BATCH],
-    ) -> Result<()> {
-        lookup::get_batch(table, *self, pairs, cells)
-    }
-
-    fn scan<'a>(&'a self, table: &'a Table, sides: [&Nodes; 2]) -> Result<Scan<'a>> {
-        Ok(Scan::Columns(Arc::new(scan::TileScan::new(table, *self, sides)?)))
-    }
 }
 
 impl Tiles {

@@ -28,20 +28,14 @@ pub(crate) fn pack(
     blocks.bytes.clear();
     let lanes = tiles.lanes_of(strip);
     let columns = (tiles.tiles_in(strip) as usize * SIDE).min(tiles.columns as usize);
-    let mut packer = Packer {
-        level,
-        lanes: lanes.len(),
-        blocks,
-        widths: Vec::new(),
-        bases: Vec::new(),
-        rests: Vec::new(),
-    };
     if let Some((lane, column)) = rows.overflow(lanes.len(), tiles.columns as usize) {
         return Err(Unfit::TooManyWays {
             source: lanes.start + lane as u32,
             target: column as u32,
         });
     }
+    let (widths, bases, rests) = Default::default();
+    let mut packer = Packer { level, lanes: lanes.len(), blocks, widths, bases, rests };
     match rows {
         LaneRows::U8(labels) => packer.push_labels(labels, columns),
         LaneRows::U16(labels) => packer.push_labels(labels, columns),
@@ -76,11 +70,9 @@ struct Head {
 impl Packer {
     fn push_labels<L: Lane>(&mut self, labels: &LaneCells<L>, columns: usize) {
         for (tile, distances) in labels.distances[..columns].chunks(SIDE).enumerate() {
+            let ways = labels.ways.get(tile * SIDE..tile * SIDE + distances.len());
             match labels.is_touched[tile] {
-                true => self.push_tile(
-                    distances,
-                    labels.ways.get(tile * SIDE..tile * SIDE + distances.len()),
-                ),
+                true => self.push_tile(distances, ways),
                 false => self.close(self.blocks.bytes.len()),
             }
         }

@@ -95,20 +95,12 @@ pub(super) fn matrices(file: &[u8], entry: &[u8; ENTRY_LEN], lanes: u32) -> [Mat
     let distance_planes = u64::from(u16::from_le_bytes([head[22], head[23]]));
     let matrix = |index: usize, skipped: u64| {
         let [column_bases, lane_bases] = bases[index];
-        let widths = Planes {
-            bit: widths[index].bit,
-            width: widths[index].width.into(),
-            stride: SIDE as u32,
-        };
-        let rests =
-            Planes { bit: bit.wrapping_add(skipped * u64::from(lanes)), width: 0, stride: lanes };
-        Matrix {
-            least: u64::from_le_bytes(head.as_chunks().0[index]),
-            column_bases,
-            lane_bases,
-            widths,
-            rests,
-        }
+        let Packed { bit: widths, width } = widths[index];
+        let widths = Planes { bit: widths, width: width.into(), stride: SIDE as u32 };
+        let bit = bit.wrapping_add(skipped * u64::from(lanes));
+        let rests = Planes { bit, width: 0, stride: lanes };
+        let least = u64::from_le_bytes(head.as_chunks().0[index]);
+        Matrix { least, column_bases, lane_bases, widths, rests }
     };
     [matrix(0, 0), matrix(1, distance_planes)]
 }
@@ -189,10 +181,8 @@ impl Planes {
             let (word, worth) = (self.word(file, plane), Vector::<S, u64>::splat(simd, 1 << plane));
             for first in Column::<u64>::vectors::<S>() {
                 let held = local.load(simd, first);
-                local.store::<S>(
-                    first,
-                    Mask::<S, u64>::from_bitmask(simd, word >> first).select(held + worth, held),
-                );
+                let is_set = Mask::<S, u64>::from_bitmask(simd, word >> first);
+                local.store::<S>(first, is_set.select(held + worth, held));
             }
         }
         *sums = local;

@@ -1,14 +1,15 @@
-//! Looks pairs up in runs, one at a time or in batches.
+//! Runs as a layout: it looks pairs up, one at a time or in batches.
 
 use fearless_simd::Level;
 use prefetch_index::prefetch_index;
 
-use super::block::{Entry, Record};
-use super::{Bands, ENTRY_LEN};
+use super::block::{ENTRY_LEN, Entry, Record, block_len};
+use super::{Bands, RunScan};
 use crate::support::simd::dispatch;
 use crate::table::bits::low_bits;
-use crate::table::layout::BATCH;
-use crate::{Cell, Result, Table};
+use crate::table::columns::Wanted;
+use crate::table::layout::{BATCH, Layout, Scan, Storage};
+use crate::{Cell, Nodes, Result, Table};
 
 type Directory = [[u8; ENTRY_LEN]];
 
@@ -44,20 +45,42 @@ impl Place {
     }
 }
 
-#[inline]
-pub(super) fn get(table: &Table, bands: Bands, n: u32, k: u32) -> Result<Cell> {
-    Ok(Place::of(table, bands, table.directory(), n, k)?
-        .cell(table.bytes_of_file(), table.directory()))
-}
+impl Layout for Bands {
+    fn storage(&self) -> Storage {
+        match self.is_transposed {
+            _ if self.is_cells() => Storage::Cells,
+            true => Storage::TransposedRuns,
+            false => Storage::Runs,
+        }
+    }
 
-pub(super) fn get_batch(
-    table: &Table,
-    bands: Bands,
-    pairs: &[(u32, u32)],
-    cells: &mut [Cell; BATCH],
-) -> Result<()> {
-    // The higher SIMD levels bring instructions for bit fields with them.
-    dispatch!(Level::new(), _ => look_up(table, bands, pairs, cells))
+    fn directory(&self) -> (u64, usize) {
+        (self.block_count(), ENTRY_LEN)
+    }
+
+    fn block_len(&self, table: &Table, block: u64) -> Option<u64> {
+        block_len(&table.directory()[block as usize], *self, block)
+    }
+
+    fn get(&self, table: &Table, n: u32, k: u32, _: Wanted) -> Result<Cell> {
+        let directory = table.directory();
+        Ok(Place::of(table, *self, directory, n, k)?.cell(table.bytes_of_file(), directory))
+    }
+
+    fn get_batch(
+        &self,
+        table: &Table,
+        pairs: &[(u32, u32)],
+        _: Wanted,
+        cells: &mut [Cell; BATCH],
+    ) -> Result<()> {
+        // The higher SIMD levels bring instructions for bit fields with them.
+        dispatch!(Level::new(), _ => look_up(table, *self, pairs, cells))
+    }
+
+    fn scan<'a>(&'a self, table: &'a Table, [sources, targets]: [&Nodes; 2]) -> Result<Scan<'a>> {
+        Ok(Scan::Runs(RunScan::new(table, *self, sources, targets)))
+    }
 }
 
 /// Finds and prefetches all records before it reads any.

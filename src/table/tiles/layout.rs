@@ -1,15 +1,19 @@
-//! Looks pairs up in tiles, one at a time or in batches.
+//! Tiles as a layout: it looks pairs up, one at a time or in batches.
+
+use std::sync::Arc;
 
 use fearless_simd::{Level, Simd};
 use prefetch_index::prefetch_index;
 
-use super::tile::{Addends, matrices};
+use super::scan::TileScan;
+use super::tile::{Addends, matrices, tile_len};
 use super::{ENTRY_LEN, Tiles};
 use crate::lane_rows::SIDE;
 use crate::support::simd::dispatch;
-use crate::table::layout::BATCH;
+use crate::table::columns::Wanted;
+use crate::table::layout::{BATCH, Layout, Scan, Storage};
 use crate::table::{SOURCES, TARGETS, directory};
-use crate::{Cell, Result, Table};
+use crate::{Cell, Nodes, Result, Table};
 
 /// The cache lines that a tile's head and widths mostly take.
 const HEAD_LINES: usize = 2;
@@ -36,12 +40,8 @@ impl Place {
             if tiles.is_mirrored { (lane.max(column), lane.min(column)) } else { (lane, column) };
         let side = SIDE as u32;
         let tile = tiles.first_tile(lane / side) + u64::from(column / side);
-        Ok(Self {
-            tile,
-            lanes: tiles.lanes_of(lane / side).len() as u32,
-            lane: lane % side,
-            column: column % side,
-        })
+        let lanes = tiles.lanes_of(lane / side).len() as u32;
+        Ok(Self { tile, lanes, lane: lane % side, column: column % side })
     }
 
     /// The tile must have passed its checksum.
@@ -53,28 +53,44 @@ impl Place {
 
     #[inline(always)]
     fn cell<S: Simd>(self, simd: S, file: &[u8], [distance, ways]: Located) -> Cell {
-        Cell {
-            distance: distance.sum(simd, file, self.lane),
-            ways: ways.sum(simd, file, self.lane),
-        }
+        let lane = self.lane;
+        Cell { distance: distance.sum(simd, file, lane), ways: ways.sum(simd, file, lane) }
     }
 }
 
-pub(super) fn get(table: &Table, tiles: Tiles, n: u32, k: u32) -> Result<Cell> {
-    let (place, file) = (Place::of(table, tiles, n, k)?, table.bytes_of_file());
-    table.check_block(place.tile)?;
-    Ok(
-        dispatch!(Level::new(), simd => place.cell(simd, file, place.locate( file, table.directory()))),
-    )
-}
+impl Layout for Tiles {
+    fn storage(&self) -> Storage {
+        Storage::Tiles
+    }
 
-pub(super) fn get_batch(
-    table: &Table,
-    tiles: Tiles,
-    pairs: &[(u32, u32)],
-    cells: &mut [Cell; BATCH],
-) -> Result<()> {
-    dispatch!(Level::new(), simd => look_up(simd, table, tiles, pairs, cells))
+    fn directory(&self) -> (u64, usize) {
+        (self.tile_count(), ENTRY_LEN)
+    }
+
+    fn block_len(&self, table: &Table, block: u64) -> Option<u64> {
+        Some(tile_len(&table.directory()[block as usize]))
+    }
+
+    fn get(&self, table: &Table, n: u32, k: u32, _: Wanted) -> Result<Cell> {
+        let (place, file) = (Place::of(table, *self, n, k)?, table.bytes_of_file());
+        table.check_block(place.tile)?;
+        let directory = table.directory();
+        Ok(dispatch!(Level::new(), simd => place.cell(simd, file, place.locate(file, directory))))
+    }
+
+    fn get_batch(
+        &self,
+        table: &Table,
+        pairs: &[(u32, u32)],
+        _: Wanted,
+        cells: &mut [Cell; BATCH],
+    ) -> Result<()> {
+        dispatch!(Level::new(), simd => look_up(simd, table, *self, pairs, cells))
+    }
+
+    fn scan<'a>(&'a self, table: &'a Table, sides: [&Nodes; 2]) -> Result<Scan<'a>> {
+        Ok(Scan::Columns(Arc::new(TileScan::new(table, *self, sides)?)))
+    }
 }
 
 /// A lookup waits for memory three times: for the entry, the tile's head and the cell. Each step

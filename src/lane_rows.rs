@@ -84,11 +84,8 @@ impl<L: Lane> LaneCells<L> {
     /// The labels as plain slices, which a loop can keep in registers.
     #[inline(always)]
     pub fn as_mut(&mut self) -> LaneCellsMut<'_, L> {
-        LaneCellsMut {
-            distances: &mut self.distances,
-            ways: &mut self.ways,
-            is_touched: &mut self.is_touched,
-        }
+        let Self { distances, ways, is_touched } = self;
+        LaneCellsMut { distances, ways, is_touched }
     }
 
     pub fn clear(&mut self) {
@@ -105,11 +102,8 @@ impl<L: Lane> LaneCells<L> {
     fn cell(&self, lane: usize, column: usize) -> Cell {
         let distance = self.distances[column].0[lane];
         let ways = self.ways.get(column).map_or(1, |ways| ways.0[lane].into());
-        if distance == L::FULL {
-            Cell::UNREACHABLE
-        } else {
-            Cell { distance: distance.into(), ways }
-        }
+        let cell = Cell { distance: distance.into(), ways };
+        if distance == L::FULL { Cell::UNREACHABLE } else { cell }
     }
 }
 
@@ -129,17 +123,14 @@ pub(crate) enum LaneRows<'a> {
 impl LaneRows<'_> {
     /// The lane and the column of the first count that has overflowed. Narrow lanes never hold one.
     pub fn overflow(self, lanes: usize, columns: usize) -> Option<(usize, usize)> {
+        let is_over = |ways: u64| ways == Cell::TOO_MANY_WAYS;
         let has_one = match self {
-            Self::U64(labels) => {
-                labels.ways.iter().any(|ways| ways.0.contains(&Cell::TOO_MANY_WAYS))
-            }
-            Self::Rows { cells, .. } => cells.iter().any(|cell| cell.ways == Cell::TOO_MANY_WAYS),
+            Self::U64(cells) => cells.ways.iter().any(|ways| ways.0.contains(&Cell::TOO_MANY_WAYS)),
+            Self::Rows { cells, .. } => cells.iter().any(|cell| is_over(cell.ways)),
             _ => false,
         };
         let mut places = (0..lanes).flat_map(|lane| (0..columns).map(move |column| (lane, column)));
-        has_one.then(|| {
-            places.find(|&(lane, column)| self.cell(lane, column).ways == Cell::TOO_MANY_WAYS)
-        })?
+        has_one.then(|| places.find(|&(lane, column)| is_over(self.cell(lane, column).ways)))?
     }
 
     pub fn cell(self, lane: usize, column: usize) -> Cell {

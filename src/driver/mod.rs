@@ -110,10 +110,8 @@ pub struct Plan {
 
 impl std::fmt::Debug for Plan {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Plan")
-            .field("output", &self.output)
-            .field("estimate", &self.estimate())
-            .finish()
+        let Self { job, output, .. } = self;
+        f.debug_struct("Plan").field("output", output).field("estimate", &job.estimate).finish()
     }
 }
 
@@ -184,13 +182,9 @@ impl Build {
             ("moves", self.rules.moves != Rules::default().moves),
             ("ceiling", self.rules.ceiling.is_some()),
         ])?;
-        let subject = match &self.graph {
-            Some(network) => Subject::Network(network.clone()),
-            None => {
-                Rules::require_max(self.max)?;
-                Subject::Line { rules: self.rules.clone(), max: self.max }
-            }
-        };
+        Rules::require_max(self.max)?;
+        let line = || Subject::Line { rules: self.rules.clone(), max: self.max };
+        let subject = self.graph.clone().map_or_else(line, Subject::Network);
         let sides = [subject.resolve(&self.sources)?, subject.resolve(&self.targets)?];
         Ok(Contents::new(subject, sides, self.counts))
     }
@@ -208,10 +202,8 @@ impl Plan {
         let path = output.path().to_owned();
         let failed = Error::io("write", &path);
         // A device or pipe cannot be mapped, so the table goes there once it is complete.
-        let mut file = output
-            .file()
-            .map_or_else(tempfile::tempfile, |file| file.try_clone())
-            .map_err(&failed)?;
+        let own = output.file().map(|file| file.try_clone());
+        let mut file = own.unwrap_or_else(tempfile::tempfile).map_err(&failed)?;
         let bytes = job.fill(&file, &path, progress)?.bytes;
         job.check(&file, &path)?;
         if output.file().is_none() {

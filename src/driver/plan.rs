@@ -1,14 +1,24 @@
 //! A build's plan: the layout and its tasks, as data. With the graph it decides every byte of the
 //! table, so any range of the tasks can run anywhere, with any kernel.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
+use super::job::Job;
+use super::request::{Estimate, Request};
 use super::survey::Survey;
+use crate::error::{Remedy, Result};
 use crate::graph::{Graph, Nodes, in_balls};
 use crate::lane_rows::SIDE;
-use crate::table::Contents;
+use crate::support::limits::Limit;
+use crate::support::memory;
+use crate::support::progress::Progress;
 use crate::table::tiles::Tiles;
+use crate::table::{Contents, Storage};
 
+/// The strips of tiles that an estimate goes by.
+const SAMPLED_STRIPS: usize = 16;
 /// With fewer lanes, the order of the columns hardly matters.
 const LANES_WORTH_ORDERING: u32 = 8;
 
@@ -36,6 +46,29 @@ impl TaskPlan {
             Self::Tiles(plan) => plan.tiles.strips(),
             Self::Labels => 0,
         }
+    }
+}
+
+impl Request {
+    /// Makes some of a plan's tasks ready to run, with a pool that has memory for them.
+    pub(super) fn job(
+        &self,
+        plan: TaskPlan,
+        tasks: Range<u32>,
+        progress: &dyn Progress,
+    ) -> Result<Job> {
+        let job = match plan {
+            TaskPlan::Runs(survey) => self.run_job(survey, tasks, Vec::new())?,
+            TaskPlan::Tiles(plan) => self.tile_job(&plan, tasks, SAMPLED_STRIPS, progress)?,
+            TaskPlan::Labels => self.label_job()?,
+        };
+        let Estimate { bytes, storage, .. } = job.estimate;
+        self.require_size(bytes, storage == Storage::Tiles)?;
+        // The finished table is mapped whole, to be checked.
+        let smaller =
+            |_| Remedy::new("raise the limit on the address space, or store fewer pairs", []);
+        Limit::Memory(memory::addresses()).admit("mapping the table", bytes, smaller)?;
+        Ok(job)
     }
 }
 

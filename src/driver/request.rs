@@ -1,6 +1,5 @@
 //! Estimates a build before its long part, and refuses one that would not fit.
 
-use std::ops::Range;
 use std::time::Duration;
 
 use rayon::ThreadPool;
@@ -8,19 +7,15 @@ use rayon::ThreadPool;
 use super::choice::LayoutChoice;
 use super::job::Job;
 use super::labels::Prepared;
-use super::plan::TaskPlan;
 use crate::error::Setting::{Named, Off};
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::graph::Graph;
 use crate::search::{Kernel, Pick, SimdLevel};
 use crate::support::limits::Limit;
-use crate::support::memory;
 use crate::support::pipeline::thread_pool;
 use crate::support::progress::Progress;
 use crate::table::{Contents, Storage, Subject, Uncounted};
 
-/// The strips of tiles that an estimate goes by.
-const SAMPLED_STRIPS: usize = 16;
 /// The memory that a plain search and the look at its row take for each node.
 const SEARCH_BYTES: u64 = 32;
 
@@ -78,27 +73,6 @@ impl Request {
         let contents = Contents { counts: false, uncounted: Some(reason), ..self.contents.clone() };
         let (graph, prepared) = (contents.subject.graph(false)?, self.prepared.order_alone());
         Ok(Self { contents, graph, may_drop_counts: false, prepared, ..self.clone() })
-    }
-
-    /// Makes some of a plan's tasks ready to run, with a pool that has memory for them.
-    pub(super) fn job(
-        &self,
-        plan: TaskPlan,
-        tasks: Range<u32>,
-        progress: &dyn Progress,
-    ) -> Result<Job> {
-        let job = match plan {
-            TaskPlan::Runs(survey) => self.run_job(survey, tasks, Vec::new())?,
-            TaskPlan::Tiles(plan) => self.tile_job(&plan, tasks, SAMPLED_STRIPS, progress)?,
-            TaskPlan::Labels => self.label_job()?,
-        };
-        let Estimate { bytes, storage, .. } = job.estimate;
-        self.require_size(bytes, storage == Storage::Tiles)?;
-        // The finished table is mapped whole, to be checked.
-        let smaller =
-            |_| Remedy::new("raise the limit on the address space, or store fewer pairs", []);
-        Limit::Memory(memory::addresses()).admit("mapping the table", bytes, smaller)?;
-        Ok(job)
     }
 
     pub(super) fn is_whole_line(&self) -> bool {

@@ -127,7 +127,8 @@ impl RunWork {
 
 impl Work for RunWork {
     fn kernel(&self) -> (Kernel, SimdLevel) {
-        (self.kernel, if self.offer.uses_vectors { self.request.simd } else { SimdLevel::Scalar })
+        let uses_vectors = self.kernel == Kernel::Lanes;
+        (self.kernel, if uses_vectors { self.request.simd } else { SimdLevel::Scalar })
     }
 
     /// Whichever part ends a group packs it. A task that waited for its group's other parts would

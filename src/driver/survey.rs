@@ -66,18 +66,14 @@ impl Survey {
         let (by_source, by_target) = rayon::join(|| axis(false), || axis(true));
         let (by_source, by_target) = (by_source?, by_target?);
 
+        let witnesses: Vec<_> = by_source.iter().chain(&by_target).map(|it| it.witness).collect();
         let as_runs = |is_transposed, lines: &[Probe], searches: &[Probe]| {
-            let lines: Vec<Vec<Run>> =
-                lines.iter().map(|probe| probe.runs.clone()).collect::<Option<_>>()?;
+            let lines: Vec<_> = lines.iter().map(|it| it.runs.clone()).collect::<Option<_>>()?;
             let bands = widest_bands(max, is_transposed, &lines);
-            Some(Self {
-                bands,
-                bytes: run_bytes(bands, &lines) + OVERHEAD,
-                search_time: searches.iter().map(|probe| probe.time).sum::<Duration>()
-                    / searches.len() as u32,
-                witnesses: by_source.iter().chain(&by_target).map(|probe| probe.witness).collect(),
-                lines,
-            })
+            let bytes = run_bytes(bands, &lines) + OVERHEAD;
+            let search_time =
+                searches.iter().map(|it| it.time).sum::<Duration>() / searches.len() as u32;
+            Some(Self { bands, bytes, search_time, witnesses: witnesses.clone(), lines })
         };
         let spread = &by_source[EDGE_PROBES..];
         let row_bytes =
@@ -116,10 +112,8 @@ fn probe_positions(graph: &Graph) -> Vec<u32> {
     let (mut random, targets) = (Random::new(0), graph.targets() as u64);
     let spread = (0..slices)
         .map(|slice| (targets * (8 * slice + 3) + random.below(2 * targets)) / (8 * slices));
-    [graph.max().min(1), graph.max()]
-        .into_iter()
-        .chain(spread.map(|position| position as u32))
-        .collect()
+    let ends = [graph.max().min(1), graph.max()];
+    ends.into_iter().chain(spread.map(|position| position as u32)).collect()
 }
 
 impl Probe {
@@ -161,11 +155,8 @@ fn widest_bands(max: u32, is_transposed: bool, lines: &[Vec<Run>]) -> Bands {
     let is_crowded = |bands: Bands, runs: &[Run]| {
         bands.band_of(runs[0].end - 1) == bands.band_of(runs[RUNS_PER_RECORD].start)
     };
-    while lines
-        .iter()
-        .flat_map(|line| line.windows(RUNS_PER_RECORD + 1))
-        .any(|runs| is_crowded(bands, runs))
-    {
+    let windows = || lines.iter().flat_map(|line| line.windows(RUNS_PER_RECORD + 1));
+    while windows().any(|runs| is_crowded(bands, runs)) {
         bands.octave_split += 1;
     }
     bands

@@ -100,7 +100,7 @@ impl Vectorised for Search {
             if has_overflowed {
                 return Err(Failure::Overflow);
             } else if limit.is_over() {
-                return Err(Failure::TooSlow);
+                return Err(Failure::TooCostly);
             }
             distance += forward.costs[0];
         }

@@ -31,7 +31,6 @@ pub(crate) struct RunKernel {
     pub bytes: u64,
     /// The time that one thread is expected to take for the whole table.
     pub seconds: f64,
-    pub uses_vectors: bool,
     pub make: Make<RunSearch>,
 }
 

@@ -79,7 +79,7 @@ impl Scatter {
             if highest >= L::FULL.into() && size_of::<L>() < size_of::<u64>() {
                 return Err(Failure::Overflow);
             } else if limit.is_over() {
-                return Err(Failure::TooSlow);
+                return Err(Failure::TooCostly);
             }
         }
         Ok(())

@@ -33,7 +33,6 @@ pub(super) fn for_runs(make: Arc<MakeSearch>, graph: &Graph, figures: RunFigures
         batch: Some(make(graph).batch().max(1)),
         bytes: NODE_BYTES * graph.positions() as u64,
         seconds: (figures.plain_seconds + 1e-9 * targets as f64) * targets as f64,
-        uses_vectors: false,
         make: Box::new(move |space| {
             let (mut search, mut recorder) = (make(&space.graph), Recorder::new(None, 0));
             Box::new(move |sources, lists, progress| {

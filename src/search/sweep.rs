@@ -32,7 +32,6 @@ pub(super) fn for_runs(graph: &Graph, figures: RunFigures) -> RunKernel {
         batch: None,
         bytes: 9 * graph.positions() as u64,
         seconds: 1e-8 * graph.arcs_per_search() as f64 * runs * (1.0 + runs / 1000.0),
-        uses_vectors: false,
         make: Box::new(|space| {
             let graph = space.graph.clone();
             Box::new(move |sources, lists, progress| sweep(&graph, sources, lists, progress))

@@ -20,11 +20,12 @@ const FEWEST_SOURCES: usize = 8;
 /// Under a ceiling of so many times `max`, a plain search wins by stopping early.
 const TALLEST: usize = 16;
 
-/// Why a search was given up.
+/// Why a vector search was given up.
 pub(super) enum Failure {
     /// A distance or count does not fit in a lane.
     Overflow,
-    TooSlow,
+    /// It has used up its time or its memory.
+    TooCostly,
 }
 
 pub(super) trait Vectorised: Send + 'static {

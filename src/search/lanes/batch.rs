@@ -9,11 +9,12 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd};
 
-use super::shapes::{Failure, Shapes};
+use super::shapes::Shapes;
 use crate::graph::{Arc, Graph};
 use crate::runs::{Run, RunRecorder, Span};
 use crate::search::frontier::{CostQueues, Fifo, Frontier, Upward};
 use crate::search::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
+use crate::search::wide::Failure;
 use crate::support::lane::{Lane, bits};
 use crate::support::simd::dispatch;
 

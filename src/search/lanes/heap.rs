@@ -63,7 +63,7 @@ impl Vectorised for Heap {
             }
             scans = scans.wrapping_add(1);
             if scans.is_multiple_of(SCANS_PER_LOOK) && limit.is_over() {
-                return Err(Failure::TooSlow);
+                return Err(Failure::TooCostly);
             }
 
             let changed = recompute(simd, graph, node, sources, &self.is_labelled, &mut labels)?;

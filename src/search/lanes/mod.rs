@@ -31,7 +31,6 @@ pub(super) fn for_runs(graph: &Graph, figures: RunFigures) -> RunKernel {
         batch: Some(LANES as u32),
         bytes: 20 * positions + (512 * positions).min(SHAPE_BYTES as u64),
         seconds: 6e-9 * batches * graph.arcs_per_search() as f64 + 4e-8 * runs,
-        uses_vectors: true,
         make: Box::new(shared::search),
     }
 }

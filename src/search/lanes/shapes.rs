@@ -9,19 +9,13 @@ use fearless_simd::Simd;
 
 use super::SHAPE_BYTES;
 use super::shape::Shape;
+use crate::search::wide::Failure;
 use crate::support::lane::Lane;
 
 /// Both tables have 2^this slots. A slot keeps only the last thing that fell on it.
 const SLOT_BITS: u32 = 12;
 /// A remembered merge has up to four offers, each in 32 bits: its shape, and its rise in so many.
 const RISE_BITS: u32 = 12;
-
-/// Why a batch was given up.
-pub(super) enum Failure {
-    /// A distance or count does not fit in a lane.
-    Overflow,
-    TooManyShapes,
-}
 
 pub(super) struct Shapes<L> {
     /// Shape 0 is the unreached one, and those of the sources follow.
@@ -98,7 +92,7 @@ impl<L: Lane> Shapes<L> {
         let known = &mut self.by_content[slot_of(self.merged.folded())];
         if !self.merged.equals(simd, &self.all[*known as usize]) {
             if size_of_val(&self.all[..]) >= SHAPE_BYTES {
-                return Err(Failure::TooManyShapes);
+                return Err(Failure::TooCostly);
             }
             *known = self.all.len() as u32;
             self.all.extend_from_slice(std::slice::from_ref(&self.merged));

@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 use super::LANES;
 use super::batch::Batch;
-use super::shapes::Failure;
 use crate::runs::RunRecorder;
+use crate::search::wide::Failure;
 use crate::search::{Queue, RunSearch, SearchSpace};
 use crate::support::lane::Lane;
 use crate::support::slices::split;

@@ -134,8 +134,8 @@ fn median(seconds: &[f64]) -> Option<f64> {
 }
 
 impl Measurement {
-    /// Its row of the table, with the times of a sample scaled up to `all_sources`.
-    fn cells(&self, all_sources: f64) -> [String; 11] {
+    /// Its cells in the table, each with its title. A sample's times are scaled up to `all_sources`.
+    fn cells(&self, all_sources: f64) -> [(&'static str, String); 11] {
         let scale = all_sources / self.sources as f64;
         let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned());
         let time = |seconds: Option<f64>| {
@@ -143,17 +143,17 @@ impl Measurement {
         };
         let times = |ratio: Option<f64>| or_dash(ratio.map(|ratio| format!("{ratio:.2}x")));
         [
-            format!("{}{}", self.kernel, if self.is_sampled { "*" } else { "" }),
-            self.threads.to_string(),
-            time(median(&self.seconds)),
-            time(self.seconds.iter().copied().reduce(f64::min)),
-            time(self.seconds.iter().copied().reduce(f64::max)),
-            format!("{:.2e}", self.pairs_per_second),
-            times(self.speedup),
-            or_dash(self.efficiency.map(|efficiency| format!("{:.0}%", 100.0 * efficiency))),
-            times(self.ratio_to_queue),
-            time(median(&self.encode_seconds)),
-            time(median(&self.write_seconds)),
+            ("kernel", format!("{}{}", self.kernel, if self.is_sampled { "*" } else { "" })),
+            ("threads", self.threads.to_string()),
+            ("median", time(median(&self.seconds))),
+            ("min", time(self.seconds.iter().copied().reduce(f64::min))),
+            ("max", time(self.seconds.iter().copied().reduce(f64::max))),
+            ("pairs/s", format!("{:.2e}", self.pairs_per_second)),
+            ("speed-up", times(self.speedup)),
+            ("efficiency", or_dash(self.efficiency.map(|it| format!("{:.0}%", 100.0 * it)))),
+            ("vs queue", times(self.ratio_to_queue)),
+            ("encode", time(median(&self.encode_seconds))),
+            ("write", time(median(&self.write_seconds))),
         ]
     }
 }
@@ -169,23 +169,8 @@ impl fmt::Display for Results {
             "{rules}, {pairs} pairs; a warm-up and {trials} timed, each checked by plain searches of some sources and targets\n"
         )?;
 
-        let titles = [
-            "kernel",
-            "threads",
-            "median",
-            "min",
-            "max",
-            "pairs/s",
-            "speed-up",
-            "efficiency",
-            "vs queue",
-            "encode",
-            "write",
-        ];
-        let rows: Vec<_> = [titles.map(String::from)]
-            .into_iter()
-            .chain(results.iter().map(|result| result.cells(*all_sources as f64)))
-            .collect();
+        let mut rows = vec![Measurement::default().cells(0.0).map(|(title, _)| title.to_owned())];
+        rows.extend(results.iter().map(|it| it.cells(*all_sources as f64).map(|(_, text)| text)));
         let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
         for row in &rows {
             write!(f, "{:<1$}", row[0], width(0))?;

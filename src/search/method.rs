@@ -56,24 +56,19 @@ pub(super) trait TileSearch: Send {
     fn answers(&self) -> LaneRows<'_>;
 }
 
-/// Gives the time since some fixed moment. Tests supply their own.
-pub(crate) type Clock = Arc<dyn Fn() -> Duration + Send + Sync>;
-
-pub(super) fn real_clock() -> Clock {
-    let start = Instant::now();
-    Arc::new(move || start.elapsed())
-}
+/// Tells the time. Tests supply their own.
+pub(super) type Clock = fn() -> Instant;
 
 /// How long a kernel may take before another gets its turn.
 pub(super) struct TimeLimit<'a> {
     allowed: Duration,
-    started: Duration,
-    clock: &'a Clock,
+    started: Instant,
+    clock: Clock,
     progress: &'a dyn Progress,
 }
 
 impl<'a> TimeLimit<'a> {
-    pub fn new(allowed: Duration, clock: &'a Clock, progress: &'a dyn Progress) -> Self {
+    pub fn new(allowed: Duration, clock: Clock, progress: &'a dyn Progress) -> Self {
         Self { allowed, started: clock(), clock, progress }
     }
 

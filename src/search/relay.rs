@@ -8,9 +8,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::method::{Clock, Make, TileKernel, TileSearch, TimeLimit, real_clock};
+use super::method::{Clock, Make, TileKernel, TileSearch, TimeLimit};
 use super::{Kernel, SearchSpace};
 use crate::lane_rows::LaneRows;
 use crate::{Error, Progress, Result};
@@ -47,7 +47,7 @@ impl Offers {
         };
         let members = self.members.into_iter().map(member).collect::<Result<_>>()?;
         let space = Arc::clone(space);
-        Ok(KernelSet { space, members, is_auto: self.is_auto, plain, clock: real_clock() })
+        Ok(KernelSet { space, members, is_auto: self.is_auto, plain, clock: Instant::now })
     }
 }
 
@@ -145,7 +145,7 @@ impl Relay {
         let kept = self.search.take_if(|_| member == self.leader);
         let mut search =
             kept.unwrap_or_else(|| (self.kernels.members[member].make)(&self.kernels.space));
-        let mut limit = TimeLimit::new(allowed, &self.kernels.clock, progress);
+        let mut limit = TimeLimit::new(allowed, self.kernels.clock, progress);
         let took = search.search(ranks.clone(), &mut limit).then(|| limit.elapsed())?;
         (self.leader, self.search) = (member, Some(search));
         Some(took)
@@ -154,19 +154,21 @@ impl Relay {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::AtomicU64;
+    use std::cell::Cell;
 
     use super::*;
     use crate::graph::{Graph, Rules};
     use crate::search::SimdLevel;
 
+    thread_local!(static NOW: Cell<Instant> = Cell::new(Instant::now()));
+
     /// A kernel that only moves the clock: by so many milliseconds for the batch with each number.
-    struct Timed(Arc<AtomicU64>, fn(u32) -> u64);
+    struct Timed(fn(u32) -> u64);
 
     impl TileSearch for Timed {
         fn search(&mut self, ranks: Range<u32>, limit: &mut TimeLimit) -> bool {
-            (0..(self.1)(ranks.start)).all(|_| {
-                self.0.fetch_add(1, Relaxed);
+            (0..(self.0)(ranks.start)).all(|_| {
+                NOW.set(NOW.get() + Duration::from_millis(1));
                 !limit.is_over()
             })
         }
@@ -178,30 +180,27 @@ mod tests {
 
     /// The kernel that delivers each of 200 batches, and the milliseconds in all. The plain search
     /// comes last, and takes 100 for a batch.
-    fn race(paces: &[fn(u32) -> u64], is_auto: bool) -> (Vec<usize>, u64) {
-        let now = Arc::new(AtomicU64::new(0));
+    fn race(paces: &[fn(u32) -> u64], is_auto: bool) -> (Vec<usize>, u128) {
+        let started = NOW.get();
         let plain: fn(u32) -> u64 = |_| 100;
         let member = |&pace: &fn(u32) -> u64| {
-            let now = Arc::clone(&now);
-            let make: Make<dyn TileSearch> =
-                Box::new(move |_| Box::new(Timed(Arc::clone(&now), pace)));
+            let make: Make<dyn TileSearch> = Box::new(move |_| Box::new(Timed(pace)));
             Member { kernel: Kernel::Lanes, make, delivered: AtomicU32::new(0) }
         };
         let (graph, sides) =
             (Graph::new(&Rules::default(), 9, true).unwrap(), [0, 1].map(|_| (0..9).into()));
-        let clock = Arc::clone(&now);
         let mut relay = Relay::new(&Arc::new(KernelSet {
             space: Arc::new(SearchSpace::new(&graph, sides, false, SimdLevel::Scalar)),
             members: paces.iter().chain([&plain]).map(member).collect(),
             is_auto,
             plain: Duration::from_millis(100),
-            clock: Arc::new(move || Duration::from_millis(clock.load(Relaxed))),
+            clock: || NOW.get(),
         }));
         let leader = |batch: u32| {
             relay.search(batch..batch + 1, &()).unwrap();
             relay.leader
         };
-        ((0..200).map(leader).collect(), now.load(Relaxed))
+        ((0..200).map(leader).collect(), (NOW.get() - started).as_millis())
     }
 
     #[test]

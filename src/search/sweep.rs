@@ -65,8 +65,16 @@ fn sweep(
     lists: &mut RunLists,
     progress: &dyn Progress,
 ) -> Result<()> {
-    lists.reset(sources, graph.positions());
-    let mut sweep = Sweep::new(graph, std::mem::take(lists), progress);
+    lists.reset(sources.clone(), graph.positions());
+    let RunLists { spans, mut runs, .. } = std::mem::take(lists);
+    runs.reserve(4 * graph.positions());
+    runs.push(Run::new(sources.clone(), Cell::UNREACHABLE, 0));
+    let mut stale = vec![0; graph.positions().div_ceil(64)];
+    sources.clone().for_each(|source| stale[source as usize / 64] |= 1 << (source % 64));
+    let (label, spare) = Default::default();
+    let mut sweep =
+        Sweep { graph, sources, progress, spans, runs, stale, live: 0, label, spare, scans: 0 };
+
     let mut upward = false;
     while sweep.pass(upward)? {
         upward = !upward;
@@ -94,27 +102,7 @@ struct Sweep<'a> {
     scans: u32,
 }
 
-impl<'a> Sweep<'a> {
-    fn new(graph: &'a Graph, empty: RunLists, progress: &'a dyn Progress) -> Self {
-        let RunLists { sources, spans, mut runs } = empty;
-        runs.reserve(4 * graph.positions());
-        runs.push(Run::new(sources.clone(), Cell::UNREACHABLE, 0));
-        let mut stale = vec![0; graph.positions().div_ceil(64)];
-        sources.clone().for_each(|source| stale[source as usize / 64] |= 1 << (source % 64));
-        Self {
-            graph,
-            sources,
-            progress,
-            spans,
-            runs,
-            stale,
-            live: 0,
-            label: Vec::new(),
-            spare: Vec::new(),
-            scans: 0,
-        }
-    }
-
+impl Sweep<'_> {
     /// Scans the stale positions in one direction. Returns whether any are left.
     fn pass(&mut self, upward: bool) -> Result<bool> {
         let words = self.stale.len();

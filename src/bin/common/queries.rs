@@ -1,5 +1,6 @@
 //! The options of the jobs that answer a file row by row.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
@@ -105,38 +106,32 @@ impl QueryOptions {
     }
 
     /// The file, unless the input is standard input.
-    pub fn file(&self) -> Option<&Path> {
+    fn file(&self) -> Option<&Path> {
         self.input.as_deref().filter(|&path| path != Path::new("-"))
     }
 
-    pub fn open(&self) -> Result<Input> {
-        self.file().map_or(Ok(Input::stdin()), Input::open)
-    }
-}
-
-/// Stops at a bad row, or under `--keep-going` reports and counts it.
-pub struct BadRows<'a> {
-    keep_going: bool,
-    bar: &'a Bar,
-    skipped: u64,
-}
-
-impl<'a> BadRows<'a> {
-    pub fn new(options: &QueryOptions, bar: &'a Bar) -> Self {
-        Self { keep_going: options.keep_going, bar, skipped: 0 }
+    pub fn is_typed(&self) -> bool {
+        self.file().is_none() && io::stdin().is_terminal()
     }
 
-    pub fn take(&mut self, error: Error) -> Result<()> {
-        if !self.keep_going {
-            return Err(error);
-        }
-        self.bar.note(format_args!("error: {}", worded(&error)));
-        self.skipped += 1;
-        Ok(())
-    }
-
-    pub fn finish(self) -> anyhow::Result<()> {
-        let Self { skipped, .. } = self;
+    /// Runs `job` on the input. It stops at a bad row, or under `--keep-going` reports each.
+    pub fn answer(
+        &self,
+        label: &'static str,
+        output: &OutputOptions,
+        job: impl FnOnce(Input, &Bar, &mut dyn FnMut(Error) -> Result<()>) -> Result<()>,
+    ) -> anyhow::Result<()> {
+        let input = self.file().map_or(Ok(Input::stdin()), Input::open)?;
+        let bar = Bar::new(label, !self.is_typed() && output.leaves_terminal_free());
+        let mut skipped = 0u64;
+        job(input, &bar, &mut |error| {
+            if !self.keep_going {
+                return Err(error);
+            }
+            bar.note(format_args!("error: {}", worded(&error)));
+            skipped += 1;
+            Ok(())
+        })?;
         ensure!(skipped == 0, "skipped {skipped} bad row{}", if skipped == 1 { "" } else { "s" });
         Ok(())
     }

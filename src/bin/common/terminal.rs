@@ -26,9 +26,8 @@ pub struct Bar {
 
 impl Bar {
     pub fn new(label: &'static str, is_wanted: bool) -> Self {
-        let bar = ProgressBar::hidden().with_message(label);
         Self {
-            bar,
+            bar: ProgressBar::hidden().with_message(label),
             appears: is_wanted.then(|| Instant::now() + QUIET_START),
             has_appeared: AtomicBool::new(false),
             is_announced: AtomicBool::new(io::stderr().is_terminal()),
@@ -75,14 +74,6 @@ impl Bar {
             super::note(format_args!("This will take about {}.", HumanDuration(whole)));
         }
     }
-
-    fn appear(&self) {
-        let template = match self.bar.length() {
-            Some(_) => "{msg} [{wide_bar}] {percent:>3}%  {elapsed}, ETA {eta} ",
-            None => "{msg} {spinner} {binary_bytes}  {elapsed}",
-        };
-        show(&self.bar, template);
-    }
 }
 
 fn show(bar: &ProgressBar, template: &str) {
@@ -108,7 +99,11 @@ impl Progress for Bar {
         }
         let is_due = || units > 0 && self.appears.is_some_and(|appears| Instant::now() >= appears);
         if !self.has_appeared.load(Relaxed) && is_due() && !self.has_appeared.swap(true, Relaxed) {
-            self.appear();
+            let template = match self.bar.length() {
+                Some(_) => "{msg} [{wide_bar}] {percent:>3}%  {elapsed}, ETA {eta} ",
+                None => "{msg} {spinner} {binary_bytes}  {elapsed}",
+            };
+            show(&self.bar, template);
         }
     }
 

@@ -3,14 +3,13 @@
 #[path = "../common/mod.rs"]
 mod common;
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
 use clap_complete::Shell;
-use common::queries::{BadRows, QueryOptions};
+use common::queries::QueryOptions;
 use common::terminal::Bar;
-
 use common::{OutputOptions, TableOption, note, worded};
 use hideseek::{Format, Lookup, Output, Table};
 
@@ -80,8 +79,7 @@ impl Cli {
             return Ok(lookup.all_routes(&table, [n, k], output, &bar)?);
         }
 
-        let is_typed = self.queries.file().is_none() && io::stdin().is_terminal();
-        if is_typed {
+        if self.queries.is_typed() {
             note(format_args!("Type {}, and Enter. Ctrl-D ends.", typed_query(&table)));
             let is_plain = lookup.format == Format::Judge
                 && !self.queries.keep_columns
@@ -90,11 +88,9 @@ impl Cli {
                 return converse(&lookup, &table);
             }
         }
-        let input = self.queries.open()?;
-        let bar = Bar::new("answering", !is_typed && self.output.leaves_terminal_free());
-        let mut bad_rows = BadRows::new(&self.queries, &bar);
-        lookup.answer_all(&table, input, output, &bar, |error| bad_rows.take(error))?;
-        bad_rows.finish()
+        self.queries.answer("answering", &self.output, |input, bar, on_bad_row| {
+            lookup.answer_all(&table, input, output, bar, on_bad_row)
+        })
     }
 }
 

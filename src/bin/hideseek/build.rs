@@ -115,11 +115,8 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
         let sources = counted(sources.len() as u64, "source");
         note(format_args!("  only from {sources} to {}", counted(targets.len() as u64, "target")));
     }
-    note(format_args!(
-        "  {} in {seconds:.2} s, {:.2e} pairs/s",
-        counted(pairs, "pair"),
-        pairs as f64 / seconds
-    ));
+    let rate = pairs as f64 / seconds;
+    note(format_args!("  {} in {seconds:.2} s, {rate:.2e} pairs/s", counted(pairs, "pair")));
     note(format_args!("  {}, stored as {storage}", ByteSize(bytes)));
     if let Some(reason) = report.uncounted {
         note(format_args!("  distances alone, without ways: {reason}"));

@@ -4,7 +4,8 @@ use hideseek::{Export, Format, Unreachable};
 
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads};
-use crate::values::{PairOptions, SizeLimit, note_written};
+use crate::sets::PairOptions;
+use crate::values::{SizeLimit, note_written};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,11 +1,8 @@
 //! `hideseek grade`
 
-use std::io::{self, IsTerminal};
-
 use hideseek::{Choice, Format, RouteColumn, Verdict};
 
-use crate::common::queries::{BadRows, QueryOptions};
-use crate::common::terminal::Bar;
+use crate::common::queries::QueryOptions;
 use crate::common::{OutputOptions, TableOption, note};
 
 const EXAMPLES: &str = "\
@@ -40,18 +37,15 @@ impl Args {
         let lookup = self.queries.lookup(&self.output, Format::Csv)?;
         let column = self.route.map(RouteColumn::Route).or(self.moves.map(RouteColumn::Moves));
         let (table, output) = (table.open()?, self.output.open()?);
-        let is_typed = self.queries.file().is_none() && io::stdin().is_terminal();
-        if is_typed {
+        if self.queries.is_typed() {
             note("Type a header such as `n,k,route`, and then the rows. Ctrl-D ends.");
         }
-        let (column, input) = (column.unwrap_or_default(), self.queries.open()?);
-        let bar = Bar::new("grading", !is_typed && self.output.leaves_terminal_free());
-        let mut bad_rows = BadRows::new(&self.queries, &bar);
-        let tally =
-            lookup.grade_all(&table, &column, input, output, &bar, |error| bad_rows.take(error))?;
-        let counts =
-            Verdict::ALL.iter().map(|&(name, verdict)| format!("{} {name}", tally.count(verdict)));
-        bar.note(counts.collect::<Vec<_>>().join(", "));
-        bad_rows.finish()
+        self.queries.answer("grading", &self.output, |input, bar, on_bad_row| {
+            let column = column.unwrap_or_default();
+            let tally = lookup.grade_all(&table, &column, input, output, bar, on_bad_row)?;
+            let counts = Verdict::ALL.iter().map(|it| format!("{} {}", tally.count(it.1), it.0));
+            bar.note(counts.collect::<Vec<_>>().join(", "));
+            Ok(())
+        })
     }
 }

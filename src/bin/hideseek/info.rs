@@ -51,10 +51,8 @@ impl Args {
         for node in 0..table.nodes() {
             let name = table.name(node)?;
             if self.json {
-                let (open, close) = (
-                    if node == 0 { '[' } else { ' ' },
-                    if node == table.max() { ']' } else { ',' },
-                );
+                let open = if node == 0 { '[' } else { ' ' };
+                let close = if node == table.max() { ']' } else { ',' };
                 writeln!(out, "{open}{}{close}", json!(name))?;
                 continue;
             }
@@ -74,6 +72,8 @@ fn prose(table: &Table, info: &Info) -> String {
         |NamedExtreme { value, n, k }: &_| format!("{value}, from {} to {}", json!(n), json!(k));
     let is_full = info.pairs == u64::from(info.nodes).pow(2);
     let stored = |count: usize| (table.is_graph() || !is_full).then(|| count.to_string());
+    let distance_sum = info.distance_sum.map(|sum| sum.to_string());
+    let ways_sum = info.ways_sum.map(|sum| sum.to_string());
     let lines = [
         ("table", Some(format!("{}, format {}", table.path().display(), info.format_version))),
         ("graph", table.is_graph().then(|| format!("{} nodes, {} arcs", info.nodes, info.arcs))),
@@ -84,20 +84,9 @@ fn prose(table: &Table, info: &Info) -> String {
         ("targets", stored(info.targets)),
         ("pairs", Some(info.pairs.to_string())),
         ("unreachable", info.unreachable_pairs.map(|pairs| pairs.to_string())),
-        (
-            "distance sum",
-            Some(
-                info.distance_sum
-                    .map_or("not worked out; add --sums".to_owned(), |sum| sum.to_string()),
-            ),
-        ),
+        ("distance sum", distance_sum.or(Some("not worked out; add --sums".to_owned()))),
         ("hardest pair", info.hardest_pair.as_ref().map(|it| format!("distance {}", extreme(it)))),
-        (
-            "ways sum",
-            info.ways_sum
-                .map(|sum| sum.to_string())
-                .or((!info.counts).then(|| "not counted".to_owned())),
-        ),
+        ("ways sum", ways_sum.or((!info.counts).then(|| "not counted".to_owned()))),
         ("most ways", info.most_ways_pair.as_ref().map(extreme)),
     ];
     let lines =

@@ -7,7 +7,8 @@ use hideseek::{Axes, Field, Output, Plot};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::{TableOption, choice, note};
-use crate::values::{PairOptions, picture_path};
+use crate::sets::PairOptions;
+use crate::values::picture_path;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -11,7 +11,8 @@ use hideseek::{
 
 use crate::common::queries::DialectArgs;
 use crate::common::spelled;
-use crate::values::{PairOptions, number};
+use crate::sets::{self, PairOptions};
+use crate::values::number;
 
 #[derive(clap::Args)]
 pub struct Problem {
@@ -121,8 +122,10 @@ impl Problem {
         let PairOptions { sources, targets } = self.pairs;
         for (set, side) in [(sources, &mut base.sources), (targets, &mut base.targets)] {
             *side = match (set, &base.graph) {
-                (Some(set), Some(graph)) => set.in_graph(|name| graph.node(name).is_some())?,
-                (Some(set), None) => set.on_line()?,
+                (Some(set), Some(graph)) => {
+                    sets::in_graph(&set, |name| graph.node(name).is_some())?
+                }
+                (Some(set), None) => sets::on_line(&set)?,
                 (None, _) => continue,
             };
         }

@@ -8,7 +8,8 @@ use crate::common::queries::DialectArgs;
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, note};
-use crate::values::{PairOptions, SizeLimit, counted, distances, note_written, number};
+use crate::sets::PairOptions;
+use crate::values::{SizeLimit, counted, distances, note_written, number};
 
 const EXAMPLES: &str = "\
 Examples:

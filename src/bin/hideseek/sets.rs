@@ -1,68 +1,80 @@
 //! The SET of `--sources` and `--targets`. What it means depends on the nodes that there are.
 
+use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::path::Path;
 
-use hideseek::{Input, NodeSet, Result, Table, parse_number};
+use hideseek::{Error, Input, NodeSet, Result, Table, keep_inputs, parse_number};
 
-use crate::common::misuse;
+use crate::common::{TableOption, misuse};
+use crate::values::{ends, invalid_value};
 
-/// `A..B`, `A..=B`, `A..`, one node or `@FILE`, as it was typed.
-#[derive(Clone)]
-pub struct Set(pub String);
+#[derive(clap::Args)]
+pub struct PairOptions {
+    /// Only the pairs from these nodes: A..=B, A..B without B, A.., one node, or @FILE with a node on
+    /// each line
+    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
+    pub sources: Option<String>,
 
-impl From<String> for Set {
-    fn from(text: String) -> Self {
-        Self(text)
+    /// Only the pairs to these nodes
+    #[arg(long, value_name = "SET", allow_hyphen_values = true)]
+    pub targets: Option<String>,
+}
+
+impl PairOptions {
+    /// The lists of nodes that it reads.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().chain(&self.targets).filter_map(|set| file(set))
+    }
+
+    /// The table with only these sources and targets. None of `outputs` may be a list of them.
+    pub fn select(&self, table: &TableOption, outputs: &[impl AsRef<Path>]) -> Result<Table> {
+        keep_inputs(&Vec::from_iter(self.files()), outputs)?;
+        let table = &table.open()?;
+        let read = |typed: &Option<String>, option| {
+            let Some(set) = typed else { return Ok(NodeSet::All) };
+            let is_node = |name: &str| table.node(name).is_ok();
+            let nodes = if table.is_graph() { in_graph(set, is_node) } else { on_line(set) };
+            nodes.map_err(|error| match error {
+                Error::Invalid { cause, remedy: None } => invalid_value(set, option, &cause),
+                error => error,
+            })
+        };
+        let sources = read(&self.sources, "--sources <SET>")?;
+        table.select(&sources, &read(&self.targets, "--targets <SET>")?)
     }
 }
 
-impl Set {
-    pub fn file(&self) -> Option<&Path> {
-        self.0.strip_prefix('@').map(Path::new)
-    }
+fn file(set: &str) -> Option<&Path> {
+    set.strip_prefix('@').map(Path::new)
+}
 
-    pub fn in_table(&self, table: &Table) -> Result<NodeSet> {
-        match table.is_graph() {
-            true => self.in_graph(|name| table.node(name).is_ok()),
-            false => self.on_line(),
-        }
+pub fn on_line(set: &str) -> Result<NodeSet> {
+    if let Some(path) = file(set) {
+        return NodeSet::read_positions(Input::open(path)?);
     }
+    range(set, |text| match position(text)? {
+        value if value > u32::MAX.into() => Err(misuse(format!("{value} is beyond any table"))),
+        value => Ok(value),
+    })
+}
 
-    pub fn on_line(&self) -> Result<NodeSet> {
-        if let Some(path) = self.file() {
-            return NodeSet::read_positions(Input::open(path)?);
-        }
-        let bound = |text: &str| match position(text)? {
-            value if value > u32::MAX.into() => Err(misuse(format!("{value} is beyond any table"))),
-            value => Ok(value),
-        };
-        match self.0.split_once("..") {
-            Some((first, last)) => self.range(bound(first)?, last, bound),
-            None => bound(&self.0).map(|only| NodeSet::Range(only..=only)),
-        }
+/// A node's name is that node, whatever else it looks like.
+pub fn in_graph(set: &str, is_node: impl Fn(&str) -> bool) -> Result<NodeSet> {
+    let bound = |text: &str| text.parse().or_else(|_| position(text));
+    let is_range = set.split_once("..").is_some_and(|(first, _)| bound(first).is_ok());
+    match (is_node(set), file(set)) {
+        (false, Some(path)) => NodeSet::read(Input::open(path)?),
+        (false, None) if is_range => range(set, bound),
+        _ => Ok(NodeSet::of([set])),
     }
+}
 
-    /// A node's name is that node, whatever else it looks like.
-    pub fn in_graph(&self, is_node: impl Fn(&str) -> bool) -> Result<NodeSet> {
-        let bound = |text: &str| text.parse().or_else(|_| position(text));
-        let ends =
-            self.0.split_once("..").and_then(|(first, last)| Some((bound(first).ok()?, last)));
-        match (is_node(&self.0), self.file(), ends) {
-            (false, Some(path), _) => NodeSet::read(Input::open(path)?),
-            (false, _, Some((first, last))) => self.range(first, last, bound),
-            _ => Ok(NodeSet::of([&self.0])),
-        }
-    }
-
-    /// `rest` is what follows the two dots.
-    fn range(&self, first: i64, rest: &str, bound: fn(&str) -> Result<i64>) -> Result<NodeSet> {
-        let last = match rest.strip_prefix('=') {
-            _ if rest.is_empty() => return Ok(NodeSet::From(first)),
-            Some(last) => Some(bound(last)?),
-            None => bound(rest)?.checked_sub(1),
-        };
-        let range = last.filter(|&last| first <= last).map(|last| NodeSet::Range(first..=last));
-        range.ok_or_else(|| misuse(format!("the range `{}` is empty", self.0)))
+fn range(set: &str, bound: fn(&str) -> Result<i64>) -> Result<NodeSet> {
+    match ends(set, bound)? {
+        (first, Unbounded) => Ok(NodeSet::From(first)),
+        (first, Included(last)) if first <= last => Ok(NodeSet::Range(first..=last)),
+        (first, Excluded(end)) if first < end => Ok(NodeSet::Range(first..=end - 1)),
+        _ => Err(misuse(format!("the range `{set}` is empty"))),
     }
 }
 

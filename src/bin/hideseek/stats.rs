@@ -4,7 +4,8 @@ use hideseek::{By, Format, Summary};
 
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, misuse};
-use crate::values::{PairOptions, note_written};
+use crate::sets::PairOptions;
+use crate::values::note_written;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -306,9 +306,6 @@ pub(crate) fn quoted(text: &[u8]) -> String {
     let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
     let escape =
         |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    format!(
-        "`{}{}`",
-        shown.chars().map(escape).collect::<String>(),
-        if text.len() > SHOWN { "..." } else { "" }
-    )
+    let escaped: String = shown.chars().map(escape).collect();
+    format!("`{escaped}{}`", if text.len() > SHOWN { "..." } else { "" })
 }

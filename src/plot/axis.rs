@@ -50,23 +50,7 @@ impl<'a> Axis<'a> {
 
     pub fn ticks(&self, is_log: bool) -> Result<Vec<Tick>> {
         let scale = self.scale(is_log);
-        let tick = |value| {
-            let name = self.table.name(self.node(value))?.to_string();
-            // A name in a script that the font lacks would be drawn as boxes.
-            let name =
-                if name.chars().all(|c| c < BEYOND_FONT || ('\u{1e00}'..'\u{2200}').contains(&c)) {
-                    name
-                } else {
-                    format!("#{}", self.node(value))
-                };
-            let mut text: String = name.chars().filter(|c| !c.is_control()).collect();
-            if let Some((end, _)) =
-                text.char_indices().nth(NAME_CHARS + 1).and(text.char_indices().nth(NAME_CHARS))
-            {
-                text.replace_range(end.., "…");
-            }
-            Ok((scale.share(value), text))
-        };
+        let tick = |value| Ok((scale.share(value), self.label(self.node(value))?));
         let len = self.nodes.len();
         // No name is rounder than another, so as many as fit are spread evenly.
         let is_spread = self.table.has_text_names() || self.first.is_none() && len <= NAME_TICKS;
@@ -75,6 +59,19 @@ impl<'a> Axis<'a> {
             false => scale.ticks(),
         };
         values.into_iter().map(tick).collect()
+    }
+
+    fn label(&self, node: u32) -> Result<String> {
+        let name = self.table.name(node)?.to_string();
+        // A name in a script that the font lacks would be drawn as boxes.
+        if !name.chars().all(|c| c < BEYOND_FONT || ('\u{1e00}'..'\u{2200}').contains(&c)) {
+            return Ok(format!("#{node}"));
+        }
+        let mut text: Vec<char> = name.chars().filter(|c| !c.is_control()).collect();
+        if text.len() > NAME_CHARS + 1 {
+            text.splice(NAME_CHARS.., ['…']);
+        }
+        Ok(String::from_iter(text))
     }
 }
 

@@ -43,12 +43,9 @@ impl Scale {
             || powers().flat_map(|power| [1, 2, 5].map(|digit| power.saturating_mul(digit)));
         let within = |value: &u64| (self.low..=self.high).contains(value);
         if self.is_log && self.high / 10 > self.low {
-            let ticks: Vec<u64> = [0].into_iter().chain(round()).filter(within).collect();
-            return if ticks.len() <= 11 {
-                ticks
-            } else {
-                [0].into_iter().chain(powers()).filter(within).collect()
-            };
+            let fine: Vec<u64> = [0].into_iter().chain(round()).filter(within).collect();
+            let coarse = [0].into_iter().chain(powers()).filter(within).collect();
+            return if fine.len() <= 11 { fine } else { coarse };
         }
         let step = round().find(|step| (self.high - self.low) / step < 8).unwrap_or(1);
         (self.low.div_ceil(step)..=self.high / step).map(|multiple| multiple * step).collect()

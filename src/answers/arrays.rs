@@ -2,17 +2,15 @@
 
 use rayon::prelude::*;
 
-use super::matrix::{Distances, Matrix, Unreachable};
+use super::matrix::{Distances, MatrixPlan, Unreachable};
 use crate::graph::NameKind;
-use crate::table::{Wanted, Window};
+use crate::table::Wanted;
 use crate::{
     Element, Error, Field, Limit, Name, Progress, Remedy, Result, Setting, Table, on_threads,
 };
 
 /// The pairs that are put side by side for one call of the table.
 const PAIRS_AT_ONCE: usize = 1 << 10;
-/// The most cells of a matrix in one task. Each task reads every tile that its rows cross.
-const MATRIX_CELLS: usize = 1 << 24;
 
 /// Fills arrays that the caller owns, with the values that an `.npy` file would hold.
 ///
@@ -34,13 +32,6 @@ pub struct Arrays<'a, 'p> {
     pub threads: Option<usize>,
     /// Watches each call.
     pub progress: &'p dyn Progress,
-}
-
-/// A matrix that fits in memory, and has yet to be filled. See [`Arrays::matrix`].
-pub struct MatrixPlan<'a> {
-    threads: Option<usize>,
-    window: Window<'a>,
-    matrix: Matrix,
 }
 
 impl<'a> Arrays<'a, '_> {
@@ -130,19 +121,15 @@ impl<'a> Arrays<'a, '_> {
 
     /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.
     pub fn matrix(self, field: Field) -> Result<MatrixPlan<'a>> {
-        let Self { table, unreachable, threads, progress } = self;
-        let window = table.steady(|| table.listed_window())?;
-        let admit = |bytes| {
+        MatrixPlan::new(self, &[field], |_, bytes| {
             let sides = ["sources", "targets"].map(Setting::Named);
             let remedy = |_| Remedy::new("narrow it with {} and {}", sides);
             Limit::of_memory().admit("the matrix", bytes, remedy)
-        };
-        let choose = || Matrix::new(&window, &[field], unreachable, admit, progress);
-        Ok(MatrixPlan { threads, matrix: on_threads(threads, || table.steady(choose))?, window })
+        })
     }
 
     /// Runs `work` on every task. The error is that of the first task to have one.
-    fn each<T: Send>(
+    pub(super) fn each<T: Send>(
         &self,
         tasks: impl Iterator<Item = T>,
         work: impl Fn(T) -> Result<()> + Sync,
@@ -156,30 +143,5 @@ impl<'a> Arrays<'a, '_> {
         on_threads(self.threads, || {
             tasks.into_par_iter().find_map_first(|task| run(task).err()).map_or(Ok(()), Err)
         })
-    }
-}
-
-impl MatrixPlan<'_> {
-    /// The numbers of rows and of columns.
-    pub fn shape(&self) -> [usize; 2] {
-        [self.window.sources.len(), self.window.targets.len()]
-    }
-
-    /// The type of the cells.
-    pub fn element(&self) -> Element {
-        self.matrix.element
-    }
-
-    /// Writes the cells row by row, in the machine's byte order. Wide ones take two words each.
-    pub fn fill(&self, mut words: &mut [u32], progress: &dyn Progress) -> Result<()> {
-        if words.len() != self.matrix.words(&self.window) {
-            return Err(Error::invalid("the array has another size than the matrix"));
-        }
-        let cells = (self.window.pairs() as usize / 4).clamp(MATRIX_CELLS / 16, MATRIX_CELLS);
-        let tasks = (self.window.parts(cells))
-            .map_while(|part| Some((words.split_off_mut(..self.matrix.words(&part))?, part)));
-        let arrays =
-            Arrays { table: self.window.table, unreachable: None, threads: self.threads, progress };
-        arrays.each(tasks, |(words, part)| self.matrix.fill(&part, words))
     }
 }

@@ -1,23 +1,24 @@
 //! Joins a table to a format: looks pairs up, finds their routes, and encodes the rows.
 
-use std::io;
-
 use crate::formats::{Batch, Column, Encoded, Kept, Printer, Schema, Writer};
 use crate::support::spares::Spares;
 use crate::table::Wanted;
-use crate::{Cell, Error, Field, Format, Result, Rules, Setting, Table};
+use crate::{Cell, Error, Field, Format, Output, Result, Rules, Setting, Table};
 
 /// A row without a route weighs as much as so many positions of one.
 const ROW_WEIGHT: u64 = 4;
-/// Rows with routes that weigh more are shared among tasks by the [`RowWriter`](super::RowWriter).
-const BATCH_WEIGHT: u64 = 1 << 18;
+/// The most positions in the routes of one task. The [`RowWriter`](super::RowWriter) shares the
+/// rows that are left among further tasks.
+const BATCH_POSITIONS: usize = 1 << 18;
 /// About how much of a sample is encoded for an estimate.
 const MEASURED_WEIGHT: u64 = 1 << 22;
 
 /// Some rows, as far encoded as one task can take them in bounded memory.
-pub(crate) enum Rows {
-    Encoded(Encoded),
-    WithoutRoutes(Box<Batch>),
+pub(crate) struct Rows {
+    pub(super) len: usize,
+    pub(super) encoded: Encoded,
+    /// The last rows, which still lack their routes.
+    pub(super) rest: Option<Box<Batch>>,
 }
 
 /// Which fields of a table to write, and in what format.
@@ -95,7 +96,7 @@ impl<'a> Encoder<'a> {
             verbatim,
             largest_distance: most_cost.saturating_mul(positions),
             metadata: metadata(table),
-            spare: Spares::new().into(),
+            spare: Spares::new(),
         };
         Ok(Self { table, schema, least_cost, positions })
     }
@@ -135,9 +136,16 @@ impl<'a> Encoder<'a> {
         self.schema.columns.iter().any(|it| matches!(it, Column::Field(field) if field.is_list()))
     }
 
-    /// A bound on the size of an answer's row, in positions.
+    /// The size of an answer's row, in positions. It leaves out a route that has no bound.
     pub fn weight(&self, cell: Cell) -> u64 {
-        let steps = || cell.distance.checked_div(self.least_cost).unwrap_or(u64::MAX);
+        self.weight_after(cell, usize::MAX)
+    }
+
+    /// The same, where a task had room for `fitted` routes. Without a least cost, the distance says
+    /// nothing of a route's length, so it is taken to be like those.
+    pub(super) fn weight_after(&self, cell: Cell, fitted: usize) -> u64 {
+        let typical = || BATCH_POSITIONS.checked_div(fitted).map_or(u64::MAX, |it| it as u64);
+        let steps = || cell.distance.checked_div(self.least_cost).unwrap_or_else(typical);
         ROW_WEIGHT + if self.has_routes() { steps().min(self.positions) } else { 0 }
     }
 
@@ -153,12 +161,7 @@ impl<'a> Encoder<'a> {
         Ok(all)
     }
 
-    /// Looks `pairs` up, and encodes their rows.
-    pub fn look_up(&self, pairs: &[(u32, u32)]) -> Result<Rows> {
-        self.answer(Batch { pairs: pairs.to_vec(), ..Batch::default() })
-    }
-
-    /// The same for a batch that lacks its cells.
+    /// Looks the pairs of a batch up, and encodes its rows.
     pub fn answer(&self, mut batch: Batch) -> Result<Rows> {
         if !self.has_routes()
             && let Some(mut printer) = Printer::new(&self.schema, &batch)
@@ -167,37 +170,47 @@ impl<'a> Encoder<'a> {
                 self.table
                     .try_for_each_batch(&batch.pairs, self.wanted(), |_, cells| printer.push(cells))
             })?;
-            return Ok(Rows::Encoded(printer.finish()));
+            return Ok(Rows { len: batch.pairs.len(), encoded: printer.finish(), rest: None });
         }
         batch.cells = self.cells(&batch.pairs)?;
         self.rows(batch)
     }
 
-    /// Encodes a batch that has its cells.
+    /// Encodes a batch that has its cells, or as much of it as one task should.
     pub fn rows(&self, batch: Batch) -> Result<Rows> {
-        let weight = || batch.cells.iter().map(|&cell| self.weight(cell)).sum::<u64>();
-        if self.has_routes() && weight() > BATCH_WEIGHT {
-            return Ok(Rows::WithoutRoutes(batch.into()));
-        }
-        self.encode(batch).map(Rows::Encoded)
+        self.rows_within(batch, BATCH_POSITIONS)
     }
 
-    /// The same whatever its routes weigh.
-    pub fn encode(&self, mut batch: Batch) -> Result<Encoded> {
-        let has_moves = self.schema.columns.contains(&Column::Field(Field::Moves));
+    /// Encodes the first rows, whose routes together have at most `room` positions.
+    pub(super) fn rows_within(&self, mut batch: Batch, room: usize) -> Result<Rows> {
         self.table.steady(|| {
-            for (row, &(n, k)) in batch.pairs.iter().enumerate().take_while(|_| self.has_routes()) {
-                for position in self.table.route(n, k)? {
-                    batch.routes.items.push(position?);
-                }
-                batch.routes.end_list();
-                if has_moves {
-                    batch.moves.items.extend(self.table.rules().moves.along(batch.routes.get(row)));
-                    batch.moves.end_list();
-                }
+            let (len, fitted) = (batch.pairs.len(), self.add_routes(&mut batch, room)?);
+            let mut rest = None;
+            if fitted < len {
+                rest = Some(batch.part(fitted..len).into());
+                batch = batch.part(0..fitted);
             }
-            self.schema.encode(batch)
+            Ok(Rows { len, encoded: self.schema.encode(batch)?, rest })
         })
+    }
+
+    /// Returns how many rows have their routes, if those are wanted, before `room` runs out.
+    fn add_routes(&self, batch: &mut Batch, room: usize) -> Result<usize> {
+        let has_moves = self.schema.columns.contains(&Column::Field(Field::Moves));
+        for (row, &(n, k)) in batch.pairs.iter().enumerate().take_while(|_| self.has_routes()) {
+            for position in self.table.route(n, k)? {
+                if batch.routes.items.len() == room {
+                    return Ok(row);
+                }
+                batch.routes.items.push(position?);
+            }
+            batch.routes.end_list();
+            if has_moves {
+                batch.moves.items.extend(self.table.rules().moves.along(batch.routes.get(row)));
+                batch.moves.end_list();
+            }
+        }
+        Ok(batch.pairs.len())
     }
 
     /// The size of a file of `count` rows that are like those of `sample`.
@@ -208,25 +221,27 @@ impl<'a> Encoder<'a> {
 
     /// The size of a file whose rows are like those of `sample`, and have `weight` in all.
     pub fn estimate_by_weight(&self, sample: &[(u32, u32)], weight: f64) -> Result<u64> {
-        let size = |batch: Batch| -> Result<u64> {
-            let mut writer =
-                Writer::new(&self.schema, io::sink(), "the estimate".into(), u64::MAX)?;
-            writer.write(self.encode(batch)?)?;
-            Ok(writer.finish()?.1)
+        let size = |encoded| {
+            let mut writer = Writer::new(&self.schema, Output::nowhere(), u64::MAX)?;
+            writer.write(encoded).and_then(|()| Ok(writer.finish()?.1))
         };
+        let weigh = |cells: &[Cell]| cells.iter().map(|&cell| self.weight(cell)).sum::<u64>();
+        let (cells, empty) = (self.cells(sample)?, size(self.schema.encode(Batch::default())?)?);
         // Bytes follow weight closely, so a few long routes are enough to go by.
-        let (mut measured, mut measured_weight) = (Batch::default(), 0);
-        let cells = self.cells(sample)?;
-        let sample_weight: u64 = cells.iter().map(|&cell| self.weight(cell)).sum();
-        let step = sample_weight.div_ceil(MEASURED_WEIGHT).max(1) as usize;
-        for (&pair, &cell) in sample.iter().zip(&cells).step_by(step) {
-            measured.pairs.push(pair);
-            measured.cells.push(cell);
-            measured_weight += self.weight(cell);
+        let mut step = weigh(&cells).div_ceil(MEASURED_WEIGHT).max(1) as usize;
+        loop {
+            let mut measured = Batch::default();
+            (measured.pairs, measured.cells) =
+                sample.iter().copied().zip(cells.iter().copied()).step_by(step).unzip();
+            let scale = weight / weigh(&measured.cells).max(1) as f64;
+            let room = if step < sample.len() { 2 * MEASURED_WEIGHT as usize } else { usize::MAX };
+            let rows = self.rows_within(measured, room)?;
+            let Some(rest) = rows.rest else {
+                let bytes = size(rows.encoded)?.saturating_sub(empty);
+                return Ok(empty.saturating_add((bytes as f64 * scale) as u64));
+            };
+            // The routes are longer than their weights say.
+            step *= (2 * rows.len).div_ceil((rows.len - rest.pairs.len()).max(1));
         }
-        let empty = size(Batch::default())?;
-        let per_weight =
-            size(measured)?.saturating_sub(empty) as f64 / measured_weight.max(1) as f64;
-        Ok(empty.saturating_add((per_weight * weight) as u64))
     }
 }

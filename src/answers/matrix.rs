@@ -1,12 +1,16 @@
 //! Answers as the numbers of an array: their type, and what stands for a pair without a route.
 
-use std::io;
 use std::str::FromStr;
 
+use super::Arrays;
 use crate::error::quoted;
 use crate::formats::Element;
+use crate::support::pipeline::on_threads;
 use crate::table::Window;
 use crate::{Cell, Decimal, Error, Extreme, Field, Progress, Result, Setting, Table};
+
+/// The most cells of a matrix in one task. Each task reads every tile that its rows cross.
+const MATRIX_CELLS: usize = 1 << 24;
 
 /// The distance that an array gives a pair without a route.
 ///
@@ -88,26 +92,28 @@ impl Distances {
     }
 }
 
-/// One field of a window as a NumPy matrix.
-#[derive(Clone, Copy)]
-pub(crate) struct Matrix {
+/// A matrix that fits in memory, and has yet to be filled. See [`Arrays::matrix`].
+pub struct MatrixPlan<'a> {
+    pub(crate) window: Window<'a>,
     /// `None` in a matrix of ways.
     unreachable: Option<Unreachable>,
-    pub element: Element,
+    element: Element,
+    threads: Option<usize>,
 }
 
-impl Matrix {
+impl<'a> MatrixPlan<'a> {
     /// It holds the one of `fields`, by default the distance. `admit` may refuse its bytes.
-    pub fn new(
-        window: &Window,
+    pub(crate) fn new(
+        Arrays { table, unreachable, threads, progress }: Arrays<'a, '_>,
         fields: &[Field],
-        unreachable: Option<Unreachable>,
-        admit: impl Fn(u64) -> Result<()>,
-        progress: &dyn Progress,
+        admit: impl Fn(&Window, u64) -> Result<()>,
     ) -> Result<Self> {
+        let window = table.steady(|| table.listed_window())?;
         let unreachable = match (fields, unreachable) {
-            ([] | [Field::Distance], asked) => Some(Unreachable::in_table(asked, window.table)?),
-            ([Field::Ways], None) => window.table.require_counts().map(|()| None)?,
+            ([] | [Field::Distance], asked) => {
+                Some(table.steady(|| Unreachable::in_table(asked, table))?)
+            }
+            ([Field::Ways], None) => table.require_counts().map(|()| None)?,
             ([Field::Ways], _) => {
                 let cause = "a pair without a route has 0 ways";
                 return Err(Error::advised(cause, "leave out {}", [Setting::Named("unreachable")]));
@@ -118,29 +124,49 @@ impl Matrix {
             }
         };
         // Choosing the type may read every pair, so a hopeless matrix is refused first.
-        admit(window.pairs() * Element::I32.bytes())?;
+        admit(&window, window.pairs() * Element::I32.bytes())?;
+        let stats = |of: &Window| on_threads(threads, || table.steady(|| of.stats(progress)));
         let largest = |extreme: Option<Extreme>| Element::holding(extreme.map_or(0, |it| it.value));
         let element = match unreachable {
-            None => largest(window.stats(progress)?.most_ways),
+            None => largest(stats(&window)?.most_ways),
             Some(Unreachable::Float(_)) => Element::F64,
             Some(Unreachable::Whole(whole)) if i32::try_from(whole).is_err() => Element::I64,
-            Some(_) if has_short_routes(window.table)? => Element::I32,
-            Some(_) => largest(window.clone().without_ways().stats(progress)?.hardest),
+            Some(_) if has_short_routes(table)? => Element::I32,
+            Some(_) => largest(stats(&window.clone().without_ways())?.hardest),
         };
-        admit(window.pairs() * element.bytes()).map(|()| Self { unreachable, element })
+        admit(&window, window.pairs() * element.bytes())?;
+        Ok(Self { window, unreachable, element, threads })
     }
 
-    pub fn header(self, window: &Window) -> io::Result<Vec<u8>> {
-        self.element.header([window.sources.len() as u64, window.targets.len() as u64])
+    /// The numbers of rows and of columns.
+    pub fn shape(&self) -> [usize; 2] {
+        [self.window.sources.len(), self.window.targets.len()]
+    }
+
+    /// The type of the cells.
+    pub fn element(&self) -> Element {
+        self.element
+    }
+
+    /// Writes the cells row by row, in the machine's byte order. Wide ones take two words each.
+    pub fn fill(&self, mut words: &mut [u32], progress: &dyn Progress) -> Result<()> {
+        if words.len() != self.words(&self.window) {
+            return Err(Error::invalid("the array has another size than the matrix"));
+        }
+        let cells = (self.window.pairs() as usize / 4).clamp(MATRIX_CELLS / 16, MATRIX_CELLS);
+        let tasks = (self.window.parts(cells))
+            .map_while(|part| Some((words.split_off_mut(..self.words(&part))?, part)));
+        let arrays =
+            Arrays { table: self.window.table, unreachable: None, threads: self.threads, progress };
+        arrays.each(tasks, |(words, part)| self.fill_part(&part, words))
     }
 
     /// The 32-bit words that the cells of `part` take.
-    pub fn words(self, part: &Window) -> usize {
+    pub(crate) fn words(&self, part: &Window) -> usize {
         (part.pairs() * self.element.bytes() / 4) as usize
     }
 
-    /// Sets `words` to the cells of `part`, in the machine's byte order, which the header names.
-    pub fn fill(self, part: &Window, words: &mut [u32]) -> Result<()> {
+    pub(crate) fn fill_part(&self, part: &Window, words: &mut [u32]) -> Result<()> {
         let Some(unreachable) = self.unreachable else {
             return self.fill_with(part, words, |cell| cell.ways);
         };
@@ -155,7 +181,12 @@ impl Matrix {
         distances.require_exact()
     }
 
-    fn fill_with(self, part: &Window, words: &mut [u32], bits: impl Fn(Cell) -> u64) -> Result<()> {
+    fn fill_with(
+        &self,
+        part: &Window,
+        words: &mut [u32],
+        bits: impl Fn(Cell) -> u64,
+    ) -> Result<()> {
         match self.element {
             Element::I32 => part.fill(words, |cell| bits(cell) as u32),
             _ => part.fill(words.as_chunks_mut::<2>().0, |cell| bytemuck::cast(bits(cell))),

@@ -20,13 +20,12 @@ mod stream;
 pub(crate) mod verify;
 mod writer;
 
-pub use arrays::{Arrays, MatrixPlan};
+pub use arrays::Arrays;
 pub(crate) use encoder::{Encoder, Rows};
 pub(crate) use finder::Finder;
 pub use grade::{Attempt, RouteColumn, Tally};
 pub use lookup::{KeepColumns, Lookup};
-pub(crate) use matrix::Matrix;
-pub use matrix::Unreachable;
+pub use matrix::{MatrixPlan, Unreachable};
 pub(crate) use queries::{Queries, Reading};
 pub use route::Route;
 pub use routes::{Routes, Way};

@@ -19,12 +19,6 @@ pub(super) struct StoredPair<'a> {
     is_single: bool,
 }
 
-/// Every distance that a route needs comes from here.
-#[inline]
-pub(super) fn stored_distance(table: &Table, n: u64, k: u64) -> Result<Option<u64>> {
-    table.distance(n as u32, k as u32)
-}
-
 impl<'a> StoredPair<'a> {
     pub fn new(table: &'a Table, [n, k]: [u64; 2], distance: u64, is_single: bool) -> Result<Self> {
         // Walking from the end that has more stored nodes around it takes less searching.
@@ -47,7 +41,7 @@ impl<'a> StoredPair<'a> {
     pub fn is_tight(&self, end: usize, node: u64, cost: u64) -> Result<bool> {
         let far = self.ends[1 - end];
         let (n, k) = if self.goes_backward(end) { (far, node) } else { (node, far) };
-        Ok(stored_distance(self.table, n, k)? == Some(self.distance - cost))
+        Ok(self.table.distance(n as u32, k as u32)? == Some(self.distance - cost))
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Rebuilds a fastest route from stored distances.
 
 use super::bidirectional::{GOAL, Neighbours, START, Search, UNREACHED};
-use super::pair::{StoredPair, stored_distance};
+use super::pair::StoredPair;
 use crate::error::{Error, Result};
 use crate::table::Table;
 
@@ -36,7 +36,7 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn route(&self, n: u32, k: u32) -> Result<Route<'_>> {
-        let distance = stored_distance(self, n.into(), k.into())?;
+        let distance = self.distance(n, k)?;
         let pair = StoredPair::new(self, [n.into(), k.into()], distance.unwrap_or(0), true)?;
         let node = pair.ends[if distance.is_some() { START } else { GOAL }];
         let mut route = Route {

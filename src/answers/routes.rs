@@ -6,7 +6,6 @@
 use super::bidirectional::{Search, UNREACHED};
 use super::count::count_ways;
 use super::pair::StoredPair;
-use crate::answer::Answer;
 use crate::error::{Error, Result};
 use crate::table::Table;
 
@@ -56,19 +55,14 @@ impl Table {
     /// ```
     pub fn routes(&self, n: u32, k: u32) -> Result<Routes> {
         self.steady(|| {
-            let answer = match self.get(n, k) {
+            let (distance, stored_ways) = match self.get(n, k) {
                 // Labels may hold such a pair, whose first routes can still be listed.
-                Err(Error::TooManyWays { .. }) => {
-                    self.distance(n, k)?.map_or(Answer::Unreachable, |distance| Answer::Reachable {
-                        distance,
-                        ways: None,
-                    })
-                }
-                answer => answer?,
+                Err(Error::TooManyWays { .. }) => (self.distance(n, k)?, None),
+                answer => answer.map(|answer| (answer.distance(), answer.ways()))?,
             };
-            let found = answer.distance().map(|distance| self.links(n, k, distance));
+            let found = distance.map(|distance| self.links(n, k, distance));
             let (links, ways) = found.transpose()?.unwrap_or_default();
-            if answer.ways().is_some_and(|stored| stored != ways) {
+            if stored_ways.is_some_and(|stored| stored != ways) {
                 return Err(self.damaged(format!("its ways from {n} to {k} are wrong")));
             }
             let move_names = self.rules().moves.names();

@@ -6,7 +6,7 @@ use rayon::ThreadPool;
 
 use super::{Encoder, Rows};
 use crate::formats::{Batch, Writer};
-use crate::support::pipeline::map_in_order;
+use crate::support::pipeline::{map_in_order, tasks_in_flight};
 use crate::{Cell, Output, Progress, Remedy, Result, Setting};
 
 /// The most that a task weighs, in positions, unless it is one row.
@@ -19,7 +19,7 @@ const ESTIMATED_ROUTES: usize = 16;
 pub(crate) struct RowWriter<'a> {
     encoder: &'a Encoder<'a>,
     pool: &'a ThreadPool,
-    writer: Writer<Output>,
+    writer: Writer<'a>,
 }
 
 impl<'a> RowWriter<'a> {
@@ -29,31 +29,48 @@ impl<'a> RowWriter<'a> {
         output: Output,
         size_limit: u64,
     ) -> Result<Self> {
-        Ok(Self { encoder, pool, writer: start(encoder, output, size_limit)? })
+        Ok(Self { encoder, pool, writer: Writer::new(encoder.schema(), output, size_limit)? })
     }
 
     /// It must not be called from a thread of the pool.
     pub fn write(&mut self, rows: Rows, progress: &dyn Progress) -> Result<()> {
-        let batch = match rows {
-            Rows::Encoded(encoded) => return self.writer.write(encoded),
-            Rows::WithoutRoutes(batch) => batch,
-        };
-        let tasks = self.tasks(&batch.cells);
+        self.writer.write(rows.encoded)?;
+        let Some(batch) = rows.rest else { return Ok(()) };
+        let tasks = self.tasks(&batch.cells, rows.len - batch.cells.len());
         let heaviest = tasks.iter().map(|&(_, weight)| weight).max().unwrap_or(1);
         let most = 4 * self.pool.current_num_threads();
         let in_flight = ((IN_FLIGHT_WEIGHT / heaviest) as usize).clamp(2, most);
-        let encode = |(rows, _)| self.encoder.encode(batch.part(rows));
-        map_in_order(self.pool, in_flight, tasks, encode, |encoded| {
-            self.writer.write(encoded)?;
+        let encoder = self.encoder;
+        // A task that is heavier than it seemed leaves a rest of its own, which is cut finer.
+        let encode = |(rows, _): (Range<usize>, u64)| match rows.len() {
+            1 => encoder.rows_within(batch.part(rows), usize::MAX),
+            _ => encoder.rows(batch.part(rows)),
+        };
+        map_in_order(self.pool, in_flight, tasks, encode, |rows| {
+            self.write(rows, progress)?;
             progress.step(0)
         })
     }
 
+    /// Writes the rows that `encode` makes of each part, and ends the file. Progress is in rows.
+    pub fn write_all<Part: Send>(
+        mut self,
+        parts: impl Iterator<Item = Part>,
+        encode: impl Fn(Part) -> Result<Rows> + Sync,
+        progress: &dyn Progress,
+    ) -> Result<Output> {
+        map_in_order(self.pool, tasks_in_flight(self.pool), parts, encode, |rows| {
+            let len = rows.len as u64;
+            self.write(rows, progress).and_then(|()| progress.step(len))
+        })?;
+        self.into_output()
+    }
+
     /// The rows of each task that makes routes, and its weight.
-    fn tasks(&self, cells: &[Cell]) -> Vec<(Range<usize>, u64)> {
+    fn tasks(&self, cells: &[Cell], fitted: usize) -> Vec<(Range<usize>, u64)> {
         let mut tasks: Vec<(Range<usize>, u64)> = Vec::new();
         for (row, &cell) in cells.iter().enumerate() {
-            match (tasks.last_mut(), self.encoder.weight(cell)) {
+            match (tasks.last_mut(), self.encoder.weight_after(cell, fitted)) {
                 (Some((rows, weight)), more) if *weight + more <= TASK_WEIGHT => {
                     (rows.end, *weight) = (row + 1, *weight + more);
                 }
@@ -77,8 +94,8 @@ pub(super) fn write_one(
     size_limit: u64,
 ) -> Result<()> {
     let batch = Batch { pairs: vec![pair], cells: encoder.cells(&[pair])?, ..Batch::default() };
-    let encoded = encoder.encode(batch)?;
-    let mut writer = start(encoder, output, size_limit)?;
+    let encoded = encoder.rows_within(batch, usize::MAX)?.encoded;
+    let mut writer = Writer::new(encoder.schema(), output, size_limit)?;
     writer.write(encoded)?;
     writer.finish()?.0.commit()
 }
@@ -101,7 +118,7 @@ pub(super) fn write_routes(
         limit.admit("the routes", need, remedy)?;
     }
     progress.start(routes.ways());
-    let mut writer = start(encoder, output, size_limit)?;
+    let mut writer = Writer::new(encoder.schema(), output, size_limit)?;
     loop {
         let mut batch = Batch::default();
         while batch.routes.items.len() < TASK_WEIGHT as usize && routes.advance() {
@@ -119,9 +136,4 @@ pub(super) fn write_routes(
         writer.write(schema.table.steady(|| schema.encode(batch))?)?;
         progress.step(rows)?;
     }
-}
-
-fn start(encoder: &Encoder, output: Output, size_limit: u64) -> Result<Writer<Output>> {
-    let path = output.path().to_owned();
-    Writer::new(encoder.schema(), output, path, size_limit)
 }

@@ -28,18 +28,12 @@ pub(super) struct Balanced<'a> {
     left: Vec<u64>,
 }
 
-/// A run, or part of one, that has `pairs_each` pairs in each of `strata`.
-struct Stretch {
-    strata: Range<usize>,
-    pairs_each: u64,
-    line: u32,
-    run: Run,
-}
-
 impl<'a> Balanced<'a> {
+    /// Fails unless `wanted` pairs can be spread evenly over the distances that are left.
     pub fn count(
         window: Window<'a>,
         within: RangeInclusive<u64>,
+        wanted: u64,
         excluded: &Excluded,
         progress: &dyn Progress,
     ) -> Result<Self> {
@@ -64,27 +58,21 @@ impl<'a> Balanced<'a> {
         for stratum in excluded.distances.iter().flat_map(|it| distances.binary_search(it)) {
             left[stratum] = left[stratum].saturating_sub(1);
         }
+        excluded.require(wanted, left.iter().sum())?;
+        let occurring = || left.iter().copied().enumerate().filter(|&(_, size)| size > 0);
+        if let Some((stratum, fewest)) = occurring().min_by_key(|&(_, size)| size)
+            && let found = occurring().map(|(_, size)| size.min(fewest + 1)).sum::<u64>()
+            && wanted > found
+        {
+            let distance = window.table.decimal(distances[stratum]);
+            let which = format!("can be balanced, because distance {distance} has just {fewest}");
+            return Err(Error::TooFewPairs { wanted, found, which });
+        }
         Ok(Self { window, within, distances, sizes, images, left })
     }
 
-    /// Fails unless `count` pairs can be spread evenly over the distances that are left.
-    pub fn require(&self, count: u64, excluded: &Excluded) -> Result<()> {
-        excluded.require(count, self.left.iter().sum())?;
-        let occurring = || self.left.iter().copied().enumerate().filter(|&(_, size)| size > 0);
-        let Some((stratum, fewest)) = occurring().min_by_key(|&(_, size)| size) else {
-            return Ok(());
-        };
-        let most: u64 = occurring().map(|(_, size)| size.min(fewest + 1)).sum();
-        if count > most {
-            let distance = self.window.table.decimal(self.distances[stratum]);
-            let which = format!("can be balanced, because distance {distance} has just {fewest}");
-            return Err(Error::TooFewPairs { wanted: count, found: most, which });
-        }
-        Ok(())
-    }
-
-    /// The pairs in order of distance, and in random order at each. [`Self::require`] allows
-    /// `count`. There are fewer if `margin` was too small.
+    /// The pairs in order of distance, and in random order at each. There are fewer than `count`
+    /// if `margin` was too small.
     pub fn draw(
         &self,
         count: u64,
@@ -111,7 +99,7 @@ impl<'a> Balanced<'a> {
 
         let mut pairs = vec![(0, 0); ranks.len()];
         let mut countdown = Countdown::new(&ranks, &ends);
-        self.for_each_stretch(progress, |Stretch { strata, pairs_each, line, run }| {
+        self.for_each_stretch(progress, |strata, pairs_each, line, run| {
             countdown.pass(strata.clone(), pairs_each, |stratum, chosen, offset| {
                 let steps =
                     if run.slope < 0 { strata.end - 1 - stratum } else { stratum - strata.start };
@@ -129,11 +117,13 @@ impl<'a> Balanced<'a> {
         Ok(kept)
     }
 
+    /// Visits the strata of each run, or part of one, that has equally many pairs in each of them,
+    /// with that number and its line.
     #[inline]
     fn for_each_stretch(
         &self,
         progress: &dyn Progress,
-        mut visit: impl FnMut(Stretch),
+        mut visit: impl FnMut(Range<usize>, u64, u32, Run),
     ) -> Result<()> {
         // The distances are mostly evenly spaced, which saves a search.
         let (lowest, step) = match self.distances[..] {
@@ -156,21 +146,11 @@ impl<'a> Balanced<'a> {
                     (stratum(run.distance(run.start)), stratum(run.distance(run.end - 1)));
                 if run.slope == 0 || first.abs_diff(last) + 1 == run.len() as usize {
                     let pairs_each = if run.slope == 0 { run.len().into() } else { 1 };
-                    return visit(Stretch {
-                        strata: first.min(last)..first.max(last) + 1,
-                        pairs_each,
-                        line,
-                        run,
-                    });
+                    return visit(first.min(last)..first.max(last) + 1, pairs_each, line, run);
                 }
                 for index in run.start..run.end {
                     let own = stratum(run.distance(index));
-                    visit(Stretch {
-                        strata: own..own + 1,
-                        pairs_each: 1,
-                        line,
-                        run: run.over(index..index + 1),
-                    });
+                    visit(own..own + 1, 1, line, run.over(index..index + 1));
                 }
             })?;
             progress.step(1)?;

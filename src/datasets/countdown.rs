@@ -30,13 +30,8 @@ impl<'a> Countdown<'a> {
         let wait =
             |(&next, &end): (&usize, &usize)| if next < end { ranks[next] } else { u64::MAX };
         let waits = next.iter().zip(ends).map(wait).collect();
-        Self {
-            ranks,
-            ends,
-            next,
-            waits,
-            groups: vec![Group::default(); ends.len().div_ceil(GROUP)],
-        }
+        let groups = vec![Group::default(); ends.len().div_ceil(GROUP)];
+        Self { ranks, ends, next, waits, groups }
     }
 
     /// Lets `pairs` pairs go by in each of `strata`. For each chosen one, `found` gets its stratum,

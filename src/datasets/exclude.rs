@@ -58,8 +58,8 @@ impl Exclusion {
         let (dialect, chunks) = Finder::new(table).open(Input::open(path)?, &wanted)?;
         let (reading, mut rows) = (Reading { takes_any_pair: true, ..Reading::default() }, 0);
         for chunk in chunks {
-            let (room, queries) =
-                (pairs.capacity(), Queries::read(table, reading, &dialect, &chunk?)?);
+            let room = pairs.capacity();
+            let queries = Queries::read(table, reading, &dialect, &chunk?)?;
             for (batch, bad_row) in queries.stretches {
                 pairs.extend(batch.pairs);
                 bad_row.map_or(Ok(()), Err)?;
@@ -90,15 +90,15 @@ pub(super) struct Excluded<'a> {
 
 impl<'a> Excluded<'a> {
     pub fn read(
-        Sample { exclude, dialect, .. }: &Sample,
-        mirror: Option<Mirror<'a>>,
-        window: &Window,
+        Sample { exclude, dialect, seed, .. }: &Sample,
+        window: &Window<'a>,
         within: &RangeInclusive<u64>,
         progress: &dyn Progress,
     ) -> Result<Self> {
         let mut pairs = Vec::new();
         exclude.iter().try_for_each(|it| it.read(window.table, *dialect, &mut pairs, progress))?;
         let (sources, targets) = (window.sources.sorted(), window.targets.sorted());
+        let mirror = Mirror::of(window, *seed)?;
         let mut excluded = Self { pairs: Vec::new(), distances: Vec::new(), mirror };
         let can_be_drawn = |&(n, k): &Pair| {
             sources.contains(n) && targets.contains(k) && !excluded.is_image((n, k))

@@ -12,15 +12,16 @@ use std::time::SystemTime;
 
 use super::balanced::Balanced;
 use super::exclude::{Excluded, Exclusion};
-use super::mirror::{MARGINS, Mirror, with_spares};
+use super::mirror::MARGINS;
 use super::split::{self, Split, SplitBy};
 use super::trials::Trials;
 use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
 use crate::answers::{Encoder, RowWriter};
+use crate::formats::Batch;
 use crate::output::{keep_inputs, parts_of};
 use crate::rows::DialectOptions;
-use crate::support::pipeline::{map_in_order, on_threads, thread_pool};
+use crate::support::pipeline::{on_threads, thread_pool};
 use crate::support::random::Random;
 use crate::{
     DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Remedy, Result, Setting,
@@ -119,7 +120,7 @@ struct Population<'a> {
 }
 
 enum Counted<'a> {
-    Uniform { all: Uniform<'a>, images: u64 },
+    Uniform(Uniform<'a>),
     Balanced(Balanced<'a>),
     Tried(Trials<'a>),
 }
@@ -130,10 +131,7 @@ impl Population<'_> {
         let Self { table, counted, excluded } = self;
         for margin in MARGINS {
             let pairs = match counted {
-                Counted::Uniform { all, images } => {
-                    let drawn = with_spares(count + excluded.len(), *images, margin);
-                    excluded.sift(&all.draw(drawn, random, progress)?, count).collect()
-                }
+                Counted::Uniform(all) => all.draw(count, margin, excluded, random, progress)?,
                 Counted::Tried(all) => all.draw(count, excluded, random, progress)?,
                 Counted::Balanced(all) => all.draw(count, margin, excluded, random, progress)?,
             };
@@ -181,15 +179,11 @@ impl Sample {
         admit(drawn.parts.iter().max_by_key(|pairs| pairs.len()).map_or(&[], |pairs| pairs))?;
 
         progress.start(self.count);
-        let (mut finished, in_flight) = (Vec::new(), 2 * pool.current_num_threads());
+        let encode = |it: &[Pair]| encoder.answer(Batch { pairs: it.to_vec(), ..Batch::default() });
+        let mut finished = Vec::new();
         for (pairs, output) in drawn.parts.iter().zip(outputs) {
-            let mut writer = RowWriter::new(&encoder, &pool, output, self.size_limit)?;
-            let encode = |pairs: &[Pair]| Ok((encoder.look_up(pairs)?, pairs.len() as u64));
-            map_in_order(&pool, in_flight, pairs.chunks(at_once), encode, |(rows, len)| {
-                writer.write(rows, progress)?;
-                progress.step(len)
-            })?;
-            finished.push(writer.into_output()?);
+            let writer = RowWriter::new(&encoder, &pool, output, self.size_limit)?;
+            finished.push(writer.write_all(pairs.chunks(at_once), encode, progress)?);
         }
         // No part takes its name before all are written: a new training set beside an old test set
         // could share pairs with it.
@@ -243,36 +237,22 @@ impl Sample {
         }
         let window = table.window()?.without_ways();
         let distances = self.distance.clone().unwrap_or(0..=u64::MAX);
-        let mirror = Mirror::of(&window, self.seed)?;
-        let excluded = Excluded::read(self, mirror, &window, &distances, progress)?;
+        let excluded = Excluded::read(self, &window, &distances, progress)?;
         let counted = if self.balance {
-            let balanced = Balanced::count(window, distances, &excluded, progress)?;
-            balanced.require(self.count, &excluded).map(|()| Counted::Balanced(balanced))?
+            Counted::Balanced(Balanced::count(window, distances, self.count, &excluded, progress)?)
         } else if let Some(trials) =
             Trials::if_quicker(&window, &distances, self.count, &excluded, progress)?
         {
             Counted::Tried(trials)
         } else {
-            let (pairs, count) =
-                (window.pairs(), |it| Uniform::count(it, distances.clone(), progress));
-            let all = count(window)?;
-            let images = match &excluded.mirror {
-                Some(mirror) if mirror.square.pairs() < pairs => {
-                    mirror.images(count(mirror.square.clone())?.len(), distances.contains(&0))
-                }
-                Some(mirror) => mirror.images(all.len(), distances.contains(&0)),
-                None => 0,
-            };
-            let left = all.len().saturating_sub(images + excluded.len());
-            excluded.require(self.count, left).map(|()| Counted::Uniform { all, images })?
+            Counted::Uniform(Uniform::count(window, distances, self.count, &excluded, progress)?)
         };
         Ok(Population { table, counted, excluded })
     }
 
     fn draw_from(&self, population: &Population, progress: &dyn Progress) -> Result<Drawn> {
-        let (excluded, has_images) =
-            (population.excluded.len(), population.excluded.mirror.is_some());
-        let drawn = (self.count + excluded) * (1 + u64::from(has_images));
+        let excluded = population.excluded.len();
+        let drawn = (self.count + excluded) * (1 + u64::from(population.excluded.mirror.is_some()));
         self.admit(Limit::of_memory(), drawn.saturating_mul(BYTES_PER_PAIR))?;
         let mut random = Random::new(self.seed);
         let pairs = population.draw(self.count, &mut random, progress)?;

@@ -50,10 +50,9 @@ impl FromStr for Split {
             if parts.iter().any(|(other, _)| other.to_lowercase() == name.to_lowercase()) {
                 return Err(bad("its name is used twice"));
             }
-            let share = share
-                .ok()
-                .filter(|&share| share > 0.0)
-                .ok_or_else(|| bad("its share must be a number above 0"))?;
+            let Some(share) = share.ok().filter(|&share| share > 0.0) else {
+                return Err(bad("its share must be a number above 0"));
+            };
             parts.push((name.to_owned(), share));
         }
         let total: f64 = parts.iter().map(|(_, share)| share).sum();

@@ -1,11 +1,12 @@
 //! Writes a table's histogram, or the totals of its sources or targets, as rows.
 
-use super::rows_at_once;
+use super::{Pair, rows_at_once};
 use crate::answers::{Encoder, RowWriter};
 use crate::formats::{Batch, Column, Figure};
 use crate::support::pipeline::thread_pool;
 use crate::{
-    By, Cell, Choice, Error, Field, Format, Output, Progress, Result, Setting, Table, Totals,
+    By, Cell, Choice, Error, Field, Format, Histogram, Output, Progress, Result, Setting, Table,
+    Totals,
 };
 
 /// The rows of [`Table::histogram`] or [`Table::totals`], by name and in the unit of the costs.
@@ -44,49 +45,40 @@ impl Summary {
         }
         let mut encoder = Encoder::new(table, self.format, &[], self.verbatim)?;
         let pool = thread_pool(self.threads)?;
-        let mut rows: Box<dyn Iterator<Item = (u32, Cell, Totals)>> = match self.by {
-            None => {
-                encoder.summarize(
-                    &[],
-                    vec![Column::Field(Field::Distance), Column::Figure(Figure::Pairs)],
-                );
-                let histogram = pool.install(|| table.histogram(progress))?;
-                let cells =
-                    histogram.distances.into_iter().map(|distance| Cell { distance, ways: 1 });
-                let rows = cells
-                    .zip(histogram.pairs)
-                    .chain([(Cell::UNREACHABLE, histogram.unreachable_pairs)]);
-                Box::new(
-                    rows.map(|(cell, reachable)| {
-                        (0, cell, Totals { reachable, ..Totals::default() })
-                    }),
-                )
-            }
-            Some(by) => {
-                let (end, nodes) = match by {
-                    By::Source => (&["source"], table.sources()?),
-                    By::Target => (&["target"], table.targets()?),
-                };
-                let figures = [Figure::Reachable, Figure::DistanceSum, Figure::MaxDistance];
-                encoder.summarize(end, figures.map(Column::Figure).into());
-                let totals = pool.install(|| table.totals(by, progress))?;
-                Box::new(nodes.iter().zip(totals).map(|(node, it)| (node, Cell::UNREACHABLE, it)))
-            }
+        let (histogram, nodes, totals);
+        let (count, row): (usize, &(dyn Fn(usize) -> Row + Sync)) = if let Some(by) = self.by {
+            let figures = [Figure::Reachable, Figure::DistanceSum, Figure::MaxDistance];
+            let end = if by == By::Source { &["source"] } else { &["target"] };
+            encoder.summarize(end, figures.map(Column::Figure).into());
+            nodes = if by == By::Source { table.sources()? } else { table.targets()? };
+            totals = pool.install(|| table.totals(by, progress))?;
+            (totals.len(), &|row| ((nodes.at(row as u32), 0), Cell::UNREACHABLE, totals[row]))
+        } else {
+            let columns = vec![Column::Field(Field::Distance), Column::Figure(Figure::Pairs)];
+            encoder.summarize(&[], columns);
+            histogram = pool.install(|| table.histogram(progress))?;
+            (histogram.distances.len() + 1, &|row| histogram_row(&histogram, row))
         };
-        let (mut writer, mut count) = (RowWriter::new(&encoder, &pool, output, u64::MAX)?, 0);
-        loop {
-            let some = rows.by_ref().take(rows_at_once(&encoder));
-            let (pairs, cells, totals): (Vec<_>, _, _) =
-                some.map(|(node, cell, it)| ((node, node), cell, it)).collect();
-            if pairs.is_empty() {
-                return writer.into_output()?.commit().map(|()| count);
-            }
-            count += pairs.len() as u64;
-            writer.write(
-                encoder.rows(Batch { pairs, cells, totals, ..Batch::default() })?,
-                progress,
-            )?;
-            progress.step(0)?;
-        }
+        let at_once = rows_at_once(&encoder);
+        let encode = |first: usize| {
+            let (pairs, cells, totals) = (first..count.min(first + at_once)).map(row).collect();
+            encoder.rows(Batch { pairs, cells, totals, ..Batch::default() })
+        };
+        let writer = RowWriter::new(&encoder, &pool, output, u64::MAX)?;
+        progress.start(count as u64);
+        writer.write_all((0..count).step_by(at_once), encode, progress)?.commit()?;
+        Ok(count as u64)
     }
+}
+
+/// What a [`Batch`] has for each row.
+type Row = (Pair, Cell, Totals);
+
+/// The unreachable pairs come last.
+fn histogram_row(histogram: &Histogram, row: usize) -> Row {
+    let (cell, reachable) = match histogram.distances.get(row) {
+        Some(&distance) => (Cell { distance, ways: 1 }, histogram.pairs[row]),
+        None => (Cell::UNREACHABLE, histogram.unreachable_pairs),
+    };
+    ((0, 0), cell, Totals { reachable, ..Totals::default() })
 }

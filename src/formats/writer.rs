@@ -1,8 +1,7 @@
 //! Writes rows of answers. Worker threads encode them, and one writer puts them in order.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 #[cfg(feature = "parquet")]
 use super::parquet::ParquetWriter;
@@ -10,7 +9,7 @@ use super::style::Style;
 use super::text::Printer;
 use super::{Batch, Column, Format, Kept};
 use crate::support::spares::Spares;
-use crate::{Error, Limit, Remedy, Result, Setting, Table};
+use crate::{Error, Limit, Output, Remedy, Result, Setting, Table};
 
 /// All that a writer knows of its rows before it sees one.
 pub(crate) struct Schema {
@@ -32,7 +31,7 @@ pub(crate) struct Schema {
     #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     pub metadata: Vec<(&'static str, String)>,
     /// Buffers of text that have been written.
-    pub spare: Arc<Spares<Vec<u8>>>,
+    pub spare: Spares<Vec<u8>>,
 }
 
 /// Some rows, as far encoded as a worker can take them. Parquet packs whole columns, so its writer
@@ -46,10 +45,8 @@ pub(crate) enum Encoded {
 impl Schema {
     pub(super) fn column_names(&self) -> impl Iterator<Item = &str> {
         let kept_name = |index: usize| Some(&*self.kept.as_ref()?.names[index]);
-        self.columns
-            .iter()
-            .enumerate()
-            .map(move |(index, column)| kept_name(index).unwrap_or(column.name()))
+        let name = move |(index, column): (_, &Column)| kept_name(index).unwrap_or(column.name());
+        self.columns.iter().enumerate().map(name)
     }
 
     /// What stands between cells, if the format has those.
@@ -70,13 +67,13 @@ impl Schema {
 }
 
 /// Counts the bytes that pass, and fails where an estimate was too low.
-struct SizeLimited<W> {
-    inner: W,
+struct SizeLimited {
+    inner: Output,
     bytes: u64,
     limit: Limit,
 }
 
-impl<W: Write> Write for SizeLimited<W> {
+impl Write for SizeLimited {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let need = self.bytes + bytes.len() as u64;
         let remedy = |_| Remedy::new("raise {}", [Setting::Named("size_limit")]);
@@ -89,34 +86,31 @@ impl<W: Write> Write for SizeLimited<W> {
     }
 }
 
-pub(crate) struct Writer<W: Write + Send> {
+pub(crate) struct Writer<'a> {
+    schema: &'a Schema,
     path: PathBuf,
-    encoding: Encoding<W>,
-    spare: Arc<Spares<Vec<u8>>>,
+    encoding: Encoding,
 }
 
-enum Encoding<W: Write + Send> {
-    Text(SizeLimited<W>),
+#[cfg_attr(feature = "parquet", allow(clippy::large_enum_variant, reason = "a file has one"))]
+enum Encoding {
+    Text(SizeLimited),
     #[cfg(feature = "parquet")]
-    Parquet(Box<ParquetWriter<SizeLimited<W>>>),
+    Parquet(ParquetWriter<SizeLimited>),
 }
 
-impl<W: Write + Send> Writer<W> {
-    /// Starts a file in `inner`, which messages call `path`.
-    pub fn new(schema: &Schema, inner: W, path: PathBuf, size_limit: u64) -> Result<Self> {
-        let mut out = SizeLimited { inner, bytes: 0, limit: Limit::Size(size_limit) };
+impl<'a> Writer<'a> {
+    pub fn new(schema: &'a Schema, output: Output, size_limit: u64) -> Result<Self> {
+        let path = output.path().to_owned();
+        let mut out = SizeLimited { inner: output, bytes: 0, limit: Limit::Size(size_limit) };
         let encoding = match Style::of(schema) {
             Some(style) => out.write_all(&style.header(schema)).map(|()| Encoding::Text(out)),
             #[cfg(feature = "parquet")]
-            None => ParquetWriter::new(out, schema).map(Box::new).map(Encoding::Parquet),
+            None => ParquetWriter::new(out, schema).map(Encoding::Parquet),
             #[cfg(not(feature = "parquet"))]
             None => return Err(Error::no_parquet()),
         };
-        Ok(Self {
-            encoding: encoding.map_err(|error| failed(&path, error))?,
-            path,
-            spare: Arc::clone(&schema.spare),
-        })
+        Ok(Self { schema, encoding: encoding.map_err(failed(&path))?, path })
     }
 
     /// Writes text through, so that a program which waits for an answer gets it.
@@ -124,7 +118,7 @@ impl<W: Write + Send> Writer<W> {
         match (&mut self.encoding, rows) {
             (Encoding::Text(out), Encoded::Text(text)) => {
                 let written = out.write_all(&text).and_then(|()| out.flush());
-                self.spare.give(text);
+                self.schema.spare.give(text);
                 written
             }
             #[cfg(feature = "parquet")]
@@ -132,22 +126,20 @@ impl<W: Write + Send> Writer<W> {
             #[cfg(feature = "parquet")]
             _ => unreachable!("one schema encodes the rows and writes them"),
         }
-        .map_err(|error| failed(&self.path, error))
+        .map_err(failed(&self.path))
     }
 
     /// Ends the file, and returns what it was written to and its size.
-    pub fn finish(self) -> Result<(W, u64)> {
+    pub fn finish(self) -> Result<(Output, u64)> {
         match self.encoding {
             Encoding::Text(out) => Ok(out),
             #[cfg(feature = "parquet")]
-            Encoding::Parquet(parquet) => {
-                parquet.finish().map_err(|error| failed(&self.path, error))
-            }
+            Encoding::Parquet(parquet) => parquet.finish().map_err(failed(&self.path)),
         }
         .map(|out| (out.inner, out.bytes))
     }
 }
 
-fn failed(path: &std::path::Path, error: io::Error) -> Error {
-    error.downcast().unwrap_or_else(Error::io("write", path))
+fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| error.downcast().unwrap_or_else(Error::io("write", path))
 }

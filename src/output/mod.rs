@@ -38,6 +38,7 @@ enum Destination {
     Stdout(io::Stdout, bool),
     Stream(File),
     File(PendingFile),
+    Nowhere,
 }
 
 impl Output {
@@ -45,6 +46,11 @@ impl Output {
     pub fn stdout() -> Self {
         let destination = Destination::Stdout(io::stdout(), false);
         Self { path: "standard output".into(), destination, payload: Payload::Results }
+    }
+
+    /// Takes the bytes of an estimate.
+    pub(crate) fn nowhere() -> Self {
+        Self { path: "the estimate".into(), destination: Destination::Nowhere, ..Self::stdout() }
     }
 
     /// Opens `path` for writing, so that a bad path fails before any work is done.
@@ -77,11 +83,8 @@ impl Output {
         } else {
             File::options().append(true).open(path).map(Destination::Stream)
         };
-        Ok(Self {
-            path: path.to_owned(),
-            destination: destination.map_err(Error::io("write", path))?,
-            payload,
-        })
+        let destination = destination.map_err(Error::io("write", path))?;
+        Ok(Self { path: path.to_owned(), destination, payload })
     }
 
     /// Makes the output final.
@@ -119,12 +122,8 @@ impl Output {
 
     /// Whether both outputs would end up as one file.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let (Destination::File(own), Destination::File(other)) =
-            (&self.destination, &other.destination)
-        else {
-            return false;
-        };
-        own.target == other.target || is_among(&[&own.target], &other.target)
+        let targets = self.pending().zip(other.pending()).map(|it| (&it.0.target, &it.1.target));
+        targets.is_some_and(|(own, other)| own == other || is_among(&[own], other))
     }
 
     /// Fails if this is the same regular file as `file`, under whatever name.
@@ -132,7 +131,7 @@ impl Output {
         let own = match &self.destination {
             Destination::Stdout(..) => Handle::stdout(),
             Destination::Stream(stream) => stream.try_clone().and_then(Handle::from_file),
-            Destination::File(_) => Handle::from_path(&self.path),
+            _ => Handle::from_path(&self.path),
         };
         if own.is_ok_and(|own| own == *file)
             && file.as_file().metadata().is_ok_and(|it| it.is_file())
@@ -155,18 +154,18 @@ impl Output {
         matches!(&self.destination, Destination::Stdout(stdout, _) if stdout.is_terminal())
     }
 
+    fn pending(&self) -> Option<&PendingFile> {
+        if let Destination::File(pending) = &self.destination { Some(pending) } else { None }
+    }
+
     /// The unfinished file, unless this is a stream.
     pub(crate) fn file(&self) -> Option<&File> {
-        if let Destination::File(pending) = &self.destination { Some(&pending.file) } else { None }
+        self.pending().map(|pending| &pending.file)
     }
 
     /// The tighter of `size_limit` and the free space on the file's disk.
     pub(crate) fn limit(&self, size_limit: u64) -> Limit {
-        let disk = if let Destination::File(pending) = &self.destination {
-            Limit::of_disk(pending.folder())
-        } else {
-            None
-        };
+        let disk = self.pending().and_then(|pending| Limit::of_disk(pending.folder()));
         disk.filter(|disk| disk.bytes() < size_limit).unwrap_or(Limit::Size(size_limit))
     }
 }
@@ -190,6 +189,7 @@ impl Write for Output {
                 stdout.write(bytes)
             }
             Destination::Stream(file) => file.write(bytes),
+            Destination::Nowhere => Ok(bytes.len()),
             Destination::File(PendingFile { file, behind, .. }) => {
                 let written = file.write(bytes)?;
                 behind.wrote(file, written as u64).map(|()| written)
@@ -198,10 +198,7 @@ impl Write for Output {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if let Destination::Stdout(stdout, _) = &mut self.destination {
-            stdout.flush()
-        } else {
-            Ok(())
-        }
+        let Destination::Stdout(stdout, _) = &mut self.destination else { return Ok(()) };
+        stdout.flush()
     }
 }

@@ -42,6 +42,11 @@ pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// Enough tasks to keep `pool` busy, and few enough to bound the memory on any number of cores.
+pub(crate) fn tasks_in_flight(pool: &ThreadPool) -> usize {
+    (2 * pool.current_num_threads()).min(16)
+}
+
 /// The jobs in flight, oldest first. It must not be used from a thread of its own pool.
 pub(crate) struct Pipeline<'a, 'scope, T> {
     scope: &'a ScopeFifo<'scope>,

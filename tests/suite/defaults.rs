@@ -212,3 +212,22 @@ fn a_setting_that_would_be_ignored_is_refused() {
     }
     folder.stdout("hideseek bench -t hideseek.table --generate kron:3 --trials 1 --kernels queue");
 }
+
+#[test]
+fn routes_with_costs_keep_their_order_and_their_estimate_however_long_they_turn_out() {
+    const LAST: u32 = 1499;
+    let folder = Folder::new();
+    let path = Vec::from_iter((0..LAST).map(|node| (node, node + 1, 1 + u64::from(node % 2))));
+    folder.build(&Build { targets: NodeSet::of([LAST]), ..of_graph(LAST + 1, &path, true) });
+    // The short routes make the long ones seem short enough for one task.
+    let sources = [vec![LAST - 1; 2000], vec![0; 400]].concat();
+    let queries = sources.iter().map(|n| format!("{n},{LAST}\n"));
+    folder.write("q.csv", format!("source,target\n{}", String::from_iter(queries)));
+    let route = |n: u32| Vec::from_iter((n..=LAST).map(|node| node.to_string())).join(" ");
+    let rows = sources.iter().map(|&n| format!("{n},{LAST},{}\n", route(n)));
+    let expected = format!("source,target,route\n{}", String::from_iter(rows));
+
+    let lookup = |bytes| format!("hideseek-lookup -i q.csv --fields route --size-limit {bytes}");
+    assert!(folder.stdout(&lookup(expected.len() * 11 / 10)) == expected);
+    folder.assert_fails(&lookup(expected.len() * 9 / 10), 1, &["the answers would take about"]);
+}

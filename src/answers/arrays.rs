@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::matrix::{Distances, MatrixPlan, Unreachable};
 use crate::graph::NameKind;
-use crate::table::Wanted;
+use crate::table::{Wanted, Window};
 use crate::{
     Element, Error, Field, Limit, Name, Progress, Remedy, Result, Setting, Table, on_threads,
 };
@@ -121,11 +121,12 @@ impl<'a> Arrays<'a, '_> {
 
     /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.
     pub fn matrix(self, field: Field) -> Result<MatrixPlan<'a>> {
-        MatrixPlan::new(self, &[field], |_, bytes| {
+        let admit = |_: &Window, bytes| {
             let sides = ["sources", "targets"].map(Setting::Named);
             let remedy = |_| Remedy::new("narrow it with {} and {}", sides);
             Limit::of_memory().admit("the matrix", bytes, remedy)
-        })
+        };
+        on_threads(self.threads, || self.table.steady(|| MatrixPlan::new(self, &[field], admit)))
     }
 
     /// Runs `work` on every task. The error is that of the first task to have one.

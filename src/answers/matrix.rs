@@ -5,7 +5,6 @@ use std::str::FromStr;
 use super::Arrays;
 use crate::error::quoted;
 use crate::formats::Element;
-use crate::support::pipeline::on_threads;
 use crate::table::Window;
 use crate::{Cell, Decimal, Error, Extreme, Field, Progress, Result, Setting, Table};
 
@@ -102,17 +101,16 @@ pub struct MatrixPlan<'a> {
 }
 
 impl<'a> MatrixPlan<'a> {
-    /// It holds the one of `fields`, by default the distance. `admit` may refuse its bytes.
+    /// It holds the one of `fields`, by default the distance. `admit` may refuse its bytes. It
+    /// reads the table on the threads of the caller's pool.
     pub(crate) fn new(
         Arrays { table, unreachable, threads, progress }: Arrays<'a, '_>,
         fields: &[Field],
         admit: impl Fn(&Window, u64) -> Result<()>,
     ) -> Result<Self> {
-        let window = table.steady(|| table.listed_window())?;
+        let window = table.listed_window()?;
         let unreachable = match (fields, unreachable) {
-            ([] | [Field::Distance], asked) => {
-                Some(table.steady(|| Unreachable::in_table(asked, table))?)
-            }
+            ([] | [Field::Distance], asked) => Some(Unreachable::in_table(asked, table)?),
             ([Field::Ways], None) => table.require_counts().map(|()| None)?,
             ([Field::Ways], _) => {
                 let cause = "a pair without a route has 0 ways";
@@ -125,14 +123,13 @@ impl<'a> MatrixPlan<'a> {
         };
         // Choosing the type may read every pair, so a hopeless matrix is refused first.
         admit(&window, window.pairs() * Element::I32.bytes())?;
-        let stats = |of: &Window| on_threads(threads, || table.steady(|| of.stats(progress)));
         let largest = |extreme: Option<Extreme>| Element::holding(extreme.map_or(0, |it| it.value));
         let element = match unreachable {
-            None => largest(stats(&window)?.most_ways),
+            None => largest(window.stats(progress)?.most_ways),
             Some(Unreachable::Float(_)) => Element::F64,
             Some(Unreachable::Whole(whole)) if i32::try_from(whole).is_err() => Element::I64,
             Some(_) if has_short_routes(table)? => Element::I32,
-            Some(_) => largest(stats(&window.clone().without_ways())?.hardest),
+            Some(_) => largest(window.clone().without_ways().stats(progress)?.hardest),
         };
         admit(&window, window.pairs() * element.bytes())?;
         Ok(Self { window, unreachable, element, threads })

@@ -93,12 +93,11 @@ impl Export {
     }
 
     fn write_matrix(&self, table: &Table, mut out: Output, progress: &dyn Progress) -> Result<u64> {
-        let Self { unreachable, threads, size_limit, .. } = *self;
-        let pool = thread_pool(threads)?;
+        let Self { unreachable, threads, ref fields, .. } = *self;
+        let (pool, limit) = (thread_pool(threads)?, out.limit(self.size_limit));
         let arrays = Arrays { table, unreachable, threads, progress: &() };
-        let matrix = MatrixPlan::new(arrays, &self.fields, |window, bytes| {
-            admit(out.limit(size_limit), window, bytes + NPY_HEADER_BYTES)
-        })?;
+        let admit = |window: &Window, bytes| admit(limit, window, bytes + NPY_HEADER_BYTES);
+        let matrix = pool.install(|| table.steady(|| MatrixPlan::new(arrays, fields, admit)))?;
         let path = out.path().to_owned();
         let failed = Error::io("write", &path);
         let header = matrix.element().header(matrix.shape().map(|len| len as u64));

@@ -92,11 +92,10 @@ pub(crate) struct Writer<'a> {
     encoding: Encoding,
 }
 
-#[cfg_attr(feature = "parquet", allow(clippy::large_enum_variant, reason = "a file has one"))]
 enum Encoding {
     Text(SizeLimited),
     #[cfg(feature = "parquet")]
-    Parquet(ParquetWriter<SizeLimited>),
+    Parquet(Box<ParquetWriter<SizeLimited>>),
 }
 
 impl<'a> Writer<'a> {
@@ -106,7 +105,7 @@ impl<'a> Writer<'a> {
         let encoding = match Style::of(schema) {
             Some(style) => out.write_all(&style.header(schema)).map(|()| Encoding::Text(out)),
             #[cfg(feature = "parquet")]
-            None => ParquetWriter::new(out, schema).map(Encoding::Parquet),
+            None => ParquetWriter::new(out, schema).map(Box::new).map(Encoding::Parquet),
             #[cfg(not(feature = "parquet"))]
             None => return Err(Error::no_parquet()),
         };

@@ -198,6 +198,10 @@ impl<'a> Encoder<'a> {
     fn add_routes(&self, batch: &mut Batch, room: usize) -> Result<usize> {
         let has_moves = self.schema.columns.contains(&Column::Field(Field::Moves));
         for (row, &(n, k)) in batch.pairs.iter().enumerate().take_while(|_| self.has_routes()) {
+            // A route may be held whole, so one that looks too long is not begun.
+            if self.weight(batch.cells[row]) > room as u64 {
+                return Ok(row);
+            }
             for position in self.table.route(n, k)? {
                 if batch.routes.items.len() == room {
                     return Ok(row);

@@ -5,9 +5,10 @@
 //! in preorder, most nodes find those already made, so a pair costs a fraction of a vector step.
 
 use fearless_simd::Simd;
+use prefetch_index::prefetch_index;
 
 use super::entries::{Entries, EntryVec, chain};
-use super::reader::{LABELS, PORTALS, Portal, RECORDS, Reader, Record};
+use super::reader::{LABELS, PORTALS, Portal, Reader, Record};
 use super::shortcuts::PADDING;
 use crate::error::Result;
 use crate::lane_rows::SIDE;
@@ -58,7 +59,7 @@ impl Reader<'_> {
         let mut places = Vec::with_capacity(nodes.len());
         for (index, &node) in nodes.iter().enumerate() {
             let later = nodes.get(index + LEAD).unwrap_or(&node);
-            self.array(RECORDS, 1 - side).prefetch::<Record>(*later as usize);
+            prefetch_index(self.records[1 - side].unchecked, *later as usize);
             places.push(self.place(&lanes, node)?);
         }
         let counts = wants_ways && self.packing.has_counts;
@@ -129,6 +130,7 @@ impl Reader<'_> {
         visit: &mut Visit,
     ) -> Result<usize> {
         let (side, width) = (1 - lanes.side, lanes.records.len());
+        let labels = self.array(LABELS, side).items::<u8>().unchecked;
         // The columns of the labelled nodes that were last met at each depth, and their labels' starts.
         let (mut made, mut made_for) = (EntryVec::new(0, counts), Vec::new());
         let (mut column, mut wide) = (EntryVec::new(width, counts), [[0; SIDE]; 2]);
@@ -138,8 +140,7 @@ impl Reader<'_> {
                 for Portal { label, .. } in self.portals(later.record, side)? {
                     let hubs = (0..later.shared[0].max(later.shared[1])).step_by(PADDING);
                     hubs.for_each(|hub| {
-                        self.array(LABELS, side)
-                            .prefetch::<u8>((label + hub) * self.packing.word_bytes())
+                        prefetch_index(labels, (label + hub) * self.packing.word_bytes())
                     });
                 }
             }

@@ -6,37 +6,44 @@
 //! which follows a few pairs behind.
 
 use fearless_simd::prelude::*;
+use prefetch_index::prefetch_index;
 
 use super::entries::{NO_ROUTE, best, chain};
-use super::reader::{LABELS, PORTAL_WORDS, PORTALS, RECORDS, Reader, Record};
+use super::reader::{LABELS, PORTAL_WORDS, PORTALS, Reader, Record};
 use super::shortcuts::PADDING;
 use crate::answer::Cell;
 use crate::error::Result;
 use crate::lane_rows::Vector;
 use crate::support::lane::{Lane, bits};
+use crate::support::pages::Items;
 use crate::support::simd::dispatch;
 
 /// How many pairs each step runs ahead of the next.
 const LEAD: usize = 4;
 
-/// A pair whose records have been read.
+/// The words for some consecutive hubs.
+type Line<L> = [L; PADDING];
+
+/// A pair on its way through the steps.
 #[derive(Clone, Copy, Default)]
-struct Ends {
+struct Pair<'a, L> {
     records: [Record; 2],
     shared: usize,
+    portals: [&'a [[L; PORTAL_WORDS]]; 2],
 }
 
-/// A portal whose label is on its way from memory.
-#[derive(Clone, Copy)]
-struct Opened<'a, L> {
-    /// The word of the routes to it.
-    step: L,
-    /// The part of its label that may be shared, and where that starts.
-    lines: &'a [[L; PADDING]],
-    label: usize,
+/// A reader's arrays as words, for the sources and for the targets.
+struct Lookups<'a, L> {
+    reader: &'a Reader<'a>,
+    portals: [Items<'a, L>; 2],
+    labels: [Items<'a, Line<L>>; 2],
+    /// The low bits of a word, which hold its ways.
+    ways_mask: L,
+    /// For each shared line of the pair in hand: each end's best words, and the distances through them.
+    scanned: Vec<[Line<L>; 3]>,
 }
 
-impl<'a> Reader<'a> {
+impl Reader<'_> {
     /// Sets `cells` to the answers for `pairs`. Ways saturate, and are 1 unless they are wanted.
     pub fn look_up(
         &self,
@@ -47,181 +54,12 @@ impl<'a> Reader<'a> {
         let wants_ways = wants_ways && self.packing.has_counts;
         match self.packing.is_wide {
             false => {
-                dispatch!(self.level, simd => self.look_up_with::<_, u32>(simd, pairs, wants_ways, cells))
+                dispatch!(self.level, simd => Lookups::<u32>::new(self).run(simd, pairs, wants_ways, cells))
             }
             true => {
-                dispatch!(self.level, simd => self.look_up_with::<_, u64>(simd, pairs, wants_ways, cells))
+                dispatch!(self.level, simd => Lookups::<u64>::new(self).run(simd, pairs, wants_ways, cells))
             }
         }
-    }
-
-    #[inline(always)]
-    fn look_up_with<S: Simd, L: Lane>(
-        &self,
-        simd: S,
-        pairs: &[(u32, u32)],
-        wants_ways: bool,
-        cells: &mut [Cell],
-    ) -> Result<()> {
-        let (mut read, mut opened, mut sums) =
-            ([Ends::default(); 4 * LEAD], Vec::with_capacity(6 * pairs.len()), Vec::new());
-        let mut answered_portals = 0;
-        for turn in 0..pairs.len() + 3 * LEAD {
-            let pair_in =
-                |step: usize| turn.checked_sub(step * LEAD).filter(|&pair| pair < pairs.len());
-            if let Some(&(n, k)) = pairs.get(turn) {
-                self.array(RECORDS, 0).prefetch::<Record>(n as usize);
-                self.array(RECORDS, 1).prefetch::<Record>(k as usize);
-            }
-            if let Some(pair) = pair_in(1) {
-                let records = [self.record(pairs[pair].0, 0)?, self.record(pairs[pair].1, 1)?];
-                for (side, record) in records.iter().enumerate() {
-                    self.array(PORTALS, side).prefetch::<L>(record.start as usize);
-                    self.array(PORTALS, side).prefetch::<L>(record.start as usize + record.words());
-                }
-                read[pair % read.len()] =
-                    Ends { records, shared: self.shared(records[0], records[1])? };
-            }
-            if let Some(pair) = pair_in(2) {
-                self.open::<L>(&read[pair % read.len()], 0, &mut opened)?;
-                self.open::<L>(&read[pair % read.len()], 1, &mut opened)?;
-            }
-            let Some(pair) = pair_in(3) else { continue };
-            let ends = &read[pair % read.len()];
-            let (from, rest) = opened[answered_portals..].split_at(ends.records[0].portals.into());
-            let to = &rest[..ends.records[1].portals.into()];
-            answered_portals += from.len() + to.len();
-            let mut found = self.through_portals(simd, ends, [from, to], wants_ways, &mut sums)?;
-            if ends.shared > ends.records[0].labelled_hubs() {
-                found = best(found, self.through_tails(ends.records, ends.shared)?);
-            }
-            cells[pair] = match found.distance {
-                u64::MAX => Cell::UNREACHABLE,
-                distance => Cell { distance, ways: if wants_ways { found.ways.max(1) } else { 1 } },
-            };
-        }
-        Ok(())
-    }
-
-    /// Reads the portals of one end, and starts to fetch their labels.
-    #[inline(always)]
-    fn open<L: Lane>(
-        &self,
-        ends: &Ends,
-        side: usize,
-        opened: &mut Vec<Opened<'a, L>>,
-    ) -> Result<()> {
-        let (start, count) =
-            (ends.records[side].start as usize, usize::from(ends.records[side].portals));
-        let (portals, labels) = (
-            self.array(PORTALS, side).items::<L>(start..start + PORTAL_WORDS * count)?,
-            self.array(LABELS, side),
-        );
-        for &[step, label, depth] in portals.as_chunks().0 {
-            let (label, hubs) = (
-                (label.into() % (1 << 48)) as usize,
-                ends.shared.min(usize::from(depth.into() as u16) + 1),
-            );
-            let words = labels.items::<L>(label..label + hubs.next_multiple_of(PADDING))?;
-            for line in words.chunks(64 / size_of::<L>()) {
-                prefetch_index::prefetch_index(line, 0);
-            }
-            opened.push(Opened { step, lines: words.as_chunks().0, label });
-        }
-        Ok(())
-    }
-
-    /// The best routes whose hub has a label. `sums` is room for the distance through each hub.
-    #[inline(always)]
-    fn through_portals<S: Simd, L: Lane>(
-        &self,
-        simd: S,
-        ends: &Ends,
-        portals: [&[Opened<L>]; 2],
-        wants_ways: bool,
-        sums: &mut Vec<[L; PADDING]>,
-    ) -> Result<Cell> {
-        let (shift, lanes) = (u32::from(self.packing.ways_bits), Vector::<S, L>::LEN);
-        let (full, ways_mask) =
-            (Vector::<S, L>::splat(simd, L::FULL), L::saturating_from(self.packing.escape()));
-        let mut least = full;
-        sums.clear();
-        for line in 0..ends.shared.div_ceil(PADDING) {
-            // Words have room for these sums, so they are added and compared as they are.
-            let mut nearest = [[L::FULL; PADDING]; 2];
-            for (nearest, portals) in nearest.iter_mut().zip(portals) {
-                for portal in portals {
-                    let Some(words) = portal.lines.get(line) else { continue };
-                    let cost = Vector::<S, L>::splat(simd, portal.step & !ways_mask);
-                    for (held, words) in
-                        nearest.chunks_exact_mut(lanes).zip(words.chunks_exact(lanes))
-                    {
-                        let offer = Vector::<S, L>::from_slice(simd, words).min(!cost) + cost;
-                        offer.min(Vector::<S, L>::from_slice(simd, held)).store_slice(held);
-                    }
-                }
-            }
-            let (mut sum, shared) =
-                ([L::FULL; PADDING], L::saturating_from((ends.shared - line * PADDING) as u64));
-            for first in (0..PADDING / lanes).map(|vector| vector * lanes) {
-                let from =
-                    Vector::<S, L>::from_slice(simd, &nearest[0][first..first + lanes]) >> shift;
-                let to =
-                    Vector::<S, L>::from_slice(simd, &nearest[1][first..first + lanes]) >> shift;
-                let places = Vector::<S, L>::from_fn(
-                    simd,
-                    #[inline(always)]
-                    |lane| L::saturating_from((first + lane) as u64),
-                );
-                let both = places.simd_lt(shared).select(from.saturating_add(to), full);
-                both.store_slice(&mut sum[first..first + lanes]);
-                least = least.min(both);
-            }
-            sums.push(sum);
-        }
-        let least = least.reduce_min();
-        if least >= L::FULL >> shift as usize {
-            return Ok(NO_ROUTE);
-        }
-        let mut ways = 0u64;
-        // A bit for each of 64 hubs at a time.
-        for (stretch, sums) in sums.chunks(64 / PADDING).enumerate().take_while(|_| wants_ways) {
-            let mut ties = 0;
-            for (vector, sums) in sums.as_flattened().chunks_exact(lanes).enumerate() {
-                ties |= Vector::<S, L>::from_slice(simd, sums).simd_eq(least).to_bitmask()
-                    << (vector * lanes);
-            }
-            for hub in bits(ties) {
-                let from = self.routes_to_hub(ends, 0, portals[0], 64 * stretch + hub)?;
-                let to = self.routes_to_hub(ends, 1, portals[1], 64 * stretch + hub)?;
-                ways = ways.saturating_add(chain(from, to).ways);
-            }
-        }
-        Ok(Cell { distance: least.into(), ways })
-    }
-
-    #[inline(always)]
-    fn routes_to_hub<L: Lane>(
-        &self,
-        ends: &Ends,
-        side: usize,
-        portals: &[Opened<L>],
-        hub: usize,
-    ) -> Result<Cell> {
-        let (mut found, mut index) = (NO_ROUTE, ends.records[side].start as usize);
-        for portal in portals {
-            if let Some(&word) =
-                portal.lines.as_flattened().get(hub).filter(|&&word| word != L::FULL)
-            {
-                let step = self.routes(portal.step.into(), PORTALS, side, index)?;
-                found = best(
-                    found,
-                    chain(step, self.routes(word.into(), LABELS, side, portal.label + hub)?),
-                );
-            }
-            index += PORTAL_WORDS;
-        }
-        Ok(found)
     }
 
     /// The best routes whose hub has no label, between two nodes of one small subtree.
@@ -245,5 +83,213 @@ impl<'a> Reader<'a> {
         locals.try_fold(NO_ROUTE, |found, local| {
             Ok(best(found, chain(entry(0, local)?, entry(1, local)?)))
         })
+    }
+}
+
+impl<'a, L: Lane> Lookups<'a, L>
+where
+    Line<L>: bytemuck::Pod,
+{
+    #[inline(always)]
+    fn new(reader: &'a Reader<'a>) -> Self {
+        Self {
+            reader,
+            portals: [reader.array(PORTALS, 0).items(), reader.array(PORTALS, 1).items()],
+            labels: [reader.array(LABELS, 0).items(), reader.array(LABELS, 1).items()],
+            ways_mask: L::saturating_from(reader.packing.escape()),
+            scanned: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(
+        mut self,
+        simd: S,
+        pairs: &[(u32, u32)],
+        wants_ways: bool,
+        cells: &mut [Cell],
+    ) -> Result<()> {
+        // A lone pair has nothing to overlap with.
+        let (lead, mut ring) = (LEAD.min(pairs.len() / 2), [Pair::default(); 4 * LEAD]);
+        for turn in 0..pairs.len() + 3 * lead {
+            if let Some(&(n, k)) = pairs.get(turn) {
+                prefetch_index(self.reader.records[0].unchecked, n as usize);
+                prefetch_index(self.reader.records[1].unchecked, k as usize);
+            }
+            let [second, third, last] = [1, 2, 3].map(|step| turn.wrapping_sub(step * lead));
+            if let Some(&pair) = pairs.get(second) {
+                self.read_records(pair, &mut ring[second % (4 * LEAD)])?;
+            }
+            if third < pairs.len() {
+                self.read_portals(&mut ring[third % (4 * LEAD)])?;
+            }
+            if last < pairs.len() {
+                cells[last] = self.answer(simd, &ring[last % (4 * LEAD)], wants_ways)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_records(&self, (n, k): (u32, u32), pair: &mut Pair<L>) -> Result<()> {
+        pair.records = [self.reader.record(n, 0)?, self.reader.record(k, 1)?];
+        for (portals, record) in self.portals.iter().zip(&pair.records) {
+            prefetch_index(portals.unchecked, record.start as usize);
+            prefetch_index(
+                portals.unchecked,
+                record.start as usize + PORTAL_WORDS * usize::from(record.portals),
+            );
+        }
+        pair.shared = self.reader.shared(pair.records[0], pair.records[1])?;
+        Ok(())
+    }
+
+    /// Also checks the lines of the portals' labels that will be read, and starts to fetch them.
+    #[inline(always)]
+    fn read_portals(&self, pair: &mut Pair<'a, L>) -> Result<()> {
+        for side in 0..2 {
+            let (start, count) =
+                (pair.records[side].start as usize, usize::from(pair.records[side].portals));
+            pair.portals[side] =
+                self.portals[side].slice(start..start + PORTAL_WORDS * count)?.as_chunks().0;
+            for &[_, label, depth] in pair.portals[side] {
+                let (first, hubs) = (
+                    label.into() as usize / PADDING,
+                    pair.shared.min((depth.into() as usize).saturating_add(1)),
+                );
+                let lines = self.labels[side].slice(first..first + hubs.div_ceil(PADDING))?;
+                for line in lines.as_flattened().chunks_exact(64 / size_of::<L>()) {
+                    prefetch_index(line, 0);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// One line of a portal's label, unless that is shorter.
+    #[inline(always)]
+    fn line(
+        &self,
+        side: usize,
+        &[_, label, depth]: &[L; PORTAL_WORDS],
+        line: usize,
+    ) -> Option<&'a Line<L>> {
+        let found = self.labels[side].unchecked.get(label.into() as usize / PADDING + line);
+        found.filter(|_| line <= depth.into() as usize / PADDING)
+    }
+
+    #[inline(always)]
+    fn answer<S: Simd>(&mut self, simd: S, pair: &Pair<L>, wants_ways: bool) -> Result<Cell> {
+        let (least, mut found) = (self.scan(simd, pair), NO_ROUTE);
+        if least < L::FULL >> usize::from(self.reader.packing.ways_bits) {
+            found = Cell {
+                distance: least.into(),
+                ways: if wants_ways { self.ways(simd, pair, least)? } else { 1 },
+            };
+        }
+        if pair.shared > pair.records[0].labelled_hubs() {
+            found = best(found, self.reader.through_tails(pair.records, pair.shared)?);
+        }
+        Ok(match found.distance {
+            u64::MAX => Cell::UNREACHABLE,
+            distance => Cell { distance, ways: if wants_ways { found.ways.max(1) } else { 1 } },
+        })
+    }
+
+    /// The least distance through a hub that has a label.
+    #[inline(always)]
+    fn scan<S: Simd>(&mut self, simd: S, pair: &Pair<L>) -> L {
+        let (shift, lanes) = (u32::from(self.reader.packing.ways_bits), Vector::<S, L>::LEN);
+        let (full, lines) = (Vector::<S, L>::splat(simd, L::FULL), pair.shared.div_ceil(PADDING));
+        if self.scanned.len() < lines {
+            self.scanned.resize(lines, [[L::FULL; PADDING]; 3]);
+        }
+        let mut least = full;
+        for line in 0..lines {
+            // Words have room for these sums, so they are added and compared as they are.
+            let mut scanned = [[L::FULL; PADDING]; 3];
+            for side in 0..2 {
+                for portal in pair.portals[side] {
+                    let Some(words) = self.line(side, portal, line) else { continue };
+                    let cost = Vector::<S, L>::splat(simd, portal[0] & !self.ways_mask);
+                    for (held, words) in
+                        scanned[side].chunks_exact_mut(lanes).zip(words.chunks_exact(lanes))
+                    {
+                        let offer = Vector::<S, L>::from_slice(simd, words).min(!cost) + cost;
+                        offer.min(Vector::<S, L>::from_slice(simd, held)).store_slice(held);
+                    }
+                }
+            }
+            let shared = L::saturating_from((pair.shared - line * PADDING) as u64);
+            for first in (0..PADDING / lanes).map(|vector| vector * lanes) {
+                let from =
+                    Vector::<S, L>::from_slice(simd, &scanned[0][first..first + lanes]) >> shift;
+                let to =
+                    Vector::<S, L>::from_slice(simd, &scanned[1][first..first + lanes]) >> shift;
+                let places = Vector::<S, L>::from_fn(
+                    simd,
+                    #[inline(always)]
+                    |lane| L::saturating_from((first + lane) as u64),
+                );
+                let sums = places.simd_lt(shared).select(from.saturating_add(to), full);
+                sums.store_slice(&mut scanned[2][first..first + lanes]);
+                least = least.min(sums);
+            }
+            self.scanned[line] = scanned;
+        }
+        least.reduce_min()
+    }
+
+    /// The ways through the hubs that the scan has found at the distance `least`.
+    #[inline(always)]
+    fn ways<S: Simd>(&self, simd: S, pair: &Pair<L>, least: L) -> Result<u64> {
+        let (lanes, mut ways) = (Vector::<S, L>::LEN, 0u64);
+        // A bit for each of 64 hubs at a time.
+        for (stretch, lines) in
+            self.scanned[..pair.shared.div_ceil(PADDING)].chunks(64 / PADDING).enumerate()
+        {
+            let mut ties = 0;
+            for (line, [.., sums]) in lines.iter().enumerate() {
+                for (vector, sums) in sums.chunks_exact(lanes).enumerate() {
+                    ties |= Vector::<S, L>::from_slice(simd, sums).simd_eq(least).to_bitmask()
+                        << (line * PADDING + vector * lanes);
+                }
+            }
+            for hub in bits(ties).map(|hub| 64 * stretch + hub) {
+                ways = ways.saturating_add(
+                    self.ways_to_hub(pair, 0, hub)?.saturating_mul(self.ways_to_hub(pair, 1, hub)?),
+                );
+            }
+        }
+        Ok(ways)
+    }
+
+    #[inline(always)]
+    fn ways_to_hub(&self, pair: &Pair<L>, side: usize, hub: usize) -> Result<u64> {
+        let (mask, nearest) = (self.ways_mask, self.scanned[hub / PADDING][side][hub % PADDING]);
+        let (mut ways, mut is_plain) = (0u64, size_of::<L>() < size_of::<u64>());
+        for portal in pair.portals[side] {
+            let word =
+                self.line(side, portal, hub / PADDING).map_or(L::FULL, |line| line[hub % PADDING]);
+            let is_tight = (word | mask).into().wrapping_add((portal[0] & !mask).into())
+                == (nearest | mask).into();
+            let [step, onward] = [portal[0], word].map(|word| (word & mask).into());
+            ways = ways.wrapping_add(u64::from(is_tight) * (step + 1).wrapping_mul(onward + 1));
+            is_plain &= !is_tight | (step.max(onward) < mask.into());
+        }
+        if is_plain { Ok(ways) } else { self.count_ways_to_hub(pair, side, hub) }
+    }
+
+    /// The same where ways have escaped their words, or their products may overflow.
+    #[inline(never)]
+    fn count_ways_to_hub(&self, pair: &Pair<L>, side: usize, hub: usize) -> Result<u64> {
+        let (reader, mut found) = (self.reader, NO_ROUTE);
+        for portal in reader.portals(pair.records[side], side)?.filter(|portal| hub < portal.hubs) {
+            let (step, index) =
+                (reader.routes(portal.word, PORTALS, side, portal.index)?, portal.label + hub);
+            let word = reader.words(LABELS, side, index..index + 1)?.get(0);
+            found = best(found, chain(step, reader.routes(word, LABELS, side, index)?));
+        }
+        Ok(found.ways)
     }
 }

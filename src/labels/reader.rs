@@ -9,7 +9,7 @@ use fearless_simd::Level;
 use super::entries::NO_ROUTE;
 use crate::answer::Cell;
 use crate::error::Result;
-use crate::support::pages::Array;
+use crate::support::pages::{Array, Items};
 
 /// The arrays. The last three come again for the routes into the nodes of a directed graph.
 pub(super) const MINIMA: usize = 0;
@@ -126,6 +126,8 @@ pub(super) struct Portal {
 pub(crate) struct Reader<'a> {
     pub(super) packing: Packing,
     arrays: [Array<'a>; ARRAYS],
+    pub(super) records: [Items<'a, Record>; 2],
+    minima: Items<'a, u16>,
     pub(super) level: Level,
     is_directed: bool,
 }
@@ -137,7 +139,8 @@ impl<'a> Reader<'a> {
         if !is_directed {
             arrays.copy_within(RECORDS..=LABELS, of_direction(RECORDS, 1));
         }
-        Self { packing, arrays, level, is_directed }
+        let records = [0, 1].map(|side| arrays[of_direction(RECORDS, side)].items());
+        Self { packing, arrays, records, minima: arrays[MINIMA].items(), level, is_directed }
     }
 
     /// Nodes whose positions are near share most of their hubs.
@@ -153,19 +156,17 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     pub(super) fn record(&self, node: u32, side: usize) -> Result<Record> {
-        let node = node as usize;
-        Ok(self.array(RECORDS, side).items(node..node + 1)?[0])
+        self.records[side % 2].get(node as usize)
     }
 
     /// The number of hubs that two nodes share: the least depth after the one, up to the other.
     #[inline(always)]
     pub(super) fn shared(&self, a: Record, b: Record) -> Result<usize> {
         let (a, b) = std::hint::select_unpredictable(a.position < b.position, (a, b), (b, a));
-        let (first, last, minima) =
-            (a.position as usize, b.position as usize, &self.arrays[MINIMA]);
+        let (first, last, minima) = (a.position as usize, b.position as usize, &self.minima);
         let least = match last / BLOCK - first / BLOCK {
             0 => minima
-                .items::<u16>(first + 1..last + 1)?
+                .slice(first + 1..last + 1)?
                 .iter()
                 .fold(a.depth.saturating_add(1), |least, &it| least.min(it)),
             1 => a.after.min(b.up_to),
@@ -173,8 +174,7 @@ impl<'a> Reader<'a> {
                 let (nodes, level) = (self.packing.nodes as usize, (apart - 1).ilog2());
                 let row = nodes + nodes.div_ceil(BLOCK) * level as usize;
                 let (low, high) = (row + first / BLOCK + 1, row + last / BLOCK - (1 << level));
-                let between =
-                    minima.items::<u16>(low..low + 1)?[0].min(minima.items(high..high + 1)?[0]);
+                let between = minima.get(low)?.min(minima.get(high)?);
                 a.after.min(b.up_to).min(between)
             }
         };
@@ -191,9 +191,9 @@ impl<'a> Reader<'a> {
     ) -> Result<Words<'a>> {
         let array = self.array(array, side);
         Ok(if self.packing.is_wide {
-            Words::Wide(array.items(range)?)
+            Words::Wide(array.items().slice(range)?)
         } else {
-            Words::Narrow(array.items(range)?)
+            Words::Narrow(array.items().slice(range)?)
         })
     }
 
@@ -247,7 +247,7 @@ impl<'a> Reader<'a> {
         let (mut low, mut high) = (0, escapes.len() / size_of::<[u64; 2]>());
         while low < high {
             let middle = low.midpoint(high);
-            match escapes.items::<[u64; 2]>(middle..middle + 1)?[0] {
+            match escapes.items::<[u64; 2]>().get(middle)? {
                 [key, ways] if key == wanted => return Ok(ways),
                 [key, _] if key < wanted => low = middle + 1,
                 _ => high = middle,

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytemuck::Pod;
-use prefetch_index::prefetch_index;
 
 use super::slices::bytes_at;
 use crate::error::{Error, Result};
@@ -60,32 +59,15 @@ impl<'a> Array<'a> {
 
     #[inline(always)]
     pub fn slice(&self, range: Range<usize>) -> Result<&'a [u8]> {
-        let has_passed =
-            |page: usize| self.pages.checked.get(page).is_none_or(|it| it.load(Relaxed));
-        match self.bytes.get(range.clone()) {
-            Some(bytes)
-                if bytes.len() <= PAGE
-                    && has_passed(range.start / PAGE)
-                    && has_passed(range.end.wrapping_sub(1) / PAGE) =>
-            {
-                Ok(bytes)
-            }
-            _ => self.check(range),
-        }
+        self.items().slice(range)
     }
 
-    /// Some elements of an array that is aligned for them, in the machine's byte order.
+    /// Its whole elements, in the machine's byte order. There are none unless it is aligned for them.
     #[inline(always)]
-    pub fn items<T: Pod>(&self, range: Range<usize>) -> Result<&'a [T]> {
-        let size = size_of::<T>();
-        let bytes = self.slice(range.start.wrapping_mul(size)..range.end.wrapping_mul(size))?;
-        bytemuck::try_cast_slice(bytes).map_err(|_| self.damaged("is out of line"))
-    }
-
-    /// Starts to fetch an element from memory. The index may be past the end.
-    #[inline(always)]
-    pub fn prefetch<T>(&self, index: usize) {
-        prefetch_index(self.bytes, index.wrapping_mul(size_of::<T>()));
+    pub fn items<T: Pod>(&self) -> Items<'a, T> {
+        let whole = &self.bytes[..self.len() - self.len() % size_of::<T>()];
+        let unchecked = bytemuck::try_cast_slice(whole).unwrap_or_default();
+        Items { unchecked, checked: &self.pages.checked, array: *self }
     }
 
     /// All its elements, each made from `LEN` bytes.
@@ -94,10 +76,8 @@ impl<'a> Array<'a> {
     }
 
     #[cold]
-    fn check(&self, range: Range<usize>) -> Result<&'a [u8]> {
-        let bytes =
-            self.bytes.get(range.clone()).ok_or_else(|| self.damaged("is read past its end"))?;
-        let pages = range.start.min(range.end.saturating_sub(1)) / PAGE..range.end.div_ceil(PAGE);
+    fn check(&self, bytes: Range<usize>) -> Result<()> {
+        let pages = bytes.start.min(bytes.end.saturating_sub(1)) / PAGE..bytes.end.div_ceil(PAGE);
         for (page, has_passed) in
             pages.clone().zip(self.pages.checked.get(pages).unwrap_or_default())
         {
@@ -109,7 +89,7 @@ impl<'a> Array<'a> {
             }
             has_passed.store(true, Relaxed);
         }
-        Ok(bytes)
+        Ok(())
     }
 
     #[cold]
@@ -117,5 +97,36 @@ impl<'a> Array<'a> {
         let path = self.pages.path.as_deref().unwrap_or("the table".as_ref()).to_owned();
         let damage = format!("the array at byte {} {how}", self.pages.bytes.start);
         Error::Damaged { path, damage }
+    }
+}
+
+/// An [`Array`] as elements of one type. A loop should take it once.
+#[derive(Clone, Copy)]
+pub(crate) struct Items<'a, T> {
+    /// Only for prefetching, and for reading again what [`Self::slice`] has passed.
+    pub unchecked: &'a [T],
+    checked: &'a [AtomicBool],
+    array: Array<'a>,
+}
+
+impl<'a, T: Copy> Items<'a, T> {
+    #[inline(always)]
+    pub fn slice(&self, range: Range<usize>) -> Result<&'a [T]> {
+        let Some(items) = self.unchecked.get(range.clone()) else {
+            return Err(self.array.damaged("is read past its end"));
+        };
+        let bytes = range.start * size_of::<T>()..range.end * size_of::<T>();
+        let has_passed =
+            |byte: usize| self.checked.get(byte / PAGE).is_none_or(|it| it.load(Relaxed));
+        if bytes.len() > PAGE || !has_passed(bytes.start) || !has_passed(bytes.end.wrapping_sub(1))
+        {
+            self.array.check(bytes)?;
+        }
+        Ok(items)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Result<T> {
+        self.slice(index..index.wrapping_add(1)).map(|one| one[0])
     }
 }

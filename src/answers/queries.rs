@@ -136,10 +136,16 @@ impl Reader<'_> {
         if let Some(kept) = self.reading.kept {
             kept.push(text, row);
         } else if let Some(separator) = self.reading.echo.filter(|_| found.is_some()) {
-            for cell in &row.cells[..2] {
-                text.extend_from_slice(&cell.text);
-                text.push(separator);
+            let [n, k] = [0, 1].map(|end| &*row.cells[end].text);
+            // Most rows are just that text already, and one copy is quicker than two.
+            let starts_row =
+                n.as_ptr() == row.text.as_ptr() && row.text.get(n.len()) == Some(&separator);
+            if starts_row && row.text.len() == n.len() + 1 + k.len() {
+                text.extend_from_slice(row.text);
+            } else {
+                [n, &[separator], k].iter().for_each(|part| text.extend_from_slice(part));
             }
+            text.push(separator);
         }
         if self.reading.has_kept() {
             self.open.kept.end_list();

@@ -2,7 +2,7 @@
 
 use super::cost::Exact;
 use crate::Setting::{self, Named};
-use crate::graph::{Decimal, Network};
+use crate::graph::{Decimal, ImportNotes, Network};
 use crate::rows::{DecimalMark, Fault, Spelling};
 use crate::{Error, Result};
 
@@ -75,40 +75,48 @@ impl Costs {
     /// Calls `make` with the costs' fewest places and with each in those units. They are rounded to
     /// `decimals`, or else to the most places that fit, if that hardly changes them.
     pub fn into_network(
-        self,
+        mut self,
         decimals: Option<u8>,
         make: impl Fn(u8, &[u64]) -> Result<Network>,
     ) -> Result<Network> {
-        let most =
-            |limit: u32| self.all.iter().map(|cost| cost.rounded(limit).places).max().unwrap_or(0);
-        let wanted = most(decimals.map_or(u32::MAX, u32::from));
-        let finite = || self.all.iter().filter(|cost| !cost.is_infinite);
-        let fits = |limit, cost: &Exact| cost.rounded(limit).units(limit).is_some();
+        let wanted = self.most_places(decimals.map_or(u32::MAX, u32::from));
+        let mut finite = self.all.iter().filter(|cost| !cost.is_infinite);
+        let infinite_edges = (self.len() - finite.clone().count()) as u64;
+        let fits = |places, cost: &Exact| cost.rounded(places).units(places).is_some();
         let fitting = |limit: u32, cost| (0..=limit).rev().find(|&places| fits(places, cost));
-        let mut places = finite()
-            .try_fold(wanted.min(u8::MAX.into()), fitting)
-            .ok_or(Error::CostsTooLarge { decimals: None })?;
+        let places = finite.try_fold(wanted.min(u8::MAX.into()), fitting);
+        let mut places = places.ok_or(Error::CostsTooLarge { decimals: None })?;
         loop {
-            let own = if places < wanted { most(places) } else { places };
+            let is_rounded = places < wanted;
+            let own = if is_rounded { self.most_places(places) } else { places };
+            let is_far = is_rounded
+                && (decimals.is_some() || !self.all.iter().all(|it| is_close(*it, places)));
             let units = |cost: &Exact| cost.rounded(own).units(own).unwrap_or(NO_EDGE);
+            let units: Vec<u64> = self.all.iter().map(units).collect();
             // Sums may need fewer places still than single costs do, and only the graph can tell.
-            let mut network = match make(own as u8, &self.all.iter().map(units).collect::<Vec<_>>())
-            {
+            // Where they cannot, it has better use for the memory.
+            if 2 * units.iter().map(|&it| u128::from(it)).sum::<u128>() <= i64::MAX as u128 {
+                self.all = Vec::new();
+            }
+            match make(own as u8, &units) {
                 Err(Error::CostsTooLarge { decimals: Some(fewer) }) if u32::from(fewer) < own => {
                     places = fewer.into();
-                    continue;
                 }
-                network => network?,
-            };
-            network.notes.is_rounded = places < wanted;
-            if places < wanted
-                && (decimals.is_some() || !self.all.iter().all(|it| is_close(*it, places)))
-            {
-                return Err(Error::CostsTooLarge { decimals: Some(places as u8) });
+                Ok(_) if is_far => {
+                    return Err(Error::CostsTooLarge { decimals: Some(places as u8) });
+                }
+                made => {
+                    let mut network = made?;
+                    network.notes = ImportNotes { is_rounded, infinite_edges, first_word: None };
+                    return Ok(network);
+                }
             }
-            network.notes.infinite_edges = (self.len() - finite().count()) as u64;
-            return Ok(network);
         }
+    }
+
+    /// The most places that a cost has, once it is rounded to `limit`.
+    fn most_places(&self, limit: u32) -> u32 {
+        self.all.iter().map(|cost| cost.rounded(limit).places).max().unwrap_or(0)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 pub(crate) const BATCH_ROWS: usize = 64;
 
 pub(crate) enum RowBatch<'a> {
-    /// The pairs of rows that hold only digits, one on each line from this one on.
+    /// The pairs of rows whose two cells hold only digits, one on each line from this one on.
     Numbers(u64, &'a [(u32, u32)]),
     Cells(&'a Cells<'a>),
     /// A comment that has the shape of a row.
@@ -54,13 +54,16 @@ impl Cells<'_> {
 pub(super) struct Batcher<'a, 'take> {
     pub dialect: &'a Dialect,
     pub cells: Cells<'a>,
+    /// The pairs of plain rows that come before those, and the line of the first.
+    numbers: Vec<(u32, u32)>,
+    first_line: u64,
     take: &'take mut dyn FnMut(RowBatch) -> Result<()>,
 }
 
 impl<'a, 'take> Batcher<'a, 'take> {
     pub fn new(dialect: &'a Dialect, take: &'take mut dyn FnMut(RowBatch) -> Result<()>) -> Self {
         let cells = Cells { width: dialect.columns.chosen.len(), ..Cells::default() };
-        Self { dialect, cells, take }
+        Self { dialect, cells, numbers: Vec::new(), first_line: 0, take }
     }
 
     /// The chosen cells of the row in hand.
@@ -74,10 +77,7 @@ impl<'a, 'take> Batcher<'a, 'take> {
     pub fn end_row(&mut self, line: u64, text: &'a [u8], read: Result<(), Fault>) -> Result<()> {
         let missing = || self.open_row()[..2].iter().position(|cell| cell.text.is_empty());
         let fault = match read.map(|()| missing()) {
-            Ok(None) => {
-                self.cells.rows.push((line, text, self.cells.written.len()));
-                return if self.cells.rows.len() < BATCH_ROWS { Ok(()) } else { self.flush() };
-            }
+            Ok(None) => return self.end_good_row(line, text),
             Ok(Some(role)) => {
                 let row =
                     if text.is_empty() { String::new() } else { format!(" from {}", quoted(text)) };
@@ -89,6 +89,23 @@ impl<'a, 'take> Batcher<'a, 'take> {
         self.dialect.refuse(line, text, fault)?.map_or(Ok(()), |it| self.pass(RowBatch::Bad(it)))
     }
 
+    #[inline(always)]
+    pub fn end_good_row(&mut self, line: u64, text: &'a [u8]) -> Result<()> {
+        self.cells.rows.push((line, text, self.cells.written.len()));
+        if self.cells.rows.len() < BATCH_ROWS { Ok(()) } else { self.flush() }
+    }
+
+    /// Adds a plain row of one line.
+    #[inline(always)]
+    pub fn push_numbers(&mut self, line: u64, pair: (u32, u32)) -> Result<()> {
+        if self.numbers.is_empty() || !self.cells.rows.is_empty() {
+            self.flush()?;
+            self.first_line = line;
+        }
+        self.numbers.push(pair);
+        Ok(())
+    }
+
     /// Passes on the rows so far, and then `batch`.
     pub fn pass(&mut self, batch: RowBatch) -> Result<()> {
         self.flush().and_then(|()| (self.take)(batch))
@@ -96,6 +113,10 @@ impl<'a, 'take> Batcher<'a, 'take> {
 
     /// Passes on the rows so far, and drops the one in hand.
     pub fn flush(&mut self) -> Result<()> {
+        if !self.numbers.is_empty() {
+            (self.take)(RowBatch::Numbers(self.first_line, &self.numbers))?;
+            self.numbers.clear();
+        }
         if !self.cells.rows.is_empty() {
             (self.take)(RowBatch::Cells(&self.cells))?;
         }

@@ -29,6 +29,14 @@ pub(super) fn read<'a>(
     // Above an index, the header's other names may be numbers, and still make no row.
     let has_index = columns.names.first().is_some_and(|name| names::is_index(name));
     let (mut splitter, mut line) = (Splitter::new(&chunk.text, grid.delimiter), chunk.line);
+    let may_be_bare = !takes_numbers
+        && grid.width == 2
+        && columns.chosen.len() == 2
+        && !grid.has_row_names
+        && !grid.quotes_text
+        && !has_index;
+    let (mark, commas_group) =
+        (batcher.dialect.wanted.dialect.decimal_mark, grid.delimiter == b',');
     let (mut pairs, mut next_try) = (Vec::new(), 0);
     loop {
         if may_be_plain && line >= next_try {
@@ -39,6 +47,15 @@ pub(super) fn read<'a>(
                 continue;
             }
             next_try = line + ROWS_BETWEEN_TRIES;
+        }
+        while may_be_bare && let Some((text, cells)) = splitter.bare_pair() {
+            for text in columns.ends().map(|column| cells[column]) {
+                let text = text.into();
+                batcher.cells.chosen.push(Cell { text, mark, commas_group, is_delimited: true });
+            }
+            cells.iter().for_each(|cell| batcher.cells.written.push(Written(cell)));
+            batcher.end_good_row(line, text)?;
+            line += 1;
         }
         let rest = splitter.rest();
         if !rest.first().is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'"')
@@ -54,6 +71,16 @@ pub(super) fn read<'a>(
         let Some(record) = splitter.next(&mut batcher.cells.written) else {
             return batcher.flush();
         };
+        if may_be_plain
+            && !has_index
+            && let Some(pair) =
+                plain::pair(grid, columns.ends(), record, &batcher.cells.written[first..])
+        {
+            batcher.cells.written.truncate(first);
+            batcher.push_numbers(line, pair)?;
+            line += 1;
+            continue;
+        }
         match pick(grid, record, first, &mut batcher) {
             // The rows that an open quote has swallowed cannot be told apart.
             Err(fault) if record.lines > 1 && !record.is_well_quoted => {

@@ -1,5 +1,6 @@
 //! Reads records of JSON, one on each line or all in one array. A record is an object or an array.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
@@ -126,7 +127,9 @@ pub(super) fn read<'a>(is_array: bool, chunk: &'a Chunk, mut out: Batcher<'a, '_
             }
             let Cells { chosen, written, .. } = &mut out.cells;
             chosen.extend(values.map(|it| cell(it, dialect.wanted.dialect.decimal_mark)));
-            written.extend(members.keys.iter().map(|(raw, _)| Written(raw.as_bytes())));
+            // A key with an escape in it is none of those that an answer adds.
+            let key = |key: &Cow<'a, str>| if let &Cow::Borrowed(key) = key { key } else { "" };
+            written.extend(members.keys.iter().map(|it| Written(key(it).as_bytes())));
             Ok(())
         });
         out.end_row(start, text, was_read)?;
@@ -135,6 +138,7 @@ pub(super) fn read<'a>(is_array: bool, chunk: &'a Chunk, mut out: Batcher<'a, '_
 }
 
 /// The cell for a value, in which a string has the decimal `mark`.
+#[inline(always)]
 fn cell(value: &str, mark: Option<DecimalMark>) -> Cell<'_> {
     match value.as_bytes() {
         b"null" => Cell::new(&b""[..], mark),
@@ -149,8 +153,7 @@ fn cell(value: &str, mark: Option<DecimalMark>) -> Cell<'_> {
 /// The members of a record in order, with any repeats.
 #[derive(Default)]
 struct Members<'a> {
-    /// Each as it is written, and as text.
-    keys: Vec<(&'a str, Cell<'a>)>,
+    keys: Vec<Cow<'a, str>>,
     values: Vec<&'a RawValue>,
 }
 
@@ -169,7 +172,7 @@ impl<'a> Members<'a> {
     }
 
     fn columns(&self, record: &[u8], wanted: &Wanted) -> Result<Columns, Fault> {
-        match self.keys.iter().map(|(_, key)| key.name()).collect::<Vec<_>>() {
+        match self.keys.iter().map(|key| key.as_bytes().trim_ascii()).collect::<Vec<_>>() {
             names if names.is_empty() => wanted.by_place(record, self.values.len()),
             names => wanted.among(&names),
         }
@@ -185,8 +188,9 @@ impl<'a> Members<'a> {
     ) -> Result<(), Fault> {
         const ABSENT: usize = usize::MAX;
         let Dialect { columns: first, wanted, .. } = dialect;
-        let keys = || self.keys.iter().map(|(_, key)| key.name()).enumerate();
-        let places = |name| keys().filter(move |it| it.1.eq_ignore_ascii_case(name)).map(|it| it.0);
+        let key = |at: usize| self.keys[at].as_bytes().trim_ascii();
+        let places =
+            |name| (0..self.keys.len()).filter(move |&at| key(at).eq_ignore_ascii_case(name));
         chosen.clone_from(&first.chosen);
         for column in chosen.iter_mut().filter(|_| !first.names.is_empty()) {
             let name = &first.names[*column][..];
@@ -213,6 +217,10 @@ impl<'a> Members<'a> {
     }
 }
 
+/// A key, which is copied only if it holds an escape.
+#[derive(serde::Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
 impl<'de> Visitor<'de> for &mut Members<'de> {
     type Value = ();
 
@@ -221,8 +229,8 @@ impl<'de> Visitor<'de> for &mut Members<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some((key, value)) = map.next_entry::<&RawValue, _>()? {
-            self.keys.push((key.get(), cell(key.get(), None)));
+        while let Some((Key(key), value)) = map.next_entry()? {
+            self.keys.push(key);
             self.values.push(value);
         }
         Ok(())

@@ -70,6 +70,6 @@ pub(crate) fn read(
         Form::Delimited(grid) => delimited::read(grid, chunk, takes_numbers, batcher),
         &Form::Json(is_array) => json::read(is_array, chunk, batcher),
         #[cfg(feature = "parquet")]
-        Form::Parquet(_) => parquet::read(chunk, batcher),
+        Form::Parquet(_) => parquet::read(chunk, takes_numbers, batcher),
     }
 }

@@ -1,6 +1,7 @@
 //! The one grammar of numbers, as spreadsheets and data tools spell them. No float is involved.
 
 use crate::Choice;
+use crate::support::slices::bytes_at;
 
 /// What stands between a number and its fraction. The other mark then groups digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,9 +52,28 @@ pub(crate) struct Number {
 /// The value of up to 19 bare digits, which most cells are.
 #[inline(always)]
 pub(crate) fn digits(text: &[u8]) -> Option<u64> {
+    // Two loads that overlap spare a loop whose end cannot be foreseen.
+    if let len @ 4..=8 = text.len() {
+        const ONES: u64 = u64::from_ne_bytes([1; 8]);
+        let half = |start| u64::from(u32::from_le_bytes(bytes_at(text, start)));
+        let word = half(0) | half(len - 4) << (8 * (len - 4));
+        let values = (word ^ (ONES * 0x30)) << (64 - 8 * len);
+        let are_digits = (values.wrapping_add(ONES * 0x76) | values) & (ONES * 0x80) == 0;
+        return are_digits.then(|| value_of(word.to_le_bytes(), len).into());
+    }
     let digit =
         |all: u64, byte: &u8| byte.is_ascii_digit().then(|| 10 * all + u64::from(byte - b'0'));
     (1..20).contains(&text.len()).then(|| text.iter().try_fold(0, digit))?
+}
+
+/// The value of the first `len` bytes, which are one to eight digits.
+#[inline(always)]
+pub(super) fn value_of(bytes: [u8; 8], len: usize) -> u32 {
+    // Each multiplication joins neighbouring groups of digits: ones, then twos, then fours.
+    let ones = (u64::from_le_bytes(bytes) & 0x0f0f_0f0f_0f0f_0f0f) << (64 - 8 * len);
+    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
 }
 
 impl Number {

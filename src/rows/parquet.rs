@@ -16,7 +16,7 @@ use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReader
 use parquet::basic::Compression::{BROTLI, LZ4, LZ4_RAW, LZO};
 use parquet::errors::ParquetError;
 
-use super::batch::Batcher;
+use super::batch::{Batcher, RowBatch};
 use super::cell::{Cell, trim};
 use super::chunks::{Chunk, Chunks, Stored};
 use super::columns::Wanted;
@@ -109,7 +109,7 @@ fn load(mut file: &File) -> Result<(ArrowReaderMetadata, u64), ParquetError> {
     Ok((metadata, bytes))
 }
 
-pub(super) fn read(chunk: &Chunk, batcher: Batcher) -> Result<()> {
+pub(super) fn read(chunk: &Chunk, takes_numbers: bool, mut batcher: Batcher) -> Result<()> {
     let Dialect { columns, wanted, .. } = batcher.dialect;
     let Some(batch) = &chunk.stored.0 else { return Ok(()) };
     let array = |&column: &usize| {
@@ -117,6 +117,9 @@ pub(super) fn read(chunk: &Chunk, batcher: Batcher) -> Result<()> {
         batch.column(if wanted.whole_rows { column } else { earlier })
     };
     let arrays: Vec<_> = columns.chosen.iter().map(array).collect();
+    if takes_numbers && let Some((n, k)) = small_numbers(arrays[0]).zip(small_numbers(arrays[1])) {
+        return batcher.pass(RowBatch::Numbers(chunk.line, &Vec::from_iter(n.zip(k))));
+    }
     let spellers: Vec<_> = arrays.iter().filter_map(|array| speller(array, false)).collect();
     let (mut text, mut ends) = (Vec::new(), vec![0]);
     for row in 0..batch.num_rows() {
@@ -142,6 +145,13 @@ pub(super) fn read(chunk: &Chunk, batcher: Batcher) -> Result<()> {
         batcher.end_row(line, b"", if is_rounded { Err(ROUNDED.into()) } else { Ok(()) })?;
     }
     batcher.flush()
+}
+
+/// The values of a column, if they are all plain integers of 32 bits.
+fn small_numbers(array: &dyn Array) -> Option<impl Iterator<Item = u32>> {
+    let values = array.as_primitive_opt::<Int64Type>()?.values();
+    let are_small = array.null_count() == 0 && values.iter().all(|&it| u32::try_from(it).is_ok());
+    are_small.then(|| values.iter().map(|&value| value as u32))
 }
 
 /// From where on a float stands for several integers.

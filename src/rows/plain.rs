@@ -6,8 +6,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u8x64};
 
+use super::cell::Written;
 use super::grid::Grid;
-use super::split::BLANKS;
+use super::number::{digits, value_of};
+use super::split::{BLANKS, Record};
+use super::text::LINE_LIMIT;
 use crate::support::simd::dispatch;
 use crate::support::slices::bytes_at;
 
@@ -23,6 +26,23 @@ pub(super) fn take_rows(
 ) -> usize {
     pairs.clear();
     dispatch!(Level::new(), simd => rows_len(simd, grid, columns, text, pairs))
+}
+
+/// The numbers in `columns` of a flawless row that has been split, if those two are plain.
+#[inline(always)]
+pub(super) fn pair(
+    grid: &Grid,
+    columns: [usize; 2],
+    record: Record,
+    cells: &[Written],
+) -> Option<(u32, u32)> {
+    let number = |column: usize| match cells.get(column)?.0 {
+        [b'0', _, ..] => None,
+        cell => u32::try_from(digits(cell)?).ok(),
+    };
+    let is_one_line = record.lines == 1 && record.text.len() <= LINE_LIMIT;
+    let is_flawless = is_one_line && record.is_well_quoted && record.places == grid.width;
+    if is_flawless { Some((number(columns[0])?, number(columns[1])?)) } else { None }
 }
 
 #[inline(always)]
@@ -72,14 +92,4 @@ fn rows_len<S: Simd>(
         }
     }
     row_start
-}
-
-/// The value of the first `len` bytes, which are one to eight digits.
-#[inline(always)]
-fn value_of(bytes: [u8; 8], len: usize) -> u32 {
-    // Each multiplication joins neighbouring groups of digits: ones, then twos, then fours.
-    let ones = (u64::from_le_bytes(bytes) & 0x0f0f_0f0f_0f0f_0f0f) << (64 - 8 * len);
-    let twos = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
 }

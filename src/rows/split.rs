@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, u8x64};
 
 use super::cell::{Written, trim};
-use super::text::{first_line, line_ends, past_line_end};
+use super::text::{LINE_LIMIT, first_line, line_ends, past_line_end};
 use crate::support::simd::dispatch;
 use crate::support::slices::bytes_at;
 
@@ -87,13 +87,42 @@ impl<'a> Splitter<'a> {
             }
         };
         let (places, text) = (cells.len() - before, &text[self.at..end]);
-        let is_empty = |cell: &mut Written| matches!(trim(cell.0), b"" | b"\"\"");
-        while !is_blanks && cells.len() > before && cells.pop_if(is_empty).is_some() {}
+        while let [.., last] = cells[before..]
+            && !is_blanks
+            && matches!(trim(last.0), b"" | b"\"\"")
+        {
+            cells.pop();
+        }
+        self.end_line(end);
+        Some(Record { text, lines, places, is_well_quoted })
+    }
+
+    /// The next record and its cells, if it is two bare names that need no trimming. Most are.
+    #[inline(always)]
+    pub fn bare_pair(&mut self) -> Option<(&'a [u8], [&'a [u8]; 2])> {
+        let (text, before) = (self.text, (self.marks, self.scanned));
+        let is_bare = |cell: &[u8]| matches!(cell, [b'0'..=b'z', .., b'!'..=b'~'] | [b'0'..=b'z']);
+        if let (Some(middle), Some(end)) = (self.mark(), self.mark())
+            && text[middle] == self.delimiter
+            && matches!(text[end], b'\n' | b'\r')
+            && end - self.at <= LINE_LIMIT
+            && let cells = [&text[self.at..middle], &text[middle + 1..end]]
+            && cells.into_iter().all(is_bare)
+        {
+            let record = &text[self.at..end];
+            self.end_line(end);
+            return Some((record, cells));
+        }
+        (self.marks, self.scanned) = before;
+        None
+    }
+
+    #[inline(always)]
+    fn end_line(&mut self, end: usize) {
         self.at = past_line_end(self.text, end);
         if self.at > end + 1 {
             self.mark();
         }
-        Some(Record { text, lines, places, is_well_quoted })
     }
 
     /// Where the open quote is closed, and whether it holds line breaks. If it `is_one_line`, the

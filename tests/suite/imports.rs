@@ -276,6 +276,7 @@ fn a_fault_names_its_line_and_leaves_the_old_table() {
         ("g", "u,v\n1e+19,1.5e+19\n", "--directed", "line 2: `1e+19` is an id that"),
         ("g", "1,2\n2,#REF!\n", "--directed", "line 2: `#REF!` is no node"),
         ("g", "1,2\n#REF!,2\n", "--directed", "line 2: `#REF!` is no node"),
+        ("g", "1,2\n2,3\u{a0}000\n", "--directed", "000` needs plain digits"),
         ("g", "1,2\n2,?\n", "--directed", "line 2: `?` is no node"),
         ("g", "1,2\n2,3 # ford\n", "--directed", "line 2: `3 # ford` is no node"),
         ("g", "\"u\",\"v\"\n\"p\",\"q\"\n\"q\",NA\n", "--directed", "line 3: `NA` is a missing"),

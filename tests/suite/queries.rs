@@ -373,7 +373,10 @@ fn numbers_are_read_as_tools_spell_them() {
         (&["2.5", "17.000000000000000000001", "1e-1", "1e-30"], Err("is not a whole number")),
         (&["-3", "−3"], Err("is negative")),
         (&["NA", ""], Err("is a missing value")),
-        (&["l7", "5 17", "1.000.0", "1,,000", "1,000 000", "e5", "."], Err("is not a number")),
+        (
+            &["l7", "5 17", "1.000.0", "12:45", "/1234567", "1,,000", "1,000 000", "e5", "."],
+            Err("is not a number"),
+        ),
     ];
     for (texts, expected) in spellings {
         for text in texts {
@@ -617,10 +620,10 @@ proptest! {
     #[test]
     fn the_plain_path_equals_the_general_one(
         delimiter in "[ ,;\t]",
-        rows in proptest::collection::vec("0?[0-9]{1,2}_[0-9]{1,2}(\n|\r\n|\r)|[0-9_#./:]{0,9}\n", 0..60),
+        rows in proptest::collection::vec("0?[0-9]{1,2}_[0-9]{1,2}_(7|x|\"y_\")(\n|\r\n|\r)|[0-9_#./:]{0,9}\n", 0..60),
     ) {
         let table = Table::open(in_repo("data/golden/runs.table")).unwrap();
-        let text = format!("k_n\n1_2\n{}", rows.concat()).replace('_', &delimiter);
+        let text = format!("k_n_id\n1_2_3\n{}", rows.concat()).replace('_', &delimiter);
         let [plain, general] = [KeepColumns::No, KeepColumns::InAnyFormat].map(|keep_columns| {
             let lookup = Lookup { keep_columns, ..Lookup::default() };
             let (answers, bad_rows) = answer_with(lookup, &table, text.as_bytes(), usize::MAX);

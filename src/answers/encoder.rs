@@ -129,7 +129,7 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn wanted(&self) -> Wanted {
-        Wanted { ways: self.schema.columns.contains(&Column::Field(Field::Ways)) }
+        Wanted { ways: self.schema.columns.contains(&Column::Field(Field::Ways)), ..Wanted::ALL }
     }
 
     pub fn has_routes(&self) -> bool {

@@ -16,6 +16,10 @@ use crate::table::Window;
 const FEW_PAIRS: u64 = 1 << 26;
 /// A trial takes as long as counting about so many pairs.
 const PAIRS_PER_TRIAL: u64 = 128;
+/// A count passes over the pairs that are plainly too near or too far. It still looks at one in so
+/// many, and at so many more for each that it finds.
+const LEAST_SHARE: u64 = 64;
+const SEEN_PER_HIT: f64 = 8.0;
 /// So many hits tell their rate well enough.
 const TELLING_HITS: u64 = 64;
 /// The trials in one round, and in one task.
@@ -36,19 +40,17 @@ impl<'a> Trials<'a> {
         excluded: &Excluded,
         progress: &dyn Progress,
     ) -> Result<Option<Self>> {
-        let (trials, affordable) = (
-            Self { window: window.clone(), distances: distances.clone() },
-            window.pairs() / PAIRS_PER_TRIAL,
-        );
+        let trials = Self { window: window.clone(), distances: distances.clone() };
+        let whole = window.pairs() / PAIRS_PER_TRIAL;
         let (mut random, mut tried, mut hits) = (Random::new(0), 0, 0);
-        while window.is_vast(FEW_PAIRS) && tried < affordable / 8 {
+        while window.is_vast(FEW_PAIRS) && tried < whole / LEAST_SHARE / 4 {
             hits += trials.round(excluded, &mut random)?.len() as u64;
             tried += ROUND as u64;
             progress.step(0)?;
             if hits >= TELLING_HITS {
-                return Ok((u128::from(count) * u128::from(tried)
-                    <= u128::from(affordable) * u128::from(hits))
-                .then_some(trials));
+                let rate = hits as f64 / tried as f64;
+                let share = (1.0 / LEAST_SHARE as f64 + SEEN_PER_HIT * rate).min(1.0);
+                return Ok((count as f64 <= rate * share * whole as f64).then_some(trials));
             }
         }
         Ok(None)

@@ -16,10 +16,10 @@ use crate::table::Subject;
 const LABELS_GAIN: u64 = 3;
 /// Tiles take at least a byte for so many pairs, unless nearly all are unreachable.
 const PAIRS_PER_BYTE: u64 = 100;
-/// The most hubs for a node, on average: as a share of the nodes, for each search that tiles would
-/// take, and at all. With more, labels are neither smaller nor quicker to make.
+/// The most hubs for a node, on average: as a share of the nodes, for 64 searches that tiles would
+/// take with costs and without, and at all. With more, labels are neither smaller nor quicker to make.
 const NODES_PER_HUB: u32 = 25;
-const HUBS_PER_SEARCH: u32 = 5;
+const HUBS_PER_BATCH: [u32; 2] = [512, 32];
 pub(super) const MOST_HUBS: u32 = 4096;
 /// Making labels takes about as long as so many searches.
 const FEWEST_SEARCHES: u32 = 32;
@@ -74,15 +74,20 @@ impl Request {
     fn plan_tiles_or_labels(&mut self, progress: &dyn Progress) -> Result<TaskPlan> {
         let (tiles, pairs) = (tiles_of(&self.contents, &self.graph), self.contents.pairs());
         let is_square = pairs == u64::from(self.contents.subject.nodes()).pow(2);
+        let per_batch = HUBS_PER_BATCH[usize::from(self.graph.uniform_cost().is_some())];
         let worthwhile = (self.contents.subject.nodes() / NODES_PER_HUB)
-            .min(HUBS_PER_SEARCH * tiles.lanes)
+            .min(per_batch.saturating_mul(tiles.lanes) / 64)
             .min(MOST_HUBS);
         let is_worth_trying = self.contents.subject.rules().is_none()
             && !(is_square && self.layout == LayoutChoice::Tiles)
             && worthwhile >= FEWEST_HUBS
             && tiles.lanes >= FEWEST_SEARCHES
             && cfg!(target_endian = "little");
-        let tried = if is_worth_trying { self.labels(worthwhile, progress)? } else { None };
+        let tried = match is_worth_trying.then(|| self.labels(worthwhile, progress)) {
+            // Labels that would only have saved time are not worth a refusal.
+            Some(Err(Error::TooLarge { .. })) if self.labels_cannot_win() => None,
+            tried => tried.transpose()?.flatten(),
+        };
         if self.layout == LayoutChoice::Labels {
             return self.insist_on_labels(progress).map(|()| TaskPlan::Labels);
         }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::choice::MOST_HUBS;
+use super::choice::{LayoutChoice, MOST_HUBS};
 use super::job::Job;
 use super::request::{Estimate, Request};
 use super::tiles::DISK_SECONDS;
 use super::witness::Witness;
 use super::work::{Stopwatch, Tasks, Work};
+use crate::answer::Cell;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::graph::Nodes;
 use crate::labels::{Labels, Tree};
@@ -53,7 +54,7 @@ impl Request {
             return Ok(None);
         };
         if self.prepared.labels.is_none() {
-            if self.layout == super::LayoutChoice::Labels {
+            if self.layout == LayoutChoice::Labels {
                 self.require_size(tree.stored_bytes(&self.graph), false)?;
             }
             let progress = Abortable::new(progress);
@@ -64,6 +65,13 @@ impl Request {
             (self.prepared.witnesses, self.prepared.labels) = (witnesses?, Some(Arc::new(labels?)));
         }
         Ok(self.prepared.labels.clone())
+    }
+
+    /// Whether the table will be tiles, whatever the labels of the prepared tree turn out to be.
+    pub(super) fn labels_cannot_win(&self) -> bool {
+        let most = self.contents.pairs().saturating_mul(size_of::<Cell>() as u64);
+        let is_larger = |(tree, _): &(Arc<Tree>, u32)| tree.stored_bytes(&self.graph) > most;
+        self.layout == LayoutChoice::Tiles || self.prepared.tree.as_ref().is_some_and(is_larger)
     }
 
     /// Makes labels of any length that fits, or says why not.

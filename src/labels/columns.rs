@@ -50,8 +50,7 @@ impl Reader<'_> {
         wants_ways: bool,
         visit: &mut Visit,
     ) -> Result<()> {
-        let records: Vec<Record> =
-            lanes.iter().map(|&node| self.record(node, side)).collect::<Result<_>>()?;
+        let records = self.records_of(side, lanes)?;
         let links = records.windows(2).map(|two| self.shared(two[0], two[1]));
         let links: Vec<usize> = [Ok(usize::MAX)].into_iter().chain(links).collect::<Result<_>>()?;
         let lanes =
@@ -83,7 +82,7 @@ impl Reader<'_> {
         visit: &mut Visit,
     ) -> Result<usize> {
         let hubs = places.iter().flat_map(|place| place.shared).max().unwrap_or(0);
-        let rows = self.spread::<L>(lanes, hubs, counts)?;
+        let rows = self.spread::<L>(lanes.side, &lanes.records, hubs, counts)?;
         dispatch!(self.level, simd => self.merge_columns(simd, lanes, &rows, places, counts, visit))
     }
 
@@ -101,17 +100,22 @@ impl Reader<'_> {
     }
 
     /// The lanes' routes to their first `hubs` hubs that have labels, a row for each.
-    fn spread<L: Lane>(&self, lanes: &Lanes, hubs: usize, counts: bool) -> Result<EntryVec<L>> {
-        let width = lanes.records.len();
+    pub(super) fn spread<L: Lane>(
+        &self,
+        side: usize,
+        lanes: &[Record],
+        hubs: usize,
+        counts: bool,
+    ) -> Result<EntryVec<L>> {
+        let width = lanes.len();
         let mut rows = EntryVec::new(hubs * width, counts);
-        for (lane, &record) in lanes.records.iter().enumerate() {
-            for portal in self.portals(record, lanes.side)? {
-                let step = self.routes(portal.word, PORTALS, lanes.side, portal.index)?;
+        for (lane, &record) in lanes.iter().enumerate() {
+            for portal in self.portals(record, side)? {
+                let step = self.routes(portal.word, PORTALS, side, portal.index)?;
                 let hubs = portal.hubs.min(hubs);
-                let words = self.words(LABELS, lanes.side, portal.label..portal.label + hubs)?;
+                let words = self.words(LABELS, side, portal.label..portal.label + hubs)?;
                 for hub in 0..hubs {
-                    let onward =
-                        self.routes(words.get(hub), LABELS, lanes.side, portal.label + hub)?;
+                    let onward = self.routes(words.get(hub), LABELS, side, portal.label + hub)?;
                     rows.offer(hub * width + lane, chain(step, onward));
                 }
             }

@@ -1,26 +1,15 @@
 //! Fills the labels from the top down. A node's label is the merge of the labels that its shortcuts
 //! lead to, each raised by its shortcut.
 
-use fearless_simd::Level;
 use rayon::prelude::*;
 
+use super::Labeller;
 use super::entries::{Entries, EntriesMut};
 use super::shortcuts::{Piece, label_len};
-use super::tree::Tree;
 use crate::answer::Cell;
 use crate::error::Result;
-use crate::graph::Graph;
 use crate::support::lane::Lane;
-use crate::support::progress::Progress;
 use crate::support::simd::dispatch;
-
-#[derive(Clone, Copy)]
-pub(super) struct Labeller<'a> {
-    pub graph: &'a Graph,
-    pub tree: &'a Tree,
-    pub level: Level,
-    pub progress: &'a dyn Progress,
-}
 
 impl Labeller<'_> {
     /// Sets `entries` to the labels of a piece in one direction, in preorder. Returns the largest
@@ -46,8 +35,11 @@ impl Labeller<'_> {
             ancestors.truncate(depth.into());
             let found = dispatch!(self.level, simd => {
                 label.clear();
-                for (&above, &shortcut) in row.depths.iter().zip(row.routes) {
-                    label.merge(simd, ancestors[usize::from(above)], shortcut);
+                for (&above, &shortcut) in row.depths.iter().zip(row.routes).rev() {
+                    // Most shortcuts lose to a route by a lower ancestor, and all beyond them too.
+                    if shortcut.distance <= label.distances[usize::from(above)].into() {
+                        label.merge(simd, ancestors[usize::from(above)], shortcut);
+                    }
                 }
                 label.offer(depth.into(), Cell::SOURCE);
                 let finite = label.distances.iter().map(|&it| if it == L::FULL { L::default() } else { it });

@@ -16,6 +16,7 @@ mod lookup;
 mod order;
 mod pack;
 mod portals;
+mod reach;
 mod reader;
 mod shortcuts;
 mod tree;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
+pub(crate) use reach::Reach;
 pub(crate) use reader::{ARRAYS, Packing, Reader};
 pub(crate) use tree::Tree;
 
@@ -41,17 +43,27 @@ pub(crate) struct Labels {
     trusted: Pages,
 }
 
+/// What every step works from.
+#[derive(Clone, Copy)]
+struct Labeller<'a> {
+    graph: &'a Graph,
+    tree: &'a Tree,
+    level: Level,
+    progress: &'a dyn Progress,
+}
+
+fn admit(bytes: u64) -> Result<()> {
+    let remedy = |_| Remedy::new("use a machine with more memory", []);
+    Limit::of_memory().admit("the labels", bytes, remedy)
+}
+
 impl Labels {
     /// Labels `graph` on the current rayon pool. Progress is in nodes, twice over.
     pub fn new(graph: &Graph, tree: &Tree, level: Level, progress: &dyn Progress) -> Result<Self> {
-        let admit = |bytes| {
-            let remedy = |_| Remedy::new("use a machine with more memory", []);
-            Limit::of_memory().admit("the labels", bytes, remedy)
-        };
         admit(tree.stored_bytes(graph))?;
         progress.start(2 * tree.len() as u64);
-        let piece = shortcuts::find(graph, tree, level, progress)?;
-        let labeller = fill::Labeller { graph, tree, level, progress };
+        let labeller = Labeller { graph, tree, level, progress };
+        let (piece, _) = labeller.piece(0..tree.len() as u32, 0)?;
         let halves = (1 + u64::from(graph.has_counts())) * (2 - u64::from(graph.is_undirected()));
         admit(4 * halves * piece.entries as u64)?;
         let (packing, arrays) = match pack::pack::<u32>(labeller, &piece)? {

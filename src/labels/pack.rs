@@ -2,15 +2,16 @@
 
 use rayon::prelude::*;
 
+use super::Labeller;
 use super::entries::{Entries, EntriesMut};
-use super::fill::{Labeller, larger};
+use super::fill::larger;
 use super::portals::{Finder, Portals};
 use super::reader::{
     ARRAYS, BLOCK, ESCAPES, LABELS, MINIMA, PORTALS, Packing, RECORDS, Record, escape_key,
     of_direction,
 };
 use super::shortcuts::Piece;
-use super::tree::{SMALL, Tree};
+use super::tree::Tree;
 use crate::answer::Cell;
 use crate::error::{Error, Result};
 use crate::support::huge::Huge;
@@ -37,9 +38,12 @@ pub(super) fn pack<L: Lane + Sync>(
         labels.push((distances, ways));
     }
     // A route to a portal has few shortcuts, and a lookup adds up four distances.
-    let farthest = most.distance.max(piece.farthest_small().saturating_mul(SMALL.into()));
+    let farthest = most.distance.max(piece.farthest_small().saturating_mul(tree.small.into()));
     let is_exact = most.ways < L::FULL.into() || !graph.has_counts();
-    if !is_widest && (farthest.max(piece.entries as u64) >= L::FULL.into() / 4 || !is_exact) {
+    // With fewer than two bits for them, most ways would escape.
+    let most_distance = L::FULL.into() / if graph.has_counts() { 16 } else { 4 };
+    let fits = farthest < most_distance && (piece.entries as u64) < L::FULL.into() && is_exact;
+    if !is_widest && !fits {
         return Ok(None);
     }
     let packing = Packing::new(tree.len() as u32, is_widest, farthest, graph.has_counts());

@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use super::entries::{NO_ROUTE, best, chain};
 use super::reader::Packing;
 use super::shortcuts::{MOST_PORTALS, Piece, label_len};
-use super::tree::{SMALL, Tree};
+use super::tree::{MOST_SMALL, Tree};
 use crate::answer::Cell;
 
 /// A node's routes to the portals of its small subtree, and then to its ancestors in that.
-type NearRoutes = [Cell; MOST_PORTALS + SMALL as usize];
+type NearRoutes = [Cell; MOST_PORTALS + MOST_SMALL as usize];
 
 /// The words of some consecutive positions, in one direction.
 #[derive(Default)]
@@ -36,7 +36,7 @@ pub(super) struct Finder<'a> {
 impl Finder<'_> {
     /// The portals of a piece, in preorder. Its labels start at `start`, and its ancestors' at `above`.
     pub fn find(&self, piece: &Piece, mut start: usize, mut above: Vec<usize>) -> Vec<Portals> {
-        let (mut found, mut near) = (Portals::default(), [[NO_ROUTE; _]; SMALL as usize]);
+        let (mut found, mut near) = (Portals::default(), [[NO_ROUTE; _]; MOST_SMALL as usize]);
         // The ancestors around the small subtree in hand, the depth of its root and its end.
         let (mut around, mut top, mut end): (&[u16], _, _) = (&[], 0, 0);
         for row in piece.rows(self.direction) {

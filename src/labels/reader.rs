@@ -49,7 +49,6 @@ impl Packing {
     /// The ways get all the bits that a sum of four distances up to `farthest` leaves.
     pub fn new(nodes: u32, is_wide: bool, farthest: u64, has_counts: bool) -> Self {
         // No word may be all ones, which stands for no route.
-
         let spare = farthest.saturating_mul(4).saturating_add(1).leading_zeros()
             - if is_wide { 0 } else { 32 };
         Self { nodes, is_wide, ways_bits: if has_counts { spare as u8 } else { 0 }, has_counts }
@@ -157,6 +156,10 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(super) fn record(&self, node: u32, side: usize) -> Result<Record> {
         self.records[side % 2].get(node as usize)
+    }
+
+    pub(super) fn records_of(&self, side: usize, nodes: &[u32]) -> Result<Vec<Record>> {
+        nodes.iter().map(|&node| self.record(node, side)).collect()
     }
 
     /// The number of hubs that two nodes share: the least depth after the one, up to the other.

@@ -8,14 +8,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::Level;
-
 use super::entries::EntryVec;
-use super::tree::{SMALL, Tree};
+use super::{Labeller, admit};
 use crate::answer::Cell;
 use crate::error::Result;
-use crate::graph::Graph;
-use crate::support::progress::Progress;
 use crate::support::simd::dispatch;
 
 /// Labels are padded to a multiple of so many entries, so that they take whole vectors and cache lines.
@@ -24,6 +20,11 @@ pub(super) const PADDING: usize = 16;
 pub(super) const MOST_PORTALS: usize = 12;
 /// So many nodes are not worth another task.
 const GRAIN: usize = 1 << 11;
+/// So many large fronts of siblings are added up at once, since there may be thousands.
+const MOST_WAITING: usize = 8;
+/// A front with so many rows is worth a look at the free memory, and one with fewer at reuse.
+const HUGE_FRONT: usize = 1 << 12;
+const SPARE_FRONT: usize = 64;
 /// Bounds the recursion, whatever the tree's shape.
 const MOST_SPLITS: u32 = 200;
 
@@ -79,18 +80,9 @@ pub(super) fn label_len(depth: u16) -> usize {
     (usize::from(depth) + 1).next_multiple_of(PADDING)
 }
 
-pub(super) fn find(
-    graph: &Graph,
-    tree: &Tree,
-    level: Level,
-    progress: &dyn Progress,
-) -> Result<Piece> {
-    Ok(Eliminator { graph, tree, level, progress }.piece(0..tree.len() as u32, 0)?.0)
-}
-
 /// The routes through a subtree, between the ancestors at `depths`.
 #[derive(Default)]
-struct Front {
+pub(super) struct Front {
     /// The depth of the subtree's root.
     root: u16,
     is_labelled: bool,
@@ -98,14 +90,6 @@ struct Front {
     /// Row by row. Those of an undirected graph end at the diagonal.
     routes: EntryVec,
     stride: usize,
-}
-
-#[derive(Clone, Copy)]
-struct Eliminator<'a> {
-    graph: &'a Graph,
-    tree: &'a Tree,
-    level: Level,
-    progress: &'a dyn Progress,
 }
 
 /// What one task works with.
@@ -120,9 +104,9 @@ struct Scratch {
     pivot: EntryVec,
 }
 
-impl Eliminator<'_> {
+impl Labeller<'_> {
     /// The piece for whole subtrees, and their roots' fronts.
-    fn piece(self, mut positions: Range<u32>, splits: u32) -> Result<(Piece, Vec<Front>)> {
+    pub fn piece(self, mut positions: Range<u32>, splits: u32) -> Result<(Piece, Vec<Front>)> {
         let (mut halves, mut waiting) = (Vec::new(), Vec::new());
         if positions.len() > GRAIN && splits < MOST_SPLITS {
             let [chain, first, second] = self.tree.split(positions);
@@ -149,7 +133,7 @@ impl Eliminator<'_> {
         let pivot = EntryVec::new(0, self.graph.has_counts());
         let mut scratch = Scratch { waiting, spare, depths, places, arcs, pivot };
         for position in positions.clone().rev() {
-            let front = self.assemble(position, &mut scratch);
+            let front = self.assemble(position, &mut scratch)?;
             self.eliminate(position, front, &mut scratch, &mut piece)?;
         }
         self.progress.step(positions.len() as u64)?;
@@ -157,9 +141,9 @@ impl Eliminator<'_> {
     }
 
     /// The front of a node with its children and its arcs. The node itself comes last in it.
-    fn assemble(self, position: u32, scratch: &mut Scratch) -> Front {
-        let (Self { graph, tree, .. }, Scratch { waiting, spare, depths, places, arcs, .. }) =
-            (self, scratch);
+    fn assemble(self, position: u32, scratch: &mut Scratch) -> Result<Front> {
+        let (Self { graph, tree, .. }, Scratch { waiting, depths, arcs, .. }) =
+            (self, &mut *scratch);
         let (node, depth) = (tree.nodes[position as usize], tree.depths[position as usize]);
         let mut note = |(other, cost): (u32, u64), direction| {
             let other = tree.positions[other as usize];
@@ -169,54 +153,58 @@ impl Eliminator<'_> {
         if !graph.is_undirected() {
             graph.predecessors(node).for_each(|arc| note(arc, 1));
         }
+        depths.extend(arcs.iter().map(|arc| arc.0).chain([depth]));
         let first_child =
             waiting.iter().rposition(|front| front.root <= depth).map_or(0, |at| at + 1);
-        let children = &waiting[first_child..];
-        depths.clear();
-        depths.extend(arcs.iter().map(|arc| arc.0).chain([depth]));
-        children.iter().for_each(|child| depths.extend_from_slice(&child.depths));
+        let mut front = self.unite(first_child, depth, scratch)?;
+        let last = front.depths.len() - 1;
+        front.is_labelled |= tree.sizes[position as usize] > tree.small || last > MOST_PORTALS;
+        for (other, distance, direction) in scratch.arcs.drain(..) {
+            let other = front.depths.partition_point(|&it| it < other);
+            let (from, to) = if direction == 0 { (last, other) } else { (other, last) };
+            front.routes.offer(from * front.stride + to, Cell { distance, ways: 1 });
+        }
+        Ok(front)
+    }
+
+    /// Adds up the waiting fronts from `first` on, in one that has the scratch's depths too.
+    fn unite(self, first: usize, root: u16, scratch: &mut Scratch) -> Result<Front> {
+        let Scratch { waiting, spare, depths, places, .. } = scratch;
+        waiting[first..].iter().for_each(|part| depths.extend_from_slice(&part.depths));
         depths.sort();
         depths.dedup();
-        let is_labelled = tree.sizes[position as usize] > SMALL
-            || depths.len() > MOST_PORTALS + 1
-            || children.iter().any(|child| child.is_labelled);
-
         // Along a separator, a child already touches all the same ancestors.
-        let mut front = match children.iter().position(|child| child.depths.len() == depths.len()) {
-            Some(child) => waiting.swap_remove(first_child + child),
+        let mut front = match waiting[first..].iter().position(|it| it.depths.len() == depths.len())
+        {
+            Some(whole) => waiting.swap_remove(first + whole),
             None => {
-                let new =
-                    || Front { routes: EntryVec::new(0, graph.has_counts()), ..Front::default() };
-                let mut front = spare.pop().unwrap_or_else(new);
+                if depths.len() >= HUGE_FRONT {
+                    admit((depths.len().pow(2) * size_of::<Cell>()) as u64)?;
+                }
+                let routes = EntryVec::new(0, self.graph.has_counts());
+                let mut front = spare.pop().unwrap_or(Front { routes, ..Front::default() });
                 front.depths.clone_from(depths);
-                front.stride = depths.len();
+                (front.stride, front.is_labelled) = (depths.len(), false);
                 front.routes.reset(depths.len() * depths.len());
                 front
             }
         };
-        (front.root, front.is_labelled) = (depth, is_labelled);
-        let (place, last) =
-            (|depth: &u16| depths.partition_point(|other| other < depth), depths.len() - 1);
-        for child in waiting.drain(first_child..) {
+        front.root = root;
+        for part in waiting.drain(first..) {
+            front.is_labelled |= part.is_labelled;
             places.clear();
-            places.extend(child.depths.iter().map(place));
+            places.extend(part.depths.iter().map(|own| depths.partition_point(|it| it < own)));
             for (row, &from) in places.iter().enumerate() {
-                let columns = if graph.is_undirected() { &places[..row] } else { &places[..] };
+                let columns = if self.graph.is_undirected() { &places[..row] } else { &places[..] };
                 for (column, &to) in columns.iter().enumerate() {
-                    front.routes.offer(
-                        from * front.stride + to,
-                        child.routes.get(row * child.stride + column),
-                    );
+                    let routes = part.routes.get(row * part.stride + column);
+                    front.routes.offer(from * front.stride + to, routes);
                 }
             }
-            spare.extend((spare.len() < GRAIN).then_some(child));
+            spare.extend((spare.len() < GRAIN && part.stride < SPARE_FRONT).then_some(part));
         }
-        for (other, distance, direction) in arcs.drain(..) {
-            let (from, to) =
-                if direction == 0 { (last, place(&other)) } else { (place(&other), last) };
-            front.routes.offer(from * front.stride + to, Cell { distance, ways: 1 });
-        }
-        front
+        depths.clear();
+        Ok(front)
     }
 
     /// Records the shortcuts of the front's last node, and leaves the front to wait without it.
@@ -254,11 +242,19 @@ impl Eliminator<'_> {
         piece.entries +=
             usize::from(front.is_labelled) * label_len(self.tree.depths[position as usize]);
         // A root has no parent to wait for.
-        if front.root == 0 {
-            scratch.spare.push(front)
-        } else {
-            scratch.waiting.push(front)
+        let root = front.root;
+        if root == 0 { &mut scratch.spare } else { &mut scratch.waiting }.push(front);
+        if last <= MOST_PORTALS {
+            return Ok(());
         }
-        if last > MOST_PORTALS { self.progress.step(0) } else { Ok(()) }
+        let siblings = scratch.waiting.iter().rev().take_while(|it| it.root == root);
+        if siblings.take(GRAIN).filter(|it| it.depths.len() > MOST_PORTALS).count() >= MOST_WAITING
+        {
+            let first =
+                scratch.waiting.iter().rposition(|it| it.root != root).map_or(0, |at| at + 1);
+            let united = self.unite(first, root, scratch)?;
+            scratch.waiting.push(united);
+        }
+        self.progress.step(0)
     }
 }

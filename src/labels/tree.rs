@@ -8,8 +8,12 @@ use crate::error::Result;
 use crate::graph::{Adjacency, Graph, Links};
 use crate::support::progress::Progress;
 
-/// The largest subtree whose nodes keep no labels. Larger ones save space, and slow lookups down.
-pub(super) const SMALL: u32 = 7;
+/// The largest subtree whose nodes keep no labels, where labels are short and where they are long.
+/// Larger ones save space, and slow lookups down.
+const SMALL: u32 = 3;
+pub(super) const MOST_SMALL: u32 = 15;
+/// The mean number of hubs from which labels count as long.
+const MANY_HUBS: u64 = 256;
 /// Depths have 16 bits.
 const MOST_DEPTH: u32 = u16::MAX as u32 - 1;
 const NO_PARENT: u32 = u32::MAX;
@@ -22,6 +26,8 @@ pub(crate) struct Tree {
     pub(super) nodes: Vec<u32>,
     pub(super) depths: Vec<u16>,
     pub(super) sizes: Vec<u32>,
+    /// The largest subtree whose nodes keep no labels.
+    pub(super) small: u32,
 }
 
 impl Tree {
@@ -69,16 +75,20 @@ impl Tree {
             }
         }
         // Each node is a hub of its whole subtree.
-        if sizes.iter().copied().map(u64::from).sum::<u64>() > budget {
+        let (hubs, len) = (sizes.iter().copied().map(u64::from).sum::<u64>(), order.len());
+        if hubs > budget {
             return None;
         }
 
-        let len = order.len();
         let mut tree = Self {
             positions: ranks,
             nodes: vec![0; len],
             depths: vec![0; len],
             sizes: vec![0; len],
+            small: std::env::var("XS")
+                .map_or(if hubs < MANY_HUBS * len as u64 { SMALL } else { MOST_SMALL }, |it| {
+                    it.parse().unwrap()
+                }),
         };
         // For each rank, the position and the depth of its next child. The roots' come last.
         let mut next = vec![(0, 0); len + 1];
@@ -105,15 +115,17 @@ impl Tree {
 
     /// About the least that the labels will take.
     pub fn stored_bytes(&self, graph: &Graph) -> u64 {
-        let labelled = self.sizes.iter().zip(&self.depths).filter(|&(&size, _)| size > SMALL);
+        let labelled = self.sizes.iter().zip(&self.depths).filter(|&(&size, _)| size > self.small);
         let entries: u64 = labelled.map(|(_, &depth)| u64::from(depth) + 1).sum();
         (4 * entries + 28 * self.len() as u64) * (2 - u64::from(graph.is_undirected()))
     }
 
     /// Cuts whole subtrees into the chain of nodes above all the others, and two halves of those.
+    /// A small subtree stays whole.
     pub(super) fn split(&self, Range { start, end }: Range<u32>) -> [Range<u32>; 3] {
         let after = |position: u32| position + self.sizes[position as usize];
-        let first = (start..end).find(|&position| after(position) < end).unwrap_or(end);
+        let ends_chain = |&position: &u32| after(position) < end || end - position <= self.small;
+        let first = (start..end).find(ends_chain).unwrap_or(end);
         let mut middle = first;
         while middle < end
             && (middle == first || middle.midpoint(after(middle)) < first.midpoint(end))

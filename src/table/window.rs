@@ -151,12 +151,14 @@ impl<'a> Window<'a> {
             Scan::Runs(scan) => scan.for_each_run(block, |line, run| {
                 run.within(distances).into_iter().for_each(|run| visit(line, run));
             }),
-            Scan::Columns(scan) => scan.read(&scan.block(block), self.wanted, &mut |pairs| {
-                for lane in bits(pairs.within(distances)) {
-                    let (n, k) = self.nodes(pairs.ranks(lane));
-                    visit(k, Run::point(n, pairs.cell(lane)));
-                }
-            }),
+            Scan::Columns(scan) => {
+                scan.read(&scan.block(block), self.wanted.within(distances), &mut |pairs| {
+                    for lane in bits(pairs.within(distances)) {
+                        let (n, k) = self.nodes(pairs.ranks(lane));
+                        visit(k, Run::point(n, pairs.cell(lane)));
+                    }
+                })
+            }
         }
     }
 
@@ -173,12 +175,14 @@ impl<'a> Window<'a> {
             Scan::Runs(_) => self.for_each_run(block, distances, |line, run| {
                 visit(run.len(), &|place| self.pair(run.start + place, line));
             }),
-            Scan::Columns(scan) => scan.read(&scan.block(block), self.wanted, &mut |pairs| {
-                let lanes = pairs.within(distances);
-                visit(lanes.count_ones(), &|place| {
-                    self.nodes(pairs.ranks(bits(lanes).nth(place as usize).unwrap_or(0)))
-                });
-            }),
+            Scan::Columns(scan) => {
+                scan.read(&scan.block(block), self.wanted.within(distances), &mut |pairs| {
+                    let lanes = pairs.within(distances);
+                    visit(lanes.count_ones(), &|place| {
+                        self.nodes(pairs.ranks(bits(lanes).nth(place as usize).unwrap_or(0)))
+                    });
+                })
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 mod column;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 pub(crate) use column::{LaneTotals, PairColumn, between};
@@ -33,11 +33,17 @@ pub(crate) trait ColumnScan: Send + Sync {
 pub(crate) struct Wanted {
     /// Without them, the ways of a reachable pair may be anything above 0.
     pub ways: bool,
+    /// The least and the most distance. A scan may leave out the pairs at any other.
+    pub distances: [u64; 2],
 }
 
 impl Wanted {
-    pub const ALL: Self = Self { ways: true };
-    pub const DISTANCES: Self = Self { ways: false };
+    pub const ALL: Self = Self { ways: true, distances: [0, u64::MAX] };
+    pub const DISTANCES: Self = Self { ways: false, ..Self::ALL };
+
+    pub fn within(self, distances: &RangeInclusive<u64>) -> Self {
+        Self { distances: [*distances.start(), *distances.end()], ..self }
+    }
 }
 
 /// Up to 64 near nodes of one side.

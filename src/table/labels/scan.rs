@@ -9,13 +9,15 @@ use super::{reader, too_many_ways};
 use crate::answer::Cell;
 use crate::error::Result;
 use crate::graph::Nodes;
-use crate::labels::Packing;
+use crate::labels::{Packing, Reach};
 use crate::lane_rows::{Column, SIDE};
 use crate::table::Table;
 use crate::table::columns::{Block, ColumnScan, Group, PairColumn, Wanted};
 
 /// The groups of columns in a block. They share the work of spreading its lanes' labels out.
 const SPAN: usize = 64;
+/// So many groups of lanes make it pay to bound the distances between groups first.
+const FEWEST_GROUPS: usize = 16;
 
 pub(super) struct LabelScan<'a> {
     table: &'a Table,
@@ -24,6 +26,14 @@ pub(super) struct LabelScan<'a> {
     sides: [Nodes; 2],
     positions: [Nodes; 2],
     groups: OnceLock<[Vec<Group>; 2]>,
+    /// For a scan of all distances, and for one of some.
+    reaches: [OnceLock<Option<[Reaches; 2]>>; 2],
+}
+
+/// Those of one side's groups, and of its spans.
+struct Reaches {
+    groups: Vec<Reach>,
+    spans: Vec<Reach>,
 }
 
 impl<'a> LabelScan<'a> {
@@ -34,7 +44,14 @@ impl<'a> LabelScan<'a> {
             sides[side].iter().map(position).collect::<Result<Vec<_>>>().map(Nodes::from)
         };
         let (positions, sides) = ([positions(0)?, positions(1)?], sides.map(Nodes::clone));
-        Ok(Self { table, packing, sides, positions, groups: OnceLock::new() })
+        Ok(Self {
+            table,
+            packing,
+            sides,
+            positions,
+            groups: OnceLock::new(),
+            reaches: Default::default(),
+        })
     }
 
     /// The side of the lanes, and how many blocks each of its groups has.
@@ -43,9 +60,46 @@ impl<'a> LabelScan<'a> {
         (side, self.sides[1 - side].len().div_ceil(SIDE * SPAN))
     }
 
-    fn nodes(&self, side: usize, groups: &[Group]) -> Vec<u32> {
+    /// The groups of columns of a block in which a pair may lie within `distances`.
+    fn worthwhile<'b>(&self, block: &Block<'b>, distances: [u64; 2]) -> Result<Vec<&'b Group>> {
+        let (side, reader) =
+            (usize::from(!block.lanes_are_sources), reader(self.table, self.packing));
+        let in_full = distances != Wanted::ALL.distances;
+        let of_side = |side: usize| {
+            let reach = |group| reader.reach(side, &self.nodes(side, [group]), in_full).ok();
+            let groups: Vec<Reach> =
+                self.groups()[side].iter().map(reach).collect::<Option<_>>()?;
+            let spans =
+                groups.chunks(SPAN).map(|span| span.iter().fold(span[0].clone(), Reach::and));
+            Some(Reaches { spans: spans.collect(), groups })
+        };
+        // A scan of few lanes has little to save. Damage shows when the block is read.
+        let find = || {
+            (self.groups()[side].len() >= FEWEST_GROUPS)
+                .then(|| Some([of_side(0)?, of_side(1)?]))?
+        };
+        let Some(reaches) = self.reaches[usize::from(in_full)].get_or_init(find) else {
+            return Ok(block.columns.iter().collect());
+        };
+        let (lanes, columns) = (&reaches[side].groups[block.lanes.place], &reaches[1 - side]);
+        let mut kept = Vec::new();
+        if reader
+            .may_lie_within([lanes, &columns.spans[block.columns[0].place / SPAN]], distances)?
+        {
+            for group in block.columns {
+                kept.extend(
+                    reader
+                        .may_lie_within([lanes, &columns.groups[group.place]], distances)?
+                        .then_some(group),
+                );
+            }
+        }
+        Ok(kept)
+    }
+
+    fn nodes<'b>(&self, side: usize, groups: impl IntoIterator<Item = &'b Group>) -> Vec<u32> {
         let ranks =
-            groups.iter().flat_map(|group| &group.ranks[..group.chosen.count_ones() as usize]);
+            groups.into_iter().flat_map(|group| &group.ranks[..group.chosen.count_ones() as usize]);
         ranks.map(|&rank| self.sides[side].at(rank)).collect()
     }
 }
@@ -78,10 +132,12 @@ impl ColumnScan for LabelScan<'_> {
         visit: &mut dyn FnMut(&PairColumn),
     ) -> Result<()> {
         let (side, level) = (usize::from(!block.lanes_are_sources), Level::new());
-        let (lanes, columns) = (
-            self.nodes(side, std::slice::from_ref(block.lanes)),
-            self.nodes(1 - side, block.columns),
-        );
+        let groups = self.worthwhile(block, wanted.distances)?;
+        if groups.is_empty() {
+            return Ok(());
+        }
+        let (lanes, columns) =
+            (self.nodes(side, [block.lanes]), self.nodes(1 - side, groups.iter().copied()));
         let mut ways = Column([1; SIDE]);
         let mut distances = Column::FULL;
         reader(self.table, self.packing).columns(
@@ -91,7 +147,8 @@ impl ColumnScan for LabelScan<'_> {
             &mut |column, found, counted| {
                 distances.0[..found.len()].copy_from_slice(found);
                 ways.0[..counted.len()].copy_from_slice(counted);
-                let rank = block.columns[column / SIDE].ranks[column % SIDE];
+                let (group, column) = (groups[column / SIDE], column % SIDE);
+                let (rank, column) = (group.ranks[column], group.place % SPAN * SIDE + column);
                 let (lanes, lane_ranks) = (block.lanes.chosen, &block.lanes.ranks);
                 let mut pairs = PairColumn {
                     level,
@@ -124,7 +181,13 @@ impl ColumnScan for LabelScan<'_> {
     {
         let part = |whole: &[Nodes; 2]| [0, 1].map(|side| whole[side].part(ranks[side].clone()));
         let (sides, positions) = (part(&self.sides), part(&self.positions));
-        Arc::new(Self { sides, positions, groups: OnceLock::new(), ..*self })
+        Arc::new(Self {
+            sides,
+            positions,
+            groups: OnceLock::new(),
+            reaches: Default::default(),
+            ..*self
+        })
     }
 }
 

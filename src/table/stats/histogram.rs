@@ -53,7 +53,7 @@ impl Window<'_> {
                 }
                 Scan::Columns(scan) => match scan.block(block) {
                     Block { copies: 0, .. } => {}
-                    block => scan.read(&block, self.wanted, &mut |pairs| {
+                    block => scan.read(&block, self.wanted.within(distances), &mut |pairs| {
                         counter.add_column(pairs, pairs.within(distances), block.copies);
                     })?,
                 },

@@ -19,6 +19,8 @@ mod portals;
 mod reach;
 mod reader;
 mod shortcuts;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::sync::Arc;

@@ -62,3 +62,19 @@ fn tables_of_tiles_keep_their_bytes_and_their_answers() {
         table.verify(Coverage::Full, &()).unwrap();
     }
 }
+
+#[test]
+fn tables_of_labels_keep_their_answers() {
+    let roads = "roads:12".parse::<Generator>().unwrap().generate(1).unwrap();
+    let goldens = [
+        ("roads", Build { graph: Some(roads), ..classic(hideseek::DEFAULT_MAX) }),
+        ("directed", with_moves("x+4,x-6:3,x*3,x/2", Some(120), 100)),
+        ("wide", with_moves("x+1:4000000000,x*2:4000000000,x-1", Some(40), 40)),
+    ];
+    for (name, build) in goldens {
+        let table = Table::open(in_repo(&format!("data/golden/labels-{name}.table"))).unwrap();
+        assert_eq!((table.format_version(), table.storage()), (3, Storage::Labels));
+        assert_eq!(table.stats(&()).unwrap(), Folder::new().build(&build).stats(&()).unwrap());
+        table.verify(Coverage::Full, &()).unwrap();
+    }
+}

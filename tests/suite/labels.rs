@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use hideseek::{
-    Arrays, Build, By, Coverage, Error, Export, Field, Generator, LayoutChoice, Network, NodeSet,
-    Output, Sample, SimdLevel, Storage, Table, Uncounted,
+    Arrays, Build, By, Coverage, Error, Export, Field, Generator, Import, Input, LayoutChoice,
+    Network, NodeSet, Output, Sample, SimdLevel, Storage, Table, Uncounted,
 };
 use proptest::prelude::*;
 
@@ -91,6 +91,13 @@ fn large_graphs_of_every_shape_match_plain_searches() {
         (0..2400).flat_map(|node| [1, 2].map(|step| (node, node / 6 * 6 + (node + step) % 6, 1)));
     let dense = (0..330)
         .flat_map(|from| (0..from).map(move |to| (from, to, u64::from(1 + (from * to) % 4))));
+    let between =
+        (40..2140u32).flat_map(|node| {
+            let hubs = (0..40).filter(move |hub| (node * 7 + hub * node / 5) % 3 > 0);
+            hubs.map(move |hub| {
+                if hub % 2 == 0 { (node, hub, 2) } else { (hub, node, u64::from(1 + node % 3)) }
+            })
+        });
     let shapes = [
         ("roads", grid(50, 1000, false), false),
         ("one-way streets with ties", grid(48, 3, true), true),
@@ -101,6 +108,7 @@ fn large_graphs_of_every_shape_match_plain_searches() {
         ("a tree", linked(2300, |node| node * 7919 % 10_007 % node), false),
         ("a star", linked(2100, |_| 0), true),
         ("islands", (2500, islands.collect()), false),
+        ("many nodes between a few", (2140, between.collect()), true),
         ("a clique", (330, dense.collect()), false),
     ];
     for (shape, (nodes, edges), is_directed) in shapes {
@@ -120,6 +128,47 @@ fn large_graphs_of_every_shape_match_plain_searches() {
             }
         }
         assert_alike(&labels, &Folder::new().build(&as_layout(LayoutChoice::Tiles, &build)));
+    }
+}
+
+#[test]
+fn decimal_costs_tie_exactly() {
+    let (folder, text) = (Folder::new(), "a,b,0.1\nb,c,0.2\na,c,0.3\nc,d,1e-6\n");
+    std::fs::write(folder.path("edges.csv"), text).unwrap();
+    let import = Import { directed: Some(false), cost: Some("3".to_owned()), ..Import::default() };
+    let graph = Some(import.read(Input::open(folder.path("edges.csv")).unwrap()).unwrap());
+    let table = labels_of(&Build { graph, ..classic(hideseek::DEFAULT_MAX) });
+    let answer = table.get(0, 3).unwrap();
+    assert_eq!(table.decimal(answer.distance().unwrap()).to_string(), "0.300001");
+    assert_eq!(answer.ways(), Some(2));
+}
+
+#[test]
+fn a_scan_that_passes_over_pairs_finds_all_that_it_should() {
+    for (is_directed, ranges) in
+        [(false, [0..=700, 9000..=9001]), (true, [300..=800, 21_000..=u64::MAX])]
+    {
+        // Two components, so that some groups share no hub.
+        let ((half, mut edges), (other, more)) =
+            (grid(36, 1000, is_directed), grid(30, 1000, is_directed));
+        edges.extend(more.into_iter().map(|(from, to, cost)| (half + from, half + to, cost)));
+        let build = of_graph(half + other, &edges, is_directed);
+        let tables = [LayoutChoice::Labels, LayoutChoice::Tiles]
+            .map(|it| Folder::new().build(&as_layout(it, &build)));
+        for distance in ranges {
+            let found = tables.each_ref().map(|table| {
+                let all = Sample {
+                    count: 1 << 40,
+                    distance: Some(distance.clone()),
+                    ..Sample::default()
+                };
+                match all.draw(table, &()) {
+                    Err(Error::TooFewPairs { found, .. }) => found,
+                    other => panic!("{other:?}"),
+                }
+            });
+            assert!(found[0] == found[1] && found[0] > 0, "{distance:?}: {found:?}");
+        }
     }
 }
 
@@ -266,4 +315,10 @@ fn a_vast_table_is_described_and_sampled_without_its_pairs() {
         pairs.iter().all(|&(n, k)| n.abs_diff(k) < 100_000) && (mean - 44_444.0).abs() < 800.0,
         "{mean}"
     );
+    for (distance, balance) in [(2, false), (2, true), (NODES - 50, false)] {
+        let only = u64::from(distance);
+        let rare = Sample { count: 50, distance: Some(only..=only), balance, ..Sample::default() };
+        let pairs = rare.draw(&table, &()).unwrap().parts.concat();
+        assert!(pairs.len() == 50 && pairs.iter().all(|&(n, k)| n.abs_diff(k) == distance));
+    }
 }

@@ -185,3 +185,25 @@ def test_computed_costs_are_rounded_to_fit_and_infinite_ones_are_no_edges(tmp_pa
         table = hideseek.build(tmp_path / "t", graph=edges, directed=True)
     assert table.get(1, 3).distance == pytest.approx(98765.44445555)
     assert table.get(3, 4).ways == 0
+
+
+def test_every_layout_gives_the_same_arrays():
+    graph = nx.relabel_nodes(nx.grid_2d_graph(12, 9), str)
+    graph.add_edge("far", "away")
+    labels, tiles = (
+        hideseek.build(f"{layout}.table", graph=graph, layout=layout)
+        for layout in ["labels", "tiles"]
+    )
+    assert (labels.info()["storage"], tiles.info()["storage"]) == ("labels", "tiles")
+    assert labels.info(sums=True)["ways_sum"] == tiles.info()["ways_sum"]
+    assert np.array_equal(labels.matrix(), tiles.matrix())
+    assert np.array_equal(labels.lookup("(0, 0)", list(graph)), tiles.lookup("(0, 0)", list(graph)))
+    assert labels.route("(0, 0)", "(11, 8)") == tiles.route("(0, 0)", "(11, 8)")
+
+
+def test_a_graph_with_too_many_ways_keeps_its_distances():
+    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(40, 40))
+    with pytest.warns(UserWarning, match="ways"):
+        assert built(grid).get(0, 1599) == (78, None)
+    with pytest.raises(OverflowError):
+        built(grid, counts=True)

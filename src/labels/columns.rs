@@ -4,11 +4,12 @@
 //! merge of the rows that it shares, and any other node's the merge of its portals' columns. Taken
 //! in preorder, most nodes find those already made, so a pair costs a fraction of a vector step.
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use prefetch_index::prefetch_index;
 
 use super::entries::{Entries, EntryVec, chain};
 use super::reader::{LABELS, PORTALS, Portal, Reader, Record};
+use super::rivals::Rivals;
 use super::shortcuts::PADDING;
 use crate::error::Result;
 use crate::lane_rows::SIDE;
@@ -137,6 +138,7 @@ impl Reader<'_> {
         let labels = self.array(LABELS, side).items::<u8>().unchecked;
         // The columns of the labelled nodes that were last met at each depth, and their labels' starts.
         let (mut made, mut made_for) = (EntryVec::new(0, counts), Vec::new());
+        let mut rivals = Rivals::new(rows, width, lanes.common);
         let (mut column, mut wide) = (EntryVec::new(width, counts), [[0; SIDE]; 2]);
         for (index, place) in places.iter().enumerate().filter(|(_, place)| place.shared != [0, 0])
         {
@@ -154,7 +156,7 @@ impl Reader<'_> {
                 made.grow(own.end);
                 made_for.resize(made_for.len().max(portal.hubs), usize::MAX);
                 if std::mem::replace(&mut made_for[portal.hubs - 1], portal.label) != portal.label {
-                    self.merge_label(simd, lanes, rows, place, portal, &mut made)?;
+                    self.merge_label(simd, lanes, &mut rivals, place, portal, &mut made)?;
                 }
                 let step = self.routes(portal.word, PORTALS, side, portal.index)?;
                 column.part_mut(0..width).merge(simd, made.part(own), step);
@@ -182,7 +184,7 @@ impl Reader<'_> {
         &self,
         simd: S,
         lanes: &Lanes,
-        rows: &EntryVec<L>,
+        rivals: &mut Rivals<L>,
         place: &Place,
         portal: Portal,
         made: &mut EntryVec<L>,
@@ -194,7 +196,8 @@ impl Reader<'_> {
         made.part_mut(own..own + width).clear();
         // The lanes that share a hub stand together around the node, and are more for a higher one.
         let (mut first, mut end) = (place.before, place.before);
-        for hub in (0..hubs).rev() {
+        let rows = rivals.rows;
+        for &hub in rivals.of(simd, words, self.packing.ways_bits).iter().rev() {
             if hub < lanes.common {
                 (first, end) = (0, width);
             }

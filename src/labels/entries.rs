@@ -159,6 +159,13 @@ impl<L: Lane> EntryVec<L> {
         Entries { distances: &self.distances, ways: &self.ways }.get(index)
     }
 
+    /// The least and the most distance in each row of `width` entries.
+    pub fn bounds(&self, width: usize) -> impl Iterator<Item = [L; 2]> {
+        let widen = |[least, most]: [L; 2], &it: &L| [it.min(least), it.max(most)];
+        let rows = self.distances.chunks(width.max(1));
+        rows.map(move |row| row.iter().fold([L::FULL, L::default()], widen))
+    }
+
     #[inline(always)]
     pub fn part(&self, range: Range<usize>) -> Entries<'_, L> {
         let ways = self.ways.get(range.clone()).unwrap_or_default();

@@ -208,12 +208,11 @@ where
         for line in 0..lines {
             // Words have room for these sums, so they are added and compared as they are.
             let mut scanned = [[L::FULL; PADDING]; 3];
-            for side in 0..2 {
+            for (side, best) in scanned[..2].iter_mut().enumerate() {
                 for portal in pair.portals[side] {
                     let Some(words) = self.line(side, portal, line) else { continue };
                     let cost = Vector::<S, L>::splat(simd, portal[0] & !self.ways_mask);
-                    for (held, words) in
-                        scanned[side].chunks_exact_mut(lanes).zip(words.chunks_exact(lanes))
+                    for (held, words) in best.chunks_exact_mut(lanes).zip(words.chunks_exact(lanes))
                     {
                         let offer = Vector::<S, L>::from_slice(simd, words).min(!cost) + cost;
                         offer.min(Vector::<S, L>::from_slice(simd, held)).store_slice(held);

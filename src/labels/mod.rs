@@ -18,6 +18,7 @@ mod pack;
 mod portals;
 mod reach;
 mod reader;
+mod rivals;
 mod shortcuts;
 #[cfg(test)]
 mod tests;

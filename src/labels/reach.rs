@@ -32,12 +32,8 @@ impl Reader<'_> {
         let depths =
             records.iter().filter(|_| in_full).map(|it| it.labelled_hubs()).max().unwrap_or(0);
         let rows = self.spread::<u64>(side, &records, depths, false)?;
-        let bounds = |depth: usize| {
-            let row = rows.part(depth * nodes.len()..(depth + 1) * nodes.len()).distances;
-            row.iter().fold([u64::MAX, 0], |[least, most], &it| [it.min(least), it.max(most)])
-        };
         let ends = [records.first(), records.last()].map(|end| end.copied().unwrap_or_default());
-        Ok(Reach { ends, hubs: (0..depths).map(bounds).collect() })
+        Ok(Reach { ends, hubs: rows.bounds(nodes.len()).collect() })
     }
 
     /// Whether a pair from the two sets may be reachable at `least..=most`.

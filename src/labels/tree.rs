@@ -85,10 +85,7 @@ impl Tree {
             nodes: vec![0; len],
             depths: vec![0; len],
             sizes: vec![0; len],
-            small: std::env::var("XS")
-                .map_or(if hubs < MANY_HUBS * len as u64 { SMALL } else { MOST_SMALL }, |it| {
-                    it.parse().unwrap()
-                }),
+            small: if hubs < MANY_HUBS * len as u64 { SMALL } else { MOST_SMALL },
         };
         // For each rank, the position and the depth of its next child. The roots' come last.
         let mut next = vec![(0, 0); len + 1];

@@ -86,7 +86,8 @@ impl Table {
     /// Fails unless the table holds the answer for this pair.
     #[inline]
     pub(crate) fn require_stored(&self, n: u32, k: u32) -> Result<()> {
-        self.slot(SOURCES, n).and(self.slot(TARGETS, k)).map(drop)
+        self.slot(SOURCES, n)?;
+        self.slot(TARGETS, k).map(drop)
     }
 
     /// The error for a node that is not on this side, which is 0 for the sources.

@@ -12,6 +12,9 @@ use crate::support::write_behind::WriteBehind;
 
 /// Fewer bytes are not worth a mapping.
 const LEAST_MAPPED: usize = 64 << 10;
+/// A write that covers a huge page, wherever it starts.
+#[cfg(target_os = "linux")]
+const LEAST_HUGE: usize = 4 << 20;
 
 const ARRAY_PIECE: usize = 1024 * PAGE;
 
@@ -99,7 +102,6 @@ impl<'a> Writer<'a> {
     /// space set aside it makes plain writes, which report a full disk as an error.
     fn write(&self, offset: u64, parts: &[&[u8]]) -> io::Result<()> {
         let len = parts.iter().map(|part| part.len()).sum();
-
         if self.allocated.is_none() || len < LEAST_MAPPED {
             let mut file = self.file;
             file.seek(SeekFrom::Start(offset))?;
@@ -108,9 +110,13 @@ impl<'a> Writer<'a> {
         #[allow(unsafe_code, reason = "mapping a file")]
         // SAFETY: the file is an unfinished temporary one, so no one else changes or shortens it.
         let mut map = unsafe { MmapOptions::new().offset(offset).len(len).map_mut(self.file)? };
-        // Faulting the pages in together is quicker. It is only advice, which old kernels lack.
+        // Faulting the pages in together is quicker, and huge ones speed later lookups up too. It is
+        // only advice, which old kernels lack.
         #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::PopulateWrite);
+        let _ = (
+            (len >= LEAST_HUGE).then(|| map.advise(memmap2::Advice::HugePage)),
+            map.advise(memmap2::Advice::PopulateWrite),
+        );
         let mut rest = &mut map[..];
         parts.iter().try_for_each(|part| rest.write_all(part))?;
         map.flush_async()

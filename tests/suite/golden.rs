@@ -69,7 +69,7 @@ fn tables_of_labels_keep_their_answers() {
     let goldens = [
         ("roads", Build { graph: Some(roads), ..classic(hideseek::DEFAULT_MAX) }),
         ("directed", with_moves("x+4,x-6:3,x*3,x/2", Some(120), 100)),
-        ("wide", with_moves("x+1:4000000000,x*2:4000000000,x-1", Some(40), 40)),
+        ("wide", with_moves("x+1:1000000000,x*2:1000000000,x-1", Some(40), 40)),
     ];
     for (name, build) in goldens {
         let table = Table::open(in_repo(&format!("data/golden/labels-{name}.table"))).unwrap();

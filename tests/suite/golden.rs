@@ -74,7 +74,8 @@ fn tables_of_labels_keep_their_answers() {
     for (name, build) in goldens {
         let table = Table::open(in_repo(&format!("data/golden/labels-{name}.table"))).unwrap();
         assert_eq!((table.format_version(), table.storage()), (3, Storage::Labels));
-        assert_eq!(table.stats(&()).unwrap(), Folder::new().build(&build).stats(&()).unwrap());
+        let fresh = Folder::new().build(&build);
+        assert_eq!(table.histogram(&()).unwrap(), fresh.histogram(&()).unwrap());
         table.verify(Coverage::Full, &()).unwrap();
     }
 }

@@ -9,7 +9,7 @@ use crate::table::Window;
 use crate::{Cell, Decimal, Error, Progress, Result, Storage, Table};
 
 /// About how many arcs the sampled searches may follow.
-const ARC_BUDGET: usize = 1 << 28;
+const ARC_BUDGET: usize = 1 << 27;
 
 /// Which answers [`Table::verify`] searches again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -83,7 +83,7 @@ impl Reader<'_> {
         visit: &mut Visit,
     ) -> Result<usize> {
         let hubs = places.iter().flat_map(|place| place.shared).max().unwrap_or(0);
-        let rows = self.spread::<L>(lanes.side, &lanes.records, hubs, counts)?;
+        let rows = self.spread::<L>(lanes, hubs, counts)?;
         dispatch!(self.level, simd => self.merge_columns(simd, lanes, &rows, places, counts, visit))
     }
 
@@ -101,16 +101,10 @@ impl Reader<'_> {
     }
 
     /// The lanes' routes to their first `hubs` hubs that have labels, a row for each.
-    pub(super) fn spread<L: Lane>(
-        &self,
-        side: usize,
-        lanes: &[Record],
-        hubs: usize,
-        counts: bool,
-    ) -> Result<EntryVec<L>> {
-        let width = lanes.len();
+    fn spread<L: Lane>(&self, lanes: &Lanes, hubs: usize, counts: bool) -> Result<EntryVec<L>> {
+        let (side, width) = (lanes.side, lanes.records.len());
         let mut rows = EntryVec::new(hubs * width, counts);
-        for (lane, &record) in lanes.iter().enumerate() {
+        for (lane, &record) in lanes.records.iter().enumerate() {
             for portal in self.portals(record, side)? {
                 let step = self.routes(portal.word, PORTALS, side, portal.index)?;
                 let hubs = portal.hubs.min(hubs);

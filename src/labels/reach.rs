@@ -1,6 +1,6 @@
 //! Bounds the distances between two sets of near nodes, so that a scan can pass over their pairs.
 
-use super::reader::{Reader, Record};
+use super::reader::{LABELS, Reader, Record};
 use crate::error::Result;
 
 /// How far some nodes of one side are from their hubs.
@@ -8,7 +8,7 @@ use crate::error::Result;
 pub(crate) struct Reach {
     /// The first and the last by position.
     ends: [Record; 2],
-    /// For each depth, the least and the most distance between a node and its hub there.
+    /// For each depth, bounds on the distance between a node and its hub there.
     hubs: Vec<[u64; 2]>,
 }
 
@@ -25,15 +25,36 @@ impl Reach {
 }
 
 impl Reader<'_> {
-    /// The reach of up to 64 nodes of `side`, by rising position. Unless it is `in_full`, it tells
-    /// only whether there are routes at all.
+    /// The reach of some nodes of `side`, by rising position. Unless it is `in_full`, it tells only
+    /// whether there are routes at all.
     pub fn reach(&self, side: usize, nodes: &[u32], in_full: bool) -> Result<Reach> {
         let records = self.records_of(side, nodes)?;
-        let depths =
-            records.iter().filter(|_| in_full).map(|it| it.labelled_hubs()).max().unwrap_or(0);
-        let rows = self.spread::<u64>(side, &records, depths, false)?;
         let ends = [records.first(), records.last()].map(|end| end.copied().unwrap_or_default());
-        Ok(Reach { ends, hubs: rows.bounds(nodes.len()).collect() })
+        let (mut steps, mut depths) = (Vec::new(), 0);
+        for &record in records.iter().filter(|_| in_full) {
+            depths = depths.max(record.labelled_hubs());
+            steps.extend(
+                self.portals(record, side)?.map(|it| (it.label, it.hubs, self.distance(it.word))),
+            );
+        }
+        let is_cut_off = records.iter().any(|record| record.portals == 0);
+        let mut hubs = vec![[u64::MAX, if is_cut_off { u64::MAX } else { 0 }]; depths];
+        // Near nodes share their portals, so each label is read once.
+        steps.sort_unstable();
+        for steps in steps.chunk_by(|a, b| a.0 == b.0) {
+            let ((label, len, nearest), farthest) = (steps[0], steps[steps.len() - 1].2);
+            let words = self.words(LABELS, side, label..label + len)?;
+            for (depth, [least, most]) in hubs.iter_mut().enumerate() {
+                let onward = if depth < len { self.distance(words.get(depth)) } else { u64::MAX };
+                *least = onward.saturating_add(nearest).min(*least);
+                *most = onward.saturating_add(farthest).max(*most);
+            }
+        }
+        Ok(Reach { ends, hubs })
+    }
+
+    fn distance(&self, word: u64) -> u64 {
+        if word == u64::MAX { word } else { word >> self.packing.ways_bits }
     }
 
     /// Whether a pair from the two sets may be reachable at `least..=most`.

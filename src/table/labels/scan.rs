@@ -25,6 +25,8 @@ pub(super) struct LabelScan<'a> {
     /// The sources and the targets, and their positions in the tree.
     sides: [Nodes; 2],
     positions: [Nodes; 2],
+    /// Each side's groups. A part shares those of a side that it keeps whole.
+    sorted: [Arc<OnceLock<Vec<Group>>>; 2],
     groups: OnceLock<[Vec<Group>; 2]>,
     /// For a scan of all distances, and for one of some.
     reaches: [OnceLock<Option<[Reaches; 2]>>; 2],
@@ -44,14 +46,8 @@ impl<'a> LabelScan<'a> {
             sides[side].iter().map(position).collect::<Result<Vec<_>>>().map(Nodes::from)
         };
         let (positions, sides) = ([positions(0)?, positions(1)?], sides.map(Nodes::clone));
-        Ok(Self {
-            table,
-            packing,
-            sides,
-            positions,
-            groups: OnceLock::new(),
-            reaches: Default::default(),
-        })
+        let (sorted, groups, reaches) = Default::default();
+        Ok(Self { table, packing, sides, positions, sorted, groups, reaches })
     }
 
     /// The side of the lanes, and how many blocks each of its groups has.
@@ -106,7 +102,9 @@ impl<'a> LabelScan<'a> {
 
 impl ColumnScan for LabelScan<'_> {
     fn groups(&self) -> &[Vec<Group>; 2] {
-        self.groups.get_or_init(|| self.positions.each_ref().map(groups_of))
+        let sorted =
+            |side: usize| self.sorted[side].get_or_init(|| groups_of(&self.positions[side]));
+        self.groups.get_or_init(|| [0, 1].map(|side| sorted(side).clone()))
     }
 
     fn block_count(&self) -> usize {
@@ -181,13 +179,11 @@ impl ColumnScan for LabelScan<'_> {
     {
         let part = |whole: &[Nodes; 2]| [0, 1].map(|side| whole[side].part(ranks[side].clone()));
         let (sides, positions) = (part(&self.sides), part(&self.positions));
-        Arc::new(Self {
-            sides,
-            positions,
-            groups: OnceLock::new(),
-            reaches: Default::default(),
-            ..*self
-        })
+        let is_whole = |side: usize| sides[side].len() == self.sides[side].len();
+        let sorted = [0, 1]
+            .map(|it| if is_whole(it) { Arc::clone(&self.sorted[it]) } else { Arc::default() });
+        let (groups, reaches) = Default::default();
+        Arc::new(Self { sides, positions, sorted, groups, reaches, ..*self })
     }
 }
 

@@ -315,7 +315,7 @@ class Readers(unittest.TestCase):
         layers = [(node, node // 2 * 2 + step) for node in range(100) for step in (2, 3)]
         Path("doubling").write_text("".join(f"{u} {v}\n" for u, v in layers))
         built_graph("text", True, 1, "--layout labels")
-        Path("ties").write_text("".join(f"{u} {v} {10**7}\n" for u, v in layers[:100]))
+        Path("ties").write_text("".join(f"{u} {v} {10**6}\n" for u, v in layers[:100]))
         shapes = set()
         for options in [
             None,

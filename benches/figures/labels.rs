@@ -20,12 +20,21 @@ const REAL: [(&str, &str); 3] = [
 
 pub fn roads(lab: &Lab) {
     let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
-    for (name, options) in REAL {
-        if fs::copy(folder.join(name), lab.path(name)).is_ok() {
-            measure(lab, &format!("--graph {name}{options}"));
-        }
+    let found = REAL.iter().filter(|(name, _)| fs::copy(folder.join(name), lab.path(name)).is_ok());
+    let mut graphs: Vec<_> =
+        found.map(|(name, options)| format!("--graph {name}{options}")).collect();
+    graphs.extend([316, 1000].map(|side| format!("--generate roads:{side}")));
+    // Memory comes first, while this process has none for its children to start with.
+    for options in &graphs {
+        let cost = lab.run(&format!("hideseek build -t labels.table {options}"));
+        let (seconds, memory, file) = (cost.seconds, cost.megabytes, lab.megabytes("labels.table"));
+        report(
+            options,
+            format_args!("{seconds:.2} s, {memory:.0} MB of memory, {file:.1} MB on disk"),
+        );
+        fs::remove_file(lab.path("labels.table")).unwrap();
     }
-    measure(lab, "--generate roads:316");
+    graphs[..graphs.len() - 1].iter().for_each(|options| measure(lab, options));
 }
 
 fn measure(lab: &Lab, options: &str) {
@@ -89,14 +98,6 @@ fn measure(lab: &Lab, options: &str) {
     };
     report(options, format_args!("{nodes} nodes, {:.1} ms a search", 1e3 * search));
     searches("  build", whole);
-    report(
-        "  file",
-        format_args!("{:.1} MB, as {}", lab.megabytes("labels.table"), table.storage()),
-    );
-    report(
-        "  peak memory",
-        format_args!("{:.0} bytes a node", 1e6 * whole.megabytes / f64::from(nodes)),
-    );
     searches("  build of 2,000 by 2,000", rectangle);
     searches("  10^7 queries", file);
     searches("  sample of 10^6", sample);

@@ -203,15 +203,23 @@ impl<'a> Stream<'a> {
     ) -> Result<Answered> {
         let kept = encoder.schema().kept.as_ref();
         let echo = index.and(encoder.schema().separator());
-        let reading = Reading { kept, graded: self.graded, index, echo, takes_any_pair: false };
-        let Queries { stretches, rows, outcome } =
-            Queries::read(self.table, reading, dialect, chunk)?;
-        let (tally, input_bytes) = (Tally::default(), chunk.input_bytes);
-        let mut answered = Answered { stretches: Vec::new(), rows, tally, outcome, input_bytes };
-        for (batch, bad_row) in stretches {
-            batch.grades.iter().for_each(|grade| answered.tally.add(grade.verdict, 1));
-            answered.stretches.push((encoder.answer(batch)?, bad_row));
+        let attempt = |checks_ways| {
+            let graded = self.graded;
+            let reading = Reading { kept, graded, index, echo, takes_any_pair: false, checks_ways };
+            let Queries { stretches, rows, outcome } =
+                Queries::read(self.table, reading, dialect, chunk)?;
+            let (tally, input_bytes) = (Tally::default(), chunk.input_bytes);
+            let mut answered =
+                Answered { stretches: Vec::new(), rows, tally, outcome, input_bytes };
+            for (batch, bad_row) in stretches {
+                batch.grades.iter().for_each(|grade| answered.tally.add(grade.verdict, 1));
+                answered.stretches.push((encoder.answer(batch)?, bad_row));
+            }
+            Ok(answered)
+        };
+        match attempt(false) {
+            Err(Error::TooManyWays { .. }) => attempt(true),
+            answered => answered,
         }
-        Ok(answered)
     }
 }

@@ -11,7 +11,7 @@ use super::witness::{Witness, contradiction};
 use super::work::{Stopwatch, Tasks, Work};
 use crate::support::pipeline::map_in_order;
 use crate::support::progress::Abortable;
-use crate::table::{Blocks, Front, Writer};
+use crate::table::{Blocks, Front, Storage, Writer};
 use crate::{Error, Progress, Remedy, Result, Setting, Table};
 
 /// A build that has been admitted, apart from where it goes.
@@ -91,8 +91,13 @@ impl Job {
     }
 
     /// Compares the table in `file` with the plain searches that were made to plan it.
-    pub fn check(&self, file: &File, path: &Path) -> Result<()> {
-        let table = Table::from_file(file, path)?;
+    pub fn check(&self, file: &File, path: &Path, progress: &dyn Progress) -> Result<()> {
+        let (table, request) = (Table::from_file(file, path)?, &self.request);
+        // Where counts were demanded of labels, only their pairs can rule an overflow out.
+        let is_unsure = request.prepared.labels.as_ref().is_some_and(|it| it.may_overflow);
+        if is_unsure && !request.may_drop_counts && table.storage() == Storage::Labels {
+            self.pool.install(|| table.stats(progress))?;
+        }
         let hear = || contradiction(&table, &self.request.graph, &self.witnesses);
         let Some(mismatch) = self.pool.install(hear)? else { return Ok(()) };
         let (kernel, simd) = self.work.kernel();

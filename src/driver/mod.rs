@@ -205,7 +205,7 @@ impl Plan {
         let own = output.file().map(|file| file.try_clone());
         let mut file = own.unwrap_or_else(tempfile::tempfile).map_err(&failed)?;
         let bytes = job.fill(&file, &path, progress)?.bytes;
-        job.check(&file, &path)?;
+        job.check(&file, &path, progress)?;
         if output.file().is_none() {
             file.rewind().and_then(|()| io::copy(&mut file, &mut output)).map_err(&failed)?;
         }

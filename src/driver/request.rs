@@ -83,8 +83,10 @@ impl Request {
         self.size.admit("the table", bytes, |_| {
             if self.is_whole_line() && self.layout == LayoutChoice::Auto {
                 return self.max_that_fits(bytes, is_tiled);
+            } else if self.layout == LayoutChoice::Labels {
+                let settings = [Setting::to("layout", "auto"), Named("size_limit")];
+                return Remedy::new("labels hold every node, so use {}, or raise {}", settings);
             }
-
             let mut settings = vec![Named("sources"), Named("targets"), Named("size_limit")];
             let advice = match (is_tiled, self.contents.counts) {
                 (false, _) => "store fewer pairs with {} and {}, or raise {}",

@@ -211,7 +211,8 @@ impl Error {
                 [Off("counts")],
             ),
             Self::TooManyWays { .. } => {
-                Remedy::new("build with {} to store distances alone", [Off("counts")])
+                let settings = [Off("counts"), Setting::to("fields", "distance")];
+                Remedy::new("leave out the ways: build with {}, or ask a table for {}", settings)
             }
             Self::Uncountable(_) => {
                 Remedy::new("leave out the ways, as with {}", [Setting::to("fields", "distance")])

@@ -43,6 +43,8 @@ use crate::support::progress::Progress;
 pub(crate) struct Labels {
     pub packing: Packing,
     pub arrays: [Arc<Huge<u8>>; ARRAYS],
+    /// Whether their ways are so many that those of some pair might not fit in 64 bits.
+    pub may_overflow: bool,
     trusted: Pages,
 }
 
@@ -69,15 +71,12 @@ impl Labels {
         let (piece, _) = labeller.piece(0..tree.len() as u32, 0)?;
         let halves = (1 + u64::from(graph.has_counts())) * (2 - u64::from(graph.is_undirected()));
         admit(4 * halves * piece.entries as u64)?;
-        let (packing, arrays) = match pack::pack::<u32>(labeller, &piece)? {
-            Some(narrow) => narrow,
-            None => {
-                admit(8 * halves * piece.entries as u64)?;
-                progress.start(tree.len() as u64);
-                pack::pack::<u64>(labeller, &piece)?.expect("the widest words hold any labels")
-            }
-        };
-        Ok(Self { packing, arrays: arrays.map(Arc::new), trusted: Pages::default() })
+        if let Some(narrow) = pack::pack::<u32>(labeller, &piece)? {
+            return Ok(narrow);
+        }
+        admit(8 * halves * piece.entries as u64)?;
+        progress.start(tree.len() as u64);
+        Ok(pack::pack::<u64>(labeller, &piece)?.expect("the widest words hold any labels"))
     }
 
     pub fn bytes(&self) -> u64 {

@@ -1,31 +1,30 @@
 //! Turns filled labels into the arrays that a table stores, in words of 32 bits if those will do.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
-use super::Labeller;
 use super::entries::{Entries, EntriesMut};
 use super::fill::larger;
 use super::portals::{Finder, Portals};
 use super::reader::{
-    ARRAYS, BLOCK, ESCAPES, LABELS, MINIMA, PORTALS, Packing, RECORDS, Record, escape_key,
-    of_direction,
+    BLOCK, ESCAPES, LABELS, MINIMA, PORTALS, Packing, RECORDS, Record, escape_key, of_direction,
 };
-use super::shortcuts::Piece;
+use super::shortcuts::{MOST_PORTALS, Piece};
 use super::tree::Tree;
+use super::{Labeller, Labels};
 use crate::answer::Cell;
 use crate::error::{Error, Result};
 use crate::support::huge::Huge;
 use crate::support::lane::Lane;
+use crate::support::pages::Pages;
 use crate::support::simd::dispatch;
 
 /// The entries that one task packs.
 const CHUNK: usize = 1 << 14;
 
 /// The labels of all of `piece`, unless they need wider words than `L`.
-pub(super) fn pack<L: Lane + Sync>(
-    labeller: Labeller,
-    piece: &Piece,
-) -> Result<Option<(Packing, [Huge<u8>; ARRAYS])>> {
+pub(super) fn pack<L: Lane + Sync>(labeller: Labeller, piece: &Piece) -> Result<Option<Labels>> {
     let Labeller { graph, tree, .. } = labeller;
     let (is_widest, directions) =
         (size_of::<L>() == size_of::<u64>(), 2 - usize::from(graph.is_undirected()));
@@ -50,6 +49,7 @@ pub(super) fn pack<L: Lane + Sync>(
 
     let (mut arrays, mut escapes) = (std::array::from_fn(|_| Huge::zeroed(0)), Vec::new());
     let (minima, bounds) = depth_minima(&tree.depths);
+    let mut portal_ways = 1;
     for direction in 0..directions {
         let distance = |index: usize, is_other: bool| {
             let distances = &labels[(direction ^ usize::from(is_other)).min(directions - 1)].0;
@@ -57,6 +57,7 @@ pub(super) fn pack<L: Lane + Sync>(
         };
         let portals =
             Finder { tree, packing, direction, distance: &distance }.find(piece, 0, Vec::new());
+        portal_ways = portals.iter().map(|part| part.most_ways).fold(portal_ways, u64::max);
         let (records, words) =
             join::<L>(tree, &bounds, &portals, of_direction(PORTALS, direction), &mut escapes)?;
         arrays[of_direction(RECORDS, direction)] = records.into_bytes();
@@ -81,7 +82,11 @@ pub(super) fn pack<L: Lane + Sync>(
     escapes.par_sort_unstable();
     arrays[ESCAPES] = Huge::copy_of(bytemuck::cast_slice(&escapes));
     arrays[MINIMA] = Huge::copy_of(bytemuck::cast_slice(&minima));
-    Ok(Some((packing, arrays)))
+    // Each end reaches each of under 2^16 hubs through its portals.
+    let to_hub = most.ways.max(1).saturating_mul(portal_ways).saturating_mul(MOST_PORTALS as u64);
+    let may_overflow = graph.has_counts() && to_hub >= 1 << 24;
+    let arrays = arrays.map(Arc::new);
+    Ok(Some(Labels { packing, arrays, may_overflow, trusted: Pages::default() }))
 }
 
 /// Turns distances into words, and returns the places of those whose ways do not fit.

@@ -23,6 +23,7 @@ pub(super) struct Portals {
     pub words: Vec<u64>,
     /// The index and the ways of each word that cannot hold its own.
     pub escapes: Vec<[u64; 2]>,
+    pub most_ways: u64,
 }
 
 pub(super) struct Finder<'a> {
@@ -109,5 +110,6 @@ impl Portals {
         let (word, has_escaped) = packing.word(route);
         self.escapes.extend(has_escaped.then_some([self.words.len() as u64, route.ways]));
         self.words.push(word);
+        self.most_ways = self.most_ways.max(route.ways);
     }
 }

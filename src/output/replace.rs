@@ -64,7 +64,10 @@ pub(super) fn leads_to_table(stream: &Path) -> bool {
 /// Fails if one of `outputs` is one of the files `inputs`, under whatever name.
 pub fn keep_inputs(inputs: &[&Path], outputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
     match outputs.into_iter().find(|output| is_among(inputs, output.as_ref())) {
-        Some(output) => Err(Payload::Results.refusal(output.as_ref(), "it is an input")),
+        Some(output) => {
+            let (path, reason) = (output.as_ref().to_owned(), "it is an input".to_owned());
+            Err(Error::WouldReplace { path, reason, remedy: Remedy::new("name another file", []) })
+        }
         None => Ok(()),
     }
 }

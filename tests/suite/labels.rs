@@ -233,6 +233,15 @@ fn an_overflow_that_the_build_misses_is_an_error_of_that_pair() {
     let info = table.info(&()).unwrap();
     assert!(info.distance_sum.is_some() && info.ways_sum.is_none());
     table.verify(Coverage::Full, &()).unwrap();
+
+    let build = as_layout(LayoutChoice::Labels, &of_graph(small + large, &edges, true));
+    let insisting = Build { require_counts: true, ..build.clone() }.run(folder.table_path());
+    assert!(matches!(insisting, Err(Error::TooManyWays { .. })));
+    folder.build(&build);
+    folder.write("pairs", "0 2\n0 130\n0 4\n");
+    let line = "hideseek-lookup -i pairs --keep-going -o kept.csv";
+    folder.assert_fails(line, 1, &["line 2", "from 0 to 130", "--fields distance"]);
+    assert_eq!(std::fs::read_to_string(folder.path("kept.csv")).unwrap().lines().count(), 3);
 }
 
 fn roads(side: u32) -> Build {

@@ -93,6 +93,10 @@ impl Progress for Bar {
     }
 
     fn advance(&self, units: u64) {
+        // The first step may include a job's preparation, which says nothing of its pace.
+        if units > 0 && self.bar.position() == 0 {
+            self.bar.reset_elapsed();
+        }
         self.bar.inc(units);
         if !self.is_announced.load(Relaxed) {
             self.announce();

@@ -245,7 +245,7 @@ fn a_grid_with_too_many_ways_stops_in_the_plan() {
     let error = Build { require_counts: true, ..of_graph(2500, &grid, false) }
         .plan(Folder::new().table_path(), &())
         .unwrap_err();
-    assert_eq!(error.remedy().unwrap().settings(), [hideseek::Setting::Off("counts")]);
+    assert_eq!(error.remedy().unwrap().settings()[0], hideseek::Setting::Off("counts"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-"""Distances and route counts for all pairs of a graph or the number line, looked up in O(1).
+"""Distances and route counts for all pairs of a graph or the number line, precomputed.
 
 >>> import hideseek
 >>> table = hideseek.build("classic.table", max=1000)

@@ -18,7 +18,7 @@ from hideseek import _progress
 
 MANY = np.arange(100_000) % 1001
 # A build that lasts long enough to be interrupted.
-SLOW = {"generate": "roads:90", "kernel": "queue", "threads": 1}
+SLOW = {"generate": "roads:90", "layout": "tiles", "kernel": "queue", "threads": 1}
 CALLS = [
     lambda table: table.get(5, 17),
     lambda table: table.lookup(5, 17).distance.item(),

@@ -61,8 +61,8 @@ mod table;
 
 pub use answer::{Answer, Grade, Verdict};
 pub use answers::{
-    Arrays, Attempt, Coverage, KeepColumns, Lookup, MatrixPlan, Route, RouteColumn, Routes,
-    SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Way, solve,
+    Arrays, Attempt, Coverage, KeepColumns, Lookup, MatrixPlan, Near, NearColumns, Route,
+    RouteColumn, Routes, SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Way, solve,
 };
 pub use datasets::{Drawn, Exclusion, Export, Sample, Split, SplitBy, Summary};
 pub use driver::{Build, DEFAULT_MAX, Estimate, LayoutChoice, Plan, Report};
@@ -85,8 +85,8 @@ pub use support::panics::is_panic_caught;
 pub use support::pipeline::{THREAD_LIMIT, on_threads};
 pub use support::progress::Progress;
 pub use table::{
-    By, Extreme, FORMAT_VERSION, Histogram, Info, NamedExtreme, Stats, Storage, Table, Totals,
-    Uncounted,
+    By, Centrality, Extreme, FORMAT_VERSION, Histogram, Info, NamedExtreme, Stats, Storage, Table,
+    Totals, Uncounted,
 };
 
 use answer::Cell;

@@ -3,13 +3,15 @@
 import json
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from types import EllipsisType
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
+from numpy.ma import MaskedArray
 from numpy.typing import NDArray
 
 from hideseek import _native
@@ -29,6 +31,8 @@ from hideseek._columns import (
 Columns: TypeAlias = dict[str, NDArray[Any]]
 Indexes: TypeAlias = NDArray[np.uint32]
 Distances: TypeAlias = float | range | tuple[float, float]
+Field: TypeAlias = Literal["distance", "ways", "route", "moves", "next"]
+Fields: TypeAlias = Field | Sequence[Field] | None
 
 # Asking for the free memory takes longer than a lookup of fewer pairs than this.
 MANY_PAIRS = 1 << 20
@@ -142,6 +146,28 @@ class Table(_native.Table):
         """
         return _native.route(self, source, target)
 
+    def lookup_routes(
+        self, sources: Nodes, targets: Nodes, *, threads: int | None = None
+    ) -> list[Any]:
+        """The `route` of each pair, in a list. The nodes broadcast as in `lookup`.
+
+        >>> table.lookup_routes(5, [17, 6])
+        [[5, 4, 8, 16, 17], [5, 6]]
+        """
+        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
+        return list(np.atleast_1d(self._routes(*self._paired(n, k), threads)).tolist())
+
+    def next(
+        self, sources: Nodes, targets: Nodes, *, threads: int | None = None
+    ) -> "MaskedArray[Any, Any]":
+        """The second node of each pair's `route`. It is masked where there is none.
+
+        >>> table.next(5, [17, 6, 5]).tolist()
+        [4, 6, None]
+        """
+        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
+        return self._next(*self._paired(n, k), threads)
+
     def moves(self, source: Node, target: Node) -> list[str]:
         """The moves of that route, on the number line.
 
@@ -183,6 +209,52 @@ class Table(_native.Table):
         steps = route_steps(moves if route is ... else route)
         return Grade(*_native.grade(self, source, target, steps, route is ...))
 
+    def within(
+        self,
+        distance: Distances,
+        sources: NodeSet | None = None,
+        targets: NodeSet | None = None,
+        *,
+        fields: Fields = None,
+        unreachable: float | None = None,
+        threads: int | None = None,
+    ) -> Columns:
+        """The pairs at most `distance` apart, by source and then target, in a sample's columns.
+
+        `distance` may also be a range, or a pair `(least, most)`. Time follows the rows. If they
+        would not fit in memory, it raises `MemoryError`.
+
+        >>> rows = table.within(1, sources=5)
+        >>> rows["k"].tolist(), rows["distance"].tolist()
+        ([4, 5, 6, 10], [1, 0, 1, 1])
+        """
+        bounds = distance if isinstance(distance, range | tuple) else (0, distance)
+        return self._near(self._part(sources, targets), bounds, None, fields, unreachable, threads)
+
+    def nearest(
+        self,
+        count: int,
+        sources: NodeSet | None = None,
+        targets: NodeSet | None = None,
+        *,
+        distance: Distances | None = None,
+        fields: Fields = None,
+        unreachable: float | None = None,
+        threads: int | None = None,
+    ) -> Columns:
+        """Each source's `count` nearest targets other than itself, in a sample's columns.
+
+        They come nearest first, and ties go by the order of the targets. A source that reaches
+        fewer has fewer rows. `distance` is as in `sample`: `(0, 2000)` drops those beyond 2000.
+
+        >>> table.nearest(2, sources=5, targets=[17, 9, 5, 6])["k"].tolist()
+        [6, 9]
+        """
+        if count < 1:
+            raise ValueError(f"count={count} is not 1 or more")
+        part = self._part(sources, targets)
+        return self._near(part, distance, count, fields, unreachable, threads)
+
     def sample(
         self,
         count: int = 1000,
@@ -195,6 +267,7 @@ class Table(_native.Table):
         targets: NodeSet | None = None,
         split: Mapping[str, float] | None = None,
         split_by: Literal["pair", "source", "target"] = "pair",
+        fields: Fields = None,
         unreachable: float | None = None,
         threads: int | None = None,
     ) -> Sample:
@@ -208,6 +281,9 @@ class Table(_native.Table):
         tuple `(sources, targets)`, a file, or a list of those. `unreachable` only decides the type
         of the distances, as in `lookup`.
 
+        `fields` chooses the columns after the pair, from `distance`, `ways`, `route`, `moves` and
+        `next`. Each cell of `route` and `moves` is a list, and `next` is masked where there is none.
+
         Without `seed`, a fresh one is drawn. It and the number of excluded pairs are logged, and are
         the result's `seed` and `excluded`.
 
@@ -219,12 +295,16 @@ class Table(_native.Table):
         bounds = None if distance is None else distance_bounds(distance)
         if seed is not None and not 0 <= seed < 2**64:
             raise ValueError(f"seed={seed} is not a number from 0 to 2**64 - 1")
+        chosen = self._fields(fields)
         excluded = [self._excluded(pairs) for pairs in exclusions(exclude)]
         part = self._part(sources, targets)
         drawn, used_seed, left_out = _native.sample(
             part, count, seed, bounds, balance, excluded, shares, split_by, threads
         )
-        parts = [self._rows(n, k, unreachable, threads) for n, k in drawn]
+        parts = [
+            Sample(self._rows(n, k, self._answers(n, k, unreachable, threads), chosen, threads))
+            for n, k in drawn
+        ]
         whole = parts[0] if split is None else Sample(zip(split, parts, strict=True))
         for rows in [whole, *parts]:
             rows.seed, rows.excluded = used_seed, left_out
@@ -238,6 +318,7 @@ class Table(_native.Table):
         self,
         by: Literal["source", "target"] | None = None,
         *,
+        centrality: bool = False,
         sources: NodeSet | None = None,
         targets: NodeSet | None = None,
         threads: int | None = None,
@@ -246,7 +327,8 @@ class Table(_native.Table):
 
         Where distances are floats, as in `lookup`, the last is infinity and counts the unreachable.
         With `by`, there is a row for each source or target, with its `reachable` pairs, their
-        `distance_sum` and their `max_distance`, which is infinity if there are none.
+        `distance_sum` and their `max_distance`, which is infinity if there are none. `centrality`
+        adds `closeness` and `harmonic`, which with `by="target"` are NetworkX's.
 
         >>> table.stats(sources=5, targets=range(4, 7))
         {'distance': array([0, 1]), 'pairs': array([1, 2])}
@@ -254,11 +336,13 @@ class Table(_native.Table):
         1000
         """
         part = self._part(sources, targets)
+        if by is None and centrality:
+            raise ValueError('centrality is a node\'s; give by="source" or by="target"')
         if by is None:
             return dict(zip(["distance", "pairs"], _native.histogram(part, threads), strict=True))
-        reachable, total, most = _native.totals(part, by, threads)
-        nodes = self._named(part._side(by == "target"))
-        return {by: nodes, "reachable": reachable, "distance_sum": total, "max_distance": most}
+        names = ["reachable", "distance_sum", "max_distance", "closeness", "harmonic"]
+        figures = zip(names, _native.totals(part, by, centrality, threads), strict=False)
+        return {by: self._named(part._side(by == "target")), **dict(figures)}
 
     def info(self, *, sums: bool = False) -> dict[str, Any]:
         """What `hideseek info --json` prints. It reads the whole table.
@@ -324,13 +408,62 @@ class Table(_native.Table):
         dtype = self._look_up((n, k), distance, ways, spelled(unreachable), threads)
         return Answers(distance.view(dtype), signed_if_fit(ways) if self.has_counts else None)
 
+    def _fields(self, fields: Fields) -> list[Field]:
+        lacking = {"moves"} if self.is_graph else set()
+        known = [it for it in get_args(Field) if it not in lacking]
+        if not self.has_counts:
+            known.remove("ways")
+        if fields is None:
+            return [it for it in known if it in Answers._fields]
+        chosen = [fields] if isinstance(fields, str) else list(fields)
+        if unknown := [it for it in chosen if it not in known]:
+            raise ValueError(f"this table has the fields {known}, and not {unknown[0]!r}")
+        return chosen
+
+    def _near(
+        self,
+        part: _native.Table,
+        distance: Distances | None,
+        nearest: int | None,
+        fields: Fields,
+        unreachable: float | None,
+        threads: int | None,
+    ) -> Columns:
+        chosen = self._fields(fields)
+        bounds = None if distance is None else distance_bounds(distance)
+        (n, k), (bits, ways), dtype = _native.near(
+            part, bounds, nearest, "ways" in chosen, spelled(unreachable), threads
+        )
+        return self._rows(n, k, Answers(bits.view(dtype), signed_if_fit(ways)), chosen, threads)
+
     def _rows(
-        self, n: Indexes, k: Indexes, unreachable: float | None, threads: int | None
-    ) -> Sample:
+        self, n: Indexes, k: Indexes, answers: Answers, fields: list[Field], threads: int | None
+    ) -> Columns:
+        def cells(field: Field) -> Any:
+            if field == "moves":
+                return np.fromiter(map(self.moves, n.tolist(), k.tolist()), object, len(n))
+            if field in Answers._fields:
+                return getattr(answers, field)
+            return (self._routes if field == "route" else self._next)(n, k, threads)
+
         source, target = self._ends
-        distance, ways = self._answers(n, k, unreachable, threads)
-        rows = {source: self._named(n), target: self._named(k), "distance": distance}
-        return Sample(rows if ways is None else rows | {"ways": ways})
+        return {source: self._named(n), target: self._named(k)} | {it: cells(it) for it in fields}
+
+    def _stops(self, nodes: Indexes) -> NDArray[Any]:
+        """A route on the number line may pass above the table."""
+        return self._named(nodes) if self.is_graph else nodes.astype(np.int64)
+
+    def _routes(self, n: Indexes, k: Indexes, threads: int | None) -> NDArray[np.object_]:
+        nodes, lengths = _native.routes(self, (n, k), None, threads)
+        names, ends = self._stops(nodes), pairwise([0, *lengths.cumsum().tolist()])
+        routes = (names[start:end].tolist() for start, end in ends)
+        return np.fromiter(routes, object, n.size).reshape(n.shape)
+
+    def _next(self, n: Indexes, k: Indexes, threads: int | None) -> "MaskedArray[Any, Any]":
+        nodes, lengths = _native.routes(self, (n, k), 2, threads)
+        has_next, seconds = lengths == 2, n.flatten()
+        seconds[has_next] = nodes[lengths.cumsum()[has_next] - 1]
+        return MaskedArray(self._stops(seconds).reshape(n.shape), ~has_next.reshape(n.shape))
 
 
 def spelled(number: float | None) -> str | None:

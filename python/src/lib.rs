@@ -15,9 +15,9 @@ mod _native {
     #[pymodule_export]
     use crate::build::{Network, build, connect, generate, read_graph, refuse_conflicts};
     #[pymodule_export]
-    use crate::questions::{histogram, info, sample, totals};
+    use crate::questions::{histogram, info, near, sample, totals};
     #[pymodule_export]
-    use crate::routes::{Routes, grade, moves, route};
+    use crate::routes::{Routes, grade, moves, route, routes};
     #[pymodule_export]
     use crate::table::Table;
 

@@ -1,15 +1,16 @@
-//! Questions about all the pairs of a table: samples and figures.
+//! Questions about all the pairs of a table: samples, near pairs and figures.
 
 use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use hideseek::{Decimal, Exclusion, Progress, Sample, Unreachable, on_threads};
+use hideseek::{Arrays, Decimal, Exclusion, Near, Progress, Sample, Unreachable, on_threads};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::error::{Result, choose};
-use crate::table::{Indexes, Object, Table};
+use crate::table::{Indexes, Object, Table, dtype};
 use crate::watch::watch;
 
 #[derive(FromPyObject)]
@@ -29,8 +30,16 @@ impl From<Pairs<'_>> for Exclusion {
     }
 }
 
-/// The sources and the targets of each part, the seed, and the number excluded. `distance` is the
-/// two ends as decimals, and whether the last is included.
+/// The two ends of some distances as decimals, and whether the last is included.
+type Bounds = (String, Option<String>, bool);
+
+fn distances(table: &Table, (first, last, is_included): Bounds) -> Result<RangeInclusive<u64>> {
+    let end = if is_included { Included } else { Excluded };
+    let last = last.map(|last| last.parse::<Decimal>()).transpose()?;
+    Ok(table.0.distances((Included(first.parse()?), last.map_or(Unbounded, end))))
+}
+
+/// The sources and the targets of each part, the seed, and the number excluded.
 #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
 #[pyfunction]
 pub fn sample<'py>(
@@ -38,22 +47,17 @@ pub fn sample<'py>(
     py: Python<'py>,
     count: u64,
     seed: Option<u64>,
-    distance: Option<(String, Option<String>, bool)>,
+    distance: Option<Bounds>,
     balance: bool,
     exclude: Vec<Pairs>,
     split: Option<&str>,
     split_by: &str,
     threads: Option<usize>,
 ) -> Result<(Vec<[Indexes<'py>; 2]>, u64, u64)> {
-    let distances = |(first, last, is_included): (String, Option<String>, bool)| {
-        let end = if is_included { Included } else { Excluded };
-        let last = last.map(|last| last.parse::<Decimal>()).transpose()?;
-        Result::Ok(table.0.distances((Included(first.parse()?), last.map_or(Unbounded, end))))
-    };
     let sample = Sample {
         count,
         seed: seed.unwrap_or(Sample::default().seed),
-        distance: distance.map(distances).transpose()?,
+        distance: distance.map(|bounds| distances(table, bounds)).transpose()?,
         balance,
         exclude: exclude.into_iter().map(Exclusion::from).collect(),
         split: split.map(str::parse).transpose()?,
@@ -67,6 +71,26 @@ pub fn sample<'py>(
         [sources.into_pyarray(py), targets.into_pyarray(py)]
     };
     Ok((drawn.parts.into_iter().map(columns).collect(), sample.seed, drawn.excluded))
+}
+
+/// The sources and the targets, the distances' bits and the ways, and the type of the distances.
+#[pyfunction]
+pub fn near<'py>(
+    table: &Table,
+    py: Python<'py>,
+    distance: Option<Bounds>,
+    nearest: Option<u64>,
+    with_ways: bool,
+    unreachable: Option<&str>,
+    threads: Option<usize>,
+) -> Result<([Indexes<'py>; 2], [Object; 2], &'static str)> {
+    let near = Near { distance: distance.map(|it| distances(table, it)).transpose()?, nearest };
+    let unreachable = unreachable.map(str::parse).transpose()?;
+    let rows = watch(py, "searching", |progress| {
+        Arrays { table: &table.0, unreachable, threads, progress }.near(&near, with_ways)
+    })??;
+    let answers = [rows.distances, rows.ways].map(|it| it.into_pyarray(py).into_any().unbind());
+    Ok(([rows.sources, rows.targets].map(|it| it.into_pyarray(py)), answers, dtype(rows.element)))
 }
 
 /// The JSON of `hideseek info`.
@@ -90,16 +114,32 @@ pub fn histogram(py: Python, table: &Table, threads: Option<usize>) -> Result<[O
 }
 
 /// For each node of one side: its reachable pairs, their distances' sum, and the largest of them.
+/// With `centrality`, its closeness and its harmonic centrality follow.
 #[pyfunction]
-pub fn totals(py: Python, table: &Table, by: &str, threads: Option<usize>) -> Result<[Object; 3]> {
+pub fn totals(
+    py: Python,
+    table: &Table,
+    by: &str,
+    centrality: bool,
+    threads: Option<usize>,
+) -> Result<Vec<Object>> {
     let (by, places) = (choose("by", by)?, float_places(py, table)?);
-    let sum = |progress: &dyn Progress| on_threads(threads, || table.0.totals(by, progress));
-    let totals = watch(py, "reading", sum)??;
-    Ok([
+    let sum = |progress: &dyn Progress| match centrality {
+        true => Ok(table.0.centralities(by, progress)?.into_iter().unzip()),
+        false => Ok((table.0.totals(by, progress)?, Vec::new())),
+    };
+    let (totals, nodes): (Vec<_>, Vec<_>) =
+        watch(py, "reading", |progress| on_threads(threads, || sum(progress)))??;
+    let mut columns = vec![
         figures(py, totals.iter().map(|it| Some(it.reachable.into())), None)?,
         figures(py, totals.iter().map(|it| Some(it.sum)), places.filter(|&places| places > 0))?,
         figures(py, totals.iter().map(|it| (it.reachable > 0).then_some(it.max.into())), places)?,
-    ])
+    ];
+    if centrality {
+        columns.push(PyArray1::from_iter(py, nodes.iter().map(|it| it.closeness)).into_py_any(py)?);
+        columns.push(PyArray1::from_iter(py, nodes.iter().map(|it| it.harmonic)).into_py_any(py)?);
+    }
+    Ok(columns)
 }
 
 /// The decimal places of the table's distances, if its arrays hold them as floats.

@@ -1,12 +1,13 @@
-//! The routes of one pair: given, listed and graded.
+//! Routes: given for one pair or for many, listed and graded.
 
-use hideseek::{Attempt, Choice, Name, Verdict};
+use hideseek::{Arrays, Attempt, Choice, Name, Verdict};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
 
-use crate::error::{Result, converted};
+use crate::error::{Raised, Result, converted};
 use crate::names::name;
-use crate::table::{Object, Table};
-use crate::watch::watch_or_leave;
+use crate::table::{Indexes, Object, Table};
+use crate::watch::{watch, watch_or_leave};
 
 #[pyfunction]
 pub fn route(
@@ -18,6 +19,25 @@ pub fn route(
     let (n, k) = table.pair(source, target)?;
     let route: Vec<_> = follow(py, table, move |table| table.route(n, k)?.collect())?;
     table.list(py, &route)
+}
+
+/// The first `most_nodes` of each pair's route, one route after another, and how many each has.
+#[pyfunction]
+pub fn routes<'py>(
+    table: &Table,
+    py: Python<'py>,
+    pairs: [PyReadonlyArrayDyn<u32>; 2],
+    most_nodes: Option<usize>,
+    threads: Option<usize>,
+) -> PyResult<(Indexes<'py>, Bound<'py, PyArray1<isize>>)> {
+    let pairs = [pairs[0].as_slice()?, pairs[1].as_slice()?];
+    let routes = watch(py, "following routes", |progress| {
+        let arrays = Arrays { table: &table.0, unreachable: None, threads, progress };
+        arrays.routes(pairs, most_nodes.unwrap_or(usize::MAX))
+    });
+    let routes = routes?.map_err(Raised::from)?;
+    let lens = PyArray1::from_iter(py, routes.iter().map(|route| route.len() as isize));
+    Ok((routes.concat().into_pyarray(py), lens))
 }
 
 #[pyfunction]

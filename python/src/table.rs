@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
 
-use crate::error::{Raised, Result, choose};
+use crate::error::{Raised, Result, choose, converted};
 use crate::names::{Column, Set, name, object};
 use crate::watch::watch;
 
@@ -73,6 +73,15 @@ impl Table {
         let distance = self.number(py, answer.distance())?;
         let ways = answer.ways().filter(|_| self.0.has_counts());
         Ok(new.call1(py, (class, (distance, ways)))?)
+    }
+
+    fn __contains__(&self, node: &Bound<PyAny>) -> Result<bool> {
+        let Some(name) = converted(node.py(), name(node, String::new))? else { return Ok(false) };
+        self.0.require_whole()?;
+        match self.0.node(name) {
+            Err(Error::UnknownNode { .. } | Error::BeyondTable { .. }) => Ok(false),
+            found => Ok(found.map(|_| true)?),
+        }
     }
 
     fn _select(&self, py: Python, sources: Option<Set>, targets: Option<Set>) -> Result<Self> {
@@ -173,7 +182,7 @@ impl Table {
     }
 }
 
-fn dtype(element: Element) -> &'static str {
+pub fn dtype(element: Element) -> &'static str {
     match element {
         Element::I32 => "int32",
         Element::I64 => "int64",

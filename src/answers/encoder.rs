@@ -132,8 +132,15 @@ impl<'a> Encoder<'a> {
         Wanted { ways: self.schema.columns.contains(&Column::Field(Field::Ways)), ..Wanted::ALL }
     }
 
+    /// How many nodes of its route a row needs.
+    pub fn route_nodes(&self) -> usize {
+        let nodes =
+            |it: &Column| if let Column::Field(field) = it { field.route_nodes() } else { 0 };
+        self.schema.columns.iter().map(nodes).max().unwrap_or(0)
+    }
+
     pub fn has_routes(&self) -> bool {
-        self.schema.columns.iter().any(|it| matches!(it, Column::Field(field) if field.is_list()))
+        self.route_nodes() == usize::MAX
     }
 
     /// The size of an answer's row, in positions. It leaves out a route that has no bound.
@@ -163,7 +170,7 @@ impl<'a> Encoder<'a> {
 
     /// Looks the pairs of a batch up, and encodes its rows.
     pub fn answer(&self, mut batch: Batch) -> Result<Rows> {
-        if !self.has_routes()
+        if self.route_nodes() == 0
             && let Some(mut printer) = Printer::new(&self.schema, &batch)
         {
             self.table.steady(|| {
@@ -197,12 +204,13 @@ impl<'a> Encoder<'a> {
     /// Returns how many rows have their routes, if those are wanted, before `room` runs out.
     fn add_routes(&self, batch: &mut Batch, room: usize) -> Result<usize> {
         let has_moves = self.schema.columns.contains(&Column::Field(Field::Moves));
-        for (row, &(n, k)) in batch.pairs.iter().enumerate().take_while(|_| self.has_routes()) {
+        let most_nodes = self.route_nodes();
+        for (row, &(n, k)) in batch.pairs.iter().enumerate().take_while(|_| most_nodes > 0) {
             // A route may be held whole, so one that looks too long is not begun.
             if self.weight(batch.cells[row]) > room as u64 {
                 return Ok(row);
             }
-            for position in self.table.route(n, k)? {
+            for position in self.table.route(n, k)?.take(most_nodes) {
                 if batch.routes.items.len() == room {
                     return Ok(row);
                 }

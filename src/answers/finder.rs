@@ -94,7 +94,7 @@ impl<'a> Finder<'a> {
     #[inline(always)]
     pub fn stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
         if self.checks_pairs {
-            self.table.require_stored(n, k)?;
+            self.table.as_stored(n, k).and_then(|(n, k)| self.table.require_stored(n, k))?;
             self.checks_ways.then(|| self.table.get(n, k)).transpose()?;
         }
         Ok((n, k))

@@ -13,6 +13,8 @@ pub(super) struct StoredPair<'a> {
     /// The start and the goal: N and K, or K and N if the pair is walked backward.
     pub ends: [u64; 2],
     pub is_backward: bool,
+    /// Whether the table stores it as (K, N).
+    is_turned: bool,
     pub distance: u64,
     least_cost: u64,
     /// Whether one route is enough, so that free cycles may go unseen.
@@ -23,17 +25,18 @@ impl<'a> StoredPair<'a> {
     pub fn new(table: &'a Table, [n, k]: [u64; 2], distance: u64, is_single: bool) -> Result<Self> {
         // Walking from the end that has more stored nodes around it takes less searching.
         let [sources, targets] = table.stored_lens();
-        let is_backward = is_single && sources < targets;
+        let is_turned = table.as_stored(n as u32, k as u32)?.0 != n as u32;
+        let is_backward = is_single && (sources < targets) != is_turned;
         let ends = if is_backward { [k, n] } else { [n, k] };
         let cheapest_move = table.rules().moves.0.iter().map(|one| one.cost.into()).min();
         let least_cost = cheapest_move.or(table.uniform_cost()?).unwrap_or(0);
-        Ok(Self { table, ends, is_backward, distance, least_cost, is_single })
+        Ok(Self { table, ends, is_backward, is_turned, distance, least_cost, is_single })
     }
 
     /// Whether the table holds the distance between `node` and the end opposite `end`.
     #[inline]
     pub fn is_stored(&self, end: usize, node: u64) -> Result<bool> {
-        self.table.is_stored(node as u32, self.goes_backward(end))
+        self.table.is_stored(node as u32, self.goes_backward(end) != self.is_turned)
     }
 
     /// Whether that distance is what remains after `cost`.

@@ -1,9 +1,9 @@
-//! Writes every selected pair.
+//! Writes every selected pair, or the near ones.
 
 use std::io::Write;
 
 use super::{Pair, rows_at_once};
-use crate::answers::{Arrays, Encoder, MatrixPlan, RowWriter, Unreachable};
+use crate::answers::{Arrays, Encoder, MatrixPlan, Near, NearRows, RowWriter, Unreachable};
 use crate::formats::Batch;
 use crate::support::pipeline::{map_in_order, tasks_in_flight, thread_pool};
 use crate::support::random::Random;
@@ -38,6 +38,8 @@ pub struct Export {
     /// The fields to write, as in [`Lookup`](crate::Lookup). A matrix holds one, by default the
     /// distance.
     pub fields: Vec<Field>,
+    /// Which pairs to write. The default is all, with or without a route.
+    pub near: Near,
     /// In a matrix, the distance of a pair without a route, or `None` for infinity.
     pub unreachable: Option<Unreachable>,
     /// Whether to leave a name as it is in CSV and TSV where a spreadsheet would run it.
@@ -53,6 +55,7 @@ impl Default for Export {
         Self {
             format: Format::Csv,
             fields: Vec::new(),
+            near: Near::default(),
             unreachable: None,
             verbatim: false,
             size_limit: DEFAULT_SIZE_LIMIT,
@@ -63,14 +66,21 @@ impl Default for Export {
 
 impl Export {
     /// Streams the pairs to `output` and commits it, unless they would pass the size limit or the
-    /// free disk. Returns the number of pairs, which is also the unit of progress.
+    /// free disk. Returns how many it wrote. Progress is in selected pairs.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
-        if self.format == Format::Npy {
+        let is_whole = self.near == Near::default();
+        if self.format == Format::Npy && !is_whole {
+            let given = if self.near.nearest.is_some() { "nearest" } else { "distance" };
+            let advice = "use .parquet or .csv for a list of pairs, or leave out {}";
+            return Err(Error::advised("a matrix has every pair", advice, [Setting::Named(given)]));
+        } else if self.format == Format::Npy {
             return self.write_matrix(table, output, progress);
         } else if self.unreachable.is_some() {
             let cause = "only a matrix has a number for a pair without a route";
             let settings = [Setting::to("format", "npy"), Setting::Named("unreachable")];
             return Err(Error::advised(cause, "give {}, or leave out {}", settings));
+        } else if !is_whole {
+            return self.write_near(table, output, progress);
         }
         let (window, pool) = (table.listed_window()?, thread_pool(self.threads)?);
         let encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
@@ -90,6 +100,28 @@ impl Export {
         progress.start(window.pairs());
         writer.write_all(window.parts(at_once), encode, progress)?.commit()?;
         Ok(window.pairs())
+    }
+
+    fn write_near(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
+        let encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
+        let pool = thread_pool(self.threads)?;
+        let rows = NearRows::new(table, &self.near, encoder.wanted(), &pool, progress)?;
+        let typical = rows.typical.iter().step_by(1 + rows.typical.len() / rows_at_once(&encoder));
+        let bytes = encoder.estimate(&Vec::from_iter(typical.copied()), rows.estimate)?;
+        output.limit(self.size_limit).admit("the export", bytes, |_| {
+            let settings = ["distance", "nearest", "sources", "size_limit"].map(Setting::Named);
+            Remedy::new("narrow it with {}, {} or {}, or raise {}", settings)
+        })?;
+        let (mut writer, mut count) =
+            (RowWriter::new(&encoder, &pool, output, self.size_limit)?, 0);
+        rows.for_each(&|batch| Ok((batch.pairs.len(), encoder.rows(batch)?)), &mut |(
+            len,
+            rows,
+        )| {
+            count += len as u64;
+            writer.write(rows, progress)
+        })?;
+        writer.into_output()?.commit().map(|()| count)
     }
 
     fn write_matrix(&self, table: &Table, mut out: Output, progress: &dyn Progress) -> Result<u64> {

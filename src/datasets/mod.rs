@@ -24,7 +24,11 @@ use crate::answers::Encoder;
 type Pair = (u32, u32);
 
 /// How many rows one task encodes, and how many stand in for the rest in an estimate of size.
-/// Routes make rows long, so there are fewer of them.
+/// Routes make rows long and slow, so there are fewer of them.
 fn rows_at_once(encoder: &Encoder) -> usize {
-    if encoder.has_routes() { 1 << 8 } else { 1 << 16 }
+    match encoder.route_nodes() {
+        0 => 1 << 16,
+        usize::MAX => 1 << 8,
+        _ => 1 << 12,
+    }
 }

@@ -5,8 +5,8 @@ use crate::answers::{Encoder, RowWriter};
 use crate::formats::{Batch, Column, Figure};
 use crate::support::pipeline::thread_pool;
 use crate::{
-    By, Cell, Choice, Error, Field, Format, Histogram, Output, Progress, Result, Setting, Table,
-    Totals,
+    By, Cell, Centrality, Choice, Error, Field, Format, Histogram, Output, Progress, Result,
+    Setting, Table, Totals,
 };
 
 /// The rows of [`Table::histogram`] or [`Table::totals`], by name and in the unit of the costs.
@@ -27,6 +27,8 @@ use crate::{
 pub struct Summary {
     /// The side that gets a row for each node, or `None` for a row for each distance.
     pub by: Option<By>,
+    /// Whether each node also gets its [`Centrality`].
+    pub centrality: bool,
     /// CSV, TSV, JSON Lines or Parquet.
     pub format: Format,
     /// Whether to leave a name as it is in CSV and TSV where a spreadsheet would run it.
@@ -42,6 +44,9 @@ impl Summary {
             let cause = format!("statistics cannot be written as {}", self.format.name());
             let advice = "choose csv, tsv, jsonl or parquet with {}";
             return Err(Error::advised(cause, advice, [Setting::Named("format")]));
+        } else if self.centrality && self.by.is_none() {
+            let either = ["source", "target"].map(|side| Setting::to("by", side));
+            return Err(Error::advised("centrality is a node's", "give {} or {}", either));
         }
         let mut encoder = Encoder::new(table, self.format, &[], self.verbatim)?;
         let pool = thread_pool(self.threads)?;
@@ -49,9 +54,15 @@ impl Summary {
         let (count, row): (usize, &(dyn Fn(usize) -> Row + Sync)) = if let Some(by) = self.by {
             let figures = [Figure::Reachable, Figure::DistanceSum, Figure::MaxDistance];
             let end = if by == By::Source { &["source"] } else { &["target"] };
-            encoder.summarize(end, figures.map(Column::Figure).into());
+            let further = (0..2).filter(|_| self.centrality).map(Column::Centrality);
+            encoder
+                .summarize(end, figures.map(Column::Figure).into_iter().chain(further).collect());
             nodes = if by == By::Source { table.sources()? } else { table.targets()? };
-            totals = pool.install(|| table.totals(by, progress))?;
+            let plain = |totals| (totals, Centrality::default());
+            totals = pool.install(|| match self.centrality {
+                true => table.centralities(by, progress),
+                false => Ok(table.totals(by, progress)?.into_iter().map(plain).collect()),
+            })?;
             (totals.len(), &|row| ((nodes.at(row as u32), 0), Cell::UNREACHABLE, totals[row]))
         } else {
             let columns = vec![Column::Field(Field::Distance), Column::Figure(Figure::Pairs)];
@@ -72,7 +83,7 @@ impl Summary {
 }
 
 /// What a [`Batch`] has for each row.
-type Row = (Pair, Cell, Totals);
+type Row = (Pair, Cell, (Totals, Centrality));
 
 /// The unreachable pairs come last.
 fn histogram_row(histogram: &Histogram, row: usize) -> Row {
@@ -80,5 +91,5 @@ fn histogram_row(histogram: &Histogram, row: usize) -> Row {
         Some(&distance) => (Cell { distance, ways: 1 }, histogram.pairs[row]),
         None => (Cell::UNREACHABLE, histogram.unreachable_pairs),
     };
-    ((0, 0), cell, Totals { reachable, ..Totals::default() })
+    ((0, 0), cell, (Totals { reachable, ..Totals::default() }, Centrality::default()))
 }

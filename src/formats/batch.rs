@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Figure;
 use crate::rows::Stored;
-use crate::{Cell, Grade, Totals, Verdict};
+use crate::{Cell, Centrality, Grade, Totals, Verdict};
 
 /// Lists that share one allocation.
 #[derive(Default)]
@@ -45,7 +45,7 @@ pub(crate) struct Batch {
     /// The indexes of each route's moves.
     pub moves: Lists<u8>,
     pub grades: Vec<Grade>,
-    pub totals: Vec<Totals>,
+    pub totals: Vec<(Totals, Centrality)>,
     /// What stands in place of each pair, as [`Kept`](super::Kept) has made it from the input.
     /// Without that, a row of CSV or TSV may have its two names here, ready to be written.
     pub kept: Lists<u8>,
@@ -64,7 +64,7 @@ impl Batch {
 
     #[inline]
     pub fn figure(&self, figure: Figure, row: usize) -> Option<u128> {
-        let totals = || self.totals[row];
+        let totals = || self.totals[row].0;
         match figure {
             Figure::Cost => self.grade(row).cost,
             Figure::Step => self.grade(row).step.map(u128::from),
@@ -72,6 +72,11 @@ impl Batch {
             Figure::DistanceSum => Some(totals().sum),
             Figure::MaxDistance => (totals().reachable > 0).then(|| totals().max.into()),
         }
+    }
+
+    pub fn centrality(&self, index: u8, row: usize) -> f64 {
+        let Centrality { closeness, harmonic } = self.totals[row].1;
+        if index == 0 { closeness } else { harmonic }
     }
 
     pub fn part(&self, rows: Range<usize>) -> Self {

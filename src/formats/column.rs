@@ -8,6 +8,8 @@ pub(crate) enum Column {
     Field(Field),
     Verdict,
     Figure(Figure),
+    /// The closeness if it is 0, and else the harmonic centrality.
+    Centrality(u8),
 }
 
 /// A number of a [`Grade`](crate::Grade), or of some [`Totals`](crate::Totals).
@@ -34,6 +36,8 @@ impl Column {
         match self {
             Self::Field(field) => field.name(),
             Self::Verdict => "verdict",
+            Self::Centrality(0) => "closeness",
+            Self::Centrality(_) => "harmonic",
             Self::Figure(Figure::Cost) => "cost",
             Self::Figure(Figure::Step) => "step",
             Self::Figure(Figure::Pairs) => "pairs",

@@ -43,12 +43,18 @@ pub enum Field {
     Route,
     /// The moves of that route, on the number line.
     Moves,
+    /// The second node of that route, if it has one.
+    Next,
 }
 
 impl Field {
-    /// Whether it takes a route to work out.
-    pub(crate) fn is_list(self) -> bool {
-        matches!(self, Self::Route | Self::Moves)
+    /// How many of a route's nodes it takes to work out.
+    pub fn route_nodes(self) -> usize {
+        match self {
+            Self::Distance | Self::Ways => 0,
+            Self::Next => 2,
+            Self::Route | Self::Moves => usize::MAX,
+        }
     }
 }
 
@@ -58,6 +64,7 @@ impl Choice for Field {
         ("ways", Self::Ways),
         ("route", Self::Route),
         ("moves", Self::Moves),
+        ("next", Self::Next),
     ];
 }
 

@@ -99,8 +99,9 @@ impl<W: Write + Send> ParquetWriter<W> {
 /// The file's columns, as Arrow and as Parquet have them.
 fn describe(schema: &Schema) -> Result<(ArrowSchema, Type)> {
     let arrays = values::arrays(schema, &Batch::default()).map_err(io::Error::other)?;
-    let may_be_null =
-        |it: &Column| matches!(it, Column::Field(Field::Distance) | Column::Figure(_));
+    let may_be_null = |it: &Column| {
+        matches!(it, Column::Field(Field::Distance | Field::Next) | Column::Figure(_))
+    };
     let answers = schema.column_names().zip(schema.columns.iter().map(may_be_null));
     let kept = match schema.kept.as_ref().map(|kept| &kept.form) {
         Some(KeptForm::Parquet(kept)) => Some(kept),

@@ -175,6 +175,13 @@ impl<'a> Printer<'a> {
                 })?;
                 self.text.push(after);
             }
+            Column::Field(Field::Next) => match (batch.routes.get(row).get(1), self.style) {
+                (Some(&next), style) => self.push_node(next, style, after)?,
+                // A node's name may be the judge's -1.
+                (None, Style::Judge) => self.text.push(after),
+                (None, _) => self.push_figure(None, 0),
+            },
+            Column::Centrality(index) => self.push_float(batch.centrality(index, row)),
             Column::Verdict => self.push_word(batch.grade(row).verdict.name(), after),
             Column::Figure(it) => self.push_figure(batch.figure(it, row), it.places(self.decimals)),
         }
@@ -188,6 +195,10 @@ impl<'a> Printer<'a> {
             Some(units) => push_decimal(&mut self.text, units, places, after),
             None => self.text.extend(self.style.missing().iter().chain([&after])),
         }
+    }
+
+    fn push_float(&mut self, value: f64) {
+        self.text.extend(format!("{value:?}").bytes().chain([self.style.separator()]));
     }
 
     /// A word of our own needs no escapes.
@@ -236,7 +247,11 @@ impl<'a> Printer<'a> {
                 push_cell(text, names.key(node)?, separator, schema.verbatim);
                 text.push(after);
             }
-            (None, _) => {
+            (None, Style::Judge) => {
+                push_cell(text, names.key(node)?, after, true);
+                text.push(after);
+            }
+            (None, Style::Json) => {
                 push_json_string(text, names.key(node)?);
                 text.push(after);
             }

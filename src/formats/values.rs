@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use arrow_array::builder::StringBuilder;
-use arrow_array::{ArrayRef, Float64Array, Int64Array, ListArray, StringArray, UInt64Array};
+use arrow_array::{
+    Array, ArrayRef, Float64Array, Int64Array, ListArray, StringArray, UInt64Array, make_array,
+};
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::Field as ArrowField;
 
@@ -38,6 +40,17 @@ pub(super) fn arrays(schema: &Schema, batch: &Batch) -> Result<Vec<ArrayRef>> {
             Column::Field(Field::Moves) => {
                 let moves = batch.moves.items.iter().map(|&it| &schema.move_names[usize::from(it)]);
                 lists(&batch.moves, rows.len(), Arc::new(StringArray::from_iter_values(moves)))
+            }
+            Column::Field(Field::Next) => {
+                let next = |row: usize| batch.routes.get(row).get(1).copied();
+                let names = nodes(table, rows.clone().map(|row| next(row).unwrap_or(0)))?;
+                let nulls = rows.clone().map(|row| next(row).is_some()).collect();
+                let data = names.into_data().into_builder().nulls(Some(nulls)).build();
+                make_array(data.expect("there is a bit for each name"))
+            }
+            &Column::Centrality(index) => {
+                let values = rows.clone().map(|row| batch.centrality(index, row));
+                Arc::new(Float64Array::from_iter_values(values))
             }
             Column::Verdict => {
                 Arc::new(StringArray::from_iter_values(grades().map(|it| it.verdict.name())))

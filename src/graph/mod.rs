@@ -151,6 +151,10 @@ impl Graph {
         costs.next().filter(|&first| first > 0 && costs.all(|cost| cost == first))
     }
 
+    pub(crate) fn least_cost(&self) -> u64 {
+        self.forward.costs().min().unwrap_or(0)
+    }
+
     pub(crate) fn has_free_arcs(&self) -> bool {
         self.forward.costs().any(|cost| cost == 0)
     }

@@ -9,6 +9,16 @@ use super::unrolled::Arcs;
 use crate::Cell;
 use crate::graph::Graph;
 
+/// Where a search ends.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub radius: u64,
+    /// It gives up once it has reached more.
+    pub most_nodes: usize,
+    /// No arc costs less.
+    pub least_cost: u64,
+}
+
 pub(super) struct Dijkstra {
     /// Each distance with its bits inverted. So 0 is unreached, and memory that is never touched
     /// costs nothing, which suits a high ceiling.
@@ -42,23 +52,61 @@ impl Dijkstra {
     /// Finds the answers from `source` for the nodes up to `max`.
     #[inline(never)]
     pub fn run(&mut self, arcs: impl Arcs, source: u32, max: u32) {
+        self.restart(source);
+        let mut targets_left = max as usize + 1;
+        while targets_left > 0 && self.frontier.pop_nearest(&mut self.ready) {
+            self.begin_level(arcs);
+            while let Some(node) = self.ready.pop() {
+                targets_left -= usize::from(node <= max);
+                self.scan(arcs, node, u64::MAX);
+            }
+        }
+    }
+
+    /// Visits each node within `bounds` once it is final. A visit that returns `true` makes its
+    /// level the last.
+    #[inline(never)]
+    pub fn run_within(
+        &mut self,
+        arcs: impl Arcs,
+        source: u32,
+        Bounds { mut radius, most_nodes, least_cost }: Bounds,
+        mut visit: impl FnMut(u32, Cell) -> bool,
+    ) {
+        self.restart(source);
+        while self.reached.len() <= most_nodes
+            && self.frontier.pop_nearest(&mut self.ready)
+            && self.frontier.distance() <= radius
+        {
+            let distance = self.frontier.distance();
+            self.begin_level(arcs);
+            while let Some(node) = self.ready.pop() {
+                if visit(node, Cell { distance, ways: self.ways[node as usize] }) {
+                    radius = distance;
+                }
+                if least_cost <= radius - distance {
+                    self.scan(arcs, node, radius);
+                }
+            }
+        }
+        self.ready.clear();
+    }
+
+    fn restart(&mut self, source: u32) {
         self.reached.drain(..).for_each(|node| self.nearness[node as usize] = 0);
         self.improve(source as usize, 0, 1);
         self.frontier.restart(source);
+    }
 
-        let mut targets_left = max as usize + 1;
-        while targets_left > 0 && self.frontier.pop_nearest(&mut self.ready) {
-            let distance = self.frontier.distance();
-            // A node that was later reached more cheaply has been scanned already.
-            self.ready.retain(|&node| self.nearness[node as usize] == !distance);
-            if !self.awaited.is_empty() {
-                self.widen_by_free_arcs(arcs);
-                self.ready.retain(|&node| self.awaited[node as usize] == 0);
-            }
-            while let Some(node) = self.ready.pop() {
-                targets_left -= usize::from(node <= max);
-                self.scan(arcs, node);
-            }
+    /// Leaves ready those of the nodes just popped that can be scanned.
+    #[inline(always)]
+    fn begin_level(&mut self, arcs: impl Arcs) {
+        let distance = self.frontier.distance();
+        // A node that was later reached more cheaply has been scanned already.
+        self.ready.retain(|&node| self.nearness[node as usize] == !distance);
+        if !self.awaited.is_empty() {
+            self.widen_by_free_arcs(arcs);
+            self.ready.retain(|&node| self.awaited[node as usize] == 0);
         }
     }
 
@@ -97,15 +145,15 @@ impl Dijkstra {
         }
     }
 
-    /// Passes a node's final ways on.
+    /// Passes a node's final ways on, as far as `radius`.
     #[inline(always)]
-    fn scan(&mut self, arcs: impl Arcs, node: u32) {
+    fn scan(&mut self, arcs: impl Arcs, node: u32, radius: u64) {
         let (distance, ways) = (self.frontier.distance(), self.ways[node as usize]);
         arcs.for_each(
             node,
             #[inline(always)]
             |_, cost, next| match self.nearness.get(next) {
-                Some(&held) if held < !(distance + cost) => {
+                Some(&held) if held < !(distance + cost) && distance + cost <= radius => {
                     self.improve(next, distance + cost, ways);
                     self.frontier.push(distance + cost, next as u32);
                 }

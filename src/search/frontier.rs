@@ -114,16 +114,16 @@ impl Frontier for Upward {
 
 /// Dijkstra's order for any costs. A node waits in the bucket of the highest bit in which its
 /// distance differs from the last one popped, and only ever moves to a lower bucket.
-pub(super) struct RadixHeap {
-    buckets: [Vec<(u64, u32)>; 64],
+pub(super) struct RadixHeap<T = u32> {
+    buckets: [Vec<(u64, T)>; 64],
     /// A bit for each bucket that holds something.
     filled: u64,
     distance: u64,
     /// The nodes at that very distance.
-    nearest: Vec<u32>,
+    nearest: Vec<T>,
 }
 
-impl RadixHeap {
+impl<T> RadixHeap<T> {
     pub fn new() -> Self {
         Self {
             buckets: std::array::from_fn(|_| Vec::new()),
@@ -133,7 +133,7 @@ impl RadixHeap {
         }
     }
 
-    pub fn restart(&mut self, source: u32) {
+    pub fn restart(&mut self, source: T) {
         bits(std::mem::take(&mut self.filled)).for_each(|bucket| self.buckets[bucket].clear());
         self.distance = 0;
         self.nearest.clear();
@@ -146,7 +146,7 @@ impl RadixHeap {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, distance: u64, node: u32) {
+    pub fn push(&mut self, distance: u64, node: T) {
         match (distance ^ self.distance).checked_ilog2() {
             Some(bucket) => {
                 self.buckets[bucket as usize].push((distance, node));
@@ -158,7 +158,7 @@ impl RadixHeap {
 
     /// Moves all the nearest nodes to the empty `level`, and returns whether there were any.
     #[inline(always)]
-    pub fn pop_nearest(&mut self, level: &mut Vec<u32>) -> bool {
+    pub fn pop_nearest(&mut self, level: &mut Vec<T>) -> bool {
         if let Some(lowest) = bits(self.filled).next().filter(|_| self.nearest.is_empty()) {
             let mut bucket = std::mem::take(&mut self.buckets[lowest]);
             self.filled &= self.filled - 1;

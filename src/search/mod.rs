@@ -1,5 +1,6 @@
 //! The kernels: ways to search a graph from many sources. They know nothing of files.
 
+mod bounded;
 mod choose;
 mod dijkstra;
 mod frontier;
@@ -7,6 +8,7 @@ mod labelled;
 mod lanes;
 mod levels;
 mod method;
+mod nearest;
 mod plain;
 mod prune;
 mod queue;
@@ -21,8 +23,10 @@ mod wide;
 
 use std::fmt;
 
+pub(crate) use bounded::BoundedSearch;
 pub(crate) use choose::Pick;
 pub(crate) use method::{RunFigures, RunKernel, RunSearch};
+pub(crate) use nearest::NearestTargets;
 pub(crate) use queue::Queue;
 pub use recorder::Recorder;
 pub(crate) use relay::{KernelSet, Relay};

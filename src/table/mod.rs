@@ -31,7 +31,7 @@ pub(crate) use header::{AnyLayout, Front, Header, starts_like_table};
 pub use info::{Info, NamedExtreme};
 pub use layout::Storage;
 pub use reader::Table;
-pub use stats::{By, Extreme, Histogram, Stats, Totals};
+pub use stats::{By, Centrality, Extreme, Histogram, Stats, Totals};
 pub(crate) use window::Window;
 pub(crate) use writer::Writer;
 

@@ -131,6 +131,7 @@ impl Table {
     #[inline]
     pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
         self.require_sealed()?;
+        let (n, k) = self.as_stored(n, k)?;
         Ok(self.header().layout().get(self, n, k, Wanted::ALL)?.to_answer(self.has_counts()))
     }
 
@@ -139,6 +140,7 @@ impl Table {
     #[inline]
     pub fn distance(&self, n: u32, k: u32) -> Result<Option<u64>> {
         self.require_sealed()?;
+        let (n, k) = self.as_stored(n, k)?;
         Ok(self.header().layout().get(self, n, k, Wanted::DISTANCES)?.to_answer(false).distance())
     }
 
@@ -182,9 +184,10 @@ impl Table {
         wanted: Wanted,
         mut visit: impl FnMut(&[(u32, u32)], &[Cell]) -> Result<()>,
     ) -> Result<()> {
-        let mut cells = [Cell::UNREACHABLE; BATCH];
+        let (mut cells, mut turned) = ([Cell::UNREACHABLE; BATCH], Vec::new());
         for pairs in pairs.chunks(BATCH) {
-            self.header().layout().get_batch(self, pairs, wanted, &mut cells)?;
+            let stored = self.all_as_stored(pairs, &mut turned)?;
+            self.header().layout().get_batch(self, stored, wanted, &mut cells)?;
             visit(pairs, &cells[..pairs.len()])?;
         }
         Ok(())

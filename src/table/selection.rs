@@ -20,6 +20,7 @@ impl Table {
 
     /// The same table with fewer sources and targets, or with them in another order. Exports,
     /// samples, plots and sums of it cover only those. Lookups still reach every stored pair.
+    /// In an undirected graph, the stored targets may also be the sources, and the other way round.
     ///
     /// ```
     /// # use hideseek::{NodeSet, Table};
@@ -35,9 +36,13 @@ impl Table {
             }
             set.resolve(&self.names(), &self.sides()?[side], |name| self.unknown(name))
         };
-        let selection = self.steady(|| {
-            let [sources, targets] = [resolve(sources, SOURCES)?, resolve(targets, TARGETS)?];
-            Window::new(self, sources, targets).map(|window| [window.sources, window.targets])
+        let among = |[first, second]: [usize; 2]| {
+            let window = Window::new(self, resolve(sources, first)?, resolve(targets, second)?)?;
+            Ok([window.sources, window.targets])
+        };
+        let selection = self.steady(|| match among([SOURCES, TARGETS]) {
+            Err(error) if self.may_turn_after(&error) => among([TARGETS, SOURCES]).or(Err(error)),
+            selection => selection,
         })?;
         Ok(Self { selection: Some(selection), ..self.clone() })
     }
@@ -83,7 +88,39 @@ impl Table {
         self.header().catalog.sides.map(|side| side.len)
     }
 
-    /// Fails unless the table holds the answer for this pair.
+    /// Whether it has pairs that are stored only the other way round.
+    #[inline]
+    pub(crate) fn turns_pairs(&self) -> bool {
+        !self.is_full() && self.is_graph() && self.is_undirected()
+    }
+
+    pub(super) fn may_turn_after(&self, error: &Error) -> bool {
+        matches!(error, Error::NotStored { .. }) && self.turns_pairs()
+    }
+
+    /// The pair, or else its mirror image if only that is stored and has the same answer.
+    #[inline]
+    pub(crate) fn as_stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
+        let holds = |n, k| Result::Ok(self.is_stored(n, false)? && self.is_stored(k, true)?);
+        Ok(if self.turns_pairs() && !holds(n, k)? && holds(k, n)? { (k, n) } else { (n, k) })
+    }
+
+    /// The same for many. `turned` is room for them.
+    #[inline]
+    pub(super) fn all_as_stored<'a>(
+        &self,
+        pairs: &'a [(u32, u32)],
+        turned: &'a mut Vec<(u32, u32)>,
+    ) -> Result<&'a [(u32, u32)]> {
+        if !self.turns_pairs() {
+            return Ok(pairs);
+        }
+        turned.clear();
+        pairs.iter().try_for_each(|&(n, k)| self.as_stored(n, k).map(|it| turned.push(it)))?;
+        Ok(turned)
+    }
+
+    /// Fails unless the table stores this pair, this way round.
     #[inline]
     pub(crate) fn require_stored(&self, n: u32, k: u32) -> Result<()> {
         self.slot(SOURCES, n)?;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::Table;
-use super::columns::Wanted;
+use super::columns::{Turned, Wanted};
 use super::layout::Scan;
 use super::runs::RunScan;
 use crate::runs::Run;
@@ -35,7 +35,13 @@ impl<'a> Window<'a> {
     /// The nodes must be within the table. It fails if one of them is not stored.
     pub fn new(table: &'a Table, sources: Nodes, targets: Nodes) -> Result<Self> {
         let distinct = [sources.distinct(), targets.distinct()];
-        let scan = table.header().layout().scan(table, distinct.each_ref())?;
+        let (layout, [rows, columns]) = (table.header().layout(), distinct.each_ref());
+        let scan = layout.scan(table, [rows, columns]).or_else(|error| {
+            match table.may_turn_after(&error).then(|| layout.scan(table, [columns, rows])) {
+                Some(Ok(Scan::Columns(stored))) => Ok(Scan::Columns(Turned::of(stored))),
+                _ => Err(error),
+            }
+        })?;
         let has_repeats = distinct[0].len() + distinct[1].len() < sources.len() + targets.len();
         let (distinct, wanted) = (has_repeats.then_some(distinct), Wanted::ALL);
         Ok(Self { table, sources, targets, scan, distinct, wanted })

@@ -27,6 +27,8 @@ mod naive;
 #[cfg(unix)]
 mod names;
 #[cfg(unix)]
+mod near;
+#[cfg(unix)]
 mod queries;
 #[cfg(unix)]
 mod questions;

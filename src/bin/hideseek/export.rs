@@ -1,22 +1,32 @@
 //! `hideseek export`
 
-use hideseek::{Export, Format, Unreachable};
+use hideseek::{Export, Format, Near, Unreachable};
 
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads};
 use crate::sets::PairOptions;
-use crate::values::{SizeLimit, note_written};
+use crate::values::{SizeLimit, distances, note_written, number};
 
 const EXAMPLES: &str = "\
 Examples:
   hideseek export --sources 0..1000 --targets 0..1000 -o corner.parquet
   hideseek export --sources 0..1000 --targets 0..1000 --fields ways -o ways.npy
-  hideseek export --sources 5 --targets 0..=20 --fields distance,route";
+  hideseek export --sources 5 --targets 0..=20 --fields distance,route
+  hideseek export --distance 0..=2000 -o near.parquet
+  hideseek export --targets @depots.txt --nearest 3 --fields distance,next";
 
-/// Write a block of pairs as CSV, TSV, JSON Lines, Parquet or a NumPy matrix
+/// Write a block of pairs, or the near ones, as CSV, TSV, JSON Lines, Parquet or a NumPy matrix
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Only the pairs at these distances, written A..=B, A..B without B, or A..
+    #[arg(long, value_name = "RANGE")]
+    distance: Option<String>,
+
+    /// Only each source's K nearest targets other than itself, nearest first
+    #[arg(long, value_name = "K", value_parser = number::<u64>)]
+    nearest: Option<u64>,
+
     /// In an .npy file, the distance of a pair without a route; a whole N keeps whole distances
     /// integers [default: inf, unless every node reaches every other]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
@@ -34,15 +44,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
+        let format = self.output.format(Format::Csv)?;
+        let table = self.pairs.select(table, &[self.output.location()])?;
+        let distance = self.distance.map(|text| distances(&text, &table)).transpose()?;
         let export = Export {
-            format: self.output.format(Format::Csv)?,
+            format,
+            near: Near { distance, nearest: self.nearest },
             fields: self.output.fields.clone(),
             unreachable: self.unreachable,
             verbatim: self.output.verbatim,
             size_limit: self.size_limit.bytes(),
             threads: self.threads.count,
         };
-        let table = self.pairs.select(table, &[self.output.location()])?;
         let bar = Bar::new("exporting", self.output.leaves_terminal_free());
         let pairs = export.run(&table, self.output.open()?, &bar)?;
         drop(bar);

@@ -58,7 +58,7 @@ impl Args {
             moves: moves.unwrap_or_default(),
             ceiling,
             counts: fields.contains(&Field::Ways),
-            route: fields.contains(&Field::Route) || fields.contains(&Field::Moves),
+            route: fields.iter().any(|field| field.route_nodes() > 0),
         };
         let (solution, names) = (solve.run(n, k, &())?, solve.moves.names());
         let mut out = BufWriter::new(io::stdout().lock());
@@ -69,6 +69,7 @@ impl Args {
                 }
                 Field::Ways => print(&mut out, solution.answer.ways()),
                 Field::Route => print(&mut out, &solution.route),
+                Field::Next => print(&mut out, solution.route.get(1)),
                 Field::Moves => {
                     print(&mut out, solution.moves.iter().map(|&one| &names[usize::from(one)]))
                 }

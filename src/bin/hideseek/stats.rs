@@ -10,7 +10,8 @@ use crate::values::note_written;
 const EXAMPLES: &str = "\
 Examples:
   hideseek stats --sources 0..1000
-  hideseek stats --by source -o sources.csv";
+  hideseek stats --by source -o sources.csv
+  hideseek stats --by target --centrality -o nodes.parquet";
 
 /// Count the pairs at each distance, or sum up each source or target
 #[derive(clap::Args)]
@@ -24,6 +25,10 @@ pub struct Args {
     /// distances
     #[arg(long, value_name = "SIDE", value_parser = choice::<By>())]
     by: Option<By>,
+
+    /// With --by, also each node's closeness and harmonic centrality; by target they are NetworkX's
+    #[arg(long)]
+    centrality: bool,
 
     #[command(flatten)]
     pairs: PairOptions,
@@ -40,6 +45,7 @@ impl Args {
         }
         let summary = Summary {
             by: self.by,
+            centrality: self.centrality,
             format: self.output.format(Format::Csv)?,
             verbatim: self.output.verbatim,
             threads: self.threads.count,

@@ -1,11 +1,13 @@
 //! Reads a rectangle of pairs as columns: one node of a side, with up to 64 of the other in lanes.
 
 mod column;
+mod turned;
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 pub(crate) use column::{LaneTotals, PairColumn, between};
+pub(crate) use turned::Turned;
 
 use crate::error::Result;
 use crate::lane_rows::SIDE;

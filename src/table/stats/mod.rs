@@ -1,5 +1,6 @@
 //! Sums, extremes and histograms of a table's answers, from whole runs and whole columns.
 
+mod centrality;
 mod envelope;
 mod histogram;
 mod tally;
@@ -9,6 +10,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+pub use centrality::Centrality;
 pub use histogram::Histogram;
 pub use totals::{By, Totals};
 

@@ -82,7 +82,7 @@ impl Table {
     }
 }
 
-fn side<'a>(window: &'a Window, by: By) -> &'a Nodes {
+pub(super) fn side<'a>(window: &'a Window, by: By) -> &'a Nodes {
     if by == By::Source { &window.sources } else { &window.targets }
 }
 

@@ -1,0 +1,107 @@
+//! Which method finds the near pairs soonest. Costs are in nodes that a search reaches.
+
+use super::gather::{Gather, MOST_HITS};
+use super::question::Question;
+use crate::error::Result;
+use crate::graph::{Graph, Nodes};
+use crate::search::{BoundedSearch, NearestTargets};
+use crate::support::limits::Limit;
+use crate::support::progress::Progress;
+use crate::support::random::Random;
+use crate::table::Storage;
+
+pub(super) enum Choice {
+    FromSources(Graph),
+    /// With how many targets each node keeps.
+    FromAllTargets(Graph, usize),
+    Gather(Gather),
+}
+
+/// A few of the ranks of `nodes`, to stand for all.
+pub(super) fn sample(nodes: &Nodes) -> Vec<u32> {
+    let len = nodes.len() as u64;
+    let ranks = Random::new(0).distinct((len / 16).clamp(16, 256), len);
+    ranks.into_iter().map(|rank| rank as u32).collect()
+}
+
+impl Question<'_> {
+    pub fn choose(&self, progress: &dyn Progress) -> Result<Choice> {
+        let (table, targets) = (self.table, &self.distinct_targets);
+        // A node with many arcs takes longer.
+        let weight = 1.0 + table.arcs() as f64 / f64::from(table.nodes()) / 8.0;
+        let (mut least, mut choice) = (self.scan_cost() / weight, Choice::Gather(Gather::Scan));
+        if table.is_graph() && least < f64::from(table.nodes()) / 4.0 {
+            // Reading the graph would take as long.
+            return Ok(choice);
+        }
+        let graph = table.graph()?;
+        if let Some(nearest) = self.nearest {
+            // A source that is a target takes up a place of its own.
+            let count = (nearest + 1).min(targets.len());
+            let offers = graph.positions() as u64 * count as u64;
+            // It runs on one thread.
+            let cost =
+                (offers * (1 + count as u64 / 16)) as f64 * rayon::current_num_threads() as f64;
+            if cost < least && offers < Limit::of_memory().bytes() / 2 / NearestTargets::BYTES {
+                (least, choice) = (cost, Choice::FromAllTargets(graph.clone(), count));
+            }
+        }
+        let mut hits = Vec::new();
+        let forward =
+            self.probe(&graph, self.sources, least, progress, &mut |search, source| {
+                hits.clear();
+                self.search(search, source, &mut hits)
+            })?;
+        if forward < least {
+            (least, choice) = (forward, Choice::FromSources(graph.clone()));
+        }
+        let reversed = graph.reversed();
+        let backward = self.probe(&reversed, targets, least, progress, &mut |search, target| {
+            search.run(target, |_, _| false)
+        })?;
+        // The searches are made again for each slab of sources, and their hits must be sorted.
+        let hits = backward * (self.sources.len() as f64 / f64::from(table.nodes())).min(1.0);
+        if backward * (1.0 + 2.0 * hits / MOST_HITS as f64) + hits < least {
+            choice = Choice::Gather(Gather::FromTargets(reversed));
+        }
+        Ok(choice)
+    }
+
+    fn scan_cost(&self) -> f64 {
+        let [sources, targets] = [self.sources, &self.distinct_targets];
+        let along_runs = |side: &Nodes| match (side.as_range(), self.nearest) {
+            (Some(range), None) => range.len().clamp(4, 1024),
+            _ => 4,
+        };
+        let pairs_per_node = match self.table.storage() {
+            Storage::Runs | Storage::Cells => along_runs(sources),
+            Storage::TransposedRuns => along_runs(targets),
+            // A column takes about as long with one lane as with many.
+            Storage::Tiles | Storage::Labels => sources.len().min(targets.len()).clamp(2, 16),
+        };
+        sources.len() as f64 * targets.len() as f64 / pairs_per_node as f64
+    }
+
+    /// The cost of a search from each of `starts`, by a sample. It is infinite above `limit`.
+    fn probe(
+        &self,
+        graph: &Graph,
+        starts: &Nodes,
+        limit: f64,
+        progress: &dyn Progress,
+        run: &mut dyn FnMut(&mut BoundedSearch, u32) -> usize,
+    ) -> Result<f64> {
+        let (ranks, mut reached) = (sample(starts), 0);
+        let scale = starts.len() as f64 / ranks.len() as f64;
+        let budget = (limit / scale) as usize;
+        let mut search = BoundedSearch::new(graph, self.radius(), budget);
+        for rank in ranks {
+            progress.step(0)?;
+            reached += run(&mut search, starts.at(rank));
+            if reached > budget {
+                return Ok(f64::INFINITY);
+            }
+        }
+        Ok(reached as f64 * scale)
+    }
+}

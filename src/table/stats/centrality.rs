@@ -1,0 +1,86 @@
+//! How near each source is to the targets, or each target to the sources.
+
+use super::totals::{By, Totals, side};
+use crate::error::Result;
+use crate::support::progress::Progress;
+use crate::table::Table;
+
+/// Reciprocals are added as integers with so many binary places, so that their order has no say.
+const PLACES: u32 = 100;
+
+/// One node's figures over its pairs with other nodes, in the unit of the costs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Centrality {
+    /// The reciprocal of the mean distance of those with a route, times their share of all. It is 0
+    /// if their distances add up to nothing.
+    pub closeness: f64,
+    /// The sum of the reciprocals of the distances above 0.
+    pub harmonic: f64,
+}
+
+impl Table {
+    /// [`Table::totals`], each with its centrality. It takes a step for each pair, even on runs.
+    ///
+    /// ```
+    /// # use hideseek::{By, NodeSet, Table};
+    /// # let table = Table::open("data/golden/runs.table")?;
+    /// let few = table.select(&NodeSet::of([5]), &NodeSet::Range(5..=7))?;
+    /// assert_eq!(few.centralities(By::Source, &())?[0].1.harmonic, 1.0 + 0.5);
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn centralities(
+        &self,
+        by: By,
+        progress: &dyn Progress,
+    ) -> Result<Vec<(Totals, Centrality)>> {
+        self.steady(|| {
+            let listed = self.listed_window()?;
+            let window = listed.distinct().without_ways();
+            let span = side(&window, by).span();
+            let parts = window.fold_blocks(progress, |sums: &mut Vec<(Totals, u128)>, block| {
+                sums.resize(span.len(), Default::default());
+                window.for_each_run(block, &(0..=u64::MAX), |line, run| {
+                    // A block of runs can hold billions of pairs.
+                    let is_stopped = run.len() > 1 && progress.is_cancelled();
+                    for index in run.start..if is_stopped { run.start } else { run.end } {
+                        let node = <[u32; 2]>::from(window.pair(index, line))[by as usize];
+                        let (sum, distance) =
+                            (&mut sums[(node - span.start) as usize], run.distance(index));
+                        sum.0.add(Totals { reachable: 1, sum: distance.into(), max: distance });
+                        sum.1 += reciprocal(distance);
+                    }
+                })
+            })?;
+            let others = if by == By::Source { &window.targets } else { &window.sources }.sorted();
+            let unit = 10f64.powi(self.decimals().into());
+            let of_node = |node: u32| {
+                let (mut totals, mut reciprocals) = (Totals::default(), 0);
+                for sum in parts.iter().filter_map(|sums| sums.get((node - span.start) as usize)) {
+                    totals.add(sum.0);
+                    reciprocals += sum.1;
+                }
+                let itself = f64::from(others.contains(node));
+                let (reached, all) =
+                    (totals.reachable as f64 - itself, others.len() as f64 - itself);
+                let closeness = match totals.sum {
+                    0 => 0.0,
+                    sum => reached / f64::from(self.decimal(sum)) * (reached / all),
+                };
+                let harmonic = reciprocals as f64 / (1u128 << PLACES) as f64 * unit;
+                (totals, Centrality { closeness, harmonic })
+            };
+            Ok(side(&listed, by).iter().map(of_node).collect())
+        })
+    }
+}
+
+/// 2^[`PLACES`] / `distance`, to a float's precision, or 0 for 0. Dividing integers is far slower.
+#[inline]
+fn reciprocal(distance: u64) -> u128 {
+    if distance == 0 {
+        return 0;
+    }
+    let bits = (distance as i64 as f64).recip().abs().to_bits();
+    let (mantissa, exponent) = (bits << 11 | 1 << 63, (bits >> 52) as u32);
+    u128::from(mantissa) << (PLACES - 63) >> (1023 - exponent)
+}

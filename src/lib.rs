@@ -72,7 +72,7 @@ pub use graph::{
     CEILING_LIMIT, Decimal, EDGE_LIMIT, Generator, ImportNotes, MAX_LIMIT, Moves, NODE_LIMIT, Name,
     Network, NodeSet, Nodes, Rules,
 };
-pub use import::{Cost, Edges, Import, NodeList};
+pub use import::{Cost, Edges, GraphFormat, Import, NodeList};
 pub use output::{Output, keep_inputs};
 #[cfg(feature = "plot")]
 pub use plot::{Axes, Plot};

@@ -20,8 +20,10 @@ def build(
     graph: Any = None,
     generate: str | None = None,
     seed: int | None = None,
+    graph_format: str | None = None,
     directed: bool | None = None,
     cost: str | int | None = None,
+    reverse_cost: str | int | None = None,
     unweighted: bool = False,
     decimals: int | None = None,
     nodes: NodeSet | None = None,
@@ -52,8 +54,11 @@ def build(
             `(sources, targets)` or `(sources, targets, costs)`.
         generate: A seeded graph: `"kron:SCALE"`, `"urand:SCALE"` or `"roads:SIDE"`.
         seed: The seed for `generate`, 1 by default.
+        graph_format: `"edges"`, `"mtx"`, `"dimacs"`, `"metis"`, `"graphml"` or `"matrix"`.
         directed: Whether edges lead one way. It is needed unless the graph shows it.
         cost: A file's column of costs, or the attribute of a NetworkX graph's edges.
+        reverse_cost: The column of costs from target to source. The graph is then directed, and
+            in both columns a negative or empty cell is no arc.
         unweighted: Every edge costs 1, whatever else the graph holds.
         decimals: Round costs to so many places. Without it, costs with more digits than fit are
             rounded with a warning, if that changes none by more than a millionth.
@@ -81,7 +86,18 @@ def build(
     # Another thread may change the working folder meanwhile.
     path = os.path.join(os.getcwd(), path)
     reading = Reading(
-        directed, cost, unweighted, decimals, nodes, columns, header, delimiter, skip, decimal_mark
+        directed,
+        cost,
+        unweighted,
+        decimals,
+        nodes,
+        columns,
+        header,
+        delimiter,
+        skip,
+        decimal_mark,
+        graph_format,
+        reverse_cost,
     )
     problem = {"max": max, "moves": moves, "ceiling": ceiling, "graph": graph, "generate": generate}
     settings = problem | vars(reading) | {"seed": seed, "unweighted": unweighted or None}

@@ -26,11 +26,21 @@ class Reading:
     delimiter: str | None = None
     skip: int | None = None
     decimal_mark: str | None = None
+    graph_format: str | None = None
+    reverse_cost: str | int | None = None
 
     def read(self, graph: Any) -> _native.Network:
         if isinstance(graph, str | os.PathLike):
             return self.file(graph)
-        for keyword in ["columns", "header", "delimiter", "skip", "decimal_mark"]:
+        for keyword in [
+            "columns",
+            "header",
+            "delimiter",
+            "skip",
+            "decimal_mark",
+            "graph_format",
+            "reverse_cost",
+        ]:
             refuse("a graph in memory", **{keyword: getattr(self, keyword)})
         sparse, networkx = sys.modules.get("scipy.sparse"), sys.modules.get("networkx")
         if sparse and sparse.issparse(graph):
@@ -63,6 +73,8 @@ class Reading:
             self.delimiter,
             self.skip or 0,
             self.decimal_mark,
+            self.graph_format,
+            None if self.reverse_cost is None else str(self.reverse_cost),
         )
 
     def scipy(self, matrix: Any) -> _native.Network:

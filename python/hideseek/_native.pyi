@@ -122,6 +122,8 @@ def read_graph(
     delimiter: str | None,
     skip: int,
     decimal_mark: str | None,
+    graph_format: str | None,
+    reverse_cost: str | None,
 ) -> Network: ...
 def generate(kind: str, seed: int) -> Network: ...
 def connect(

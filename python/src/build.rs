@@ -51,6 +51,8 @@ pub fn read_graph(
     delimiter: Option<&str>,
     skip: u64,
     decimal_mark: Option<&str>,
+    graph_format: Option<&str>,
+    reverse_cost: Option<String>,
 ) -> Result<Network> {
     let nodes = nodes.map(|nodes| nodes.listed(py)).transpose()?;
     let dialect = DialectOptions {
@@ -58,7 +60,19 @@ pub fn read_graph(
         skip,
         decimal_mark: decimal_mark.map(|mark| choose("decimal_mark", mark)).transpose()?,
     };
-    let import = Import { directed, cost, unweighted, decimals, nodes, columns, header, dialect };
+    let graph_format = graph_format.map(|name| choose("graph_format", name)).transpose()?;
+    let import = Import {
+        graph_format,
+        directed,
+        cost,
+        reverse_cost,
+        unweighted,
+        decimals,
+        nodes,
+        columns,
+        header,
+        dialect,
+    };
     watch_or_leave(py, READING, move |_| import.read(Input::open(path)?)).map(Network)
 }
 

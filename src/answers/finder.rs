@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use crate::error::quoted;
 use crate::graph::{NameKind, Names};
-use crate::rows::{self, AMBIGUOUS, Cell, Chunks, Dialect, Fault, Nodes, Wanted};
+use crate::rows::{self, AMBIGUOUS, Cell, Chunks, Dialect, Fault, Nodes, RowOptions};
 use crate::table::Array;
 use crate::{Error, Input, Name, Remedy, Result, Setting, Table};
 
@@ -30,7 +30,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Opens rows whose two columns hold the table's nodes.
-    pub fn open(&self, input: Input, wanted: &Wanted) -> Result<(Dialect, Chunks)> {
+    pub fn open(&self, input: Input, wanted: &RowOptions) -> Result<(Dialect, Chunks)> {
         let input = input.opened(wanted.dialect)?;
         self.with_nodes(|is_node| {
             rows::open(

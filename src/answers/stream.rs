@@ -10,7 +10,7 @@ use super::name_index::NameIndex;
 use super::queries::{Queries, Reading};
 use super::{Encoder, Finder, RowWriter, Rows, forecast};
 use crate::formats::Kept;
-use crate::rows::{Chunk, Chunks, Dialect, Wanted};
+use crate::rows::{Chunk, Chunks, Dialect, RowOptions};
 use crate::support::pipeline::{Pipeline, thread_pool};
 use crate::{
     Choice, Error, Format, Input, KeepColumns, Lookup, Output, Progress, Result, RouteColumn,
@@ -125,7 +125,7 @@ impl<'a> Stream<'a> {
 
     fn open(&self, input: Input, whole_rows: bool) -> Result<(Dialect, Chunks)> {
         let further = self.graded.map(|column| column.wanted(self.table)).into_iter().collect();
-        let wanted = Wanted {
+        let wanted = RowOptions {
             columns: self.lookup.columns.clone(),
             header: self.lookup.header,
             dialect: self.lookup.dialect,

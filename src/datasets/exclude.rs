@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::mirror::Mirror;
 use super::{Pair, Sample};
 use crate::answers::{Finder, Queries, Reading};
-use crate::rows::{DialectOptions, Wanted};
+use crate::rows::{DialectOptions, RowOptions};
 use crate::table::Window;
 use crate::{Error, Input, Limit, Progress, Remedy, Result, Setting, Table};
 
@@ -54,7 +54,7 @@ impl Exclusion {
                 return Ok(());
             }
         };
-        let wanted = Wanted { columns, header, dialect, ..Wanted::default() };
+        let wanted = RowOptions { columns, header, dialect, ..RowOptions::default() };
         let (dialect, chunks) = Finder::new(table).open(Input::open(path)?, &wanted)?;
         let (reading, mut rows) = (Reading { takes_any_pair: true, ..Reading::default() }, 0);
         for chunk in chunks {

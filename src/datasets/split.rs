@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::Pair;
 use crate::output::{is_part_name, part_path};
-use crate::rows::{self, Nodes, Wanted};
+use crate::rows::{self, Nodes, RowOptions};
 use crate::support::random::Random;
 use crate::{Choice, Error, Field, Input, Result};
 
@@ -80,7 +80,7 @@ impl Split {
 /// The fields of a file that is written as a part is: a pair, and then only fields. Grades and
 /// most predictions that are named like parts are not.
 pub(super) fn fields_of_part(path: &Path) -> Option<Vec<Field>> {
-    let wanted = Wanted { header: Some(true), ..Wanted::default() };
+    let wanted = RowOptions { header: Some(true), ..RowOptions::default() };
     let (shape, _) =
         rows::open(Input::open(path).ok()?.opened(wanted.dialect).ok()?, &wanted, Nodes::Unseen)
             .ok()?;

@@ -1,5 +1,6 @@
 //! Reads one cost as an exact decimal.
 
+use crate::error::Setting::{Named, On};
 use crate::error::quoted;
 use crate::rows::{DecimalMark, Fault, Number, Spelling, digits, is_missing};
 
@@ -29,6 +30,26 @@ macro_rules! cost_from {
 }
 cost_from!(i32 => Whole, u32 => Whole, i64 => Whole, u64 => Whole, f64 => Float, &'a str => Text);
 
+/// The shortest decimal that gives this float, and not the one that gives its `f64`.
+impl From<f32> for Cost<'_> {
+    #[inline]
+    fn from(cost: f32) -> Self {
+        let has_fraction = cost.is_finite() && cost != cost as i64 as f32;
+        let shortest = has_fraction.then(|| cost.to_string().parse().ok()).flatten();
+        Self::Float(shortest.unwrap_or(cost.into()))
+    }
+}
+
+/// What becomes of a negative or missing cost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flaws {
+    Refused,
+    /// Beside a reverse cost, both mean that there is no arc.
+    NoArc,
+    /// In a matrix that is read without its costs.
+    NegativeIsEdge,
+}
+
 /// The number `digits` / 10^`places`, with no zero at the end of a fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Exact {
@@ -41,12 +62,15 @@ pub(super) struct Exact {
 
 impl Cost<'_> {
     #[inline]
-    pub(super) fn exact(self) -> Result<Exact, Fault> {
-        let read = |text: &str, mark| Exact::read(text.trim().as_bytes(), mark);
+    pub(super) fn exact(self, flaws: Flaws) -> Result<Exact, Fault> {
+        let read = |text: &str, mark| Exact::read(text.trim().as_bytes(), mark, flaws);
         match self {
             Self::Whole(value @ 0..) => Ok(Exact::whole(value.try_into().unwrap_or(u64::MAX))),
             Self::Whole(value) => read(&value.to_string(), None),
-            Self::Float(value) if value >= 0.0 && value.fract() == 0.0 => {
+            Self::Float(f64::INFINITY) => Ok(Exact::INFINITE),
+            Self::Float(value)
+                if value >= 0.0 && (value == value as u64 as f64 || value > 1e19) =>
+            {
                 Ok(Exact::whole(value as u64))
             }
             Self::Float(value) => read(&format!("{value:e}"), Some(DecimalMark::Point)),
@@ -57,6 +81,8 @@ impl Cost<'_> {
 
 impl Exact {
     const INFINITE: Self = Self { is_infinite: true, ..Self::whole(u64::MAX) };
+    /// An arc that was never meant, and so is not worth a note.
+    pub const ABSENT: Self = Self { digits: u64::MAX - 1, ..Self::INFINITE };
 
     #[inline]
     pub const fn whole(digits: u64) -> Self {
@@ -75,11 +101,11 @@ impl Exact {
     }
 
     #[inline]
-    pub fn read(text: &[u8], mark: Option<DecimalMark>) -> Result<Self, Fault> {
-        digits(text).map_or_else(|| Self::read_spelled(text, mark), |it| Ok(Self::whole(it)))
+    pub fn read(text: &[u8], mark: Option<DecimalMark>, flaws: Flaws) -> Result<Self, Fault> {
+        digits(text).map_or_else(|| Self::read_spelled(text, mark, flaws), |it| Ok(Self::whole(it)))
     }
 
-    fn read_spelled(text: &[u8], mark: Option<DecimalMark>) -> Result<Self, Fault> {
+    fn read_spelled(text: &[u8], mark: Option<DecimalMark>, flaws: Flaws) -> Result<Self, Fault> {
         let is_infinity = |sign: &[u8]| {
             let word = text.strip_prefix(sign).unwrap_or_default();
             ["inf", "infinity", "∞"].iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
@@ -93,10 +119,13 @@ impl Exact {
                 return Ok(exact.without_last(noise));
             }
             None if is_infinity(b"") || is_infinity(b"+") => return Ok(Self::INFINITE),
+            None if flaws == Flaws::NoArc && is_missing(text) => return Ok(Self::ABSENT),
             None if text.is_empty() => return Err("the cost is missing".into()),
             None if is_missing(text) => "is a missing value",
             None if Number::read(text, None).is_some() => "has the other decimal mark",
             None if !is_infinity(b"-") => "is not a number",
+            _ if flaws == Flaws::NoArc => return Ok(Self::ABSENT),
+            _ if flaws == Flaws::NegativeIsEdge => return Ok(Self::whole(1)),
             _ => "is negative",
         };
         Err(format!("the cost {} {cause}", quoted(text)).into())
@@ -122,4 +151,24 @@ impl Exact {
         let units = self.digits.saturating_mul(10u64.saturating_pow(places - self.places));
         (units <= i64::MAX as u64).then_some(units)
     }
+}
+
+/// Refuses edges whose attributes, of these `names`, hold a number that nobody has explained.
+pub(super) fn may_be_costs<'a>(names: impl Iterator<Item = &'a [u8]>) -> Fault {
+    let reason = format!("an attribute of the edges may hold costs: {}", listed(names));
+    Fault::advised(reason, "name it with {}, or add {}", [Named("cost"), On("unweighted")])
+}
+
+pub(super) fn lacks_cost<'a>(cost: &str, names: impl Iterator<Item = &'a [u8]>) -> Fault {
+    Fault::about(
+        cost.as_bytes(),
+        &format!("is no attribute of the edges, which have {}", listed(names)),
+    )
+}
+
+fn listed<'a>(names: impl Iterator<Item = &'a [u8]>) -> String {
+    let mut names: Vec<String> = names.take(30).map(quoted).collect();
+    names.sort();
+    names.dedup();
+    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }

@@ -27,6 +27,10 @@ impl Costs {
         self.all.len()
     }
 
+    pub fn get(&self, edge: usize) -> Option<Exact> {
+        self.all.get(edge).copied()
+    }
+
     /// A loop is ignored, so its cost must not decide the unit.
     #[inline]
     pub fn push(&mut self, cost: Exact, place: u64, is_loop: bool) {
@@ -37,7 +41,7 @@ impl Costs {
                 _ = self.first_doubt[mark as usize].get_or_insert((place, cost))
             }
         }
-        self.all.push(if is_loop { Exact::whole(0) } else { cost });
+        self.all.push(if is_loop && cost != Exact::ABSENT { Exact::whole(0) } else { cost });
     }
 
     /// Fails, with a cost's place, unless all costs agree on one decimal mark.
@@ -81,7 +85,8 @@ impl Costs {
     ) -> Result<Network> {
         let wanted = self.most_places(decimals.map_or(u32::MAX, u32::from));
         let mut finite = self.all.iter().filter(|cost| !cost.is_infinite);
-        let infinite_edges = (self.len() - finite.clone().count()) as u64;
+        let is_noted = |cost: &&Exact| cost.is_infinite && **cost != Exact::ABSENT;
+        let infinite_edges = self.all.iter().filter(is_noted).count() as u64;
         let fits = |places, cost: &Exact| cost.rounded(places).units(places).is_some();
         let fitting = |limit: u32, cost| (0..=limit).rev().find(|&places| fits(places, cost));
         let places = finite.try_fold(wanted.min(u8::MAX.into()), fitting);

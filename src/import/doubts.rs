@@ -3,11 +3,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Import;
+use super::cost::{Exact, Flaws};
 use super::numbered::Words;
-use crate::Result;
-use crate::Setting::{self, Named, Off, On};
+use crate::error::Setting::{self, Named, Off, On};
+use crate::error::{Error, Remedy, Result};
 use crate::graph::Names;
-use crate::rows::{Fault, Text, digits, is_number};
+use crate::rows::{Fault, Line, Text, comment, digits, is_number};
 
 /// Reads what KONECT's first line says of the graph, and knows a contest's first line by its width.
 pub(super) fn check_top(import: &Import, text: &mut Text) -> Result<()> {
@@ -34,6 +35,78 @@ pub(super) fn check_top(import: &Import, text: &mut Text) -> Result<()> {
         _ => return Ok(()),
     };
     Err(text.error(line, fault))
+}
+
+/// What the first lines show of a file for which an edge list's usual advice would build nonsense.
+pub(super) enum WrongAdvice {
+    None,
+    /// Lines of whole numbers have many lengths.
+    Ragged,
+    /// There are as many rows of numbers as columns.
+    Square,
+    /// The first column counts the rows, or the second never changes, as in `a -> b`.
+    OtherEnds,
+}
+
+impl WrongAdvice {
+    /// So many lines are looked at, which is all of a matrix that is narrower.
+    const LINES: usize = 64;
+
+    pub fn of(text: &mut Text, import: &Import) -> Result<Self> {
+        let lines = text.preview()?.filter(|(_, line)| comment(line).is_none()).take(Self::LINES);
+        let delimiter = import.dialect.delimiter.map(|it| it.0);
+        let lines: Vec<Line> = lines.map(|(at, line)| Line::of(at, line, delimiter)).collect();
+        let lines: Vec<Vec<&[u8]>> = lines.iter().map(Line::cells).collect();
+        // A first line that is too long to be seen whole has thousands of cells.
+        let [first, rows @ ..] = &lines[..] else { return Ok(Self::Square) };
+        let width = lines[lines.len() - 1].len();
+        let widths: HashSet<usize> = lines.iter().map(Vec::len).collect();
+        let is_cost = |cell: &&[u8]| Exact::read(cell, None, Flaws::NoArc).is_ok();
+        let is_square = width + 1 >= Self::LINES
+            || lines.len() == width
+            || rows.len() == width && !first.iter().all(is_cost);
+        let step =
+            |two: &[Vec<&[u8]>]| digits(two[1].first()?)?.checked_sub(digits(two[0].first()?)?);
+        let has_ids = rows.windows(2).all(|two| step(two) == Some(1));
+        let has_link = rows.windows(2).all(|two| two[0].get(1) == two[1].get(1));
+        let is_link = |cell: &&[u8]| !is_number(cell);
+        Ok(if widths.len() > 2 && lines.iter().flatten().all(|it| digits(it).is_some()) {
+            Self::Ragged
+        } else if width > 2 && is_square && rows.iter().all(|row| row.iter().skip(1).all(is_cost)) {
+            Self::Square
+        } else if width > 2
+            && (has_ids && rows.len() > 1
+                || has_link && rows.iter().any(|it| it.get(1).is_some_and(is_link)))
+        {
+            Self::OtherEnds
+        } else {
+            Self::None
+        })
+    }
+
+    pub fn mend(self, mut error: Error) -> Error {
+        let Error::BadQuery { remedy, .. } = &mut error else { return error };
+        let columns = remedy.iter().flat_map(Remedy::settings).find_map(|setting| match setting {
+            Setting::To("columns", columns) => Some(columns.as_str()),
+            _ => None,
+        });
+        let format = |name| Setting::to("graph_format", name);
+        *remedy = Some(match (self, columns) {
+            (Self::Ragged, _) => Remedy::new(
+                "METIS needs {}, and another list of neighbours must be saved as an edge on each line",
+                [format("metis")],
+            ),
+            (Self::Square, Some(_)) => Remedy::new(
+                "it looks like a matrix, which needs {}; if its rows are edges, name their ends with {}",
+                [format("matrix"), Named("columns")],
+            ),
+            (Self::OtherEnds, Some("1,2")) => {
+                Remedy::new("choose two with {}, by name or by number from 1", [Named("columns")])
+            }
+            _ => return error,
+        });
+        error
+    }
 }
 
 #[derive(Debug, Default)]

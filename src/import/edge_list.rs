@@ -1,13 +1,13 @@
 //! Reads an edge list: each row is an edge.
 
-use super::cost::Exact;
-use super::doubts::{Stray, check_top};
-use super::{Edges, Import};
+use super::cost::{Exact, Flaws};
+use super::doubts::{Stray, WrongAdvice, check_top};
+use super::{Edges, Import, networkx};
 use crate::Setting::{Named, On};
 use crate::graph::{Name, Network};
 use crate::rows::{
-    self, DecimalMark, Dialect, Doubt, Fault, Nodes, Opened, Row, RowBatch, Suspect, Wanted,
-    digits, is_number, name_in,
+    self, Cell, Dialect, Doubt, Fault, Nodes, Opened, Row, RowBatch, RowOptions, Suspect, digits,
+    is_number, name_in,
 };
 use crate::{Error, Result};
 
@@ -17,6 +17,7 @@ const BYTES_PER_DOUBT: u64 = 256;
 struct Reader<'a> {
     dialect: &'a Dialect,
     edges: Edges,
+    flaws: Flaws,
     /// Whether the user has said what the columns beyond two mean.
     is_explained: bool,
     /// Whether a row may be the header of a joined file.
@@ -28,16 +29,25 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(import: &Import, mut input: Opened) -> Result<Network> {
-    if let Some(text) = input.text() {
-        check_top(import, text)?;
+    let Some(text) = input.text() else { return read_rows(import, input) };
+    if let Some(delimiter) = networkx::delimiter(text)? {
+        return networkx::read(import, text, delimiter);
     }
+    let advice = WrongAdvice::of(text, import)?;
+    check_top(import, text).and_then(|()| read_rows(import, input)).map_err(|it| advice.mend(it))
+}
+
+fn read_rows(import: &Import, input: Opened) -> Result<Network> {
     let Import { columns, header, dialect, .. } = import.clone();
-    let further = import.cost.iter().map(|cost| vec![cost.clone()]).collect();
-    let wanted = Wanted { columns, header, dialect, further, are_edges: true, whole_rows: false };
+    let further =
+        import.cost.iter().chain(&import.reverse_cost).map(|cost| vec![cost.clone()]).collect();
+    let wanted =
+        RowOptions { columns, header, dialect, further, are_edges: true, whole_rows: false };
     let (dialect, chunks) = rows::open(input, &wanted, Nodes::Unseen)?;
     let mut reader = Reader {
         dialect: &dialect,
         edges: import.nodes.clone().map_or_else(Edges::default, Edges::among),
+        flaws: import.flaws(),
         is_explained: import.unweighted || import.cost.is_some(),
         may_have_strays: dialect.grid().is_some()
             && import.nodes.is_none()
@@ -60,14 +70,14 @@ pub(super) fn read(import: &Import, mut input: Opened) -> Result<Network> {
     }
     reader.settle()?;
     let Reader { mut edges, .. } = reader;
-    dialect.check_count(edges.len())?;
+    dialect.check_count(edges.given())?;
     if edges.len() == 0 {
         return Err(Error::BadGraph(format!("there is no edge in {}", dialect.name)));
     }
     let may_be_sizes =
         header.is_none() && import.cost.is_none() && dialect.columns.names.is_empty();
-    edges.doubts.first_line = (may_be_sizes && !edges.last_came_first).then_some(first_line);
-    edges.finish(import.directed, import.decimals, |line, fault| dialect.error(line, fault))
+    edges.doubts.first_line = (may_be_sizes && edges.first.is_none()).then_some(first_line);
+    edges.finish(import.direction(), import.decimals, |line, fault| dialect.error(line, fault))
 }
 
 impl Reader<'_> {
@@ -112,19 +122,18 @@ impl Reader<'_> {
                 self.edges.doubts.strays.push(Stray { index, line: row.line, has_headings });
             }
         }
-        self.add(row.line, ends, row.cells.get(2).map(|cost| (cost.name(), cost.mark)))
+        self.add(row.line, ends, &row.cells[2..])
     }
 
     #[inline(always)]
-    fn add(
-        &mut self,
-        line: u64,
-        ends: [&[u8]; 2],
-        cost: Option<(&[u8], Option<DecimalMark>)>,
-    ) -> Result<(), Fault> {
+    fn add(&mut self, line: u64, ends: [&[u8]; 2], costs: &[Cell]) -> Result<(), Fault> {
         self.require_explained(0)?;
-        let cost = cost.map(|(text, mark)| Exact::read(text, mark)).transpose()?;
-        self.edges.add([name(ends[0])?, name(ends[1])?], cost, line)
+        let read = |cost: &Cell| Exact::read(cost.name(), cost.mark, self.flaws);
+        let (cost, back) =
+            (costs.first().map(read).transpose()?, costs.get(1).map(read).transpose()?);
+        self.edges.add([name(ends[0])?, name(ends[1])?], cost, line)?;
+        back.into_iter().for_each(|cost| self.edges.add_way_back(cost, line));
+        Ok(())
     }
 
     #[inline]
@@ -154,13 +163,13 @@ impl Reader<'_> {
         if let Some(first) = &dialect.first_line
             && self.is_row(first)?
         {
-            let cost =
-                first.names.get(2).map(|cost| (&cost[..], dialect.wanted.dialect.decimal_mark));
+            let mark = dialect.wanted.dialect.decimal_mark;
+            let costs = Vec::from_iter(first.names[2..].iter().map(|it| Cell::new(it, mark)));
+            self.edges.first = Some(self.edges.len() as usize);
             for _ in 0..self.held {
-                let added = self.add(first.line, [&first.names[0], &first.names[1]], cost);
+                let added = self.add(first.line, [&first.names[0], &first.names[1]], &costs);
                 added.map_err(|fault| dialect.error(first.line, fault))?;
             }
-            self.edges.last_came_first = true;
         }
         self.passed_over.iter().try_for_each(|doubt| self.is_row(doubt).map(drop))
     }
@@ -175,7 +184,7 @@ impl Reader<'_> {
 
 /// Most ids are bare digits, which need not be checked as text.
 #[inline(always)]
-fn name(text: &[u8]) -> Result<Name<'_>, Fault> {
+pub(super) fn name(text: &[u8]) -> Result<Name<'_>, Fault> {
     match digits(text).filter(|_| text[0] != b'0').map(i64::try_from) {
         Some(Ok(value)) => Ok(Name::Integer(value)),
         _ => name_in(text),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cost::Exact;
+use super::cost::{Exact, Flaws};
 use super::costs::{Costs, NO_EDGE};
 use super::doubts::Doubts;
 use super::roster::{BYTES_BETWEEN_CHECKS, Roster, is_rounded, may_be_grouped, rounded, whole};
@@ -37,8 +37,10 @@ pub struct Edges {
     ends: Vec<[u32; 2]>,
     /// None at all, or one for each edge.
     pub(super) costs: Costs,
-    /// Whether the last edge stood first in the input.
-    pub(super) last_came_first: bool,
+    /// How many of the edges are the way back of the one before.
+    ways_back: u64,
+    /// The edge that stood first in the input, if it was added late.
+    pub(super) first: Option<usize>,
     /// The size at which the memory was last looked at.
     checked_bytes: u64,
     pub(super) doubts: Doubts,
@@ -53,7 +55,7 @@ impl Edges {
     /// Adds an edge to a graph without costs.
     #[inline]
     pub fn push<'a>(&mut self, from: impl Into<Name<'a>>, to: impl Into<Name<'a>>) -> Result<()> {
-        self.push_element([from.into(), to.into()], None)
+        self.push_element([from.into(), to.into()], None, Flaws::Refused)
     }
 
     /// Adds an edge to a graph in which each has a cost.
@@ -64,7 +66,23 @@ impl Edges {
         to: impl Into<Name<'a>>,
         cost: impl Into<Cost<'a>>,
     ) -> Result<()> {
-        self.push_element([from.into(), to.into()], Some(cost.into()))
+        self.push_element([from.into(), to.into()], Some(cost.into()), Flaws::Refused)
+    }
+
+    /// Adds the arcs there and back, to a graph that is to be directed. A cost that is negative, NaN
+    /// or empty makes no arc, as in pgRouting.
+    pub fn push_with_reverse_cost<'a>(
+        &mut self,
+        from: impl Into<Name<'a>>,
+        to: impl Into<Name<'a>>,
+        cost: impl Into<Cost<'a>>,
+        reverse_cost: impl Into<Cost<'a>>,
+    ) -> Result<()> {
+        let place = self.given();
+        let back = reverse_cost.into().exact(Flaws::NoArc).map_err(|it| at_element(place, it))?;
+        self.push_element([from.into(), to.into()], Some(cost.into()), Flaws::NoArc)?;
+        self.add_way_back(back, place);
+        Ok(())
     }
 
     /// The graph, with its costs rounded to `decimals` places if that is given. If `directed` is
@@ -74,20 +92,25 @@ impl Edges {
     }
 
     #[inline]
-    fn push_element(&mut self, ends: [Name; 2], cost: Option<Cost>) -> Result<()> {
+    fn push_element(&mut self, ends: [Name; 2], cost: Option<Cost>, flaws: Flaws) -> Result<()> {
         self.require_room()?;
-        let place = self.len();
+        let place = self.given();
         if self.listed.is_none() {
             let [from, to] = &ends;
             let same_type = self.roster.keep_type(from).and_then(|()| self.roster.keep_type(to));
             same_type.map_err(|fault| at_element(place, fault))?;
         }
-        let cost = cost.map(Cost::exact).transpose();
+        let cost = cost.map(|cost| cost.exact(flaws)).transpose();
         cost.and_then(|cost| self.add(ends, cost, place)).map_err(|fault| at_element(place, fault))
     }
 
     pub(super) fn len(&self) -> u64 {
         self.ends.len() as u64
+    }
+
+    /// The number of edges, without the reverses that were added to them.
+    pub(super) fn given(&self) -> u64 {
+        self.len() - self.ways_back
     }
 
     /// `place` is the edge's line or index, for a fault that shows only later.
@@ -102,11 +125,31 @@ impl Edges {
             return Err("some edges have a cost, and some have none".into());
         }
         let ends = [self.number(&from, place)?, self.number(&to, place)?];
+        self.add_numbered(ends, cost, place);
+        Ok(())
+    }
+
+    /// The same for ends that have their [`Self::number`].
+    #[inline]
+    pub(super) fn add_numbered(&mut self, ends: [u32; 2], cost: Option<Exact>, place: u64) {
         if let Some(cost) = cost {
             self.costs.push(cost, place, ends[0] == ends[1]);
         }
         self.ends.push(ends);
-        Ok(())
+    }
+
+    /// Adds the last edge turned around, at its own cost.
+    pub(super) fn add_way_back(&mut self, cost: Exact, place: u64) {
+        if let Some(&[from, to]) = self.ends.last().filter(|_| cost != Exact::ABSENT) {
+            self.add_numbered([to, from], Some(cost), place);
+            self.ways_back += 1;
+        }
+    }
+
+    /// Adds an earlier edge turned around.
+    pub(super) fn add_reverse(&mut self, edge: usize) {
+        let [from, to] = self.ends[edge];
+        self.add_numbered([to, from], self.costs.get(edge), 0);
     }
 
     /// The short way, for a graph with no costs and no list of nodes.
@@ -115,8 +158,9 @@ impl Edges {
         self.ends.extend(pairs.iter().map(|&(from, to)| [ticket(from), ticket(to)]));
     }
 
+    /// The node of the list, or else the ticket, that has this name. It may be a new one.
     #[inline]
-    fn number(&mut self, name: &Name, place: u64) -> Result<u32, Fault> {
+    pub(super) fn number(&mut self, name: &Name, place: u64) -> Result<u32, Fault> {
         let Some(NodeList(names)) = &self.listed else { return self.roster.ticket(name, place) };
         if let Name::Text(text) = name
             && self.are_numbers()
@@ -171,13 +215,13 @@ impl Edges {
         locate: impl Fn(u64, Fault) -> Error,
     ) -> Result<Network> {
         self.admit()?;
-        let Self { listed, roster, mut ends, costs, last_came_first, doubts, .. } = self;
+        let Self { listed, roster, mut ends, costs, first, doubts, .. } = self;
         let located = |(place, fault)| locate(place, fault);
         let first_word = roster.first_word();
         let names = match listed {
             Some(NodeList(names)) => names,
             None => {
-                let first = ends.last().filter(|_| last_came_first).map_or(&[][..], |it| it);
+                let first = first.and_then(|it| ends.get(it)).map_or(&[][..], |it| it);
                 let (names, node_of) = roster.into_names(first).map_err(located)?;
                 ends.as_flattened_mut().iter_mut().for_each(|end| *end = node_of[*end as usize]);
                 Arc::new(names)

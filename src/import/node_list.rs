@@ -29,7 +29,7 @@ impl NodeList {
         Self::collect(&name, "line", false, || list.next(|text| Ok(name_in(text)?.into_owned())))
     }
 
-    fn collect<'a>(
+    pub(super) fn collect<'a>(
         input: &str,
         unit: &'static str,
         keeps_types: bool,

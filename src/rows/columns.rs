@@ -8,7 +8,7 @@ use crate::error::quoted;
 
 /// What the user has said about an input. A column is a name in any case, or a number from 1.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Wanted {
+pub(crate) struct RowOptions {
     /// The columns of the source and the target.
     pub columns: Option<[String; 2]>,
     /// Whether the first row is a header.
@@ -43,7 +43,7 @@ fn number(wanted: &str) -> Option<usize> {
     wanted.trim().parse::<usize>().ok()?.checked_sub(1)
 }
 
-impl Wanted {
+impl RowOptions {
     /// What messages call the two columns.
     pub fn roles(&self) -> [&'static str; 2] {
         if self.are_edges { ["the source", "the target"] } else { ["N", "K"] }
@@ -111,12 +111,13 @@ impl Wanted {
             (_, _, &[n, k]) if names.is_empty() || names::give_order(names[n], names[k]) => [n, k],
             _ => return Err(self.unsettled(&shown, names.is_empty(), &counted)),
         };
-        if pair[0] == pair[1] || pair.iter().any(|column| further.contains(column)) {
+        let chosen = [&pair[..], &further].concat();
+        if (1..chosen.len()).any(|at| chosen[..at].contains(&chosen[at])) {
             return Err(format!("one column of {shown} is chosen twice").into());
         }
         Ok(Columns {
             names: names.iter().map(|name| name.to_vec()).collect(),
-            chosen: [&pair[..], &further].concat(),
+            chosen,
             counted: counted.len(),
         })
     }

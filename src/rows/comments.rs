@@ -2,7 +2,7 @@
 
 use super::cell::trim;
 use super::chunks::Chunk;
-use super::columns::Wanted;
+use super::columns::RowOptions;
 use super::fault::Fault;
 use super::line::{Line, comment, is_tight};
 use super::names;
@@ -34,7 +34,7 @@ impl Comments {
 
     /// The header of `row`: the last comment, or an earlier one that names both columns. It fails,
     /// with the line, if one may be the header and would then change what is read.
-    pub fn header(&self, row: &Line, wanted: &Wanted) -> Result<Option<Line>, (u64, Fault)> {
+    pub fn header(&self, row: &Line, wanted: &RowOptions) -> Result<Option<Line>, (u64, Fault)> {
         let by_place = wanted.by_place(&row.text, row.width()).ok().map(|it| it.ends());
         let usual = by_place.unwrap_or([0, 1]);
         let candidates = self.kept.iter().rev().filter(|_| wanted.header != Some(false));

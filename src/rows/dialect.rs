@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::columns::{Columns, Wanted};
+use super::columns::{Columns, RowOptions};
 use super::doubt::Doubt;
 use super::fault::Fault;
 use super::grid::Grid;
@@ -26,7 +26,7 @@ pub struct DialectOptions {
 /// What stands between cells. It is parsed from an ASCII sign, or from `tab` or `space`. A space
 /// stands for any run of spaces and tabs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Delimiter(pub(super) u8);
+pub struct Delimiter(pub(crate) u8);
 
 impl FromStr for Delimiter {
     type Err = Error;
@@ -47,7 +47,7 @@ impl FromStr for Delimiter {
 #[derive(Clone)]
 pub(crate) struct Dialect {
     pub name: String,
-    pub wanted: Wanted,
+    pub wanted: RowOptions,
     pub form: Form,
     pub columns: Columns,
     /// The line that gives the number of rows, and that number.
@@ -67,7 +67,7 @@ pub(crate) enum Form {
 }
 
 impl Dialect {
-    pub(super) fn new(name: &str, wanted: &Wanted, form: Form, columns: Columns) -> Self {
+    pub(super) fn new(name: &str, wanted: &RowOptions, form: Form, columns: Columns) -> Self {
         let (name, wanted) = (name.to_owned(), wanted.clone());
         Self { name, wanted, form, columns, count: None, first_line: None }
     }

@@ -1,7 +1,7 @@
 //! Lines that may be rows or not, which only the nodes can tell.
 
 use super::cell::Cell;
-use super::columns::{Columns, Wanted};
+use super::columns::{Columns, RowOptions};
 use super::fault::Fault;
 use super::line::{Line, is_like_a_value, is_rule};
 use super::names;
@@ -55,7 +55,7 @@ impl Doubt {
     }
 
     /// What the nodes must confirm about a `first` line, if it could be read in two ways.
-    pub(super) fn of_first(first: &Line, columns: &Columns, wanted: &Wanted) -> Option<Self> {
+    pub(super) fn of_first(first: &Line, columns: &Columns, wanted: &RowOptions) -> Option<Self> {
         let (cells, is_header) = (first.cells(), !columns.names.is_empty());
         let cell = |&column: &usize| cells.get(column).copied().unwrap_or_default().to_vec();
         let names: Vec<Vec<u8>> = columns.chosen.iter().map(cell).collect();

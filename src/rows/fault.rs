@@ -23,6 +23,11 @@ impl Fault {
         Self::new(self.0.0, Some(Remedy::new(advice, settings)))
     }
 
+    /// The same fault, in this `place` of its row.
+    pub fn within(self, place: impl std::fmt::Display) -> Self {
+        Self::new(format!("in {place}, {}", self.0.0), self.0.1)
+    }
+
     pub fn advised(
         reason: impl Into<Self>,
         advice: &str,
@@ -36,7 +41,7 @@ impl Fault {
         Self::advised(reason, "{} passes over it", [Setting::to("skip", last)])
     }
 
-    pub(super) fn header_or_row(row: &[u8]) -> Self {
+    pub fn header_or_row(row: &[u8]) -> Self {
         let settings = [Setting::On("header"), Setting::Off("header")];
         Self::about(row, "may be a header or a row").advise("say which with {} or {}", settings)
     }

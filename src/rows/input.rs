@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
@@ -10,17 +10,21 @@ use super::dialect::DialectOptions;
 use super::text::Text;
 use crate::{Error, Output, Result, Setting};
 
-/// A file or stream of rows: text, gzip or Parquet.
+/// A file or stream of rows: text, gzip or Parquet. Or a folder of Parquet files.
 pub struct Input {
-    name: String,
-    reader: Box<dyn Read + Send>,
+    pub(crate) name: String,
+    pub(crate) reader: Box<dyn Read + Send>,
     file: Option<Handle>,
+    /// The files of a folder.
+    parts: Option<Vec<PathBuf>>,
 }
 
 pub(crate) enum Opened {
     Text(Text),
     #[cfg(feature = "parquet")]
     Parquet(String, File),
+    #[cfg(feature = "parquet")]
+    Folder(String, Vec<PathBuf>),
 }
 
 impl Opened {
@@ -28,15 +32,23 @@ impl Opened {
         match self {
             Self::Text(text) => Some(text),
             #[cfg(feature = "parquet")]
-            Self::Parquet(..) => None,
+            _ => None,
         }
     }
 }
 
 impl Input {
-    /// The file at `path`.
+    /// The file or the folder at `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        #[cfg(feature = "parquet")]
+        if path.is_dir() {
+            let parts = Some(super::folder::parts(path)?);
+            return Ok(Self {
+                parts,
+                ..Self::from_reader(path.display().to_string(), io::empty())
+            });
+        }
         let file = File::open(path).map_err(Error::io("read", path))?;
         Ok(Self::from_file(path.display().to_string(), file))
     }
@@ -48,7 +60,7 @@ impl Input {
 
     /// Any reader. Messages call it `name`.
     pub fn from_reader(name: impl Into<String>, reader: impl Read + Send + 'static) -> Self {
-        Self { name: name.into(), reader: Box::new(reader), file: None }
+        Self { name: name.into(), reader: Box::new(reader), file: None, parts: None }
     }
 
     fn from_file(name: String, file: File) -> Self {
@@ -56,13 +68,19 @@ impl Input {
         Self { file: handle, ..Self::from_reader(name, file) }
     }
 
-    /// The size, if this is a regular file.
+    /// The size, if this is a regular file or a folder.
     pub(crate) fn len(&self) -> Option<u64> {
+        if let Some(parts) = &self.parts {
+            return parts.iter().map(|part| Some(part.metadata().ok()?.len())).sum();
+        }
         let metadata = self.file.as_ref()?.as_file().metadata().ok()?;
         metadata.is_file().then_some(metadata.len())
     }
 
     pub(crate) fn must_differ_from(&self, output: &Output) -> Result<()> {
+        for part in self.parts.iter().flatten() {
+            Self::open(part)?.must_differ_from(output)?;
+        }
         self.file.as_ref().map_or(Ok(()), |file| output.must_not_be(file, "the input"))
     }
 
@@ -77,12 +95,25 @@ impl Input {
 
     /// The input as lines of text.
     pub(crate) fn text(mut self) -> Result<Text> {
+        if self.parts.is_some() {
+            return Err(Error::io("read", Path::new(&self.name))(
+                io::ErrorKind::IsADirectory.into(),
+            ));
+        }
         let head = self.head()?;
         Text::new(self.name, self.reader, &head)
     }
 
+    pub(crate) fn is_npy(&mut self) -> Result<bool> {
+        Ok(self.head()? == b"\x93NUM")
+    }
+
     /// Tells text from Parquet, and passes over the lines that are to be skipped.
     pub(crate) fn opened(mut self, options: DialectOptions) -> Result<Opened> {
+        #[cfg(feature = "parquet")]
+        if let Some(parts) = self.parts {
+            return Ok(Opened::Folder(self.name, parts));
+        }
         let head = self.head()?;
         if head != b"PAR1\x15" {
             let mut text = Text::new(self.name, self.reader, &head)?;

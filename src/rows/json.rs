@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::batch::{Batcher, Cells};
 use super::cell::{Cell, Written, trim};
 use super::chunks::Chunk;
-use super::columns::{Columns, Wanted};
+use super::columns::{Columns, RowOptions};
 use super::dialect::{Dialect, Form};
 use super::fault::Fault;
 use super::line::{comment, is_frame};
@@ -46,7 +46,7 @@ fn opening(text: &mut Text) -> Result<Option<[u8; 2]>> {
 }
 
 /// The dialect of the JSON that comes next, if any does, by its first record.
-pub(super) fn open(text: &mut Text, wanted: &Wanted) -> Result<Option<Dialect>> {
+pub(super) fn open(text: &mut Text, wanted: &RowOptions) -> Result<Option<Dialect>> {
     let Some(opening) = opening(text)?.filter(|_| wanted.delimiter().is_none()) else {
         return Ok(None);
     };
@@ -171,7 +171,7 @@ impl<'a> Members<'a> {
             .map_err(|_| Fault::about(record, reason))
     }
 
-    fn columns(&self, record: &[u8], wanted: &Wanted) -> Result<Columns, Fault> {
+    fn columns(&self, record: &[u8], wanted: &RowOptions) -> Result<Columns, Fault> {
         match self.keys.iter().map(|key| key.as_bytes().trim_ascii()).collect::<Vec<_>>() {
             names if names.is_empty() => wanted.by_place(record, self.values.len()),
             names => wanted.among(&names),

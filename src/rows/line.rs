@@ -15,7 +15,7 @@ pub(super) const CELL_LIMIT: usize = 1 << 16;
 /// spreadsheet's error is a cell: `#N/A`, or in any language a word without small letters before
 /// another cell's number, as in `#WERT!;4`.
 #[inline]
-pub(super) fn comment(line: &[u8]) -> Option<&[u8]> {
+pub(crate) fn comment(line: &[u8]) -> Option<&[u8]> {
     let rest = match trim(line) {
         [b'#' | b'%', rest @ ..] if matches!(rest, [] | [b' ', ..]) => return Some(rest),
         [b'%', b'%', rest @ ..] => return Some(rest),
@@ -127,7 +127,7 @@ impl Line {
     }
 
     /// `text` as one whole line.
-    pub(super) fn of(number: u64, text: &[u8], stated: Option<u8>) -> Self {
+    pub fn of(number: u64, text: &[u8], stated: Option<u8>) -> Self {
         let unsplit =
             || Self { number, delimiter: BLANKS, cells: vec![text.to_vec()], ..Self::default() };
         Self::read(number, &[text, b"\n"].concat(), stated, true).unwrap_or_else(unsplit)
@@ -154,7 +154,7 @@ impl Line {
         })
     }
 
-    pub(super) fn cells(&self) -> Vec<&[u8]> {
+    pub fn cells(&self) -> Vec<&[u8]> {
         self.cells.iter().map(Vec::as_slice).collect()
     }
 

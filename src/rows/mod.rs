@@ -12,6 +12,8 @@ mod delimited;
 mod dialect;
 mod doubt;
 mod fault;
+#[cfg(feature = "parquet")]
+mod folder;
 mod grid;
 mod input;
 mod json;
@@ -31,14 +33,14 @@ pub(crate) use batch::{BATCH_ROWS, Row, RowBatch};
 pub use cell::parse_number;
 pub(crate) use cell::{AMBIGUOUS, Cell, Written, trim, would_run};
 pub(crate) use chunks::{Chunk, Chunks, Stored};
-pub(crate) use columns::{Columns, Wanted};
+pub(crate) use columns::{Columns, RowOptions};
 pub use dialect::{Delimiter, DialectOptions};
 pub(crate) use dialect::{Dialect, Form};
 pub(crate) use doubt::{Doubt, Nodes, Suspect};
 pub(crate) use fault::Fault;
 pub use input::Input;
 pub(crate) use input::Opened;
-pub(crate) use line::cells_of;
+pub(crate) use line::{Line, cells_of, comment};
 pub(crate) use list::{List, name_in};
 pub use number::DecimalMark;
 pub(crate) use number::{Number, Spelling, digits, is_grouped, is_missing, is_number};
@@ -49,11 +51,13 @@ pub(crate) use text::Text;
 use crate::Result;
 
 /// Reads up to the first row, and never waits for more.
-pub(crate) fn open(input: Opened, wanted: &Wanted, nodes: Nodes) -> Result<(Dialect, Chunks)> {
+pub(crate) fn open(input: Opened, wanted: &RowOptions, nodes: Nodes) -> Result<(Dialect, Chunks)> {
     match input {
         Opened::Text(text) => top::open(text, wanted, nodes),
         #[cfg(feature = "parquet")]
         Opened::Parquet(name, file) => parquet::open(name, file, wanted),
+        #[cfg(feature = "parquet")]
+        Opened::Folder(name, parts) => folder::open(name, parts, wanted),
     }
 }
 

@@ -109,7 +109,9 @@ pub(super) fn give_order(first: &[u8], second: &[u8]) -> bool {
     })
 }
 
-/// Whether a column has no name, or one that pandas gives to an index without a name.
+/// Whether a column has no name, or one that pandas or Dask gives to an index without a name.
 pub(super) fn is_index(name: &[u8]) -> bool {
-    name.is_empty() || name.starts_with(b"Unnamed: ") || name.starts_with(b"__index_level_")
+    matches!(name, b"" | b"__null_dask_index__")
+        || name.starts_with(b"Unnamed: ")
+        || name.starts_with(b"__index_level_")
 }

@@ -19,7 +19,7 @@ use parquet::errors::ParquetError;
 use super::batch::{Batcher, RowBatch};
 use super::cell::{Cell, trim};
 use super::chunks::{Chunk, Chunks, Stored};
-use super::columns::Wanted;
+use super::columns::RowOptions;
 use super::dialect::{Dialect, Form};
 use super::fault::Fault;
 use super::number::{DecimalMark, Number, digits};
@@ -32,7 +32,7 @@ const CHUNK_ROWS: i64 = 1 << 13;
 const CHUNK_BYTES: i64 = 1 << 22;
 const ROUNDED: &str = "a node's id is so large that its float has rounded it; save ids as integers";
 
-pub(super) fn open(name: String, file: File, wanted: &Wanted) -> Result<(Dialect, Chunks)> {
+pub(super) fn open(name: String, file: File, wanted: &RowOptions) -> Result<(Dialect, Chunks)> {
     let path = name.clone();
     let failed = move |error| Error::io("read", Path::new(&path))(io::Error::other(error));
     let (metadata, bytes) = caught(|| load(&file)).map_err(&failed)?;

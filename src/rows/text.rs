@@ -9,7 +9,11 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use memchr::{memchr, memchr_iter, memchr2};
 
+use super::cell::Written;
+use super::dialect::Delimiter;
 use super::fault::Fault;
+use super::line::{Line, comment};
+use super::split::{NEVER_CLOSED, Splitter};
 use crate::{Error, Result};
 
 /// The longest line, or row with line breaks in it.
@@ -31,6 +35,8 @@ pub(crate) struct Text {
     /// would hold a row back.
     after_return: bool,
     is_finished: bool,
+    /// The longest line.
+    pub line_limit: usize,
 }
 
 impl Text {
@@ -54,6 +60,7 @@ impl Text {
             line: 1,
             after_return: false,
             is_finished: false,
+            line_limit: LINE_LIMIT,
         };
         while text.rest().len() < 16 && first_line(text.rest()).is_none() && text.read_more()? {}
         foreign_format(text.rest()).map_or(Ok(()), |advice| Err(text.error(1, advice.into())))?;
@@ -84,21 +91,52 @@ impl Text {
     /// The lines that come next and are not empty, with their numbers, without taking them: enough
     /// to see past a long preamble.
     pub fn preview(&mut self) -> Result<impl Iterator<Item = (u64, &[u8])> + Clone> {
-        while self.rest().len() < READ_BYTES && self.read_more()? {}
-        let mut rest = self.rest();
+        let (first, mut rest) = (self.line, self.ahead()?);
         let lines = std::iter::from_fn(move || {
             let (_, len) = first_line(rest)?;
             rest.split_off(..len).map(<[u8]>::trim_ascii)
         });
-        Ok((self.line..).zip(lines).filter(|(_, line)| !line.is_empty()))
+        Ok((first..).zip(lines).filter(|(_, line)| !line.is_empty()))
+    }
+
+    /// The same as bytes, which may end within a line.
+    pub fn ahead(&mut self) -> Result<&[u8]> {
+        while self.rest().len() < READ_BYTES && self.read_more()? {}
+        Ok(self.rest())
+    }
+
+    /// Passes over empty rows and comments, and gives the next line's number and cells without
+    /// taking it. The first such line settles the `delimiter`.
+    pub fn peek_cells(
+        &mut self,
+        delimiter: &mut Option<Delimiter>,
+    ) -> Result<Option<(u64, Vec<Written<'_>>)>> {
+        while let Some((len, with_end)) = self.peek_line()? {
+            let line = &self.rest()[..len];
+            if comment(line).is_none() && !line.iter().all(|byte| b",;\t \"".contains(byte)) {
+                let own =
+                    delimiter.get_or_insert_with(|| Delimiter(Line::of(0, line, None).delimiter));
+                let mut cells = Vec::new();
+                let record = Splitter::new(&self.rest()[..with_end], own.0).next(&mut cells);
+                let record = record.filter(|record| record.is_well_quoted);
+                let unclosed = || self.error(self.line, NEVER_CLOSED.into());
+                return record.map(|_| Some((self.line, cells))).ok_or_else(unclosed);
+            }
+            self.take_line(with_end);
+        }
+        Ok(None)
     }
 
     /// Reads until [`Self::rest`] starts with a whole line, and measures it as [`first_line`] does.
     pub(super) fn peek_line(&mut self) -> Result<Option<(usize, usize)>> {
+        let mut seen = 0;
         loop {
-            let line = first_line(self.rest());
-            if line.map_or(self.rest().len(), |(len, _)| len) > LINE_LIMIT {
-                return Err(self.error(self.line, TOO_LONG.into()));
+            let line = first_line(&self.rest()[seen..]).map(|it| (seen + it.0, seen + it.1));
+            seen = line.map_or(self.rest().len(), |(len, _)| len);
+            if seen > self.line_limit {
+                let reason =
+                    format!("the line is longer than the limit of {} MiB", self.line_limit >> 20);
+                return Err(self.error(self.line, reason.into()));
             } else if line.is_some() || !self.read_more()? {
                 return Ok(line);
             }
@@ -110,12 +148,13 @@ impl Text {
         self.line
     }
 
-    pub(super) fn rest(&self) -> &[u8] {
+    #[inline]
+    pub fn rest(&self) -> &[u8] {
         &self.buffer[self.start..self.end]
     }
 
     /// Takes the first `len` bytes of [`Self::rest`].
-    pub(super) fn take(&mut self, len: usize) -> &[u8] {
+    pub fn take(&mut self, len: usize) -> &[u8] {
         self.line += line_ends(&self.rest()[..len]);
         self.advance(len)
     }
@@ -133,7 +172,7 @@ impl Text {
     }
 
     /// Reads once, and at the end completes the last line. Returns `false` after that.
-    pub(super) fn read_more(&mut self) -> Result<bool> {
+    pub fn read_more(&mut self) -> Result<bool> {
         if self.is_finished {
             return Ok(false);
         }
@@ -209,5 +248,8 @@ pub(super) fn foreign_format(head: &[u8]) -> Option<&'static str> {
     let known = signatures.iter().find(|(signature, _)| head.starts_with(signature));
     let has_nul = head.iter().take(16).take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0);
     let binary = "this is binary data, or UTF-16 without a byte-order mark; save it as UTF-8 text";
-    known.map(|&(_, advice)| advice).or(has_nul.then_some(binary))
+    let is_tar =
+        matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) && head[..257].contains(&0);
+    let tar = "this is a tar archive; unpack it with `tar -xf`, and name the file in it";
+    known.map(|&(_, advice)| advice).or(is_tar.then_some(tar)).or(has_nul.then_some(binary))
 }

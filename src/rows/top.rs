@@ -5,7 +5,7 @@
 
 use super::cell::trim;
 use super::chunks::Chunks;
-use super::columns::{Columns, Wanted};
+use super::columns::{Columns, RowOptions};
 use super::comments::Comments;
 use super::dialect::{Dialect, Form};
 use super::doubt::{Doubt, Nodes, Suspect};
@@ -25,7 +25,7 @@ const TITLE_BYTES: usize = 1 << 16;
 
 struct Top<'a> {
     text: Text,
-    wanted: &'a Wanted,
+    wanted: &'a RowOptions,
     nodes: Nodes<'a>,
     count: Option<(u64, u64)>,
     /// The other lines above the first row. The last may be the header.
@@ -33,7 +33,7 @@ struct Top<'a> {
     comments: Comments,
 }
 
-pub(super) fn open(text: Text, wanted: &Wanted, nodes: Nodes) -> Result<(Dialect, Chunks)> {
+pub(super) fn open(text: Text, wanted: &RowOptions, nodes: Nodes) -> Result<(Dialect, Chunks)> {
     let (count, titles, comments) = Default::default();
     let mut top = Top { text, wanted, nodes, count, titles, comments };
     let dialect = top.read()?;
@@ -189,7 +189,8 @@ impl Top<'_> {
         let (alike, last) = (Vec::from_iter(alike.filter(fits)), self.titles.last());
         if let Some(header) = alike.last().filter(|it| Some(it.number) == last.map(|it| it.number))
         {
-            let is_telling = alike.len() == 1 || Wanted::default().among(&header.cells()).is_ok();
+            let is_telling =
+                alike.len() == 1 || RowOptions::default().among(&header.cells()).is_ok();
             let either = self.text.error(alike[0].number, Fault::header_or_row(&alike[0].text));
             return (is_telling && !header.has_value()).then(|| Some(header.clone())).ok_or(either);
         }

@@ -6,14 +6,18 @@ use crate::error::{Error, Result, Setting};
 const EXCLUDES: [(&str, &[&str]); 3] = [
     ("graph", &["max", "moves", "ceiling", "generate"]),
     ("generate", &["max", "moves", "ceiling"]),
-    ("unweighted", &["cost", "decimals"]),
+    ("unweighted", &["cost", "reverse_cost", "decimals"]),
 ];
 
 /// Each setting, and those that mean nothing without it.
-const ENABLES: [(&str, &[&str]); 3] = [
+const ENABLES: [(&str, &[&str]); 4] = [
     ("generate", &["seed"]),
-    ("graph", &["directed", "cost", "unweighted", "decimals", "nodes"]),
+    (
+        "graph",
+        &["graph_format", "directed", "cost", "reverse_cost", "unweighted", "decimals", "nodes"],
+    ),
     ("graph", &["columns", "header", "delimiter", "skip", "decimal_mark"]),
+    ("cost", &["reverse_cost"]),
 ];
 
 /// Fails if the settings of a build contradict each other. For the name of each, `given` says how

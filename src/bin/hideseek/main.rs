@@ -59,6 +59,11 @@ enum Command {
     Plot(plot::Args),
     #[cfg(feature = "bench")]
     Bench(bench::Args),
+    #[command(hide = true, disable_help_flag = true)]
+    Lookup {
+        #[arg(allow_hyphen_values = true)]
+        _words: Vec<std::ffi::OsString>,
+    },
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(hideseek completions bash)")]
     Completions {
@@ -90,6 +95,9 @@ fn main() -> ExitCode {
                 let is_typed =
                     matches.value_source("path") == Some(clap::parser::ValueSource::CommandLine);
                 args.run(is_typed.then_some(&table))
+            }
+            Command::Lookup { .. } => {
+                Err(common::misuse("lookups have their own program; run `hideseek-lookup`").into())
             }
             Command::Completions { shell } => common::print_completions::<Cli>(shell),
         }

@@ -6,11 +6,12 @@ use clap::ArgMatches;
 use clap::parser::ValueSource;
 use hideseek::Setting::{Named, Off};
 use hideseek::{
-    Build, Generator, Import, Input, Moves, Network, NodeList, Result, refuse_conflicts,
+    Build, Generator, GraphFormat, Import, Input, Moves, Network, NodeList, Result,
+    refuse_conflicts,
 };
 
 use crate::common::queries::DialectArgs;
-use crate::common::spelled;
+use crate::common::{choice, spelled};
 use crate::sets::{self, PairOptions};
 use crate::values::number;
 
@@ -32,7 +33,7 @@ pub struct Problem {
     #[arg(long)]
     no_counts: bool,
 
-    /// An edge list, or Matrix Market (.mtx), DIMACS (.gr) or METIS (.graph); `-` is standard input
+    /// An edge list, a folder of Parquet files, GraphML, a matrix, Matrix Market, DIMACS or METIS; `-` is standard input
     #[arg(long, value_name = "FILE", help_heading = "Graphs")]
     graph: Option<PathBuf>,
 
@@ -53,6 +54,10 @@ pub struct Problem {
 
 #[derive(clap::Args)]
 struct Reading {
+    /// The graph's format [default: by its content or its extension]
+    #[arg(long, value_name = "FORMAT", value_parser = choice::<GraphFormat>())]
+    graph_format: Option<GraphFormat>,
+
     /// Each edge leads one way
     #[arg(long, conflicts_with = "undirected")]
     directed: bool,
@@ -61,9 +66,13 @@ struct Reading {
     #[arg(long)]
     undirected: bool,
 
-    /// The edge list's column of costs, by name or by number from 1
+    /// The edge list's column of costs, by name or by number from 1, or the edges' attribute
     #[arg(long, value_name = "COLUMN")]
     cost: Option<String>,
+
+    /// Its column of costs from target to source; in both, a negative or empty cell is then no arc
+    #[arg(long, value_name = "COLUMN")]
+    reverse_cost: Option<String>,
 
     /// Every edge costs 1, whatever else the file holds
     #[arg(long)]
@@ -138,7 +147,9 @@ impl Reading {
         let open = |path: &Path| if path == "-" { Ok(Input::stdin()) } else { Input::open(path) };
         let import = Import {
             directed: (self.directed || self.undirected).then_some(self.directed),
+            graph_format: self.graph_format,
             cost: self.cost,
+            reverse_cost: self.reverse_cost,
             unweighted: self.unweighted,
             decimals: self.decimals,
             nodes: self.nodes.map(|path| NodeList::read(open(&path)?)).transpose()?,

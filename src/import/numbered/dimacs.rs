@@ -9,16 +9,16 @@ const SIZE_LINE: &str = "the size line `p sp NODES ARCS`";
 /// The others are known only to be refused, and not taken for edge lists.
 const PROBLEMS: [&[u8]; 6] = [b"sp", b"edge", b"col", b"max", b"min", b"tw"];
 
-pub(super) fn is_banner(line: &[u8]) -> bool {
+pub fn is_banner(line: &[u8]) -> bool {
     let words: Vec<&[u8]> = Words::of(line).take(5).collect();
     matches!(words[..], [b"p", problem, _, _] if PROBLEMS.contains(&problem))
 }
 
-pub(super) fn is_comment(line: &[u8]) -> bool {
+pub fn is_comment(line: &[u8]) -> bool {
     matches!(line, [] | [b'c', ..])
 }
 
-pub(super) fn read(mut file: Reader) -> Result<Network> {
+pub fn read(mut file: Reader) -> Result<Network> {
     let size = file.expect(SIZE_LINE, is_comment, |_, words| size(words))?;
     file.promise(size)?;
     while file.next(is_comment, arc)?.is_some() {}

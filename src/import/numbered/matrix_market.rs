@@ -21,7 +21,7 @@ struct Banner {
 }
 
 /// Some collections write it with one `%`.
-pub(super) fn is_banner(line: &[u8]) -> bool {
+pub fn is_banner(line: &[u8]) -> bool {
     let first = Words::of(line).next().unwrap_or_default().to_ascii_lowercase();
     matches!(&first[..], b"%%matrixmarket" | b"%matrixmarket")
 }
@@ -30,11 +30,11 @@ fn is_skipped(line: &[u8]) -> bool {
     matches!(line, [] | [b'%', ..])
 }
 
-pub(super) fn read(mut file: Reader) -> Result<Network> {
+pub fn read(mut file: Reader) -> Result<Network> {
     let is_unweighted = file.import.unweighted;
     let banner = file.expect(BANNER, <[u8]>::is_empty, |_, words| banner(words, is_unweighted))?;
     if banner.is_symmetric {
-        file.refuse_directed("a symmetric matrix")?;
+        file.import.refuse_directed(file.text.name(), "a symmetric matrix")?;
     }
     let size = file.expect("the size line", is_skipped, |_, words| size(words, banner))?;
     file.promise(size)?;

@@ -4,6 +4,9 @@ use super::reader::{Reader, Size, Words};
 use crate::rows::Fault;
 use crate::{Error, Network, Result};
 
+/// The most that a neighbour and its cost take of a line.
+const BYTES_PER_EDGE: usize = 64;
+
 struct Layout {
     size: Size,
     /// How many numbers about the node itself start its line.
@@ -19,11 +22,12 @@ fn is_skipped(line: &[u8]) -> bool {
     line.is_empty() || is_comment(line)
 }
 
-pub(super) fn read(mut file: Reader) -> Result<Network> {
-    file.refuse_directed("a METIS graph")?;
+pub fn read(mut file: Reader) -> Result<Network> {
+    file.import.refuse_directed(file.text.name(), "a METIS graph")?;
     let Layout { size, own_numbers, has_costs } =
         file.expect("the size line", is_skipped, |_, words| layout(words))?;
     file.promise(size)?;
+    file.text.line_limit += BYTES_PER_EDGE * size.edges.unwrap_or(0) as usize;
     let mut lines = Vec::new();
     for node in 1..=size.nodes {
         let line = file.next(is_comment, |graph, mut words| {

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::Setting::On;
 use crate::error::quoted;
 use crate::graph::Names;
 use crate::import::NodeList;
-use crate::import::cost::Exact;
+use crate::import::cost::{Exact, Flaws};
 use crate::rows::{DecimalMark, Fault, Text, digits};
 use crate::{Edges, Error, Import, Name, Network, Result};
 
-pub(super) struct Reader<'a> {
+pub(in crate::import) struct Reader<'a> {
     pub import: &'a Import,
     pub text: Text,
     /// The last line that was read.
@@ -49,7 +48,7 @@ impl<'a> Reader<'a> {
     }
 
     /// What `read` makes of the next line that is not `skipped`, if there is one.
-    pub fn next<T>(
+    pub(super) fn next<T>(
         &mut self,
         skipped: impl Fn(&[u8]) -> bool,
         read: impl FnOnce(&mut Promised, Words) -> Result<T, Fault>,
@@ -66,7 +65,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The same for a line that must come.
-    pub fn expect<T>(
+    pub(super) fn expect<T>(
         &mut self,
         what: &str,
         skipped: impl Fn(&[u8]) -> bool,
@@ -77,7 +76,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the size from the line that was just read.
-    pub fn promise(&mut self, size: Size) -> Result<()> {
+    pub(super) fn promise(&mut self, size: Size) -> Result<()> {
         Network::admit(size.nodes, size.edges.unwrap_or(0)).map_err(|error| match error {
             Error::BadGraph(reason) => self.text.error(self.line, reason.into()),
             error => error,
@@ -88,14 +87,6 @@ impl<'a> Reader<'a> {
             (self.import.unweighted, self.import.dialect.decimal_mark);
         self.graph = Promised { edges, size_line: self.line, size, drops_costs, decimal_mark };
         Ok(())
-    }
-
-    pub fn refuse_directed(&self, kind: &str) -> Result<()> {
-        if self.import.directed != Some(true) {
-            return Ok(());
-        }
-        let cause = format!("{} is {kind}, so its edges lead both ways", self.text.name());
-        Err(Error::advised(cause, "leave out {}", [On("directed")]))
     }
 
     pub fn finish(self, directed: Option<bool>) -> Result<Network> {
@@ -123,7 +114,9 @@ impl Promised {
             )
             .into());
         }
-        let cost = cost.filter(|_| !self.drops_costs).map(|it| Exact::read(it, self.decimal_mark));
+        let cost = cost
+            .filter(|_| !self.drops_costs)
+            .map(|it| Exact::read(it, self.decimal_mark, Flaws::Refused));
         self.edges.add(ends.map(|node| Name::Integer(node as i64)), cost.transpose()?, line)
     }
 }

@@ -1,0 +1,191 @@
+//! Dense matrices. The cell in row I and column J is the cost from I to J.
+
+use std::sync::Arc;
+
+use super::cost::{Cost, Exact, Flaws};
+use super::{Edges, Import, NodeList};
+use crate::error::Setting::{Named, Off, On};
+use crate::error::{Error, Result, quoted};
+use crate::graph::{Names, Network};
+use crate::rows::{Fault, Text, Written, digits, name_in};
+
+/// The edges of a matrix so far.
+struct Matrix<'a> {
+    import: &'a Import,
+    edges: Edges,
+    flaws: Flaws,
+}
+
+impl<'a> Matrix<'a> {
+    fn new(import: &'a Import, names: Option<NodeList>, side: usize) -> Result<Self> {
+        Network::admit(side as u64, 0)?;
+        let names = names.unwrap_or_else(|| NodeList(Arc::new(Names::counted(0, side as u32))));
+        if names.0.len as usize != side {
+            let cause = format!("the matrix has {side} rows, and the list {} nodes", names.0.len);
+            return Err(Error::advised(cause, "name each row in {}", [Named("nodes")]));
+        }
+        let flaws = if import.unweighted { Flaws::NegativeIsEdge } else { Flaws::Refused };
+        Ok(Self { import, edges: Edges::among(names), flaws })
+    }
+
+    /// Takes a cell outside the diagonal, and tells whether it is an edge.
+    #[inline]
+    fn add(&mut self, ends: [usize; 2], cost: Exact, place: u64) -> bool {
+        let is_edge = cost.digits != 0 && !cost.is_infinite;
+        if is_edge {
+            let cost = (!self.import.unweighted).then_some(cost);
+            self.edges.add_numbered(ends.map(|it| it as u32), cost, place);
+        }
+        is_edge
+    }
+
+    /// A symmetric matrix gives every arc its reverse, which makes the graph undirected.
+    fn finish(self, locate: impl Fn(u64, Fault) -> Error) -> Result<Network> {
+        self.edges.finish(self.import.directed.or(Some(true)), self.import.decimals, locate)
+    }
+}
+
+impl Import {
+    /// The graph of a square matrix, whose `cells` come row by row. Zero, infinity and the diagonal
+    /// are no edge, and a symmetric matrix is undirected. [`Self::nodes`] names its rows, which
+    /// otherwise count from 0.
+    ///
+    /// ```
+    /// let cells = [0.0, 2.5, 0.0, 2.5, 0.0, 1.0, f64::INFINITY, 1.0, 0.0];
+    /// let path = hideseek::Import::default().read_matrix(3, cells)?;
+    /// assert_eq!((path.arcs(), path.is_directed()), (4, false));
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn read_matrix<'a>(
+        &self,
+        side: usize,
+        cells: impl IntoIterator<Item: Into<Cost<'a>>>,
+    ) -> Result<Network> {
+        self.read_cells("the matrix", side, false, cells.into_iter().map(Into::into))
+    }
+
+    /// The same for a matrix called `name`, whose cells may come `by_column`.
+    pub(super) fn read_cells<'a>(
+        &self,
+        name: &str,
+        side: usize,
+        by_column: bool,
+        mut cells: impl Iterator<Item = Cost<'a>>,
+    ) -> Result<Network> {
+        let locate = |row, fault: Fault| fault.at(name, "row", row);
+        let mut matrix = Matrix::new(self, self.nodes.clone(), side)?;
+        for outer in 0..side {
+            for inner in 0..side {
+                let ends @ [row, column] = if by_column { [inner, outer] } else { [outer, inner] };
+                let cost = match cells.next() {
+                    Some(_) if row == column => continue,
+                    Some(cell) => cell.exact(matrix.flaws).map_err(|it| in_column(column, it)),
+                    None => Err("the cells end here".into()),
+                };
+                matrix.add(ends, cost.map_err(|fault| locate(row as u64, fault))?, row as u64);
+            }
+            matrix.edges.require_room()?;
+        }
+        matrix.finish(locate)
+    }
+}
+
+#[cold]
+fn in_column(column: usize, fault: Fault) -> Fault {
+    fault.within(format_args!("column {column}")).advise("0 or inf stands for no edge", [])
+}
+
+/// Reads a matrix in delimited text, whose nodes a header may name, and then each row again.
+pub(super) fn read(import: &Import, mut text: Text) -> Result<Network> {
+    let input = text.name().to_owned();
+    let locate = |line, fault: Fault| fault.at(&input, "line", line);
+    let (mut delimiter, mark) = (import.dialect.delimiter, import.dialect.decimal_mark);
+    let mut peek = |text: &mut Text| -> Result<(u64, Vec<Vec<u8>>)> {
+        let none = || Error::BadGraph(format!("there is no row of a matrix in {input}"));
+        let (line, cells) = text.peek_cells(&mut delimiter)?.ok_or_else(none)?;
+        Ok((line, cells.into_iter().map(Written::name).collect()))
+    };
+    let (top, first) = peek(&mut text)?;
+    let corner = first.first().cloned().unwrap_or_default();
+    let has_header =
+        import.header.unwrap_or(Exact::read(&corner, None, Flaws::NegativeIsEdge).is_err());
+    let (mut header, mut has_row_names, mut names) = (&first[..], false, import.nodes.clone());
+    if has_header {
+        text.next_line()?;
+        let (_, row) = peek(&mut text)?;
+        if import.header.is_none() && row.get(1) == Some(&corner) {
+            // A symmetric matrix with a blank diagonal reads as a smaller one with names.
+            return Err(locate(top, Fault::header_or_row(&first.join(&b','))));
+        } else if names.is_some() {
+            let cause = format!("the header of {input} names its nodes");
+            return Err(Error::advised(cause, "leave out {}", [Named("nodes")]));
+        }
+        // R writes no cell above the rows' names.
+        let has_corner =
+            row.len() <= first.len() && (corner.is_empty() || row.first() == first.get(1));
+        (header, has_row_names) = (
+            first.get(has_corner.into()..).unwrap_or_default(),
+            has_corner || row.len() > first.len(),
+        );
+        let mut cells = header.iter().map(|name| name_in(name).map_err(|it| locate(top, it)));
+        let next = || Ok(cells.next().transpose()?.map(|name| (top, name)));
+        names = Some(NodeList::collect(&input, "line", false, next)?);
+    }
+
+    let (side, width) = (header.len(), header.len() + usize::from(has_row_names));
+    let misshapen = |line, cause: String| {
+        let fault = Fault::from(format!("{cause}, but a square matrix has {side} by line {top}"));
+        locate(
+            line,
+            match (side, has_header) {
+                (1, _) => Fault::or_skip(fault, top),
+                (_, true) => fault.advise("if that is no header, add {}", [Off("header")]),
+                (_, false) => fault.advise("if that is a header, add {}", [On("header")]),
+            },
+        )
+    };
+    let mut matrix = Matrix::new(import, names, side)?;
+    matrix.edges.costs.may_have_commas = delimiter.is_some_and(|it| it.0 == b';');
+    // Most cells are no edge, and spell that alike.
+    let mut no_edge = b"0".to_vec();
+    for row in 0..side {
+        let Some((line, cells)) = text.peek_cells(&mut delimiter)? else {
+            return Err(misshapen(text.line() - 1, format!("the file ends after {row} rows")));
+        };
+        // Between signs, the cells that a row lacks are empty ones, as the diagonal may be.
+        if cells.len() > width || cells.len() < width && delimiter.is_some_and(|it| it.0 == b' ') {
+            let cells = cells.len().saturating_sub(has_row_names.into());
+            return Err(misshapen(line, format!("this row has {cells} cells")));
+        }
+        let cell = |column| cells.get(column).copied().unwrap_or(Written(b""));
+        if has_row_names {
+            check_name(&cell(0).name(), row, header).map_err(|fault| locate(line, fault))?;
+        }
+        for column in (0..side).filter(|&column| column != row) {
+            let place = column + usize::from(has_row_names);
+            if cell(place).0 != no_edge {
+                let cost = Exact::read(cell(place).text().trim_ascii(), mark, matrix.flaws);
+                let cost = cost.map_err(|fault| locate(line, in_column(place + 1, fault)))?;
+                if !matrix.add([row, column], cost, line) {
+                    cell(place).0.clone_into(&mut no_edge);
+                }
+            }
+        }
+        text.next_line()?;
+        matrix.edges.require_room()?;
+    }
+    match text.peek_cells(&mut delimiter)? {
+        Some((line, _)) => Err(misshapen(line, format!("this is row {}", side + 1))),
+        None => matrix.finish(locate),
+    }
+}
+
+/// A row has the name of its column, or else its number, as pandas and R write it.
+fn check_name(name: &[u8], row: usize, header: &[Vec<u8>]) -> Result<(), Fault> {
+    let is_counted = digits(name).is_some_and(|it| it == row as u64 || it == row as u64 + 1);
+    if name == header[row] || is_counted && !header.iter().any(|it| it == name) {
+        return Ok(());
+    }
+    let reason = format!("stands where the header has {}", quoted(&header[row]));
+    Err(Fault::about(name, &reason).advise("give rows and columns the same names and order", []))
+}

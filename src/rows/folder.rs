@@ -1,0 +1,79 @@
+//! A folder of Parquet files, as Spark and Dask write one table. Its rows are counted through all.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::chunks::Chunks;
+use super::columns::RowOptions;
+use super::dialect::{Dialect, Form};
+use super::input::{Input, Opened};
+use super::parquet;
+use crate::error::{Error, Result};
+
+/// The files in `folder` and in its partitions, such as `year=2024`. `part.9` comes before `part.10`.
+pub(super) fn parts(folder: &Path) -> Result<Vec<PathBuf>> {
+    let failed = Error::io("read", folder);
+    let entries = fs::read_dir(folder).map_err(&failed)?.map(|entry| Ok(entry?.file_name()));
+    let mut names = entries.collect::<Result<Vec<_>, _>>().map_err(&failed)?;
+    names.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    let mut parts = Vec::new();
+    for name in names {
+        let path = folder.join(&name);
+        match name.as_encoded_bytes() {
+            b"_temporary" => return Err(refused(&path, "shows that the folder is unfinished")),
+            b"_delta_log" | b".hoodie" => {
+                return Err(refused(&path, "shows that files may be outdated; save plain Parquet"));
+            }
+            [b'_' | b'.', ..] => {}
+            name if name.contains(&b'=') && path.is_dir() => parts.extend(self::parts(&path)?),
+            _ if path.is_file() => parts.push(path),
+            _ => return Err(refused(&path, NOT_PARQUET)),
+        }
+    }
+    Ok(parts)
+}
+
+const NOT_PARQUET: &str = "is not Parquet, and a folder must hold nothing else";
+
+fn refused(path: &Path, cause: &str) -> Error {
+    Error::BadGraph(format!("{} {cause}", path.display()))
+}
+
+pub(super) fn open(
+    name: String,
+    parts: Vec<PathBuf>,
+    wanted: &RowOptions,
+) -> Result<(Dialect, Chunks)> {
+    let (mut parts, wanted) = (parts.into_iter(), wanted.clone());
+    let first = parts.next().ok_or_else(|| refused(Path::new(&name), "holds no Parquet file"))?;
+    let (dialect, mut chunks) = open_part(&first, &wanted)?;
+    let (model, mut rows) = (dialect.clone(), 0);
+    let next = move || loop {
+        if let Some(mut chunk) = chunks.next().transpose()? {
+            chunk.line = rows + 1;
+            rows += chunk.stored.0.as_ref().map_or(0, |batch| batch.num_rows() as u64);
+            return Ok(Some(chunk));
+        }
+        let Some(part) = parts.next() else { return Ok(None) };
+        let (own, own_chunks) = open_part(&part, &wanted)?;
+        // Cells are read whatever their type, but whole rows go into one file.
+        let is_alike = match (&own.form, &model.form) {
+            (Form::Parquet((own, _)), Form::Parquet((model, _))) if wanted.whole_rows => {
+                own.schema().fields() == model.schema().fields()
+            }
+            _ => own.columns.names == model.columns.names,
+        };
+        if !is_alike {
+            return Err(refused(&part, &format!("has other columns than {}", first.display())));
+        }
+        chunks = own_chunks;
+    };
+    Ok((Dialect { name, ..dialect }, Chunks::new(next)))
+}
+
+fn open_part(path: &Path, wanted: &RowOptions) -> Result<(Dialect, Chunks)> {
+    match Input::open(path)?.opened(wanted.dialect)? {
+        Opened::Parquet(name, file) => parquet::open(name, file, wanted),
+        _ => Err(refused(path, NOT_PARQUET)),
+    }
+}

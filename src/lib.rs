@@ -83,7 +83,7 @@ pub use support::conflicts::refuse_conflicts;
 pub use support::limits::{DEFAULT_SIZE_LIMIT, Limit};
 pub use support::panics::is_panic_caught;
 pub use support::pipeline::{THREAD_LIMIT, on_threads};
-pub use support::progress::Progress;
+pub use support::progress::{Progress, interruptible};
 pub use table::{
     By, Centrality, Extreme, FORMAT_VERSION, Histogram, Info, NamedExtreme, Stats, Storage, Table,
     Totals, Uncounted,

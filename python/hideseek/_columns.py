@@ -26,6 +26,8 @@ def as_array(keyword: str, values: Any) -> NDArray[Any]:
         return values
     if isinstance(values, MaskedArray):
         return np.array(values.tolist(), dtype=object) if np.any(values.mask) else values.data
+    if type(values) is range and max(map(abs, [values.start, values.stop, values.step])) < 2**53:
+        return values.start + values.step * np.arange(len(values), dtype=np.int64)
     if hasattr(values, "__array__"):
         return np.asarray(values)
     # NetworkX's view of its nodes is a mapping too, but it stands for its keys.

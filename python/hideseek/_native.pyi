@@ -77,7 +77,14 @@ class Table:
         unreachable: str | None,
         threads: int | None,
     ) -> str: ...
-    def _matrix(self, field: str, unreachable: str | None, threads: int | None) -> NDArray[Any]: ...
+    def _matrix(
+        self,
+        sources: NativeSet,
+        targets: NativeSet,
+        field: str,
+        unreachable: str | None,
+        threads: int | None,
+    ) -> NDArray[Any]: ...
 
 def route(table: Table, source: Node, target: Node) -> list[Any]: ...
 def routes(

@@ -34,9 +34,6 @@ Distances: TypeAlias = float | range | tuple[float, float]
 Field: TypeAlias = Literal["distance", "ways", "route", "moves", "next"]
 Fields: TypeAlias = Field | Sequence[Field] | None
 
-# Asking for the free memory takes longer than a lookup of fewer pairs than this.
-MANY_PAIRS = 1 << 20
-
 # Without a handler of the caller's, its warnings go to standard error.
 LOG = logging.getLogger("hideseek")
 
@@ -136,7 +133,9 @@ class Table(_native.Table):
         >>> table.matrix([5, 1], range(16, 18)).tolist()
         [[3, 4], [4, 5]]
         """
-        return self._part(sources, targets)._matrix(field, spelled(unreachable), threads)
+        rows = node_set("sources", sources, self.is_graph)
+        columns = node_set("targets", targets, self.is_graph)
+        return self._matrix(rows, columns, field, spelled(unreachable), threads)
 
     def route(self, source: Node, target: Node) -> list[Any]:
         """The nodes of one fastest route, the same one every time. It is empty if there is none.
@@ -362,8 +361,7 @@ class Table(_native.Table):
     def _paired(self, n: Indexes, k: Indexes) -> tuple[Indexes, Indexes]:
         """Both broadcast to one shape, if there is memory for so many pairs."""
         both = np.broadcast(n, k)
-        if both.size > MANY_PAIRS:
-            self._admit(both.size)
+        self._admit(both.size)
         if n.shape != k.shape:
             n, k = (np.asarray(np.broadcast_to(it, both.shape), order="C") for it in (n, k))
         return n, k

@@ -5,16 +5,16 @@
 use std::path::PathBuf;
 
 use hideseek::{
-    Build, Cost, DEFAULT_MAX, DialectOptions, Edges, Error, Generator, Import, Input, Progress,
-    Rules, Setting,
+    Build, Cost, DEFAULT_MAX, DialectOptions, Edges, Generator, Import, Progress, Rules, Setting,
 };
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::{Result, choose};
-use crate::names::{BETWEEN_SIGNALS, Column, Names, Set};
-use crate::watch::{watch, watch_or_leave};
+use crate::input::read;
+use crate::names::{Column, Names, Set};
+use crate::watch::{watch, watch_here};
 
 const READING: &str = "reading the graph";
 
@@ -73,13 +73,13 @@ pub fn read_graph(
         header,
         dialect,
     };
-    watch_or_leave(py, READING, move |_| import.read(Input::open(path)?)).map(Network)
+    read(py, READING, path, |input| import.read(input)).map(Network)
 }
 
 #[pyfunction]
 pub fn generate(py: Python, kind: &str, seed: u64) -> Result<Network> {
     let generator: Generator = kind.parse()?;
-    watch_or_leave(py, "generating the graph", move |_| generator.generate(seed)).map(Network)
+    Ok(Network(watch_here(py, "generating the graph", |_| generator.generate(seed))??))
 }
 
 #[derive(FromPyObject)]
@@ -112,7 +112,7 @@ pub fn connect(
         }
         Some(Costs::Text(costs)) => collect(py, edges, &ends, Some(costs), |it| Cost::Text(it)),
     }?;
-    watch_or_leave(py, READING, move |_| edges.into_network(directed, decimals)).map(Network)
+    Ok(Network(watch_here(py, READING, |_| edges.into_network(directed, decimals))??))
 }
 
 fn collect<T: Sync>(
@@ -127,11 +127,8 @@ fn collect<T: Sync>(
         let message = format!("the graph's arrays differ in length: {:?}", Vec::from_iter(lens));
         return Err(PyValueError::new_err(message).into());
     }
-    let push_all = |progress: &dyn Progress| {
+    let push_all = |_: &dyn Progress| -> hideseek::Result<_> {
         for (index, (from, to)) in sources.iter().zip(targets.iter()).enumerate() {
-            if index % BETWEEN_SIGNALS == 0 && progress.is_cancelled() {
-                return Err(Error::Cancelled);
-            }
             match costs {
                 Some(costs) => edges.push_with_cost(from, to, cost(&costs[index]))?,
                 None => edges.push(from, to)?,
@@ -139,7 +136,7 @@ fn collect<T: Sync>(
         }
         Ok(edges)
     };
-    Ok(watch(py, READING, push_all)??)
+    Ok(watch_here(py, READING, push_all)??)
 }
 
 /// Returns why the table has no ways, if they were wanted.
@@ -176,7 +173,7 @@ pub fn build(
         size_limit: size_limit.unwrap_or(hideseek::DEFAULT_SIZE_LIMIT),
         force,
     };
-    let plan = watch_or_leave(py, "planning", move |progress| build.plan(path, progress))?;
+    let plan = watch(py, "planning", |progress| build.plan(path, progress))??;
     let report = watch(py, "searching", |progress| plan.run(progress))??;
     Ok(report.uncounted.map(|reason| reason.to_string()))
 }

@@ -40,6 +40,13 @@ impl Raised {
             Error::UnknownNode { .. } | Error::NotStored { .. } | Error::BeyondTable { .. } => {
                 PyKeyError::new_err(message)
             }
+            // A signal handler has raised while Python read a pipe.
+            Error::Io { source, .. }
+                if let Some(raised) =
+                    source.get_ref().and_then(|it| it.downcast_ref::<PyErr>()) =>
+            {
+                Python::attach(|py| raised.clone_ref(py))
+            }
             Error::Io { source, .. } => match source.raw_os_error().filter(|_| cfg!(unix)) {
                 // Python picks the subclass by the number.
                 Some(errno) => PyOSError::new_err((errno, message)),

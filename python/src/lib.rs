@@ -2,6 +2,7 @@
 
 mod build;
 mod error;
+mod input;
 mod names;
 mod questions;
 mod routes;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use hideseek::{Input, Name, NodeList, NodeSet};
+use hideseek::{Name, NodeList, NodeSet};
 use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -11,11 +11,12 @@ use pyo3::types::{PyFloat, PyInt, PyString};
 use pyo3::{Borrowed, IntoPyObjectExt, intern};
 
 use crate::error::{Result, converted};
-use crate::watch::watch_or_leave;
+use crate::input::read;
 
+const READING: &str = "reading the nodes";
 const NOT_WHOLE: &str = "is not a whole number";
 /// A loop that holds the interpreter looks for Ctrl-C after so many elements.
-pub const BETWEEN_SIGNALS: usize = 1 << 12;
+const BETWEEN_SIGNALS: usize = 1 << 12;
 
 /// The name that `value` is. `place` says where it stands.
 #[inline]
@@ -212,8 +213,8 @@ impl Set<'_> {
             None => NodeSet::All,
             Some(Self::Range(first, last)) => NodeSet::Range(first..=last),
             Some(Self::List(column)) => NodeSet::of(column.names()?.iter()),
-            Some(Self::File(path)) if is_graph => read(py, path, NodeSet::read)?,
-            Some(Self::File(path)) => read(py, path, NodeSet::read_positions)?,
+            Some(Self::File(path)) if is_graph => read(py, READING, path, NodeSet::read)?,
+            Some(Self::File(path)) => read(py, READING, path, NodeSet::read_positions)?,
         })
     }
 
@@ -221,16 +222,7 @@ impl Set<'_> {
         Ok(match self {
             Self::Range(first, last) => NodeList::of(first..=last)?,
             Self::List(column) => NodeList::of(column.new_names()?.iter())?,
-            Self::File(path) => read(py, path, NodeList::read)?,
+            Self::File(path) => read(py, READING, path, NodeList::read)?,
         })
     }
-}
-
-/// Reads a list of nodes, which may be long or come from a pipe.
-fn read<T: Send + 'static>(
-    py: Python,
-    path: PathBuf,
-    parse: fn(Input) -> hideseek::Result<T>,
-) -> Result<T> {
-    watch_or_leave(py, "reading the nodes", move |_| parse(Input::open(path)?))
 }

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use crate::error::{Raised, Result, converted};
 use crate::names::name;
 use crate::table::{Indexes, Object, Table};
-use crate::watch::{watch, watch_or_leave};
+use crate::watch::{watch, watch_here};
 
 #[pyfunction]
 pub fn route(
@@ -47,14 +47,12 @@ pub fn moves(table: &Table, source: &Bound<PyAny>, target: &Bound<PyAny>) -> Res
 }
 
 /// Runs a job that follows a route. Where that can leave the stored pairs, it may search for long.
-fn follow<T: Send + 'static>(
+fn follow<T: Send>(
     py: Python,
     Table(table): &Table,
-    job: impl FnOnce(&hideseek::Table) -> hideseek::Result<T> + Send + 'static,
+    job: impl FnOnce(&hideseek::Table) -> hideseek::Result<T> + Send,
 ) -> Result<T> {
-    let (is_full, table) = (table.is_full(), table.clone());
-    let job = move || table.steady(|| job(&table));
-    if is_full { Ok(py.detach(job)?) } else { watch_or_leave(py, "searching", |_| job()) }
+    Ok(watch_here(py, "searching", |_| table.steady(|| job(table)))??)
 }
 
 /// Yields each route as its nodes and its moves.
@@ -68,8 +66,8 @@ pub struct Routes {
 impl Routes {
     #[new]
     fn new(table: &Table, source: &Bound<PyAny>, target: &Bound<PyAny>) -> Result<Self> {
-        let ((n, k), searched) = (table.pair(source, target)?, table.0.clone());
-        let ways = watch_or_leave(source.py(), "searching", move |_| searched.routes(n, k))?;
+        let (n, k) = table.pair(source, target)?;
+        let ways = follow(source.py(), table, |table| table.routes(n, k))?;
         Ok(Self { table: Table(table.0.clone()), ways })
     }
 

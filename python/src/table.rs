@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use hideseek::{Arrays, Decimal, Element, Error, Exclusion, Name, Progress};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
+use pyo3::{IntoPyObjectExt, intern};
 
 use crate::error::{Raised, Result, choose, converted};
 use crate::names::{Column, Set, name, object};
-use crate::watch::watch;
+use crate::watch::{watch_here, watch_if};
 
 pub type Object = Py<PyAny>;
 pub type Indexes<'py> = Bound<'py, PyArray1<u32>>;
@@ -115,14 +115,7 @@ impl Table {
         mut nodes: PyReadwriteArrayDyn<u32>,
         threads: Option<usize>,
     ) -> Result<()> {
-        let (names, nodes) = (column.names()?, nodes.as_slice_mut().map_err(PyErr::from)?);
-        let found = self.fill(py, names.len(), threads, |arrays| {
-            arrays.find(|index| names.at(index), as_target, nodes)
-        })?;
-        found.map_err(|error| match error {
-            Error::AtElement { index, cause } => Raised::at(&(column.place(index) + ": "), &cause),
-            error => error.into(),
-        })
+        self.find(py, &column, as_target, nodes.as_slice_mut().map_err(PyErr::from)?, threads)
     }
 
     /// The nodes of a column of excluded pairs. One that is passed over lies beyond the table.
@@ -162,23 +155,45 @@ impl Table {
     fn _matrix(
         &self,
         py: Python,
+        sources: Option<Set>,
+        targets: Option<Set>,
         field: &str,
         unreachable: Option<&str>,
         threads: Option<usize>,
     ) -> Result<Object> {
+        static EMPTY: PyOnceLock<Object> = PyOnceLock::new();
         let (table, field) = (&self.0, choose("field", field)?);
         let unreachable = unreachable.map(str::parse).transpose()?;
-        let plan = |progress: &dyn Progress| {
-            Arrays { table, unreachable, threads, progress }.matrix(field)
+        let find = |set, as_target| {
+            let Some(Set::List(column)) = set else { return Result::Ok(None) };
+            let mut nodes = vec![0; column.shape().iter().product()];
+            self.find(py, &column, as_target, &mut nodes, threads).map(|()| Some(nodes.into()))
         };
-        let plan = watch(py, "reading", plan)??;
-        let matrix =
-            py.import("numpy")?.call_method1("empty", (plan.shape(), dtype(plan.element())))?;
-        let words = matrix.call_method1("view", ("uint32",))?;
-        let mut words = words.cast::<numpy::PyArray2<u32>>().map_err(PyErr::from)?.readwrite();
-        let words = words.as_slice_mut().map_err(PyErr::from)?;
-        watch(py, "filling", |progress| plan.fill(words, progress))??;
-        Ok(matrix.unbind())
+        // Lists need no selection, which takes longer to make than a thin matrix does.
+        let is_plain = |set: &Option<Set>| match set {
+            Some(set) => matches!(set, Set::List(_)),
+            None => table.is_full(),
+        };
+        let (table, sides) = if is_plain(&sources) && is_plain(&targets) {
+            (table, [find(sources, false)?, find(targets, true)?])
+        } else {
+            (&self._select(py, sources, targets)?.0, [None, None])
+        };
+        let mut plan = watch_here(py, "reading", |progress| {
+            Arrays { table, unreachable, threads, progress }.matrix_between(sides, field)
+        })??;
+        loop {
+            let empty = EMPTY.import(py, "numpy", "empty")?;
+            let [rows, columns] = plan.shape();
+            let matrix = empty.call1(((rows, columns), dtype(plan.element())))?;
+            let words = matrix.call_method1(intern!(py, "view"), (numpy::dtype::<u32>(py),))?;
+            let mut words = words.cast::<numpy::PyArray2<u32>>().map_err(PyErr::from)?.readwrite();
+            let words = words.as_slice_mut().map_err(PyErr::from)?;
+            match watch_if(py, plan.is_parallel(), "filling", |it| plan.fill(words, it))?? {
+                Some(wider) => plan = wider,
+                None => return Ok(matrix.unbind()),
+            }
+        }
     }
 }
 
@@ -221,6 +236,24 @@ impl Table {
         Ok(PyList::new(py, objects?)?.into_any().unbind())
     }
 
+    fn find(
+        &self,
+        py: Python,
+        column: &Column,
+        as_target: bool,
+        nodes: &mut [u32],
+        threads: Option<usize>,
+    ) -> Result<()> {
+        let names = column.names()?;
+        let found = self.fill(py, names.len(), threads, |arrays| {
+            arrays.find(|index| names.at(index), as_target, nodes)
+        })?;
+        found.map_err(|error| match error {
+            Error::AtElement { index, cause } => Raised::at(&(column.place(index) + ": "), &cause),
+            error => error.into(),
+        })
+    }
+
     /// Runs a job on `len` elements. A short one stays on this thread.
     fn fill<T: Send>(
         &self,
@@ -232,6 +265,6 @@ impl Table {
         let job = |progress: &dyn Progress| {
             job(Arrays { table: &self.0, unreachable: None, threads, progress })
         };
-        if len <= Arrays::TASK { Ok(py.detach(|| job(&()))) } else { watch(py, "looking up", job) }
+        watch_if(py, len > Arrays::TASK, "looking up", job)
     }
 }

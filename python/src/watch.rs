@@ -1,29 +1,34 @@
-//! Runs long jobs without the interpreter's lock.
+//! Runs long jobs without the interpreter's lock, and stops them at Ctrl-C.
 //!
-//! Python runs signal handlers only on its main thread. So a job gets a thread of its own, and the
-//! caller wakes now and then to run them and to show the progress. No thread outlives its job, so
-//! the process may fork between calls.
+//! Python runs signal handlers only on its main thread. So whenever the calling thread asks whether
+//! to stop, and a tick has passed, it runs them and shows the progress. No thread outlives its job,
+//! so the process may fork between calls.
 
 use std::panic::resume_unwind;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::thread;
-use std::time::Duration;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
 
-use hideseek::Progress;
+use hideseek::{Progress, interruptible};
 use pyo3::prelude::*;
 
-use crate::error::Result;
+use crate::error::Raised;
 
 pub const PROGRESS_MODULE: &str = "hideseek._progress";
 const TICK: Duration = Duration::from_millis(50);
 
-#[derive(Default)]
 struct Watcher {
+    label: &'static str,
+    caller: ThreadId,
+    started: Instant,
+    ticks: AtomicU64,
     total: AtomicU64,
     done: AtomicU64,
-    is_cancelled: AtomicBool,
+    /// Python's `Line`, from the first tick on.
+    line: OnceLock<Py<PyAny>>,
+    raised: OnceLock<PyErr>,
 }
 
 impl Progress for Watcher {
@@ -37,64 +42,91 @@ impl Progress for Watcher {
     }
 
     fn is_cancelled(&self) -> bool {
-        self.is_cancelled.load(Relaxed)
+        if self.raised.get().is_none() && thread::current().id() == self.caller {
+            let ticks = self.started.elapsed().div_duration_f64(TICK) as u64;
+            if self.ticks.swap(ticks, Relaxed) < ticks
+                && let Err(error) = Python::attach(|py| self.tick(py))
+            {
+                self.raised.get_or_init(|| error);
+            }
+        }
+        self.raised.get().is_some()
     }
 }
 
-/// Runs `job`. If a signal handler raises, the job is cancelled and waited for.
+/// Runs a job that waits for other threads. It gets one of its own, so that the caller can tick.
 pub fn watch<T: Send>(
     py: Python,
-    label: &str,
+    label: &'static str,
     job: impl FnOnce(&dyn Progress) -> T + Send,
 ) -> PyResult<T> {
-    let (watcher, (alive, ended)) = (&Watcher::default(), channel());
-    thread::scope(|scope| {
-        let worker = thread::Builder::new().spawn_scoped(scope, move || {
-            let _alive = alive;
-            job(watcher)
-        })?;
-        let waited = watcher.wait(py, label, ended);
-        watcher.is_cancelled.store(true, Relaxed);
-        let outcome = py.detach(|| worker.join()).unwrap_or_else(|panic| resume_unwind(panic));
-        waited.map(|()| outcome)
-    })
+    watch_if(py, true, label, job)
 }
 
-/// Runs a job that may be slow to notice a cancellation. If a signal handler raises, it is
-/// cancelled and left to end by itself.
-pub fn watch_or_leave<T: Send + 'static>(
+/// Runs a job that is brief, or that does all its work itself. It starts no thread.
+pub fn watch_here<T: Send>(
     py: Python,
-    label: &str,
-    job: impl FnOnce(&dyn Progress) -> hideseek::Result<T> + Send + 'static,
-) -> Result<T> {
-    let (watcher, (alive, ended)) = (Arc::new(Watcher::default()), channel());
-    let watched = Arc::clone(&watcher);
-    let worker = thread::Builder::new().spawn(move || {
-        let _alive = alive;
-        job(&*watched)
-    });
-    let worker = worker.map_err(PyErr::from)?;
-    watcher.wait(py, label, ended).inspect_err(|_| watcher.is_cancelled.store(true, Relaxed))?;
-    Ok(worker.join().unwrap_or_else(|panic| resume_unwind(panic))?)
+    label: &'static str,
+    job: impl FnOnce(&dyn Progress) -> T + Send,
+) -> PyResult<T> {
+    watch_if(py, false, label, job)
+}
+
+/// [`watch`] if the job `is_parallel`, and otherwise [`watch_here`]. If a signal handler raises,
+/// the job is cancelled, and has ended when this returns.
+pub fn watch_if<T: Send>(
+    py: Python,
+    is_parallel: bool,
+    label: &'static str,
+    job: impl FnOnce(&dyn Progress) -> T + Send,
+) -> PyResult<T> {
+    let (caller, started) = (thread::current().id(), Instant::now());
+    let (ticks, total, done, line, raised) = Default::default();
+    let watcher = Arc::new(Watcher { label, caller, started, ticks, total, done, line, raised });
+    let (mut job, mut outcome) = (Some(job), None);
+    watcher.run(py, is_parallel, &mut || outcome = job.take().map(|job| job(&*watcher)))?;
+    Ok(outcome.expect("a job that was not cancelled has ended"))
 }
 
 impl Watcher {
-    /// Returns when the sender of `ended` is dropped, or when Python raises.
-    fn wait(&self, py: Python, label: &str, mut ended: Receiver<()>) -> PyResult<()> {
-        let line = py.import(PROGRESS_MODULE)?.call_method1("Line", (label,))?;
-        let mut tick = || -> PyResult<bool> {
-            let ended = &mut ended;
-            if py.detach(move || ended.recv_timeout(TICK)) != Err(RecvTimeoutError::Timeout) {
-                return Ok(false);
-            }
-            py.check_signals()?;
-            line.call_method1("show", (self.done.load(Relaxed), self.total.load(Relaxed)))?;
-            Ok(true)
-        };
-        let mut outcome = tick();
-        while let Ok(true) = outcome {
-            outcome = tick();
+    fn run(
+        self: &Arc<Self>,
+        py: Python,
+        is_parallel: bool,
+        job: &mut (dyn FnMut() + Send),
+    ) -> PyResult<()> {
+        let job = || interruptible(self.clone(), job);
+        let ended = py.detach(|| if is_parallel { self.wait_for(job) } else { Ok(job()) });
+        let erased = self.line.get().map(|line| line.call_method0(py, "erase")).transpose();
+        match self.raised.get() {
+            Some(error) => Err(error.clone_ref(py)),
+            None => erased.and(Ok(ended?.map_err(Raised::from)?)),
         }
-        outcome.and(line.call_method0("erase")).map(drop)
+    }
+
+    fn wait_for<T: Send>(&self, job: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+        let (alive, ended) = channel::<()>();
+        thread::scope(|scope| {
+            let worker = thread::Builder::new().spawn_scoped(scope, move || {
+                let _alive = alive;
+                job()
+            })?;
+            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) && !self.is_cancelled()
+            {
+            }
+            Ok(worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
+    }
+
+    fn tick(&self, py: Python) -> PyResult<()> {
+        py.check_signals()?;
+        let line = match self.line.get() {
+            Some(line) => line,
+            None => {
+                let line = py.import(PROGRESS_MODULE)?.call_method1("Line", (self.label,))?;
+                self.line.get_or_init(|| line.unbind())
+            }
+        };
+        line.call_method1(py, "show", (self.done.load(Relaxed), self.total.load(Relaxed))).map(drop)
     }
 }

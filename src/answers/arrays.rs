@@ -4,13 +4,13 @@ use rayon::prelude::*;
 
 use super::matrix::{Distances, MatrixPlan, Unreachable};
 use crate::graph::NameKind;
-use crate::table::{Wanted, Window};
+use crate::table::Wanted;
 use crate::{
-    Element, Error, Field, Limit, Name, Progress, Remedy, Result, Setting, Table, on_threads,
+    Element, Error, Field, Limit, Name, Nodes, Progress, Remedy, Result, Table, on_threads,
 };
 
 /// The pairs that are put side by side for one call of the table.
-const PAIRS_AT_ONCE: usize = 1 << 10;
+pub(super) const PAIRS_AT_ONCE: usize = 1 << 10;
 
 /// Fills arrays that the caller owns, with the values that an `.npy` file would hold.
 ///
@@ -41,7 +41,8 @@ impl<'a> Arrays<'a, '_> {
     /// Refuses a lookup whose four columns would not fit in memory.
     pub fn admit(pairs: u64) -> Result<()> {
         let remedy = |_| Remedy::new("look up fewer pairs at a time", []);
-        Limit::of_memory().admit("the lookup", pairs.saturating_mul(4 + 4 + 8 + 8), remedy)
+        let need = pairs.saturating_mul(4 + 4 + 8 + 8);
+        Limit::of_memory_for(need).admit("the lookup", need, remedy)
     }
 
     /// Sets each of `nodes` to the stored source, or else target, that has the `name` of its index.
@@ -122,12 +123,24 @@ impl<'a> Arrays<'a, '_> {
 
     /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.
     pub fn matrix(self, field: Field) -> Result<MatrixPlan<'a>> {
-        let admit = |_: &Window, bytes| {
-            let sides = ["sources", "targets"].map(Setting::Named);
-            let remedy = |_| Remedy::new("narrow it with {} and {}", sides);
-            Limit::of_memory().admit("the matrix", bytes, remedy)
-        };
-        on_threads(self.threads, || self.table.steady(|| MatrixPlan::new(self, &[field], admit)))
+        self.matrix_between([None, None], field)
+    }
+
+    /// The same with other sources or targets, such as [`Self::find`] gives.
+    pub fn matrix_between(
+        self,
+        [sources, targets]: [Option<Nodes>; 2],
+        field: Field,
+    ) -> Result<MatrixPlan<'a>> {
+        let table = self.table;
+        let own = table.steady(|| Ok([table.sources()?, table.targets()?]))?;
+        let sides = [sources.unwrap_or(own[0].clone()), targets.unwrap_or(own[1].clone())];
+        for side in &sides {
+            let last = side.span().end.checked_sub(1);
+            table
+                .require_within(last.ok_or_else(|| Error::invalid("the set of nodes is empty"))?)?;
+        }
+        MatrixPlan::new(self, sides, &[field])?.admitted()
     }
 
     /// Runs `work` on every task. The error is that of the first task to have one.

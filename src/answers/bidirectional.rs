@@ -10,7 +10,8 @@ use std::collections::BinaryHeap;
 use foldhash::HashMap;
 
 use crate::error::{Remedy, Result};
-use crate::support::{limits::Limit, progress::Progress};
+use crate::support::limits::Limit;
+use crate::support::progress::{Progress, checkpoint_at};
 
 pub(super) const START: usize = 0;
 pub(super) const GOAL: usize = 1;
@@ -109,6 +110,7 @@ impl<'a, G: Neighbours> Search<'a, G> {
             for (next, more) in graph.arcs(end, node, cost)? {
                 let total = cost.saturating_add(more);
                 self.work[end] += 1;
+                checkpoint_at(self.work[end]);
                 if is_open(self, next, total) && graph.may_pass(end, next, total)? {
                     let (slot, order) = self.offer(end, next, total)?;
                     on_arc(slot, more, order);

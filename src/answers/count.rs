@@ -5,7 +5,8 @@
 
 use super::bidirectional::{Neighbours, START, Search, TURNS_BETWEEN_POLLS};
 use crate::error::Result;
-use crate::support::{limits::Limit, progress::Progress};
+use crate::support::limits::Limit;
+use crate::support::progress::{Progress, checkpoint_at};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
@@ -42,6 +43,7 @@ pub(super) fn count_ways<G: Neighbours>(
     let (mut path, mut untried) = (Vec::<Stop>::new(), Vec::from_iter(search.slot(n).zip(Some(n))));
     let left = |slot| search.remaining(slot).unwrap_or(0);
     for turn in 0usize.. {
+        checkpoint_at(turn);
         if turn % TURNS_BETWEEN_POLLS == 0 {
             progress.step(0)?;
         }

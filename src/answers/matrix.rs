@@ -1,15 +1,21 @@
 //! Answers as the numbers of an array: their type, and what stands for a pair without a route.
 
+use std::iter::zip;
 use std::str::FromStr;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Arrays;
-use crate::error::quoted;
-use crate::formats::Element;
-use crate::table::Window;
-use crate::{Cell, Decimal, Error, Extreme, Field, Progress, Result, Setting, Table};
+use super::arrays::PAIRS_AT_ONCE;
+use crate::Cell;
+use crate::error::{Error, Remedy, Result, Setting, quoted};
+use crate::formats::{Element, Field};
+use crate::graph::{Decimal, Nodes};
+use crate::lane_rows::SIDE;
+use crate::support::{limits::Limit, progress::Progress, spares::Spares};
+use crate::table::{Storage, Table, Wanted, Window};
 
-/// The most cells of a matrix in one task. Each task reads every tile that its rows cross.
-const MATRIX_CELLS: usize = 1 << 24;
+/// About the cells that one task scans.
+const TASK_CELLS: usize = 1 << 18;
 
 /// The distance that an array gives a pair without a route.
 ///
@@ -54,38 +60,49 @@ impl FromStr for Unreachable {
     }
 }
 
-/// Turns cells into the bits of `i64` or `f64` distances, on one thread.
+/// Turns cells into the bits of `i64` or `f64` distances.
 pub(super) struct Distances {
     unreachable: Unreachable,
     decimals: u8,
-    /// A whole distance that a float has rounded.
-    rounded: std::cell::Cell<Option<u64>>,
+    /// The units in 1, if a float holds that exactly.
+    scale: Option<f64>,
+    /// A whole distance that a float has rounded, or 0.
+    rounded: AtomicU64,
 }
 
 impl Distances {
     pub fn new(table: &Table, unreachable: Unreachable) -> Self {
-        Self { unreachable, decimals: table.decimals(), rounded: None.into() }
+        let decimals = table.decimals();
+        let scale = 10u64.checked_pow(decimals.into()).map(|scale| scale as f64);
+        Self { unreachable, decimals, scale, rounded: 0.into() }
     }
 
     #[inline]
     pub fn bits(&self, cell: Cell) -> u64 {
-        match (self.unreachable, cell.is_reachable(), self.decimals) {
+        match (self.unreachable, cell.is_reachable(), self.scale) {
             (Unreachable::Whole(_), true, _) => cell.distance,
             (Unreachable::Whole(whole), false, _) => whole as u64,
             (Unreachable::Float(float), false, _) => float.to_bits(),
-            (_, _, 0) => {
-                let float = cell.distance as i64 as f64;
-                if cell.distance >> f64::MANTISSA_DIGITS > 0 && float as u64 != cell.distance {
-                    self.rounded.set(Some(cell.distance));
-                }
-                float.to_bits()
+            // Both sides of this division are exact, so it rounds once.
+            (_, _, Some(scale)) if cell.distance >> f64::MANTISSA_DIGITS == 0 => {
+                (cell.distance as i64 as f64 / scale).to_bits()
             }
-            (_, _, places) => f64::from(Decimal { units: cell.distance.into(), places }).to_bits(),
+            _ => self.long_float(cell.distance).to_bits(),
         }
     }
 
+    #[cold]
+    fn long_float(&self, distance: u64) -> f64 {
+        if self.decimals > 0 {
+            return Decimal { units: distance.into(), places: self.decimals }.into();
+        } else if distance as f64 as u64 != distance {
+            self.rounded.store(distance, Relaxed);
+        }
+        distance as f64
+    }
+
     pub fn require_exact(self) -> Result<()> {
-        let Some(distance) = self.rounded.get() else { return Ok(()) };
+        let distance @ 1.. = self.rounded.into_inner() else { return Ok(()) };
         let cause = format!("a float cannot hold the distance {distance} exactly");
         Err(Error::advised(cause, "{} keeps integers", [Setting::to("unreachable", -1)]))
     }
@@ -93,22 +110,27 @@ impl Distances {
 
 /// A matrix that fits in memory, and has yet to be filled. See [`Arrays::matrix`].
 pub struct MatrixPlan<'a> {
-    pub(crate) window: Window<'a>,
+    table: &'a Table,
+    sides: [Nodes; 2],
     /// `None` in a matrix of ways.
     unreachable: Option<Unreachable>,
     element: Element,
     threads: Option<usize>,
 }
 
+/// The cells of a matrix, or of a part of one.
+enum Cells<'a> {
+    All(&'a dyn Progress),
+    Part(&'a Window<'a>),
+}
+
 impl<'a> MatrixPlan<'a> {
-    /// It holds the one of `fields`, by default the distance. `admit` may refuse its bytes. It
-    /// reads the table on the threads of the caller's pool.
+    /// It holds the one of `fields`, by default the distance, in the narrowest type that may do.
     pub(crate) fn new(
-        Arrays { table, unreachable, threads, progress }: Arrays<'a, '_>,
+        Arrays { table, unreachable, threads, .. }: Arrays<'a, '_>,
+        sides: [Nodes; 2],
         fields: &[Field],
-        admit: impl Fn(&Window, u64) -> Result<()>,
     ) -> Result<Self> {
-        let window = table.listed_window()?;
         let unreachable = match (fields, unreachable) {
             ([] | [Field::Distance], asked) => Some(Unreachable::in_table(asked, table)?),
             ([Field::Ways], None) => table.require_counts().map(|()| None)?,
@@ -121,23 +143,41 @@ impl<'a> MatrixPlan<'a> {
                 return Err(Error::advised("a matrix holds one field", "give {} or {}", either));
             }
         };
-        // Choosing the type may read every pair, so a hopeless matrix is refused first.
-        admit(&window, window.pairs() * Element::I32.bytes())?;
-        let largest = |extreme: Option<Extreme>| Element::holding(extreme.map_or(0, |it| it.value));
         let element = match unreachable {
-            None => largest(window.stats(progress)?.most_ways),
             Some(Unreachable::Float(_)) => Element::F64,
             Some(Unreachable::Whole(whole)) if i32::try_from(whole).is_err() => Element::I64,
-            Some(_) if has_short_routes(table)? => Element::I32,
-            Some(_) => largest(window.clone().without_ways().stats(progress)?.hardest),
+            _ => Element::I32,
         };
-        admit(&window, window.pairs() * element.bytes())?;
-        Ok(Self { window, unreachable, element, threads })
+        Ok(Self { table, sides, unreachable, element, threads })
+    }
+
+    pub(super) fn admitted(self) -> Result<Self> {
+        let remedy =
+            |_| Remedy::new("narrow it with {} and {}", ["sources", "targets"].map(Setting::Named));
+        let need = self.pairs().saturating_mul(self.element.bytes());
+        Limit::of_memory_for(need).admit("the matrix", need, remedy).map(|()| self)
+    }
+
+    /// The plan with the type that holds every cell, for a file that names it first. That may read
+    /// all of its `window`, on the threads of the caller's pool.
+    pub(crate) fn measured(self, window: &Window) -> Result<Self> {
+        let largest = match self.unreachable {
+            None => window.stats(&())?.most_ways,
+            Some(_) if self.element != Element::I32 || has_short_routes(self.table)? => {
+                return Ok(self);
+            }
+            Some(_) => window.clone().without_ways().stats(&())?.hardest,
+        };
+        Ok(Self { element: Element::holding(largest.map_or(0, |it| it.value)), ..self })
     }
 
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> [usize; 2] {
-        [self.window.sources.len(), self.window.targets.len()]
+        self.sides.each_ref().map(Nodes::len)
+    }
+
+    fn pairs(&self) -> u64 {
+        self.shape().map(|len| len as u64).iter().product()
     }
 
     /// The type of the cells.
@@ -145,48 +185,161 @@ impl<'a> MatrixPlan<'a> {
         self.element
     }
 
+    /// Whether filling it starts threads.
+    pub fn is_parallel(&self) -> bool {
+        match self.scan_pays() {
+            true => self.shape()[0] > self.task_rows(),
+            false => self.pairs() > Arrays::TASK as u64,
+        }
+    }
+
     /// Writes the cells row by row, in the machine's byte order. Wide ones take two words each.
-    pub fn fill(&self, mut words: &mut [u32], progress: &dyn Progress) -> Result<()> {
-        if words.len() != self.words(&self.window) {
+    /// If one does not fit in the type, it gives a wider plan, which must be filled in its place.
+    #[must_use = "the words are only the matrix if there is no wider plan"]
+    pub fn fill(self, words: &mut [u32], progress: &dyn Progress) -> Result<Option<Self>> {
+        if words.len() != self.words(self.pairs()) {
             return Err(Error::invalid("the array has another size than the matrix"));
         }
-        let cells = (self.window.pairs() as usize / 4).clamp(MATRIX_CELLS / 16, MATRIX_CELLS);
-        let tasks = (self.window.parts(cells))
-            .map_while(|part| Some((words.split_off_mut(..self.words(&part))?, part)));
-        let arrays =
-            Arrays { table: self.window.table, unreachable: None, threads: self.threads, progress };
-        arrays.each(tasks, |(words, part)| self.fill_part(&part, words))
+        let wider = self.write(Cells::All(progress), words)?;
+        wider.map(|element| Self { element, ..self }.admitted()).transpose()
     }
 
-    /// The 32-bit words that the cells of `part` take.
-    pub(crate) fn words(&self, part: &Window) -> usize {
-        (part.pairs() * self.element.bytes() / 4) as usize
+    /// The 32-bit words that so many cells take.
+    pub(crate) fn words(&self, pairs: u64) -> usize {
+        (pairs * self.element.bytes() / 4) as usize
     }
 
+    /// The plan must have been measured.
     pub(crate) fn fill_part(&self, part: &Window, words: &mut [u32]) -> Result<()> {
-        let Some(unreachable) = self.unreachable else {
-            return self.fill_with(part, words, |cell| cell.ways);
-        };
-        let part = &part.clone().without_ways();
-        if let Unreachable::Whole(whole) = unreachable {
-            let distance =
-                |cell: Cell| if cell.is_reachable() { cell.distance } else { whole as u64 };
-            return self.fill_with(part, words, distance);
-        }
-        let distances = Distances::new(part.table, unreachable);
-        self.fill_with(part, words, |cell| distances.bits(cell))?;
-        distances.require_exact()
+        self.write(Cells::Part(part), words).map(drop)
     }
 
-    fn fill_with(
+    /// Returns the type that it would take, if that is wider.
+    fn write(&self, cells: Cells, words: &mut [u32]) -> Result<Option<Element>> {
+        let most = match self.element {
+            Element::I32 => i32::MAX as u64,
+            Element::I64 => i64::MAX as u64,
+            _ => u64::MAX,
+        };
+        let (too_large, unreachable) = (&AtomicU64::new(0), self.unreachable);
+        let whole = move |cell: Cell| {
+            let value = match unreachable {
+                Some(Unreachable::Whole(whole)) if !cell.is_reachable() => return whole as u64,
+                Some(_) => cell.distance,
+                None => cell.ways,
+            };
+            if value > most && value > too_large.load(Relaxed) {
+                too_large.fetch_max(value, Relaxed);
+            }
+            value
+        };
+        let wide = bytemuck::cast::<u64, [u32; 2]>;
+        if let Some(float @ Unreachable::Float(_)) = unreachable {
+            let distances = Distances::new(self.table, float);
+            self.set(cells, words.as_chunks_mut().0, |cell| wide(distances.bits(cell)))?;
+            distances.require_exact()?;
+        } else if self.element == Element::I32 {
+            self.set(cells, words, move |cell| whole(cell) as u32)?;
+        } else {
+            self.set(cells, words.as_chunks_mut().0, move |cell| wide(whole(cell)))?;
+        }
+        Ok(Some(too_large.load(Relaxed)).filter(|&value| value > 0).map(Element::holding))
+    }
+
+    fn set<T: Copy + Send + Default>(
         &self,
-        part: &Window,
-        words: &mut [u32],
-        bits: impl Fn(Cell) -> u64,
+        cells: Cells,
+        matrix: &mut [T],
+        value: impl Fn(Cell) -> T + Sync + Copy,
     ) -> Result<()> {
-        match self.element {
-            Element::I32 => part.fill(words, |cell| bits(cell) as u32),
-            _ => part.fill(words.as_chunks_mut::<2>().0, |cell| bytemuck::cast(bits(cell))),
+        let wanted = if self.unreachable.is_some() { Wanted::DISTANCES } else { Wanted::ALL };
+        let progress = match cells {
+            Cells::Part(part) => return part.clone().wanting(wanted).fill(matrix, value),
+            Cells::All(progress) => progress,
+        };
+        let Self { table, sides: [sources, targets], threads, .. } = self;
+        let arrays = Arrays { table, unreachable: None, threads: *threads, progress };
+        if !self.scan_pays() {
+            return arrays.each(matrix.chunks_mut(Arrays::TASK).enumerate(), |(task, places)| {
+                self.look_up(task * Arrays::TASK, places, wanted, value)
+            });
+        }
+        let window = table.steady(|| Window::new(table, sources.clone(), targets.clone()))?;
+        let (window, height, width) = (window.wanting(wanted), self.task_rows(), targets.len());
+        let rows = |window: &Window<'a>, task: usize, len: usize| {
+            let first = (task * height) as u32;
+            window.part(first..first + len as u32, 0..width as u32)
+        };
+        if sources.len() <= height {
+            return table.steady(|| window.fill(matrix, value));
+        }
+        let Some((ordered, [row_ranks, column_ranks])) = table.steady(|| window.in_own_order())?
+        else {
+            return arrays.each(matrix.chunks_mut(height * width).enumerate(), |(task, places)| {
+                rows(&window, task, places.len() / width).fill(places, value)
+            });
+        };
+        // In the layout's own order a task reads each block once, and writes near cells together.
+        // Its rows are then dealt out to their places.
+        let mut lines: Vec<_> = zip(row_ranks, matrix.chunks_mut(width)).collect();
+        lines.sort_unstable_by_key(|(rank, _)| *rank);
+        let spares = Spares::<Vec<T>>::new();
+        arrays.each(lines.chunks_mut(height).enumerate(), |(task, lines)| {
+            let mut values = spares.take().unwrap_or_default();
+            values.resize(lines.len() * width, T::default());
+            rows(&ordered, task, lines.len()).fill(&mut values, value)?;
+            for ((_, line), values) in zip(lines, values.chunks(width)) {
+                zip(&mut **line, &column_ranks).for_each(|(it, &rank)| *it = values[rank as usize]);
+            }
+            spares.give(values);
+            Ok(())
+        })
+    }
+
+    /// Sets the cells from the `first` on, each by a lookup of its own.
+    fn look_up<T>(
+        &self,
+        first: usize,
+        places: &mut [T],
+        wanted: Wanted,
+        value: impl Fn(Cell) -> T,
+    ) -> Result<()> {
+        let [sources, targets] = &self.sides;
+        let (mut row, mut column) =
+            ((first / targets.len()) as u32, (first % targets.len()) as u32);
+        let mut next = |_| {
+            let pair = (sources.at(row), targets.at(column));
+            (row, column) =
+                if column + 1 < targets.len() as u32 { (row, column + 1) } else { (row + 1, 0) };
+            pair
+        };
+        places.chunks_mut(PAIRS_AT_ONCE).try_for_each(|places| {
+            let pairs: Vec<_> = (0..places.len()).map(&mut next).collect();
+            let mut places = places.iter_mut();
+            self.table.for_each_batch(&pairs, wanted, |_, cells| {
+                zip(cells, &mut places).for_each(|(&cell, place)| *place = value(cell));
+            })
+        })
+    }
+
+    fn task_rows(&self) -> usize {
+        (TASK_CELLS / self.shape()[1]).max(1).next_multiple_of(SIDE)
+    }
+
+    /// Whether a scan is quicker than lookups. It pays for each block that it opens, however few of
+    /// its pairs are wanted.
+    fn scan_pays(&self) -> bool {
+        let [rows, columns] = self.shape();
+        let are_ranges = self.sides.iter().all(|side| side.as_range().is_some());
+        match self.table.storage() {
+            Storage::Runs | Storage::Cells => are_ranges && rows >= 4,
+            Storage::TransposedRuns => are_ranges && columns >= 4,
+            Storage::Labels => rows.min(columns) >= 4 && rows.max(columns) >= 32,
+            _ => {
+                let groups = self.table.stored_lens().map(|len| (len as usize).div_ceil(SIDE));
+                let tiles = rows.min(groups[0]) as u64 * columns.min(groups[1]) as u64;
+                rows.min(columns) >= 8 && self.pairs() >= 64 * tiles
+            }
         }
     }
 }

@@ -128,17 +128,25 @@ impl Export {
         let Self { unreachable, threads, ref fields, .. } = *self;
         let (pool, limit) = (thread_pool(threads)?, out.limit(self.size_limit));
         let arrays = Arrays { table, unreachable, threads, progress: &() };
-        let admit = |window: &Window, bytes| admit(limit, window, bytes + NPY_HEADER_BYTES);
-        let matrix = pool.install(|| table.steady(|| MatrixPlan::new(arrays, fields, admit)))?;
+        let window = &table.steady(|| table.listed_window())?;
+        let admitted = |matrix: &MatrixPlan| {
+            admit(limit, window, window.pairs() * matrix.element().bytes() + NPY_HEADER_BYTES)
+        };
+        let matrix =
+            MatrixPlan::new(arrays, [window.sources.clone(), window.targets.clone()], fields)?;
+        // Choosing the type may read every pair, so a hopeless matrix is refused first.
+        admitted(&matrix)?;
+        let matrix = pool.install(|| table.steady(|| matrix.measured(window)))?;
+        admitted(&matrix)?;
         let path = out.path().to_owned();
         let failed = Error::io("write", &path);
         let header = matrix.element().header(matrix.shape().map(|len| len as u64));
         header.and_then(|header| out.write_all(&header)).map_err(&failed)?;
 
-        let (window, spare) = (&matrix.window, Spares::new());
+        let spare = Spares::new();
         let decode = |part: Window| {
             let mut words: Vec<u32> = spare.take().unwrap_or_default();
-            words.resize(matrix.words(&part), 0);
+            words.resize(matrix.words(part.pairs()), 0);
             table.steady(|| matrix.fill_part(&part, &mut words)).map(|()| (words, part.pairs()))
         };
         let write = |(words, pairs): (Vec<u32>, u64)| {

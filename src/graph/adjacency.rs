@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::support::progress::checkpoint_at;
+
 /// So many arcs are put in their places together.
 const BATCH: usize = 512;
 
@@ -22,7 +24,8 @@ impl Adjacency {
     pub fn new(nodes: usize, arcs: impl Iterator<Item = (u32, u32, u64)> + Clone) -> Self {
         let first_cost = arcs.clone().next().map_or(1, |(.., cost)| cost);
         let (mut starts, mut is_uniform) = (vec![0u32; nodes + 2], true);
-        arcs.clone().for_each(|(tail, _, cost)| {
+        arcs.clone().enumerate().for_each(|(turn, (tail, _, cost))| {
+            checkpoint_at(turn);
             starts[tail as usize + 2] += 1;
             is_uniform &= cost == first_cost;
         });
@@ -44,7 +47,8 @@ impl Adjacency {
             }
         };
         let mut batch = Vec::with_capacity(BATCH);
-        arcs.for_each(|arc| {
+        arcs.enumerate().for_each(|(turn, arc)| {
+            checkpoint_at(turn);
             batch.push(arc);
             if batch.len() == BATCH {
                 place(&mut batch);
@@ -102,6 +106,7 @@ impl Adjacency {
     pub fn merge_parallel(&mut self) {
         let (is_uniform, mut kept, mut start) = (self.costs.len() == 1, 0, 0);
         for node in 0..self.nodes() {
+            checkpoint_at(node);
             let first_kept = kept;
             for arc in start..self.starts[node + 1] as usize {
                 let is_new = kept == first_kept || self.heads[kept - 1] != self.heads[arc];

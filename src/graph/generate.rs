@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::Network;
 use crate::error::quoted;
+use crate::support::progress::checkpoint_at;
 use crate::support::random::Random;
 use crate::{Error, Result};
 
@@ -47,12 +48,14 @@ impl Generator {
         let random = &mut Random::new(seed);
         let mut ids: Vec<u32> = (0..nodes).collect();
         random.shuffle(&mut ids);
+        let turns = (0..most_edges as usize).map(checkpoint_at);
         let mut edges: Vec<Edge> = match self {
-            Self::Kron(scale) => (0..most_edges).map(|_| kronecker(scale, random)).collect(),
-            Self::Urand(_) => (0..most_edges).map(|_| uniform(nodes, random)).collect(),
+            Self::Kron(scale) => turns.map(|()| kronecker(scale, random)).collect(),
+            Self::Urand(_) => turns.map(|()| uniform(nodes, random)).collect(),
             Self::Roads(side) => roads(side, random),
         };
-        for (from, to, _) in &mut edges {
+        for (turn, (from, to, _)) in edges.iter_mut().enumerate() {
+            checkpoint_at(turn);
             (*from, *to) = (ids[*from as usize], ids[*to as usize]);
         }
         Network::numbered(nodes, &edges, false)
@@ -82,6 +85,7 @@ fn uniform(nodes: u32, random: &mut Random) -> Edge {
 fn roads(side: u32, random: &mut Random) -> Vec<Edge> {
     let mut edges = Vec::new();
     for node in 1..side * side {
+        checkpoint_at(node as usize);
         let mut neighbours = [node.checked_sub(side), (node % side > 0).then(|| node - 1)];
         random.shuffle(&mut neighbours);
         let count = if random.below(100) < CROSSINGS { 2 } else { 1 };

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Adjacency;
 use crate::Result;
 use crate::error::quoted;
+use crate::support::progress::checkpoint_at;
 use crate::support::slices::bytes_at;
 
 /// The name of a node. On the number line it is the position.
@@ -249,7 +250,8 @@ fn bucket_of(key: &[u8], buckets: u32) -> u32 {
 fn hash_table<'a>(len: usize, key: impl Fn(usize) -> &'a [u8]) -> [Vec<u8>; 2] {
     let placed = (0..len).map(|node| (bucket_of(key(node), len as u32), node as u32, 0));
     let Adjacency { starts, heads: mut members, .. } = Adjacency::new(len, placed);
-    for bucket in starts.windows(2) {
+    for (turn, bucket) in starts.windows(2).enumerate() {
+        checkpoint_at(turn);
         members[bucket[0] as usize..bucket[1] as usize]
             .sort_unstable_by_key(|&it| key(it as usize));
     }

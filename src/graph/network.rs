@@ -57,7 +57,8 @@ impl Network {
             )));
         }
         let remedy = |_| Remedy::new("use a machine with more memory", []);
-        Limit::of_memory().admit("the graph", 16 * nodes + 48 * edges + 2 * name_bytes, remedy)
+        let need = 16 * nodes + 48 * edges + 2 * name_bytes;
+        Limit::of_memory_for(need).admit("the graph", need, remedy)
     }
 
     /// `edges` join nodes of `names`, at costs in units of 10^-`decimals`. With no direction given,

@@ -12,6 +12,7 @@
 use std::cmp::Reverse;
 
 use super::{Graph, Nodes};
+use crate::support::progress::{checkpoint, checkpoint_at};
 
 /// All balls together follow at most so many times the graph's arcs, in each of their two ways of
 /// growing. A ball that has spent its share is filled with the nodes that are next in line.
@@ -27,6 +28,7 @@ pub(crate) fn in_balls(graph: &Graph, members: &Nodes, size: usize) -> Vec<u32> 
 
     let mut order = Vec::with_capacity(members.len());
     while order.len() < members.len() {
+        checkpoint();
         let (full, mut budgets) = (members.len().min(order.len() + size), [share; 2]);
         while order.len() < full
             && let Some(seed) = seeds.find(|&seed| is_left[seed as usize])
@@ -98,6 +100,7 @@ impl Walk<'_> {
         visits[seed as usize] = *round;
         let (mut is_wanted, mut next) = (take(seed), 0);
         while let Some(&node) = queue.get(next).filter(|_| is_wanted && *budget > 0) {
+            checkpoint_at(next);
             next += 1;
             let mut reach = |(other, _): (u32, u64)| {
                 *budget = budget.saturating_sub(1);

@@ -10,6 +10,7 @@ use super::{Cost, NodeList};
 use crate::Setting::Named;
 use crate::graph::NameKind;
 use crate::rows::{Fault, is_grouped};
+use crate::support::progress::checkpoint;
 use crate::{Error, Name, Network, Result};
 
 /// What an edge and its cost take until the graph is made.
@@ -203,6 +204,7 @@ impl Edges {
     }
 
     fn admit(&self) -> Result<()> {
+        checkpoint();
         let nodes = self.listed.as_ref().map_or(self.roster.len() as u64, |it| it.0.len.into());
         Network::admit_named(nodes, self.len(), self.roster.bytes() + self.doubts.bytes)
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::roster::{BYTES_BETWEEN_CHECKS, Roster, index};
 use crate::graph::Names;
 use crate::rows::{Fault, List, name_in};
+use crate::support::progress::checkpoint_at;
 use crate::{Error, Input, Name, Network, Result};
 
 /// All the nodes of a graph, in the order to use. Cloning it copies nothing.
@@ -61,6 +62,7 @@ impl NodeList {
         let names = index(list.iter());
         // `17` and `17.0` are now one name, under which only one of them is found.
         for (node, name) in list.iter().enumerate() {
+            checkpoint_at(node);
             if let Some(found) = names.find(name)?.filter(|&found| found as usize != node) {
                 return Err(twice(places[node.max(found as usize)], name));
             }

@@ -14,6 +14,7 @@ use super::dialect::Delimiter;
 use super::fault::Fault;
 use super::line::{Line, comment};
 use super::split::{NEVER_CLOSED, Splitter};
+use crate::support::progress::checkpoint;
 use crate::{Error, Result};
 
 /// The longest line, or row with line breaks in it.
@@ -176,6 +177,7 @@ impl Text {
         if self.is_finished {
             return Ok(false);
         }
+        checkpoint();
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);
         self.buffer.resize(self.buffer.len().max(self.end + READ_BYTES), 0);

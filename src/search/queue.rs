@@ -13,6 +13,7 @@ use super::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 use super::{Recorder, Search};
 use crate::Cell;
 use crate::graph::{Arc, Graph, Links};
+use crate::support::progress::checkpoint;
 
 pub(crate) struct Queue {
     graph: Graph,
@@ -38,6 +39,7 @@ impl Queue {
 
     /// The answers from `source` to every target.
     pub fn row(&mut self, source: u32) -> &[Cell] {
+        checkpoint();
         self.run(source);
         self.answers()
     }

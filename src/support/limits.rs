@@ -7,6 +7,7 @@ pub const DEFAULT_SIZE_LIMIT: u64 = 8 << 30;
 
 /// Fewer things are not worth a look at the free memory.
 const FEW: usize = 1 << 16;
+const FEW_BYTES: u64 = 16 << 20;
 
 /// A number of bytes that a job must stay within.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +42,11 @@ impl Limit {
 
     pub(crate) fn of_memory() -> Self {
         Self::Memory(super::memory::available())
+    }
+
+    /// The same, unless a job's `need` is so small that the look would take much of its time.
+    pub(crate) fn of_memory_for(need: u64) -> Self {
+        if need < FEW_BYTES { Self::Memory(FEW_BYTES) } else { Self::of_memory() }
     }
 
     /// Refuses `what` if it needs more than this limit, with the remedy for the room there is.

@@ -9,6 +9,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use rayon::{ScopeFifo, ThreadPool, ThreadPoolBuilder};
 
 use super::memory;
+use super::progress::WATCHER;
 use crate::{Error, Result};
 
 /// The most threads that a job takes. More are a typing mistake.
@@ -20,7 +21,9 @@ pub(crate) fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
         return Err(Error::invalid(format!("the threads must number from 1 to {THREAD_LIMIT}")));
     }
     let threads = threads.unwrap_or_else(default_threads).min(memory::affordable_threads());
-    ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::no_threads)
+    let watcher = WATCHER.with_borrow(Clone::clone);
+    let builder = ThreadPoolBuilder::new().start_handler(move |_| WATCHER.set(watcher.clone()));
+    builder.num_threads(threads).build().map_err(Error::no_threads)
 }
 
 /// Runs `job` so that whatever it does on all cores uses `threads` threads of its own, which end

@@ -1,5 +1,8 @@
 //! How a long job reports its progress, and learns that it should stop.
 
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::{Error, Result};
@@ -25,6 +28,39 @@ impl dyn Progress + '_ {
     pub(crate) fn step(&self, units: u64) -> Result<()> {
         self.advance(units);
         if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+thread_local! {
+    /// What [`checkpoint`] asks. The threads of a pool take it from the one that makes them.
+    pub(crate) static WATCHER: RefCell<Option<Arc<dyn Progress + Send>>> = const { RefCell::new(None) };
+}
+
+/// What a job unwinds with when it is cancelled.
+struct Interrupt;
+
+/// Runs `job` so that `watcher` can also cancel the calls in it that take no [`Progress`]: reading
+/// or generating a graph, and searching for a route. They stop by unwinding, which prints nothing.
+pub fn interruptible<T>(watcher: Arc<dyn Progress + Send>, job: impl FnOnce() -> T) -> Result<T> {
+    let outer = WATCHER.replace(Some(watcher));
+    let outcome = catch_unwind(AssertUnwindSafe(job));
+    WATCHER.set(outer);
+    outcome.map_err(|it| if it.is::<Interrupt>() { Error::Cancelled } else { resume_unwind(it) })
+}
+
+/// Leaves an [`interruptible`] job that has been cancelled. No lock may be held.
+pub(crate) fn checkpoint() {
+    // The watcher may run a job of its own meanwhile, so it is not left borrowed.
+    if WATCHER.with_borrow(Clone::clone).is_some_and(|watcher| watcher.is_cancelled()) {
+        resume_unwind(Box::new(Interrupt));
+    }
+}
+
+/// The same for a tight loop, at one `turn` in many.
+#[inline(always)]
+pub(crate) fn checkpoint_at(turn: usize) {
+    if turn as u16 == u16::MAX {
+        checkpoint();
     }
 }
 

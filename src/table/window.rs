@@ -7,11 +7,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::Table;
-use super::columns::{Turned, Wanted};
+use super::columns::{Group, Turned, Wanted};
 use super::layout::Scan;
 use super::runs::RunScan;
+use crate::lane_rows::SIDE;
 use crate::runs::Run;
 use crate::support::lane::bits;
+use crate::support::progress::checkpoint;
 use crate::support::slices::split;
 use crate::{Cell, Nodes, Progress, Result};
 
@@ -52,6 +54,23 @@ impl<'a> Window<'a> {
         let [sources, targets] =
             self.distinct.clone().unwrap_or_else(|| [self.sources.clone(), self.targets.clone()]);
         Self { sources, targets, distinct: None, scan: self.scan.clone(), ..*self }
+    }
+
+    /// The same window in the order of the layout's groups, and the rank there of each source and
+    /// each target. Runs have no such order, and neither have nodes that repeat.
+    pub fn in_own_order(&self) -> Result<Option<(Self, [Vec<u32>; 2])>> {
+        let (Scan::Columns(scan), None) = (&self.scan, &self.distinct) else { return Ok(None) };
+        let order = |listed: &Nodes, groups: &[Group]| {
+            let (mut nodes, mut ranks) = (Vec::new(), vec![0; listed.len()]);
+            for rank in groups.iter().flat_map(|it| bits(it.chosen).map(|lane| it.ranks[lane])) {
+                ranks[rank as usize] = nodes.len() as u32;
+                nodes.push(listed.at(rank));
+            }
+            (Nodes::from(nodes), ranks)
+        };
+        let (sources, rows) = order(&self.sources, &scan.groups()[0]);
+        let (targets, columns) = order(&self.targets, &scan.groups()[1]);
+        Ok(Some((Self::new(self.table, sources, targets)?.wanting(self.wanted), [rows, columns])))
     }
 
     pub fn pairs(&self) -> u64 {
@@ -222,10 +241,12 @@ impl<'a> Window<'a> {
             (Scan::Columns(scan), _) => {
                 matrix.fill(value(Cell::UNREACHABLE));
                 (0..scan.block_count()).try_for_each(|block| {
+                    checkpoint();
                     scan.read(&scan.block(block), self.wanted, &mut |pairs| {
+                        let [own, step] = if pairs.is_source { [columns, 1] } else { [1, columns] };
+                        let places = &mut matrix[pairs.rank as usize * own..];
                         for lane in bits(pairs.lanes) {
-                            let (row, column) = pairs.ranks(lane);
-                            matrix[row as usize * columns + column as usize] =
+                            places[pairs.lane_ranks[lane % SIDE] as usize * step] =
                                 value(pairs.cell(lane));
                         }
                     })

@@ -1,6 +1,7 @@
 //! The positions that a search has reached and not yet scanned, nearest first.
 
 use std::collections::VecDeque;
+use std::mem::take;
 use std::ops::Range;
 
 use crate::graph::Arc;
@@ -112,29 +113,34 @@ impl Frontier for Upward {
     }
 }
 
-/// Dijkstra's order for any costs. A node waits in the bucket of the highest bit in which its
-/// distance differs from the last one popped, and only ever moves to a lower bucket.
+/// The bits of a digit, and how many digits a distance has.
+const DIGIT: u32 = 4;
+const PLACES: usize = u64::BITS.div_ceil(DIGIT) as usize;
+
+type Buckets<T> = [Vec<(u64, T)>; 1 << DIGIT];
+
+/// Dijkstra's order for any costs. A node waits in the bucket of the highest digit in which its
+/// distance differs from the last one popped, and only ever moves to a lower place.
 pub(super) struct RadixHeap<T = u32> {
-    buckets: [Vec<(u64, T)>; 64],
-    /// A bit for each bucket that holds something.
-    filled: u64,
+    buckets: Box<[Buckets<T>; PLACES]>,
+    /// A bit for each bucket of a place that holds something, and one for each such place.
+    filled: [u64; PLACES],
+    places: u64,
     distance: u64,
     /// The nodes at that very distance.
     nearest: Vec<T>,
 }
 
-impl<T> RadixHeap<T> {
+impl<T: Copy> RadixHeap<T> {
     pub fn new() -> Self {
-        Self {
-            buckets: std::array::from_fn(|_| Vec::new()),
-            filled: 0,
-            distance: 0,
-            nearest: Vec::new(),
-        }
+        let buckets = Box::new([const { [const { Vec::new() }; 1 << DIGIT] }; PLACES]);
+        Self { buckets, filled: [0; PLACES], places: 0, distance: 0, nearest: Vec::new() }
     }
 
     pub fn restart(&mut self, source: T) {
-        bits(std::mem::take(&mut self.filled)).for_each(|bucket| self.buckets[bucket].clear());
+        for place in bits(take(&mut self.places)) {
+            bits(take(&mut self.filled[place])).for_each(|it| self.buckets[place][it].clear());
+        }
         self.distance = 0;
         self.nearest.clear();
         self.nearest.push(source);
@@ -147,24 +153,36 @@ impl<T> RadixHeap<T> {
 
     #[inline(always)]
     pub fn push(&mut self, distance: u64, node: T) {
-        match (distance ^ self.distance).checked_ilog2() {
-            Some(bucket) => {
-                self.buckets[bucket as usize].push((distance, node));
-                self.filled |= 1 << bucket;
-            }
-            None => self.nearest.push(node),
-        }
+        let Some(bit) = (distance ^ self.distance).checked_ilog2() else {
+            return self.nearest.push(node);
+        };
+        let place = bit / DIGIT;
+        let digit = (distance >> (place * DIGIT)) % (1 << DIGIT);
+        self.buckets[place as usize][digit as usize].push((distance, node));
+        self.filled[place as usize] |= 1 << digit;
+        self.places |= 1 << place;
     }
 
     /// Moves all the nearest nodes to the empty `level`, and returns whether there were any.
     #[inline(always)]
     pub fn pop_nearest(&mut self, level: &mut Vec<T>) -> bool {
-        if let Some(lowest) = bits(self.filled).next().filter(|_| self.nearest.is_empty()) {
-            let mut bucket = std::mem::take(&mut self.buckets[lowest]);
-            self.filled &= self.filled - 1;
-            self.distance = bucket.iter().map(|entry| entry.0).min().unwrap_or(self.distance);
-            bucket.drain(..).for_each(|(distance, node)| self.push(distance, node));
-            self.buckets[lowest] = bucket;
+        if let Some(place) = bits(self.places).next().filter(|_| self.nearest.is_empty()) {
+            let digit = self.filled[place].trailing_zeros() as usize;
+            self.filled[place] &= self.filled[place] - 1;
+            self.places ^= u64::from(self.filled[place] == 0) << place;
+            if let [(distance, node)] = self.buckets[place][digit][..] {
+                self.buckets[place][digit].clear();
+                self.distance = distance;
+                level.push(node);
+                return true;
+            }
+            let mut bucket = take(&mut self.buckets[place][digit]);
+            self.distance = bucket.iter().fold(u64::MAX, |least, entry| least.min(entry.0));
+            for &(distance, node) in &bucket {
+                self.push(distance, node);
+            }
+            bucket.clear();
+            self.buckets[place][digit] = bucket;
         }
         std::mem::swap(level, &mut self.nearest);
         !level.is_empty()

@@ -27,7 +27,9 @@ impl Arcs for &Adjacency {
             [cost] => heads.for_each(|(index, next)| visit(index, cost, next)),
             _ => {
                 let costs = &self.costs[self.starts[node as usize] as usize..];
-                heads.zip(costs).for_each(|((index, next), &cost)| visit(index, cost, next));
+                for ((index, next), &cost) in heads.zip(costs) {
+                    visit(index, cost, next);
+                }
             }
         }
     }

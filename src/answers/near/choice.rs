@@ -59,7 +59,7 @@ impl Question<'_> {
         let backward = self.probe(&reversed, targets, least, progress, &mut |search, target| {
             search.run(target, |_, _| false)
         })?;
-        // The searches are made again for each slab of sources, and their hits must be sorted.
+        // The searches are made again for each slab of sources, and their hits must be held.
         let hits = backward * (self.sources.len() as f64 / f64::from(table.nodes())).min(1.0);
         if backward * (1.0 + 2.0 * hits / MOST_HITS as f64) + hits < least {
             choice = Choice::Gather(Gather::FromTargets(reversed));
@@ -79,7 +79,10 @@ impl Question<'_> {
             // A column takes about as long with one lane as with many.
             Storage::Tiles | Storage::Labels => sources.len().min(targets.len()).clamp(2, 16),
         };
-        sources.len() as f64 * targets.len() as f64 / pairs_per_node as f64
+        // Of targets in no order, about so many are among a source's nearest when they are met.
+        let (count, targets) = (self.nearest.unwrap_or(0) as f64, targets.len() as f64);
+        let kept = count * (1.0 + (targets / count.max(1.0)).ln());
+        sources.len() as f64 * (targets / pairs_per_node as f64 + kept)
     }
 
     /// The cost of a search from each of `starts`, by a sample. It is infinite above `limit`.

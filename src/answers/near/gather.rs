@@ -1,10 +1,13 @@
-//! The methods that meet pairs in no order. They hold the hits of a slab of sources, and sort them.
+//! The methods that meet pairs in no order. They hold the hits of a slab of sources at a time.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::question::{Hit, Question};
+use crate::answer::Cell;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Nodes};
 use crate::search::BoundedSearch;
@@ -13,8 +16,8 @@ use crate::table::Window;
 
 /// The most hits of a slab, unless it is one source.
 pub(super) const MOST_HITS: usize = 1 << 22;
-/// Fewer hits are not worth sifting for the nearest.
-const FEW_HITS: usize = 1 << 12;
+/// A source's list takes as much memory as so many more hits.
+const LIST_HITS: usize = 4;
 
 pub(super) enum Gather {
     Scan,
@@ -24,44 +27,39 @@ pub(super) enum Gather {
 
 /// One thread's hits.
 #[derive(Default)]
-struct Hits {
-    hits: Vec<Hit>,
-    /// How many the last sifting left.
-    sifted: usize,
-    /// For each node, the [`nearness`] that a hit must pass to be among its nearest.
+pub(super) struct Hits {
+    lists: HashMap<u32, Vec<Hit>>,
+    len: usize,
+    /// For each node, the nearness that a hit must pass to be among its nearest.
     bars: Vec<u128>,
 }
 
-/// It is above 0, and higher for a better hit.
-#[inline]
-fn nearness(hit: &Hit) -> u128 {
-    !(u128::from(hit.cell.distance) << 32 | u128::from(hit.rank))
-}
-
 impl Hits {
-    #[inline]
-    fn add(&mut self, question: &Question, hit: Option<Hit>) {
-        let passes = |hit: &Hit| self.bars.get(hit.source as usize) < Some(&nearness(hit));
-        let Some(hit) = hit.filter(passes) else { return };
-        self.hits.push(hit);
-        if let Some(count) = question.nearest
-            && self.hits.len() > FEW_HITS + 2 * self.sifted
-        {
-            self.sift(count, question.table.nodes() as usize);
-        }
+    pub fn of(&self, source: u32) -> &[Hit] {
+        self.lists.get(&source).map_or(&[], |list| list)
     }
 
-    /// Leaves each source its `count` nearest.
-    fn sift(&mut self, count: usize, nodes: usize) {
-        if self.bars.is_empty() {
-            self.bars = vec![0; nodes];
+    /// Its memory, in hits.
+    pub fn size(&self) -> usize {
+        self.len + LIST_HITS * self.lists.len()
+    }
+
+    #[inline]
+    fn add(&mut self, question: &Question, (source, target): (u32, u32), cell: Cell) {
+        let passes = |hit: &Hit| self.bars.get(source as usize) < Some(&hit.nearness());
+        let Some(hit) = question.hit(source, target, cell).filter(passes) else { return };
+        let list = self.lists.entry(source).or_default();
+        list.push(hit);
+        self.len += 1;
+        if let Some(count) = question.nearest.filter(|&count| list.len() == 2 * count) {
+            if self.bars.is_empty() {
+                self.bars = vec![0; question.table.nodes() as usize];
+            }
+            let last = list.select_nth_unstable_by_key(count - 1, |hit| Reverse(hit.nearness())).1;
+            self.bars[source as usize] = last.nearness();
+            list.truncate(count);
+            self.len -= count;
         }
-        self.hits.sort_unstable_by_key(|hit| (hit.source, hit.cell.distance, hit.rank));
-        for own in self.hits.chunk_by(|a, b| a.source == b.source) {
-            self.bars[own[0].source as usize] = own.get(count - 1).map_or(0, nearness);
-        }
-        self.hits.retain(|hit| nearness(hit) >= self.bars[hit.source as usize]);
-        self.sifted = self.hits.len();
     }
 }
 
@@ -88,21 +86,21 @@ impl Progress for Slab<'_> {
 }
 
 impl Gather {
-    /// The hits of `sources`, sorted by source, unless they are too many. It runs on all threads of
+    /// The hits of `sources`, unless they are too many. It runs on all threads of
     /// the pool, and its progress is in pairs.
     pub fn hits(
         &self,
         question: &Question,
         sources: &Nodes,
         progress: &dyn Progress,
-    ) -> Result<Option<Vec<Hit>>> {
+    ) -> Result<Option<Vec<Hits>>> {
         let Question { table, distinct_targets: targets, .. } = question;
         let pairs = sources.len() as u64 * targets.len() as u64;
         let slab = &Slab { progress, pairs, pairs_per_unit: 0.into(), is_full: false.into() };
         let (sources, threads) = (sources.distinct(), rayon::current_num_threads());
         let most = if sources.len() > 1 { MOST_HITS / threads } else { usize::MAX };
         let has_room = |own: &Hits| {
-            own.hits.len() <= most || {
+            own.size() <= most || {
                 slab.is_full.store(true, Relaxed);
                 false
             }
@@ -113,8 +111,7 @@ impl Gather {
                 window.fold_blocks(slab, |own: &mut Hits, block| {
                     window.for_each_run(block, &question.sought(), |line, run| {
                         for index in run.start..if has_room(own) { run.end } else { run.start } {
-                            let (source, target) = window.pair(index, line);
-                            own.add(question, question.hit(source, target, run.cell(index)));
+                            own.add(question, window.pair(index, line), run.cell(index));
                         }
                     })
                 })
@@ -129,7 +126,7 @@ impl Gather {
                     for target in targets.iter().skip(first).step_by(threads) {
                         search.run(target, |node, cell| {
                             if is_source[node as usize] {
-                                own.add(question, question.hit(node, target, cell));
+                                own.add(question, (node, target), cell);
                             }
                             !has_room(&own)
                         });
@@ -143,10 +140,6 @@ impl Gather {
         if slab.is_full.load(Relaxed) && matches!(parts, Ok(_) | Err(Error::Cancelled)) {
             return progress.step(0).map(|()| None);
         }
-        let mut parts = parts?.into_iter().map(|own| own.hits);
-        let mut hits = parts.next().unwrap_or_default();
-        parts.for_each(|more| hits.extend(more));
-        hits.par_sort_unstable_by_key(|hit| hit.source);
-        Ok(Some(hits))
+        parts.map(Some)
     }
 }

@@ -1,22 +1,31 @@
 //! What is asked, and how the pairs that any method finds become one source's rows.
 
+use std::cmp::Reverse;
+use std::iter::successors;
 use std::ops::RangeInclusive;
 
 use super::Near;
 use crate::answer::Cell;
 use crate::error::{Error, Result, Setting};
+use crate::formats::Batch;
 use crate::graph::Nodes;
 use crate::search::BoundedSearch;
 use crate::table::{Table, Wanted};
 
-/// A pair that may be a row.
+/// A target that may give some source a row.
 #[derive(Clone, Copy)]
 pub(super) struct Hit {
-    pub source: u32,
-    /// The rank of its target.
     pub rank: u32,
     /// Its ways are [`Cell::TOO_MANY_WAYS`] if they have yet to be looked up.
     pub cell: Cell,
+}
+
+impl Hit {
+    /// It is above 0, and higher for a hit that comes first among the nearest.
+    #[inline]
+    pub fn nearness(&self) -> u128 {
+        !(u128::from(self.cell.distance) << 64 | u128::from(self.rank))
+    }
 }
 
 pub(super) struct Question<'a> {
@@ -84,7 +93,7 @@ impl<'a> Question<'a> {
             Some(_) => source != target,
             None => cell.distance >= *self.distances.start(),
         };
-        self.rank(target).filter(|_| counts).map(|rank| Hit { source, rank, cell })
+        self.rank(target).filter(|_| counts).map(|rank| Hit { rank, cell })
     }
 
     /// Adds a source's hits to the empty `hits`, and returns how many nodes that took.
@@ -98,20 +107,26 @@ impl<'a> Question<'a> {
         })
     }
 
-    /// Leaves those of one source's hits that are rows, in their order.
-    pub fn arrange(&self, hits: &mut Vec<Hit>) {
+    /// Adds the rows that a source's hits give. `keys` is room to sort them.
+    pub fn add_rows(&self, source: u32, hits: &mut [Hit], keys: &mut Vec<u64>, batch: &mut Batch) {
+        // Each row's rank and its hit, in one word, which sorts far faster than the hits.
+        let key = |rank: u32, hit: u32| u64::from(rank) << 32 | u64::from(hit);
+        keys.clear();
         if let Some(count) = self.nearest {
-            hits.sort_unstable_by_key(|hit| (hit.cell.distance, hit.rank));
-            hits.truncate(count);
-            return hits.retain(|hit| self.distances.contains(&hit.cell.distance));
+            hits.sort_unstable_by_key(|hit| Reverse(hit.nearness()));
+            let passes = |(_, hit): &(u32, &Hit)| self.distances.contains(&hit.cell.distance);
+            keys.extend(
+                (0..).zip(&*hits).take(count).filter(passes).map(|it| key(it.1.rank, it.0)),
+            );
+        } else {
+            keys.extend(hits.iter().enumerate().map(|(index, hit)| key(hit.rank, index as u32)));
+            for (index, hit) in (0..).zip(&*hits).take(self.repeats.len()) {
+                let next = |rank: &u32| self.repeats[*rank as usize].checked_sub(1);
+                keys.extend(successors(next(&hit.rank), next).map(|rank| key(rank, index)));
+            }
+            keys.sort_unstable();
         }
-        let mut index = 0;
-        while let Some(&hit) = hits.get(index)
-            && let Some(next) = self.repeats.get(hit.rank as usize)
-        {
-            hits.extend(next.checked_sub(1).map(|rank| Hit { rank, ..hit }));
-            index += 1;
-        }
-        hits.sort_unstable_by_key(|hit| hit.rank);
+        batch.pairs.extend(keys.iter().map(|key| (source, self.targets.at((key >> 32) as u32))));
+        batch.cells.extend(keys.iter().map(|&key| hits[key as u32 as usize].cell));
     }
 }

@@ -6,8 +6,8 @@ use rayon::ThreadPool;
 
 use super::Near;
 use super::choice::{Choice, sample};
-use super::gather::{Gather, MOST_HITS};
-use super::question::{Hit, Question};
+use super::gather::{Gather, Hits, MOST_HITS};
+use super::question::Question;
 use crate::answer::Cell;
 use crate::error::Result;
 use crate::formats::Batch;
@@ -28,8 +28,7 @@ const TYPICAL_ROWS: usize = 64;
 enum Supply {
     Searches(Graph, Spares<BoundedSearch>),
     Nearest(NearestTargets),
-    /// Sorted by source.
-    Held(Vec<Hit>),
+    Held(Vec<Hits>),
 }
 
 pub(crate) struct NearRows<'a> {
@@ -98,7 +97,8 @@ impl<'a> NearRows<'a> {
                 len = (slab.len() as u32).div_ceil(4);
                 continue;
             };
-            (first, len) = (ranks.end, having(MOST_HITS / 2, len, hits.len() as u64).min(2 * len));
+            let size = hits.iter().map(Hits::size).sum::<usize>() as u64;
+            (first, len) = (ranks.end, having(MOST_HITS / 2, len, size).min(2 * len));
             self.emit(&Supply::Held(hits), ranks, step, map, consume)?;
         }
         Ok(())
@@ -135,7 +135,7 @@ impl<'a> NearRows<'a> {
     /// The rows of the first sources at `ranks`, which it takes from there.
     fn batch(&self, supply: &Supply, ranks: &mut Range<u32>) -> Result<Batch> {
         let (question, mut search) = (&self.question, None);
-        let (mut batch, mut hits) = (Batch::default(), Vec::new());
+        let (mut batch, mut hits, mut keys) = (Batch::default(), Vec::new(), Vec::new());
         while batch.pairs.len() < 4 * TASK_ROWS
             && !self.progress.is_cancelled()
             && let Some(source) = ranks.next().map(|rank| question.sources.at(rank))
@@ -148,19 +148,13 @@ impl<'a> NearRows<'a> {
                     question.search(search, source, &mut hits);
                 }
                 Supply::Nearest(nearest) => {
-                    hits.extend(nearest.of(source).filter_map(|(distance, rank)| {
-                        let cell = Cell { distance, ways: Cell::TOO_MANY_WAYS };
+                    hits.extend(nearest.of(source).filter_map(|(rank, cell)| {
                         question.hit(source, question.targets.at(rank), cell)
                     }));
                 }
-                Supply::Held(all) => {
-                    let later = &all[all.partition_point(|hit| hit.source < source)..];
-                    hits.extend(later.iter().take_while(|hit| hit.source == source));
-                }
+                Supply::Held(all) => all.iter().for_each(|own| hits.extend(own.of(source))),
             }
-            question.arrange(&mut hits);
-            batch.pairs.extend(hits.iter().map(|hit| (source, question.targets.at(hit.rank))));
-            batch.cells.extend(hits.iter().map(|hit| hit.cell));
+            question.add_rows(source, &mut hits, &mut keys, &mut batch);
         }
         if let (Supply::Searches(_, spares), Some(search)) = (supply, search) {
             spares.give(search);

@@ -44,7 +44,7 @@ pub(super) enum WrongAdvice {
     Ragged,
     /// There are as many rows of numbers as columns.
     Square,
-    /// The first column counts the rows, or the second never changes, as in `a -> b`.
+    /// The first column counts the rows, or the second is a link, as in `a -> b` or SIF's `a pp b`.
     OtherEnds,
 }
 
@@ -53,31 +53,34 @@ impl WrongAdvice {
     const LINES: usize = 64;
 
     pub fn of(text: &mut Text, import: &Import) -> Result<Self> {
+        if matches!(text.ahead()?.trim_ascii_start(), [b'[' | b'{', ..]) {
+            return Ok(Self::None);
+        }
         let lines = text.preview()?.filter(|(_, line)| comment(line).is_none()).take(Self::LINES);
         let delimiter = import.dialect.delimiter.map(|it| it.0);
         let lines: Vec<Line> = lines.map(|(at, line)| Line::of(at, line, delimiter)).collect();
         let lines: Vec<Vec<&[u8]>> = lines.iter().map(Line::cells).collect();
         // A first line that is too long to be seen whole has thousands of cells.
-        let [first, rows @ ..] = &lines[..] else { return Ok(Self::Square) };
-        let width = lines[lines.len() - 1].len();
-        let widths: HashSet<usize> = lines.iter().map(Vec::len).collect();
-        let is_cost = |cell: &&[u8]| Exact::read(cell, None, Flaws::NoArc).is_ok();
-        let is_square = width + 1 >= Self::LINES
-            || lines.len() == width
-            || rows.len() == width && !first.iter().all(is_cost);
-        let step =
-            |two: &[Vec<&[u8]>]| digits(two[1].first()?)?.checked_sub(digits(two[0].first()?)?);
-        let has_ids = rows.windows(2).all(|two| step(two) == Some(1));
-        let has_link = rows.windows(2).all(|two| two[0].get(1) == two[1].get(1));
-        let is_link = |cell: &&[u8]| !is_number(cell);
-        Ok(if widths.len() > 2 && lines.iter().flatten().all(|it| digits(it).is_some()) {
+        let Some(last) = lines.last() else { return Ok(Self::Square) };
+        let (rows, width) = (&lines[1..], last.len());
+
+        // A contest's input may have two short lines above its edges.
+        let widths: HashSet<usize> = lines.iter().skip(2).map(Vec::len).collect();
+        let is_ragged = widths.len() > 2 && lines.iter().flatten().all(|it| digits(it).is_some());
+        let cost = |cell: &[u8]| Exact::read(cell, None, Flaws::NoArc).ok();
+        // Three columns are sooner `u v w`, unless the diagonal ends in a zero.
+        let is_wide = width > 3 || width == 3 && cost(last[2]).is_some_and(|it| it.digits == 0);
+        let is_square = (width + 1 >= Self::LINES || [lines.len(), rows.len()].contains(&width))
+            && rows.iter().flat_map(|row| row.iter().skip(1)).all(|it| cost(it).is_some());
+        let id = |row: &[&[u8]]| digits(row.first()?);
+        let has_ids = rows.len() > 1
+            && rows.windows(2).all(|two| id(&two[0]).is_some_and(|it| id(&two[1]) == Some(it + 1)));
+        let has_link = last.get(1).is_some_and(|it| [&b"->"[..], b"--", b"pp", b"pd"].contains(it));
+        Ok(if is_ragged {
             Self::Ragged
-        } else if width > 2 && is_square && rows.iter().all(|row| row.iter().skip(1).all(is_cost)) {
+        } else if is_wide && is_square {
             Self::Square
-        } else if width > 2
-            && (has_ids && rows.len() > 1
-                || has_link && rows.iter().any(|it| it.get(1).is_some_and(is_link)))
-        {
+        } else if width > 2 && (has_ids || has_link) {
             Self::OtherEnds
         } else {
             Self::None
@@ -97,7 +100,7 @@ impl WrongAdvice {
                 [format("metis")],
             ),
             (Self::Square, Some(_)) => Remedy::new(
-                "it looks like a matrix, which needs {}; if its rows are edges, name their ends with {}",
+                "it may be a matrix, which needs {}; if its rows are edges, name their ends with {}",
                 [format("matrix"), Named("columns")],
             ),
             (Self::OtherEnds, Some("1,2")) => {

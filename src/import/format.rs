@@ -36,8 +36,16 @@ impl Choice for GraphFormat {
     ];
 }
 
+/// How the kinds that NetworkX can convert begin, with their names and their readers there.
+const CONVERTIBLE: [(&[&str], &str, &str); 4] = [
+    (&["graph[", "creator\""], "GML", "read_gml"),
+    (&["*vertices", "*network"], "Pajek's format", "read_pajek"),
+    (&["leda.graph"], "LEDA's format", "read_leda"),
+    (&[r#"{"directed":true,"mu"#, r#"{"directed":false,"mu"#], "node-link JSON", "node_link_graph"),
+];
 const TNTP: &str = "this is TNTP; keep its links with `grep '^[[:space:]]*[0-9]'`, and read them \
                     as an edge list, in which routes may pass through zones";
+const LGL: &str = "this is LGL; convert it with igraph's `Read_Lgl` and `write_ncol`";
 
 impl GraphFormat {
     /// The format that the text's top gives away, or else the one that its name promises. It fails
@@ -47,39 +55,30 @@ impl GraphFormat {
         let extension = Path::new(name.strip_suffix(".gz").unwrap_or(&name)).extension();
         let (line, top) = squeezed_top(text)?;
         let starts = |marks: &[&str]| marks.iter().any(|mark| top.starts_with(mark.as_bytes()));
-        let mut lines = text.preview()?.map(|(_, line)| line);
-        let is_dot = starts(&["digraph", "graph", "strict"])
-            && lines.clone().find(|it| comment(it).is_none()).is_some_and(|it| it.ends_with(b"{"));
-        let refusal = match extension.and_then(|it| it.to_str()) {
-            _ if lines.clone().next().is_some_and(matrix_market::is_banner) => {
-                return Ok(Self::MatrixMarket);
+        let lines: Vec<&[u8]> = text.preview()?.map(|(_, line)| line).collect();
+        let problem = lines.iter().find(|line| !dimacs::is_comment(line));
+        let is_dot = starts(&["digraph", "graph", "strict", "/*"])
+            && lines.iter().take(3).any(|line| line.ends_with(b"{"));
+        let format = match extension.and_then(|it| it.to_str()) {
+            _ if lines.first().is_some_and(|it| matrix_market::is_banner(it)) => {
+                Ok(Self::MatrixMarket)
             }
-            _ if lines.find(|it| !dimacs::is_comment(it)).is_some_and(dimacs::is_banner) => {
-                return Ok(Self::Dimacs);
+            _ if problem.is_some_and(|it| dimacs::is_banner(it)) => Ok(Self::Dimacs),
+            // The reader names any other kind of XML.
+            _ if starts(&["<?xml", "<!--", "<!doctype", "<graphml", "<gexf"]) => Ok(Self::GraphMl),
+            _ if starts(&["<numberof"]) => Err(TNTP.into()),
+            _ if is_dot => Err(to_convert("Graphviz's DOT", "nx_pydot.read_dot")),
+            _ if let Some((_, kind, reader)) = CONVERTIBLE.iter().find(|it| starts(it.0)) => {
+                Err(to_convert(kind, reader))
             }
-            _ if starts(&["<?xml", "<!--", "<!doctype", "<graphml", "<gexf"]) => {
-                return Ok(Self::GraphMl);
-            }
-            _ if starts(&["<numberof"]) => TNTP.into(),
-            _ if starts(&["graph[", "creator\""]) => to_convert("GML", "read_gml"),
-            _ if starts(&["*vertices", "*network"]) => to_convert("Pajek's format", "read_pajek"),
-            _ if is_dot => to_convert("Graphviz's DOT", "nx_pydot.read_dot"),
-            _ if starts(&[
-                r#"{"directed":true,"mu"#,
-                r#"{"directed":false,"mu"#,
-                r#"{"nodes":["#,
-            ]) =>
-            {
-                to_convert("node-link JSON", "node_link_graph")
-            }
-            Some("mtx") => return Ok(Self::MatrixMarket),
-            Some("gr") => return Ok(Self::Dimacs),
-            Some("graph") => return Ok(Self::Metis),
-            Some("graphml") => return Ok(Self::GraphMl),
-            _ => return Ok(Self::Edges),
+            Some("lgl") => Err(LGL.into()),
+            Some("mtx") => Ok(Self::MatrixMarket),
+            Some("gr") => Ok(Self::Dimacs),
+            Some("graph") => Ok(Self::Metis),
+            Some("graphml") => Ok(Self::GraphMl),
+            _ => Ok(Self::Edges),
         };
-        drop(lines);
-        Err(text.error(line, refusal))
+        format.map_err(|fault| text.error(line, fault))
     }
 
     pub(super) fn title(self) -> &'static str {

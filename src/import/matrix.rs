@@ -134,7 +134,8 @@ pub(super) fn read(import: &Import, mut text: Text) -> Result<Network> {
 
     let (side, width) = (header.len(), header.len() + usize::from(has_row_names));
     let misshapen = |line, cause: String| {
-        let fault = Fault::from(format!("{cause}, but a square matrix has {side} by line {top}"));
+        let fault =
+            Fault::from(format!("{cause}, but line {top} makes the matrix {side} by {side}"));
         locate(
             line,
             match (side, has_header) {

@@ -4,15 +4,20 @@ use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use super::{Cost, GraphFormat, Import};
-use crate::error::{Error, Result, Setting};
+use crate::error::{Error, Result, Setting, quoted};
 use crate::graph::Network;
+use crate::support::slices::bytes_at;
 
 /// Up to this side, the rows of a square array may as well be edges.
 const EDGE_COLUMNS: usize = 3;
 
 pub(super) fn read(import: &Import, name: &str, reader: impl Read) -> Result<Network> {
     let (mut reader, failed) = (io::BufReader::new(reader), Error::io("read", Path::new(name)));
-    let header = header(&mut reader).map_err(&failed)?;
+    let failed = |error: io::Error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => Error::BadGraph(format!("{name} is cut short")),
+        _ => failed(error),
+    };
+    let header = header(&mut reader).map_err(failed)?;
     // npyz takes any Python literal here, however deep, and multiplies the shape unchecked.
     let words = header.split(|c: char| "{}():,'\" \n".contains(c)).filter(|it| !it.is_empty());
     let words: Vec<&str> = words.collect();
@@ -25,9 +30,9 @@ pub(super) fn read(import: &Import, name: &str, reader: impl Read) -> Result<Net
         }
         _ => {
             return Err(Error::BadGraph(format!(
-                "{name} is no square matrix of real numbers, but the NumPy array {}; \
+                "{name} is no square matrix of integers, float32 or float64, but the array {}; \
                  save a list of edges with numpy.savetxt",
-                crate::error::quoted(header.trim().as_bytes())
+                quoted(header.trim().as_bytes())
             )));
         }
     };
@@ -44,7 +49,7 @@ pub(super) fn read(import: &Import, name: &str, reader: impl Read) -> Result<Net
             failure = reader.read_exact(&mut row).err();
             at = 0;
         }
-        let bytes = crate::support::slices::bytes_at(&row, at);
+        let bytes = bytes_at(&row, at);
         at += size;
         let unused = 64 - 8 * size as u32;
         let high =

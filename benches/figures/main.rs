@@ -37,6 +37,7 @@ const SECTIONS: &[Section] = &[
     ("largest", builds::largest),
     ("reading", reading::edge_lists),
     ("labels", labels::roads),
+    ("near", questions::near),
     ("serial", builds::serial_parts),
     ("routes", routes::all),
     ("latency", lookups::latency),

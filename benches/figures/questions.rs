@@ -1,8 +1,11 @@
-//! The time of statistics, and of single searches.
+//! The time of statistics, of near pairs, and of single searches.
 
 use std::path::PathBuf;
 
-use crate::lab::{Lab, report, report_ratio, side_by_side};
+use hideseek::Table;
+
+use crate::graphs::write_arcs;
+use crate::lab::{Lab, THREADS, random_pairs, report, report_ratio, side_by_side};
 
 /// The files that are looked for in `HIDESEEK_GRAPHS`, with their options.
 const REAL: [(&str, &str); 4] = [
@@ -35,6 +38,39 @@ pub fn stats(lab: &Lab) {
         report_ratio("  stats --by target", targets, build);
         report_ratio("  info", info, build);
     }
+}
+
+/// Near pairs to a CSV file, in plain searches of the same graph.
+pub fn near(lab: &Lab) {
+    let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
+    let name = "USA-road-d.NY.gr.gz";
+    let (graph, radius) = match std::fs::copy(folder.join(name), lab.path(name)) {
+        Ok(_) => (format!("--graph {name}"), 10_000),
+        Err(_) => ("--generate roads:500".to_owned(), 4000),
+    };
+    lab.run(&format!("hideseek build -t near.table {graph}"));
+    let table = Table::open(lab.path("near.table")).unwrap();
+    write_arcs(lab, &table);
+    let nodes = table.nodes();
+    let targets =
+        random_pairs(nodes, 0).take(1000).map(|it| format!("{}\n", table.name(it.0).unwrap()));
+    std::fs::write(lab.path("targets"), targets.collect::<String>()).unwrap();
+    let export = |options: &str| lab.run(&format!("hideseek export -t near.table {options}"));
+    let [all, within, nearest] = side_by_side(
+        5,
+        [
+            &|| lab.baseline(&format!("graph arcs {}", nodes / 16)),
+            &|| export(&format!("--distance 0..={radius} -o within.csv")),
+            &|| export("--nearest 3 --targets @targets -o nearest.csv"),
+        ],
+    );
+    let search = all.seconds * THREADS / f64::from(nodes);
+    let text = std::fs::read(lab.path("within.csv")).unwrap();
+    let rows = text.iter().filter(|&&byte| byte == b'\n').count() - 1;
+    let per_row = within.seconds / rows as f64 / (search / f64::from(nodes));
+    report(&graph, format_args!("{:.1} ms a search", 1e3 * search));
+    report(&format!("  {rows} rows within {radius}"), format_args!("{per_row:.2} nodes a row"));
+    report("  the 3 nearest of 1,000", format_args!("{:.1} searches", nearest.seconds / search));
 }
 
 /// Pairs at each problem's full size, with moves that make the search wide or long.

@@ -29,6 +29,8 @@ CALLS = [
     lambda table: list(table.routes(5, 17)),
     lambda table: table.grade(5, 17, [5]),
     lambda table: table.sample(5, seed=0)["n"].tolist(),
+    lambda table: table.within(2)["k"].tolist(),
+    lambda table: table.lookup_routes(MANY[:200], 17),
     lambda table: table.info(),
     lambda table: table.stats()["pairs"].tolist(),
     lambda table: table.stats("source")["distance_sum"].tolist(),

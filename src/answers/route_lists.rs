@@ -12,7 +12,7 @@ const TASK: usize = 64;
 const SAMPLED: usize = 64;
 /// A node of a route, and what a caller's list of names will take for it.
 const NODE_BYTES: u64 = 64;
-/// Fewer nodes are not worth a look at the free memory.
+/// The free memory is looked at after so many more nodes.
 const FEW_NODES: u64 = 1 << 20;
 
 impl Arrays<'_, '_> {
@@ -46,5 +46,6 @@ impl Arrays<'_, '_> {
 
 fn admit(nodes: u64) -> Result<()> {
     let remedy = |_| Remedy::new("ask for fewer routes at a time", []);
-    Limit::of_memory().admit("the routes", nodes.saturating_mul(NODE_BYTES), remedy)
+    let need = nodes.saturating_mul(NODE_BYTES);
+    Limit::of_memory_for(need).admit("the routes", need, remedy)
 }

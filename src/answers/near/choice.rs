@@ -42,7 +42,8 @@ impl Question<'_> {
             // It runs on one thread.
             let cost =
                 (offers * (1 + count as u64 / 16)) as f64 * rayon::current_num_threads() as f64;
-            if cost < least && offers < Limit::of_memory().bytes() / 2 / NearestTargets::BYTES {
+            let need = offers.saturating_mul(2 * NearestTargets::BYTES);
+            if cost < least && need <= Limit::of_memory_for(need).bytes() {
                 (least, choice) = (cost, Choice::FromAllTargets(graph.clone(), count));
             }
         }

@@ -11,8 +11,6 @@ use crate::table::Wanted;
 
 /// A row's four columns, and the names that a caller will give its nodes.
 const ROW_BYTES: u64 = 4 + 4 + 8 + 8 + 2 * 8;
-/// Fewer rows are not worth a look at the free memory.
-const FEW_ROWS: usize = 1 << 20;
 
 /// The rows of [`Arrays::near`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,10 +74,8 @@ impl Arrays<'_, '_> {
 
 /// Refuses so many more rows if they would not fit.
 fn admit(rows: usize) -> Result<()> {
-    if rows < FEW_ROWS {
-        return Ok(());
-    }
-    Limit::of_memory().admit("the near pairs", (rows as u64).saturating_mul(ROW_BYTES), |_| {
+    let need = (rows as u64).saturating_mul(ROW_BYTES);
+    Limit::of_memory_for(need).admit("the near pairs", need, |_| {
         let sides = ["sources", "targets"].map(Setting::Named);
         Remedy::new("ask for nearer ones, or narrow them with {} and {}", sides)
     })

@@ -120,7 +120,7 @@ impl<'a> Question<'a> {
             );
         } else {
             keys.extend(hits.iter().enumerate().map(|(index, hit)| key(hit.rank, index as u32)));
-            for (index, hit) in (0..).zip(&*hits).take(self.repeats.len()) {
+            for (index, hit) in (0..).zip(&*hits).take_while(|_| !self.repeats.is_empty()) {
                 let next = |rank: &u32| self.repeats[*rank as usize].checked_sub(1);
                 keys.extend(successors(next(&hit.rank), next).map(|rank| key(rank, index)));
             }

@@ -1,6 +1,6 @@
 //! How near each source is to the targets, or each target to the sources.
 
-use super::totals::{By, Totals, side};
+use super::totals::{By, Totals};
 use crate::error::Result;
 use crate::support::progress::Progress;
 use crate::table::Table;
@@ -33,54 +33,29 @@ impl Table {
         by: By,
         progress: &dyn Progress,
     ) -> Result<Vec<(Totals, Centrality)>> {
-        self.steady(|| {
-            let listed = self.listed_window()?;
-            let window = listed.distinct().without_ways();
-            let span = side(&window, by).span();
-            let parts = window.fold_blocks(progress, |sums: &mut Vec<(Totals, u128)>, block| {
-                sums.resize(span.len(), Default::default());
-                window.for_each_run(block, &(0..=u64::MAX), |line, run| {
-                    // A block of runs can hold billions of pairs.
-                    let is_stopped = run.len() > 1 && progress.is_cancelled();
-                    for index in run.start..if is_stopped { run.start } else { run.end } {
-                        let node = <[u32; 2]>::from(window.pair(index, line))[by as usize];
-                        let (sum, distance) =
-                            (&mut sums[(node - span.start) as usize], run.distance(index));
-                        sum.0.add(Totals { reachable: 1, sum: distance.into(), max: distance });
-                        sum.1 += reciprocal(distance);
-                    }
-                })
-            })?;
-            let others = if by == By::Source { &window.targets } else { &window.sources }.sorted();
-            let unit = 10f64.powi(self.decimals().into());
-            let of_node = |node: u32| {
-                let (mut totals, mut reciprocals) = (Totals::default(), 0);
-                for sum in parts.iter().filter_map(|sums| sums.get((node - span.start) as usize)) {
-                    totals.add(sum.0);
-                    reciprocals += sum.1;
-                }
-                let itself = f64::from(others.contains(node));
-                let (reached, all) =
-                    (totals.reachable as f64 - itself, others.len() as f64 - itself);
-                let closeness = match totals.sum {
-                    0 => 0.0,
-                    sum => reached / f64::from(self.decimal(sum)) * (reached / all),
-                };
-                let harmonic = reciprocals as f64 / (1u128 << PLACES) as f64 * unit;
-                (totals, Centrality { closeness, harmonic })
+        let sums = self.sums(by, true, progress)?;
+        let sides = [self.sources()?, self.targets()?];
+        let others = sides[1 - by as usize].distinct().sorted();
+        let unit = 10f64.powi(self.decimals().into());
+        let of_node = |(node, (totals, reciprocals)): (u32, (Totals, u128))| {
+            let itself = f64::from(others.contains(node));
+            let (reached, all) = (totals.reachable as f64 - itself, others.len() as f64 - itself);
+            let closeness = match totals.sum {
+                0 => 0.0,
+                sum => reached / f64::from(self.decimal(sum)) * (reached / all),
             };
-            Ok(side(&listed, by).iter().map(of_node).collect())
-        })
+            let harmonic = reciprocals as f64 / (1u128 << PLACES) as f64 * unit;
+            (totals, Centrality { closeness, harmonic })
+        };
+        Ok(sides[by as usize].iter().zip(sums).map(of_node).collect())
     }
 }
 
 /// 2^[`PLACES`] / `distance`, to a float's precision, or 0 for 0. Dividing integers is far slower.
 #[inline]
-fn reciprocal(distance: u64) -> u128 {
-    if distance == 0 {
-        return 0;
-    }
+pub(super) fn reciprocal(distance: u64) -> u128 {
     let bits = (distance as i64 as f64).recip().abs().to_bits();
     let (mantissa, exponent) = (bits << 11 | 1 << 63, (bits >> 52) as u32);
-    u128::from(mantissa) << (PLACES - 63) >> (1023 - exponent)
+    let Some(halvings) = 1023u32.checked_sub(exponent) else { return 0 };
+    u128::from(mantissa) << (PLACES - 63) >> (halvings % 64)
 }

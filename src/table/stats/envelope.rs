@@ -88,7 +88,7 @@ impl Envelope {
         }
     }
 
-    pub fn finish(self, totals: &mut [Totals]) {
+    pub fn finish<'a>(self, totals: impl Iterator<Item = &'a mut Totals>) {
         let mut sum = Sum::default();
         for ((index, totals), change) in (0u32..).zip(totals).zip(&self.changes) {
             sum.runs += change.runs;

@@ -1,9 +1,11 @@
 //! What each source reaches, or what reaches each target.
 
+use std::iter::zip;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::centrality::reciprocal;
 use super::envelope::Envelope;
 use crate::lane_rows::SIDE;
 use crate::runs::Run;
@@ -66,12 +68,21 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn totals(&self, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
+        Ok(self.sums(by, false, progress)?.into_iter().map(|sum| sum.0).collect())
+    }
+
+    pub(super) fn sums(
+        &self,
+        by: By,
+        is_harmonic: bool,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Sum>> {
         self.steady(|| {
             let listed = self.listed_window()?;
             let window = listed.distinct().without_ways();
             let totals = match window.scan() {
-                Scan::Runs(scan) => of_runs(&window, scan.bands, by, progress),
-                Scan::Columns(scan) => of_columns(&window, &**scan, by, progress),
+                Scan::Runs(scan) => of_runs(&window, scan.bands, by, is_harmonic, progress),
+                Scan::Columns(scan) => of_columns(&window, &**scan, by, is_harmonic, progress),
             }?;
             let nodes = side(&listed, by);
             if nodes.len() == totals.len() {
@@ -82,7 +93,10 @@ impl Table {
     }
 }
 
-pub(super) fn side<'a>(window: &'a Window, by: By) -> &'a Nodes {
+/// A node's totals, and the sum of each [`reciprocal`] if that is harmonic.
+type Sum = (Totals, u128);
+
+fn side<'a>(window: &'a Window, by: By) -> &'a Nodes {
     if by == By::Source { &window.sources } else { &window.targets }
 }
 
@@ -90,10 +104,11 @@ fn of_columns(
     window: &Window,
     scan: &dyn ColumnScan,
     by: By,
+    is_harmonic: bool,
     progress: &dyn Progress,
-) -> Result<Vec<Totals>> {
+) -> Result<Vec<Sum>> {
     let groups = &scan.groups()[by as usize];
-    let sums: Vec<_> = groups.iter().map(|_| Mutex::new([Totals::default(); SIDE])).collect();
+    let sums: Vec<_> = groups.iter().map(|_| Mutex::new([Sum::default(); SIDE])).collect();
     let lock = |place: usize| sums[place].lock().unwrap_or_else(PoisonError::into_inner);
     window.fold_blocks(progress, |(): &mut (), block| {
         let block = scan.block(block);
@@ -103,23 +118,34 @@ fn of_columns(
         let by_lane = block.lanes_are_sources == (by == By::Source);
         let mut lanes = (by_lane || block.copies == 2).then(LaneTotals::new);
         let mut columns = (!by_lane || block.copies == 2)
-            .then(|| vec![Totals::default(); SIDE * block.columns.len()]);
+            .then(|| vec![Sum::default(); SIDE * block.columns.len()]);
+        let mut of_lanes = [0; SIDE];
         scan.read(&block, window.wanted, &mut |pairs| {
             lanes.iter_mut().for_each(|lanes| lanes.add(pairs, pairs.distances));
-            columns.iter_mut().for_each(|columns| columns[pairs.column] = pairs.totals());
+            let mut of_column = 0;
+            for lane in bits(if is_harmonic { pairs.lanes } else { 0 }) {
+                let reciprocal = reciprocal(pairs.cell(lane).distance);
+                of_lanes[lane % SIDE] += reciprocal;
+                of_column += reciprocal;
+            }
+            columns.iter_mut().for_each(|it| it[pairs.column] = (pairs.totals(), of_column));
         })?;
+        let add = |sum: &mut Sum, more: Sum| {
+            sum.0.add(more.0);
+            sum.1 += more.1;
+        };
         if let Some(lanes) = &lanes {
             let mut sums = lock(block.lanes.place);
-            (0..SIDE).for_each(|lane| sums[lane].add(lanes.lane(lane)));
+            (0..SIDE).for_each(|lane| add(&mut sums[lane], (lanes.lane(lane), of_lanes[lane])));
         }
         for (group, columns) in
             block.columns.iter().zip(columns.iter().flat_map(|it| it.chunks(SIDE)))
         {
-            lock(group.place).iter_mut().zip(columns).for_each(|(sum, &more)| sum.add(more));
+            lock(group.place).iter_mut().zip(columns).for_each(|(sum, &more)| add(sum, more));
         }
         Ok(())
     })?;
-    let mut totals = vec![Totals::default(); side(window, by).len()];
+    let mut totals = vec![Sum::default(); side(window, by).len()];
     for group in groups {
         let sums = lock(group.place);
         bits(group.chosen).for_each(|slot| totals[group.ranks[slot] as usize] = sums[slot]);
@@ -128,19 +154,31 @@ fn of_columns(
 }
 
 /// Each task takes the nodes of one band, or of one block's lines, so no two share a node.
-fn of_runs(window: &Window, bands: Bands, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
+fn of_runs(
+    window: &Window,
+    bands: Bands,
+    by: By,
+    is_harmonic: bool,
+    progress: &dyn Progress,
+) -> Result<Vec<Sum>> {
     let is_along_runs = bands.is_transposed == (by == By::Target);
     let strip_of = |node: u32| match is_along_runs {
+        // A step for each pair makes a whole band too long a task.
+        _ if is_harmonic => node >> 10,
         true => bands.band_of(node),
         false => node >> bands.block_lines_log2,
     };
     let nodes: Vec<u32> = side(window, by).sorted().iter().collect();
-    let mut totals = vec![Totals::default(); nodes.len()];
+    let mut totals = vec![Sum::default(); nodes.len()];
     let mut rest = &mut totals[..];
     let strips = nodes.chunk_by(|&a, &b| strip_of(a) == strip_of(b));
     let strips: Vec<_> =
         strips.filter_map(|strip| Some((strip, rest.split_off_mut(..strip.len())?))).collect();
 
+    let reciprocals = |run: Run| {
+        let end = if is_harmonic && !progress.is_cancelled() { run.end } else { run.start };
+        (run.start..end).map(move |index| reciprocal(run.distance(index)))
+    };
     progress.start(strips.len() as u64);
     strips.into_par_iter().with_max_len(1).try_for_each(|(strip, totals)| {
         let mut sides = [window.sources.clone(), window.targets.clone()];
@@ -151,16 +189,24 @@ fn of_runs(window: &Window, bands: Bands, by: By, progress: &dyn Progress) -> Re
         for block in 0..part.block_count() {
             part.for_each_run(block, |line, run| match &mut envelope {
                 _ if !run.is_reachable() => {}
-                None => totals[rank_in(strip, line)].add(Totals::of(run)),
+                None => {
+                    let sum = &mut totals[rank_in(strip, line)];
+                    sum.0.add(Totals::of(run));
+                    sum.1 += reciprocals(run).sum::<u128>();
+                }
                 Some(envelope) => {
                     let start = rank_in(strip, run.start) as u32;
                     let ranks = start..start + run.len();
                     envelope.add(Run::new(ranks, run.cell(run.start), run.slope));
+                    zip(&mut totals[start as usize..], reciprocals(run))
+                        .for_each(|(sum, it)| sum.1 += it);
                 }
             })?;
             progress.step(0)?;
         }
-        envelope.into_iter().for_each(|envelope| envelope.finish(totals));
+        envelope
+            .into_iter()
+            .for_each(|envelope| envelope.finish(totals.iter_mut().map(|sum| &mut sum.0)));
         progress.step(1)
     })?;
     Ok(match side(window, by) {

@@ -50,20 +50,21 @@ def build(
         max: The last position of the number line: 100000, or a lower `ceiling`.
         moves: The moves on the line, such as `"x-1,x+1,x*2:0"`, or a dict of their costs.
         ceiling: The highest position that a route may visit.
-        graph: A path, a SciPy sparse matrix, a NetworkX graph, or a tuple of arrays
-            `(sources, targets)` or `(sources, targets, costs)`.
+        graph: A path; edges as a data frame, an array, a list of tuples, or the columns
+            `(sources, targets)` or `(sources, targets, costs)`; a dense or SciPy sparse matrix;
+            or a NetworkX or igraph graph.
         generate: A seeded graph: `"kron:SCALE"`, `"urand:SCALE"` or `"roads:SIDE"`.
         seed: The seed for `generate`, 1 by default.
         graph_format: `"edges"`, `"mtx"`, `"dimacs"`, `"metis"`, `"graphml"` or `"matrix"`.
         directed: Whether edges lead one way. It is needed unless the graph shows it.
-        cost: A file's column of costs, or the attribute of a NetworkX graph's edges.
+        cost: The column of costs, or the attribute of the edges.
         reverse_cost: The column of costs from target to source. The graph is then directed, and
             in both columns a negative or empty cell is no arc.
         unweighted: Every edge costs 1, whatever else the graph holds.
         decimals: Round costs to so many places. Without it, costs with more digits than fit are
             rounded with a warning, if that changes none by more than a millionth.
         nodes: All nodes, in the order to use. It adds those that have no edge.
-        columns: A file's columns of the two ends, by name or by number from 1.
+        columns: The columns of the two ends, by name or by number from 1.
         header: Whether a file's first row is a header.
         delimiter: A file's one delimiter: a sign, `"tab"` or `"space"`.
         skip: How many of a file's lines to pass over first.
@@ -110,6 +111,7 @@ def build(
             warnings.warn(message, stacklevel=2)
     elif generate is not None:
         network = _native.generate(generate, 1 if seed is None else seed)
+    has_tuples = network is not None and network.has_tuple_names
     if isinstance(moves, Mapping):
         moves = [f"{move}:{cost}" for move, cost in moves.items()]
     uncounted = _native.build(
@@ -118,8 +120,8 @@ def build(
         moves if moves is None or isinstance(moves, str) else ",".join(moves),
         ceiling,
         network,
-        node_set("sources", sources, is_graph=network is not None),
-        node_set("targets", targets, is_graph=network is not None),
+        node_set("sources", sources, network is not None, has_tuples),
+        node_set("targets", targets, network is not None, has_tuples),
         counts,
         layout,
         kernel,

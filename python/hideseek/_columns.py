@@ -1,7 +1,7 @@
 """Turns arrays, columns and lists into the few kinds of array that the native part reads."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from decimal import Decimal
 from numbers import Real
@@ -9,74 +9,109 @@ from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.ma import MaskedArray
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-Node: TypeAlias = SupportsIndex | SupportsFloat | str
+Node: TypeAlias = SupportsIndex | SupportsFloat | str | tuple[Any, ...]
 Nodes: TypeAlias = Node | ArrayLike | Iterable[Node]
 NodeSet: TypeAlias = Nodes | os.PathLike[str]
 Column: TypeAlias = tuple[str, NDArray[Any], int]
+Costs: TypeAlias = NDArray[Any] | list[str]
 NativeSet: TypeAlias = tuple[int, int] | Column | os.PathLike[str] | None
 
 INT64_MAX = 2**63 - 1
 
 
-def as_array(keyword: str, values: Any) -> NDArray[Any]:
-    """The values, each as it was given. NumPy would find one type for a list, and round to it."""
+def as_array(keyword: str, values: Any, has_tuples: bool = False) -> NDArray[Any]:
+    """The values, each as it was given. NumPy would find one type for a list, and round to it.
+
+    Where the nodes are tuples, a tuple is one of them and no row.
+    """
     if type(values) is np.ndarray:
         return values
-    if isinstance(values, MaskedArray):
-        return np.array(values.tolist(), dtype=object) if np.any(values.mask) else values.data
-    if type(values) is range and max(map(abs, [values.start, values.stop, values.step])) < 2**53:
-        return values.start + values.step * np.arange(len(values), dtype=np.int64)
-    if hasattr(values, "__array__"):
-        return np.asarray(values)
-    # NetworkX's view of its nodes is a mapping too, but it stands for its keys.
-    if isinstance(values, Mapping) and not isinstance(values, AbstractSet):
-        raise TypeError(f"{keyword} is a dict; give a list of its keys or of its values")
-    is_many = isinstance(values, Iterable) and not isinstance(values, str | bytes)
-    return np.array(list(values) if is_many else values, dtype=object)
+    if type(values) is not list:
+        if isinstance(values, MaskedArray):
+            return np.array(values.tolist(), dtype=object) if np.any(values.mask) else values.data
+        if (
+            type(values) is range
+            and max(map(abs, [values.start, values.stop, values.step])) < 2**53
+        ):
+            return values.start + values.step * np.arange(len(values), dtype=np.int64)
+        if hasattr(values, "__array__"):
+            return np.asarray(values)
+        if has_tuples and isinstance(values, tuple):
+            return objects([values]).reshape(())
+        if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+            return np.array(values, dtype=object)
+        # NetworkX's view of its nodes is a mapping too, but it stands for its keys.
+        if isinstance(values, Mapping) and not isinstance(values, AbstractSet):
+            raise TypeError(f"{keyword} is a dict; give a list of its keys or of its values")
+        values = list(values)
+    if not has_tuples:
+        return np.array(values, dtype=object)
+    if values and isinstance(values[0], list):
+        return np.stack([as_array(keyword, row, True) for row in values])
+    return objects(values)
 
 
-def column(keyword: str, values: Nodes) -> Column:
+def objects(values: Sequence[Any]) -> NDArray[np.object_]:
+    """An array of one dimension, whatever the values are."""
+    return np.fromiter(values, object, len(values))
+
+
+def readable(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+    array = np.asarray(array, dtype, order="C")
+    return array if array.flags.aligned else array.copy()
+
+
+def column(keyword: str, values: Nodes, has_tuples: bool = False) -> Column:
     """Names as 64-bit numbers where that is exact, and otherwise as objects to read one by one."""
-    given = as_array(keyword, values)
+    given = as_array(keyword, values, has_tuples)
     kind = given.dtype.kind
     if kind not in "iufOUT":
         raise TypeError(f"{keyword} must hold integers or strings, not {given.dtype}")
     is_int64 = kind == "i" or (kind == "u" and given.max(initial=0) <= INT64_MAX)
     is_float64 = kind == "f" and given.itemsize <= 8
     dtype = np.int64 if is_int64 else np.float64 if is_float64 else object
-    array = np.asarray(given, dtype, order="C")
-    return keyword, array if array.flags.aligned else array.copy(), given.itemsize
+    return keyword, readable(given, dtype), given.itemsize
 
 
-def flat_column(keyword: str, values: Nodes) -> Column:
-    flat = column(keyword, values)
+def flat_column(keyword: str, values: Nodes, has_tuples: bool = False) -> Column:
+    # There are no rows here, so any tuple within is a node.
+    listed = list(values) if isinstance(values, tuple) and not has_tuples else values
+    flat = column(keyword, listed, True)
     if flat[1].ndim > 1:
         raise ValueError(f"{keyword} must have one dimension, not the shape {flat[1].shape}")
     return flat
 
 
-def node_set(keyword: str, nodes: NodeSet | None, is_graph: bool) -> NativeSet:
+def node_set(
+    keyword: str, nodes: NodeSet | None, is_graph: bool, has_tuples: bool = False
+) -> NativeSet:
     if nodes is None or isinstance(nodes, os.PathLike):
         return nodes
     # A graph's names may have gaps or another order, so there a range is a list like any other.
     if isinstance(nodes, range) and nodes and nodes.step == 1 and nodes.start >= 0 and not is_graph:
         return min(nodes.start, INT64_MAX), min(nodes[-1], INT64_MAX)
-    return flat_column(keyword, nodes)
+    return flat_column(keyword, nodes, has_tuples)
 
 
-def cost_column(values: Any) -> NDArray[Any] | list[str]:
-    """Costs as 64-bit numbers, or as the text that they print as: a float32's 0.1 is a tenth."""
+def cost_column(values: Any) -> Costs:
+    """Costs as numbers that the native part reads, or else as the text that they print as."""
+    if type(values) in (list, tuple):
+        types = set(map(type, values))
+        # A float holds any whole number below 2^53.
+        if types <= {float} or (types <= {int, float} and max(map(abs, values)) < 2**53):
+            return np.array(values, np.float64)
     array = as_array("graph[2]", values)
+    kind, size = array.dtype.kind, array.itemsize
     if array.ndim != 1:
         raise ValueError(f"costs must have one dimension, not the shape {array.shape}")
-    if array.dtype.kind not in "iufOUT":
+    if kind not in "iufOUT":
         raise TypeError(f"costs must be numbers, not {array.dtype}")
-    if array.dtype.kind != "f" and np.can_cast(array.dtype, np.int64):
-        return np.require(array, np.int64, ["C", "A"])
-    if array.dtype == np.float64:
-        return np.require(array, np.float64, ["C", "A"])
+    if kind == "f" and size in (4, 8):
+        return readable(array, np.float64 if size == 8 else np.float32)
+    if kind == "i" or (kind == "u" and array.max(initial=0) <= INT64_MAX):
+        return readable(array, np.uint8 if (kind, size) == ("u", 1) else np.int64)
     # A narrow float that is large prints with too few digits.
     return [str(int(cost) if is_whole_float(cost) else cost) for cost in array]
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
-from hideseek._columns import Column, NativeSet, Node
+from hideseek._columns import Column, Costs, NativeSet, Node
 from hideseek._table import Answer
 
 __all__ = [
@@ -15,7 +15,10 @@ __all__ = [
     "Routes",
     "Table",
     "build",
+    "choose_columns",
     "connect",
+    "connect_dense",
+    "connect_sparse",
     "generate",
     "grade",
     "histogram",
@@ -36,6 +39,8 @@ VERSION: str
 
 @final
 class Network:
+    @property
+    def has_tuple_names(self) -> bool: ...
     @property
     def rounded_to(self) -> int | None: ...
 
@@ -58,11 +63,13 @@ class Table:
     def decimals(self) -> int: ...
     @property
     def _has_text_names(self) -> bool: ...
+    @property
+    def _has_tuple_names(self) -> bool: ...
     def get(self, source: Node, target: Node) -> Answer: ...
     def __contains__(self, node: object, /) -> bool: ...
     def _select(self, sources: NativeSet, targets: NativeSet) -> Table: ...
     def _side(self, as_target: bool) -> _Indexes: ...
-    def _names(self, nodes: _Indexes) -> NDArray[np.int64] | list[str]: ...
+    def _names(self, nodes: _Indexes) -> NDArray[np.int64] | list[Any]: ...
     def _find(
         self, column: Column, as_target: bool, nodes: _Indexes, threads: int | None
     ) -> None: ...
@@ -133,10 +140,28 @@ def read_graph(
     reverse_cost: str | None,
 ) -> Network: ...
 def generate(kind: str, seed: int) -> Network: ...
+def choose_columns(
+    names: list[str],
+    columns: list[str] | None,
+    cost: str | None,
+    reverse_cost: str | None,
+    unweighted: bool,
+    directed: bool | None,
+) -> list[int]: ...
+def connect_dense(
+    cells: Costs, nodes: NativeSet, directed: bool | None, unweighted: bool, decimals: int | None
+) -> Network: ...
+def connect_sparse(
+    starts: NDArray[np.int64],
+    columns: NDArray[np.int64],
+    costs: Costs | None,
+    directed: bool,
+    decimals: int | None,
+) -> Network: ...
 def connect(
     sources: Column,
     targets: Column,
-    costs: NDArray[Any] | list[str] | None,
+    costs: list[Costs],
     nodes: NativeSet,
     directed: bool | None,
     decimals: int | None,

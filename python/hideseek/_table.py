@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from hideseek import _native
 from hideseek._columns import (
     INT64_MAX,
+    NativeSet,
     Node,
     Nodes,
     NodeSet,
@@ -25,6 +26,7 @@ from hideseek._columns import (
     distance_bounds,
     exclusions,
     node_set,
+    objects,
     route_steps,
 )
 
@@ -133,9 +135,7 @@ class Table(_native.Table):
         >>> table.matrix([5, 1], range(16, 18)).tolist()
         [[3, 4], [4, 5]]
         """
-        rows = node_set("sources", sources, self.is_graph)
-        columns = node_set("targets", targets, self.is_graph)
-        return self._matrix(rows, columns, field, spelled(unreachable), threads)
+        return self._matrix(*self._sets(sources, targets), field, spelled(unreachable), threads)
 
     def route(self, source: Node, target: Node) -> list[Any]:
         """The nodes of one fastest route, the same one every time. It is empty if there is none.
@@ -354,9 +354,14 @@ class Table(_native.Table):
         return dict(json.loads(_native.info(self, sums)))
 
     def _part(self, sources: NodeSet | None, targets: NodeSet | None) -> _native.Table:
-        return self._select(
-            node_set("sources", sources, self.is_graph), node_set("targets", targets, self.is_graph)
-        )
+        return self._select(*self._sets(sources, targets))
+
+    def _sets(
+        self, sources: NodeSet | None, targets: NodeSet | None
+    ) -> tuple[NativeSet, NativeSet]:
+        is_graph, has_tuples = self.is_graph, self._has_tuple_names
+        rows = node_set("sources", sources, is_graph, has_tuples)
+        return rows, node_set("targets", targets, is_graph, has_tuples)
 
     def _paired(self, n: Indexes, k: Indexes) -> tuple[Indexes, Indexes]:
         """Both broadcast to one shape, if there is memory for so many pairs."""
@@ -369,7 +374,7 @@ class Table(_native.Table):
     def _excluded(self, pairs: Any) -> tuple[Indexes, Indexes] | str | os.PathLike[str]:
         if isinstance(pairs, str | os.PathLike):
             return pairs
-        if isinstance(pairs, tuple) and are_pairs(pairs, (2,)):
+        if isinstance(pairs, tuple) and are_pairs(pairs, (2,)) and not self._has_tuple_names:
             raise TypeError(f"exclude={pairs} may be pairs or two columns; give pairs in a list")
         try:
             sources, targets = (
@@ -378,7 +383,7 @@ class Table(_native.Table):
         except (LookupError, TypeError, ValueError):
             forms = f"files, tuples (sources, targets), and tables with the columns {self._ends}"
             raise TypeError(f"exclude= takes {forms}") from None
-        ends = column("exclude", sources), column("exclude", targets)
+        ends = [column("exclude", it, self._has_tuple_names) for it in (sources, targets)]
         n, k = self._paired(*(self._find_excluded(it).reshape(it[1].shape) for it in ends))
         return n.ravel(), k.ravel()
 
@@ -387,7 +392,7 @@ class Table(_native.Table):
         return ("source", "target") if self.is_graph else ("n", "k")
 
     def _nodes(self, names: Nodes, as_target: bool, threads: int | None) -> Indexes:
-        given = column("targets" if as_target else "sources", names)
+        given = column("targets" if as_target else "sources", names, self._has_tuple_names)
         nodes = np.empty(given[1].shape, np.uint32)
         self._find(given, as_target, nodes, threads)
         return nodes
@@ -397,7 +402,7 @@ class Table(_native.Table):
             return np.asarray(self._names(nodes))
         # Rows share the string of their node.
         distinct, places = np.unique(nodes, return_inverse=True)
-        return np.array(self._names(distinct), dtype=object)[places]
+        return objects(list(self._names(distinct)))[places]
 
     def _answers(
         self, n: Indexes, k: Indexes, unreachable: float | None, threads: int | None

@@ -1,12 +1,14 @@
 //! The native part of the Python package. It converts values and waits; `hideseek/` words the rest.
 
 mod build;
+mod costs;
 mod error;
 mod input;
 mod names;
 mod questions;
 mod routes;
 mod table;
+mod tuples;
 mod watch;
 
 #[pyo3::pymodule]
@@ -14,7 +16,10 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::build::{Network, build, connect, generate, read_graph, refuse_conflicts};
+    use crate::build::{
+        Network, build, choose_columns, connect, connect_dense, connect_sparse, generate,
+        read_graph, refuse_conflicts,
+    };
     #[pymodule_export]
     use crate::questions::{histogram, info, near, sample, totals};
     #[pymodule_export]
@@ -37,6 +42,7 @@ mod _native {
             }
         }));
         module.py().import(crate::watch::PROGRESS_MODULE)?;
+        module.py().import("ast")?;
         numpy::get_array_module(module.py()).map(drop)
     }
 }

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use hideseek::{Name, NodeList, NodeSet};
-use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use numpy::{PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyInt, PyString};
+use pyo3::types::{PyFloat, PyInt, PyString, PyTuple};
 use pyo3::{Borrowed, IntoPyObjectExt, intern};
 
 use crate::error::{Result, converted};
 use crate::input::read;
+use crate::tuples::spell;
 
 const READING: &str = "reading the nodes";
 const NOT_WHOLE: &str = "is not a whole number";
@@ -25,12 +26,14 @@ pub fn name<'a>(value: &'a Bound<PyAny>, place: impl Fn() -> String) -> PyResult
         return integer_name(value);
     } else if let Ok(text) = value.cast::<PyString>() {
         return text.to_str().map(Name::from);
+    } else if let Ok(tuple) = value.cast::<PyTuple>() {
+        return spell(tuple, &place).map(Name::from);
     }
     // Formatting the value with `{:?}` would swallow a Ctrl-C that its `repr` meets.
     let refused =
         |why: &str| PyResult::Ok(format!("{}: {} {why}", place(), value.repr()?.to_str()?));
     let py = value.py();
-    let not_a_name = || Err(PyTypeError::new_err(refused("is neither an integer nor a string")?));
+    let not_a_name = || Err(PyTypeError::new_err(refused("is no integer, string or tuple")?));
     // Only a float is quick to tell, and NumPy's narrow ones are no floats to Python.
     let is_double = value.is_instance_of::<PyFloat>();
     if !is_double {
@@ -109,9 +112,13 @@ impl<'py> FromPyObject<'_, 'py> for Column<'py> {
 
     fn extract(pair: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let (keyword, array, bytes): (_, Bound<PyAny>, _) = pair.extract()?;
-        let values = (array.extract().map(Values::Integers))
-            .or_else(|_| array.extract().map(|floats| Values::Floats(floats, bytes)))
-            .or_else(|_| array.extract().map(Values::Objects))?;
+        let values = if let Ok(integers) = array.cast::<PyArrayDyn<i64>>() {
+            Values::Integers(integers.try_readonly()?)
+        } else if let Ok(floats) = array.cast::<PyArrayDyn<f64>>() {
+            Values::Floats(floats.try_readonly()?, bytes)
+        } else {
+            Values::Objects(array.extract()?)
+        };
         Ok(Self { keyword, values })
     }
 }
@@ -160,16 +167,30 @@ impl Column<'_> {
         array.as_slice()?.iter().enumerate().map(convert).collect::<PyResult<_>>().map(Names::Any)
     }
 
-    /// The names for a new graph, where an integer must not turn into text.
-    pub fn new_names(&self) -> PyResult<Names<'_>> {
+    /// Whether its first name is a tuple, if it has any.
+    pub fn has_tuples(&self) -> Option<bool> {
+        let Values::Objects(array) = &self.values else {
+            return (!self.shape().contains(&0)).then_some(false);
+        };
+        Some(array.as_slice().ok()?.first()?.bind(array.py()).is_instance_of::<PyTuple>())
+    }
+
+    /// The names for a new graph, where nothing but its tuples may turn into text.
+    pub fn new_names(&self, are_tuples: bool) -> PyResult<Names<'_>> {
         let names = self.names()?;
         let Values::Objects(array) = &self.values else { return Ok(names) };
         for (index, (name, value)) in names.iter().zip(array.as_slice()?).enumerate() {
-            if matches!(name, Name::Text(_)) && !value.bind(array.py()).is_instance_of::<PyString>()
-            {
-                let why = "does not fit in int64; give all names as strings";
-                return Err(PyValueError::new_err(format!("{}: {name} {why}", self.place(index))));
-            }
+            let value = value.bind(array.py());
+            let why = match name {
+                _ if value.is_instance_of::<PyTuple>() != are_tuples => {
+                    "is not like the first name; give all names one type"
+                }
+                Name::Text(_) if !are_tuples && !value.is_instance_of::<PyString>() => {
+                    "does not fit in int64; give all names as strings"
+                }
+                _ => continue,
+            };
+            return Err(PyValueError::new_err(format!("{}: {name} {why}", self.place(index))));
         }
         Ok(names)
     }
@@ -200,11 +221,23 @@ impl Names<'_> {
 }
 
 /// Some nodes, as `_columns.node_set` passes them.
-#[derive(FromPyObject)]
 pub enum Set<'py> {
     Range(i64, i64),
     List(Column<'py>),
     File(PathBuf),
+}
+
+// A derived one would word an error for each form that it passes over, which takes microseconds.
+impl<'py> FromPyObject<'_, 'py> for Set<'py> {
+    type Error = PyErr;
+
+    fn extract(set: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        match set.cast::<PyTuple>().map(|tuple| tuple.len()) {
+            Ok(2) => set.extract().map(|(first, last)| Self::Range(first, last)),
+            Ok(_) => set.extract().map(Self::List),
+            Err(_) => set.extract().map(Self::File),
+        }
+    }
 }
 
 impl Set<'_> {
@@ -218,10 +251,10 @@ impl Set<'_> {
         })
     }
 
-    pub fn listed(self, py: Python) -> Result<NodeList> {
+    pub fn listed(self, py: Python, are_tuples: bool) -> Result<NodeList> {
         Ok(match self {
             Self::Range(first, last) => NodeList::of(first..=last)?,
-            Self::List(column) => NodeList::of(column.new_names()?.iter())?,
+            Self::List(column) => NodeList::of(column.new_names(are_tuples)?.iter())?,
             Self::File(path) => read(py, READING, path, NodeList::read)?,
         })
     }

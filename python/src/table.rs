@@ -56,6 +56,11 @@ impl Table {
         self.0.has_text_names()
     }
 
+    #[getter(_has_tuple_names)]
+    fn has_tuple_names(&self) -> bool {
+        self.0.has_tuple_names()
+    }
+
     /// The distance and the ways of one pair, in O(1).
     ///
     /// >>> table.get(5, 17)
@@ -232,6 +237,7 @@ impl Table {
             |&node: &u32| if self.0.is_graph() { self.0.name(node) } else { Ok(node.into()) };
         let owned = nodes.iter().map(|node| name(node).map(Name::into_owned));
         let names: Vec<_> = self.0.steady(|| owned.collect())?;
+        let object = if self.0.has_tuple_names() { crate::tuples::parse } else { object };
         let objects: PyResult<Vec<_>> = names.into_iter().map(|name| object(py, name)).collect();
         Ok(PyList::new(py, objects?)?.into_any().unbind())
     }

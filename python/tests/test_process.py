@@ -1,5 +1,6 @@
 """A table among threads, forks, signals and files that change."""
 
+import gzip
 import io
 import multiprocessing
 import os
@@ -106,6 +107,24 @@ def test_ctrl_c_stops_the_reading_of_a_file(options):
     with Path("pipe").open("w"):
         child.send_signal(signal.SIGINT)
         assert child.communicate(timeout=60)[1].endswith(b"KeyboardInterrupt\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it counts threads in /proc")
+@pytest.mark.parametrize("label", ["generating the graph", "reading the graph"])
+def test_ctrl_c_leaves_no_thread_running(monkeypatch, label):
+    def interrupt(line, done, total):
+        if line.label == label:
+            raise KeyboardInterrupt
+
+    options = {"generate": "kron:20"}
+    if label == "reading the graph":
+        Path("long.gz").write_bytes(gzip.compress(b"1 2\n" * 10**6) * 200)
+        options = {"graph": "long.gz", "directed": True}
+    before = set(os.listdir("/proc/self/task"))
+    monkeypatch.setattr(_progress.Line, "show", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        hideseek.build("slow.table", **options)
+    assert set(os.listdir("/proc/self/task")) <= before
 
 
 def test_no_call_loads_anything_since_that_can_lose_a_ctrl_c():

@@ -135,11 +135,12 @@ impl<'a> Arrays<'a, '_> {
         let table = self.table;
         let own = table.steady(|| Ok([table.sources()?, table.targets()?]))?;
         let sides = [sources.unwrap_or(own[0].clone()), targets.unwrap_or(own[1].clone())];
-        for side in &sides {
-            let last = side.span().end.checked_sub(1);
-            table
-                .require_within(last.ok_or_else(|| Error::invalid("the set of nodes is empty"))?)?;
+        if sides.iter().any(Nodes::is_empty) {
+            return Err(Error::invalid("the set of nodes is empty"));
         }
+        // A list's nodes are checked as they are read.
+        let mut ranges = sides.iter().filter_map(Nodes::as_range);
+        ranges.try_for_each(|range| table.require_within(range.end - 1))?;
         MatrixPlan::new(self, sides, &[field])?.admitted()
     }
 

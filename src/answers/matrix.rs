@@ -64,41 +64,30 @@ impl FromStr for Unreachable {
 pub(super) struct Distances {
     unreachable: Unreachable,
     decimals: u8,
-    /// The units in 1, if a float holds that exactly.
-    scale: Option<f64>,
     /// A whole distance that a float has rounded, or 0.
     rounded: AtomicU64,
 }
 
 impl Distances {
     pub fn new(table: &Table, unreachable: Unreachable) -> Self {
-        let decimals = table.decimals();
-        let scale = 10u64.checked_pow(decimals.into()).map(|scale| scale as f64);
-        Self { unreachable, decimals, scale, rounded: 0.into() }
+        Self { unreachable, decimals: table.decimals(), rounded: 0.into() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bits(&self, cell: Cell) -> u64 {
-        match (self.unreachable, cell.is_reachable(), self.scale) {
+        match (self.unreachable, cell.is_reachable(), self.decimals) {
             (Unreachable::Whole(_), true, _) => cell.distance,
             (Unreachable::Whole(whole), false, _) => whole as u64,
             (Unreachable::Float(float), false, _) => float.to_bits(),
-            // Both sides of this division are exact, so it rounds once.
-            (_, _, Some(scale)) if cell.distance >> f64::MANTISSA_DIGITS == 0 => {
-                (cell.distance as i64 as f64 / scale).to_bits()
+            (_, _, 0) => {
+                let float = cell.distance as i64 as f64;
+                if cell.distance >> f64::MANTISSA_DIGITS > 0 && float as u64 != cell.distance {
+                    self.rounded.store(cell.distance, Relaxed);
+                }
+                float.to_bits()
             }
-            _ => self.long_float(cell.distance).to_bits(),
+            (_, _, places) => f64::from(Decimal { units: cell.distance.into(), places }).to_bits(),
         }
-    }
-
-    #[cold]
-    fn long_float(&self, distance: u64) -> f64 {
-        if self.decimals > 0 {
-            return Decimal { units: distance.into(), places: self.decimals }.into();
-        } else if distance as f64 as u64 != distance {
-            self.rounded.store(distance, Relaxed);
-        }
-        distance as f64
     }
 
     pub fn require_exact(self) -> Result<()> {
@@ -305,16 +294,17 @@ impl<'a> MatrixPlan<'a> {
         value: impl Fn(Cell) -> T,
     ) -> Result<()> {
         let [sources, targets] = &self.sides;
-        let (mut row, mut column) =
-            ((first / targets.len()) as u32, (first % targets.len()) as u32);
-        let mut next = |_| {
-            let pair = (sources.at(row), targets.at(column));
-            (row, column) =
-                if column + 1 < targets.len() as u32 { (row, column + 1) } else { (row + 1, 0) };
-            pair
-        };
+        let (width, mut next, mut pairs) = (targets.len(), first, Vec::new());
         places.chunks_mut(PAIRS_AT_ONCE).try_for_each(|places| {
-            let pairs: Vec<_> = (0..places.len()).map(&mut next).collect();
+            pairs.clear();
+            let (mut row, mut start) = ((next / width) as u32, next % width);
+            while pairs.len() < places.len() {
+                let (source, end) =
+                    (sources.at(row), width.min(start + places.len() - pairs.len()));
+                pairs.extend((start as u32..end as u32).map(|column| (source, targets.at(column))));
+                (row, start) = (row + 1, 0);
+            }
+            next += places.len();
             let mut places = places.iter_mut();
             self.table.for_each_batch(&pairs, wanted, |_, cells| {
                 zip(cells, &mut places).for_each(|(&cell, place)| *place = value(cell));
@@ -334,7 +324,11 @@ impl<'a> MatrixPlan<'a> {
         match self.table.storage() {
             Storage::Runs | Storage::Cells => are_ranges && rows >= 4,
             Storage::TransposedRuns => are_ranges && columns >= 4,
-            Storage::Labels => rows.min(columns) >= 4 && rows.max(columns) >= 32,
+            // A node's column is dear, unless its neighbours' have just been made.
+            Storage::Labels if 2 * rows.max(columns) >= self.table.nodes() as usize => {
+                rows.min(columns) >= 48
+            }
+            Storage::Labels => rows.min(columns) >= 2 * SIDE,
             _ => {
                 let groups = self.table.stored_lens().map(|len| (len as usize).div_ceil(SIDE));
                 let tiles = rows.min(groups[0]) as u64 * columns.min(groups[1]) as u64;

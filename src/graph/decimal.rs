@@ -23,13 +23,35 @@ pub struct Decimal {
     pub places: u8,
 }
 
+/// Every power of 5 that fits in 63 bits.
+const FIVES: [u64; 28] = {
+    let (mut powers, mut exponent) = ([1; 28], 1);
+    while exponent < powers.len() {
+        powers[exponent] = 5 * powers[exponent - 1];
+        exponent += 1;
+    }
+    powers
+};
+
 impl From<Decimal> for f64 {
     /// The nearest float.
     #[inline]
     fn from(Decimal { units, places }: Decimal) -> Self {
-        // Both sides of this division are exact, so it rounds once.
-        match (u64::try_from(units), 10u64.checked_pow(places.into())) {
-            (Ok(units @ ..0x20_0000_0000_0000), Some(scale)) => units as f64 / scale as f64,
+        // A division by 10 is one by 5, and an exact halving.
+        let halved = |times: u32| f64::from_bits(u64::from(1023 - times) << 52);
+        match (u64::try_from(units), FIVES.get(usize::from(places))) {
+            // Both sides of this division are exact, so it rounds once.
+            (Ok(units), Some(&fives)) if (units | fives) >> f64::MANTISSA_DIGITS == 0 => {
+                units as i64 as f64 / fives as i64 as f64 * halved(places.into())
+            }
+            // The quotient has at least 62 bits. Its last shows a remainder, which breaks a tie.
+            (Ok(units @ 1..), Some(&fives)) => {
+                let shift = units.leading_zeros() + fives.ilog2();
+                let (scaled, fives) = (u128::from(units) << shift, u128::from(fives));
+                let quotient = scaled / fives;
+                let sticky = quotient as u64 | u64::from(quotient * fives != scaled);
+                sticky as f64 * halved(shift + u32::from(places))
+            }
             _ => format!("{units}e-{places}").parse().expect("that is how a float is spelled"),
         }
     }

@@ -115,7 +115,7 @@ pub(crate) enum NameKind {
 pub(crate) struct Names<B = Vec<u8>> {
     pub kind: NameKind,
     pub len: u32,
-    /// The name of node 0, where they are counted.
+    /// The name of node 0, where they are counted. For text it is 1 if each name spells a tuple.
     pub first: i64,
     /// Each name's bytes, and for text where each starts. Then a hash table: where each bucket
     /// starts, and the nodes of all buckets, sorted within each by their names' bytes.
@@ -149,6 +149,10 @@ impl Names {
 }
 
 impl<B: Bytes> Names<B> {
+    pub fn are_tuples(&self) -> bool {
+        self.kind == NameKind::Text && self.first == 1
+    }
+
     /// The name of a node below `len`.
     #[inline]
     pub fn name(&self, node: u32) -> Result<Name<'_>> {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::names::{hash, mix};
-use super::{Adjacency, Graph, ImportNotes, Name, Names, free_cycle};
+use super::{Adjacency, Graph, ImportNotes, Name, NameKind, Names, free_cycle};
 use crate::{Error, Limit, Remedy, Result};
 
 /// The most nodes in a graph.
@@ -99,6 +99,20 @@ impl Network {
         let backward = backward.map_or_else(|| Arc::clone(&forward), Arc::new);
         let notes = ImportNotes::default();
         Ok(Self { names, arcs: [forward, backward], decimals, parallel_edges, loops, notes })
+    }
+
+    /// Notes that each name, if they are text, spells one of Python's tuples. A table keeps the
+    /// note, and treats them as any other text.
+    pub fn with_tuple_names(mut self) -> Self {
+        if self.names.kind == NameKind::Text {
+            Arc::make_mut(&mut self.names).first = 1;
+        }
+        self
+    }
+
+    /// Whether it has that note.
+    pub fn has_tuple_names(&self) -> bool {
+        self.names.are_tuples()
     }
 
     /// The number of nodes.

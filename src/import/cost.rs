@@ -73,7 +73,8 @@ impl Cost<'_> {
             {
                 Ok(Exact::whole(value as u64))
             }
-            Self::Float(value) => read(&format!("{value:e}"), Some(DecimalMark::Point)),
+            Self::Float(value) => Exact::of_float(value)
+                .map_or_else(|| read(&format!("{value:e}"), Some(DecimalMark::Point)), Ok),
             Self::Text(text) => read(text, None),
         }
     }
@@ -98,6 +99,20 @@ impl Exact {
         let places = u32::try_from(-exponent).unwrap_or(0);
         let scale = 10u64.saturating_pow(exponent.try_into().unwrap_or(0));
         Self { places, spelling, ..Self::whole(digits.saturating_mul(scale)) }
+    }
+
+    /// What the float's shortest decimal reads as, unless only its spelling can tell.
+    #[inline]
+    fn of_float(value: f64) -> Option<Self> {
+        let least = 10u64.pow(SIGNIFICANT_DIGITS - 1) as f64;
+        // These powers of ten are exact.
+        let mut scales = (0..=22).zip(std::iter::successors(Some(1.0), |it| Some(10.0 * it)));
+        let (places, scale) = scales.find(|(_, scale)| value * scale >= least)?;
+        // The product and the shortest decimal are each off by half a last place at most.
+        let (scaled, digits) = (value * scale, (value * scale + 0.5) as i64);
+        let is_sure = (scaled - digits as f64).abs() + scaled * f64::EPSILON < 0.5;
+        (is_sure && scaled < 10.0 * least)
+            .then(|| Self::new(digits as u64, -places, Spelling::Plain))
     }
 
     #[inline]

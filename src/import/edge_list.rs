@@ -38,11 +38,7 @@ pub(super) fn read(import: &Import, mut input: Opened) -> Result<Network> {
 }
 
 fn read_rows(import: &Import, input: Opened) -> Result<Network> {
-    let Import { columns, header, dialect, .. } = import.clone();
-    let further =
-        import.cost.iter().chain(&import.reverse_cost).map(|cost| vec![cost.clone()]).collect();
-    let wanted =
-        RowOptions { columns, header, dialect, further, are_edges: true, whole_rows: false };
+    let (header, wanted) = (import.header, import.row_options());
     let (dialect, chunks) = rows::open(input, &wanted, Nodes::Unseen)?;
     let mut reader = Reader {
         dialect: &dialect,
@@ -78,6 +74,32 @@ fn read_rows(import: &Import, input: Opened) -> Result<Network> {
         header.is_none() && import.cost.is_none() && dialect.columns.names.is_empty();
     edges.doubts.first_line = (may_be_sizes && edges.first.is_none()).then_some(first_line);
     edges.finish(import.direction(), import.decimals, |line, fault| dialect.error(line, fault))
+}
+
+impl Import {
+    /// The places of the source, the target and any costs among the columns of a data frame. They
+    /// are chosen as under a file's header.
+    pub fn choose_columns(&self, names: &[String]) -> Result<Vec<usize>> {
+        self.refuse_conflicts()?;
+        let located = |fault: Fault| fault.unplaced();
+        let names: Vec<_> = names.iter().map(String::as_bytes).collect();
+        let columns = self.row_options().among(&names).map_err(located)?;
+        let is_explained = self.unweighted || self.cost.is_some() || columns.counted <= 2;
+        if is_explained { Ok(columns.chosen) } else { Err(located(unexplained(columns.counted))) }
+    }
+
+    fn row_options(&self) -> RowOptions {
+        let Self { columns, header, dialect, .. } = self.clone();
+        let further =
+            self.cost.iter().chain(&self.reverse_cost).map(|cost| vec![cost.clone()]).collect();
+        RowOptions { columns, header, dialect, further, are_edges: true, whole_rows: false }
+    }
+}
+
+#[cold]
+fn unexplained(columns: usize) -> Fault {
+    let reason = format!("there are {columns} columns, so one may hold costs");
+    Fault::advised(reason, "name it with {}, or add {}", [Named("cost"), On("unweighted")])
 }
 
 impl Reader<'_> {
@@ -139,14 +161,7 @@ impl Reader<'_> {
     #[inline]
     fn require_explained(&self, more_columns: usize) -> Result<(), Fault> {
         let columns = self.dialect.columns.counted + more_columns;
-        if self.is_explained || columns <= 2 {
-            return Ok(());
-        }
-        Err(Fault::advised(
-            format!("there are {columns} columns, so one may hold costs"),
-            "name it with {}, or add {}",
-            [Named("cost"), On("unweighted")],
-        ))
+        if self.is_explained || columns <= 2 { Ok(()) } else { Err(unexplained(columns)) }
     }
 
     /// A line whose cost is no number cannot be an edge.

@@ -1,13 +1,12 @@
 //! Dense matrices. The cell in row I and column J is the cost from I to J.
 
-use std::sync::Arc;
-
 use super::cost::{Cost, Exact, Flaws};
 use super::{Edges, Import, NodeList};
 use crate::error::Setting::{Named, Off, On};
 use crate::error::{Error, Result, quoted};
-use crate::graph::{Names, Network};
+use crate::graph::Network;
 use crate::rows::{Fault, Text, Written, digits, name_in};
+use crate::support::progress::checkpoint;
 
 /// The edges of a matrix so far.
 struct Matrix<'a> {
@@ -18,8 +17,7 @@ struct Matrix<'a> {
 
 impl<'a> Matrix<'a> {
     fn new(import: &'a Import, names: Option<NodeList>, side: usize) -> Result<Self> {
-        Network::admit(side as u64, 0)?;
-        let names = names.unwrap_or_else(|| NodeList(Arc::new(Names::counted(0, side as u32))));
+        let names = names.map_or_else(|| NodeList::counted(side), Ok)?;
         if names.0.len as usize != side {
             let cause = format!("the matrix has {side} rows, and the list {} nodes", names.0.len);
             return Err(Error::advised(cause, "name each row in {}", [Named("nodes")]));
@@ -75,6 +73,7 @@ impl Import {
         let locate = |row, fault: Fault| fault.at(name, "row", row);
         let mut matrix = Matrix::new(self, self.nodes.clone(), side)?;
         for outer in 0..side {
+            checkpoint();
             for inner in 0..side {
                 let ends @ [row, column] = if by_column { [inner, outer] } else { [outer, inner] };
                 let cost = match cells.next() {

@@ -67,18 +67,7 @@ impl Import {
     /// Reads the graph in `input`. What shows no other format is an edge list.
     pub fn read(&self, mut input: Input) -> Result<Network> {
         use GraphFormat::*;
-        refuse_conflicts_of(&[
-            ("graph", true),
-            ("unweighted", self.unweighted),
-            ("cost", self.cost.is_some()),
-            ("reverse_cost", self.reverse_cost.is_some()),
-            ("decimals", self.decimals.is_some()),
-        ])?;
-        if self.reverse_cost.is_some() && self.directed == Some(false) {
-            let (cause, settings) =
-                ("the graph is directed", [Off("directed"), Named("reverse_cost")]);
-            return Err(Error::advised(cause, "{} does not go with {}", settings));
-        }
+        self.refuse_conflicts()?;
         let name = input.name.clone();
         if matches!(self.graph_format, None | Some(Matrix)) && input.is_npy()? {
             return npy::read(self, &name, input.reader);
@@ -102,6 +91,22 @@ impl Import {
                 Err(Error::advised(cause, "leave out {}", [Named("graph_format")]))
             }
         }
+    }
+
+    fn refuse_conflicts(&self) -> Result<()> {
+        refuse_conflicts_of(&[
+            ("graph", true),
+            ("unweighted", self.unweighted),
+            ("cost", self.cost.is_some()),
+            ("reverse_cost", self.reverse_cost.is_some()),
+            ("decimals", self.decimals.is_some()),
+        ])?;
+        if self.reverse_cost.is_some() && self.directed == Some(false) {
+            let (cause, settings) =
+                ("the graph is directed", [Off("directed"), Named("reverse_cost")]);
+            return Err(Error::advised(cause, "{} does not go with {}", settings));
+        }
+        Ok(())
     }
 
     /// Fails if a setting means nothing to the `format` of the input `name`.

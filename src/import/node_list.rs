@@ -23,6 +23,11 @@ impl NodeList {
         })
     }
 
+    /// The integers from 0 up to `len`.
+    pub fn counted(len: usize) -> Result<Self> {
+        Network::admit(len as u64, 0).map(|()| Self(Arc::new(Names::counted(0, len as u32))))
+    }
+
     /// Reads a name from each line that is not empty or a comment.
     pub fn read(input: Input) -> Result<Self> {
         let mut list = List::open(input)?;

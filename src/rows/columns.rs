@@ -61,7 +61,7 @@ impl RowOptions {
     }
 
     /// The columns under the header `names`.
-    pub(super) fn among(&self, names: &[&[u8]]) -> Result<Columns, Fault> {
+    pub fn among(&self, names: &[&[u8]]) -> Result<Columns, Fault> {
         self.choose(names, names.len(), &names.join(&b','))
     }
 

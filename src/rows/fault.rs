@@ -46,6 +46,12 @@ impl Fault {
         Self::about(row, "may be a header or a row").advise("say which with {} or {}", settings)
     }
 
+    /// The error for a fault that stands in no one row.
+    pub fn unplaced(self) -> Error {
+        let (cause, remedy) = *self.0;
+        Error::Invalid { cause, remedy }
+    }
+
     /// The error for this fault in `input`, whose `unit` is a line or a row.
     pub fn at(self, input: &str, unit: &'static str, line: u64) -> Error {
         let (reason, remedy) = *self.0;

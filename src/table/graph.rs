@@ -34,6 +34,11 @@ impl Table {
         self.names().kind == NameKind::Text
     }
 
+    /// Whether that text spells tuples. See [`Network::with_tuple_names`](crate::Network::with_tuple_names).
+    pub fn has_tuple_names(&self) -> bool {
+        self.names().are_tuples()
+    }
+
     /// Distances are counted in units of 10^-this. It is 0 unless the costs had fractions.
     pub fn decimals(&self) -> u8 {
         self.header().catalog.decimals

@@ -35,7 +35,8 @@ impl From<f32> for Cost<'_> {
     #[inline]
     fn from(cost: f32) -> Self {
         let has_fraction = cost.is_finite() && cost != cost as i64 as f32;
-        let shortest = has_fraction.then(|| cost.to_string().parse().ok()).flatten();
+        let shortest =
+            has_fraction.then(|| zmij::Buffer::new().format(cost).parse().ok()).flatten();
         Self::Float(shortest.unwrap_or(cost.into()))
     }
 }

@@ -64,6 +64,8 @@ pub(super) fn read(import: &Import, text: Text) -> Result<Network> {
     let mut xml = quick_xml::Reader::from_reader(Source { text, used: 0, unfinished: 0 });
     let mut buffer = Vec::new();
     loop {
+        let is_in_value = reader.open.last() == Some(&Element::Value);
+        xml.config_mut().trim_text_start = !is_in_value;
         buffer.clear();
         let event = xml.read_event_into(&mut buffer);
         let source = xml.get_mut();
@@ -75,7 +77,7 @@ pub(super) fn read(import: &Import, text: Text) -> Result<Network> {
             }
             Ok(Event::End(_)) => reader.end(import),
             Ok(Event::Eof) => break,
-            Ok(event) if reader.open.last() == Some(&Element::Value) => reader.append(&event),
+            Ok(event) if is_in_value => reader.append(&event),
             Ok(_) => continue,
             Err(error) => Err(malformed(error)),
         };
@@ -283,7 +285,10 @@ fn malformed(error: quick_xml::Error) -> Fault {
     match error {
         quick_xml::Error::Io(error) => error.to_string().into(),
         quick_xml::Error::Encoding(_) => "this is not UTF-8; save the file as UTF-8".into(),
-        error => format!("the XML cannot be read: {}", quoted(error.to_string().as_bytes())).into(),
+        error => {
+            let cause = std::error::Error::source(&error).unwrap_or(&error).to_string();
+            format!("the XML cannot be read: {}", quoted(cause.as_bytes())).into()
+        }
     }
 }
 

@@ -77,6 +77,7 @@ impl Import {
             for inner in 0..side {
                 let ends @ [row, column] = if by_column { [inner, outer] } else { [outer, inner] };
                 let cost = match cells.next() {
+                    Some(Cost::Whole(0) | Cost::Float(0.0)) => continue,
                     Some(_) if row == column => continue,
                     Some(cell) => cell.exact(matrix.flaws).map_err(|it| in_column(column, it)),
                     None => Err("the cells end here".into()),

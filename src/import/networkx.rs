@@ -36,6 +36,10 @@ pub(super) fn read(import: &Import, text: &mut Text, delimiter: u8) -> Result<Ne
     while let Some((number, line)) = text.next_line()? {
         let line = trim(line);
         let added = match split(line, delimiter) {
+            Some(_) if comment(line).is_some() => {
+                let advice = "remove it, or save the graph with `write_graphml`";
+                Err(Fault::about(line, "may be a comment or an edge").advise(advice, []))
+            }
             Some((ends, dict)) => add(import, &mut edges, ends, dict, number),
             None if line.is_empty() || comment(line).is_some() => Ok(()),
             None => Err(Fault::about(line, TWO_NAMES)),
@@ -51,7 +55,7 @@ pub(super) fn read(import: &Import, text: &mut Text, delimiter: u8) -> Result<Ne
 fn split(line: &[u8], delimiter: u8) -> Option<([&[u8]; 2], &[u8])> {
     let mut cells = line.splitn(3, |&byte| byte == delimiter).map(trim);
     let (ends, dict) = ([cells.next()?, cells.next()?], cells.next()?);
-    Some((ends, dict.strip_prefix(b"{")?.strip_suffix(b"}")?)).filter(|_| ends[0] != b"#")
+    Some((ends, dict.strip_prefix(b"{")?.strip_suffix(b"}")?))
 }
 
 fn add(

@@ -54,7 +54,7 @@ pub(super) fn read(import: &Import, name: &str, reader: impl Read) -> Result<Net
         let unused = 64 - 8 * size as u32;
         let high =
             if is_big { u64::from_be_bytes(bytes) } else { u64::from_le_bytes(bytes) << unused };
-        failure.is_none().then(|| decode(high, unused))
+        failure.is_none().then(|| if high == 0 { Cost::Whole(0) } else { decode(high, unused) })
     });
     let network = import.read_cells(name, side, by_column, cells);
     failure.map_or(network, |error| Err(failed(error)))

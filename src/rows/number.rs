@@ -79,7 +79,29 @@ pub(super) fn value_of(bytes: [u8; 8], len: usize) -> u32 {
 impl Number {
     /// A sign, digits that may be in groups, a fraction and an exponent; or `10^5`. Where no `mark`
     /// is stated, it is the last point or comma, unless that comes twice.
+    #[inline]
     pub fn read(text: &[u8], mark: Option<DecimalMark>) -> Option<Self> {
+        Self::read_plain(text, mark).or_else(|| Self::read_any(text, mark))
+    }
+
+    /// The short way, for digits around a point. Most costs are so.
+    #[inline]
+    fn read_plain(text: &[u8], mark: Option<DecimalMark>) -> Option<Self> {
+        let point = text.iter().position(|&byte| byte == b'.').filter(|_| text.len() <= 20)?;
+        let places = text.len() - point - 1;
+        let digits =
+            digits(&text[..point])? * 10u64.pow(places as u32) + digits(&text[point + 1..])?;
+        let spelling = match mark {
+            Some(DecimalMark::Comma) => return None,
+            Some(DecimalMark::Point) => Spelling::Plain,
+            None if is_grouped(text) => Spelling::Doubtful(DecimalMark::Point),
+            None => Spelling::Shows(DecimalMark::Point),
+        };
+        let exponent = -(places as i32);
+        Some(Self { is_negative: false, digits, exponent, spelling, is_float: true, is_cut: false })
+    }
+
+    fn read_any(text: &[u8], mark: Option<DecimalMark>) -> Option<Self> {
         if !text.is_ascii() {
             let narrow: Option<Vec<u8>> = str::from_utf8(text).ok()?.chars().map(narrow).collect();
             return Self::read(&narrow?, mark);

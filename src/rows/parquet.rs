@@ -1,6 +1,5 @@
 //! Reads a Parquet file through Arrow, and spells the values of its chosen columns as text.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::Path;
@@ -244,11 +243,11 @@ fn integer(value: impl itoa::Integer, text: &mut Vec<u8>) {
     text.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
-fn float<F: Copy + Into<f64> + Display>(value: F, text: &mut Vec<u8>) {
+fn float<F: Copy + Into<f64> + zmij::Float>(value: F, text: &mut Vec<u8>) {
     match value.into() {
         wide if wide.is_nan() => {}
         wide if wide == wide as i64 as f64 => integer(wide as i64, text),
-        _ => _ = write!(text, "{value}"),
+        _ => text.extend_from_slice(zmij::Buffer::new().format(value).as_bytes()),
     }
 }
 

@@ -19,6 +19,8 @@ mod defaults;
 #[cfg(unix)]
 mod first_builds;
 mod golden;
+#[cfg(unix)]
+mod graph_files;
 mod graphs;
 #[cfg(unix)]
 mod imports;

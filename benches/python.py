@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -92,11 +93,37 @@ def all_pairs(folder: Path) -> None:
     print(f"SciPy's shortest_path: {rival:.2f} s, {rival / own:.1f} times as long")
 
 
+def small_graphs() -> None:
+    """Many graphs of each size, with about three edges for a node, as molecules and puzzles have."""
+    sparse = import_module("scipy.sparse")
+    for nodes, has_costs in product((10, 30, 100, 300, 1000, 3000, 10_000), (False, True)):
+        graphs = []
+        for _ in range(max(1, min(1000, 10**6 // nodes**2))):
+            later = np.arange(1, nodes)
+            tree = np.stack([later, RANDOM.integers(0, later)])
+            ends = np.unique(np.hstack([tree, RANDOM.integers(0, nodes, (2, nodes // 2))]), axis=1)
+            costs = RANDOM.integers(1, 100 if has_costs else 2, ends.shape[1]).astype(float)
+            graphs.append(sparse.csr_array((costs, ends), shape=(nodes, nodes)))
+
+        def ours(graphs: list[Any] = graphs) -> list[Any]:
+            return [hideseek.build(graph=graph, directed=False).matrix() for graph in graphs]
+
+        def theirs(graphs: list[Any] = graphs) -> list[Any]:
+            return [sparse.csgraph.shortest_path(graph, directed=False) for graph in graphs]
+
+        if not all(map(np.array_equal, ours(), theirs())):
+            raise SystemExit("the matrices differ")
+        own, rival = side_by_side(5 if nodes < 3000 else 1, ours, theirs)
+        each = f"{own / len(graphs) * 1e3:.3f} ms, {rival / own:.1f} times faster than SciPy"
+        print(f"{nodes} nodes {'with' if has_costs else 'without'} costs, in memory: {each}")
+
+
 def main() -> None:
     get_many = get_many_seconds()
     with tempfile.TemporaryDirectory() as folder:
         lookups(Path(folder), get_many)
         all_pairs(Path(folder))
+    small_graphs()
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ pub use answers::{
     RouteColumn, Routes, SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Way, solve,
 };
 pub use datasets::{Drawn, Exclusion, Export, Sample, Split, SplitBy, Summary};
-pub use driver::{Build, DEFAULT_MAX, Estimate, LayoutChoice, Plan, Report};
+pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};
 pub use formats::{Element, Field, Format};
 pub use graph::{
@@ -85,8 +85,8 @@ pub use support::panics::is_panic_caught;
 pub use support::pipeline::{THREAD_LIMIT, on_threads};
 pub use support::progress::{Progress, interruptible};
 pub use table::{
-    By, Centrality, Extreme, FORMAT_VERSION, Histogram, Info, NamedExtreme, Stats, Storage, Table,
-    Totals, Uncounted,
+    By, Centrality, Extreme, FORMAT_VERSION, Histogram, Info, LayoutChoice, NamedExtreme,
+    PART_LIMIT, Stats, Storage, Table, Totals, Uncounted,
 };
 
 use answer::Cell;

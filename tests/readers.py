@@ -22,7 +22,7 @@ import numpy
 import pandas
 import pyarrow.parquet
 import scipy.sparse.csgraph
-from table_reader import open_table
+from table_reader import open_folder, open_table
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARIES = Path(sys.argv.pop(1)).resolve()
@@ -310,6 +310,13 @@ class Readers(unittest.TestCase):
         self.assertEqual(
             [set(values) for values in zip(*shapes)], [{0, 1, 2}] + 3 * [{False, True}]
         )
+
+    def test_the_format_page_is_enough_to_read_a_folder(self):
+        for options in ["", "--targets 0..300"]:
+            run(f"hideseek build --force --generate kron:9 --parts 3 -t folder {options}")
+            get = open_folder(Path("folder"))
+            pairs = [(n, n * 7 % 300) for n in range(512)]
+            self.assertEqual([(*it, *get(*it)) for it in pairs], looked_up("folder", pairs))
 
     def test_the_format_page_is_enough_to_read_labels(self):
         layers = [(node, node // 2 * 2 + step) for node in range(100) for step in (2, 3)]

@@ -16,6 +16,22 @@ def open_table(file):
     return {1: Runs, 2: Tiles, 3: Labels}[version](file, 20 + body)
 
 
+def open_folder(folder):
+    """The tiles of a folder, as a function from a pair to its answer."""
+
+    def member(name):
+        file = (folder / name).read_bytes()
+        version, body = unpack("II", file, 8)
+        parts, _, _, digest, part, layout = unpack("II?QII", file, 16 + body - 25)
+        assert (version, layout) == (4, 2)
+        return Tiles(file, 20 + body, parts, part), digest
+
+    plan, digest = member("plan.hideseek")
+    parts = [member(f"part-{part:05}.hideseek") for part in range(plan.parts)]
+    assert [(it.part, own) for it, own in parts] == [(i, digest) for i in range(plan.parts)]
+    return lambda n, k: plan.get(n, k, [part for part, _ in parts])
+
+
 class Table:
     def __init__(self, file, directory):
         self.file, self.directory = file, directory
@@ -119,8 +135,9 @@ class Graph(Table):
 class Tiles(Graph):
     ENTRY = 16
 
-    def __init__(self, file, directory):
+    def __init__(self, file, directory, parts=1, part=0):
         super().__init__(file, directory)
+        self.parts, self.part = parts, part
         self.transposed, self.mirrored = unpack("??", file, 33)
         self.lanes, self.columns = (length for _, length in self.oriented(self.sides))
         start = directory + 16 * self.first_tile((self.lanes + 63) // 64)
@@ -130,18 +147,20 @@ class Tiles(Graph):
         return pair[::-1] if self.transposed else pair
 
     def first_tile(self, strip):
-        return strip * (strip + 1) // 2 if self.mirrored else strip * ((self.columns + 63) // 64)
+        before = range(self.part, strip, self.parts)
+        return sum(it + 1 if self.mirrored else (self.columns + 63) // 64 for it in before)
 
     def slot(self, side, node):
         offset, slots = node - self.sides[side][0], self.arrays[2 * side]
         return unpack("I", slots, 4 * offset)[0] if slots else offset
 
-    def get(self, n, k):
+    def get(self, n, k, parts=None):
         lane, column = self.oriented((self.slot(0, n), self.slot(1, k)))
         if self.mirrored and lane < column:
             lane, column = column, lane
-        block = self.first_tile(lane >> 6) + (column >> 6)
-        tile = self.block(block, unpack("I", self.entry(block), 8)[0])
+        part = parts[(lane >> 6) % self.parts] if parts else self
+        block = part.first_tile(lane >> 6) + (column >> 6)
+        tile = part.block(block, unpack("I", part.entry(block), 8)[0])
         if not tile:
             return None, 0
         lanes, lane, column = min(64, self.lanes - (lane >> 6 << 6)), lane % 64, column % 64

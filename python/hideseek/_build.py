@@ -1,5 +1,6 @@
 """Builds a table."""
 
+import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping
@@ -8,11 +9,12 @@ from typing import Any
 from hideseek import _native
 from hideseek._columns import NodeSet, node_set
 from hideseek._graphs import Reading
+from hideseek._parts import spread
 from hideseek._table import Table
 
 
 def build(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | None = None,
     *,
     max: int | None = None,
     moves: str | Iterable[str] | Mapping[str, int] | None = None,
@@ -41,10 +43,15 @@ def build(
     simd: str | None = None,
     size_limit: int | None = None,
     force: bool = False,
-) -> Table:
+    parts: int | None = None,
+    part: int | None = None,
+    executor: Any = None,
+    dry_run: bool = False,
+) -> Table | Any:
     """Search from every source, write the table to `path`, and open it.
 
-    The file appears whole or not at all. With no keyword it is the classic table.
+    The file appears whole or not at all. Without a path the table lives in memory, and no disk is
+    touched. With no keyword it is the classic table.
 
     Args:
         max: The last position of the number line: 100000, or a lower `ceiling`.
@@ -79,13 +86,21 @@ def build(
         simd: A lower SIMD level than the processor's best.
         size_limit: The most bytes that the table may take, 8 GiB by default.
         force: Replace a table that holds answers which the new one will not.
+        parts: Make `path` a folder of so many parts, and build those that it lacks.
+        part: Build only this one, from 0.
+        executor: A Dask client or a `concurrent.futures.Executor` to run the parts on. Its workers
+            must see `path`. Each part takes one thread, unless `threads` is given.
+        dry_run: Build nothing, and return a dict of what the build would take: `storage`, `bytes`,
+            `memory_bytes` and `seconds`.
 
     >>> roads = (["a", "b", "a"], ["b", "c", "c"], [0.1, 0.2, 0.3])
     >>> hideseek.build("roads.table", graph=roads, directed=False).get("c", "a")
     Answer(distance=0.3, ways=2)
     """
     # Another thread may change the working folder meanwhile.
-    path = os.path.join(os.getcwd(), path)
+    path = None if path is None else os.path.join(os.getcwd(), path)
+    if executor is not None and (path is None or parts is None or part is not None):
+        raise ValueError("executor= builds all parts of a folder: give path and parts=, not part=")
     reading = Reading(
         directed,
         cost,
@@ -114,8 +129,7 @@ def build(
     has_tuples = network is not None and network.has_tuple_names
     if isinstance(moves, Mapping):
         moves = [f"{move}:{cost}" for move, cost in moves.items()]
-    uncounted = _native.build(
-        path,
+    job = _native.Build(
         max,
         moves if moves is None or isinstance(moves, str) else ",".join(moves),
         ceiling,
@@ -124,12 +138,19 @@ def build(
         node_set("targets", targets, network is not None, has_tuples),
         counts,
         layout,
-        kernel,
-        threads,
-        simd,
+        (kernel, threads, simd),
         size_limit,
         force,
+        parts,
+        part,
     )
-    if uncounted:
+    if dry_run:
+        return json.loads(job.estimate())
+    if path is not None and executor is not None:
+        spread(job, path, executor, (kernel, threads, simd))
+    elif path is not None:
+        job.run(path)
+    table = Table(job.in_memory() if path is None else path)
+    if uncounted := table._uncounted:
         warnings.warn(f"the table holds distances alone: {uncounted}", stacklevel=2)
-    return Table(path)
+    return table

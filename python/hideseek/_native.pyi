@@ -11,10 +11,11 @@ from hideseek._table import Answer
 
 __all__ = [
     "VERSION",
+    "Build",
     "Network",
     "Routes",
     "Table",
-    "build",
+    "build_part",
     "choose_columns",
     "connect",
     "connect_dense",
@@ -52,9 +53,17 @@ class Routes:
 
 @disjoint_base
 class Table:
-    def __new__(cls, path: str | os.PathLike[str]) -> Self: ...
+    def __new__(cls, path: str | os.PathLike[str] | Table) -> Self: ...
+    @staticmethod
+    def _from_bytes(bytes: bytes) -> Table: ...
+    def _to_bytes(self) -> bytes | None: ...
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None: ...
     @property
-    def path(self) -> Path: ...
+    def path(self) -> Path | None: ...
+    @property
+    def _missing_parts(self) -> list[int]: ...
+    @property
+    def _uncounted(self) -> str | None: ...
     @property
     def is_graph(self) -> bool: ...
     @property
@@ -166,19 +175,30 @@ def connect(
     directed: bool | None,
     decimals: int | None,
 ) -> Network: ...
-def build(
-    path: str | os.PathLike[str],
-    max: int | None,
-    moves: str | None,
-    ceiling: int | None,
-    graph: Network | None,
-    sources: NativeSet,
-    targets: NativeSet,
-    counts: bool | None,
-    layout: str,
-    kernel: str,
-    threads: int | None,
-    simd: str | None,
-    size_limit: int | None,
-    force: bool,
-) -> str | None: ...
+
+_Search: TypeAlias = tuple[str, int | None, str | None]
+
+@final
+class Build:
+    def __new__(
+        cls,
+        max: int | None,
+        moves: str | None,
+        ceiling: int | None,
+        graph: Network | None,
+        sources: NativeSet,
+        targets: NativeSet,
+        counts: bool | None,
+        layout: str,
+        search: _Search,
+        size_limit: int | None,
+        force: bool,
+        parts: int | None,
+        part: int | None,
+    ) -> Self: ...
+    def run(self, path: str) -> None: ...
+    def in_memory(self) -> Table: ...
+    def estimate(self) -> str: ...
+    def plan_parts(self, path: str) -> list[int]: ...
+
+def build_part(folder: str, part: int, search: _Search) -> None: ...

@@ -26,7 +26,7 @@ class Line:
 
     def show(self, done: int, total: int) -> None:
         seconds = time.monotonic() - self.started
-        if seconds < QUIET_SECONDS or not is_watched():
+        if seconds < QUIET_SECONDS or not self.label or not is_watched():
             return
         share = min(done / total, 1) if total else None
         bar = "" if share is None else f" [{'=' * int(share * BAR_WIDTH):{BAR_WIDTH}}] {share:4.0%}"

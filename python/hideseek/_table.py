@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 from types import EllipsisType
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
@@ -73,19 +72,28 @@ class Sample(dict[str, Any]):
 
 
 class Table(_native.Table):
-    """The table at `path`, mapped into memory. A node that it lacks raises `KeyError`.
+    """The table at `path`, a file or a folder of parts. A node that it lacks raises `KeyError`.
 
-    Threads may share it, it works after a fork, and it pickles as its path.
+    Threads may share it, and it works after a fork. It pickles as its path, or if it has none as
+    its bytes.
 
     >>> hideseek.Table("classic.table").get(5, 17).ways
     2
     """
 
     def __repr__(self) -> str:
+        if self.path is None:
+            return f"<hideseek.Table in memory, {len(self.sources)} by {len(self.targets)}>"
         return f"hideseek.Table({str(self.path)!r})"
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.path is None:
+            return type(self)._unpickle, (self._to_bytes(),)
         return type(self), (self.path,)
+
+    @classmethod
+    def _unpickle(cls, data: bytes) -> Self:
+        return cls(cls._from_bytes(data))
 
     @cached_property
     def sources(self) -> NDArray[Any]:

@@ -1,12 +1,10 @@
-//! Graphs in, and tables built.
+//! Graphs in.
 
 #![allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
 
 use std::path::PathBuf;
 
-use hideseek::{
-    Build, DEFAULT_MAX, DialectOptions, Edges, Error, Generator, Import, NodeList, Rules, Setting,
-};
+use hideseek::{DialectOptions, Edges, Error, Generator, Import, NodeList, Setting};
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -15,12 +13,12 @@ use crate::costs::{CostColumn, Costs};
 use crate::error::{Result, choose};
 use crate::input::read;
 use crate::names::{Column, Set};
-use crate::watch::{watch, watch_here};
+use crate::watch::watch_here;
 
 const READING: &str = "reading the graph";
 
 #[pyclass(frozen, module = "hideseek._native")]
-pub struct Network(hideseek::Network);
+pub struct Network(pub hideseek::Network);
 
 #[pymethods]
 impl Network {
@@ -193,43 +191,4 @@ pub fn connect_dense(
     let (side, cells) = (cells.len().isqrt(), (0..cells.len()).map(|cell| cells.at(cell)));
     let network = watch_here(py, READING, |_| import.read_matrix(side, cells))??;
     Ok(Network(if are_tuples { network.with_tuple_names() } else { network }))
-}
-
-/// Returns why the table has no ways, if they were wanted.
-#[pyfunction]
-pub fn build(
-    py: Python,
-    path: PathBuf,
-    max: Option<u32>,
-    moves: Option<&str>,
-    ceiling: Option<u32>,
-    graph: Option<&Network>,
-    sources: Option<Set>,
-    targets: Option<Set>,
-    counts: Option<bool>,
-    layout: &str,
-    kernel: &str,
-    threads: Option<usize>,
-    simd: Option<&str>,
-    size_limit: Option<u64>,
-    force: bool,
-) -> Result<Option<String>> {
-    let build = Build {
-        max: max.unwrap_or(DEFAULT_MAX.min(ceiling.unwrap_or(u32::MAX))),
-        rules: Rules { moves: moves.map(str::parse).transpose()?.unwrap_or_default(), ceiling },
-        graph: graph.map(|graph| graph.0.clone()),
-        sources: Set::chosen(py, sources, graph.is_some())?,
-        targets: Set::chosen(py, targets, graph.is_some())?,
-        counts: counts != Some(false),
-        require_counts: counts == Some(true),
-        layout: choose("layout", layout)?,
-        kernel: choose("kernel", kernel)?,
-        threads,
-        simd: simd.map(|name| choose("simd", name)).transpose()?,
-        size_limit: size_limit.unwrap_or(hideseek::DEFAULT_SIZE_LIMIT),
-        force,
-    };
-    let plan = watch(py, "planning", |progress| build.plan(path, progress))??;
-    let report = watch(py, "searching", |progress| plan.run(progress))??;
-    Ok(report.uncounted.map(|reason| reason.to_string()))
 }

@@ -52,7 +52,9 @@ impl Raised {
                 Some(errno) => PyOSError::new_err((errno, message)),
                 None => io::Error::new(source.kind(), message).into(),
             },
-            Error::MissingTable { .. } => PyFileNotFoundError::new_err(message),
+            Error::MissingTable { .. } | Error::MissingPart { .. } => {
+                PyFileNotFoundError::new_err(message)
+            }
             Error::WouldReplace { .. } => PyFileExistsError::new_err(message),
             Error::TooLarge { limit: Limit::Memory(_), .. } => PyMemoryError::new_err(message),
             Error::TooLarge { limit: Limit::Disk(_), .. } | Error::Changed { .. } => {
@@ -83,6 +85,7 @@ fn keyword(setting: &Setting) -> String {
         }
         Setting::To(name, value) => format!("{name}={}", literal(value)),
         Setting::Job("build") => "hideseek.build()".to_owned(),
+        Setting::Part(part, folder) => format!("hideseek.build({folder:?}, part={part})"),
         Setting::Job(name) => format!("the command `hideseek {name}`"),
     }
 }

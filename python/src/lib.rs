@@ -4,6 +4,7 @@ mod build;
 mod costs;
 mod error;
 mod input;
+mod job;
 mod names;
 mod questions;
 mod routes;
@@ -17,9 +18,11 @@ mod _native {
 
     #[pymodule_export]
     use crate::build::{
-        Network, build, choose_columns, connect, connect_dense, connect_sparse, generate,
-        read_graph, refuse_conflicts,
+        Network, choose_columns, connect, connect_dense, connect_sparse, generate, read_graph,
+        refuse_conflicts,
     };
+    #[pymodule_export]
+    use crate::job::{Build, build_part};
     #[pymodule_export]
     use crate::questions::{histogram, info, near, sample, totals};
     #[pymodule_export]

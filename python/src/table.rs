@@ -22,15 +22,46 @@ pub struct Table(pub hideseek::Table);
 #[pymethods]
 impl Table {
     #[new]
-    fn new(path: PathBuf) -> Result<Self> {
+    fn new(path: &Bound<PyAny>) -> Result<Self> {
+        // That is how Python's class takes over a table in memory.
+        if let Ok(table) = path.cast::<Self>() {
+            return Ok(Self(table.get().0.clone()));
+        }
         // The path must find the table again in another process, or after a `chdir`.
-        Ok(Self(hideseek::Table::open(std::path::absolute(path).map_err(PyErr::from)?)?))
+        let path = std::path::absolute(path.extract::<PathBuf>()?).map_err(PyErr::from)?;
+        Ok(Self(hideseek::Table::open(path)?))
     }
 
-    /// The absolute path of the file.
+    #[staticmethod]
+    fn _from_bytes(bytes: &[u8]) -> Result<Self> {
+        Ok(Self(hideseek::Table::from_bytes(bytes.to_vec())?))
+    }
+
+    fn _to_bytes(&self) -> Option<&[u8]> {
+        self.0.as_bytes()
+    }
+
+    /// Write the table to a file. Without `force` it replaces only what a build would.
+    #[pyo3(signature = (path, *, force = false))]
+    fn save(&self, py: Python, path: PathBuf, force: bool) -> Result<()> {
+        Ok(watch_here(py, "saving", |_| self.0.save(path, force))??)
+    }
+
+    /// The absolute path of the file or folder, or None for a table in memory.
     #[getter]
-    fn path(&self) -> PathBuf {
-        self.0.path().to_owned()
+    fn path(&self) -> Option<PathBuf> {
+        (!self.0.is_in_memory()).then(|| self.0.path().to_owned())
+    }
+
+    #[getter(_missing_parts)]
+    fn missing_parts(&self, py: Python) -> Vec<u32> {
+        py.detach(|| self.0.missing_parts())
+    }
+
+    /// Why the table has no ways, if they were wanted.
+    #[getter(_uncounted)]
+    fn uncounted(&self) -> Option<String> {
+        self.0.uncounted().map(|reason| reason.to_string())
     }
 
     /// Whether the table is for a graph, and not for the number line.

@@ -94,40 +94,50 @@ impl<'a> Lines<'a> {
         ranks: &[u32],
         progress: &dyn Progress,
     ) -> Result<Option<Mismatch>> {
-        let graph = if self.is_backward { graph.reversed() } else { graph.clone() };
-        let compare = |(queue, stored): &mut (Queue, Vec<Cell>), &rank: &u32| {
-            let line = self.line(rank);
-            stored.resize(line.pairs() as usize, Cell::UNREACHABLE);
-            // Labels may hold pairs whose ways overflow, which leaves the distances to compare.
-            let has_ways = match line.fill(stored, |cell| cell) {
-                Err(Error::TooManyWays { .. }) => {
-                    line.clone().without_ways().fill(stored, |cell| cell).map(|()| false)
-                }
-                filled => filled.map(|()| true),
-            }?;
-            let (origin, others) = match self.is_backward {
-                true => (line.targets.at(0), &line.sources),
-                false => (line.sources.at(0), &line.targets),
-            };
-            let found = queue.row(origin);
-            let mut cells = (0..).zip(others.iter().zip(&*stored));
-            let overflows =
-                || others.iter().any(|node| found[node as usize].ways == Cell::TOO_MANY_WAYS);
-            let cap = if has_ways || !overflows() { u64::MAX } else { 1 };
-            let right = |node: u32| Cell {
-                ways: found[node as usize].ways.min(cap),
-                ..found[node as usize]
-            };
-            let wrong = cells.find(|&(_, (node, given))| *given != right(node));
-            progress.step(1)?;
-            Ok(wrong.map(|(at, (node, &given))| Mismatch {
-                pair: line.pair_at(at),
-                given,
-                right: found[node as usize],
-            }))
+        let compare = |scratch: &mut _, &rank: &u32| {
+            let mismatch = self.compare_line(scratch, rank)?;
+            progress.step(1).map(|()| mismatch)
         };
-        let outcomes = ranks.par_iter().map_init(|| (Queue::new(&graph), Vec::new()), compare);
+        let outcomes = ranks.par_iter().map_init(|| self.scratch(graph), compare);
         outcomes.find_map_first(Result::transpose).transpose()
+    }
+
+    pub fn scratch(&self, graph: &Graph) -> (Queue, Vec<Cell>) {
+        (Queue::new(&if self.is_backward { graph.reversed() } else { graph.clone() }), Vec::new())
+    }
+
+    /// The same for one line, on this thread.
+    pub fn compare_line(
+        &self,
+        (queue, stored): &mut (Queue, Vec<Cell>),
+        rank: u32,
+    ) -> Result<Option<Mismatch>> {
+        let line = self.line(rank);
+        stored.resize(line.pairs() as usize, Cell::UNREACHABLE);
+        // Labels may hold pairs whose ways overflow, which leaves the distances to compare.
+        let has_ways = match line.fill(stored, |cell| cell) {
+            Err(Error::TooManyWays { .. }) => {
+                line.clone().without_ways().fill(stored, |cell| cell).map(|()| false)
+            }
+            filled => filled.map(|()| true),
+        }?;
+        let (origin, others) = match self.is_backward {
+            true => (line.targets.at(0), &line.sources),
+            false => (line.sources.at(0), &line.targets),
+        };
+        let found = queue.row(origin);
+        let mut cells = (0..).zip(others.iter().zip(&*stored));
+        let overflows =
+            || others.iter().any(|node| found[node as usize].ways == Cell::TOO_MANY_WAYS);
+        let cap = if has_ways || !overflows() { u64::MAX } else { 1 };
+        let right =
+            |node: u32| Cell { ways: found[node as usize].ways.min(cap), ..found[node as usize] };
+        let wrong = cells.find(|&(_, (node, given))| *given != right(node));
+        Ok(wrong.map(|(at, (node, &given))| Mismatch {
+            pair: line.pair_at(at),
+            given,
+            right: found[node as usize],
+        }))
     }
 }
 

@@ -11,9 +11,10 @@ use std::sync::Arc;
 
 pub use results::{Machine, Measurement, Results, Traversal};
 
-use crate::driver::{LayoutChoice, Request};
+use crate::driver::Request;
 use crate::kernel::{Graph, Search};
 use crate::search::Pick;
+use crate::table::LayoutChoice;
 use crate::{
     Build, Choice, DEFAULT_MAX, Error, Kernel, Network, NodeSet, Progress, Result, Rules, SimdLevel,
 };
@@ -155,7 +156,7 @@ impl Bench {
             if self.graph.is_some() { LayoutChoice::Tiles } else { LayoutChoice::Auto };
         let machine = Machine::detect(request.simd);
         let admit = |request: &Request, pick: &Pick, threads| {
-            Request { pick: pick.clone(), threads, ..request.clone() }.admit(&())
+            Request { pick: pick.clone(), threads, is_brief: false, ..request.clone() }.admit(&())
         };
 
         let mut contenders = self.kernels.clone();

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Measurement;
 use super::check::{Sample, check_table, referee};
 use crate::driver::Job;
-use crate::{Choice, Error, Kernel, Limit, Nodes, Progress, Remedy, Result, Table};
+use crate::{Choice, Error, Kernel, Limit, Nodes, Progress, Remedy, Result};
 
 /// A kernel that would take one thread longer than this is timed on a sample of sources.
 const WHOLE_SECONDS: f64 = 4.0;
@@ -29,7 +29,7 @@ pub(super) fn measure(
         sample.as_ref().map_or(sources.min(targets), |it| it.parts.iter().map(Range::len).sum());
     let mut result = Measurement {
         kernel: kernel.to_owned(),
-        threads: job.pool.current_num_threads(),
+        threads: job.pool.count(),
         sources: searched as u64,
         is_sampled: sample.is_some(),
         ..Measurement::default()
@@ -58,7 +58,7 @@ fn choose_sample(job: &Job) -> Result<Option<Sample>> {
     let time = || job.work.rehearse(probe.clone(), &mut |_, _| Ok(()));
     let per_source = time().and_then(|_| time())?.as_secs_f64() / probe.len() as f64;
 
-    let tasks = SAMPLE_TASKS_PER_THREAD * job.pool.current_num_threads() as u32;
+    let tasks = SAMPLE_TASKS_PER_THREAD * job.pool.count() as u32;
     let len = (SAMPLE_SECONDS / f64::from(SAMPLE_TASKS_PER_THREAD) / per_source).min(sources.into())
         as u32;
     let (len, stride) = (len.max(1).next_multiple_of(batch), sources / tasks);
@@ -75,7 +75,7 @@ fn sampled_trial(kernel: &str, job: &Job, sample: &Sample, seed: u64) -> Result<
         let search = |part: &Range<u32>| job.work.rehearse(part.clone(), &mut &referee);
         let busy: Duration =
             sample.parts.par_iter().with_max_len(1).map(search).sum::<Result<_>>()?;
-        Ok(busy.as_secs_f64() / job.pool.current_num_threads() as f64)
+        Ok(busy.as_secs_f64() / job.pool.count() as f64)
     })
 }
 
@@ -87,12 +87,12 @@ fn whole_trial(kernel: &str, job: &mut Job, seed: u64, result: &mut Measurement)
     Limit::of_disk(&folder)
         .map_or(Ok(()), |disk| disk.admit("a trial's table", job.estimate.bytes, fewer))?;
     let file = tempfile::tempfile().map_err(&failed)?;
-    let filled = job.fill(&file, &folder, &())?;
+    let filled = job.fill(Some(&file), &folder, &())?;
     let syncing = Instant::now();
     file.sync_all().map_err(&failed)?;
-    let packing = filled.packing / job.pool.current_num_threads() as u32;
+    let packing = filled.packing / job.pool.count() as u32;
     result.write_seconds.push((filled.writing + syncing.elapsed()).as_secs_f64());
     result.encode_seconds.push(packing.as_secs_f64());
     result.seconds.push(filled.working.saturating_sub(packing).as_secs_f64());
-    job.pool.install(|| check_table(kernel, job, &Table::from_file(&file, &folder)?, seed))
+    job.pool.install(|| check_table(kernel, job, &filled.table, seed))
 }

@@ -8,9 +8,8 @@ use super::tiles::sampled_bytes;
 use crate::error::{Error, Result, Setting};
 use crate::labels::Labels;
 use crate::search::{Kernel, Pick};
-use crate::support::choice::Choice;
 use crate::support::progress::Progress;
-use crate::table::Subject;
+use crate::table::{LayoutChoice, Subject};
 
 /// Labels are slower to read, so for all pairs they must be so many times smaller than tiles.
 const LABELS_GAIN: u64 = 3;
@@ -25,34 +24,17 @@ pub(super) const MOST_HUBS: u32 = 4096;
 const FEWEST_SEARCHES: u32 = 32;
 /// A graph that is too small for this many is too small to gain.
 const FEWEST_HUBS: u32 = 16;
+pub(super) const FEWEST_LABELLED: u32 = NODES_PER_HUB * FEWEST_HUBS;
 /// The labels kernel, when it is asked for, takes so many on any graph.
 const KERNEL_HUBS: u32 = 256;
 
-/// How a build stores its answers. Every layout gives the same answers and the same routes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum LayoutChoice {
-    /// Runs where they suit, labels where those are several times smaller than tiles, and else tiles.
-    #[default]
-    Auto,
-    /// For every pair of a number line whose answers compress.
-    Runs,
-    /// For anything, with a lookup in constant time. They grow with the pairs.
-    Tiles,
-    /// For a graph with small separators, such as roads. They grow with the nodes.
-    Labels,
-}
-
-impl Choice for LayoutChoice {
-    const ALL: &[(&str, Self)] = &[
-        ("auto", Self::Auto),
-        ("runs", Self::Runs),
-        ("tiles", Self::Tiles),
-        ("labels", Self::Labels),
-    ];
-}
-
 impl Request {
-    pub(super) fn plan(&mut self, progress: &dyn Progress) -> Result<TaskPlan> {
+    /// Tiles that are `planned` already need only what a kernel prepares.
+    pub(super) fn plan(
+        &mut self,
+        planned: Option<TilePlan>,
+        progress: &dyn Progress,
+    ) -> Result<TaskPlan> {
         let (pool, layout) = (self.pool_for(&self.graph)?, self.layout);
         if let Subject::Network(network) = &self.contents.subject
             && self.contents.counts
@@ -68,11 +50,15 @@ impl Request {
             let cause = "runs hold only every pair of a number line whose answers compress";
             return Err(Error::advised(cause, "use {}", [Setting::to("layout", "auto")]));
         }
-        pool.install(|| self.plan_tiles_or_labels(progress))
+        pool.install(|| self.plan_tiles_or_labels(planned, progress))
     }
 
-    fn plan_tiles_or_labels(&mut self, progress: &dyn Progress) -> Result<TaskPlan> {
-        let (tiles, pairs) = (tiles_of(&self.contents, &self.graph), self.contents.pairs());
+    fn plan_tiles_or_labels(
+        &mut self,
+        planned: Option<TilePlan>,
+        progress: &dyn Progress,
+    ) -> Result<TaskPlan> {
+        let (tiles, pairs) = (tiles_of(self), self.contents.pairs());
         let is_square = pairs == u64::from(self.contents.subject.nodes()).pow(2);
         let per_batch = HUBS_PER_BATCH[usize::from(self.graph.uniform_cost().is_some())];
         let worthwhile = (self.contents.subject.nodes() / NODES_PER_HUB)
@@ -100,7 +86,7 @@ impl Request {
         } else if rival.is_none() {
             self.require_size(tiles.directory_len(), true)?;
         }
-        let plan = TilePlan::new(&self.contents, &self.graph);
+        let plan = planned.unwrap_or_else(|| TilePlan::new(self));
         if let Some(labels) = &rival
             && sampled_bytes(self, &plan, progress)? > to_beat(labels)
         {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::choice::{LayoutChoice, MOST_HUBS};
+use super::choice::MOST_HUBS;
 use super::job::Job;
 use super::request::{Estimate, Request};
 use super::tiles::DISK_SECONDS;
@@ -15,10 +15,12 @@ use crate::graph::Nodes;
 use crate::labels::{Labels, Tree};
 use crate::search::{Kernel, Queue, SimdLevel};
 use crate::support::progress::{Abortable, Progress};
-use crate::table::{AnyLayout, Blocks, Front, Storage};
+use crate::table::{AnyLayout, Blocks, Front, LayoutChoice, Storage};
 
 /// A hub takes about so many bytes in the file, as most nodes keep no label.
 const HUB_BYTES: u64 = 1;
+/// Measured: making labels takes about so many times their size in memory.
+const MAKING_FACTOR: u64 = 3;
 
 /// What a build has worked out for its graph so far.
 #[derive(Clone, Default)]
@@ -114,7 +116,7 @@ impl Request {
         let time = Duration::from_secs_f64(DISK_SECONDS * bytes as f64);
         let estimate = Estimate {
             bytes,
-            memory: bytes,
+            memory: MAKING_FACTOR * bytes,
             time,
             kernel: Kernel::Labels,
             storage: Storage::Labels,
@@ -132,7 +134,7 @@ impl Work for LabelWork {
         (Kernel::Labels, self.0)
     }
 
-    fn run(&self, _: usize, _: &dyn Progress, _: &Stopwatch) -> Result<Vec<Blocks>> {
+    fn run(&self, _: u32, _: &dyn Progress, _: &Stopwatch) -> Result<Vec<Blocks>> {
         Ok(Vec::new())
     }
 }

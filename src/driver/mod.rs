@@ -3,8 +3,10 @@
 mod choice;
 mod job;
 mod labels;
+mod parts;
 mod plan;
 mod request;
+mod run;
 mod runs;
 mod schedule;
 mod stand_in;
@@ -16,24 +18,32 @@ mod tiles;
 mod witness;
 mod work;
 
-use std::io::{self, Seek};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-pub use choice::LayoutChoice;
+use choice::FEWEST_LABELLED;
 pub(crate) use job::Job;
+use parts::PartsRequest;
 pub use request::Estimate;
 pub(crate) use request::Request;
+use request::Scrutiny;
+use run::Destination;
+pub use run::{Plan, Report};
 #[cfg(feature = "bench")]
 pub(crate) use work::Answers;
 
-use crate::search::Pick;
+use crate::error::{Error, Result, Setting};
+use crate::graph::{Network, NodeSet, Nodes, Rules};
+use crate::output::{Folder, Output};
+use crate::search::{Kernel, Pick, SimdLevel};
 use crate::support::conflicts::refuse_conflicts_of;
-use crate::table::{Contents, Subject, Uncounted};
-use crate::{
-    DEFAULT_SIZE_LIMIT, Error, Kernel, Limit, Network, NodeSet, Nodes, Output, Progress, Result,
-    Rules, SimdLevel, Storage,
-};
+use crate::support::limits::{DEFAULT_SIZE_LIMIT, Limit};
+use crate::support::progress::Progress;
+use crate::table::parts::Order;
+use crate::table::{Contents, IN_MEMORY, LayoutChoice, PART_LIMIT, Storage, Subject, Table};
+
+/// With few nodes and no more arcs than this, a build takes a few milliseconds at the most.
+const BRIEF_ARCS: u64 = 1 << 13;
 
 /// The `max` of the classic problem.
 pub const DEFAULT_MAX: u32 = 100_000;
@@ -79,6 +89,10 @@ pub struct Build {
     pub size_limit: u64,
     /// Whether to replace a table that holds answers which the new one will not.
     pub force: bool,
+    /// Make the table a folder of so many parts, and build those that it lacks.
+    pub parts: Option<u32>,
+    /// Build only this part, from 0. Without `parts`, the folder's plan says what the table holds.
+    pub part: Option<u32>,
 }
 
 impl Default for Build {
@@ -97,44 +111,10 @@ impl Default for Build {
             simd: None,
             size_limit: DEFAULT_SIZE_LIMIT,
             force: false,
+            parts: None,
+            part: None,
         }
     }
-}
-
-/// A build that has passed every check, and has only the long part left.
-pub struct Plan {
-    job: Job,
-    output: Output,
-    started: Instant,
-}
-
-impl std::fmt::Debug for Plan {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { job, output, .. } = self;
-        f.debug_struct("Plan").field("output", output).field("estimate", &job.estimate).finish()
-    }
-}
-
-/// What a build did.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Report {
-    /// The number of pairs stored.
-    pub pairs: u64,
-    /// The size of the file.
-    pub bytes: u64,
-    /// The time from the first check to the rename.
-    pub elapsed: Duration,
-    /// The kernel that did the most. Never [`Kernel::Auto`].
-    pub kernel: Kernel,
-    /// The SIMD level that it ran with.
-    pub simd: SimdLevel,
-    /// The threads that searched, which is fewer than were asked for where memory is short.
-    pub threads: usize,
-    /// How the answers are stored.
-    pub storage: Storage,
-    /// Why the table holds no ways, if they were wanted.
-    pub uncounted: Option<Uncounted>,
 }
 
 impl Build {
@@ -147,15 +127,91 @@ impl Build {
     /// build that would pass the size limit, the free disk or the memory. Labels are made here, and
     /// are then only left to write.
     pub fn plan(&self, path: impl AsRef<Path>, progress: &dyn Progress) -> Result<Plan> {
-        let (started, request) = (Instant::now(), self.request()?);
-        let mut output = Output::for_table(path.as_ref(), request.contents.clone(), self.force)?;
+        let (started, path) = (Instant::now(), path.as_ref());
+        if self.parts.or(self.part).is_some() {
+            let parts = self.parts_request(path)?.settle(self.force, progress)?.ready(progress)?;
+            return Ok(Plan { destination: Destination::Folder(Box::new(parts)), started });
+        }
+        let request = self.request()?;
+        let mut output = Output::for_table(path, request.contents.clone(), self.force)?;
         let job = Request { size: output.limit(self.size_limit), ..request }.admit(progress)?;
         output.will_hold(&job.request.contents)?;
-        Ok(Plan { job, output, started })
+        Ok(Plan { destination: Destination::File(Box::new(job), output), started })
+    }
+
+    /// Writes only the plan of a table in parts, and returns the parts that are left to build. A
+    /// build that sets [`Build::part`] alone then makes one, on any machine that sees the folder.
+    ///
+    /// ```
+    /// use hideseek::{Build, Generator, Table};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// let build = Build { graph: Some(Generator::Kron(9).generate(1)?), parts: Some(3), ..Build::default() };
+    /// for part in build.plan_parts(&folder, &())? {
+    ///     Build { part: Some(part), ..Build::default() }.run(&folder)?;
+    /// }
+    /// assert!(Table::open(&folder)?.missing_parts().is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn plan_parts(&self, path: impl AsRef<Path>, progress: &dyn Progress) -> Result<Vec<u32>> {
+        Ok(self.parts_request(path.as_ref())?.settle(self.force, progress)?.missing)
+    }
+
+    /// Builds the table in memory, and touches no disk. [`Table::save`] can write it later.
+    pub fn in_memory(&self, progress: &dyn Progress) -> Result<Table> {
+        if self.parts.or(self.part).is_some() {
+            return Err(Error::advised(
+                "parts need a folder",
+                "name one with {}",
+                [Setting::Named("table")],
+            ));
+        }
+        let request = self.request()?;
+        let size = Limit::Size(self.size_limit).or_tighter(Some(request.memory()));
+        let mut job = Request { size, ..request }.admit(progress)?;
+        let table = job.fill(None, IN_MEMORY.as_ref(), progress)?.table;
+        job.check(&table, progress).map(|()| table)
+    }
+
+    /// What the build, or its one part, would take, whatever its size. It writes nothing, and goes
+    /// by more searches than [`Build::plan`] does. Labels are made whole.
+    pub fn estimate(&self, progress: &dyn Progress) -> Result<Estimate> {
+        let (started, request) = (Instant::now(), self.request()?);
+        let estimate =
+            Request { scrutiny: Scrutiny::CLOSE, ..request }.admit(progress)?.wanted_estimate();
+        let making = (estimate.storage == Storage::Labels).then(|| started.elapsed());
+        Ok(Estimate { time: estimate.time + making.unwrap_or_default(), ..estimate })
+    }
+
+    /// Whether the graph is so small that the build stays on the calling thread.
+    pub fn is_brief(&self) -> bool {
+        self.graph
+            .as_ref()
+            .is_some_and(|it| it.nodes() < FEWEST_LABELLED && it.arcs() <= BRIEF_ARCS)
+            && (self.threads, self.parts) == (None, None)
+            && self.layout != LayoutChoice::Labels
+            && self.kernel != Kernel::Labels
+    }
+
+    fn parts_request(&self, path: &Path) -> Result<PartsRequest> {
+        let folder = Folder::at(path)?;
+        let Some(parts) = self.parts else { return self.as_planned(&folder)?.parts_request(path) };
+        let order = Order { parts, layout: self.layout, require_counts: self.require_counts };
+        let request = Request { size: Limit::Size(self.size_limit), ..self.request()? };
+        Ok(PartsRequest { folder, request, order })
     }
 
     /// With no limit on its size.
     pub(crate) fn request(&self) -> Result<Request> {
+        let parts = self.parts.or(self.part.is_none().then_some(1)).ok_or_else(needs_parts)?;
+        if !(1..=PART_LIMIT).contains(&parts) {
+            return Err(Error::invalid(format!("the parts must number from 1 to {PART_LIMIT}")));
+        } else if let Some(part) = self.part.filter(|&part| part >= parts) {
+            return Err(Error::invalid(format!(
+                "there is no part {part}: they count from 0 to {}",
+                parts - 1
+            )));
+        }
         let (simd, contents) = (SimdLevel::choose(self.simd)?, self.contents()?);
         Ok(Request {
             graph: contents.subject.graph(self.counts)?,
@@ -167,6 +223,10 @@ impl Build {
             threads: self.threads,
             size: Limit::Size(u64::MAX),
             prepared: Default::default(),
+            scrutiny: Scrutiny::USUAL,
+            is_brief: self.is_brief(),
+            parts,
+            wanted: self.part.map_or(0..parts, |part| part..part + 1).collect(),
         })
     }
 
@@ -190,38 +250,7 @@ impl Build {
     }
 }
 
-impl Plan {
-    /// What the build is expected to take.
-    pub fn estimate(&self) -> Estimate {
-        self.job.estimate
-    }
-
-    /// Searches, writes the table, compares it with the plan's plain searches and gives it its name.
-    pub fn run(self, progress: &dyn Progress) -> Result<Report> {
-        let Self { mut job, mut output, started } = self;
-        let path = output.path().to_owned();
-        let failed = Error::io("write", &path);
-        // A device or pipe cannot be mapped, so the table goes there once it is complete.
-        let own = output.file().map(|file| file.try_clone());
-        let mut file = own.unwrap_or_else(tempfile::tempfile).map_err(&failed)?;
-        let bytes = job.fill(&file, &path, progress)?.bytes;
-        job.check(&file, &path, progress)?;
-        if output.file().is_none() {
-            file.rewind().and_then(|()| io::copy(&mut file, &mut output)).map_err(&failed)?;
-        }
-        progress.step(0)?;
-        output.will_hold(&job.request.contents)?;
-        output.commit()?;
-        let (kernel, simd) = job.work.kernel();
-        Ok(Report {
-            pairs: job.request.contents.pairs(),
-            bytes,
-            elapsed: started.elapsed(),
-            kernel,
-            simd,
-            threads: job.pool.current_num_threads(),
-            storage: job.estimate.storage,
-            uncounted: job.request.contents.uncounted,
-        })
-    }
+fn needs_parts() -> Error {
+    let settings = [Setting::Named("parts"), Setting::Named("part")];
+    Error::advised("the number of parts is not known", "give {} beside {}", settings)
 }

@@ -1,9 +1,5 @@
 //! A build's plan: the layout and its tasks, as data. With the graph it decides every byte of the
-//! table, so any range of the tasks can run anywhere, with any kernel.
-
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
+//! table, so the tasks of any part can run anywhere, with any kernel.
 
 use super::job::Job;
 use super::request::{Estimate, Request};
@@ -14,15 +10,14 @@ use crate::lane_rows::SIDE;
 use crate::support::limits::Limit;
 use crate::support::memory;
 use crate::support::progress::Progress;
+use crate::support::workers::join;
+use crate::table::Storage;
 use crate::table::tiles::Tiles;
-use crate::table::{Contents, Storage};
 
-/// The strips of tiles that an estimate goes by.
-const SAMPLED_STRIPS: usize = 16;
 /// With fewer lanes, the order of the columns hardly matters.
 const LANES_WORTH_ORDERING: u32 = 8;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum TaskPlan {
     /// A task for each band.
     Runs(Survey),
@@ -32,34 +27,19 @@ pub(crate) enum TaskPlan {
     Labels,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct TilePlan {
     pub tiles: Tiles,
     /// The sources and the targets, in the order of their slots.
     pub slotted: [Nodes; 2],
 }
 
-impl TaskPlan {
-    pub fn tasks(&self) -> u32 {
-        match self {
-            Self::Runs(survey) => survey.bands.band_count(),
-            Self::Tiles(plan) => plan.tiles.strips(),
-            Self::Labels => 0,
-        }
-    }
-}
-
 impl Request {
-    /// Makes some of a plan's tasks ready to run, with a pool that has memory for them.
-    pub(super) fn job(
-        &self,
-        plan: TaskPlan,
-        tasks: Range<u32>,
-        progress: &dyn Progress,
-    ) -> Result<Job> {
+    /// Makes a plan's tasks ready to run, with a pool that has memory for them.
+    pub(super) fn job(&self, plan: TaskPlan, progress: &dyn Progress) -> Result<Job> {
         let job = match plan {
-            TaskPlan::Runs(survey) => self.run_job(survey, tasks, Vec::new())?,
-            TaskPlan::Tiles(plan) => self.tile_job(&plan, tasks, SAMPLED_STRIPS, progress)?,
+            TaskPlan::Runs(survey) => self.run_job(survey, Vec::new())?,
+            TaskPlan::Tiles(plan) => self.tile_job(&plan, progress)?,
             TaskPlan::Labels => self.label_job()?,
         };
         let Estimate { bytes, storage, .. } = job.estimate;
@@ -67,23 +47,24 @@ impl Request {
         // The finished table is mapped whole, to be checked.
         let smaller =
             |_| Remedy::new("raise the limit on the address space, or store fewer pairs", []);
-        Limit::Memory(memory::addresses()).admit("mapping the table", bytes, smaller)?;
+        let wanted = job.wanted_estimate().bytes;
+        Limit::Memory(memory::addresses()).admit("mapping the table", wanted, smaller)?;
         Ok(job)
     }
 }
 
-/// The tiles of `contents`, which are searched from the smaller side.
-pub(super) fn tiles_of(contents: &Contents, graph: &Graph) -> Tiles {
+/// The tiles of a request, which are searched from the smaller side.
+pub(super) fn tiles_of(Request { contents, graph, parts, .. }: &Request) -> Tiles {
     let [sources, targets] = &contents.sides;
     let is_mirrored = graph.is_undirected() && sources.sorted() == targets.sorted();
     let lens = [sources.len() as u32, targets.len() as u32];
-    Tiles::new(lens, targets.len() < sources.len(), is_mirrored)
+    Tiles::new(lens, targets.len() < sources.len(), is_mirrored, *parts)
 }
 
 impl TilePlan {
     /// Orders the nodes, on the current rayon pool.
-    pub fn new(contents: &Contents, graph: &Graph) -> Self {
-        let (tiles, [sources, targets]) = (tiles_of(contents, graph), &contents.sides);
+    pub fn new(request @ Request { contents, graph, .. }: &Request) -> Self {
+        let (tiles, [sources, targets]) = (tiles_of(request), &contents.sides);
         let slot = |graph: &Graph, nodes: &Nodes| {
             if nodes.len() > SIDE && tiles.lanes >= LANES_WORTH_ORDERING {
                 Nodes::from(in_balls(graph, nodes, SIDE))
@@ -95,7 +76,7 @@ impl TilePlan {
             let both = slot(graph, sources);
             [both.clone(), both]
         } else {
-            rayon::join(|| slot(graph, sources), || slot(&graph.reversed(), targets)).into()
+            join(|| slot(graph, sources), || slot(&graph.reversed(), targets))
         };
         Self { tiles, slotted }
     }

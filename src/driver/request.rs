@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use rayon::ThreadPool;
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use super::choice::LayoutChoice;
 use super::job::Job;
 use super::labels::Prepared;
 use crate::error::Setting::{Named, Off};
@@ -14,7 +13,8 @@ use crate::search::{Kernel, Pick, SimdLevel};
 use crate::support::limits::Limit;
 use crate::support::pipeline::thread_pool;
 use crate::support::progress::Progress;
-use crate::table::{Contents, Storage, Subject, Uncounted};
+use crate::support::workers::Workers;
+use crate::table::{Contents, LayoutChoice, Storage, Subject, Uncounted};
 
 /// The memory that a plain search and the look at its row take for each node.
 const SEARCH_BYTES: u64 = 32;
@@ -35,6 +35,35 @@ pub struct Estimate {
     pub storage: Storage,
 }
 
+/// As `storage`, `bytes`, `memory_bytes` and `seconds`.
+impl Serialize for Estimate {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Estimate", 4)?;
+        fields.serialize_field("storage", &self.storage.to_string())?;
+        fields.serialize_field("bytes", &self.bytes)?;
+        fields.serialize_field("memory_bytes", &self.memory)?;
+        fields.serialize_field("seconds", &self.time.as_secs_f64())?;
+        fields.end()
+    }
+}
+
+/// How closely a table of tiles is looked at before it is built.
+#[derive(Clone, Copy)]
+pub(crate) struct Scrutiny {
+    /// The fewest and the most strips that its estimate goes by.
+    pub strips: [usize; 2],
+    /// The most plain searches in each direction.
+    pub witnesses: u32,
+}
+
+impl Scrutiny {
+    pub const USUAL: Self = Self { strips: [2, 16], witnesses: 3 };
+    /// Where nothing but the estimate is wanted.
+    pub const CLOSE: Self = Self { strips: [32, 32], ..Self::USUAL };
+    /// For parts whose plan has been admitted, and for a table that only stands in for another.
+    pub const BRIEF: Self = Self { strips: [1, 2], witnesses: 1 };
+}
+
 /// A build that asks to be admitted.
 #[derive(Clone)]
 pub(crate) struct Request {
@@ -50,26 +79,31 @@ pub(crate) struct Request {
     /// The room for the file.
     pub size: Limit,
     pub prepared: Prepared,
+    pub scrutiny: Scrutiny,
+    /// Whether it is over before threads would have started.
+    pub is_brief: bool,
+    /// The number of parts, and those to build. A file is one part.
+    pub parts: u32,
+    pub wanted: Vec<u32>,
 }
 
 impl Request {
     /// Everything that the build needs to start, if it fits within its size and the memory.
     pub fn admit(mut self, progress: &dyn Progress) -> Result<Job> {
-        let mut admit = || {
-            let plan = self.plan(progress)?;
-            let tasks = 0..plan.tasks();
-            self.job(plan, tasks, progress)
-        };
-        admit().or_else(|error| self.without_counts(error)?.admit(progress))
+        let job = self.plan(None, progress).and_then(|plan| self.job(plan, progress));
+        job.or_else(|error| self.without_counts(error)?.admit(progress))
     }
 
     /// The same request for distances alone, if that is allowed and `error` calls for it.
     pub fn without_counts(&self, error: Error) -> Result<Self> {
-        let reason = match error {
+        self.uncounted(match error {
             Error::TooManyWays { .. } if self.may_drop_counts => Uncounted::TooManyWays,
             Error::FreeEdges { .. } if self.may_drop_counts => Uncounted::FreeCycle,
             error => return Err(error),
-        };
+        })
+    }
+
+    pub(super) fn uncounted(&self, reason: Uncounted) -> Result<Self> {
         let contents = Contents { counts: false, uncounted: Some(reason), ..self.contents.clone() };
         let (graph, prepared) = (contents.subject.graph(false)?, self.prepared.order_alone());
         Ok(Self { contents, graph, may_drop_counts: false, prepared, ..self.clone() })
@@ -80,7 +114,7 @@ impl Request {
     }
 
     pub(super) fn require_size(&self, bytes: u64, is_tiled: bool) -> Result<()> {
-        self.size.admit("the table", bytes, |_| {
+        self.require_room(bytes, is_tiled, || {
             if self.is_whole_line() && self.layout == LayoutChoice::Auto {
                 return self.max_that_fits(bytes, is_tiled);
             } else if self.layout == LayoutChoice::Labels {
@@ -100,24 +134,44 @@ impl Request {
         })
     }
 
+    /// Refuses a table of so many `bytes`. Large tiles also take long, which parts make bearable.
+    pub(super) fn require_room(
+        &self,
+        bytes: u64,
+        is_tiled: bool,
+        remedy: impl FnOnce() -> Remedy,
+    ) -> Result<()> {
+        let would_gain = is_tiled && self.parts == 1 && matches!(self.size, Limit::Size(_));
+        self.size.admit("the table", bytes, |_| match would_gain {
+            true => remedy()
+                .and("; with {}, a large build can resume and use many machines", Named("parts")),
+            false => remedy(),
+        })
+    }
+
     /// The threads that were asked for, or as many of them as can make a plain search of `graph`.
-    pub(super) fn pool_for(&self, graph: &Graph) -> Result<ThreadPool> {
-        self.fitted(thread_pool(self.threads)?, SEARCH_BYTES * graph.positions() as u64)
+    pub(super) fn pool_for(&self, graph: &Graph) -> Result<Workers> {
+        let pool = (!self.is_brief).then(|| thread_pool(self.threads)).transpose()?;
+        self.fitted(Workers(pool), SEARCH_BYTES * graph.positions() as u64)
     }
 
     /// The pool, or a smaller one whose threads can have `thread_bytes` each.
-    pub(super) fn fitted(&self, pool: ThreadPool, thread_bytes: u64) -> Result<ThreadPool> {
+    pub(super) fn fitted(&self, pool: Workers, thread_bytes: u64) -> Result<Workers> {
         let affordable = (self.require_memory(thread_bytes)? / 3 * 2 / thread_bytes).max(1);
-        if affordable < pool.current_num_threads() as u64 {
-            thread_pool(Some(affordable as usize))
+        if affordable < pool.count() as u64 {
+            thread_pool(Some(affordable as usize)).map(Some).map(Workers)
         } else {
             Ok(pool)
         }
     }
 
+    pub(super) fn memory(&self) -> Limit {
+        Limit::of_memory_for(if self.is_brief { 0 } else { u64::MAX })
+    }
+
     /// The memory that is available, unless that is less than `bytes`.
     pub(super) fn require_memory(&self, bytes: u64) -> Result<u64> {
-        let (memory, graph) = (Limit::of_memory(), &self.graph);
+        let (memory, graph) = (self.memory(), &self.graph);
         memory.admit("the search", bytes, |room| match self.contents.subject {
             Subject::Line { .. } => {
                 let setting = if graph.is_tall() { "ceiling" } else { "max" };

@@ -14,7 +14,6 @@ use super::survey::Survey;
 use super::work::{Answers, Stopwatch, Tasks, Work, refusal};
 use crate::runs::RunLists;
 use crate::search::{RunKernel, RunSearch, SearchSpace};
-use crate::support::pipeline::cores;
 use crate::support::spares::Spares;
 use crate::table::runs;
 use crate::table::{AnyLayout, Blocks, Front, Unfit};
@@ -26,8 +25,6 @@ const BLOCKS_PER_PIECE: u64 = 32;
 struct RunWork {
     request: Request,
     survey: Survey,
-    /// The bands to build.
-    bands: Range<u32>,
     space: Arc<SearchSpace>,
     kernel: Kernel,
     /// The kernels that have given up on this table.
@@ -46,29 +43,24 @@ struct RunWork {
 }
 
 impl Request {
-    /// The job for some `bands`, with a kernel that has not `failed` on them.
-    pub(super) fn run_job(
-        &self,
-        survey: Survey,
-        bands: Range<u32>,
-        failed: Vec<Kernel>,
-    ) -> Result<Job> {
+    /// The job, with a kernel that has not `failed` on this table.
+    pub(super) fn run_job(&self, survey: Survey, failed: Vec<Kernel>) -> Result<Job> {
         let Self { contents, graph, pick, simd, .. } = self;
         let pool = self.pool_for(graph)?;
-        let threads = pool.current_num_threads();
+        let threads = pool.count();
         let space =
             SearchSpace::new(graph, contents.sides.clone(), survey.bands.is_transposed, *simd);
         let (space, figures) = (Arc::new(space), survey.figures());
         let (kernel, offer) =
             pick.for_runs(contents.subject.rules(), &space.graph, figures, &failed)?;
         let Schedule { groups, most_in_flight, memory } =
-            Schedule::new(&survey, graph, bands.clone(), &offer, threads);
+            Schedule::new(&survey, graph, &offer, threads);
         self.require_memory(memory)?;
 
         let front = Front::new(contents, graph, AnyLayout::Runs(survey.bands), &contents.sides);
         // Measured: packing takes 20 ns for each run.
         let seconds = offer.seconds + 2e-8 * (figures.runs_per_line * graph.targets()) as f64;
-        let time = Duration::from_secs_f64(seconds / cores().min(threads) as f64);
+        let time = Duration::from_secs_f64(seconds / pool.at_once() as f64);
         let storage = front.header.layout().storage();
         let estimate = Estimate { bytes: survey.bytes, memory, time, kernel, storage };
 
@@ -79,13 +71,12 @@ impl Request {
         // Whole bands hold about the same number of runs each, and so take about as long.
         let units = offer.batch.map_or(groups.len(), |_| graph.targets()) as u64;
         let batches = offer.batch.map(|batch| (batch, Arc::clone(&space)));
-        let tasks = Tasks { count: parts.len(), most_in_flight, units, batches };
+        let tasks = Tasks { count: parts.len() as u32, most_in_flight, units, batches };
 
         let witnesses = survey.witnesses.clone();
         let work = Box::new(RunWork {
             request: self.clone(),
             survey,
-            bands,
             space,
             kernel,
             failed,
@@ -133,13 +124,8 @@ impl Work for RunWork {
 
     /// Whichever part ends a group packs it. A task that waited for its group's other parts would
     /// take on new work meanwhile, and hold the writer up.
-    fn run(
-        &self,
-        task: usize,
-        progress: &dyn Progress,
-        packing: &Stopwatch,
-    ) -> Result<Vec<Blocks>> {
-        let (index, sources) = &self.parts[task];
+    fn run(&self, task: u32, progress: &dyn Progress, packing: &Stopwatch) -> Result<Vec<Blocks>> {
+        let (index, sources) = &self.parts[task as usize];
         let lists = self.search(sources.clone(), progress)?;
         let (group, searched) = &self.groups[*index];
         let mut searched = searched.lock().unwrap_or_else(PoisonError::into_inner);
@@ -159,20 +145,15 @@ impl Work for RunWork {
         // The next job counts on the memory that these hold.
         self.idle.clear();
         self.spent.clear();
-        let (mut survey, mut bands) = (self.survey.clone(), self.bands.clone());
-        let mut failed = self.failed.clone();
+        let (mut survey, mut failed) = (self.survey.clone(), self.failed.clone());
         match (&error, self.is_crowded.load(Relaxed)) {
-            // Other bands are another plan, which one range of the tasks cannot choose alone.
-            (Error::DoesNotCompress, true) if bands == (0..survey.bands.band_count()) => {
-                survey.bands = survey.bands.finer();
-                bands = 0..survey.bands.band_count();
-            }
+            (Error::DoesNotCompress, true) => survey.bands = survey.bands.finer(),
             (Error::DoesNotCompress, false) if self.request.pick.is_auto() => {
                 failed.push(self.kernel)
             }
             _ => return Err(error),
         }
-        self.request.run_job(survey, bands, failed)
+        self.request.run_job(survey, failed)
     }
 
     fn rehearse(

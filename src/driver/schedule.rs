@@ -36,25 +36,18 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// The schedule for the bands `tasks`.
-    pub fn new(
-        survey: &Survey,
-        graph: &Graph,
-        tasks: Range<u32>,
-        offer: &RunKernel,
-        threads: usize,
-    ) -> Self {
+    pub fn new(survey: &Survey, graph: &Graph, offer: &RunKernel, threads: usize) -> Self {
         let (bands, takes_bands) = (survey.bands, offer.batch.is_none());
         let batch = offer.batch.unwrap_or(1) as usize;
         let most_sources = offer.batch.map_or(usize::MAX, |_| batch);
         let share = graph.targets().div_ceil(threads * PARTS_PER_THREAD).next_multiple_of(batch);
 
         let (mut groups, mut group_bytes, mut part_bytes) = (Vec::new(), 0, 0);
-        let mut band = tasks.start;
-        while band < tasks.end {
+        let (mut band, band_count) = (0, bands.band_count());
+        while band < band_count {
             let (first, mut sources, mut runs) = (band, bands.band(band), survey.runs_in(band));
             band += 1;
-            while band < tasks.end {
+            while band < band_count {
                 let (end, more_runs) = (bands.band(band).end, survey.runs_in(band));
                 if runs + more_runs > RUNS_PER_GROUP
                     || (end - sources.start) as usize > most_sources
@@ -66,7 +59,7 @@ impl Schedule {
             let part_len = match takes_bands {
                 true => usize::MAX,
                 // Nothing comes after the last group to fill its gaps, so its parts are smaller.
-                false if band == tasks.end => share.div_ceil(3),
+                false if band == band_count => share.div_ceil(3),
                 false => share,
             };
             let even_len =

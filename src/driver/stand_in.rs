@@ -2,22 +2,19 @@
 
 use std::ops::RangeInclusive;
 
-use rayon::ThreadPool;
-
 use super::plan::TilePlan;
-use super::request::Request;
+use super::request::{Request, Scrutiny};
 use super::survey::Survey;
 use crate::error::{Remedy, Result, Setting};
 use crate::graph::Graph;
 use crate::search::{Kernel, Pick};
+use crate::support::workers::Workers;
 use crate::table::{Contents, Subject};
 
 /// A survey of a graph with more arcs than this takes seconds.
 const QUICK_ARCS: usize = 1 << 24;
 /// The `max` of the smaller table that stands in for such a graph.
 const STAND_IN_MAX: u32 = 1 << 16;
-/// The strips of tiles that its estimate goes by.
-const STAND_IN_STRIPS: usize = 2;
 
 /// The size of a whole table of the number line, from which those for other values of `max` follow.
 struct Weighed {
@@ -36,12 +33,12 @@ impl Weighed {
 impl Request {
     /// The survey, if the table compresses. A small table is enough to refuse one that is far too
     /// large, and is weighed first wherever the real one would take long.
-    pub(super) fn survey(&self, pool: &ThreadPool) -> Result<Option<Survey>> {
+    pub(super) fn survey(&self, pool: &Workers) -> Result<Option<Survey>> {
         let refuse_early = |is_tiled: bool| {
             let small = self.weigh(self.graph.max().min(STAND_IN_MAX), is_tiled)?;
             let growth = self.graph.targets() as f64 / small.graph.targets() as f64;
             let bytes = (small.bytes as f64 * growth.powf(*small.growth().start())) as u64;
-            self.size.admit("the table", bytes, |_| self.max_below(small))
+            self.require_room(bytes, small.is_tiled, || self.max_below(small))
         };
         if !is_quick(&self.graph) {
             refuse_early(false)?;
@@ -65,10 +62,19 @@ impl Request {
         let subject = Subject::Line { rules, max };
         let contents =
             Contents::new(subject, [0, 1].map(|_| (0..max + 1).into()), self.contents.counts);
-        let plan = pool.install(|| TilePlan::new(&contents, &graph));
-        let (pick, prepared) = (Pick::Own(Kernel::Auto), Default::default());
-        let small = Request { contents, graph, pick, prepared, ..*self };
-        let job = small.tile_job(&plan, 0..plan.tiles.strips(), STAND_IN_STRIPS, &())?;
+        let (pick, prepared, scrutiny) =
+            (Pick::Own(Kernel::Auto), Default::default(), Scrutiny::BRIEF);
+        let small = Request {
+            contents,
+            graph,
+            pick,
+            prepared,
+            scrutiny,
+            parts: 1,
+            wanted: vec![0],
+            ..*self
+        };
+        let job = small.tile_job(&pool.install(|| TilePlan::new(&small)), &())?;
         Ok(Weighed { graph: small.graph, bytes: job.estimate.bytes, is_tiled: true })
     }
 

@@ -1,6 +1,14 @@
 //! Takes a problem back out of its table.
 
-use crate::{Build, Network, NodeList, NodeSet, Nodes, Result, Table};
+use std::path::Path;
+
+use super::{Build, DEFAULT_MAX, needs_parts};
+use crate::error::{Error, Result, Setting};
+use crate::graph::{NameKind, Names, Network, NodeSet, Nodes, Rules};
+use crate::import::NodeList;
+use crate::output::{Folder, Output};
+use crate::support::pipeline::on_threads;
+use crate::table::{LayoutChoice, Table};
 
 impl Build {
     /// The build of what `table` holds: its rules and `max` or its graph, its pairs and its counts.
@@ -17,11 +25,63 @@ impl Build {
                 return Ok(Self { max: table.max(), rules: table.rules().clone(), ..build });
             }
             Network::admit(table.nodes().into(), table.arcs())?;
-            let (NodeList(names), graph) = (NodeList::of(names(&all)?)?, &table.graph()?);
-            let from = |tail| graph.successors(tail).map(move |(head, cost)| (tail, head, cost));
-            let arcs = all.iter().flat_map(from);
-            let network = Network::new(names, arcs, table.decimals(), Some(true))?;
+            let names = match table.names() {
+                Names { kind: NameKind::Counted, first, len, .. } => {
+                    Names::counted(first, len).into()
+                }
+                _ => NodeList::of(names(&all)?)?.0,
+            };
+            let network = Network::of_arcs(names, table.adjacencies()?, table.decimals());
+            let network =
+                if table.has_tuple_names() { network.with_tuple_names() } else { network };
             Ok(Self { graph: Some(network), ..build })
         })
+    }
+
+    /// The build that the plan in `folder` is for. This one may say only how to search.
+    pub(super) fn as_planned(&self, folder: &Folder) -> Result<Self> {
+        let is_plain = (self.max, self.counts, self.require_counts, self.force)
+            == (DEFAULT_MAX, true, false, false)
+            && (&self.rules, self.layout) == (&Rules::default(), LayoutChoice::Auto)
+            && [&self.sources, &self.targets] == [&NodeSet::All; 2]
+            && self.graph.is_none();
+        if !is_plain {
+            return Err(needs_parts());
+        } else if !folder.has_plan() {
+            let cause = format!("there is no plan of a table in parts in {folder}");
+            return Err(Error::advised(
+                cause,
+                "give the whole build, with {}",
+                [Setting::Named("parts")],
+            ));
+        }
+        let plan = on_threads(self.threads, || folder.open())?;
+        let order = plan.header().member.ok_or_else(needs_parts)?.order;
+        let Self { max, rules, graph, sources, targets, counts, .. } = Self::like(&plan)?;
+        Ok(Self {
+            max,
+            rules,
+            graph,
+            sources,
+            targets,
+            counts: counts || plan.uncounted().is_some(),
+            require_counts: order.require_counts,
+            layout: order.layout,
+            size_limit: u64::MAX,
+            parts: Some(order.parts),
+            ..*self
+        })
+    }
+}
+
+impl Table {
+    /// Writes the table to `path`, where it appears whole or not at all. Without `force` it
+    /// replaces only what a build would.
+    pub fn save(&self, path: impl AsRef<Path>, force: bool) -> Result<()> {
+        let folder =
+            || Error::invalid(format!("{} is a folder, so copy it", self.path().display()));
+        let (bytes, contents) =
+            (self.as_bytes().ok_or_else(folder)?, Build::like(self)?.contents()?);
+        Output::for_table(path.as_ref(), contents, force)?.commit_bytes(bytes)
     }
 }

@@ -5,7 +5,6 @@
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::witness::Witness;
 use crate::graph::Graph;
@@ -27,7 +26,7 @@ const CELLS_PER_BLOCK: usize = 1 << 11;
 /// The header and other small change, in bytes.
 const OVERHEAD: u64 = 512;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Survey {
     pub bands: Bands,
     /// The expected size of the file.

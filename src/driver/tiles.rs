@@ -5,8 +5,6 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use rayon::prelude::*;
-
 use super::job::Job;
 use super::plan::TilePlan;
 use super::request::{Estimate, Request};
@@ -15,25 +13,23 @@ use super::work::{Answers, Stopwatch, Tasks, Work, refusal};
 use crate::graph::Graph;
 use crate::lane_rows::SIDE;
 use crate::search::{KernelSet, Pick, Queue, Relay, SearchSpace};
-use crate::support::pipeline::cores;
 use crate::support::slices::split;
 use crate::support::spares::Spares;
+use crate::support::workers::map_all;
 use crate::table::tiles::{self, Tiles};
-use crate::table::{AnyLayout, Blocks, Contents, Front, Subject};
-use crate::{Kernel, Limit, Progress, Result, SimdLevel, Storage};
+use crate::table::{AnyLayout, Blocks, Front, Subject};
+use crate::{Kernel, Progress, Result, SimdLevel, Storage};
 
 /// A large graph samples only as many strips as fit in these arcs, so that a refusal comes soon.
 const SAMPLED_ARCS: usize = 1 << 24;
 /// The plain searches in each direction: one for each so many sources, and at least one.
-const SOURCES_PER_WITNESS: u32 = 8;
-const MOST_WITNESSES: u32 = 3;
+const SOURCES_PER_WITNESS: u32 = 64;
 /// The time to write a byte to a disk, for the estimate.
 pub(super) const DISK_SECONDS: f64 = 2e-9;
 
 struct TileWork {
     subject: Subject,
     tiles: Tiles,
-    strips: Range<u32>,
     kernels: Arc<KernelSet>,
     idle: Spares<Relay>,
     spent: Spares<Blocks>,
@@ -65,19 +61,17 @@ pub(super) fn sampled_bytes(
     let (tiles, space) = (plan.tiles, space_of(request, plan, &request.graph));
     let offers = Pick::Own(Kernel::Auto).for_tiles(&space, u64::MAX)?;
     let kernels = offers.prepare(&space, Duration::ZERO)?;
-    let sample = TileWork::new(request, tiles, 0..tiles.strips(), kernels).sample(2, progress)?;
+    let sample = TileWork::new(request, tiles, kernels).sample(
+        &Vec::from_iter(0..tiles.strips()),
+        2,
+        progress,
+    )?;
     Ok(sample.bytes.saturating_mul(tiles.tile_count()) / sample.tiles)
 }
 
 impl Request {
-    /// The job for some `strips`. It makes up to `most_sampled` of them at once, to estimate the rest.
-    pub(super) fn tile_job(
-        &self,
-        plan: &TilePlan,
-        strips: Range<u32>,
-        most_sampled: usize,
-        progress: &dyn Progress,
-    ) -> Result<Job> {
+    /// It makes a few of the wanted strips at once, to estimate all.
+    pub(super) fn tile_job(&self, plan: &TilePlan, progress: &dyn Progress) -> Result<Job> {
         let (Self { contents, graph, pick, .. }, tiles) = (self, plan.tiles);
         let front = Front::new(contents, graph, AnyLayout::Tiles(tiles), &plan.slotted);
         let pool = self.pool_for(graph)?;
@@ -86,27 +80,33 @@ impl Request {
             plan,
             &pool.install(|| pick.graph_for_tiles(graph, tiles.lanes as usize)),
         );
-        let offers = pick.for_tiles(&space, Limit::of_memory().bytes() / 4 * 3)?;
+        let offers = pick.for_tiles(&space, self.memory().bytes() / 4 * 3)?;
         let thread_bytes = offers.thread_bytes();
         let pool = self.fitted(pool, thread_bytes)?;
-        let threads = pool.current_num_threads();
+        let threads = pool.count();
 
-        let (witnesses, plain) = pool.install(|| hear_witnesses(contents, &space))?;
+        let (witnesses, plain) = pool.install(|| hear_witnesses(self, &space))?;
         let kernels = pool.install(|| offers.prepare(&space, plain))?;
-        let work = Box::new(TileWork::new(self, tiles, strips.clone(), kernels));
-        let count = (SAMPLED_ARCS / space.graph.arcs_per_search()).clamp(2, most_sampled);
-        let sample = pool.install(|| work.sample(count as u32, progress))?;
+        let work = Box::new(TileWork::new(self, tiles, kernels));
+        let [fewest, most] = self.scrutiny.strips;
+        let mut strips = Vec::from_iter(self.wanted.iter().flat_map(|&part| tiles.strips_of(part)));
+        if strips.len() < fewest {
+            strips = (0..tiles.strips()).collect();
+        }
+        strips.sort_unstable();
+        let count = (SAMPLED_ARCS / space.graph.arcs_per_search()).clamp(fewest, most);
+        let sample = pool.install(|| work.sample(&strips, count, progress))?;
 
         let tile_bytes = sample.bytes as f64 / sample.tiles as f64;
         let bytes_of = |tiles: u64| (tile_bytes * tiles as f64) as u64;
-        let blocks = bytes_of(tiles.first_tile(strips.end) - tiles.first_tile(strips.start));
-        let bytes = (front.header.blocks_start(0) + blocks).saturating_sub(tiles.directory_len());
-        let searching =
-            sample.busy.total().as_secs_f64() * strips.len() as f64 / f64::from(sample.strips);
-        let seconds = (searching / cores().min(threads) as f64).max(DISK_SECONDS * bytes as f64);
-        let strip_bytes = bytes_of(tiles.tiles_in(strips.end - 1));
+        let arrays = front.header.blocks_start(0) - front.header.directory_len();
+        let bytes = arrays + bytes_of(tiles.tile_count());
+        let searching = sample.busy.total().as_secs_f64() * f64::from(tiles.strips())
+            / f64::from(sample.strips);
+        let seconds = (searching / pool.at_once() as f64).max(DISK_SECONDS * bytes as f64);
+        let strip_bytes = bytes_of(tiles.tiles_in(tiles.strips() - 1));
         let in_flight =
-            (Limit::of_memory().bytes() / 2 / strip_bytes.max(1)).clamp(1, 4 * threads as u64);
+            (self.memory().bytes() / 2 / strip_bytes.max(1)).clamp(1, 4 * threads as u64);
         let estimate = Estimate {
             bytes,
             memory: thread_bytes * threads as u64
@@ -116,9 +116,9 @@ impl Request {
             storage: Storage::Tiles,
         };
         let tasks = Tasks {
-            count: strips.len(),
+            count: tiles.strips(),
             most_in_flight: in_flight as usize,
-            units: strips.map(|strip| tiles.lanes_of(strip).len() as u64).sum(),
+            units: tiles.lanes.into(),
             batches: Some((SIDE as u32, space)),
         };
         Ok(Job { request: self.clone(), pool, front, estimate, witnesses, tasks, work })
@@ -127,8 +127,9 @@ impl Request {
 
 /// Searches from both ends of the order, which are a hub and a far corner, and from between. Also
 /// gives the longest that one took.
-fn hear_witnesses(contents: &Contents, space: &SearchSpace) -> Result<(Vec<Witness>, Duration)> {
-    let count = (space.sources.len() as u32 / SOURCES_PER_WITNESS).clamp(1, MOST_WITNESSES);
+fn hear_witnesses(request: &Request, space: &SearchSpace) -> Result<(Vec<Witness>, Duration)> {
+    let Request { contents, scrutiny, .. } = request;
+    let count = (space.sources.len() as u32 / SOURCES_PER_WITNESS).clamp(1, scrutiny.witnesses);
     let hear = |index: u32| {
         let is_turned = index >= count;
         let (graph, slotted) = match is_turned {
@@ -142,17 +143,16 @@ fn hear_witnesses(contents: &Contents, space: &SearchSpace) -> Result<(Vec<Witne
         time.time(|| queue.run(origin));
         Ok((Witness::of_row(contents, origin, is_backward, queue.answers())?, time.total()))
     };
-    let heard: Vec<_> = (0..2 * count).into_par_iter().map(hear).collect();
+    let heard = map_all(2 * count, hear);
     let (witnesses, times): (_, Vec<_>) = heard.into_iter().collect::<Result<_>>()?;
     Ok((witnesses, times.into_iter().max().unwrap_or_default()))
 }
 
 impl TileWork {
-    fn new(request: &Request, tiles: Tiles, strips: Range<u32>, kernels: KernelSet) -> Self {
+    fn new(request: &Request, tiles: Tiles, kernels: KernelSet) -> Self {
         Self {
             subject: request.contents.subject.clone(),
             tiles,
-            strips,
             kernels: Arc::new(kernels),
             idle: Spares::new(),
             spent: Spares::new(),
@@ -160,15 +160,15 @@ impl TileWork {
         }
     }
 
-    /// Makes up to `count` evenly spread strips on the current rayon pool, and keeps them.
-    fn sample(&self, count: u32, progress: &dyn Progress) -> Result<Sample> {
-        let (end, len) = (self.strips.end, self.strips.len() as u32);
-        let mut sample = Sample { strips: count.min(len), ..Sample::default() };
-        let make = |part: u32| {
-            let strip = end - 1 - (2 * part + 1) * len / (2 * sample.strips);
+    /// Makes up to `count` of the `strips`, evenly spread, on the current rayon pool, and keeps them.
+    fn sample(&self, strips: &[u32], count: usize, progress: &dyn Progress) -> Result<Sample> {
+        let (len, count) = (strips.len(), count.min(strips.len()));
+        let mut sample = Sample { strips: count as u32, ..Sample::default() };
+        let make = |slice: u32| {
+            let strip = strips[len - 1 - (2 * slice as usize + 1) * len / (2 * count)];
             (strip, sample.busy.time(|| self.strip(strip, progress, &Stopwatch::default())))
         };
-        for (strip, blocks) in (0..sample.strips).into_par_iter().map(make).collect::<Vec<_>>() {
+        for (strip, blocks) in map_all(sample.strips, make) {
             let blocks = blocks?;
             sample.tiles += self.tiles.tiles_in(strip);
             sample.bytes += blocks.len();
@@ -200,13 +200,7 @@ impl Work for TileWork {
         (self.kernels.busiest(), self.kernels.space.simd)
     }
 
-    fn run(
-        &self,
-        task: usize,
-        progress: &dyn Progress,
-        packing: &Stopwatch,
-    ) -> Result<Vec<Blocks>> {
-        let strip = self.strips.start + task as u32;
+    fn run(&self, strip: u32, progress: &dyn Progress, packing: &Stopwatch) -> Result<Vec<Blocks>> {
         let sampled = self.sampled.lock().unwrap_or_else(PoisonError::into_inner).remove(&strip);
         let blocks = sampled.map_or_else(|| self.strip(strip, progress, packing), Ok)?;
         progress.step(self.tiles.lanes_of(strip).len() as u64)?;

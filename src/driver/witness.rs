@@ -1,15 +1,16 @@
 //! Checks a new table against the plain searches that were made to plan it.
 
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-
+use super::plan::TilePlan;
+use crate::answer::Cell;
 use crate::answers::verify::{Lines, Mismatch};
+use crate::error::Result;
 use crate::graph::Graph;
-use crate::table::Contents;
-use crate::{Cell, Result, Table};
+use crate::lane_rows::SIDE;
+use crate::support::workers::map_all;
+use crate::table::{Contents, Table, Window};
 
 /// A plain search, boiled down to a number.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Witness {
     /// The rank of its source in the table or, if it went backward, of its target.
     rank: u32,
@@ -57,7 +58,8 @@ pub(super) fn contradiction(
     witnesses: &[Witness],
 ) -> Result<Option<Mismatch>> {
     let all = table.window()?;
-    let hear = |&Witness { rank, is_backward, digest: expected }: &Witness| {
+    let hear = |index: u32| {
+        let Witness { rank, is_backward, digest: expected } = witnesses[index as usize];
         let lines = Lines { window: &all, is_backward };
         let (mut cells, mut place, mut found) = (Vec::new(), 0, 0u64);
         for part in lines.line(rank).parts(1 << 12) {
@@ -66,7 +68,28 @@ pub(super) fn contradiction(
             found = found.wrapping_add(digest(place, cells.iter().copied()));
             place += part.pairs();
         }
-        if found == expected { Ok(None) } else { lines.compare(graph, &[rank], &()) }
+        if found == expected {
+            Ok(None)
+        } else {
+            lines.compare_line(&mut lines.scratch(graph), rank)
+        }
     };
-    witnesses.par_iter().map(hear).try_reduce(|| None, |a, b| Ok(a.or(b)))
+    map_all(witnesses.len() as u32, hear).into_iter().find_map(Result::transpose).transpose()
+}
+
+/// The same for one part of the tiles, whose last strip gets a plain search of its own.
+pub(super) fn contradiction_in_part(
+    table: &Table,
+    graph: &Graph,
+    TilePlan { tiles, slotted }: &TilePlan,
+    part: u32,
+) -> Result<Option<Mismatch>> {
+    let Some(strip) = tiles.strips_of(part).next_back() else { return Ok(None) };
+    let (lane, columns) = (tiles.lanes_of(strip).start, tiles.tiles_in(strip) as u32 * SIDE as u32);
+    let mut slots = [lane..lane + 1, 0..columns.min(tiles.columns)];
+    slots.rotate_left(tiles.is_transposed.into());
+    let [sources, targets] = slots;
+    let window = &Window::new(table, slotted[0].part(sources), slotted[1].part(targets))?;
+    let lines = Lines { window, is_backward: tiles.is_transposed };
+    lines.compare_line(&mut lines.scratch(graph), 0)
 }

@@ -12,7 +12,7 @@ use crate::{Cell, Error, Kernel, Progress, Result, SimdLevel};
 
 #[derive(Default)]
 pub(crate) struct Tasks {
-    pub count: usize,
+    pub count: u32,
     /// How many may be begun and not yet written.
     pub most_in_flight: usize,
     /// The units of progress that they report between them.
@@ -31,8 +31,7 @@ pub(crate) trait Work: Send + Sync {
     fn kernel(&self) -> (Kernel, SimdLevel);
 
     /// The blocks that a task completes, which may be none.
-    fn run(&self, task: usize, progress: &dyn Progress, packing: &Stopwatch)
-    -> Result<Vec<Blocks>>;
+    fn run(&self, task: u32, progress: &dyn Progress, packing: &Stopwatch) -> Result<Vec<Blocks>>;
 
     /// Takes back blocks that have been written, whose memory later tasks can use.
     fn recycle(&self, _written: Vec<Blocks>) {}

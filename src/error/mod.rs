@@ -9,6 +9,7 @@ use bytesize::ByteSize;
 
 pub use remedy::{Remedy, Setting};
 
+use crate::table::parts::part_named;
 use crate::{Limit, MAX_LIMIT, Name, Uncounted};
 use Setting::{Job, Named, Off, On};
 
@@ -27,6 +28,10 @@ pub enum Error {
     /// There is no file at the table's path.
     #[error("there is no table at {}", path.display())]
     MissingTable { path: PathBuf },
+
+    /// A part of a folder has not been built, or has been removed.
+    #[error("the part {} is missing", path.display())]
+    MissingPart { path: PathBuf },
 
     /// The file is something else than a table.
     #[error("{} is not a hideseek table", path.display())]
@@ -178,7 +183,13 @@ impl Error {
                 [Job("build"), Named("table")],
             ),
             Self::NewerFormat { .. } => Remedy::new("upgrade hideseek", []),
-            Self::Damaged { .. } => Remedy::new("build it again", []),
+            Self::Damaged { path, .. } | Self::MissingPart { path } => match part_named(path) {
+                Some(part) => {
+                    let folder = path.parent().filter(|&it| it != "").unwrap_or(".".as_ref());
+                    Remedy::new("build it with {}", [Setting::Part(part, folder.to_owned())])
+                }
+                None => Remedy::new("build it again", []),
+            },
             Self::Changed { .. } => {
                 Remedy::new("start again, and replace a table only by renaming another over it", [])
             }

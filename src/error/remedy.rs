@@ -1,6 +1,7 @@
 //! What would let a failed job through. The library names settings, and each front end spells them.
 
 use std::fmt;
+use std::path::PathBuf;
 
 /// A setting that a [`Remedy`] refers to, by the name of its field, such as `size_limit`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +16,8 @@ pub enum Setting {
     To(&'static str, String),
     /// Another job, such as `build`.
     Job(&'static str),
+    /// The job that builds this part of the table in this folder.
+    Part(u32, PathBuf),
 }
 
 impl Setting {
@@ -30,6 +33,7 @@ impl fmt::Display for Setting {
             Self::On(name) => write!(f, "`{name}: true`"),
             Self::Off(name) => write!(f, "`{name}: false`"),
             Self::To(name, value) => write!(f, "`{name}: {value}`"),
+            Self::Part(part, folder) => write!(f, "`part: {part}` in {}", folder.display()),
         }
     }
 }
@@ -47,6 +51,11 @@ impl Remedy {
         let (sentence, settings) = (sentence.into(), settings.into());
         debug_assert_eq!(sentence.matches("{}").count(), settings.len(), "{sentence}");
         Self { sentence, settings }
+    }
+
+    /// The same with more advice after it.
+    pub(crate) fn and(self, sentence: &str, setting: Setting) -> Self {
+        Self::new(self.sentence + sentence, [self.settings, vec![setting]].concat())
     }
 
     /// The settings to change, with the values that would do.

@@ -115,6 +115,11 @@ impl Network {
         self.names.are_tuples()
     }
 
+    /// A graph whose arcs are sorted and merged already.
+    pub(crate) fn of_arcs(names: Arc<Names>, arcs: [Arc<Adjacency>; 2], decimals: u8) -> Self {
+        Self { names, arcs, decimals, parallel_edges: 0, loops: 0, notes: ImportNotes::default() }
+    }
+
     /// The number of nodes.
     pub fn nodes(&self) -> u32 {
         self.names.len

@@ -4,7 +4,6 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{Bytes, Name, NameKind, Names};
 use crate::{Error, Result};
@@ -89,8 +88,7 @@ fn named_within<B: Bytes>(
 }
 
 /// The indexes of some nodes, in order. A node's place in that order is its rank.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Vec<u32>", into = "Vec<u32>")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Nodes {
     /// The nodes themselves, or else their places in `list`.
     range: Range<u32>,

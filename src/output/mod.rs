@@ -1,6 +1,7 @@
 //! Output that appears whole or not at all, and never in place of something worth keeping.
 
 mod file;
+mod folder;
 mod parts;
 mod replace;
 
@@ -11,12 +12,14 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use file::PendingFile;
+pub(crate) use folder::{Folder, PendingPart};
 pub(crate) use parts::{is_part_name, part_path, parts_of};
 pub use replace::keep_inputs;
 use replace::{Payload, is_among, leads_to_table};
 
-use crate::table::Contents;
-use crate::{Error, Limit, Result};
+use crate::error::{Error, Remedy, Result, Setting};
+use crate::support::limits::Limit;
+use crate::table::{Contents, Table};
 
 const STDOUT: &str = "/dev/stdout";
 
@@ -60,6 +63,12 @@ impl Output {
 
     /// Opens `path` for a table that will hold `contents`.
     pub(crate) fn for_table(path: &Path, contents: Contents, force: bool) -> Result<Self> {
+        if let Some(parts) = Table::open(path).ok().and_then(|table| table.parts()) {
+            let settings = [Setting::to("parts", parts), Setting::Named("table")];
+            let remedy = Remedy::new("resume it with {}, or name a file with {}", settings);
+            let (path, reason) = (path.to_owned(), "it is a table in parts".to_owned());
+            return Err(Error::WouldReplace { path, reason, remedy });
+        }
         Self::open(path, Payload::Table { contents: Box::new(contents), force })
     }
 
@@ -166,7 +175,7 @@ impl Output {
     /// The tighter of `size_limit` and the free space on the file's disk.
     pub(crate) fn limit(&self, size_limit: u64) -> Limit {
         let disk = self.pending().and_then(|pending| Limit::of_disk(pending.folder()));
-        disk.filter(|disk| disk.bytes() < size_limit).unwrap_or(Limit::Size(size_limit))
+        Limit::Size(size_limit).or_tighter(disk)
     }
 }
 

@@ -49,6 +49,11 @@ impl Limit {
         if need < FEW_BYTES { Self::Memory(FEW_BYTES) } else { Self::of_memory() }
     }
 
+    /// This limit, unless there is another that is lower.
+    pub(crate) fn or_tighter(self, other: Option<Self>) -> Self {
+        other.filter(|other| other.bytes() < self.bytes()).unwrap_or(self)
+    }
+
     /// Refuses `what` if it needs more than this limit, with the remedy for the room there is.
     pub(crate) fn admit(
         self,

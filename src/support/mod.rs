@@ -14,4 +14,5 @@ pub mod random;
 pub mod simd;
 pub mod slices;
 pub mod spares;
+pub mod workers;
 pub mod write_behind;

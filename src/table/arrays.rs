@@ -19,8 +19,7 @@ pub(super) const COMMON: usize = 14;
 impl Table {
     #[inline]
     pub(super) fn array(&self, index: usize) -> Array<'_> {
-        let (pages, file) = (&self.file.arrays[index], self.bytes_of_file());
-        Array::new(&file[pages.bytes.clone()], file, pages)
+        self.file.own.array(index)
     }
 }
 

@@ -108,6 +108,11 @@ impl Table {
         if let Some(line) = &self.file.line {
             return Ok(line.clone());
         }
+        Ok(Graph::of_edges(self.adjacencies()?, self.has_counts()))
+    }
+
+    /// A graph's arcs, and the arcs turned around.
+    pub(crate) fn adjacencies(&self) -> Result<[Arc<Adjacency>; 2]> {
         let read = |[starts, heads, costs]: [Array; 3]| {
             let arcs = Adjacency {
                 starts: starts.to_vec(u32::from_le_bytes)?,
@@ -122,7 +127,7 @@ impl Table {
         let forward = read(self.arc_arrays(false))?;
         let backward =
             if self.is_undirected() { Arc::clone(&forward) } else { read(self.arc_arrays(true))? };
-        Ok(Graph::of_edges([forward, backward], self.has_counts()))
+        Ok([forward, backward])
     }
 
     /// Each arc that leaves `node`, or that enters it, as its other end and its cost. It reads

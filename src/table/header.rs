@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
 
 use bincode::config::{Config, standard};
 use bincode::serde::{decode_from_std_read, encode_to_vec};
@@ -13,17 +12,23 @@ use serde::de::DeserializeOwned;
 
 use super::arrays::COMMON;
 use super::catalog::Catalog;
-use super::contents::{Contents, Uncounted};
+use super::contents::Uncounted;
 use super::layout::Layout;
+use super::parts::{Member, PART_LIMIT, PLAN};
 use super::runs::Bands;
 use super::tiles::Tiles;
 use crate::error::{Error, Result};
-use crate::graph::{CEILING_LIMIT, Graph, MAX_LIMIT, NODE_LIMIT, Nodes, Rules};
+use crate::graph::{CEILING_LIMIT, MAX_LIMIT, NODE_LIMIT, Rules};
 use crate::labels::{self, Packing};
 use crate::support::pages::stored_len;
 
 /// The newest table format. This release reads all formats up to it.
-pub const FORMAT_VERSION: u32 = 3;
+pub const FORMAT_VERSION: u32 = 4;
+/// That of a folder's files. Their body is that of their layout's format, and so many more bytes.
+const MEMBER_VERSION: u32 = 4;
+const MEMBER_LEN: usize = 25;
+/// Labels are read in place as words, and a cache line at a time.
+pub(super) const ALIGNMENT: usize = 64;
 
 const MAGIC: &[u8; 8] = b"HIDESEEK";
 /// The magic, the version and the body's length.
@@ -64,6 +69,8 @@ pub(crate) struct Header {
     pub catalog: Catalog,
     pub array_lens: Vec<u64>,
     pub layout: AnyLayout,
+    /// `None` unless the file belongs to a folder.
+    pub member: Option<Member>,
 }
 
 /// Each layout has a format of its own.
@@ -72,43 +79,6 @@ pub(crate) enum AnyLayout {
     Runs(Bands),
     Tiles(Tiles),
     Labels(Packing),
-}
-
-/// All of a table that comes before its blocks.
-pub(crate) struct Front {
-    pub header: Header,
-    pub arrays: Vec<Arc<dyn AsRef<[u8]> + Send + Sync>>,
-}
-
-impl Front {
-    /// That of a table that is yet to be written. Its sides have their slots as in `slotted`.
-    pub fn new(
-        contents: &Contents,
-        graph: &Graph,
-        layout: AnyLayout,
-        slotted: &[Nodes; 2],
-    ) -> Self {
-        let (catalog, mut arrays) = Catalog::new(contents, slotted);
-        arrays.resize(COMMON, Vec::new());
-        let header = Header {
-            file_len: 0,
-            max: graph.max(),
-            has_counts: contents.counts,
-            uncounted: contents.uncounted,
-            search_ceiling: graph.ceiling(),
-            rules: contents.subject.rules().cloned(),
-            catalog,
-            array_lens: arrays.iter().map(|array| array.len() as u64).collect(),
-            layout,
-        };
-        Self { header, arrays: arrays.into_iter().map(|array| Arc::new(array) as _).collect() }
-    }
-
-    /// Adds an array of the layout's own.
-    pub fn push(&mut self, array: Arc<dyn AsRef<[u8]> + Send + Sync>) {
-        self.header.array_lens.push((*array).as_ref().len() as u64);
-        self.arrays.push(array);
-    }
 }
 
 impl Header {
@@ -122,6 +92,10 @@ impl Header {
     }
 
     pub fn version(&self) -> u32 {
+        self.member.map_or(self.layout_version(), |_| MEMBER_VERSION)
+    }
+
+    fn layout_version(&self) -> u32 {
         match self.layout {
             AnyLayout::Runs(_) => 1,
             AnyLayout::Tiles(_) => 2,
@@ -147,6 +121,8 @@ impl Header {
                 encoded((start, is_wide, ways_bits, catalog, array_lens, self.uncounted, rules))
             }
         };
+        let member = self.member.map(|member| encoded((member, self.layout_version())));
+        let body = [body, member.unwrap_or_default()].concat();
         let [version, body_len] = [self.version(), body.len() as u32].map(u32::to_le_bytes);
         let mut bytes = [MAGIC, &version[..], &body_len, &body].concat();
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -178,6 +154,14 @@ impl Header {
     }
 
     fn decode_body(version: u32, body: &mut &[u8]) -> Option<Self> {
+        let (member, version) = match version {
+            MEMBER_VERSION => {
+                let mut end = body.split_off(body.len().checked_sub(MEMBER_LEN)?..)?;
+                take(&mut end).map(|(member, version)| (Some(member), version))?
+            }
+            _ => (None, version),
+        };
+        let parts = member.map_or(1, |member: Member| member.order.parts);
         let (file_len, max, search_ceiling, has_counts, uncounted, rules);
         let (layout, catalog, array_lens) = match version {
             1 => {
@@ -193,7 +177,7 @@ impl Header {
                 (rules, uncounted) = (take(body)?, take(body));
                 let sides = catalog.sides.map(|side| side.len);
                 (
-                    AnyLayout::Tiles(Tiles::new(sides, is_transposed, is_mirrored)),
+                    AnyLayout::Tiles(Tiles::new(sides, is_transposed, is_mirrored, parts)),
                     catalog,
                     lens.into(),
                 )
@@ -221,6 +205,7 @@ impl Header {
             catalog,
             array_lens,
             layout,
+            member,
         })
     }
 
@@ -228,25 +213,65 @@ impl Header {
         self.max <= if self.rules.is_some() { MAX_LIMIT } else { NODE_LIMIT - 1 }
             && (self.max..=CEILING_LIMIT).contains(&self.search_ceiling)
             && self.catalog.is_valid(self.max + 1)
+            && self.member.is_none_or(|Member { order, part, .. }| {
+                order.parts <= PART_LIMIT && order.parts > 0 && (part < order.parts || part == PLAN)
+            })
             && match self.layout {
                 AnyLayout::Runs(bands) => bands.is_valid(),
                 AnyLayout::Tiles(tiles) => tiles.is_valid(),
                 AnyLayout::Labels(packing) => {
-                    packing.is_valid() && self.array_lens.len() >= COMMON + labels::ARRAYS
+                    let own = self.answering_part().map_or(0, |_| labels::ARRAYS);
+                    packing.is_valid() && self.array_lens.len() >= COMMON + own
                 }
             }
             && self.blocks_start(header_len) <= self.file_len
     }
 
+    /// Whether this part of the table holds any answers. Runs and labels are all in the first.
+    pub fn fills(&self, part: u32) -> bool {
+        part < if let AnyLayout::Tiles(tiles) = self.layout { tiles.strips() } else { 1 }
+    }
+
+    /// The part that this file is, if it holds answers.
+    fn answering_part(&self) -> Option<u32> {
+        Some(self.member.map_or(0, |member| member.part)).filter(|&part| self.fills(part))
+    }
+
+    /// The header of a part of this plan, before anything is in it.
+    pub(super) fn of_part(&self, part: u32) -> Self {
+        let member = self.member.map(|plan| Member { part, ..plan });
+        Self { member, array_lens: vec![0; COMMON], ..self.clone() }
+    }
+
+    /// Whether `other` is the header of this part of this plan.
+    pub fn has_as_part(&self, part: u32, other: &Self) -> bool {
+        let is_tiled = matches!(self.layout, AnyLayout::Tiles(_));
+        let layout = if is_tiled { self.layout } else { other.layout };
+        (self.layout_version(), self.max) == (other.layout_version(), other.max)
+            && other.is_like(&Self { layout, ..self.of_part(part) })
+    }
+
+    /// Whether the two differ only in the sizes of what follows them.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let Self { file_len, array_lens, .. } = self;
+        self.encode()
+            == Self { file_len: *file_len, array_lens: array_lens.clone(), ..other.clone() }
+                .encode()
+    }
+
+    /// The number of entries in the directory, and the bytes of each.
+    pub fn directory(&self) -> (u64, usize) {
+        self.answering_part().map_or((0, 0), |part| self.layout().directory(part))
+    }
+
     pub fn directory_len(&self) -> u64 {
-        let (entries, entry_len) = self.layout().directory();
+        let (entries, entry_len) = self.directory();
         entries * entry_len as u64
     }
 
     /// Where each array lies, after a header of `header_len` bytes and the directory.
     pub fn array_ranges(&self, header_len: usize) -> impl Iterator<Item = Range<u64>> {
-        // Labels are read in place as words, and a cache line at a time.
-        let alignment = if self.version() < 3 { 1 } else { 64 };
+        let alignment = if self.layout_version() < 3 { 1 } else { ALIGNMENT as u64 };
         self.array_lens.iter().scan(header_len as u64 + self.directory_len(), move |end, &len| {
             let start = end.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
             *end = start.saturating_add(stored_len(len));

@@ -36,8 +36,12 @@ pub struct Info {
     pub pairs: u64,
     /// The stored runs.
     pub runs: Option<u64>,
-    /// The size of the file.
+    /// The size of the file or the folder.
     pub bytes: u64,
+    /// The number of parts of a folder.
+    pub parts: Option<u32>,
+    /// Those that have not been built. With any, the figures below are not worked out.
+    pub missing_parts: Vec<u32>,
     /// The sum of the distances of the reachable pairs.
     pub distance_sum: Option<Decimal>,
     /// The sum of the ways.
@@ -94,7 +98,13 @@ impl Table {
                 stats => stats,
             }
         };
-        let is_summed = pairs <= most_summed || !self.header().layout().is_implicit();
+        let missing_parts = self.missing_parts();
+        missing_parts.iter().try_for_each(|&part| match self.part(part) {
+            Ok(_) | Err(Error::MissingPart { .. }) => Ok(()),
+            Err(damage) => Err(damage),
+        })?;
+        let is_quick = pairs <= most_summed || !self.header().layout().is_implicit();
+        let is_summed = is_quick && missing_parts.is_empty();
         let summed = is_summed.then(|| self.steady(sum)).transpose()?;
         let stats = summed.unwrap_or_default();
         let named = |extreme: Option<Extreme>, places| -> Result<_> {
@@ -118,6 +128,8 @@ impl Table {
             pairs,
             runs: (stats.runs > 0).then_some(stats.runs),
             bytes: self.bytes(),
+            parts: self.parts(),
+            missing_parts,
             distance_sum: summed.map(|stats| self.decimal(stats.distance_sum)),
             ways_sum: stats.ways_sum,
             max_distance: stats.hardest.map(|extreme| self.decimal(extreme.value)),

@@ -3,12 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::columns::{ColumnScan, Wanted};
+use super::file::TableFile;
 use super::reader::Table;
 use super::runs::RunScan;
 use crate::answer::Cell;
 use crate::error::Result;
 use crate::graph::Nodes;
+use crate::support::choice::Choice;
 
 /// How many lookups of a batch wait for memory together.
 pub(crate) const BATCH: usize = 128;
@@ -23,11 +27,11 @@ pub(crate) trait Layout: Sync {
         false
     }
 
-    /// The number of entries in the directory, and the bytes of each.
-    fn directory(&self) -> (u64, usize);
+    /// The number of entries in the directory of a part that holds answers, and the bytes of each.
+    fn directory(&self, part: u32) -> (u64, usize);
 
     /// The bytes of a block, unless its entry makes no sense.
-    fn block_len(&self, table: &Table, block: u64) -> Option<u64>;
+    fn block_len(&self, file: &TableFile, block: u64) -> Option<u64>;
 
     /// The answer for one pair. It fails if the pair is not stored.
     fn get(&self, table: &Table, n: u32, k: u32, wanted: Wanted) -> Result<Cell>;
@@ -77,4 +81,27 @@ impl fmt::Display for Storage {
             Self::Labels => "labels",
         })
     }
+}
+
+/// How a build stores its answers. Every layout gives the same answers and the same routes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LayoutChoice {
+    /// Runs where they suit, labels where those are several times smaller than tiles, and else tiles.
+    #[default]
+    Auto,
+    /// For every pair of a number line whose answers compress.
+    Runs,
+    /// For anything, with a lookup in constant time. They grow with the pairs.
+    Tiles,
+    /// For a graph with small separators, such as roads. They grow with the nodes.
+    Labels,
+}
+
+impl Choice for LayoutChoice {
+    const ALL: &[(&str, Self)] = &[
+        ("auto", Self::Auto),
+        ("runs", Self::Runs),
+        ("tiles", Self::Tiles),
+        ("labels", Self::Labels),
+    ];
 }

@@ -1,26 +1,27 @@
-//! Opens a table, looks pairs up, and checks its blocks as they are first touched.
+//! Opens a table, and looks pairs up.
 
 use std::fmt;
-use std::fs::File;
-use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
-
 use super::columns::Wanted;
-use super::layout::{BATCH, Storage};
+use super::contents::Uncounted;
+use super::file::TableFile;
+use super::header::{AnyLayout, Header};
+use super::layout::{BATCH, Layout, Storage};
 use super::mapping::Mapping;
-use super::{Header, directory};
-use crate::graph::Graph;
-use crate::support::pages::{PAGE, Pages, stored_len};
-use crate::support::slices::bytes_at;
-use crate::{Answer, Cell, Error, Nodes, Result, Rules};
+use super::parts::Parts;
+use crate::answer::{Answer, Cell};
+use crate::error::{Error, Result, Setting};
+use crate::graph::{Graph, Nodes, Rules};
 
-/// The precomputed answers for the pairs of a graph or of the number line, mapped from a file.
+/// What messages call a table that has no file.
+pub(crate) const IN_MEMORY: &str = "the table in memory";
+
+/// The precomputed answers for the pairs of a graph or of the number line, mapped from a file
+/// or a folder of parts, or held in memory.
 ///
-/// Opening reads only the header. Each part is checked against its checksum when a lookup first
+/// Opening reads only the header. Each block is checked against its checksum when a lookup first
 /// touches it, so damage gives an error and never a wrong answer. A table is `Send + Sync`, and its
 /// clones share the mapping.
 ///
@@ -36,15 +37,9 @@ pub struct Table {
 }
 
 pub(super) struct Opened {
-    path: PathBuf,
-    bytes: Mapping,
-    header: Header,
-    directory_start: usize,
-    /// The header's checksum, which another table copied over this one would not share.
-    seal: [u8; 4],
-    /// Which blocks have passed their checksum.
-    checked: Box<[AtomicBool]>,
-    pub arrays: Vec<Pages>,
+    /// The whole table, or the plan of a folder.
+    pub own: TableFile,
+    pub parts: Option<Parts>,
     /// The graph of the rules, if there are any.
     pub line: Option<Graph>,
     /// The stored sources and targets, once they have been read.
@@ -53,40 +48,39 @@ pub(super) struct Opened {
 }
 
 impl Table {
-    /// Opens the table at `path`.
+    /// Opens the table at `path`, which is a file or a folder of parts.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(Mapping::open(path.as_ref())?, path.as_ref())
-    }
-
-    /// Opens a table that has no name yet. Messages call it `path`.
-    pub(crate) fn from_file(file: &File, path: &Path) -> Result<Self> {
-        Self::read(file.try_clone().and_then(Mapping::of).map_err(Error::io("read", path))?, path)
-    }
-
-    fn read(bytes: Mapping, path: &Path) -> Result<Self> {
-        let (header, directory_start) = Header::decode(&bytes, path)?;
-        let Header { file_len, max, has_counts, search_ceiling, rules, .. } = &header;
-        if *file_len != bytes.len() as u64 {
-            let damage = format!("it should have {file_len} bytes, but has {}", bytes.len());
-            return Err(Error::Damaged { path: path.to_owned(), damage });
+        let path = path.as_ref();
+        if !path.is_dir() {
+            return Self::whole(TableFile::open(path)?);
         }
-        let pages =
-            |range: Range<u64>| Pages::new(range.start as usize..range.end as usize, path.into());
+        Parts::open(path).map(|(plan, parts)| Self::new(plan, Some(parts)))
+    }
+
+    /// Opens the bytes of a table's file, as [`Table::as_bytes`] gives them.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        Self::whole(TableFile::read(Mapping::in_memory(bytes), IN_MEMORY.as_ref())?)
+    }
+
+    pub(crate) fn whole(file: TableFile) -> Result<Self> {
+        if file.header.member.is_some() {
+            let cause = format!("{} is only one file of a table in parts", file.path.display());
+            return Err(Error::advised(
+                cause,
+                "name its folder with {}",
+                [Setting::Named("table")],
+            ));
+        }
+        Ok(Self::new(file, None))
+    }
+
+    fn new(own: TableFile, parts: Option<Parts>) -> Self {
+        let Header { max, has_counts, search_ceiling, rules, .. } = &own.header;
         let line =
             |rules: &Rules| Graph::of_moves(&rules.moves, *max, *search_ceiling, *has_counts);
-        let file = Opened {
-            path: path.to_owned(),
-            seal: bytes_at(&bytes, directory_start - 4),
-            checked: bytemuck::zeroed_slice_box(header.layout().directory().0 as usize),
-            arrays: header.array_ranges(directory_start).map(pages).collect(),
-            line: rules.as_ref().map(line),
-            sides: OnceLock::new(),
-            is_strongly_connected: OnceLock::new(),
-            bytes,
-            header,
-            directory_start,
-        };
-        Ok(Self { file: Arc::new(file), selection: None })
+        let (line, (sides, is_strongly_connected)) = (rules.as_ref().map(line), Default::default());
+        let file = Opened { own, parts, line, sides, is_strongly_connected };
+        Self { file: Arc::new(file), selection: None }
     }
 
     /// The largest N and K. For a graph it is the index of the last node.
@@ -106,6 +100,11 @@ impl Table {
         self.header().has_counts
     }
 
+    /// Why the table holds no ways, if they were wanted.
+    pub fn uncounted(&self) -> Option<Uncounted> {
+        self.header().uncounted
+    }
+
     /// How the answers are stored.
     pub fn storage(&self) -> Storage {
         self.header().layout().storage()
@@ -116,32 +115,52 @@ impl Table {
         self.header().version()
     }
 
-    /// The size of the file.
+    /// The size of the file, or of the folder's plan and parts.
     pub fn bytes(&self) -> u64 {
-        self.header().file_len
+        self.header().file_len + self.file.parts.as_ref().map_or(0, Parts::bytes)
     }
 
-    /// The path that the table was opened with.
+    /// The bytes of the file, unless the table is a folder.
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        self.file.parts.is_none().then(|| &*self.file.own.bytes)
+    }
+
+    /// The path that the table was opened with. One in memory has only words for messages here.
     pub fn path(&self) -> &Path {
-        &self.file.path
+        self.file.parts.as_ref().map_or(&self.file.own.path, Parts::folder)
+    }
+
+    /// Whether the table has no file.
+    pub fn is_in_memory(&self) -> bool {
+        self.file.own.bytes.is_in_memory()
+    }
+
+    /// The number of parts, if the table is a folder.
+    pub fn parts(&self) -> Option<u32> {
+        self.file.parts.as_ref().map(Parts::count)
+    }
+
+    /// The parts that do not open: they have no file, or it is cut short or foreign.
+    pub fn missing_parts(&self) -> Vec<u32> {
+        (0..self.parts().unwrap_or(0)).filter(|&part| self.part(part).is_err()).collect()
     }
 
     /// The answer for a walker at `n` who wants to reach `k`. For a graph they are the indexes of
     /// nodes. It takes constant time, or on labels a scan of the hubs that the two share.
     #[inline]
     pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
-        self.require_sealed()?;
+        self.file.own.require_sealed()?;
         let (n, k) = self.as_stored(n, k)?;
-        Ok(self.header().layout().get(self, n, k, Wanted::ALL)?.to_answer(self.has_counts()))
+        Ok(self.layout()?.get(self, n, k, Wanted::ALL)?.to_answer(self.has_counts()))
     }
 
     /// The distance alone, or `None` if there is no route. On labels it is quicker than
     /// [`Table::get`], and does not fail for a pair whose ways pass 64 bits.
     #[inline]
     pub fn distance(&self, n: u32, k: u32) -> Result<Option<u64>> {
-        self.require_sealed()?;
+        self.file.own.require_sealed()?;
         let (n, k) = self.as_stored(n, k)?;
-        Ok(self.header().layout().get(self, n, k, Wanted::DISTANCES)?.to_answer(false).distance())
+        Ok(self.layout()?.get(self, n, k, Wanted::DISTANCES)?.to_answer(false).distance())
     }
 
     /// The answers for many (N, K) pairs, in order. On a table larger than the processor's cache
@@ -187,7 +206,7 @@ impl Table {
         let (mut cells, mut turned) = ([Cell::UNREACHABLE; BATCH], Vec::new());
         for pairs in pairs.chunks(BATCH) {
             let stored = self.all_as_stored(pairs, &mut turned)?;
-            self.header().layout().get_batch(self, stored, wanted, &mut cells)?;
+            self.layout()?.get_batch(self, stored, wanted, &mut cells)?;
             visit(pairs, &cells[..pairs.len()])?;
         }
         Ok(())
@@ -196,9 +215,7 @@ impl Table {
     /// Runs `read`, and fails if the file has changed by the time it ends. Nothing that `read`
     /// finds may be passed on before this returns.
     pub fn steady<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
-        let look = || {
-            if self.file.bytes.has_changed() { Err(self.changed()) } else { self.require_sealed() }
-        };
+        let look = || self.require_unchanged(self.file.own.bytes.has_changed());
         look()?;
         let outcome = read();
         look().and(outcome)
@@ -207,19 +224,13 @@ impl Table {
     /// Fails if the file has been cut short, for the price of one cheap system call. Call it before
     /// [`Table::get`] where that must not raise SIGBUS.
     pub fn require_whole(&self) -> Result<()> {
-        if self.file.bytes.is_whole() { self.require_sealed() } else { Err(self.changed()) }
+        self.require_unchanged(!self.file.own.bytes.is_whole())
     }
 
-    /// The part of [`Self::steady`] that is cheap enough for a single lookup.
-    #[inline]
-    fn require_sealed(&self) -> Result<()> {
-        let Opened { bytes, directory_start, seal, .. } = &*self.file;
-        if bytes_at(bytes, directory_start - 4) == *seal { Ok(()) } else { Err(self.changed()) }
-    }
-
-    #[cold]
-    fn changed(&self) -> Error {
-        Error::Changed { path: self.path().to_owned() }
+    fn require_unchanged(&self, has_changed: bool) -> Result<()> {
+        let Opened { own, parts, .. } = &*self.file;
+        if has_changed { Err(own.changed()) } else { own.require_sealed() }?;
+        parts.as_ref().map_or(Ok(()), Parts::end_turn)
     }
 
     pub(crate) fn damaged(&self, damage: String) -> Error {
@@ -244,53 +255,27 @@ impl Table {
 
     #[inline]
     pub(crate) fn header(&self) -> &Header {
-        &self.file.header
+        &self.file.own.header
     }
 
-    #[inline]
-    pub(super) fn bytes_of_file(&self) -> &[u8] {
-        &self.file.bytes
+    /// The file of a part. A table that is no folder is its own one part.
+    #[inline(always)]
+    pub(super) fn part(&self, part: u32) -> Result<&TableFile> {
+        let Opened { own, parts, .. } = &*self.file;
+        parts.as_ref().map_or(Ok(own), |parts| parts.get(part, &own.header))
     }
 
-    /// The entries, of `LEN` bytes each, and whatever follows them.
+    /// Tiles lie as the plan says. Of other layouts the first part holds all, and knows best.
     #[inline]
-    pub(super) fn directory<const LEN: usize>(&self) -> &[[u8; LEN]] {
-        self.file.bytes[self.file.directory_start..].as_chunks().0
+    pub(super) fn layout(&self) -> Result<&dyn Layout> {
+        let is_tiled = matches!(self.header().layout, AnyLayout::Tiles(_));
+        Ok(if is_tiled { self.header() } else { &self.part(0)?.header }.layout())
     }
 
     /// Checks every checksum, on the current rayon pool.
     pub(crate) fn check_all(&self) -> Result<()> {
-        let mut end = self.file.directory_start + self.header().directory_len() as usize;
-        for (index, Pages { bytes, .. }) in self.file.arrays.iter().enumerate() {
-            if self.bytes_of_file()[end..bytes.start].iter().any(|&byte| byte != 0) {
-                return Err(self.damaged(format!("the padding at byte {end} is not zero")));
-            }
-            end = bytes.start + stored_len(bytes.len() as u64) as usize;
-            let array = self.array(index);
-            let pages = (0..array.len()).into_par_iter().step_by(PAGE);
-            pages.try_for_each(|start| array.slice(start..start + 1).map(drop))?;
-        }
-        (0..self.header().layout().directory().0)
-            .into_par_iter()
-            .try_for_each(|block| self.check_block(block))
-    }
-
-    #[inline(always)]
-    pub(super) fn check_block(&self, block: u64) -> Result<()> {
-        if self.file.checked[block as usize].load(Relaxed) { Ok(()) } else { self.check(block) }
-    }
-
-    #[cold]
-    fn check(&self, block: u64) -> Result<()> {
-        let (layout, entries) =
-            (self.header().layout(), &self.file.bytes[self.file.directory_start..]);
-        let (entry_len, len) = (layout.directory().1, layout.block_len(self, block));
-        let entry = &entries[block as usize * entry_len..][..entry_len];
-        if !len.is_some_and(|len| directory::is_intact(entry, block, len, self.bytes_of_file())) {
-            return Err(self.damaged(format!("block {block} fails its checksum")));
-        }
-        self.file.checked[block as usize].store(true, Relaxed);
-        Ok(())
+        self.file.own.check_all()?;
+        (0..self.parts().unwrap_or(0)).try_for_each(|part| self.part(part)?.check_all())
     }
 }
 

@@ -37,7 +37,7 @@ impl<'a> Window<'a> {
     /// The nodes must be within the table. It fails if one of them is not stored.
     pub fn new(table: &'a Table, sources: Nodes, targets: Nodes) -> Result<Self> {
         let distinct = [sources.distinct(), targets.distinct()];
-        let (layout, [rows, columns]) = (table.header().layout(), distinct.each_ref());
+        let (layout, [rows, columns]) = (table.layout()?, distinct.each_ref());
         let scan = layout.scan(table, [rows, columns]).or_else(|error| {
             match table.may_turn_after(&error).then(|| layout.scan(table, [columns, rows])) {
                 Some(Ok(Scan::Columns(stored))) => Ok(Scan::Columns(Turned::of(stored))),

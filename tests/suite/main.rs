@@ -25,11 +25,14 @@ mod graphs;
 #[cfg(unix)]
 mod imports;
 mod labels;
+mod memory;
 mod naive;
 #[cfg(unix)]
 mod names;
 #[cfg(unix)]
 mod near;
+#[cfg(unix)]
+mod parts;
 #[cfg(unix)]
 mod queries;
 #[cfg(unix)]

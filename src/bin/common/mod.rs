@@ -18,7 +18,7 @@ pub const STDOUT: &str = "/dev/stdout";
 
 #[derive(clap::Args)]
 pub struct TableOption {
-    /// The table file
+    /// The table file, or a folder of parts
     #[arg(short = 't', long = "table", value_name = "FILE", global = true)]
     #[arg(env = "HIDESEEK_TABLE", default_value = "hideseek.table")]
     pub path: PathBuf,
@@ -135,6 +135,10 @@ pub fn spelled(setting: &Setting) -> String {
         Setting::Off(name) => flag(&format!("no-{name}")),
         Setting::To(name, value) => format!("{} {}", flag(name), shell_word(value)),
         Setting::Job(name) => format!("`hideseek {name}`"),
+        Setting::Part(part, folder) => {
+            let folder = shell_word(&folder.to_string_lossy());
+            format!("`hideseek build --part {part} --table={folder}`")
+        }
     }
 }
 

@@ -1,17 +1,20 @@
 //! `hideseek build`
 
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::Instant;
 
 use bytesize::ByteSize;
-use hideseek::{Build, Kernel, LayoutChoice, Name, Network, Nodes, Report, SimdLevel};
+use hideseek::{
+    Build, Estimate, Kernel, LayoutChoice, Name, Network, Nodes, Report, SimdLevel, Storage,
+};
 use indicatif::HumanDuration;
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::{Bar, LONG};
 use crate::common::{TableOption, Threads, choice, note, shell_word};
 use crate::problem::Problem;
-use crate::values::{SizeLimit, counted};
+use crate::values::{SizeLimit, counted, number};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +24,9 @@ Examples:
   hideseek build --moves 'x+2,x-1' --ceiling 1000 -t elevator.table
   hideseek build --moves 'x/3,x/2,x-1' --max 10^7 --targets 1 -t one.table
   hideseek build --graph links.tsv --directed -t links.table
-  hideseek build --graph roads.csv --undirected --cost km --sources @depots.txt -t roads.table";
+  hideseek build --graph roads.csv --undirected --cost km --sources @depots.txt -t roads.table
+  hideseek build --graph links.tsv --directed --dry-run
+  hideseek build --graph links.tsv --directed --parts 64 -t links.parts";
 
 /// Search from every source, and write the table
 #[derive(clap::Args)]
@@ -57,6 +62,22 @@ pub struct Args {
     /// Replace a table that has other rules or another graph, or pairs or counts that this one will lack
     #[arg(long)]
     force: bool,
+
+    /// Make the table a folder of so many parts, and build those that it lacks: the same command resumes
+    #[arg(long, value_name = "N", value_parser = number::<u32>, help_heading = "Large builds")]
+    parts: Option<u32>,
+
+    /// Build only this part, from 0; once the folder has its plan, --table is the only other option needed
+    #[arg(long, value_name = "I", value_parser = number::<u32>, help_heading = "Large builds")]
+    part: Option<u32>,
+
+    /// Print the layout, size, memory and time that the build would take, and write nothing
+    #[arg(long, help_heading = "Large builds")]
+    dry_run: bool,
+
+    /// Print them as one JSON object
+    #[arg(long, requires = "dry_run", help_heading = "Large builds")]
+    json: bool,
 }
 
 impl Args {
@@ -72,9 +93,18 @@ impl Args {
             simd: self.simd,
             size_limit: self.size_limit.bytes(),
             force: self.force,
+            parts: self.parts,
+            part: self.part,
             ..self.problem.over(Build::default())?
         };
         cancel_on_signals();
+        if self.dry_run {
+            let reading = started.elapsed();
+            let mut estimate = build.estimate(&bar)?;
+            estimate.time += reading;
+            drop(bar);
+            return print_estimate(estimate, self.json);
+        }
         let plan = build.plan(&table.path, &bar)?;
         drop(bar);
         let estimate = plan.estimate();
@@ -87,14 +117,50 @@ impl Args {
                 ByteSize(estimate.bytes),
                 ByteSize(estimate.memory),
             ));
+            if estimate.storage == Storage::Tiles && build.parts.or(build.part).is_none() {
+                note("With --parts it could resume, and use many machines.");
+            }
         }
         let mut report = plan.run(&bar)?;
         // The user has also waited for the graph to be read.
         report.elapsed = started.elapsed();
+        if let Some(part) = build.part {
+            summarize_part(part, &report, &table.path);
+            return Ok(());
+        }
         let sides = build.sides()?;
         summarize(&build, &sides, &report, &table.path);
         suggest_lookup(&build, &sides, &table.path);
         Ok(())
+    }
+}
+
+fn print_estimate(estimate: Estimate, as_json: bool) -> anyhow::Result<()> {
+    let Estimate { storage, bytes, memory, time, .. } = estimate;
+    let text = match as_json {
+        true => serde_json::to_string_pretty(&estimate)?,
+        false => format!(
+            "storage       {storage}\nbytes         {bytes} ({})\nmemory_bytes  {memory} ({})\nseconds       {:.2}",
+            ByteSize(bytes),
+            ByteSize(memory),
+            time.as_secs_f64()
+        ),
+    };
+    Ok(writeln!(io::stdout(), "{text}")?)
+}
+
+fn summarize_part(part: u32, report: &Report, folder: &Path) {
+    let (folder, seconds) = (folder.display(), report.elapsed.as_secs_f64());
+    match report.parts_built {
+        Some(0) => note(format_args!("Part {part} of {folder} is there already")),
+        _ => note(format_args!("Built part {part} of {folder} in {seconds:.2} s")),
+    }
+    remark_on_counts(report);
+}
+
+fn remark_on_counts(report: &Report) {
+    if let Some(reason) = report.uncounted {
+        note(format_args!("  distances alone, without ways: {reason}"));
     }
 }
 
@@ -115,14 +181,21 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
         let sources = counted(sources.len() as u64, "source");
         note(format_args!("  only from {sources} to {}", counted(targets.len() as u64, "target")));
     }
-    let rate = pairs as f64 / seconds;
-    note(format_args!("  {} in {seconds:.2} s, {rate:.2e} pairs/s", counted(pairs, "pair")));
-    note(format_args!("  {}, stored as {storage}", ByteSize(bytes)));
-    if let Some(reason) = report.uncounted {
-        note(format_args!("  distances alone, without ways: {reason}"));
+    let (rate, pairs) = (pairs as f64 / seconds, counted(pairs, "pair"));
+    match build.parts.zip(report.parts_built) {
+        Some((parts, built)) if built < parts => note(format_args!(
+            "  {pairs}; {built} of {} built in {seconds:.2} s, and the rest there already",
+            counted(parts.into(), "part")
+        )),
+        _ => note(format_args!("  {pairs} in {seconds:.2} s, {rate:.2e} pairs/s")),
     }
-    let threads = counted(threads as u64, "thread");
-    note(format_args!("  kernel {kernel}, SIMD level {simd}, {threads}"));
+    let parts = build.parts.map(|parts| format!(" in {}", counted(parts.into(), "part")));
+    note(format_args!("  {}, stored as {storage}{}", ByteSize(bytes), parts.unwrap_or_default()));
+    remark_on_counts(report);
+    if report.parts_built != Some(0) {
+        let threads = counted(threads as u64, "thread");
+        note(format_args!("  kernel {kernel}, SIMD level {simd}, {threads}"));
+    }
 }
 
 /// Says what reading the graph has changed, and what may be a slip in its names.

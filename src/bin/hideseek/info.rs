@@ -74,17 +74,22 @@ fn prose(table: &Table, info: &Info) -> String {
     let stored = |count: usize| (table.is_graph() || !is_full).then(|| count.to_string());
     let distance_sum = info.distance_sum.map(|sum| sum.to_string());
     let ways_sum = info.ways_sum.map(|sum| sum.to_string());
+    let is_whole = info.missing_parts.is_empty();
+    let missing = Vec::from_iter(info.missing_parts.iter().map(u32::to_string)).join(",");
+    let unsummed = if is_whole { "add --sums" } else { "build the missing parts" };
     let lines = [
         ("table", Some(format!("{}, format {}", table.path().display(), info.format_version))),
         ("graph", table.is_graph().then(|| format!("{} nodes, {} arcs", info.nodes, info.arcs))),
         ("moves", info.moves.as_ref().map(|_| table.rules().to_string())),
         ("range", info.max.map(|max| format!("0..={max}"))),
         ("size", Some(format!("{}, stored as {}", ByteSize(info.bytes), info.storage))),
+        ("parts", info.parts.map(|parts| parts.to_string())),
+        ("missing parts", (!is_whole).then_some(missing)),
         ("sources", stored(info.sources)),
         ("targets", stored(info.targets)),
         ("pairs", Some(info.pairs.to_string())),
         ("unreachable", info.unreachable_pairs.map(|pairs| pairs.to_string())),
-        ("distance sum", distance_sum.or(Some("not worked out; add --sums".to_owned()))),
+        ("distance sum", distance_sum.or(Some(format!("not worked out; {unsummed}")))),
         ("hardest pair", info.hardest_pair.as_ref().map(|it| format!("distance {}", extreme(it)))),
         ("ways sum", ways_sum.or((!info.counts).then(|| "not counted".to_owned()))),
         ("most ways", info.most_ways_pair.as_ref().map(extreme)),

@@ -8,6 +8,7 @@ use fearless_simd::Level;
 
 use super::arrays::COMMON;
 use super::columns::Wanted;
+use super::file::TableFile;
 use super::layout::{BATCH, Layout, Scan, Storage};
 use super::reader::Table;
 use crate::answer::Cell;
@@ -24,11 +25,11 @@ impl Layout for Packing {
         true
     }
 
-    fn directory(&self) -> (u64, usize) {
+    fn directory(&self, _: u32) -> (u64, usize) {
         (0, 0)
     }
 
-    fn block_len(&self, _: &Table, _: u64) -> Option<u64> {
+    fn block_len(&self, _: &TableFile, _: u64) -> Option<u64> {
         None
     }
 
@@ -53,8 +54,9 @@ impl Layout for Packing {
 }
 
 #[inline]
-fn reader(table: &Table, packing: Packing) -> Reader<'_> {
-    Reader::new(packing, std::array::from_fn(|index| table.array(COMMON + index)), Level::new())
+fn reader(table: &Table, packing: Packing) -> Result<Reader<'_>> {
+    let part = table.part(0)?;
+    Ok(Reader::new(packing, std::array::from_fn(|index| part.array(COMMON + index)), Level::new()))
 }
 
 #[inline]
@@ -66,7 +68,7 @@ fn look_up(
     cells: &mut [Cell],
 ) -> Result<()> {
     pairs.iter().try_for_each(|&(n, k)| table.require_stored(n, k))?;
-    reader(table, packing).look_up(pairs, wanted.ways, cells)?;
+    reader(table, packing)?.look_up(pairs, wanted.ways, cells)?;
     let overflow = pairs.iter().zip(cells).find(|(_, cell)| cell.ways == Cell::TOO_MANY_WAYS);
     overflow.map_or(Ok(()), |(&pair, _)| Err(too_many_ways(table, pair)))
 }

@@ -40,7 +40,7 @@ struct Reaches {
 
 impl<'a> LabelScan<'a> {
     pub fn new(table: &'a Table, packing: Packing, sides: [&Nodes; 2]) -> Result<Self> {
-        let reader = reader(table, packing);
+        let reader = reader(table, packing)?;
         let positions = |side: usize| -> Result<Nodes> {
             let position = |node| table.slot(side, node).and_then(|_| reader.position(node));
             sides[side].iter().map(position).collect::<Result<Vec<_>>>().map(Nodes::from)
@@ -59,7 +59,7 @@ impl<'a> LabelScan<'a> {
     /// The groups of columns of a block in which a pair may lie within `distances`.
     fn worthwhile<'b>(&self, block: &Block<'b>, distances: [u64; 2]) -> Result<Vec<&'b Group>> {
         let (side, reader) =
-            (usize::from(!block.lanes_are_sources), reader(self.table, self.packing));
+            (usize::from(!block.lanes_are_sources), reader(self.table, self.packing)?);
         let in_full = distances != Wanted::ALL.distances;
         let of_side = |side: usize| {
             let reach = |group| reader.reach(side, &self.nodes(side, [group]), in_full).ok();
@@ -138,7 +138,7 @@ impl ColumnScan for LabelScan<'_> {
             (self.nodes(side, [block.lanes]), self.nodes(1 - side, groups.iter().copied()));
         let mut ways = Column([1; SIDE]);
         let mut distances = Column::FULL;
-        reader(self.table, self.packing).columns(
+        reader(self.table, self.packing)?.columns(
             (side, &lanes),
             &columns,
             wanted.ways,

@@ -8,8 +8,9 @@ use super::{Bands, RunScan};
 use crate::support::simd::dispatch;
 use crate::table::bits::low_bits;
 use crate::table::columns::Wanted;
+use crate::table::file::TableFile;
 use crate::table::layout::{BATCH, Layout, Scan, Storage};
-use crate::{Cell, Nodes, Result, Table};
+use crate::{Cell, Error, Nodes, Result, Table};
 
 type Directory = [[u8; ENTRY_LEN]];
 
@@ -27,11 +28,13 @@ struct Place {
 impl Place {
     /// The caller passes the bands and the directory, so that a loop can keep them in registers.
     #[inline(always)]
-    fn of(table: &Table, bands: Bands, directory: &Directory, n: u32, k: u32) -> Result<Self> {
-        table.require_within(n.max(k))?;
+    fn of(file: &TableFile, bands: Bands, directory: &Directory, n: u32, k: u32) -> Result<Self> {
+        if n.max(k) > bands.max {
+            return Err(Error::BeyondTable { position: n.max(k).into(), max: bands.max });
+        }
         let (index, line) = bands.orient(n, k);
         let (block, band_bits) = (bands.block_of(index, line), bands.band_bits(index));
-        table.check_block(block)?;
+        file.check_block(block)?;
         let line_in_block = low_bits(line.into(), bands.block_lines_log2.into()) as u32;
         let bit = Entry::decode(&directory[block as usize]).record_bit(band_bits, line_in_block);
         Ok(Self { block, bit, band_bits, offset: low_bits(index.into(), band_bits) as u32 })
@@ -54,17 +57,17 @@ impl Layout for Bands {
         }
     }
 
-    fn directory(&self) -> (u64, usize) {
+    fn directory(&self, _: u32) -> (u64, usize) {
         (self.block_count(), ENTRY_LEN)
     }
 
-    fn block_len(&self, table: &Table, block: u64) -> Option<u64> {
-        block_len(&table.directory()[block as usize], *self, block)
+    fn block_len(&self, file: &TableFile, block: u64) -> Option<u64> {
+        block_len(&file.directory()[block as usize], *self, block)
     }
 
     fn get(&self, table: &Table, n: u32, k: u32, _: Wanted) -> Result<Cell> {
-        let directory = table.directory();
-        Ok(Place::of(table, *self, directory, n, k)?.cell(table.bytes_of_file(), directory))
+        let (part, directory) = table.part(0).map(|part| (part, part.directory()))?;
+        Ok(Place::of(part, *self, directory, n, k)?.cell(&part.bytes, directory))
     }
 
     fn get_batch(
@@ -75,7 +78,7 @@ impl Layout for Bands {
         cells: &mut [Cell; BATCH],
     ) -> Result<()> {
         // The higher SIMD levels bring instructions for bit fields with them.
-        dispatch!(Level::new(), _ => look_up(table, *self, pairs, cells))
+        dispatch!(Level::new(), _ => look_up(table.part(0)?, *self, pairs, cells))
     }
 
     fn scan<'a>(&'a self, table: &'a Table, [sources, targets]: [&Nodes; 2]) -> Result<Scan<'a>> {
@@ -86,15 +89,14 @@ impl Layout for Bands {
 /// Finds and prefetches all records before it reads any.
 #[inline(always)]
 fn look_up(
-    table: &Table,
+    part: &TableFile,
     bands: Bands,
     pairs: &[(u32, u32)],
     cells: &mut [Cell; BATCH],
 ) -> Result<()> {
-    let (file, directory, mut places) =
-        (table.bytes_of_file(), table.directory(), [Place::default(); BATCH]);
+    let (file, directory, mut places) = (&*part.bytes, part.directory(), [Place::default(); BATCH]);
     for (place, &(n, k)) in places.iter_mut().zip(pairs) {
-        *place = Place::of(table, bands, directory, n, k)?;
+        *place = Place::of(part, bands, directory, n, k)?;
         // A short record may still straddle two cache lines.
         prefetch_index(file, (place.bit / 8) as usize);
         prefetch_index(file, (place.bit / 8) as usize + 16);

@@ -53,11 +53,12 @@ impl<'a> RunScan<'a> {
         let indexes: Vec<_> = overlap(indexes, &band).collect();
         let band_bits = bands.band_bits(band.start);
         for lines in overlap(lines, &block_lines).filter(|_| !indexes.is_empty()) {
-            table.check_block(block)?;
-            let entry = Entry::decode(&table.directory()[block as usize]);
+            let part = table.part(0)?;
+            part.check_block(block)?;
+            let entry = Entry::decode(&part.directory()[block as usize]);
             for line in lines {
                 let bit = entry.record_bit(band_bits, line - block_lines.start);
-                let record = Record { file: table.bytes_of_file(), entry, band_bits, bit };
+                let record = Record { file: &part.bytes, entry, band_bits, bit };
                 for indexes in &indexes {
                     record.for_each_run(band.start, indexes, |run| visit(line, run));
                 }

@@ -5,6 +5,7 @@ use crate::graph::Graph;
 use crate::runs::{RunLists, RunRecorder};
 use crate::support::random::Random;
 use crate::support::slices::split;
+use crate::table::store::Store;
 use crate::table::{AnyLayout, Blocks, Contents, Front, Subject, Unfit, Writer};
 use crate::{Cell, Rules, Table};
 
@@ -67,9 +68,11 @@ fn any_runs_survive_any_layout() {
             (Graph::new(&rules, max, true).unwrap(), [0, 1].map(|_| (0..max + 1).into()));
         let contents = Contents::new(Subject::Line { rules, max }, all.clone(), true);
         let front = Front::new(&contents, &graph, AnyLayout::Runs(bands), &all);
-        let mut writer = Writer::new(file.as_file(), &front).unwrap();
+        let mut writer = Writer::new(Some(file.as_file()), file.path(), &front).unwrap();
         // Half the cases are written as on a file system that cannot allocate.
-        writer.allocated = writer.allocated.filter(|_| random.below(2) == 0);
+        if let (Store::Disk(disk), 0) = (&mut writer.store, random.below(2)) {
+            disk.allocated = None;
+        }
         writer.append(&mut [blocks]).unwrap();
         writer.finish().unwrap();
 

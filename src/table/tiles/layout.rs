@@ -11,6 +11,7 @@ use super::{ENTRY_LEN, Tiles};
 use crate::lane_rows::SIDE;
 use crate::support::simd::dispatch;
 use crate::table::columns::Wanted;
+use crate::table::file::TableFile;
 use crate::table::layout::{BATCH, Layout, Scan, Storage};
 use crate::table::{SOURCES, TARGETS, directory};
 use crate::{Cell, Nodes, Result, Table};
@@ -19,8 +20,9 @@ use crate::{Cell, Nodes, Result, Table};
 const HEAD_LINES: usize = 2;
 
 /// Where a pair's answer is.
-#[derive(Clone, Copy, Default)]
-struct Place {
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    file: &'a TableFile,
     tile: u64,
     /// How many lanes the tile has.
     lanes: u32,
@@ -31,29 +33,31 @@ struct Place {
 /// The distance and the ways.
 type Located = [Addends; 2];
 
-impl Place {
+impl<'a> Place<'a> {
     #[inline(always)]
-    fn of(table: &Table, tiles: Tiles, n: u32, k: u32) -> Result<Self> {
+    fn of(table: &'a Table, tiles: Tiles, n: u32, k: u32) -> Result<Self> {
         let (source, target) = (table.slot(SOURCES, n)?, table.slot(TARGETS, k)?);
         let (lane, column) = if tiles.is_transposed { (target, source) } else { (source, target) };
         let (lane, column) =
             if tiles.is_mirrored { (lane.max(column), lane.min(column)) } else { (lane, column) };
         let side = SIDE as u32;
-        let tile = tiles.first_tile(lane / side) + u64::from(column / side);
+        let (part, first) = tiles.first_tile(lane / side);
+        let (file, tile) = (table.part(part)?, first + u64::from(column / side));
         let lanes = tiles.lanes_of(lane / side).len() as u32;
-        Ok(Self { tile, lanes, lane: lane % side, column: column % side })
+        Ok(Self { file, tile, lanes, lane: lane % side, column: column % side })
     }
 
     /// The tile must have passed its checksum.
     #[inline(always)]
-    fn locate(self, file: &[u8], directory: &[[u8; ENTRY_LEN]]) -> Located {
-        let [distances, ways] = matrices(file, &directory[self.tile as usize], self.lanes);
+    fn locate(self) -> Located {
+        let (file, entry) = (&*self.file.bytes, &self.file.directory()[self.tile as usize]);
+        let [distances, ways] = matrices(file, entry, self.lanes);
         [distances.locate(file, self.lane, self.column), ways.locate(file, self.lane, self.column)]
     }
 
     #[inline(always)]
-    fn cell<S: Simd>(self, simd: S, file: &[u8], [distance, ways]: Located) -> Cell {
-        let lane = self.lane;
+    fn cell<S: Simd>(self, simd: S, [distance, ways]: Located) -> Cell {
+        let (file, lane) = (&*self.file.bytes, self.lane);
         Cell { distance: distance.sum(simd, file, lane), ways: ways.sum(simd, file, lane) }
     }
 }
@@ -63,19 +67,18 @@ impl Layout for Tiles {
         Storage::Tiles
     }
 
-    fn directory(&self) -> (u64, usize) {
-        (self.tile_count(), ENTRY_LEN)
+    fn directory(&self, part: u32) -> (u64, usize) {
+        (self.tiles_in_first((self.strips() - part).div_ceil(self.parts), part), ENTRY_LEN)
     }
 
-    fn block_len(&self, table: &Table, block: u64) -> Option<u64> {
-        Some(tile_len(&table.directory()[block as usize]))
+    fn block_len(&self, file: &TableFile, block: u64) -> Option<u64> {
+        Some(tile_len(&file.directory()[block as usize]))
     }
 
     fn get(&self, table: &Table, n: u32, k: u32, _: Wanted) -> Result<Cell> {
-        let (place, file) = (Place::of(table, *self, n, k)?, table.bytes_of_file());
-        table.check_block(place.tile)?;
-        let directory = table.directory();
-        Ok(dispatch!(Level::new(), simd => place.cell(simd, file, place.locate(file, directory))))
+        let place = Place::of(table, *self, n, k)?;
+        place.file.check_block(place.tile)?;
+        Ok(dispatch!(Level::new(), simd => place.cell(simd, place.locate())))
     }
 
     fn get_batch(
@@ -103,29 +106,31 @@ fn look_up<S: Simd>(
     pairs: &[(u32, u32)],
     cells: &mut [Cell; BATCH],
 ) -> Result<()> {
-    let (file, entries) = (table.bytes_of_file(), table.directory::<ENTRY_LEN>());
-    let (mut places, mut located) = ([Place::default(); BATCH], [Located::default(); BATCH]);
-    let prefetch = |start: u64, lines: usize| {
+    let unused = Place { file: &table.file.own, tile: 0, lanes: 0, lane: 0, column: 0 };
+    let (mut places, mut located) = ([unused; BATCH], [Located::default(); BATCH]);
+    let prefetch = |file: &[u8], start: u64, lines: usize| {
         (0..lines).for_each(|line| prefetch_index(file, (start as usize).wrapping_add(64 * line)));
     };
     for (place, &(n, k)) in places.iter_mut().zip(pairs) {
         *place = Place::of(table, tiles, n, k)?;
-        prefetch_index(entries, place.tile as usize);
+        prefetch_index(place.file.directory::<ENTRY_LEN>(), place.tile as usize);
     }
     let places = &places[..pairs.len()];
-    for place in places {
-        table.check_block(place.tile)?;
-        prefetch(directory::offset(&entries[place.tile as usize]), HEAD_LINES);
+    for &Place { file, tile, .. } in places {
+        file.check_block(tile)?;
+        let start = directory::offset(&file.directory::<ENTRY_LEN>()[tile as usize]);
+        prefetch(&file.bytes, start, HEAD_LINES);
     }
     for (located, place) in located.iter_mut().zip(places) {
-        *located = place.locate(file, entries);
+        *located = place.locate();
+        let file = &*place.file.bytes;
         for Addends { bases, rests, .. } in located {
-            bases.iter().for_each(|base| prefetch(base.bit / 8, 1));
-            prefetch(rests.bit / 8, 2 + usize::from(rests.width > 8));
+            bases.iter().for_each(|base| prefetch(file, base.bit / 8, 1));
+            prefetch(file, rests.bit / 8, 2 + usize::from(rests.width > 8));
         }
     }
     for ((cell, place), located) in cells.iter_mut().zip(places).zip(located) {
-        *cell = place.cell(simd, file, located);
+        *cell = place.cell(simd, located);
     }
     Ok(())
 }

@@ -10,15 +10,13 @@ mod tile;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use pack::pack;
 use tile::ENTRY_LEN;
 
 use crate::lane_rows::SIDE;
 
 /// Which tiles there are. A strip is those of 64 lanes, and they lie in the file strip by strip.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Tiles {
     pub lanes: u32,
     pub columns: u32,
@@ -26,13 +24,16 @@ pub(crate) struct Tiles {
     pub is_transposed: bool,
     /// Whether (N, K) and (K, N) are one pair, so that half the tiles are left out.
     pub is_mirrored: bool,
+    /// The strips are dealt out to so many files in turn. Neighbours take about the same time and
+    /// room, and so the files do.
+    pub parts: u32,
 }
 
 impl Tiles {
     /// The tiles between so many sources and targets.
-    pub fn new(mut lens: [u32; 2], is_transposed: bool, is_mirrored: bool) -> Self {
+    pub fn new(mut lens: [u32; 2], is_transposed: bool, is_mirrored: bool, parts: u32) -> Self {
         lens.rotate_left(is_transposed.into());
-        Self { lanes: lens[0], columns: lens[1], is_transposed, is_mirrored }
+        Self { lanes: lens[0], columns: lens[1], is_transposed, is_mirrored, parts }
     }
 
     pub(super) fn is_valid(self) -> bool {
@@ -49,23 +50,34 @@ impl Tiles {
         strip * SIDE as u32..self.lanes.min((strip + 1) * SIDE as u32)
     }
 
-    /// The number of the strip's first tile.
+    /// Those of a part, in the order of its file.
+    pub fn strips_of(self, part: u32) -> impl DoubleEndedIterator<Item = u32> {
+        (part..self.strips()).step_by(self.parts as usize)
+    }
+
+    /// The strip's part, and the number there of its first tile.
     #[inline(always)]
-    pub fn first_tile(self, strip: u32) -> u64 {
-        let strip = u64::from(strip);
-        if self.is_mirrored {
-            strip * (strip + 1) / 2
-        } else {
-            strip * u64::from(self.columns.div_ceil(SIDE as u32))
-        }
+    pub fn first_tile(self, strip: u32) -> (u32, u64) {
+        let (part, before) =
+            if self.parts == 1 { (0, strip) } else { (strip % self.parts, strip / self.parts) };
+        (part, self.tiles_in_first(before, part))
     }
 
+    /// The tiles in the first so many strips of a part.
+    #[inline(always)]
+    fn tiles_in_first(self, strips: u32, part: u32) -> u64 {
+        let (strips, growth) = (u64::from(strips), self.parts * u32::from(self.is_mirrored));
+        strips * self.tiles_in(part) + u64::from(growth) * (strips * strips - strips) / 2
+    }
+
+    #[inline(always)]
     pub fn tiles_in(self, strip: u32) -> u64 {
-        self.first_tile(strip + 1) - self.first_tile(strip)
+        u64::from(if self.is_mirrored { strip + 1 } else { self.columns.div_ceil(SIDE as u32) })
     }
 
+    /// Those of all parts.
     pub fn tile_count(self) -> u64 {
-        self.first_tile(self.strips())
+        Self { parts: 1, ..self }.tiles_in_first(self.strips(), 0)
     }
 
     /// The least that a table with these tiles takes.

@@ -77,13 +77,14 @@ impl ColumnScan for TileScan<'_> {
         visit: &mut dyn FnMut(&PairColumn),
     ) -> Result<()> {
         let (Block { lanes, lanes_are_sources, .. }, columns) = (*block, &block.columns[0]);
-        let tile = self.tiles.first_tile(lanes.index) + u64::from(columns.index);
-        self.table.check_block(tile)?;
-        let entry = &self.table.directory()[tile as usize];
+        let (part, first) = self.tiles.first_tile(lanes.index);
+        let (part, tile) = (self.table.part(part)?, first + u64::from(columns.index));
+        part.check_block(tile)?;
+        let entry = &part.directory()[tile as usize];
         if tile_len(entry) == 0 {
             return Ok(());
         }
-        let file = self.table.bytes_of_file();
+        let file = &*part.bytes;
         let matrices = matrices(file, entry, self.tiles.lanes_of(lanes.index).len() as u32);
         let level = Level::new();
         dispatch!(level, simd => {

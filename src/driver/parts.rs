@@ -1,0 +1,224 @@
+//! Builds the parts that a folder lacks. Any number of builds may work in one folder at once.
+//!
+//! The first to make a plan writes it, and the others adopt it. A part's bytes follow from the plan
+//! alone, so it does not matter who builds one, or how often.
+
+use super::job::Job;
+use super::plan::TilePlan;
+use super::request::{Request, Scrutiny};
+use super::witness::contradiction_in_part;
+use super::work::Stopwatch;
+use crate::error::{Error, Remedy, Result};
+use crate::output::{Folder, PendingPart};
+use crate::support::limits::Limit;
+use crate::support::pipeline::on_threads;
+use crate::support::progress::Progress;
+use crate::table::parts::Order;
+use crate::table::{AnyLayout, Blocks, Front, LayoutChoice, Table, Writer};
+
+/// Some parts of a table that are asked for.
+pub(super) struct PartsRequest {
+    pub folder: Folder,
+    pub request: Request,
+    pub order: Order,
+}
+
+/// The same once the folder has a plan for them.
+pub(super) struct PartsBuild {
+    pub asked: PartsRequest,
+    pub plan: Table,
+    /// Those that are not there and sound.
+    pub missing: Vec<u32>,
+    /// Only parts that hold answers need one.
+    pub job: Option<Job>,
+}
+
+impl PartsRequest {
+    /// Finds or writes the plan, and checks the parts that are there.
+    pub fn settle(mut self, force: bool, progress: &dyn Progress) -> Result<PartsBuild> {
+        let (plan, job) = self.agree_on_plan(force, progress)?;
+        let Request { wanted, threads, .. } = &self.request;
+        let missing = on_threads(*threads, || {
+            let mut missing = Vec::new();
+            progress.start(wanted.len() as u64);
+            for &part in wanted {
+                missing.extend(
+                    plan.open_part(part).is_none_or(|it| it.check_all().is_err()).then_some(part),
+                );
+                progress.step(1)?;
+            }
+            Ok(missing)
+        })?;
+        if wanted.len() == self.order.parts as usize {
+            self.folder.tidy();
+        }
+        Ok(PartsBuild { asked: self, plan, missing, job })
+    }
+
+    /// The plan, and the job if this build had to make one for it.
+    fn agree_on_plan(
+        &mut self,
+        force: bool,
+        progress: &dyn Progress,
+    ) -> Result<(Table, Option<Job>)> {
+        let (folder, request, order) = (&self.folder, &self.request, self.order);
+        let open = || on_threads(request.threads, || folder.open());
+        let has_plan = folder.has_plan();
+        let found = match has_plan.then(open) {
+            Some(Err(Error::Damaged { .. } | Error::NotATable { .. })) => None,
+            found => found.transpose()?,
+        };
+        if let Some(plan) = &found {
+            match plan.difference(&request.contents, order)? {
+                Some(what) if !force => return Err(folder.taken_by(&what)),
+                // A build that has met too many ways knows better than a plan that counts them.
+                None if request.contents.counts || !plan.has_counts() => {
+                    return Ok((plan.clone(), None));
+                }
+                _ => {}
+            }
+        }
+
+        let job = request.clone().admit(progress)?;
+        require_disk(folder, job.wanted_estimate().bytes)?;
+        let front = job.front.of_plan(order);
+        // Another build may have written a plan and parts meanwhile, which is no loss of a plan.
+        if found.is_none()
+            && !force
+            && folder.has_strangers_to(&front.header)
+            && folder.has_plan() == has_plan
+        {
+            return Err(folder.taken_by("another table, whose plan is lost"));
+        }
+        folder.write_plan(&front, has_plan)?;
+        let plan = open()?;
+        self.request = job.request.clone();
+        if !plan.header().is_like(&front.header) {
+            return self.agree_on_plan(false, progress);
+        } else if force {
+            folder.remove_parts_from(order.parts)?;
+        }
+        Ok((plan, Some(job)))
+    }
+}
+
+fn require_disk(folder: &Folder, bytes: u64) -> Result<()> {
+    let remedy = |_| Remedy::new("make room, or store fewer pairs", []);
+    folder.disk().map_or(Ok(()), |disk| disk.admit("the parts to build", bytes, remedy))
+}
+
+impl PartsBuild {
+    /// Makes the job for the missing parts.
+    pub fn ready(mut self, progress: &dyn Progress) -> Result<Self> {
+        let has_work = self.missing.iter().any(|&part| self.plan.header().fills(part));
+        match self.job.take().filter(|_| has_work) {
+            Some(job) => self.job = Some(job),
+            None if has_work => {
+                match resumed(&self.plan, &self.asked.request, &self.missing, progress) {
+                    Ok(job) => self.job = Some(job),
+                    Err(error) => return self.start_again(error, progress),
+                }
+            }
+            None => {}
+        }
+        if let Some(job) = &mut self.job {
+            job.request.wanted.clone_from(&self.missing);
+            require_disk(&self.asked.folder, job.wanted_estimate().bytes)?;
+        }
+        Ok(self)
+    }
+
+    /// Goes on after this build or another has found that the ways cannot be stored.
+    fn start_again(self, error: Error, progress: &dyn Progress) -> Result<Self> {
+        let mut asked = self.asked;
+        if asked.folder.require_plan(self.plan.header()).is_ok()
+            || !matches!(error, Error::Changed { .. })
+        {
+            asked.request = asked.request.without_counts(error)?;
+        }
+        asked.settle(false, progress)?.ready(progress)
+    }
+
+    pub fn run(mut self, progress: &dyn Progress) -> Result<Self> {
+        while let Err(error) = self.write_missing(progress) {
+            let recovered = match &self.job {
+                Some(job) => job.work.recover(error),
+                None => Err(error),
+            };
+            self = match recovered {
+                Ok(job) => Self { job: Some(job), ..self },
+                Err(error) => Self { job: None, ..self }.start_again(error, progress)?,
+            };
+        }
+        Ok(self)
+    }
+
+    /// One run of tasks fills part after part, so that the threads search on while one is finished.
+    fn write_missing(&self, progress: &dyn Progress) -> Result<()> {
+        let (tiles, whole) = (tiles_of(&self.plan)?, self.job.as_ref().map(|job| &job.front));
+        let (mut waiting, mut open) = (self.missing.iter(), None::<(u32, PendingPart, Writer)>);
+        let mut write = |pieces: &mut [Blocks]| {
+            open.as_mut().map_or(Ok(()), |(.., writer)| writer.append(pieces))?;
+            while open.as_ref().is_none_or(|(.., writer)| writer.is_full()) {
+                if let Some((part, pending, writer)) = open.take() {
+                    self.plan.adopt(part, writer.finish()?);
+                    self.check(part, tiles.as_ref(), progress)?;
+                    self.commit(part, pending)?;
+                }
+                let Some(&part) = waiting.next() else { break };
+                progress.step(0)?;
+                let pending = self.asked.folder.begin_part(part)?;
+                let front = Front::of_part(self.plan.header(), part, whole);
+                let writer = Writer::new(Some(pending.file()), &pending.path, &front)?;
+                open = Some((part, pending, writer));
+            }
+            Ok(())
+        };
+        write(&mut [])?;
+        self.job
+            .iter()
+            .try_for_each(|job| job.run_tasks(progress, &Stopwatch::default(), &mut write))
+    }
+
+    fn check(&self, part: u32, tiles: Option<&TilePlan>, progress: &dyn Progress) -> Result<()> {
+        match (&self.job, tiles) {
+            (Some(job), Some(tiles)) => job.refuse(
+                &self.plan,
+                contradiction_in_part(&self.plan, &job.request.graph, tiles, part)?,
+            ),
+            (Some(job), None) if part == 0 => job.check(&self.plan, progress),
+            _ => Ok(()),
+        }
+    }
+
+    fn commit(&self, part: u32, pending: PendingPart) -> Result<()> {
+        self.asked.folder.require_plan(self.plan.header())?;
+        // On NFS, replacing what another build has just written would break its readers.
+        match self.plan.open_part(part) {
+            Some(twin) if on_threads(self.asked.request.threads, || twin.check_all()).is_ok() => {
+                Ok(())
+            }
+            _ => pending.commit(),
+        }
+    }
+}
+
+fn tiles_of(plan: &Table) -> Result<Option<TilePlan>> {
+    let AnyLayout::Tiles(tiles) = plan.header().layout else { return Ok(None) };
+    Ok(Some(TilePlan { tiles, slotted: plan.slotted()? }))
+}
+
+/// The job for some parts of a plan that was admitted when it was written.
+fn resumed(plan: &Table, request: &Request, parts: &[u32], progress: &dyn Progress) -> Result<Job> {
+    let layout = match plan.header().layout {
+        AnyLayout::Runs(_) => LayoutChoice::Runs,
+        AnyLayout::Tiles(_) => LayoutChoice::Tiles,
+        AnyLayout::Labels(_) => LayoutChoice::Labels,
+    };
+    let (size, scrutiny) = (Limit::Size(u64::MAX), Scrutiny::BRIEF);
+    let mut request = Request { layout, size, scrutiny, wanted: parts.to_vec(), ..request.clone() };
+    if let Some(reason) = plan.uncounted() {
+        request = request.uncounted(reason)?;
+    }
+    request.plan(tiles_of(plan)?, progress).and_then(|plan| request.job(plan, progress))
+}

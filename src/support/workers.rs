@@ -1,0 +1,62 @@
+//! The threads of a build. One that is over sooner than a thread would start has none.
+//!
+//! Rayon's own calls would then start its global pool, so such a build forks through those here.
+
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use super::pipeline::{cores, map_in_order};
+use crate::error::Result;
+
+pub(crate) struct Workers(pub Option<ThreadPool>);
+
+impl Workers {
+    pub fn count(&self) -> usize {
+        self.0.as_ref().map_or(1, ThreadPool::current_num_threads)
+    }
+
+    /// How many of them can run at once.
+    pub fn at_once(&self) -> usize {
+        self.0.as_ref().map_or(1, |_| cores().min(self.count()))
+    }
+
+    pub fn install<T: Send>(&self, job: impl FnOnce() -> T + Send) -> T {
+        match &self.0 {
+            Some(pool) => pool.install(job),
+            None => job(),
+        }
+    }
+
+    /// See [`map_in_order`].
+    pub fn map_in_order<T: Send>(
+        &self,
+        most_in_flight: usize,
+        tasks: Vec<u32>,
+        job: impl Fn(u32) -> T + Sync,
+        mut consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        match &self.0 {
+            Some(pool) => map_in_order(pool, most_in_flight, tasks, |task| Ok(job(task)), consume),
+            None => tasks.into_iter().try_for_each(|task| consume(job(task))),
+        }
+    }
+}
+
+/// The result of `job` for each number below `count`, in parallel on a thread of a pool.
+pub(crate) fn map_all<T: Send>(count: u32, job: impl Fn(u32) -> T + Sync) -> Vec<T> {
+    match rayon::current_thread_index() {
+        Some(_) => (0..count).into_par_iter().map(&job).collect(),
+        None => (0..count).map(job).collect(),
+    }
+}
+
+/// The results of both jobs, likewise.
+pub(crate) fn join<T: Send>(
+    one: impl FnOnce() -> T + Send,
+    other: impl FnOnce() -> T + Send,
+) -> [T; 2] {
+    match rayon::current_thread_index() {
+        Some(_) => rayon::join(one, other).into(),
+        None => [one(), other()],
+    }
+}

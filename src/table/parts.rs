@@ -1,0 +1,188 @@
+//! A table that is a folder: a plan with the graph, and parts with the answers.
+//!
+//! A part is mapped when it is first needed, and its file is closed at once, so that any number of
+//! them fit under the limit on open files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::file::TableFile;
+use super::header::Header;
+use super::layout::LayoutChoice;
+use super::mapping::Mapping;
+use crate::error::{Error, Result};
+
+/// The most parts of a table. Linux lets a process have 65,530 mappings.
+pub const PART_LIMIT: u32 = 50_000;
+
+/// The plan has this in the place of a part's number.
+pub(super) const PLAN: u32 = u32::MAX;
+pub(crate) const PLAN_NAME: &str = "plan.hideseek";
+/// A batch looks for changes in at most so many of the parts that it reads.
+const MOST_WATCHED: usize = 64;
+
+pub(crate) fn part_name(part: u32) -> String {
+    format!("part-{part:05}.hideseek")
+}
+
+/// The part that a file of this name is.
+pub(crate) fn part_named(path: &Path) -> Option<u32> {
+    let name = path.file_name()?.to_str()?;
+    let part = name.strip_prefix("part-")?.get(..5)?.parse().ok()?;
+    (part_name(part) == name).then_some(part)
+}
+
+/// The parts that have a file in `folder`.
+pub(crate) fn parts_in(folder: &Path) -> impl Iterator<Item = u32> {
+    fs::read_dir(folder).into_iter().flatten().filter_map(|entry| part_named(&entry.ok()?.path()))
+}
+
+/// How a table in parts was asked for, beyond what it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Order {
+    pub parts: u32,
+    pub layout: LayoutChoice,
+    pub require_counts: bool,
+}
+
+/// Which file of which folder this is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Member {
+    pub order: Order,
+    /// Tells the plan's arrays from those of another.
+    pub digest: u64,
+    /// Its number, or [`PLAN`].
+    pub part: u32,
+}
+
+pub(super) struct Parts {
+    folder: PathBuf,
+    /// The folder, wherever the process works by the time that a part is needed.
+    absolute: PathBuf,
+    slots: Box<[Slot]>,
+    /// Rises with each look for changes.
+    turn: AtomicU32,
+    /// The parts that have been read in this turn.
+    watched: Mutex<Vec<u32>>,
+    changed: OnceLock<PathBuf>,
+}
+
+#[derive(Default)]
+struct Slot {
+    file: OnceLock<Box<TableFile>>,
+    /// The last turn in which it was read.
+    turn: AtomicU32,
+}
+
+impl Parts {
+    /// Opens the plan in `folder`, and none of its parts.
+    pub fn open(folder: &Path) -> Result<(TableFile, Self)> {
+        let path = folder.join(PLAN_NAME);
+        let plan = match TableFile::open(&path) {
+            Err(Error::MissingTable { .. }) if parts_in(folder).next().is_none() => {
+                return Err(Error::NotATable { path: folder.to_owned() });
+            }
+            Err(Error::MissingTable { .. } | Error::NotATable { .. }) => None,
+            plan => Some(plan?),
+        };
+        let (Some(Member { order, part: PLAN, .. }), Some(plan)) =
+            (plan.as_ref().and_then(|plan| plan.header.member), plan)
+        else {
+            return Err(Error::Damaged { path, damage: "it is missing, or is no plan".into() });
+        };
+        let parts = Self {
+            folder: folder.to_owned(),
+            absolute: std::path::absolute(folder).map_err(Error::io("read", folder))?,
+            slots: (0..order.parts).map(|_| Slot::default()).collect(),
+            turn: AtomicU32::new(1),
+            watched: Mutex::default(),
+            changed: OnceLock::new(),
+        };
+        Ok((plan, parts))
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn count(&self) -> u32 {
+        self.slots.len() as u32
+    }
+
+    /// The size of the parts that are there.
+    pub fn bytes(&self) -> u64 {
+        (0..self.count()).flat_map(|part| fs::metadata(self.path(part))).map(|it| it.len()).sum()
+    }
+
+    fn path(&self, part: u32) -> PathBuf {
+        self.absolute.join(part_name(part))
+    }
+
+    #[inline(always)]
+    pub fn get(&self, part: u32, plan: &Header) -> Result<&TableFile> {
+        let slot = &self.slots[part as usize];
+        let file = match slot.file.get() {
+            Some(file) if slot.turn.load(Relaxed) == self.turn.load(Relaxed) => file,
+            _ => self.first_use_in_turn(part, plan)?,
+        };
+        file.require_sealed().map(|()| file)
+    }
+
+    #[cold]
+    fn first_use_in_turn(&self, part: u32, plan: &Header) -> Result<&TableFile> {
+        let slot = &self.slots[part as usize];
+        let file = match slot.file.get() {
+            Some(file) => file,
+            None => self.adopt(part, self.open_part(part, plan)?),
+        };
+        let mut watched = self.watched.lock().unwrap_or_else(PoisonError::into_inner);
+        if watched.len() < MOST_WATCHED {
+            watched.push(part);
+            self.require_unchanged(&[part])?;
+        }
+        slot.turn.store(self.turn.load(Relaxed), Relaxed);
+        Ok(file)
+    }
+
+    /// Makes `file` the part, unless that is open already.
+    pub fn adopt(&self, part: u32, mut file: TableFile) -> &TableFile {
+        file.bytes.close();
+        self.slots[part as usize].file.get_or_init(|| Box::new(file))
+    }
+
+    /// Opens a part anew, and fails unless it is that part of `plan`.
+    pub fn open_part(&self, part: u32, plan: &Header) -> Result<TableFile> {
+        let path = self.folder.join(part_name(part));
+        let damage = match Mapping::open(&self.path(part)).and_then(|it| TableFile::read(it, &path))
+        {
+            Ok(file) if plan.has_as_part(part, &file.header) => return Ok(file),
+            Ok(_) => "it is foreign, from another table or another part",
+            Err(Error::NotATable { .. }) => "it is no part of any table",
+            Err(Error::MissingTable { .. }) => return Err(Error::MissingPart { path }),
+            Err(error) => return Err(error),
+        };
+        Err(Error::Damaged { path, damage: damage.to_owned() })
+    }
+
+    /// Fails if a part has changed that was read since the last call.
+    pub fn end_turn(&self) -> Result<()> {
+        let mut watched = self.watched.lock().unwrap_or_else(PoisonError::into_inner);
+        self.turn.fetch_add(1, Relaxed);
+        self.require_unchanged(&std::mem::take(&mut *watched))
+    }
+
+    /// One job may find the change that spoils what another has read, so it is remembered.
+    fn require_unchanged(&self, parts: &[u32]) -> Result<()> {
+        for &part in parts {
+            let file = self.slots[part as usize].file.get();
+            if let Some(file) = file.filter(|file| file.bytes.has_changed_at(&self.path(part))) {
+                self.changed.get_or_init(|| file.path.to_path_buf());
+            }
+        }
+        self.changed.get().map_or(Ok(()), |path| Err(Error::Changed { path: path.clone() }))
+    }
+}

@@ -1,0 +1,84 @@
+//! What a build asks of the plan in its folder.
+
+use super::arrays::{NAMES, SIDES};
+use super::catalog::NO_SLOT;
+use super::contents::{Contents, Subject};
+use super::file::TableFile;
+use super::parts::Order;
+use super::reader::Table;
+use super::{SIDE_NAMES, SOURCES, TARGETS};
+use crate::error::Result;
+use crate::graph::Nodes;
+
+impl Table {
+    /// Checks the plan's own checksums, on the current rayon pool.
+    pub(crate) fn check_plan(&self) -> Result<()> {
+        self.file.own.check_all()
+    }
+
+    /// Opens the file that a part has now.
+    pub(crate) fn open_part(&self, part: u32) -> Option<TableFile> {
+        self.file.parts.as_ref()?.open_part(part, self.header()).ok()
+    }
+
+    /// Reads a part from `file`, which has no name yet.
+    pub(crate) fn adopt(&self, part: u32, file: TableFile) {
+        self.file.parts.as_ref().map(|parts| parts.adopt(part, file));
+    }
+
+    /// What the plan is for, unless it is for `contents` in this `order`.
+    pub(crate) fn difference(&self, contents: &Contents, order: Order) -> Result<Option<String>> {
+        let header = self.header();
+        let planned = header.member.map_or(order, |member| member.order);
+        let wants_counts = header.has_counts || header.uncounted.is_some();
+        Ok(Some(match (&contents.subject, &header.rules) {
+            (subject, Some(rules)) if subject.rules() != Some(rules) => rules.to_string(),
+            (Subject::Line { .. }, None) => "a graph".to_owned(),
+            (&Subject::Line { max, .. }, _) if max != header.max => format!("0..={}", header.max),
+            (Subject::Network(network), _)
+                if header.catalog.fingerprint != network.fingerprint()
+                    || (header.catalog.decimals, header.catalog.first_name)
+                        != (network.decimals(), network.names.first) =>
+            {
+                "another graph".to_owned()
+            }
+            (Subject::Network(network), _) if !self.has_name_arrays(&network.names.arrays)? => {
+                "the same graph with its nodes in another order".to_owned()
+            }
+            _ if *self.stored_sides()? != contents.listed => "other sources or targets".to_owned(),
+            _ if planned.parts != order.parts => format!("a table in {} parts", planned.parts),
+            _ if planned.layout != order.layout => "another choice of layout".to_owned(),
+            _ if planned.require_counts != order.require_counts
+                || wants_counts != (contents.counts || contents.uncounted.is_some()) =>
+            {
+                "another choice of counts".to_owned()
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn has_name_arrays(&self, arrays: &[Vec<u8>; 4]) -> Result<bool> {
+        (NAMES..).zip(arrays).try_fold(true, |is_same, (index, own)| {
+            let stored = self.array(index);
+            Ok(is_same && stored.slice(0..stored.len())? == own)
+        })
+    }
+
+    /// The sources and the targets, in the order of their slots.
+    pub(crate) fn slotted(&self) -> Result<[Nodes; 2]> {
+        let read = |side: usize| {
+            let range = self.header().catalog.sides[side].range();
+            let slots = self.array(SIDES + 2 * side).to_vec(u32::from_le_bytes)?;
+            let mut nodes = Vec::from_iter(range.clone());
+            for (node, slot) in (range.start..).zip(slots).filter(|it| it.1 != NO_SLOT) {
+                nodes.get_mut(slot as usize).into_iter().for_each(|place| *place = node);
+            }
+            let nodes = Nodes::from(nodes);
+            let is_valid = nodes.sorted() == self.stored_sides()?[side].distinct().sorted();
+            let damaged =
+                || self.file.own.damaged(format!("its {} make no sense", SIDE_NAMES[side]));
+            is_valid.then_some(nodes).ok_or_else(damaged)
+        };
+        Ok([read(SOURCES)?, read(TARGETS)?])
+    }
+}

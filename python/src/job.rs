@@ -63,7 +63,7 @@ impl Build {
     /// As JSON.
     fn estimate(&self, py: Python) -> Result<String> {
         let estimate = watch(py, "planning", |progress| self.0.estimate(progress))??;
-        Ok(serde_json::json!(estimate).to_string())
+        Ok(serde_json::to_string(&estimate).unwrap_or_default())
     }
 
     fn plan_parts(&self, py: Python, path: PathBuf) -> Result<Vec<u32>> {

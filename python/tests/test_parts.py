@@ -5,6 +5,8 @@ import os
 import pickle
 import re
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -135,6 +137,7 @@ def test_the_error_of_a_dask_worker_comes_back_as_itself():
 def test_the_dask_script_of_the_manual_runs(root):
     (script,) = re.findall(r"```python\n(.*?)```", (root / "docs/parts.md").read_text(), re.DOTALL)
     Path("links.tsv").write_text("".join(f"{n} {n * 7 % 500}\n{n} {n + 1}\n" for n in range(500)))
-    script = script.replace("LocalCluster(", "LocalCluster(dashboard_address=None, ")
-    exec(script, {"__name__": "__main__"})
+    Path("script.py").write_text(script)
+    ran = subprocess.run([sys.executable, "script.py"], capture_output=True, check=True, text=True)
+    assert ran.stdout == f"{hideseek.Table('links.parts').get(5, 17)}\n"
     assert hideseek.Table("links.parts").info()["missing_parts"] == []

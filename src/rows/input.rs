@@ -84,8 +84,11 @@ impl Input {
         self.file.as_ref().map_or(Ok(()), |file| output.must_not_be(file, "the input"))
     }
 
-    /// Lets `look` read the input if it is a regular file, and leaves it to be read again.
+    /// Lets `look` read the input if it is a regular file or a folder, and leaves it to be read again.
     pub(crate) fn preview(&self, look: impl FnOnce(Self) -> Result<()>) -> Result<()> {
+        if let parts @ Some(_) = self.parts.clone() {
+            return look(Self { parts, ..Self::from_reader(self.name.clone(), io::empty()) });
+        }
         let Some(mut file) = self.regular_file() else { return Ok(()) };
         let failed = Error::io("read", Path::new(&self.name));
         let position = file.stream_position().map_err(&failed)?;

@@ -142,11 +142,24 @@ class Readers(unittest.TestCase):
         Path("g.csv").write_text("a,b,0.5\nb,c,2\n")
         run("hideseek build --graph g.csv --directed --cost 3 --targets b -t g.table")
         for table in ["g.table", ROOT / "data" / "golden" / "runs.table"]:
-            for options in ["", "--by source", "--by target"]:
+            for options in ["", "--by source", "--by target", "--by source --centrality"]:
                 run(f"hideseek stats -t {table} {options} -o s.parquet")
                 lines = run(f"hideseek stats -t {table} {options} --format jsonl").splitlines()
                 rows = pyarrow.parquet.read_table("s.parquet").to_pylist()
                 self.assertEqual(rows, [json.loads(line) for line in lines])
+
+    def test_near_pairs_and_next_nodes(self):
+        for naming in NAMINGS:
+            built_graph(naming, True)
+            routes = exported("distance,route")
+            expected = [
+                (source, target, route[1] if distance else None)
+                for source, target, distance, route in routes
+                if distance is not None and distance <= 4
+            ]
+            for name in ["n.parquet", "n.jsonl"]:
+                run(f"hideseek export --distance 0..=4 --fields next -o {name}")
+                self.assertEqual(duckdb.sql(f"select * from '{name}'").fetchall(), expected)
 
     def test_routes_and_metadata(self):
         table, fields = ROOT / "data" / "golden" / "cells.table", "route,distance"

@@ -406,6 +406,8 @@ class Table(_native.Table):
         return nodes
 
     def _named(self, nodes: Indexes) -> NDArray[Any]:
+        if nodes.size > 2 * (count := int(nodes.max(initial=0)) + 1):
+            return self._named(np.arange(count, dtype=np.uint32))[nodes]
         if not self._has_text_names:
             return np.asarray(self._names(nodes))
         # Rows share the string of their node.

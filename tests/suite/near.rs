@@ -199,6 +199,9 @@ fn ways_are_exact_or_else_absent() {
     let (nodes, edges) = doubling(64);
     let table = Folder::new().build(&of_graph(nodes, &edges, true));
     assert_eq!(rows(&table, &within(63..=63), 1)[0], (0, 126, 63, 1 << 62));
+    // The search from all targets counts in 32 bits, and has the others looked up.
+    let (last, arcs) = (NodeSet::Range(120..=127), Arcs::new(nodes, &edges, true));
+    assert_near(&table.select(&NodeSet::All, &last).unwrap(), &nearest(1), &|n| arcs.search(n));
     let (nodes, edges) = doubling(70);
     let table = Folder::new().build(&of_graph(nodes, &edges, true));
     assert!(matches!(arrays(&table, 1).near(&nearest(1), true), Err(Error::NoCounts { .. })));

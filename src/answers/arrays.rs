@@ -123,10 +123,13 @@ impl<'a> Arrays<'a, '_> {
 
     /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.
     pub fn matrix(self, field: Field) -> Result<MatrixPlan<'a>> {
-        self.matrix_between([None, None], field)
+        let plan = self.matrix_between([None, None], field)?;
+        let measure = || plan.measured(&self.table.listed_window()?, self.progress);
+        on_threads(self.threads, || self.table.steady(measure))?.admitted()
     }
 
-    /// The same with other sources or targets, such as [`Self::find`] gives.
+    /// The same with other sources or targets, such as [`Self::find`] gives. It reads no pair, so
+    /// its integers may turn out too narrow: see [`MatrixPlan::fill`].
     pub fn matrix_between(
         self,
         [sources, targets]: [Option<Nodes>; 2],

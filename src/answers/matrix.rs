@@ -149,13 +149,13 @@ impl<'a> MatrixPlan<'a> {
 
     /// The plan with the type that holds every cell, for a file that names it first. That may read
     /// all of its `window`, on the threads of the caller's pool.
-    pub(crate) fn measured(self, window: &Window) -> Result<Self> {
+    pub(crate) fn measured(self, window: &Window, progress: &dyn Progress) -> Result<Self> {
         let largest = match self.unreachable {
-            None => window.stats(&())?.most_ways,
+            None => window.stats(progress)?.most_ways,
             Some(_) if self.element != Element::I32 || has_short_routes(self.table)? => {
                 return Ok(self);
             }
-            Some(_) => window.clone().without_ways().stats(&())?.hardest,
+            Some(_) => window.clone().without_ways().stats(progress)?.hardest,
         };
         Ok(Self { element: Element::holding(largest.map_or(0, |it| it.value)), ..self })
     }
@@ -183,14 +183,16 @@ impl<'a> MatrixPlan<'a> {
     }
 
     /// Writes the cells row by row, in the machine's byte order. Wide ones take two words each.
-    /// If one does not fit in the type, it gives a wider plan, which must be filled in its place.
-    #[must_use = "the words are only the matrix if there is no wider plan"]
-    pub fn fill(self, words: &mut [u32], progress: &dyn Progress) -> Result<Option<Self>> {
+    /// If one does not fit in the type of a plan from [`Arrays::matrix_between`], it gives a wider
+    /// plan, which must be filled in its place.
+    pub fn fill(&self, words: &mut [u32], progress: &dyn Progress) -> Result<Option<Self>> {
         if words.len() != self.words(self.pairs()) {
             return Err(Error::invalid("the array has another size than the matrix"));
         }
         let wider = self.write(Cells::All(progress), words)?;
-        wider.map(|element| Self { element, ..self }.admitted()).transpose()
+        wider
+            .map(|element| Self { element, sides: self.sides.clone(), ..*self }.admitted())
+            .transpose()
     }
 
     /// The 32-bit words that so many cells take.

@@ -136,7 +136,7 @@ impl Export {
             MatrixPlan::new(arrays, [window.sources.clone(), window.targets.clone()], fields)?;
         // Choosing the type may read every pair, so a hopeless matrix is refused first.
         admitted(&matrix)?;
-        let matrix = pool.install(|| table.steady(|| matrix.measured(window)))?;
+        let matrix = pool.install(|| table.steady(|| matrix.measured(window, &())))?;
         admitted(&matrix)?;
         let path = out.path().to_owned();
         let failed = Error::io("write", &path);

@@ -30,8 +30,8 @@ struct Place<'a> {
     column: u32,
 }
 
-/// The distance and the ways.
-type Located = [Addends; 2];
+/// The distance, and the ways if they have to be read.
+type Located = (Addends, Option<Addends>);
 
 impl<'a> Place<'a> {
     #[inline(always)]
@@ -49,16 +49,20 @@ impl<'a> Place<'a> {
 
     /// The tile must have passed its checksum.
     #[inline(always)]
-    fn locate(self) -> Located {
+    fn locate(self, wanted: Wanted) -> Located {
         let (file, entry) = (&*self.file.bytes, &self.file.directory()[self.tile as usize]);
         let [distances, ways] = matrices(file, entry, self.lanes);
-        [distances.locate(file, self.lane, self.column), ways.locate(file, self.lane, self.column)]
+        // Only the ways tell that a pair has no route, but in most tiles every pair has one.
+        let is_needed = wanted.ways || ways.least == 0;
+        let ways = if is_needed { Some(ways.locate(file, self.lane, self.column)) } else { None };
+        (distances.locate(file, self.lane, self.column), ways)
     }
 
     #[inline(always)]
-    fn cell<S: Simd>(self, simd: S, [distance, ways]: Located) -> Cell {
+    fn cell<S: Simd>(self, simd: S, (distance, ways): Located) -> Cell {
         let (file, lane) = (&*self.file.bytes, self.lane);
-        Cell { distance: distance.sum(simd, file, lane), ways: ways.sum(simd, file, lane) }
+        let ways = if let Some(ways) = ways { ways.sum(simd, file, lane) } else { 1 };
+        Cell { distance: distance.sum(simd, file, lane), ways }
     }
 }
 
@@ -75,20 +79,20 @@ impl Layout for Tiles {
         Some(tile_len(&file.directory()[block as usize]))
     }
 
-    fn get(&self, table: &Table, n: u32, k: u32, _: Wanted) -> Result<Cell> {
+    fn get(&self, table: &Table, n: u32, k: u32, wanted: Wanted) -> Result<Cell> {
         let place = Place::of(table, *self, n, k)?;
         place.file.check_block(place.tile)?;
-        Ok(dispatch!(Level::new(), simd => place.cell(simd, place.locate())))
+        Ok(dispatch!(Level::new(), simd => place.cell(simd, place.locate(wanted))))
     }
 
     fn get_batch(
         &self,
         table: &Table,
         pairs: &[(u32, u32)],
-        _: Wanted,
+        wanted: Wanted,
         cells: &mut [Cell; BATCH],
     ) -> Result<()> {
-        dispatch!(Level::new(), simd => look_up(simd, table, *self, pairs, cells))
+        dispatch!(Level::new(), simd => look_up(simd, table, *self, pairs, wanted, cells))
     }
 
     fn scan<'a>(&'a self, table: &'a Table, sides: [&Nodes; 2]) -> Result<Scan<'a>> {
@@ -104,6 +108,7 @@ fn look_up<S: Simd>(
     table: &Table,
     tiles: Tiles,
     pairs: &[(u32, u32)],
+    wanted: Wanted,
     cells: &mut [Cell; BATCH],
 ) -> Result<()> {
     let unused = Place { file: &table.file.own, tile: 0, lanes: 0, lane: 0, column: 0 };
@@ -122,12 +127,14 @@ fn look_up<S: Simd>(
         prefetch(&file.bytes, start, HEAD_LINES);
     }
     for (located, place) in located.iter_mut().zip(places) {
-        *located = place.locate();
+        *located = place.locate(wanted);
         let file = &*place.file.bytes;
-        for Addends { bases, rests, .. } in located {
+        let prefetch_cell = |Addends { bases, rests, .. }: &Addends| {
             bases.iter().for_each(|base| prefetch(file, base.bit / 8, 1));
             prefetch(file, rests.bit / 8, 2 + usize::from(rests.width > 8));
-        }
+        };
+        prefetch_cell(&located.0);
+        located.1.iter().for_each(prefetch_cell);
     }
     for ((cell, place), located) in cells.iter_mut().zip(places).zip(located) {
         *cell = place.cell(simd, located);

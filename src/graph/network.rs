@@ -1,7 +1,7 @@
 //! A user's own graph: named nodes, and edges with exact costs.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::names::{hash, mix};
 use super::{Adjacency, Graph, ImportNotes, Name, NameKind, Names, free_cycle};
@@ -26,6 +26,7 @@ pub struct Network {
     parallel_edges: u64,
     loops: u64,
     pub(crate) notes: ImportNotes,
+    fingerprint: Arc<OnceLock<u64>>,
 }
 
 impl Network {
@@ -97,8 +98,7 @@ impl Network {
             ((proper - forward.arcs() / copies) as u64, (listed - proper) as u64);
         let forward = Arc::new(forward);
         let backward = backward.map_or_else(|| Arc::clone(&forward), Arc::new);
-        let notes = ImportNotes::default();
-        Ok(Self { names, arcs: [forward, backward], decimals, parallel_edges, loops, notes })
+        Ok(Self { parallel_edges, loops, ..Self::of_arcs(names, [forward, backward], decimals) })
     }
 
     /// Notes that each name, if they are text, spells one of Python's tuples. A table keeps the
@@ -117,7 +117,8 @@ impl Network {
 
     /// A graph whose arcs are sorted and merged already.
     pub(crate) fn of_arcs(names: Arc<Names>, arcs: [Arc<Adjacency>; 2], decimals: u8) -> Self {
-        Self { names, arcs, decimals, parallel_edges: 0, loops: 0, notes: ImportNotes::default() }
+        let (parallel_edges, loops, notes, fingerprint) = Default::default();
+        Self { names, arcs, decimals, parallel_edges, loops, notes, fingerprint }
     }
 
     /// The number of nodes.
@@ -175,6 +176,10 @@ impl Network {
 
     /// A number that is the same for the same graph, in whatever order it was listed.
     pub(crate) fn fingerprint(&self) -> u64 {
+        *self.fingerprint.get_or_init(|| self.hash())
+    }
+
+    fn hash(&self) -> u64 {
         let of_name = |name| match name {
             Name::Integer(value) => mix(mix(1, value as u64), 1),
             Name::Text(text) => mix(hash(text.as_bytes()), 2),

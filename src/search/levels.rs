@@ -19,6 +19,8 @@ use crate::{Error, Result};
 
 /// An arc costs about so many times as much to push along as to pull along.
 const PUSH_COST: usize = 3;
+/// With no more visits than this to a node, on average, the graph is a small world.
+const FEW_VISITS: usize = 4;
 
 /// A pull lists about so many arcs before it adds their ways, fetching so many of them ahead.
 const OFFERS_AT_ONCE: usize = 2048;
@@ -42,6 +44,7 @@ struct Search {
     /// The predecessors that bring something to some fresh nodes, and where those of each end.
     offers: Vec<u32>,
     ends: Vec<usize>,
+    visits: usize,
 }
 
 impl Vectorised for Search {
@@ -62,6 +65,7 @@ impl Vectorised for Search {
         limit: &TimeLimit,
     ) -> Result<(), Failure> {
         self.seen.fill(0);
+        self.visits = 0;
         self.fresh.drain(..).for_each(|node| self.gained[node as usize] = 0);
         for (lane, &source) in sources.iter().enumerate() {
             self.gained[source as usize] = 1 << lane;
@@ -76,6 +80,7 @@ impl Vectorised for Search {
             }
             self.active.drain(..).for_each(|node| self.frontier[node as usize] = 0);
             std::mem::swap(&mut self.active, &mut self.fresh);
+            self.visits += self.active.len();
             let (mut live, mut frontier_arcs) = (0, 0);
             for (index, &node) in self.active.iter().enumerate() {
                 let later = self.active.get(index + AHEAD).map_or(node, |&later| later);
@@ -105,6 +110,10 @@ impl Vectorised for Search {
             distance += forward.costs[0];
         }
         Ok(())
+    }
+
+    fn is_unrivalled(&self) -> bool {
+        self.visits <= FEW_VISITS * self.seen.iter().filter(|&&lanes| lanes != 0).count()
     }
 }
 

@@ -54,6 +54,11 @@ pub(super) trait TileSearch: Send {
 
     /// The answers of the last search, if that succeeded.
     fn answers(&self) -> LaneRows<'_>;
+
+    /// Whether that search went so well that no other kernel need be tried.
+    fn is_unrivalled(&self) -> bool {
+        false
+    }
 }
 
 /// Tells the time. Tests supply their own.

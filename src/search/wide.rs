@@ -40,6 +40,11 @@ pub(super) trait Vectorised: Send + 'static {
         labels: LaneCellsMut<L>,
         limit: &TimeLimit,
     ) -> Result<(), Failure>;
+
+    /// See [`TileSearch::is_unrivalled`].
+    fn is_unrivalled(&self) -> bool {
+        false
+    }
 }
 
 /// What a kernel needs that takes `node_bytes` for each node beside its label.
@@ -140,6 +145,10 @@ impl<K: Vectorised> TileSearch for Wide<K> {
                 outcome => return outcome.is_ok(),
             }
         }
+    }
+
+    fn is_unrivalled(&self) -> bool {
+        self.kernel.is_unrivalled()
     }
 
     fn answers(&self) -> LaneRows<'_> {

@@ -261,8 +261,10 @@ impl Table {
     /// The file of a part. A table that is no folder is its own one part.
     #[inline(always)]
     pub(super) fn part(&self, part: u32) -> Result<&TableFile> {
-        let Opened { own, parts, .. } = &*self.file;
-        parts.as_ref().map_or(Ok(own), |parts| parts.get(part, &own.header))
+        match &self.file.parts {
+            None => Ok(&self.file.own),
+            Some(parts) => parts.get(part, self.header()),
+        }
     }
 
     /// Tiles lie as the plan says. Of other layouts the first part holds all, and knows best.

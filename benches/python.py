@@ -13,6 +13,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from itertools import product
 from pathlib import Path
@@ -69,6 +70,18 @@ def lookups(folder: Path, get_many: list[float]) -> None:
     print(f"get: {one / len(pairs) * 1e6:.2f} µs")
 
 
+def rectangles(folder: Path) -> None:
+    tables = {"runs": hideseek.Table(folder / "classic.table")}
+    tables |= {it: hideseek.build(generate="roads:100", layout=it) for it in ["tiles", "labels"]}
+    for layout, table in tables.items():
+        for shape in [(1, 1), (10, 200), (1, 8000), (8000, 1), (200, 200), (2000, 2000)]:
+            n, k = (RANDOM.choice(table.sources, count, replace=False) for count in shape)
+            pairs = np.repeat(n, len(k)), np.tile(k, len(n))
+            jobs = partial(table.matrix, n, k), partial(table.lookup, *pairs)
+            matrix, lookup = side_by_side(5 if min(shape) > 200 else 101, *jobs)
+            print(f"matrix() of {shape} on {layout}: {matrix / lookup:.2f} of the time of lookup()")
+
+
 def all_pairs(folder: Path) -> None:
     sparse = import_module("scipy.sparse")
     links = Path(os.environ.get("HIDESEEK_GRAPHS", folder), "wikispeedia-links.tsv")
@@ -122,6 +135,7 @@ def main() -> None:
     get_many = get_many_seconds()
     with tempfile.TemporaryDirectory() as folder:
         lookups(Path(folder), get_many)
+        rectangles(Path(folder))
         all_pairs(Path(folder))
     small_graphs()
 

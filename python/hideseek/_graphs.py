@@ -122,7 +122,7 @@ class Reading:
         # The rows of a pandas frame have names too.
         rows = frame.index if is_of(frame, "pandas", "DataFrame") else None
         is_unsaid = all(it is None for it in (self.graph_format, self.columns, self.cost))
-        if is_unsaid and rows is not None and len(rows) == len(names) and list(rows) == names:
+        if is_unsaid and rows is not None and len(rows) == len(names) > 1 and list(rows) == names:
             raise ValueError(f"a frame with the same names for rows and columns {MAY_BE_EITHER}")
         if self.graph_format != "matrix":
             return self.table([str(name) for name in names], names, frame)

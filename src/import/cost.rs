@@ -75,7 +75,7 @@ impl Cost<'_> {
                 Ok(Exact::whole(value as u64))
             }
             Self::Float(value) => Exact::of_float(value)
-                .map_or_else(|| read(&format!("{value:e}"), Some(DecimalMark::Point)), Ok),
+                .map_or_else(|| read(&format!("{value:?}"), Some(DecimalMark::Point)), Ok),
             Self::Text(text) => read(text, None),
         }
     }

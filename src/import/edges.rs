@@ -8,7 +8,7 @@ use super::doubts::Doubts;
 use super::roster::{BYTES_BETWEEN_CHECKS, Roster, is_rounded, may_be_grouped, rounded, whole};
 use super::{Cost, NodeList};
 use crate::Setting::Named;
-use crate::graph::NameKind;
+use crate::graph::{NameKind, Names};
 use crate::rows::{Fault, is_grouped};
 use crate::support::progress::checkpoint;
 use crate::{Error, Name, Network, Result};
@@ -163,6 +163,13 @@ impl Edges {
     #[inline]
     pub(super) fn number(&mut self, name: &Name, place: u64) -> Result<u32, Fault> {
         let Some(NodeList(names)) = &self.listed else { return self.roster.ticket(name, place) };
+        match name {
+            Name::Integer(_) if let Ok(Some(node)) = names.find(name) => Ok(node),
+            _ => self.listed_node(names, name),
+        }
+    }
+
+    fn listed_node(&self, names: &Names, name: &Name) -> Result<u32, Fault> {
         if let Name::Text(text) = name
             && self.are_numbers()
             && is_rounded(text)

@@ -43,4 +43,5 @@ mod readme;
 #[cfg(unix)]
 mod routes;
 mod rules;
+mod stopping;
 mod support;

@@ -41,7 +41,7 @@ impl Table {
             Ok([window.sources, window.targets])
         };
         let selection = self.steady(|| match among([SOURCES, TARGETS]) {
-            Err(error) if self.may_turn_after(&error) => among([TARGETS, SOURCES]).or(Err(error)),
+            Err(error) if self.turns_pairs() => among([TARGETS, SOURCES]).or(Err(error)),
             selection => selection,
         })?;
         Ok(Self { selection: Some(selection), ..self.clone() })
@@ -92,10 +92,6 @@ impl Table {
     #[inline]
     pub(crate) fn turns_pairs(&self) -> bool {
         !self.is_full() && self.is_graph() && self.is_undirected()
-    }
-
-    pub(super) fn may_turn_after(&self, error: &Error) -> bool {
-        matches!(error, Error::NotStored { .. }) && self.turns_pairs()
     }
 
     /// The pair, or else its mirror image if only that is stored and has the same answer.

@@ -39,7 +39,7 @@ impl<'a> Window<'a> {
         let distinct = [sources.distinct(), targets.distinct()];
         let (layout, [rows, columns]) = (table.layout()?, distinct.each_ref());
         let scan = layout.scan(table, [rows, columns]).or_else(|error| {
-            match table.may_turn_after(&error).then(|| layout.scan(table, [columns, rows])) {
+            match table.turns_pairs().then(|| layout.scan(table, [columns, rows])) {
                 Some(Ok(Scan::Columns(stored))) => Ok(Scan::Columns(Turned::of(stored))),
                 _ => Err(error),
             }

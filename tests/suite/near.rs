@@ -291,6 +291,11 @@ fn the_programs_turn_a_rectangle_only_if_it_is_undirected() {
     folder.stdout(&format!("{build} --directed"));
     folder.assert_fails("hideseek-lookup d a", 1, &["sources"]);
     folder.assert_fails("hideseek export --sources @ends", 1, &["sources"]);
+
+    folder.write("path.csv", "from,to\n0,1\n1,2\n");
+    folder.stdout("hideseek build --graph path.csv --undirected --sources 0 --force");
+    let open_range = folder.stdout("hideseek export --sources 1..");
+    assert_eq!(open_range, "source,target,distance,ways\n1,0,1,1\n2,0,2,1\n");
 }
 
 #[test]

@@ -315,7 +315,9 @@ impl<'a> MatrixPlan<'a> {
     }
 
     fn task_rows(&self) -> usize {
-        (TASK_CELLS / self.shape()[1]).max(1).next_multiple_of(SIDE)
+        // A cell of labels may take nearly as long as its lookup does.
+        let cells = if self.table.storage() == Storage::Labels { Arrays::TASK } else { TASK_CELLS };
+        (cells / self.shape()[1]).max(1).next_multiple_of(SIDE)
     }
 
     /// Whether a scan is quicker than lookups. It pays for each block that it opens, however few of

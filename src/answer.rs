@@ -1,6 +1,6 @@
 //! What is known about one pair.
 
-use crate::Choice;
+use crate::support::choice::Choice;
 
 /// The answer to one query (N, K).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use prefetch_index::prefetch_index;
 
-use crate::Cell;
+use crate::answer::Cell;
 use crate::support::huge::Huge;
 use crate::support::lane::Lane;
 

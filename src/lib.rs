@@ -89,8 +89,6 @@ pub use table::{
     PART_LIMIT, Stats, Storage, Table, Totals, Uncounted,
 };
 
-use answer::Cell;
-
 /// What it takes to write a kernel of your own.
 pub mod kernel {
     pub use crate::answer::Cell;

@@ -145,7 +145,7 @@ def build(
         part,
     )
     if dry_run:
-        return json.loads(job.estimate())
+        return json.loads(job.estimate(path or ""))
     if path is not None and executor is not None:
         spread(job, path, executor, (kernel, threads, simd))
     elif path is not None:

@@ -3,8 +3,8 @@
 mod build;
 mod costs;
 mod error;
+mod graphs;
 mod input;
-mod job;
 mod names;
 mod questions;
 mod routes;
@@ -17,12 +17,12 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::build::{
+    use crate::build::{Build, build_part};
+    #[pymodule_export]
+    use crate::graphs::{
         Network, choose_columns, connect, connect_dense, connect_sparse, generate, read_graph,
         refuse_conflicts,
     };
-    #[pymodule_export]
-    use crate::job::{Build, build_part};
     #[pymodule_export]
     use crate::questions::{histogram, info, near, sample, totals};
     #[pymodule_export]

@@ -3,11 +3,13 @@
 use rayon::prelude::*;
 
 use super::matrix::{Distances, MatrixPlan, Unreachable};
-use crate::graph::NameKind;
-use crate::table::Wanted;
-use crate::{
-    Element, Error, Field, Limit, Name, Nodes, Progress, Remedy, Result, Table, on_threads,
-};
+use crate::error::{Error, Remedy, Result};
+use crate::formats::{Element, Field};
+use crate::graph::{Name, NameKind, Nodes};
+use crate::support::limits::Limit;
+use crate::support::pipeline::on_threads;
+use crate::support::progress::Progress;
+use crate::table::{Table, Wanted};
 
 /// The pairs that are put side by side for one call of the table.
 pub(super) const PAIRS_AT_ONCE: usize = 1 << 10;

@@ -1,9 +1,12 @@
 //! Joins a table to a format: looks pairs up, finds their routes, and encodes the rows.
 
-use crate::formats::{Batch, Column, Encoded, Kept, Printer, Schema, Writer};
+use crate::answer::Cell;
+use crate::error::{Error, Result, Setting};
+use crate::formats::{Batch, Column, Encoded, Field, Format, Kept, Printer, Schema, Writer};
+use crate::graph::Rules;
+use crate::output::Output;
 use crate::support::spares::Spares;
-use crate::table::Wanted;
-use crate::{Cell, Error, Field, Format, Output, Result, Rules, Setting, Table};
+use crate::table::{Table, Wanted};
 
 /// A row without a route weighs as much as so many positions of one.
 const ROW_WEIGHT: u64 = 4;

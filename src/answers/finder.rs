@@ -2,11 +2,10 @@
 
 use std::cell::OnceCell;
 
-use crate::error::quoted;
-use crate::graph::{NameKind, Names};
-use crate::rows::{self, AMBIGUOUS, Cell, Chunks, Dialect, Fault, Nodes, RowOptions};
-use crate::table::Array;
-use crate::{Error, Input, Name, Remedy, Result, Setting, Table};
+use crate::error::{Error, Remedy, Result, Setting, quoted};
+use crate::graph::{Name, NameKind, Names};
+use crate::rows::{self, AMBIGUOUS, Cell, Chunks, Dialect, Fault, Input, Nodes, RowOptions};
+use crate::table::{Array, Table};
 
 pub(crate) struct Finder<'a> {
     pub(super) table: &'a Table,

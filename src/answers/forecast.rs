@@ -2,9 +2,12 @@
 
 use super::Encoder;
 use super::queries::{Queries, Reading};
-use crate::formats::Kept;
+use crate::error::{Remedy, Result, Setting};
+use crate::formats::{Field, Kept};
 use crate::rows::{Chunks, Dialect};
-use crate::{Field, Limit, Progress, Remedy, Result, Setting, Table};
+use crate::support::limits::Limit;
+use crate::support::progress::Progress;
+use crate::table::Table;
 
 /// The sample holds between half as many queries and so many.
 const SAMPLE_LEN: usize = 1 << 12;

@@ -4,10 +4,13 @@ use super::Encoder;
 use super::finder::Finder;
 use super::stream::Stream;
 use super::writer::{write_one, write_routes};
-use crate::rows::{self, Cell, DialectOptions};
-use crate::{
-    DEFAULT_SIZE_LIMIT, Error, Field, Format, Input, Output, Progress, Result, Setting, Table,
-};
+use crate::error::{Error, Result, Setting};
+use crate::formats::{Field, Format};
+use crate::output::Output;
+use crate::rows::{self, Cell, DialectOptions, Input};
+use crate::support::limits::DEFAULT_SIZE_LIMIT;
+use crate::support::progress::Progress;
+use crate::table::Table;
 
 /// How to answer queries.
 ///

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Arrays;
 use super::arrays::PAIRS_AT_ONCE;
-use crate::Cell;
+use crate::answer::Cell;
 use crate::error::{Error, Remedy, Result, Setting, quoted};
 use crate::formats::{Element, Field};
 use crate::graph::{Decimal, Nodes};

@@ -6,11 +6,11 @@
 
 use foldhash::HashMap;
 
+use crate::error::Result;
 use crate::formats::is_plain_cell;
 use crate::graph::{NameKind, Names};
 use crate::support::slices::bytes_at;
-use crate::table::Array;
-use crate::{Result, Table};
+use crate::table::{Array, Table};
 
 /// With more nodes it would take over 64 MiB.
 const NODE_LIMIT: u32 = 900_000;

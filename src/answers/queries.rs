@@ -3,9 +3,10 @@
 use super::finder::Finder;
 use super::grade::{Grader, RouteColumn};
 use super::name_index::NameIndex;
+use crate::error::{Error, Result};
 use crate::formats::{Batch, Kept};
 use crate::rows::{self, BATCH_ROWS, Chunk, Dialect, Row, RowBatch};
-use crate::{Error, Result, Table};
+use crate::table::Table;
 
 /// What to make of the rows, beside their pairs.
 #[derive(Clone, Copy, Default)]

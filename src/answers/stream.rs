@@ -9,13 +9,16 @@ use std::sync::mpsc::TryRecvError;
 use super::name_index::NameIndex;
 use super::queries::{Queries, Reading};
 use super::{Encoder, Finder, RowWriter, Rows, forecast};
-use crate::formats::Kept;
-use crate::rows::{Chunk, Chunks, Dialect, RowOptions};
+use crate::answer::Verdict;
+use crate::answers::{KeepColumns, Lookup, RouteColumn, Tally};
+use crate::error::{Error, Result, Setting};
+use crate::formats::{Format, Kept};
+use crate::output::Output;
+use crate::rows::{Chunk, Chunks, Dialect, Input, RowOptions};
+use crate::support::choice::Choice;
 use crate::support::pipeline::{Pipeline, thread_pool};
-use crate::{
-    Choice, Error, Format, Input, KeepColumns, Lookup, Output, Progress, Result, RouteColumn,
-    Setting, Table, Tally, Verdict,
-};
+use crate::support::progress::Progress;
+use crate::table::Table;
 
 /// Without routes, answers take at most about so many times the bytes of plain queries.
 const GROWTH: u64 = 16;

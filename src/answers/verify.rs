@@ -2,11 +2,13 @@
 
 use rayon::prelude::*;
 
-use crate::graph::Graph;
+use crate::answer::Cell;
+use crate::error::{Error, Result};
+use crate::graph::{Decimal, Graph};
 use crate::search::Queue;
+use crate::support::progress::Progress;
 use crate::support::random::Random;
-use crate::table::Window;
-use crate::{Cell, Decimal, Error, Progress, Result, Storage, Table};
+use crate::table::{Storage, Table, Window};
 
 /// About how many arcs the sampled searches may follow.
 const ARC_BUDGET: usize = 1 << 27;

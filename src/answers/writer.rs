@@ -5,9 +5,12 @@ use std::ops::Range;
 use rayon::ThreadPool;
 
 use super::{Encoder, Rows};
+use crate::answer::Cell;
+use crate::error::{Remedy, Result, Setting};
 use crate::formats::{Batch, Writer};
+use crate::output::Output;
 use crate::support::pipeline::{map_in_order, tasks_in_flight};
-use crate::{Cell, Output, Progress, Remedy, Result, Setting};
+use crate::support::progress::Progress;
 
 /// The most that a task weighs, in positions, unless it is one row.
 const TASK_WEIGHT: u64 = 1 << 16;

@@ -9,11 +9,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::answer::Cell;
 use crate::answers::verify::{Lines, Mismatch, sample_ranks};
 use crate::driver::{Answers, Job};
-use crate::graph::Graph;
+use crate::error::{Error, Result};
+use crate::graph::{Graph, Nodes};
 use crate::search::{Queue, SearchSpace};
-use crate::{Cell, Error, Nodes, Result, Table};
+use crate::table::Table;
 
 /// About how many arcs the searches in each direction may follow.
 const ARC_BUDGET: usize = 1 << 24;

@@ -11,13 +11,14 @@ use std::sync::Arc;
 
 pub use results::{Machine, Measurement, Results, Traversal};
 
-use crate::driver::Request;
+use crate::driver::{Build, DEFAULT_MAX, Request};
+use crate::error::{Error, Result};
+use crate::graph::{Network, NodeSet, Rules};
 use crate::kernel::{Graph, Search};
-use crate::search::Pick;
+use crate::search::{Kernel, Pick, SimdLevel};
+use crate::support::choice::Choice;
+use crate::support::progress::Progress;
 use crate::table::LayoutChoice;
-use crate::{
-    Build, Choice, DEFAULT_MAX, Error, Kernel, Network, NodeSet, Progress, Result, Rules, SimdLevel,
-};
 
 /// A kernel to time: one of the crate's, or your own.
 #[derive(Clone)]

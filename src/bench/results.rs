@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::search::{Kernel, SimdLevel};
 use crate::table::Contents;
-use crate::{Kernel, SimdLevel};
 
 /// The findings of a [`Bench`](super::Bench). It displays as a table, and serializes to JSON.
 #[derive(Clone, Debug, Serialize)]

@@ -8,7 +8,12 @@ use rayon::prelude::*;
 use super::Measurement;
 use super::check::{Sample, check_table, referee};
 use crate::driver::Job;
-use crate::{Choice, Error, Kernel, Limit, Nodes, Progress, Remedy, Result};
+use crate::error::{Error, Remedy, Result};
+use crate::graph::Nodes;
+use crate::search::Kernel;
+use crate::support::choice::Choice;
+use crate::support::limits::Limit;
+use crate::support::progress::Progress;
 
 /// A kernel that would take one thread longer than this is timed on a sample of sources.
 const WHOLE_SECONDS: f64 = 4.0;

@@ -9,10 +9,12 @@ use super::Pair;
 use super::countdown::Countdown;
 use super::exclude::Excluded;
 use super::mirror::with_spares;
+use crate::error::{Error, Remedy, Result, Setting};
 use crate::runs::Run;
+use crate::support::limits::Limit;
+use crate::support::progress::Progress;
 use crate::support::random::Random;
-use crate::table::Window;
-use crate::{Error, Histogram, Limit, Progress, Remedy, Result, Setting};
+use crate::table::{Histogram, Window};
 
 /// What a draw takes for each stratum.
 const STRATUM_BYTES: u64 = 56;

@@ -8,9 +8,11 @@ use rayon::prelude::*;
 use super::mirror::Mirror;
 use super::{Pair, Sample};
 use crate::answers::{Finder, Queries, Reading};
-use crate::rows::{DialectOptions, RowOptions};
-use crate::table::Window;
-use crate::{Error, Input, Limit, Progress, Remedy, Result, Setting, Table};
+use crate::error::{Error, Remedy, Result, Setting};
+use crate::rows::{DialectOptions, Input, RowOptions};
+use crate::support::limits::Limit;
+use crate::support::progress::Progress;
+use crate::table::{Table, Window};
 
 /// Pairs that a [`Sample`] must not draw. Where every arc goes both ways at one
 /// cost, (N, K) stands for (K, N) too.

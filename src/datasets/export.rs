@@ -3,16 +3,17 @@
 use std::io::Write;
 
 use super::{Pair, rows_at_once};
+use crate::answer::Cell;
 use crate::answers::{Arrays, Encoder, MatrixPlan, Near, NearRows, RowWriter, Unreachable};
-use crate::formats::Batch;
+use crate::error::{Error, Remedy, Result, Setting};
+use crate::formats::{Batch, Field, Format};
+use crate::output::Output;
+use crate::support::limits::{DEFAULT_SIZE_LIMIT, Limit};
 use crate::support::pipeline::{map_in_order, tasks_in_flight, thread_pool};
+use crate::support::progress::Progress;
 use crate::support::random::Random;
 use crate::support::spares::Spares;
-use crate::table::Window;
-use crate::{
-    Cell, DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Remedy, Result,
-    Setting, Table,
-};
+use crate::table::{Table, Window};
 
 /// The cells of a matrix that one task decodes. A run is read once for all the rows of a task.
 const MATRIX_CELLS: usize = 1 << 20;

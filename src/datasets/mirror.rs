@@ -4,9 +4,9 @@
 //! draw throws away, so every pair is as likely as any other and may face either way.
 
 use super::Pair;
-use crate::graph::mix;
+use crate::error::Result;
+use crate::graph::{Nodes, mix};
 use crate::table::Window;
-use crate::{Nodes, Result};
 
 /// The margins that a draw tries in turn. Even the first is seldom too small.
 pub(super) const MARGINS: [u64; 3] = [8, 16, 32];

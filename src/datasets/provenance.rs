@@ -1,7 +1,10 @@
 //! What a Parquet file says of the sample that it holds.
 
 use super::Sample;
-use crate::{Choice, Nodes, Result, Table};
+use crate::error::Result;
+use crate::graph::Nodes;
+use crate::support::choice::Choice;
+use crate::table::Table;
 
 /// A set of more nodes is given by its size.
 const LISTED: usize = 10_000;

@@ -18,15 +18,15 @@ use super::trials::Trials;
 use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
 use crate::answers::{Encoder, RowWriter};
-use crate::formats::Batch;
-use crate::output::{keep_inputs, parts_of};
+use crate::error::{Error, Remedy, Result, Setting};
+use crate::formats::{Batch, Field, Format};
+use crate::output::{Output, keep_inputs, parts_of};
 use crate::rows::DialectOptions;
+use crate::support::limits::{DEFAULT_SIZE_LIMIT, Limit};
 use crate::support::pipeline::{on_threads, thread_pool};
+use crate::support::progress::Progress;
 use crate::support::random::Random;
-use crate::{
-    DEFAULT_SIZE_LIMIT, Error, Field, Format, Limit, Output, Progress, Remedy, Result, Setting,
-    Table,
-};
+use crate::table::Table;
 
 /// The memory that each drawn pair takes, at the peak.
 const BYTES_PER_PAIR: u64 = 28;

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::Pair;
+use crate::error::{Error, Result};
+use crate::formats::Field;
 use crate::output::{is_part_name, part_path};
-use crate::rows::{self, Nodes, RowOptions};
+use crate::rows::{self, Input, Nodes, RowOptions};
+use crate::support::choice::Choice;
 use crate::support::random::Random;
-use crate::{Choice, Error, Field, Input, Result};
 
 /// Named parts and their shares, written like `train=0.9,test=0.1`. The shares add up to 1, or to
 /// 100.

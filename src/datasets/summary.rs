@@ -1,13 +1,15 @@
 //! Writes a table's histogram, or the totals of its sources or targets, as rows.
 
 use super::{Pair, rows_at_once};
+use crate::answer::Cell;
 use crate::answers::{Encoder, RowWriter};
-use crate::formats::{Batch, Column, Figure};
+use crate::error::{Error, Result, Setting};
+use crate::formats::{Batch, Column, Field, Figure, Format};
+use crate::output::Output;
+use crate::support::choice::Choice;
 use crate::support::pipeline::thread_pool;
-use crate::{
-    By, Cell, Centrality, Choice, Error, Field, Format, Histogram, Output, Progress, Result,
-    Setting, Table, Totals,
-};
+use crate::support::progress::Progress;
+use crate::table::{By, Centrality, Histogram, Table, Totals};
 
 /// The rows of [`Table::histogram`] or [`Table::totals`], by name and in the unit of the costs.
 ///

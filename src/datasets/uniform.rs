@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use super::Pair;
 use super::exclude::Excluded;
 use super::mirror::with_spares;
+use crate::error::Result;
+use crate::support::progress::Progress;
 use crate::support::random::Random;
 use crate::table::Window;
-use crate::{Progress, Result};
 
 /// The reachable pairs of a window that lie at certain distances.
 pub(super) struct Uniform<'a> {

@@ -39,7 +39,7 @@ use crate::search::{Kernel, Pick, SimdLevel};
 use crate::support::conflicts::refuse_conflicts_of;
 use crate::support::limits::{DEFAULT_SIZE_LIMIT, Limit};
 use crate::support::progress::Progress;
-use crate::table::parts::Order;
+use crate::table::parts::PartsOptions;
 use crate::table::{Contents, IN_MEMORY, LayoutChoice, PART_LIMIT, Storage, Subject, Table};
 
 /// With few nodes and no more arcs than this, a build takes a few milliseconds at the most.
@@ -168,14 +168,19 @@ impl Build {
         }
         let request = self.request()?;
         let size = Limit::Size(self.size_limit).or_tighter(Some(request.memory()));
-        let mut job = Request { size, ..request }.admit(progress)?;
+        let scrutiny = if request.is_brief { Scrutiny::NONE } else { request.scrutiny };
+        let mut job = Request { size, scrutiny, ..request }.admit(progress)?;
         let table = job.fill(None, IN_MEMORY.as_ref(), progress)?.table;
         job.check(&table, progress).map(|()| table)
     }
 
     /// What the build, or its one part, would take, whatever its size. It writes nothing, and goes
-    /// by more searches than [`Build::plan`] does. Labels are made whole.
-    pub fn estimate(&self, progress: &dyn Progress) -> Result<Estimate> {
+    /// by more searches than [`Build::plan`] does. Labels are made whole. It looks at `path` only
+    /// for the plan that a lone [`Build::part`] needs.
+    pub fn estimate(&self, path: impl AsRef<Path>, progress: &dyn Progress) -> Result<Estimate> {
+        if self.parts.is_none() && self.part.is_some() {
+            return self.as_planned(&Folder::at(path.as_ref())?)?.estimate(path.as_ref(), progress);
+        }
         let (started, request) = (Instant::now(), self.request()?);
         let estimate =
             Request { scrutiny: Scrutiny::CLOSE, ..request }.admit(progress)?.wanted_estimate();
@@ -196,9 +201,10 @@ impl Build {
     fn parts_request(&self, path: &Path) -> Result<PartsRequest> {
         let folder = Folder::at(path)?;
         let Some(parts) = self.parts else { return self.as_planned(&folder)?.parts_request(path) };
-        let order = Order { parts, layout: self.layout, require_counts: self.require_counts };
+        let options =
+            PartsOptions { parts, layout: self.layout, require_counts: self.require_counts };
         let request = Request { size: Limit::Size(self.size_limit), ..self.request()? };
-        Ok(PartsRequest { folder, request, order })
+        Ok(PartsRequest { folder, request, options })
     }
 
     /// With no limit on its size.

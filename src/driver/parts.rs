@@ -8,19 +8,19 @@ use super::plan::TilePlan;
 use super::request::{Request, Scrutiny};
 use super::witness::contradiction_in_part;
 use super::work::Stopwatch;
-use crate::error::{Error, Remedy, Result};
+use crate::error::{Error, Result};
 use crate::output::{Folder, PendingPart};
 use crate::support::limits::Limit;
 use crate::support::pipeline::on_threads;
 use crate::support::progress::Progress;
-use crate::table::parts::Order;
+use crate::table::parts::PartsOptions;
 use crate::table::{AnyLayout, Blocks, Front, LayoutChoice, Table, Writer};
 
 /// Some parts of a table that are asked for.
 pub(super) struct PartsRequest {
     pub folder: Folder,
     pub request: Request,
-    pub order: Order,
+    pub options: PartsOptions,
 }
 
 /// The same once the folder has a plan for them.
@@ -49,8 +49,8 @@ impl PartsRequest {
             }
             Ok(missing)
         })?;
-        if wanted.len() == self.order.parts as usize {
-            self.folder.tidy();
+        if force {
+            self.folder.remove_parts_from(self.options.parts)?;
         }
         Ok(PartsBuild { asked: self, plan, missing, job })
     }
@@ -61,15 +61,16 @@ impl PartsRequest {
         force: bool,
         progress: &dyn Progress,
     ) -> Result<(Table, Option<Job>)> {
-        let (folder, request, order) = (&self.folder, &self.request, self.order);
+        let (folder, request, options) = (&self.folder, &self.request, self.options);
         let open = || on_threads(request.threads, || folder.open());
-        let has_plan = folder.has_plan();
+        let (has_plan, seen) = (folder.has_plan(), folder.plan_header());
         let found = match has_plan.then(open) {
             Some(Err(Error::Damaged { .. } | Error::NotATable { .. })) => None,
+            Some(Err(Error::NewerFormat { .. })) if force => None,
             found => found.transpose()?,
         };
         if let Some(plan) = &found {
-            match plan.difference(&request.contents, order)? {
+            match plan.difference(&request.contents, options)? {
                 Some(what) if !force => return Err(folder.taken_by(&what)),
                 // A build that has met too many ways knows better than a plan that counts them.
                 None if request.contents.counts || !plan.has_counts() => {
@@ -80,31 +81,23 @@ impl PartsRequest {
         }
 
         let job = request.clone().admit(progress)?;
-        require_disk(folder, job.wanted_estimate().bytes)?;
-        let front = job.front.of_plan(order);
-        // Another build may have written a plan and parts meanwhile, which is no loss of a plan.
-        if found.is_none()
-            && !force
-            && folder.has_strangers_to(&front.header)
-            && folder.has_plan() == has_plan
-        {
-            return Err(folder.taken_by("another table, whose plan is lost"));
+        let front = job.front.of_plan(options);
+        let has_strangers = found.is_none() && !force && folder.has_strangers_to(&front.header);
+        // Planning takes a while. A plan that another build has written meanwhile is in use.
+        if folder.plan_header().is_none_or(|now| seen.is_some_and(|it| it.is_like(&now))) {
+            if has_strangers {
+                return Err(folder.taken_by("another table, whose plan is lost"));
+            }
+            folder.require_room(job.estimate.bytes, 0..options.parts)?;
+            folder.write_plan(&front, has_plan)?;
         }
-        folder.write_plan(&front, has_plan)?;
         let plan = open()?;
         self.request = job.request.clone();
-        if !plan.header().is_like(&front.header) {
-            return self.agree_on_plan(false, progress);
-        } else if force {
-            folder.remove_parts_from(order.parts)?;
+        match plan.header().is_like(&front.header) {
+            true => Ok((plan, Some(job))),
+            false => self.agree_on_plan(false, progress),
         }
-        Ok((plan, Some(job)))
     }
-}
-
-fn require_disk(folder: &Folder, bytes: u64) -> Result<()> {
-    let remedy = |_| Remedy::new("make room, or store fewer pairs", []);
-    folder.disk().map_or(Ok(()), |disk| disk.admit("the parts to build", bytes, remedy))
 }
 
 impl PartsBuild {
@@ -123,7 +116,9 @@ impl PartsBuild {
         }
         if let Some(job) = &mut self.job {
             job.request.wanted.clone_from(&self.missing);
-            require_disk(&self.asked.folder, job.wanted_estimate().bytes)?;
+            self.asked
+                .folder
+                .require_room(job.wanted_estimate().bytes, self.missing.iter().copied())?;
         }
         Ok(self)
     }
@@ -155,7 +150,7 @@ impl PartsBuild {
 
     /// One run of tasks fills part after part, so that the threads search on while one is finished.
     fn write_missing(&self, progress: &dyn Progress) -> Result<()> {
-        let (tiles, whole) = (tiles_of(&self.plan)?, self.job.as_ref().map(|job| &job.front));
+        let (tiles, whole) = (planned_tiles(&self.plan)?, self.job.as_ref().map(|job| &job.front));
         let (mut waiting, mut open) = (self.missing.iter(), None::<(u32, PendingPart, Writer)>);
         let mut write = |pieces: &mut [Blocks]| {
             open.as_mut().map_or(Ok(()), |(.., writer)| writer.append(pieces))?;
@@ -203,7 +198,7 @@ impl PartsBuild {
     }
 }
 
-fn tiles_of(plan: &Table) -> Result<Option<TilePlan>> {
+fn planned_tiles(plan: &Table) -> Result<Option<TilePlan>> {
     let AnyLayout::Tiles(tiles) = plan.header().layout else { return Ok(None) };
     Ok(Some(TilePlan { tiles, slotted: plan.slotted()? }))
 }
@@ -220,5 +215,5 @@ fn resumed(plan: &Table, request: &Request, parts: &[u32], progress: &dyn Progre
     if let Some(reason) = plan.uncounted() {
         request = request.uncounted(reason)?;
     }
-    request.plan(tiles_of(plan)?, progress).and_then(|plan| request.job(plan, progress))
+    request.plan(planned_tiles(plan)?, progress).and_then(|plan| request.job(plan, progress))
 }

@@ -62,6 +62,8 @@ impl Scrutiny {
     pub const CLOSE: Self = Self { strips: [32, 32], ..Self::USUAL };
     /// For parts whose plan has been admitted, and for a table that only stands in for another.
     pub const BRIEF: Self = Self { strips: [1, 2], witnesses: 1 };
+    /// For a table in memory that takes hardly longer to build than to compare with plain searches.
+    pub const NONE: Self = Self { witnesses: 0, ..Self::USUAL };
 }
 
 /// A build that asks to be admitted.

@@ -12,12 +12,12 @@ use super::request::{Estimate, Request};
 use super::schedule::{Group, Schedule};
 use super::survey::Survey;
 use super::work::{Answers, Stopwatch, Tasks, Work, refusal};
+use crate::error::{Error, Result};
 use crate::runs::RunLists;
-use crate::search::{RunKernel, RunSearch, SearchSpace};
+use crate::search::{Kernel, RunKernel, RunSearch, SearchSpace, SimdLevel};
+use crate::support::progress::Progress;
 use crate::support::spares::Spares;
-use crate::table::runs;
-use crate::table::{AnyLayout, Blocks, Front, Unfit};
-use crate::{Error, Kernel, Progress, Result, SimdLevel};
+use crate::table::{AnyLayout, Blocks, Front, Unfit, runs};
 
 /// The blocks that one task packs.
 const BLOCKS_PER_PIECE: u64 = 32;

@@ -40,8 +40,7 @@ impl Build {
 
     /// The build that the plan in `folder` is for. This one may say only how to search.
     pub(super) fn as_planned(&self, folder: &Folder) -> Result<Self> {
-        let is_plain = (self.max, self.counts, self.require_counts, self.force)
-            == (DEFAULT_MAX, true, false, false)
+        let is_plain = (self.max, self.counts, self.require_counts) == (DEFAULT_MAX, true, false)
             && (&self.rules, self.layout) == (&Rules::default(), LayoutChoice::Auto)
             && [&self.sources, &self.targets] == [&NodeSet::All; 2]
             && self.graph.is_none();
@@ -56,7 +55,7 @@ impl Build {
             ));
         }
         let plan = on_threads(self.threads, || folder.open())?;
-        let order = plan.header().member.ok_or_else(needs_parts)?.order;
+        let options = plan.header().member.ok_or_else(needs_parts)?.options;
         let Self { max, rules, graph, sources, targets, counts, .. } = Self::like(&plan)?;
         Ok(Self {
             max,
@@ -65,10 +64,10 @@ impl Build {
             sources,
             targets,
             counts: counts || plan.uncounted().is_some(),
-            require_counts: order.require_counts,
-            layout: order.layout,
+            require_counts: options.require_counts,
+            layout: options.layout,
             size_limit: u64::MAX,
-            parts: Some(order.parts),
+            parts: Some(options.parts),
             ..*self
         })
     }

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::witness::Witness;
+use crate::answer::Cell;
+use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::runs::{self, Run, extend_clipped};
 use crate::search::{Queue, RunFigures};
 use crate::support::random::Random;
 use crate::table::runs::{Bands, Bounds};
-use crate::{Cell, Error, Result};
 
 /// Bands are made so narrow that no sampled record holds more runs. The format allows 255, which
 /// leaves room for the lines that were not sampled.

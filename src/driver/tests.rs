@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::plan::TaskPlan;
 use super::survey::Survey;
 use super::*;
+use crate::answer::Cell;
+use crate::answers::Coverage;
 use crate::graph::Graph;
 use crate::search::{Queue, Recorder, Search};
 use crate::table::runs::Bands;
-use crate::{Cell, Coverage};
 
 fn job_of(plan: &mut Plan) -> &mut Job {
     match &mut plan.destination {

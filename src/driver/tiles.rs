@@ -10,15 +10,16 @@ use super::plan::TilePlan;
 use super::request::{Estimate, Request};
 use super::witness::Witness;
 use super::work::{Answers, Stopwatch, Tasks, Work, refusal};
+use crate::error::Result;
 use crate::graph::Graph;
 use crate::lane_rows::SIDE;
-use crate::search::{KernelSet, Pick, Queue, Relay, SearchSpace};
+use crate::search::{Kernel, KernelSet, Pick, Queue, Relay, SearchSpace, SimdLevel};
+use crate::support::progress::Progress;
 use crate::support::slices::split;
 use crate::support::spares::Spares;
 use crate::support::workers::map_all;
 use crate::table::tiles::{self, Tiles};
-use crate::table::{AnyLayout, Blocks, Front, Subject};
-use crate::{Kernel, Progress, Result, SimdLevel, Storage};
+use crate::table::{AnyLayout, Blocks, Front, Storage, Subject};
 
 /// A large graph samples only as many strips as fit in these arcs, so that a refusal comes soon.
 const SAMPLED_ARCS: usize = 1 << 24;
@@ -129,7 +130,7 @@ impl Request {
 /// gives the longest that one took.
 fn hear_witnesses(request: &Request, space: &SearchSpace) -> Result<(Vec<Witness>, Duration)> {
     let Request { contents, scrutiny, .. } = request;
-    let count = (space.sources.len() as u32 / SOURCES_PER_WITNESS).clamp(1, scrutiny.witnesses);
+    let count = (space.sources.len() as u32 / SOURCES_PER_WITNESS).max(1).min(scrutiny.witnesses);
     let hear = |index: u32| {
         let is_turned = index >= count;
         let (graph, slotted) = match is_turned {

@@ -57,6 +57,9 @@ pub(super) fn contradiction(
     graph: &Graph,
     witnesses: &[Witness],
 ) -> Result<Option<Mismatch>> {
+    if witnesses.is_empty() {
+        return Ok(None);
+    }
     let all = table.window()?;
     let hear = |index: u32| {
         let Witness { rank, is_backward, digest: expected } = witnesses[index as usize];

@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::job::Job;
-use crate::search::SearchSpace;
+use crate::answer::Cell;
+use crate::error::{Error, Result};
+use crate::search::{Kernel, SearchSpace, SimdLevel};
+use crate::support::progress::Progress;
 use crate::table::{Blocks, Subject, Unfit};
-use crate::{Cell, Error, Kernel, Progress, Result, SimdLevel};
 
 #[derive(Default)]
 pub(crate) struct Tasks {

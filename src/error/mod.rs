@@ -9,8 +9,10 @@ use bytesize::ByteSize;
 
 pub use remedy::{Remedy, Setting};
 
+use crate::graph::{MAX_LIMIT, Name};
+use crate::support::limits::Limit;
+use crate::table::Uncounted;
 use crate::table::parts::part_named;
-use crate::{Limit, MAX_LIMIT, Name, Uncounted};
 use Setting::{Job, Named, Off, On};
 
 /// The result of anything in this crate that can fail.

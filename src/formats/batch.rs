@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::Figure;
+use crate::answer::{Cell, Grade, Verdict};
 use crate::rows::Stored;
-use crate::{Cell, Centrality, Grade, Totals, Verdict};
+use crate::table::{Centrality, Totals};
 
 /// Lists that share one allocation.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! The columns that follow the pair in a row.
 
 use super::Field;
-use crate::Choice;
+use crate::support::choice::Choice;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Column {

@@ -30,7 +30,8 @@ pub use npy::Element;
 pub(crate) use text::Printer;
 pub(crate) use writer::{Encoded, Schema, Writer};
 
-use crate::{Choice, Error, Result, Setting};
+use crate::error::{Error, Result, Setting};
+use crate::support::choice::Choice;
 
 /// A part of an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,9 +5,11 @@ use super::digits::{GRID_LEN, SHORT, push_decimal, push_grid, push_integer, push
 use super::kept::VALUE;
 use super::style::Style;
 use super::{Batch, Column, Encoded, Field, Schema};
+use crate::answer::Cell;
+use crate::error::Result;
 use crate::graph::{NameKind, Names};
+use crate::support::choice::Choice;
 use crate::table::Array;
-use crate::{Cell, Choice, Result};
 
 /// About how long a row of CSV is, and a position of a route.
 const ROW_BYTES: usize = 24;

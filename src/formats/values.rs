@@ -12,7 +12,11 @@ use arrow_schema::Field as ArrowField;
 use super::batch::Lists;
 use super::kept::KeptForm;
 use super::{Batch, Column, Field, Kept, Schema};
-use crate::{Cell, Choice, Decimal, Error, Result, Table};
+use crate::answer::Cell;
+use crate::error::{Error, Result};
+use crate::graph::Decimal;
+use crate::support::choice::Choice;
+use crate::table::Table;
 
 /// The columns of `batch`: the kept ones or else its pairs, and then its answers.
 pub(super) fn arrays(schema: &Schema, batch: &Batch) -> Result<Vec<ArrayRef>> {

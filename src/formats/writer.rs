@@ -8,8 +8,11 @@ use super::parquet::ParquetWriter;
 use super::style::Style;
 use super::text::Printer;
 use super::{Batch, Column, Format, Kept};
+use crate::error::{Error, Remedy, Result, Setting};
+use crate::output::Output;
+use crate::support::limits::Limit;
 use crate::support::spares::Spares;
-use crate::{Error, Limit, Output, Remedy, Result, Setting, Table};
+use crate::table::Table;
 
 /// All that a writer knows of its rows before it sees one.
 pub(crate) struct Schema {

@@ -7,8 +7,7 @@ use std::str::FromStr;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::error::quoted;
-use crate::{Error, Result};
+use crate::error::{Error, Result, quoted};
 
 /// The number `units` / 10^`places`. It displays exactly, without zeros at the end of a fraction.
 ///

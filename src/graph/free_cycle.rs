@@ -1,7 +1,7 @@
 //! Finds a cycle of free arcs, around which the ways would be endless.
 
 use super::{Graph, Moves};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u8)]

@@ -3,10 +3,9 @@
 use std::str::FromStr;
 
 use super::Network;
-use crate::error::quoted;
+use crate::error::{Error, Result, quoted};
 use crate::support::progress::checkpoint_at;
 use crate::support::random::Random;
-use crate::{Error, Result};
 
 /// The edges for each node, in both Graph500 and GAP.
 const EDGE_FACTOR: u64 = 16;

@@ -25,7 +25,9 @@ pub use nodes::{NodeSet, Nodes};
 pub use notes::ImportNotes;
 pub(crate) use order::in_balls;
 
-use crate::{Cell, Error, Result};
+use crate::answer::Cell;
+use crate::error::{Error, Result};
+use crate::support::progress::checkpoint_at;
 
 /// The nodes `0..=ceiling` and the arcs between them. Sources and targets lie in `0..=max`.
 ///
@@ -94,6 +96,25 @@ impl Graph {
     /// Each arc that leads to `node`, as where it starts and what it costs.
     pub fn predecessors(&self, node: u32) -> impl Iterator<Item = (u32, u64)> {
         self.backward.of(node, self.ceiling)
+    }
+
+    /// For each of `nodes` in turn, the arcs that lead to it, with their starts renumbered.
+    pub(crate) fn arcs_into(&self, nodes: &[u32], number: impl Fn(u32) -> u32) -> Adjacency {
+        let mut costs = self.forward.costs();
+        let first = costs.next().unwrap_or(1);
+        let is_uniform = costs.all(|cost| cost == first);
+        let (mut starts, mut heads, mut costs) = (vec![0], Vec::new(), Vec::new());
+        heads.reserve(self.arcs_per_search());
+        for (turn, &node) in nodes.iter().enumerate() {
+            checkpoint_at(turn);
+            self.predecessors(node).for_each(|(tail, cost)| {
+                heads.push(number(tail));
+                costs.extend((!is_uniform).then_some(cost));
+            });
+            starts.push(heads.len() as u32);
+        }
+        costs.resize(costs.len().max(1), first);
+        Adjacency { starts, heads, costs }
     }
 
     /// The moves that leave every position of the number line. A [`Network`] has none.

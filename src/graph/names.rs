@@ -11,8 +11,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Adjacency;
-use crate::Result;
-use crate::error::quoted;
+use crate::error::{Result, quoted};
 use crate::support::progress::checkpoint_at;
 use crate::support::slices::bytes_at;
 

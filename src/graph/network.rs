@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::names::{hash, mix};
 use super::{Adjacency, Graph, ImportNotes, Name, NameKind, Names, free_cycle};
-use crate::{Error, Limit, Remedy, Result};
+use crate::error::{Error, Remedy, Result};
+use crate::support::limits::Limit;
 
 /// The most nodes in a graph.
 pub const NODE_LIMIT: u32 = 100_000_000;

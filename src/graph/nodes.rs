@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{Bytes, Name, NameKind, Names};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Some nodes of a graph, or positions of the number line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,10 +1,10 @@
 //! The costs of all edges: which decimal mark they use, and the unit that holds them all.
 
 use super::cost::Exact;
-use crate::Setting::{self, Named};
+use crate::error::Setting::{self, Named};
+use crate::error::{Error, Result};
 use crate::graph::{Decimal, ImportNotes, Network};
 use crate::rows::{DecimalMark, Fault, Spelling};
-use crate::{Error, Result};
 
 /// Unasked, rounding changes no cost by more than one part in so many.
 const TOLERANCE: u128 = 1_000_000;

@@ -3,13 +3,13 @@
 use super::cost::{Exact, Flaws};
 use super::doubts::{Stray, WrongAdvice, check_top};
 use super::{Edges, Import, networkx};
-use crate::Setting::{Named, On};
+use crate::error::Setting::{Named, On};
+use crate::error::{Error, Result};
 use crate::graph::{Name, Network};
 use crate::rows::{
     self, Cell, Dialect, Doubt, Fault, Nodes, Opened, Row, RowBatch, RowOptions, Suspect, digits,
     is_number, name_in,
 };
-use crate::{Error, Result};
 
 /// About what a [`Doubt`] takes beside its text.
 const BYTES_PER_DOUBT: u64 = 256;

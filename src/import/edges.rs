@@ -7,11 +7,11 @@ use super::costs::{Costs, NO_EDGE};
 use super::doubts::Doubts;
 use super::roster::{BYTES_BETWEEN_CHECKS, Roster, is_rounded, may_be_grouped, rounded, whole};
 use super::{Cost, NodeList};
-use crate::Setting::Named;
-use crate::graph::{NameKind, Names};
+use crate::error::Setting::Named;
+use crate::error::{Error, Result};
+use crate::graph::{Name, NameKind, Names, Network};
 use crate::rows::{Fault, is_grouped};
 use crate::support::progress::checkpoint;
-use crate::{Error, Name, Network, Result};
 
 /// What an edge and its cost take until the graph is made.
 const BYTES_PER_EDGE: u64 = 24;

@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::roster::{BYTES_BETWEEN_CHECKS, Roster, index};
-use crate::graph::Names;
-use crate::rows::{Fault, List, name_in};
+use crate::error::{Error, Result};
+use crate::graph::{Name, Names, Network};
+use crate::rows::{Fault, Input, List, name_in};
 use crate::support::progress::checkpoint_at;
-use crate::{Error, Input, Name, Network, Result};
 
 /// All the nodes of a graph, in the order to use. Cloning it copies nothing.
 #[derive(Clone)]

@@ -7,18 +7,14 @@ use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use tempfile::Builder;
 
 use super::file::PendingFile;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::support::limits::Limit;
-use crate::table::parts::{PLAN_NAME, part_name, part_named, parts_in};
+use crate::table::parts::{PLAN_NAME, part_name, parts_in};
 use crate::table::{Front, Header, Table, TableFile, Writer, starts_like_table};
-
-/// An unfinished file that nothing has written to for so long belongs to a build that was killed.
-const ABANDONED: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Folder(PathBuf);
@@ -54,13 +50,24 @@ impl Folder {
         self.refusal(format!("it holds the parts for {what}"), remedy)
     }
 
-    /// The free space on its disk.
-    pub fn disk(&self) -> Option<Limit> {
-        std::path::absolute(&self.0).ok()?.ancestors().find_map(Limit::of_disk)
+    /// Refuses so many `bytes` where the disk lacks them, once the files of these `parts` are replaced.
+    pub fn require_room(&self, bytes: u64, parts: impl Iterator<Item = u32>) -> Result<()> {
+        let disk = std::path::absolute(&self.0)
+            .ok()
+            .and_then(|it| it.ancestors().find_map(Limit::of_disk));
+        let files = parts.flat_map(|part| fs::metadata(self.0.join(part_name(part))));
+        let need = bytes.saturating_sub(files.map(|file| file.len()).sum());
+        let remedy = |_| Remedy::new("make room, or store fewer pairs", []);
+        disk.map_or(Ok(()), |disk| disk.admit("the parts to build", need, remedy))
     }
 
     pub fn has_plan(&self) -> bool {
         self.0.join(PLAN_NAME).symlink_metadata().is_ok()
+    }
+
+    /// The header that the plan has now, if it has a sound one.
+    pub fn plan_header(&self) -> Option<Header> {
+        TableFile::open(&self.0.join(PLAN_NAME)).ok().map(|file| file.header)
     }
 
     /// Opens the table, and checks its plan on the current rayon pool.
@@ -110,16 +117,16 @@ impl Folder {
         Ok(PendingPart { pending: pending.map_err(Error::io("write", &path))?, path })
     }
 
-    /// Gives another name to whatever has this one and is not a table's file.
+    /// Gives another name to whatever has this one and is no file of a folder, whole or damaged.
     fn make_way(&self, name: &str) -> io::Result<()> {
         let path = self.0.join(name);
         let moved = path.symlink_metadata().and_then(|found| {
-            if found.is_file() && (found.len() == 0 || starts_like_table(&path)?) {
+            let is_whole = || TableFile::open(&path).is_ok_and(|it| it.header.member.is_none());
+            if found.is_file() && (found.len() == 0 || starts_like_table(&path)? && !is_whole()) {
                 return Ok(());
             }
-            let aside =
-                Builder::new().prefix(&format!("displaced-{name}-")).tempfile_in(&self.0)?;
-            fs::rename(&path, &aside).and_then(|()| Ok(aside.keep().map(drop)?))
+            let aside = Builder::new().prefix("displaced-").tempdir_in(&self.0)?.keep();
+            fs::rename(&path, aside.join(name))
         });
         unless(ErrorKind::NotFound, moved)
     }
@@ -134,21 +141,6 @@ impl Folder {
             }
         }
         Ok(())
-    }
-
-    /// Removes what killed builds have left, where the file system has no unnamed files.
-    pub fn tidy(&self) {
-        let is_abandoned = |entry: &fs::DirEntry| {
-            let name = entry.file_name().into_string().ok()?;
-            let (name, suffix) = name.strip_prefix('.')?.rsplit_once('.')?;
-            let is_ours =
-                suffix.len() == 6 && (name == PLAN_NAME || part_named(name.as_ref()).is_some());
-            Some(is_ours && entry.metadata().ok()?.modified().ok()?.elapsed().ok()? > ABANDONED)
-        };
-        for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
-            // A leftover that stays only takes room.
-            let _ = (is_abandoned(&entry) == Some(true)).then(|| fs::remove_file(entry.path()));
-        }
     }
 }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::replace::{Payload, is_among};
 use super::{Output, is_stream};
-use crate::Setting::{Named, On};
-use crate::{Error, Remedy, Result};
+use crate::error::Setting::{Named, On};
+use crate::error::{Error, Remedy, Result};
 
 /// Whether `name` may stand in the name of a file.
 pub(crate) fn is_part_name(name: &str) -> bool {

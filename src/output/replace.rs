@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 use std::path::Path;
 
-use crate::Setting::{Named, On};
+use crate::error::Setting::{Named, On};
+use crate::error::{Error, Remedy, Result};
 use crate::table::{Contents, starts_like_table};
-use crate::{Error, Remedy, Result};
 
 /// What is being written, which decides what it may replace.
 #[derive(Debug)]

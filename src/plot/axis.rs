@@ -2,7 +2,9 @@
 
 use super::MAP;
 use super::scale::Scale;
-use crate::{Decimal, Nodes, Result, Table};
+use crate::error::Result;
+use crate::graph::{Decimal, Nodes};
+use crate::table::Table;
 
 /// A longer name is cut short. Every integer fits.
 const NAME_CHARS: usize = 24;

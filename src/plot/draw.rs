@@ -7,7 +7,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::axis::{Tick, label};
 use super::chart::{DrawResult, FONT, load_font};
 use super::{HeatMap, MAP};
-use crate::Choice;
+use crate::support::choice::Choice;
 
 const SIZE: (u32, u32) = (1360, 1160);
 const LEFT: i32 = 130;

@@ -12,7 +12,11 @@ use rayon::prelude::*;
 use axis::{Axis, Tick};
 use scale::Scale;
 
-use crate::{Choice, Error, Field, Output, Result, Table};
+use crate::error::{Error, Result};
+use crate::formats::Field;
+use crate::output::Output;
+use crate::support::choice::Choice;
+use crate::table::Table;
 
 /// The side of the map itself, in pixels.
 const MAP: u32 = 1000;

@@ -4,8 +4,7 @@ use super::cell::{Cell, Written};
 use super::dialect::Dialect;
 use super::doubt::Doubt;
 use super::fault::Fault;
-use crate::error::quoted;
-use crate::{Error, Result};
+use crate::error::{Error, Result, quoted};
 
 /// So many rows stay in the cache, and can wait for memory together.
 pub(crate) const BATCH_ROWS: usize = 64;

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use super::number::{DecimalMark, Number, Spelling, digits, is_missing, is_number};
-use crate::error::quoted;
-use crate::{Error, Result};
+use crate::error::{Error, Result, quoted};
 
 pub(crate) const AMBIGUOUS: &str =
     "is ambiguous: its separator may mark thousands or decimals; write the digits alone";

@@ -10,7 +10,7 @@ use super::json;
 use super::line::comment;
 use super::split::{BLANKS, NEVER_CLOSED, Splitter};
 use super::text::{LINE_LIMIT, TOO_LONG, Text, first_line, past_line_end};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The most cells in a chunk, once its short rows are filled up to the header's width.
 const CHUNK_CELLS: usize = 1 << 20;

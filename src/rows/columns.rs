@@ -3,7 +3,7 @@
 use super::dialect::DialectOptions;
 use super::fault::Fault;
 use super::names;
-use crate::Setting::{self, Named};
+use crate::error::Setting::{self, Named};
 use crate::error::quoted;
 
 /// What the user has said about an input. A column is a name in any case, or a number from 1.

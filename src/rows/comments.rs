@@ -6,7 +6,7 @@ use super::columns::RowOptions;
 use super::fault::Fault;
 use super::line::{Line, comment, is_tight};
 use super::names;
-use crate::Setting::{self, Named, Off, On};
+use crate::error::Setting::{self, Named, Off, On};
 
 /// Past so many bytes, only the last comment and the last to name both columns are kept.
 const KEPT_BYTES: usize = 1 << 16;

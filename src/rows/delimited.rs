@@ -11,7 +11,7 @@ use super::line::{comment, is_tight};
 use super::split::{BLANKS, Record, Splitter};
 use super::text::{LINE_LIMIT, TOO_LONG, first_line};
 use super::{names, plain};
-use crate::Result;
+use crate::error::Result;
 
 /// So many rows go the long way after one that was not plain, since trying has its cost.
 const ROWS_BETWEEN_TRIES: u64 = 32;

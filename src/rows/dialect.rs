@@ -10,7 +10,7 @@ use super::line::Line;
 use super::names;
 use super::number::DecimalMark;
 use super::split::BLANKS;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What to take as given about a file of text. The rest is recognised, or else refused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

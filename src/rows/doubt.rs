@@ -6,7 +6,7 @@ use super::fault::Fault;
 use super::line::{Line, is_like_a_value, is_rule};
 use super::names;
 use super::number::is_number;
-use crate::Setting::On;
+use crate::error::Setting::On;
 
 const LAYOUT: &str = "this line looks like the header or a table's rule, but names a node; \
                       remove the line, or change its quotes if it is an edge";

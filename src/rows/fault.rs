@@ -1,8 +1,7 @@
 //! What is wrong with a row, before it is known where the row stands.
 
 use super::cell::trim;
-use crate::error::quoted;
-use crate::{Error, Remedy, Setting};
+use crate::error::{Error, Remedy, Setting, quoted};
 
 /// It is boxed, so that the result of reading a good row stays small.
 #[derive(Debug)]

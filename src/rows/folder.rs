@@ -39,6 +39,11 @@ fn refused(path: &Path, cause: &str) -> Error {
     Error::BadGraph(format!("{} {cause}", path.display()))
 }
 
+fn partitioned(file: &Path, reason: &str) -> Error {
+    let cause = "lacks what its folder is partitioned by, so save without partitions to use that";
+    refused(file, &format!("{cause}; {reason}"))
+}
+
 pub(super) fn open(
     name: String,
     parts: Vec<PathBuf>,
@@ -46,7 +51,14 @@ pub(super) fn open(
 ) -> Result<(Dialect, Chunks)> {
     let (mut parts, wanted) = (parts.into_iter(), wanted.clone());
     let first = parts.next().ok_or_else(|| refused(Path::new(&name), "holds no Parquet file"))?;
-    let (dialect, mut chunks) = open_part(&first, &wanted)?;
+    // The column that a folder is partitioned by is in no file, so the others are out of place.
+    let is_partitioned = first.parent().is_some_and(|folder| folder != Path::new(&name));
+    let is_by_place = wanted.columns.iter().flatten().any(|it| it.trim().parse::<u32>().is_ok());
+    let (dialect, mut chunks) = match open_part(&first, &wanted) {
+        Err(Error::BadQuery { reason, .. }) if is_partitioned => Err(partitioned(&first, &reason)),
+        Ok(_) if is_partitioned && is_by_place => Err(partitioned(&first, "name the columns")),
+        opened => opened,
+    }?;
     let (model, mut rows) = (dialect.clone(), 0);
     let next = move || loop {
         if let Some(mut chunk) = chunks.next().transpose()? {

@@ -8,7 +8,8 @@ use same_file::Handle;
 
 use super::dialect::DialectOptions;
 use super::text::Text;
-use crate::{Error, Output, Result, Setting};
+use crate::error::{Error, Result, Setting};
+use crate::output::Output;
 
 /// A file or stream of rows: text, gzip or Parquet. Or a folder of Parquet files.
 pub struct Input {

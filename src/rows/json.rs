@@ -15,8 +15,7 @@ use super::fault::Fault;
 use super::line::{comment, is_frame};
 use super::number::DecimalMark;
 use super::text::{LINE_LIMIT, TOO_LONG, Text, first_line, line_ends};
-use crate::Result;
-use crate::error::quoted;
+use crate::error::{Result, quoted};
 
 const NESTED: &str = "has lists or objects where nodes are expected; give a record for each pair, \
                       as pandas does with to_json(orient=\"records\")";

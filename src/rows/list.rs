@@ -5,8 +5,8 @@ use super::fault::Fault;
 use super::input::Input;
 use super::line::comment;
 use super::text::{Text, foreign_format};
-use crate::error::quoted;
-use crate::{MAX_LIMIT, Name, NodeSet, Result};
+use crate::error::{Result, quoted};
+use crate::graph::{MAX_LIMIT, Name, NodeSet};
 
 impl NodeSet {
     /// The nodes of a graph that `input` lists, one on each line.

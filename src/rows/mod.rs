@@ -48,7 +48,7 @@ pub(crate) use number::{Number, Spelling, digits, is_grouped, is_missing, is_num
 pub(crate) use parquet::bytes_of;
 pub(crate) use text::Text;
 
-use crate::Result;
+use crate::error::Result;
 
 /// Reads up to the first row, and never waits for more.
 pub(crate) fn open(input: Opened, wanted: &RowOptions, nodes: Nodes) -> Result<(Dialect, Chunks)> {

@@ -1,6 +1,6 @@
 //! The one grammar of numbers, as spreadsheets and data tools spell them. No float is involved.
 
-use crate::Choice;
+use crate::support::choice::Choice;
 use crate::support::slices::bytes_at;
 
 /// What stands between a number and its fraction. The other mark then groups digits.

@@ -22,9 +22,9 @@ use super::columns::RowOptions;
 use super::dialect::{Dialect, Form};
 use super::fault::Fault;
 use super::number::{DecimalMark, Number, digits};
-use crate::error::quoted;
+use crate::error::{Error, Result, quoted};
+use crate::graph::Decimal;
 use crate::support::panics::{caught, damaged};
-use crate::{Decimal, Error, Result};
 
 /// A chunk has so many rows, or fewer if they would pass about so many bytes.
 const CHUNK_ROWS: i64 = 1 << 13;

@@ -14,8 +14,8 @@ use super::dialect::Delimiter;
 use super::fault::Fault;
 use super::line::{Line, comment};
 use super::split::{NEVER_CLOSED, Splitter};
+use crate::error::{Error, Result};
 use crate::support::progress::checkpoint;
-use crate::{Error, Result};
 
 /// The longest line, or row with line breaks in it.
 pub(super) const LINE_LIMIT: usize = 1 << 20;

@@ -16,8 +16,8 @@ use super::number::digits;
 use super::split::{BLANKS, NEVER_CLOSED};
 use super::text::{LINE_LIMIT, Text};
 use super::{json, names};
-use crate::Setting::Named;
-use crate::{Error, Result};
+use crate::error::Setting::Named;
+use crate::error::{Error, Result};
 
 /// How many lines and bytes of titles are looked through for a row.
 const TITLE_LIMIT: usize = 100;

@@ -15,7 +15,7 @@ pub(crate) use envelope::{envelope, matters};
 pub(crate) use lists::{RunLists, Span};
 pub(crate) use recorder::RunRecorder;
 
-use crate::Cell;
+use crate::answer::Cell;
 
 /// The answers for one target from the sources `start..end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -7,8 +7,9 @@ use super::prune::pruned;
 use super::relay::Offers;
 use super::{Kernel, MakeSearch, RunFigures, RunKernel, SearchSpace};
 use super::{labelled, lanes, levels, plain, rows, sweep};
-use crate::graph::Graph;
-use crate::{Choice, Error, Moves, Result, Rules};
+use crate::error::{Error, Result};
+use crate::graph::{Graph, Moves, Rules};
+use crate::support::choice::Choice;
 
 /// The searches, in the order that `auto` tries them on tiles. The plain one is the last resort.
 const SEARCHES: [Kernel; 4] = [Kernel::Levels, Kernel::Lanes, Kernel::Sweep, Kernel::Queue];

@@ -6,7 +6,7 @@
 
 use super::frontier::RadixHeap;
 use super::unrolled::Arcs;
-use crate::Cell;
+use crate::answer::Cell;
 use crate::graph::Graph;
 
 /// Where a search ends.

@@ -12,10 +12,10 @@ use super::SearchSpace;
 use super::method::{TileKernel, TimeLimit};
 use super::space::Renumbered;
 use super::wide::{self, Failure, Vectorised};
+use crate::error::{Error, Result};
 use crate::graph::Adjacency;
 use crate::lane_rows::{Column, LaneCellsMut, Mask, SIDE, Vector, prefetch};
 use crate::support::lane::Lane;
-use crate::{Error, Result};
 
 /// An arc costs about so many times as much to push along as to pull along.
 const PUSH_COST: usize = 3;

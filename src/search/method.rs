@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::SearchSpace;
+use crate::error::Result;
 use crate::lane_rows::LaneRows;
 use crate::runs::RunLists;
-use crate::{Progress, Result};
+use crate::support::progress::Progress;
 
 /// What a survey has found out about a table of runs.
 #[derive(Clone, Copy, Debug)]

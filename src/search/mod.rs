@@ -35,7 +35,7 @@ pub use rows::Search;
 pub use simd::SimdLevel;
 pub(crate) use space::SearchSpace;
 
-use crate::Choice;
+use crate::support::choice::Choice;
 
 /// A way to search. Every kernel finds the same answers, and so writes the same table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -28,17 +28,11 @@ pub(super) fn for_tiles(space: &SearchSpace) -> TileKernel {
 struct Scatter {
     /// It searches the graph as it was numbered, whose patterns the processor often predicts.
     queue: Queue,
-    /// The node that has each new number.
-    nodes: Vec<u32>,
 }
 
 impl Vectorised for Scatter {
     fn new(space: &SearchSpace) -> Self {
-        let mut nodes = vec![0; space.graph.positions()];
-        (0..)
-            .zip(&space.renumbered().numbers)
-            .for_each(|(node, &number)| nodes[number as usize] = node);
-        Self { queue: Queue::new(&space.graph), nodes }
+        Self { queue: Queue::new(&space.graph) }
     }
 
     #[inline(always)]
@@ -50,7 +44,7 @@ impl Vectorised for Scatter {
         labels: LaneCellsMut<L>,
         limit: &TimeLimit,
     ) -> Result<(), Failure> {
-        self.scatter(&graph.numbers, sources, labels, limit)
+        self.scatter(graph, sources, labels, limit)
     }
 }
 
@@ -58,14 +52,14 @@ impl Scatter {
     #[inline(never)]
     fn scatter<L: Lane>(
         &mut self,
-        numbers: &[u32],
+        Renumbered { numbers, nodes, .. }: &Renumbered,
         sources: &[u32],
         labels: LaneCellsMut<L>,
         limit: &TimeLimit,
     ) -> Result<(), Failure> {
         for (lane, &source) in sources.iter().enumerate() {
             let mut highest = 0;
-            self.queue.run(self.nodes[source as usize]);
+            self.queue.run(nodes[source as usize]);
             self.queue.for_each_reached(|node, cell| {
                 let node = numbers[node as usize];
                 labels.distances[node as usize].0[lane % SIDE] = L::saturating_from(cell.distance);

@@ -11,7 +11,7 @@ use super::dijkstra::Dijkstra;
 use super::frontier::{Fifo, Frontier};
 use super::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 use super::{Recorder, Search};
-use crate::Cell;
+use crate::answer::Cell;
 use crate::graph::{Arc, Graph, Links};
 use crate::support::progress::checkpoint;
 

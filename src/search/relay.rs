@@ -12,13 +12,15 @@ use std::time::{Duration, Instant};
 
 use super::method::{Clock, Make, TileKernel, TileSearch, TimeLimit};
 use super::{Kernel, SearchSpace};
+use crate::error::{Error, Result};
 use crate::lane_rows::LaneRows;
-use crate::{Error, Progress, Result};
+use crate::support::progress::Progress;
 
 /// A challenger has this share of the leader's time.
 const HANDICAP: f64 = 0.75;
 /// The first challenge comes when the searches have taken a few times as long as setting up does.
 const SET_UP_PER_NODE: Duration = Duration::from_nanos(600);
+const SET_UP: Duration = Duration::from_micros(500);
 /// The next waits for so many times as long as the last one took, and the factor doubles each time.
 const FIRST_RESPITE: u32 = 12;
 /// A hiccup of the machine is no reason to hand over.
@@ -90,7 +92,7 @@ pub(crate) struct Relay {
 impl Relay {
     pub fn new(kernels: &Arc<KernelSet>) -> Self {
         let (kernels, plain) = (Arc::clone(kernels), kernels.plain);
-        let unchallenged = SET_UP_PER_NODE * kernels.space.graph.ceiling();
+        let unchallenged = SET_UP + SET_UP_PER_NODE * kernels.space.graph.ceiling();
         Self { kernels, plain, leader: 0, search: None, unchallenged, respite: FIRST_RESPITE }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::method::{TileKernel, TileSearch, TimeLimit};
 use super::{Recorder, RunFigures, RunKernel, SearchSpace};
-use crate::Cell;
+use crate::answer::Cell;
 use crate::graph::Graph;
 use crate::lane_rows::{LaneRows, SIDE};
 use crate::support::slices::split;

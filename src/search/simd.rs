@@ -4,7 +4,8 @@ use std::fmt;
 
 use fearless_simd::Level;
 
-use crate::{Choice, Error, Result};
+use crate::error::{Error, Result};
+use crate::support::choice::Choice;
 
 /// A set of vector instructions. All levels give the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,7 @@ use std::sync::{Arc, OnceLock};
 use fearless_simd::Level;
 
 use super::SimdLevel;
-use crate::Nodes;
-use crate::graph::{Adjacency, Graph};
+use crate::graph::{Adjacency, Graph, Nodes};
 use crate::labels::Labels;
 
 pub(crate) struct SearchSpace {
@@ -28,6 +27,8 @@ pub(super) struct Renumbered {
     pub sources: Vec<u32>,
     /// The new number of each of the space's nodes.
     pub numbers: Vec<u32>,
+    /// The node that has each new number.
+    pub nodes: Vec<u32>,
 }
 
 impl SearchSpace {
@@ -59,13 +60,12 @@ impl SearchSpace {
             (targets.len() as u32..).zip(others).for_each(|(next, number)| *number = next);
 
             let number = |node: u32| numbers[node as usize];
-            let arcs = (0..=graph.ceiling()).flat_map(|tail| {
-                graph.successors(tail).map(move |(head, cost)| (number(head), number(tail), cost))
-            });
-            let backward = Adjacency::new(graph.positions(), arcs);
+            let mut nodes = vec![0; numbers.len()];
+            (0..).zip(&numbers).for_each(|(node, &number)| nodes[number as usize] = node);
+            let backward = graph.arcs_into(&nodes, number);
             let [backward, forward] = backward.with_reverse(graph.is_undirected());
             let sources = sources.iter().map(number).collect();
-            Renumbered { forward, backward, sources, numbers }
+            Renumbered { forward, backward, sources, numbers, nodes }
         })
     }
 }

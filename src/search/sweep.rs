@@ -10,9 +10,11 @@ use std::sync::Arc;
 
 use super::method::TileKernel;
 use super::{Recorder, RunFigures, RunKernel, Search, SearchSpace, rows};
+use crate::answer::Cell;
+use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::runs::{Run, RunLists, Span, envelope, matters};
-use crate::{Cell, Error, Progress, Result};
+use crate::support::progress::Progress;
 
 /// The runs that a sweep may hold for each position, and for all of them in any case. Tables that
 /// compress stay far below.

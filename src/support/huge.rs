@@ -7,13 +7,39 @@ use std::alloc::{Layout, handle_alloc_error};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 
 const HUGE_PAGE: usize = 2 << 20;
+/// The heap gives fewer bytes far sooner than the system maps them.
+const LEAST_MAPPED: usize = 128 << 10;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
+
+enum Memory {
+    Mapped(MmapMut),
+    Heap(Vec<CacheLine>),
+}
+
+impl Memory {
+    fn zeroed(bytes: usize) -> Self {
+        if bytes < LEAST_MAPPED {
+            return Self::Heap(bytemuck::zeroed_vec(bytes.div_ceil(size_of::<CacheLine>())));
+        }
+        let rounded = if bytes > HUGE_PAGE / 4 { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
+        let pages = MmapMut::map_anon(rounded)
+            .unwrap_or_else(|_| handle_alloc_error(Layout::new::<CacheLine>()));
+        // It is only advice, and small pages work too.
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Self::Mapped(pages)
+    }
+}
 
 pub(crate) struct Huge<T> {
-    pages: MmapMut,
+    memory: Memory,
     bytes: usize,
     element: PhantomData<T>,
 }
@@ -21,13 +47,7 @@ pub(crate) struct Huge<T> {
 impl<T: Pod> Huge<T> {
     pub fn zeroed(len: usize) -> Self {
         let bytes = len * size_of::<T>();
-        let rounded = if bytes > HUGE_PAGE / 4 { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
-        let pages =
-            MmapMut::map_anon(rounded).unwrap_or_else(|_| handle_alloc_error(Layout::new::<T>()));
-        // It is only advice, and small pages work too.
-        #[cfg(target_os = "linux")]
-        let _ = pages.advise(memmap2::Advice::HugePage);
-        Self { pages, bytes, element: PhantomData }
+        Self { memory: Memory::zeroed(bytes), bytes, element: PhantomData }
     }
 
     pub fn copy_of(items: &[T]) -> Self {
@@ -37,7 +57,7 @@ impl<T: Pod> Huge<T> {
     }
 
     pub fn into_bytes(self) -> Huge<u8> {
-        Huge { pages: self.pages, bytes: self.bytes, element: PhantomData }
+        Huge { memory: self.memory, bytes: self.bytes, element: PhantomData }
     }
 }
 
@@ -52,13 +72,21 @@ impl<T: Pod> Deref for Huge<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.pages[..self.bytes])
+        let bytes = match &self.memory {
+            Memory::Mapped(pages) => &pages[..],
+            Memory::Heap(lines) => bytemuck::cast_slice(lines),
+        };
+        bytemuck::cast_slice(&bytes[..self.bytes])
     }
 }
 
 impl<T: Pod> DerefMut for Huge<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut self.pages[..self.bytes])
+        let bytes = match &mut self.memory {
+            Memory::Mapped(pages) => &mut pages[..],
+            Memory::Heap(lines) => bytemuck::cast_slice_mut(lines),
+        };
+        bytemuck::cast_slice_mut(&mut bytes[..self.bytes])
     }
 }

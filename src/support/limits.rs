@@ -1,6 +1,6 @@
 //! How much disk and memory a job may use, and how much of a job would fit.
 
-use crate::{Error, Remedy, Result};
+use crate::error::{Error, Remedy, Result};
 
 /// The largest file that a job writes unless it is told otherwise: 8 GiB.
 pub const DEFAULT_SIZE_LIMIT: u64 = 8 << 30;

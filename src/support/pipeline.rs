@@ -10,7 +10,7 @@ use rayon::{ScopeFifo, ThreadPool, ThreadPoolBuilder};
 
 use super::memory;
 use super::progress::WATCHER;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The most threads that a job takes. More are a typing mistake.
 pub const THREAD_LIMIT: usize = 1024;

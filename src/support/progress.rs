@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Watches a long job. Its methods are called from any thread; `&()` watches nothing.
 pub trait Progress: Sync {

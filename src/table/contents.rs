@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::mapping::Mapping;
 use super::{Header, SIDE_NAMES, Table};
-use crate::graph::{Graph, Names};
-use crate::{Error, Name, Network, NodeSet, Nodes, Result, Rules};
+use crate::error::{Error, Result};
+use crate::graph::{Graph, Name, Names, Network, NodeSet, Nodes, Rules};
 
 /// What a table answers for.
 #[derive(Clone, Debug)]
@@ -133,6 +133,7 @@ impl Contents {
 
     fn loss(&self, old: &Header, path: &Path) -> Result<Option<String>> {
         Ok(Some(match (&self.subject, &old.rules) {
+            _ if old.member.is_some() => "one file of a table in parts".to_owned(),
             (subject, Some(rules)) if subject.rules() != Some(rules) => {
                 format!("a table for {rules}")
             }

@@ -6,7 +6,7 @@ use super::arrays::COMMON;
 use super::catalog::Catalog;
 use super::contents::Contents;
 use super::header::{AnyLayout, Header};
-use super::parts::{Member, Order, PLAN};
+use super::parts::{Member, PLAN, PartsOptions};
 use crate::graph::{Graph, Nodes, mix};
 
 /// All of a table that comes before its blocks.
@@ -47,10 +47,10 @@ impl Front {
     }
 
     /// The plan of this table in parts. It has the graph, and no answers.
-    pub fn of_plan(&self, order: Order) -> Self {
+    pub fn of_plan(&self, options: PartsOptions) -> Self {
         let (mut header, arrays) = (self.header.clone(), self.arrays[..COMMON].to_vec());
         let sums = arrays.iter().map(|array| crc32fast::hash((**array).as_ref()).into());
-        header.member = Some(Member { order, digest: sums.fold(0, mix), part: PLAN });
+        header.member = Some(Member { options, digest: sums.fold(0, mix), part: PLAN });
         header.array_lens.truncate(COMMON);
         Self { header, arrays }
     }

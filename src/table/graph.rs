@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::Table;
 use super::arrays::{ARCS, NAMES};
 use super::catalog::Catalog;
-use crate::graph::{Adjacency, Bytes, Graph, NameKind, Names};
+use crate::answer::Answer;
+use crate::error::{Error, Result};
+use crate::graph::{Adjacency, Bytes, Decimal, Graph, Name, NameKind, Names};
 use crate::support::pages::Array;
-use crate::{Answer, Decimal, Error, Name, Result};
 
 impl Table {
     /// Whether the table is for a [`Network`](crate::Network), and not for the number line.

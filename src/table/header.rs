@@ -161,7 +161,7 @@ impl Header {
             }
             _ => (None, version),
         };
-        let parts = member.map_or(1, |member: Member| member.order.parts);
+        let parts = member.map_or(1, |member: Member| member.options.parts);
         let (file_len, max, search_ceiling, has_counts, uncounted, rules);
         let (layout, catalog, array_lens) = match version {
             1 => {
@@ -213,8 +213,10 @@ impl Header {
         self.max <= if self.rules.is_some() { MAX_LIMIT } else { NODE_LIMIT - 1 }
             && (self.max..=CEILING_LIMIT).contains(&self.search_ceiling)
             && self.catalog.is_valid(self.max + 1)
-            && self.member.is_none_or(|Member { order, part, .. }| {
-                order.parts <= PART_LIMIT && order.parts > 0 && (part < order.parts || part == PLAN)
+            && self.member.is_none_or(|Member { options, part, .. }| {
+                options.parts <= PART_LIMIT
+                    && options.parts > 0
+                    && (part < options.parts || part == PLAN)
             })
             && match self.layout {
                 AnyLayout::Runs(bands) => bands.is_valid(),

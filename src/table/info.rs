@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use super::{Extreme, Table};
-use crate::{Decimal, Error, Name, Progress, Result};
+use crate::error::{Error, Result};
+use crate::graph::{Decimal, Name};
+use crate::support::progress::Progress;
 
 /// Up to so many pairs of labels are summed unasked, which takes some seconds.
 const MOST_SUMMED: u64 = 10_000_000_000;

@@ -43,7 +43,7 @@ pub(crate) fn parts_in(folder: &Path) -> impl Iterator<Item = u32> {
 
 /// How a table in parts was asked for, beyond what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Order {
+pub(crate) struct PartsOptions {
     pub parts: u32,
     pub layout: LayoutChoice,
     pub require_counts: bool,
@@ -52,7 +52,7 @@ pub(crate) struct Order {
 /// Which file of which folder this is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Member {
-    pub order: Order,
+    pub options: PartsOptions,
     /// Tells the plan's arrays from those of another.
     pub digest: u64,
     /// Its number, or [`PLAN`].
@@ -89,7 +89,7 @@ impl Parts {
             Err(Error::MissingTable { .. } | Error::NotATable { .. }) => None,
             plan => Some(plan?),
         };
-        let (Some(Member { order, part: PLAN, .. }), Some(plan)) =
+        let (Some(Member { options, part: PLAN, .. }), Some(plan)) =
             (plan.as_ref().and_then(|plan| plan.header.member), plan)
         else {
             return Err(Error::Damaged { path, damage: "it is missing, or is no plan".into() });
@@ -97,7 +97,7 @@ impl Parts {
         let parts = Self {
             folder: folder.to_owned(),
             absolute: std::path::absolute(folder).map_err(Error::io("read", folder))?,
-            slots: (0..order.parts).map(|_| Slot::default()).collect(),
+            slots: (0..options.parts).map(|_| Slot::default()).collect(),
             turn: AtomicU32::new(1),
             watched: Mutex::default(),
             changed: OnceLock::new(),
@@ -160,7 +160,9 @@ impl Parts {
         let damage = match Mapping::open(&self.path(part)).and_then(|it| TableFile::read(it, &path))
         {
             Ok(file) if plan.has_as_part(part, &file.header) => return Ok(file),
-            Ok(_) => "it is foreign, from another table or another part",
+            Ok(_) | Err(Error::NewerFormat { .. }) => {
+                "it is foreign, from another table or another part"
+            }
             Err(Error::NotATable { .. }) => "it is no part of any table",
             Err(Error::MissingTable { .. }) => return Err(Error::MissingPart { path }),
             Err(error) => return Err(error),

@@ -4,7 +4,7 @@ use super::arrays::{NAMES, SIDES};
 use super::catalog::NO_SLOT;
 use super::contents::{Contents, Subject};
 use super::file::TableFile;
-use super::parts::Order;
+use super::parts::PartsOptions;
 use super::reader::Table;
 use super::{SIDE_NAMES, SOURCES, TARGETS};
 use crate::error::Result;
@@ -26,10 +26,14 @@ impl Table {
         self.file.parts.as_ref().map(|parts| parts.adopt(part, file));
     }
 
-    /// What the plan is for, unless it is for `contents` in this `order`.
-    pub(crate) fn difference(&self, contents: &Contents, order: Order) -> Result<Option<String>> {
+    /// What the plan is for, unless it is for `contents` with these `options`.
+    pub(crate) fn difference(
+        &self,
+        contents: &Contents,
+        options: PartsOptions,
+    ) -> Result<Option<String>> {
         let header = self.header();
-        let planned = header.member.map_or(order, |member| member.order);
+        let planned = header.member.map_or(options, |member| member.options);
         let wants_counts = header.has_counts || header.uncounted.is_some();
         Ok(Some(match (&contents.subject, &header.rules) {
             (subject, Some(rules)) if subject.rules() != Some(rules) => rules.to_string(),
@@ -46,9 +50,9 @@ impl Table {
                 "the same graph with its nodes in another order".to_owned()
             }
             _ if *self.stored_sides()? != contents.listed => "other sources or targets".to_owned(),
-            _ if planned.parts != order.parts => format!("a table in {} parts", planned.parts),
-            _ if planned.layout != order.layout => "another choice of layout".to_owned(),
-            _ if planned.require_counts != order.require_counts
+            _ if planned.parts != options.parts => format!("a table in {} parts", planned.parts),
+            _ if planned.layout != options.layout => "another choice of layout".to_owned(),
+            _ if planned.require_counts != options.require_counts
                 || wants_counts != (contents.counts || contents.uncounted.is_some()) =>
             {
                 "another choice of counts".to_owned()
@@ -69,15 +73,16 @@ impl Table {
         let read = |side: usize| {
             let range = self.header().catalog.sides[side].range();
             let slots = self.array(SIDES + 2 * side).to_vec(u32::from_le_bytes)?;
-            let mut nodes = Vec::from_iter(range.clone());
-            for (node, slot) in (range.start..).zip(slots).filter(|it| it.1 != NO_SLOT) {
+            if slots.is_empty() {
+                return Ok(range.into());
+            }
+            let mut nodes = vec![NO_SLOT; range.len()];
+            for (node, slot) in (range.start..self.nodes()).zip(slots) {
                 nodes.get_mut(slot as usize).into_iter().for_each(|place| *place = node);
             }
-            let nodes = Nodes::from(nodes);
-            let is_valid = nodes.sorted() == self.stored_sides()?[side].distinct().sorted();
             let damaged =
                 || self.file.own.damaged(format!("its {} make no sense", SIDE_NAMES[side]));
-            is_valid.then_some(nodes).ok_or_else(damaged)
+            (!nodes.contains(&NO_SLOT)).then(|| nodes.into()).ok_or_else(damaged)
         };
         Ok([read(SOURCES)?, read(TARGETS)?])
     }

@@ -1,7 +1,7 @@
 //! What a table's arcs say about all its pairs at once.
 
 use super::Table;
-use crate::Result;
+use crate::error::Result;
 
 impl Table {
     /// Whether every node reaches every other, whichever pairs are stored. The first call may have

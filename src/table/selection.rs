@@ -3,8 +3,8 @@
 use super::arrays::SIDES;
 use super::catalog::{NO_SLOT, Side};
 use super::{SIDE_NAMES, SOURCES, TARGETS, Table, Window};
-use crate::graph::Bytes;
-use crate::{Error, Name, NodeSet, Nodes, Result};
+use crate::error::{Error, Result};
+use crate::graph::{Bytes, Name, NodeSet, Nodes};
 
 impl Table {
     /// The nodes that the table has answers from, in the order of a matrix's rows. One that

@@ -10,12 +10,14 @@ use super::Table;
 use super::columns::{Group, Turned, Wanted};
 use super::layout::Scan;
 use super::runs::RunScan;
+use crate::answer::Cell;
+use crate::error::Result;
+use crate::graph::Nodes;
 use crate::lane_rows::SIDE;
 use crate::runs::Run;
 use crate::support::lane::bits;
-use crate::support::progress::checkpoint;
+use crate::support::progress::{Progress, checkpoint};
 use crate::support::slices::split;
-use crate::{Cell, Nodes, Progress, Result};
 
 /// How many blocks a thread takes at a time.
 const TURN: usize = 16;

@@ -280,6 +280,12 @@ fn a_folder_of_parquet_is_one_table() {
     assert_eq!(folder.stdout("hideseek-lookup -t g.table 1 17"), "7\n1\n");
     let answers = folder.stdout("hideseek-lookup -i parts --fields distance --format csv");
     assert_eq!(answers, "n,k,distance\n1,2,1\n5,17,4\n2,5,2\n");
+    folder.stdout("mkdir keyed && cp -r parts/year=1 keyed");
+    for columns in ["1,2", "year,k"] {
+        let build =
+            format!("hideseek build --graph keyed --directed --unweighted --columns {columns}");
+        folder.assert_fails(&build, 1, &["save without partitions"]);
+    }
     folder.assert_fails("hideseek-lookup -i parts -o parts/part.9 --format csv", 1, &["the input"]);
     for (making, words) in [
         (

@@ -117,6 +117,7 @@ fn a_bad_part_is_named_with_the_command_that_mends_it() {
         ": > $P",
         "cp other/part-00002.hideseek $P",
         "cp d/part-00001.hideseek $P",
+        "printf 9 | dd of=$P bs=1 seek=9 conv=notrunc",
         "printf 12345678 | dd of=$P bs=1 seek=2000 conv=notrunc",
     ] {
         for mend in [command, KRON] {
@@ -169,6 +170,8 @@ fn other_options_are_refused_and_nothing_of_the_users_is_removed() {
     }
     folder.assert_fails("hideseek build --generate kron:9 --parts 5 -t d", 1, &["in 4 parts"]);
     folder.assert_fails("hideseek build --generate kron:9 --force -t d", 1, &["--parts 4"]);
+    folder.assert_fails("hideseek build --generate kron:9 -t d/plan.hideseek", 1, &["one file of"]);
+    assert!(folder.stdout("hideseek build --part 1 -t d --dry-run").starts_with("storage"));
     folder.assert_fails("hideseek build --max 9 --parts 4 --force -t file", 1, &["it is a file"]);
     for wrong in [
         "--max 9 --part 1 -t d",
@@ -189,7 +192,7 @@ fn other_options_are_refused_and_nothing_of_the_users_is_removed() {
 
     folder.stdout("hideseek build --max 99 --parts 2 --force -t d && hideseek verify -t d");
     assert_eq!(
-        folder.stdout("cat d/notes d/displaced-*; ls d | grep -c ^part-"),
+        folder.stdout("cat d/notes d/displaced-*/*; ls d | grep -c ^part-"),
         "mine\nalso mine\n2\n"
     );
 }

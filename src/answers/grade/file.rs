@@ -1,9 +1,16 @@
 //! Grades the routes in a file.
 
 use super::{Attempt, Grader};
+use crate::answer::{Grade, Verdict};
+use crate::answers::Lookup;
 use crate::answers::stream::Stream;
-use crate::rows::{Cell, Columns};
-use crate::{Choice, Error, Field, Grade, Input, Lookup, Output, Progress, Result, Table, Verdict};
+use crate::error::{Error, Result};
+use crate::formats::Field;
+use crate::output::Output;
+use crate::rows::{Cell, Columns, Input};
+use crate::support::choice::Choice;
+use crate::support::progress::Progress;
+use crate::table::Table;
 
 /// The column that holds the routes to grade: a name in any case, or a number from 1.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::Grader;
 use super::split::{ARROWS, COMMAS, arrow, items, unwrapped};
+use crate::error::Result;
+use crate::graph::Name;
 use crate::rows::Cell;
-use crate::{Name, Result};
 
 impl Grader<'_> {
     /// Sets the nodes to those in `text`, and returns whether it could be read.

@@ -41,7 +41,7 @@ impl Question<'_> {
             let offers = graph.positions() as u64 * count as u64;
             // It runs on one thread.
             let cost =
-                (offers * (1 + count as u64 / 16)) as f64 * rayon::current_num_threads() as f64;
+                offers as f64 * (1 + count / 16) as f64 * rayon::current_num_threads() as f64;
             let need = offers.saturating_mul(2 * NearestTargets::BYTES);
             if cost < least && need <= Limit::of_memory_for(need).bytes() {
                 (least, choice) = (cost, Choice::FromAllTargets(graph.clone(), count));

@@ -4,7 +4,8 @@
 //! two steps after a doubling cost more than one step before it. So an even K needs the answer for
 //! K / 2, and an odd K those for its two neighbours' halves.
 
-use crate::{Answer, Cell, Error, Result};
+use crate::answer::{Answer, Cell};
+use crate::error::{Error, Result};
 
 /// The largest N or K that [`solve`] takes.
 pub const SOLVE_LIMIT: u64 = 1_000_000_000_000_000_000;

@@ -100,7 +100,7 @@ impl Args {
         cancel_on_signals();
         if self.dry_run {
             let reading = started.elapsed();
-            let mut estimate = build.estimate(&bar)?;
+            let mut estimate = build.estimate(&table.path, &bar)?;
             estimate.time += reading;
             drop(bar);
             return print_estimate(estimate, self.json);

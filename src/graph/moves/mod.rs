@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use arc::Arc;
 
-use crate::{Error, Result, Setting};
+use crate::error::{Error, Result, Setting};
 
 /// The largest `max` of a table.
 pub const MAX_LIMIT: u32 = 10_000_000;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use foldhash::HashSet;
 
 use super::{Move, Moves, ceiling};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The most remainders that are followed to show that a pair is unreachable.
 const REMAINDER_LIMIT: usize = 1 << 12;

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::{Move, Moves};
-use crate::Error;
+use crate::error::Error;
 
 const FORMS: &str = "expected x+A, x-A, x*A, x*A+B, x*A-B or x/A, with an optional whole :COST, \
  and commas between moves";

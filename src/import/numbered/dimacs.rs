@@ -1,9 +1,9 @@
 //! DIMACS's format for shortest paths: `p sp NODES ARCS`, then `a FROM TO COST` for each arc.
 
 use super::reader::{Promised, Reader, Size, Words};
-use crate::error::quoted;
+use crate::error::{Result, quoted};
+use crate::graph::Network;
 use crate::rows::Fault;
-use crate::{Network, Result};
 
 const SIZE_LINE: &str = "the size line `p sp NODES ARCS`";
 /// The others are known only to be refused, and not taken for edge lists.

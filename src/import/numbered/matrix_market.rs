@@ -1,9 +1,8 @@
 //! Matrix Market. The entry in row I and column J is an edge from I to J, unless I is J.
 
 use super::reader::{Promised, Reader, Size, Words};
-use crate::Result;
-use crate::Setting::On;
-use crate::error::quoted;
+use crate::error::Setting::On;
+use crate::error::{Result, quoted};
 use crate::graph::Network;
 use crate::rows::{Fault, Number};
 

@@ -1,8 +1,9 @@
 //! METIS's format: `NODES EDGES [FMT [NCON]]`, then a line for each node, with its neighbours.
 
 use super::reader::{Reader, Size, Words};
+use crate::error::{Error, Result};
+use crate::graph::Network;
 use crate::rows::Fault;
-use crate::{Error, Network, Result};
 
 /// The most that a neighbour and its cost take of a line.
 const BYTES_PER_EDGE: usize = 64;

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::error::quoted;
-use crate::graph::Names;
-use crate::import::NodeList;
+use crate::error::{Error, Result, quoted};
+use crate::graph::{Name, Names, Network};
 use crate::import::cost::{Exact, Flaws};
+use crate::import::{Edges, Import, NodeList};
 use crate::rows::{DecimalMark, Fault, Text, digits};
-use crate::{Edges, Error, Import, Name, Network, Result};
 
 pub(in crate::import) struct Reader<'a> {
     pub import: &'a Import,

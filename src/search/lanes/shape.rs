@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::LANES;
-use crate::Cell;
+use crate::answer::Cell;
 use crate::runs::Run;
 use crate::support::lane::Lane;
 

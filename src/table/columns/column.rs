@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
+use crate::answer::Cell;
 use crate::lane_rows::{Column, Mask, SIDE, Vector};
 use crate::support::lane::bits;
 use crate::support::simd::dispatch;
-use crate::{Cell, Totals};
+use crate::table::Totals;
 
 /// The pairs between one node and up to 64 of the other side.
 pub(crate) struct PairColumn<'a> {

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::Bands;
-use crate::Cell;
+use crate::answer::Cell;
 use crate::runs::Run;
 use crate::table::bits::{self, NARROW, low_bits, read_narrow};
 

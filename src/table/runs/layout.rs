@@ -5,12 +5,15 @@ use prefetch_index::prefetch_index;
 
 use super::block::{ENTRY_LEN, Entry, Record, block_len};
 use super::{Bands, RunScan};
+use crate::answer::Cell;
+use crate::error::{Error, Result};
+use crate::graph::Nodes;
 use crate::support::simd::dispatch;
+use crate::table::Table;
 use crate::table::bits::low_bits;
 use crate::table::columns::Wanted;
 use crate::table::file::TableFile;
 use crate::table::layout::{BATCH, Layout, Scan, Storage};
-use crate::{Cell, Error, Nodes, Result, Table};
 
 type Directory = [[u8; ENTRY_LEN]];
 

@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 
 use super::Bands;
 use super::block::{Entry, Record};
+use crate::error::Result;
+use crate::graph::Nodes;
 use crate::runs::Run;
-use crate::{Nodes, Result, Table};
+use crate::table::Table;
 
 #[derive(Clone)]
 pub(crate) struct RunScan<'a> {

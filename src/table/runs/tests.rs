@@ -1,13 +1,13 @@
 //! Any runs, in any bands, read back as they were written.
 
 use super::*;
-use crate::graph::Graph;
+use crate::answer::Cell;
+use crate::graph::{Graph, Rules};
 use crate::runs::{RunLists, RunRecorder};
 use crate::support::random::Random;
 use crate::support::slices::split;
 use crate::table::store::Store;
-use crate::table::{AnyLayout, Blocks, Contents, Front, Subject, Unfit, Writer};
-use crate::{Cell, Rules, Table};
+use crate::table::{AnyLayout, Blocks, Contents, Front, Subject, Table, Unfit, Writer};
 
 /// A line of straight pieces, whose numbers have up to `bits` bits.
 fn any_line(random: &mut Random, len: usize, bits: u64) -> Vec<Cell> {

@@ -5,12 +5,13 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::tally::Tally;
+use crate::error::Result;
 use crate::runs::Run;
 use crate::support::lane::bits;
-use crate::table::Window;
+use crate::support::progress::Progress;
 use crate::table::columns::{Block, PairColumn};
 use crate::table::layout::Scan;
-use crate::{Progress, Result, Table};
+use crate::table::{Table, Window};
 
 /// How many pairs lie at each distance that occurs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

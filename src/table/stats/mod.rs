@@ -18,9 +18,11 @@ use super::columns::{ColumnScan, Group, LaneTotals};
 use super::layout::Scan;
 use super::runs::RunScan;
 use super::{Table, Window};
+use crate::error::Result;
+use crate::graph::Nodes;
 use crate::lane_rows::SIDE;
 use crate::support::lane::bits;
-use crate::{Nodes, Progress, Result};
+use crate::support::progress::Progress;
 
 /// Figures over the selected pairs that are reachable, computed from the stored answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::{Error, Limit, Remedy, Result, Setting};
+use crate::error::{Error, Remedy, Result, Setting};
+use crate::support::limits::Limit;
 
 /// Distances go into the array once it would have no more than so many places for each.
 const DENSITY: usize = 8;

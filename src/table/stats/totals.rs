@@ -7,14 +7,17 @@ use rayon::prelude::*;
 
 use super::centrality::reciprocal;
 use super::envelope::Envelope;
+use crate::error::Result;
+use crate::graph::Nodes;
 use crate::lane_rows::SIDE;
 use crate::runs::Run;
+use crate::support::choice::Choice;
 use crate::support::lane::bits;
-use crate::table::Window;
+use crate::support::progress::Progress;
 use crate::table::columns::{ColumnScan, LaneTotals};
 use crate::table::layout::Scan;
 use crate::table::runs::{Bands, RunScan};
-use crate::{Choice, Nodes, Progress, Result, Table};
+use crate::table::{Table, Window};
 
 /// The side whose nodes [`Table::totals`] sums up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,13 +8,15 @@ use prefetch_index::prefetch_index;
 use super::scan::TileScan;
 use super::tile::{Addends, matrices, tile_len};
 use super::{ENTRY_LEN, Tiles};
+use crate::answer::Cell;
+use crate::error::Result;
+use crate::graph::Nodes;
 use crate::lane_rows::SIDE;
 use crate::support::simd::dispatch;
 use crate::table::columns::Wanted;
 use crate::table::file::TableFile;
 use crate::table::layout::{BATCH, Layout, Scan, Storage};
-use crate::table::{SOURCES, TARGETS, directory};
-use crate::{Cell, Nodes, Result, Table};
+use crate::table::{SOURCES, TARGETS, Table, directory};
 
 /// The cache lines that a tile's head and widths mostly take.
 const HEAD_LINES: usize = 2;

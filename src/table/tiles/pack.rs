@@ -9,7 +9,7 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 use super::Tiles;
-use crate::Cell;
+use crate::answer::Cell;
 use crate::lane_rows::{Column, LaneCells, LaneRows, Mask, SIDE, Vector};
 use crate::support::lane::Lane;
 use crate::support::simd::dispatch;

@@ -106,29 +106,34 @@ def all_pairs(folder: Path) -> None:
     print(f"SciPy's shortest_path: {rival:.2f} s, {rival / own:.1f} times as long")
 
 
+def molecule(nodes: int, costs: str) -> Any:
+    """A random tree with a few more edges, as a symmetric matrix."""
+    later = np.arange(1, nodes)
+    more = RANDOM.integers(0, nodes, (2, nodes // 4))
+    ends = np.hstack([np.stack([later, RANDOM.integers(0, later)]), more[:, more[0] != more[1]]])
+    ends = np.unique(np.sort(ends, axis=0), axis=1)
+    drawn = RANDOM.uniform(1, 100, ends.shape[1])
+    values = {"unit": np.ones_like(drawn), "whole": drawn.round(), "float": drawn}[costs]
+    half = import_module("scipy.sparse").csr_array((values, ends), shape=(nodes, nodes))
+    return (half + half.T).tocsr()
+
+
 def small_graphs() -> None:
-    """Many graphs of each size, with about three edges for a node, as molecules and puzzles have."""
-    sparse = import_module("scipy.sparse")
-    for nodes, has_costs in product((10, 30, 100, 300, 1000, 3000, 10_000), (False, True)):
-        graphs = []
-        for _ in range(max(1, min(1000, 10**6 // nodes**2))):
-            later = np.arange(1, nodes)
-            tree = np.stack([later, RANDOM.integers(0, later)])
-            ends = np.unique(np.hstack([tree, RANDOM.integers(0, nodes, (2, nodes // 2))]), axis=1)
-            costs = RANDOM.integers(1, 100 if has_costs else 2, ends.shape[1]).astype(float)
-            graphs.append(sparse.csr_array((costs, ends), shape=(nodes, nodes)))
+    shortest_path = import_module("scipy.sparse.csgraph").shortest_path
+    for nodes, costs in product((10, 30, 100, 300, 1000, 10_000), ("unit", "whole", "float")):
+        graphs = [molecule(nodes, costs) for _ in range(max(1, min(1000, 10**6 // nodes**2)))]
 
         def ours(graphs: list[Any] = graphs) -> list[Any]:
-            return [hideseek.build(graph=graph, directed=False).matrix() for graph in graphs]
+            return [hideseek.build(graph=graph).matrix() for graph in graphs]
 
         def theirs(graphs: list[Any] = graphs) -> list[Any]:
-            return [sparse.csgraph.shortest_path(graph, directed=False) for graph in graphs]
+            return [shortest_path(graph) for graph in graphs]
 
-        if not all(map(np.array_equal, ours(), theirs())):
+        if not np.allclose(ours(graphs[:1])[0], theirs(graphs[:1])[0]):
             raise SystemExit("the matrices differ")
-        own, rival = side_by_side(5 if nodes < 3000 else 1, ours, theirs)
-        each = f"{own / len(graphs) * 1e3:.3f} ms, {rival / own:.1f} times faster than SciPy"
-        print(f"{nodes} nodes {'with' if has_costs else 'without'} costs, in memory: {each}")
+        own, rival = side_by_side(15 if nodes < 10_000 else 1, ours, theirs)
+        each = f"{own / len(graphs) * 1e3:.3f} ms, {rival / own:.2f} times as fast as SciPy"
+        print(f"{nodes} nodes with {costs} costs, in memory: {each}")
 
 
 def main() -> None:

@@ -32,6 +32,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! A table may also live [in memory](Build::in_memory), or be a folder of [parts](Build::parts).
 //! [`Lookup`] answers files of queries, and [`Arrays`] fills columns and matrices. [`Export`],
 //! [`Sample`] and [`Summary`] write datasets.
 //!

@@ -113,7 +113,7 @@ def molecule(nodes: int, costs: str) -> Any:
     ends = np.hstack([np.stack([later, RANDOM.integers(0, later)]), more[:, more[0] != more[1]]])
     ends = np.unique(np.sort(ends, axis=0), axis=1)
     drawn = RANDOM.uniform(1, 100, ends.shape[1])
-    values = {"unit": np.ones_like(drawn), "whole": drawn.round(), "float": drawn}[costs]
+    values = {"unit": np.ones_like(drawn), "whole": np.round(drawn), "float": drawn}[costs]
     half = import_module("scipy.sparse").csr_array((values, ends), shape=(nodes, nodes))
     return (half + half.T).tocsr()
 

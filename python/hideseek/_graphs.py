@@ -61,6 +61,8 @@ class Reading:
             return self.scipy(graph)
         if isinstance(graph, str | os.PathLike):
             return self.file(graph)
+        if is_of(graph, "polars", "LazyFrame"):
+            return self.frame(graph.collect())
         if hasattr(graph, "columns"):
             return self.frame(graph)
         if hasattr(graph, "__array__"):

@@ -17,6 +17,8 @@ def spread(build: _native.Build, folder: str, executor: Any, search: Search) -> 
     if hasattr(executor, "get_executor"):
         # Dask would take a task for one that it has run before, and skip it.
         executor = executor.get_executor(pure=False)
+    if not hasattr(executor, "submit"):
+        raise TypeError(f"executor must be a Dask Client or an Executor, not {executor!r}")
     missing = build.plan_parts(folder)
     # A worker that meets too many ways replaces the plan, and so outdates the parts before it.
     for _ in range(2):

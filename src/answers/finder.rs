@@ -13,8 +13,8 @@ pub(crate) struct Finder<'a> {
     pub(super) is_graph: bool,
     /// Whether a pair of nodes may be refused as not stored.
     pub(super) checks_pairs: bool,
-    /// Whether it may also be refused for ways that overflow, which takes a lookup.
-    pub(super) checks_ways: bool,
+    /// Whether it may also be refused for ways that overflow or a missing part, which takes a lookup.
+    pub(super) looks_up: bool,
 }
 
 impl<'a> Finder<'a> {
@@ -24,7 +24,7 @@ impl<'a> Finder<'a> {
             names: table.names(),
             is_graph: table.is_graph(),
             checks_pairs: !table.is_full(),
-            checks_ways: false,
+            looks_up: false,
         }
     }
 
@@ -64,7 +64,9 @@ impl<'a> Finder<'a> {
         let mark = reason
             .ends_with(AMBIGUOUS)
             .then(|| Remedy::new("or give {}", [Setting::Named("decimal_mark")]));
-        if error.is_about_a_query() || matches!(error, Error::TooManyWays { .. }) {
+        if error.is_about_a_query()
+            || matches!(error, Error::TooManyWays { .. } | Error::MissingPart { .. })
+        {
             Ok(Fault::new(reason, mark.or(error.remedy())))
         } else {
             Err(error)
@@ -94,7 +96,7 @@ impl<'a> Finder<'a> {
     pub fn stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
         if self.checks_pairs {
             self.table.as_stored(n, k).and_then(|(n, k)| self.table.require_stored(n, k))?;
-            self.checks_ways.then(|| self.table.get(n, k)).transpose()?;
+            self.looks_up.then(|| self.table.get(n, k)).transpose()?;
         }
         Ok((n, k))
     }

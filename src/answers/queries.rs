@@ -19,8 +19,8 @@ pub(crate) struct Reading<'a> {
     pub echo: Option<u8>,
     /// Whether to take pairs that are not stored, and to pass over positions beyond the table.
     pub takes_any_pair: bool,
-    /// Whether to find the rows whose ways overflow, as some in labels may.
-    pub checks_ways: bool,
+    /// Whether to find the rows whose ways overflow, as some in labels may, or whose part is missing.
+    pub looks_up: bool,
 }
 
 /// The queries of a chunk.
@@ -50,8 +50,8 @@ impl Queries {
         let mut open = Batch { pairs: Vec::with_capacity(len / 8), ..Batch::default() };
         open.kept.items.reserve(if reading.has_kept() { len + len / 8 } else { 0 });
         let finder = Finder {
-            checks_pairs: reading.checks_ways || !reading.takes_any_pair && !table.is_full(),
-            checks_ways: reading.checks_ways,
+            checks_pairs: reading.looks_up || !reading.takes_any_pair && !table.is_full(),
+            looks_up: reading.looks_up,
             ..Finder::new(table)
         };
         let grading = reading.graded.map(|it| (Grader::new(table), it.has_moves(&dialect.columns)));

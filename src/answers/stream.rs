@@ -206,9 +206,9 @@ impl<'a> Stream<'a> {
     ) -> Result<Answered> {
         let kept = encoder.schema().kept.as_ref();
         let echo = index.and(encoder.schema().separator());
-        let attempt = |checks_ways| {
+        let attempt = |looks_up| {
             let graded = self.graded;
-            let reading = Reading { kept, graded, index, echo, takes_any_pair: false, checks_ways };
+            let reading = Reading { kept, graded, index, echo, takes_any_pair: false, looks_up };
             let Queries { stretches, rows, outcome } =
                 Queries::read(self.table, reading, dialect, chunk)?;
             let (tally, input_bytes) = (Tally::default(), chunk.input_bytes);
@@ -221,7 +221,7 @@ impl<'a> Stream<'a> {
             Ok(answered)
         };
         match attempt(false) {
-            Err(Error::TooManyWays { .. }) => attempt(true),
+            Err(Error::TooManyWays { .. } | Error::MissingPart { .. }) => attempt(true),
             answered => answered,
         }
     }

@@ -116,7 +116,7 @@ impl Request {
         let time = Duration::from_secs_f64(DISK_SECONDS * bytes as f64);
         let estimate = Estimate {
             bytes,
-            memory: MAKING_FACTOR * bytes,
+            memory: MAKING_FACTOR * labels.bytes(),
             time,
             kernel: Kernel::Labels,
             storage: Storage::Labels,

@@ -175,17 +175,21 @@ impl Build {
     }
 
     /// What the build, or its one part, would take, whatever its size. It writes nothing, and goes
-    /// by more searches than [`Build::plan`] does. Labels are made whole. It looks at `path` only
+    /// by more searches than [`Build::plan`] does. Labels are made whole, and so are runs that
+    /// take a second or two. It looks at `path` only
     /// for the plan that a lone [`Build::part`] needs.
     pub fn estimate(&self, path: impl AsRef<Path>, progress: &dyn Progress) -> Result<Estimate> {
         if self.parts.is_none() && self.part.is_some() {
             return self.as_planned(&Folder::at(path.as_ref())?)?.estimate(path.as_ref(), progress);
         }
         let (started, request) = (Instant::now(), self.request()?);
-        let estimate =
-            Request { scrutiny: Scrutiny::CLOSE, ..request }.admit(progress)?.wanted_estimate();
-        let making = (estimate.storage == Storage::Labels).then(|| started.elapsed());
-        Ok(Estimate { time: estimate.time + making.unwrap_or_default(), ..estimate })
+        let mut job = Request { scrutiny: Scrutiny::CLOSE, ..request }.admit(progress)?;
+        match job.estimate.storage {
+            Storage::Tiles => {}
+            Storage::Labels => job.estimate.time += started.elapsed(),
+            _ => job.estimate.bytes = job.request.corrected_run_bytes(job.estimate, progress)?,
+        }
+        Ok(job.wanted_estimate())
     }
 
     /// Whether the graph is so small that the build stays on the calling thread.
@@ -257,6 +261,10 @@ impl Build {
 }
 
 fn needs_parts() -> Error {
-    let settings = [Setting::Named("parts"), Setting::Named("part")];
-    Error::advised("the number of parts is not known", "give {} beside {}", settings)
+    let settings = [Setting::Named("part"), Setting::Named("parts")];
+    Error::advised(
+        "one part needs the whole build or only its folder",
+        "give {} alone, or add {}",
+        settings,
+    )
 }

@@ -14,6 +14,10 @@ use crate::support::workers::join;
 use crate::table::Storage;
 use crate::table::tiles::Tiles;
 
+/// About the header of a part of tiles or labels. That of runs is half as long.
+const PART_HEADER_BYTES: u64 = 240;
+/// About the memory of a graph and of its copies, for each node and arc.
+const ARC_BYTES: u64 = 24;
 /// With fewer lanes, the order of the columns hardly matters.
 const LANES_WORTH_ORDERING: u32 = 8;
 
@@ -37,11 +41,17 @@ pub(crate) struct TilePlan {
 impl Request {
     /// Makes a plan's tasks ready to run, with a pool that has memory for them.
     pub(super) fn job(&self, plan: TaskPlan, progress: &dyn Progress) -> Result<Job> {
-        let job = match plan {
+        let mut job = match plan {
             TaskPlan::Runs(survey) => self.run_job(survey, Vec::new())?,
             TaskPlan::Tiles(plan) => self.tile_job(&plan, progress)?,
             TaskPlan::Labels => self.label_job()?,
         };
+        job.estimate.bytes += self.part_headers();
+        job.estimate.memory += self
+            .contents
+            .subject
+            .rules()
+            .map_or(ARC_BYTES * self.graph.arcs_per_search() as u64, |_| 0);
         let Estimate { bytes, storage, .. } = job.estimate;
         self.require_size(bytes, storage == Storage::Tiles)?;
         // The finished table is mapped whole, to be checked.
@@ -50,6 +60,12 @@ impl Request {
         let wanted = job.wanted_estimate().bytes;
         Limit::Memory(memory::addresses()).admit("mapping the table", wanted, smaller)?;
         Ok(job)
+    }
+
+    /// What a folder takes beyond one file.
+    pub(super) fn part_headers(&self) -> u64 {
+        let each = if self.is_whole_line() { PART_HEADER_BYTES / 2 } else { PART_HEADER_BYTES };
+        if self.parts > 1 { each * u64::from(self.parts) } else { 0 }
     }
 }
 

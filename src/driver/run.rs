@@ -43,13 +43,14 @@ pub struct Report {
     pub kernel: Kernel,
     /// The SIMD level that it ran with.
     pub simd: SimdLevel,
-    /// The threads that searched, which is fewer than were asked for where memory is short.
+    /// The threads that searched, which is fewer than were asked for where memory is short. It is
+    /// 0 where no part needed a search, and the kernel then means nothing.
     pub threads: usize,
     /// How the answers are stored.
     pub storage: Storage,
     /// Why the table holds no ways, if they were wanted.
     pub uncounted: Option<Uncounted>,
-    /// The number of parts that it built. With none, nothing has searched.
+    /// The number of parts that it built.
     pub parts_built: Option<u32>,
 }
 
@@ -77,7 +78,7 @@ impl Plan {
                 elapsed: self.started.elapsed(),
                 kernel,
                 simd,
-                threads: job.map_or(1, |job| job.pool.count()),
+                threads: job.map_or(0, |job| job.pool.count()),
                 storage: table.storage(),
                 uncounted: table.uncounted(),
                 parts_built: None,

@@ -1,18 +1,22 @@
 //! Weighs a table of the number line by a smaller one, to refuse it early and say what would fit.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use super::plan::TilePlan;
-use super::request::{Request, Scrutiny};
+use super::request::{Estimate, Request, Scrutiny};
 use super::survey::Survey;
 use crate::error::{Remedy, Result, Setting};
 use crate::graph::Graph;
 use crate::search::{Kernel, Pick};
+use crate::support::limits::Limit;
+use crate::support::progress::Progress;
 use crate::support::workers::Workers;
-use crate::table::{Contents, Subject};
+use crate::table::{Contents, IN_MEMORY, Subject};
 
 /// A survey of a graph with more arcs than this takes seconds.
 const QUICK_ARCS: usize = 1 << 24;
+const QUICK_BUILD: Duration = Duration::from_secs(1);
 /// The `max` of the smaller table that stands in for such a graph.
 const STAND_IN_MAX: u32 = 1 << 16;
 
@@ -58,24 +62,38 @@ impl Request {
         if !is_tiled && let Some(survey) = pool.install(|| Survey::take(&graph))? {
             return Ok(Weighed { graph, bytes: survey.bytes, is_tiled });
         }
-        let rules = self.contents.subject.rules().cloned().unwrap_or_default();
-        let subject = Subject::Line { rules, max };
-        let contents =
-            Contents::new(subject, [0, 1].map(|_| (0..max + 1).into()), self.contents.counts);
-        let (pick, prepared, scrutiny) =
-            (Pick::Own(Kernel::Auto), Default::default(), Scrutiny::BRIEF);
-        let small = Request {
-            contents,
-            graph,
-            pick,
-            prepared,
-            scrutiny,
-            parts: 1,
-            wanted: vec![0],
-            ..*self
-        };
+        let small = self.for_line(graph);
         let job = small.tile_job(&pool.install(|| TilePlan::new(&small)), &())?;
         Ok(Weighed { graph: small.graph, bytes: job.estimate.bytes, is_tiled: true })
+    }
+
+    /// The request for all pairs of a shorter line, in one file of any size.
+    fn for_line(&self, graph: Graph) -> Self {
+        let (rules, max) =
+            (self.contents.subject.rules().cloned().unwrap_or_default(), graph.max());
+        let sides = [0, 1].map(|_| (0..max + 1).into());
+        let contents = Contents::new(Subject::Line { rules, max }, sides, self.contents.counts);
+        let (pick, prepared, scrutiny) =
+            (Pick::Own(Kernel::Auto), Default::default(), Scrutiny::BRIEF);
+        let (size, parts, wanted) = (Limit::Size(u64::MAX), 1, vec![0]);
+        Self { contents, graph, pick, prepared, scrutiny, size, parts, wanted, ..*self }
+    }
+
+    /// A survey overrates runs whose blocks differ much. This builds as large a table as is quick,
+    /// and takes the `surveyed` one to be off by as much.
+    pub(super) fn corrected_run_bytes(
+        &self,
+        surveyed: Estimate,
+        progress: &dyn Progress,
+    ) -> Result<u64> {
+        let share = QUICK_BUILD.div_duration_f64(surveyed.time);
+        let max = (f64::from(self.graph.max()) * share) as u32;
+        let graph = if share < 1.0 { self.stand_in(max) } else { self.graph.clone() };
+        let mut small = self.for_line(graph).admit(progress)?;
+        let (expected, built) =
+            (small.estimate.bytes, small.fill(None, IN_MEMORY.as_ref(), progress)?);
+        let runs = (surveyed.bytes - self.part_headers()) as f64;
+        Ok((runs * built.table.bytes() as f64 / expected as f64) as u64 + self.part_headers())
     }
 
     fn stand_in(&self, max: u32) -> Graph {

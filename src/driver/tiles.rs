@@ -100,7 +100,8 @@ impl Request {
 
         let tile_bytes = sample.bytes as f64 / sample.tiles as f64;
         let bytes_of = |tiles: u64| (tile_bytes * tiles as f64) as u64;
-        let arrays = front.header.blocks_start(0) - front.header.directory_len();
+        let arrays =
+            front.header.blocks_start(front.header.encode().len()) - front.header.directory_len();
         let bytes = arrays + bytes_of(tiles.tile_count());
         let searching = sample.busy.total().as_secs_f64() * f64::from(tiles.strips())
             / f64::from(sample.strips);

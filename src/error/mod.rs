@@ -12,7 +12,7 @@ pub use remedy::{Remedy, Setting};
 use crate::graph::{MAX_LIMIT, Name};
 use crate::support::limits::Limit;
 use crate::table::Uncounted;
-use crate::table::parts::part_named;
+use crate::table::parts::{PLAN_NAME, part_named};
 use Setting::{Job, Named, Off, On};
 
 /// The result of anything in this crate that can fail.
@@ -190,6 +190,10 @@ impl Error {
                     let folder = path.parent().filter(|&it| it != "").unwrap_or(".".as_ref());
                     Remedy::new("build it with {}", [Setting::Part(part, folder.to_owned())])
                 }
+                None if path.ends_with(PLAN_NAME) => Remedy::new(
+                    "repeat the command that built the folder, which keeps its parts",
+                    [],
+                ),
                 None => Remedy::new("build it again", []),
             },
             Self::Changed { .. } => {

@@ -89,7 +89,7 @@ impl Folder {
     pub fn has_strangers_to(&self, plan: &Header) -> bool {
         let is_strange = |part| {
             let file = TableFile::open(&self.0.join(part_name(part)));
-            file.is_ok_and(|file| !plan.has_as_part(part, &file.header))
+            file.is_ok_and(|it| it.header.member.is_some() && !plan.has_as_part(part, &it.header))
         };
         parts_in(&self.0).any(is_strange)
     }

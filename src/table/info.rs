@@ -42,7 +42,7 @@ pub struct Info {
     pub bytes: u64,
     /// The number of parts of a folder.
     pub parts: Option<u32>,
-    /// Those that have not been built. With any, the figures below are not worked out.
+    /// Those that [do not open](Table::missing_parts). With any, the figures below are not worked out.
     pub missing_parts: Vec<u32>,
     /// The sum of the distances of the reachable pairs.
     pub distance_sum: Option<Decimal>,
@@ -101,10 +101,6 @@ impl Table {
             }
         };
         let missing_parts = self.missing_parts();
-        missing_parts.iter().try_for_each(|&part| match self.part(part) {
-            Ok(_) | Err(Error::MissingPart { .. }) => Ok(()),
-            Err(damage) => Err(damage),
-        })?;
         let is_quick = pairs <= most_summed || !self.header().layout().is_implicit();
         let is_summed = is_quick && missing_parts.is_empty();
         let summed = is_summed.then(|| self.steady(sum)).transpose()?;

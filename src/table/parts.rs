@@ -167,7 +167,12 @@ impl Parts {
             Err(Error::MissingTable { .. }) => return Err(Error::MissingPart { path }),
             Err(error) => return Err(error),
         };
-        Err(Error::Damaged { path, damage: damage.to_owned() })
+        match TableFile::open(&self.absolute.join(PLAN_NAME)) {
+            Ok(now) if !now.header.is_like(plan) => {
+                Err(Error::Changed { path: self.folder.clone() })
+            }
+            _ => Err(Error::Damaged { path, damage: damage.to_owned() }),
+        }
     }
 
     /// Fails if a part has changed that was read since the last call.

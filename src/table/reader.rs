@@ -145,6 +145,14 @@ impl Table {
         (0..self.parts().unwrap_or(0)).filter(|&part| self.part(part).is_err()).collect()
     }
 
+    /// Fails if one of those has a file.
+    pub fn require_no_bad_part(&self) -> Result<()> {
+        (0..self.parts().unwrap_or(0)).try_for_each(|part| match self.part(part) {
+            Ok(_) | Err(Error::MissingPart { .. }) => Ok(()),
+            Err(damage) => Err(damage),
+        })
+    }
+
     /// The answer for a walker at `n` who wants to reach `k`. For a graph they are the indexes of
     /// nodes. It takes constant time, or on labels a scan of the hubs that the two share.
     #[inline]

@@ -151,6 +151,9 @@ fn the_parts_that_are_there_answer() {
         serde_json::json!([info["parts"], info["missing_parts"], info["distance_sum"]]).to_string(),
         "[4,[0,2],null]"
     );
+    folder.write("q", String::from_iter((0..512).map(|n| format!("{n} {}\n", n * 5 % 512))));
+    let some = folder.assert_fails("hideseek-lookup -t d -i q --keep-going", 1, &["is missing"]);
+    assert_eq!(some.stdout.lines().count(), 1 + found);
     assert!(folder.run(KRON).stderr.contains("2 of 4 parts built"));
     // A table that is open finds the new parts.
     assert_eq!(table.stats(&()).unwrap(), whole.stats(&()).unwrap());
@@ -259,7 +262,12 @@ fn a_part_that_changes_under_a_reader_is_an_error() {
     let stats = table.stats(&()).unwrap();
     folder.stdout(&format!("rm d/part-00001.hideseek && {KRON}"));
     assert_eq!(table.stats(&()).unwrap(), stats);
-    folder.stdout("truncate -s 100 d/part-00002.hideseek");
+    let unread = Table::open(folder.path("d")).unwrap();
+    folder.stdout(&format!("cp -r d old && {KRON} --seed 2 --force"));
+    assert!(matches!(unread.stats(&()), Err(Error::Changed { .. })));
+    let table = Table::open(folder.path("old")).unwrap();
+    assert_eq!(table.stats(&()).unwrap(), stats);
+    folder.stdout("truncate -s 100 old/part-00002.hideseek");
     assert!(
         matches!(table.stats(&()), Err(Error::Changed { path }) if path.ends_with("part-00002.hideseek"))
     );
@@ -292,9 +300,14 @@ fn headers_of_nonsense_with_valid_checksums_cannot_panic() {
 
 #[test]
 fn a_dry_run_tells_the_size_and_writes_nothing() {
-    for options in
-        ["--generate kron:12", "--generate roads:60", "--max 20000", "--generate kron:12 --parts 4"]
-    {
+    for options in [
+        "--generate kron:12",
+        "--generate roads:60",
+        "--max 20000",
+        "--max 5000 --moves x+1",
+        "--generate kron:4 --parts 50",
+        "--generate kron:12 --parts 4",
+    ] {
         let folder = Folder::new();
         let told =
             folder.stdout(&format!("hideseek build {options} --size-limit 1kB --dry-run --json"));

@@ -82,7 +82,8 @@ fn filters_take_names_and_the_unit_of_the_costs() {
         "n,k,distance,ways\n20,19,1,1\n"
     );
     line.assert_fails("hideseek sample --distance 20..", 1, &["only 1 "]);
-    line.assert_fails("hideseek sample --distance 1.5", 2, &["not a whole number"]);
+    line.assert_fails("hideseek sample --distance 1.5", 2, &["multiples of 1"]);
+    assert_eq!(line.stdout("hideseek export --sources 5 --distance 0.5..=1.5").lines().count(), 4);
     line.assert_fails("hideseek export --targets 0..=1e10", 2, &["--targets", "beyond any table"]);
 }
 

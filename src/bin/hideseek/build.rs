@@ -124,6 +124,7 @@ impl Args {
         let mut report = plan.run(&bar)?;
         // The user has also waited for the graph to be read.
         report.elapsed = started.elapsed();
+        note_displaced(&table.path);
         if let Some(part) = build.part {
             summarize_part(part, &report, &table.path);
             return Ok(());
@@ -156,6 +157,14 @@ fn summarize_part(part: u32, report: &Report, folder: &Path) {
         _ => note(format_args!("Built part {part} of {folder} in {seconds:.2} s")),
     }
     remark_on_counts(report);
+}
+
+fn note_displaced(folder: &Path) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with("displaced-") {
+            note(format_args!("{:?} holds a file that was in the table's way", entry.path()));
+        }
+    }
 }
 
 fn remark_on_counts(report: &Report) {
@@ -192,7 +201,7 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
     let parts = build.parts.map(|parts| format!(" in {}", counted(parts.into(), "part")));
     note(format_args!("  {}, stored as {storage}{}", ByteSize(bytes), parts.unwrap_or_default()));
     remark_on_counts(report);
-    if report.parts_built != Some(0) {
+    if threads > 0 {
         let threads = counted(threads as u64, "thread");
         note(format_args!("  kernel {kernel}, SIMD level {simd}, {threads}"));
     }

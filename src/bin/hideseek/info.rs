@@ -43,7 +43,8 @@ impl Args {
         let info = describe(&table, &Bar::new("reading", true))?;
         let text =
             if self.json { serde_json::to_string_pretty(&info)? } else { prose(&table, &info) };
-        Ok(writeln!(io::stdout(), "{text}")?)
+        writeln!(io::stdout(), "{text}")?;
+        Ok(table.require_no_bad_part()?)
     }
 
     fn print_nodes(&self, table: &Table) -> anyhow::Result<()> {
@@ -75,7 +76,13 @@ fn prose(table: &Table, info: &Info) -> String {
     let distance_sum = info.distance_sum.map(|sum| sum.to_string());
     let ways_sum = info.ways_sum.map(|sum| sum.to_string());
     let is_whole = info.missing_parts.is_empty();
-    let missing = Vec::from_iter(info.missing_parts.iter().map(u32::to_string)).join(",");
+    // As Slurm's `--array` takes them.
+    let range = |run: &[u32]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    let missing =
+        Vec::from_iter(info.missing_parts.chunk_by(|a, b| a + 1 == *b).map(range)).join(",");
     let unsummed = if is_whole { "add --sums" } else { "build the missing parts" };
     let lines = [
         ("table", Some(format!("{}, format {}", table.path().display(), info.format_version))),

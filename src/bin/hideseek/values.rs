@@ -36,23 +36,17 @@ pub fn ends<T: Copy>(
 pub fn distances(text: &str, table: &Table) -> hideseek::Result<RangeInclusive<u64>> {
     let refused = |why: &str| invalid_value(text, "--distance <RANGE>", why);
     let bound = |text: &str| {
-        let whole = || parse_number(text).map(|units| Decimal { units: units.into(), places: 0 });
-        let bound = match table.decimals() {
-            0 => whole(),
-            _ => text.parse().or_else(|fault| whole().map_err(|_| fault)),
-        };
+        let whole = parse_number(text).map(|units| Decimal { units: units.into(), places: 0 });
+        let bound = whole.or_else(|_| text.parse());
         bound.map_err(|why| refused(&format!("{why}; write A..=B, or A..B without B")))
     };
     let (first, last) = ends(text, bound)?;
     let range = table.distances((Included(first), last));
-    match (range.is_empty(), table.decimals()) {
-        (false, _) => Ok(range),
-        (true, 0) => Err(refused("the range is empty")),
-        (true, _) => Err(refused(&format!(
-            "the range is empty, in a table whose distances are multiples of {}",
-            table.decimal(1u8)
-        ))),
-    }
+    let unit = table.decimal(1u8);
+    let empty = || {
+        refused(&format!("the range is empty, in a table whose distances are multiples of {unit}"))
+    };
+    (!range.is_empty()).then_some(range).ok_or_else(empty)
 }
 
 /// Words a fault as clap does, for a value that cannot be read without the table.

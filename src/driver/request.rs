@@ -145,8 +145,11 @@ impl Request {
     ) -> Result<()> {
         let would_gain = is_tiled && self.parts == 1 && matches!(self.size, Limit::Size(_));
         self.size.admit("the table", bytes, |_| match would_gain {
-            true => remedy()
-                .and("; with {}, a large build can resume and use many machines", Named("parts")),
+            true => Remedy::new(
+                "with {}, a large build can resume and use many machines",
+                [Named("parts")],
+            )
+            .and(remedy()),
             false => remedy(),
         })
     }

@@ -53,9 +53,12 @@ impl Remedy {
         Self { sentence, settings }
     }
 
-    /// The same with more advice after it.
-    pub(crate) fn and(self, sentence: &str, setting: Setting) -> Self {
-        Self::new(self.sentence + sentence, [self.settings, vec![setting]].concat())
+    /// This advice, and then `next`.
+    pub(crate) fn and(self, next: Self) -> Self {
+        Self::new(
+            [self.sentence, next.sentence].join("; "),
+            [self.settings, next.settings].concat(),
+        )
     }
 
     /// The settings to change, with the values that would do.

@@ -26,7 +26,12 @@ fn files_in(folder: &Path) -> Vec<(String, Vec<u8>)> {
     let file = |entry: fs::DirEntry| {
         (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap())
     };
-    let mut files: Vec<_> = fs::read_dir(folder).unwrap().flatten().map(file).collect();
+    let mut files: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .flatten()
+        .filter(|it| it.path().is_file())
+        .map(file)
+        .collect();
     files.sort();
     files
 }
@@ -96,12 +101,14 @@ fn every_command_takes_the_folder() {
         "hideseek sample --count 50 --seed 1",
         "hideseek grade --input routes.csv",
         "hideseek verify | cut -d: -f2",
-        "hideseek plot -o p.png --width 200 --height 200 && cksum p.png",
     ] {
         let [parts, whole] = ["d", "whole"]
             .map(|table| folder.stdout(&format!("export HIDESEEK_TABLE={table}; {command}")));
         assert_eq!(parts, whole, "{command}");
     }
+    folder.stdout(
+        "hideseek plot -t d -o d.png && hideseek plot -t whole -o w.png && cmp d.png w.png",
+    );
 }
 
 #[test]

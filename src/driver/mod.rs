@@ -22,6 +22,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use choice::FEWEST_LABELLED;
+#[cfg(feature = "bench")]
 pub(crate) use job::Job;
 use parts::PartsRequest;
 pub use request::Estimate;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::job::Job;
 use super::plan::TaskPlan;
 use super::survey::Survey;
 use super::*;

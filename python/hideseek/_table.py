@@ -32,8 +32,8 @@ from hideseek._columns import (
 Columns: TypeAlias = dict[str, NDArray[Any]]
 Indexes: TypeAlias = NDArray[np.uint32]
 Distances: TypeAlias = float | range | tuple[float, float]
-Field: TypeAlias = Literal["distance", "ways", "route", "moves", "next"]
-Fields: TypeAlias = Field | Sequence[Field] | None
+_Field: TypeAlias = Literal["distance", "ways", "route", "moves", "next"]
+Fields: TypeAlias = _Field | Sequence[_Field] | None
 
 # Without a handler of the caller's, its warnings go to standard error.
 LOG = logging.getLogger("hideseek")
@@ -421,9 +421,9 @@ class Table(_native.Table):
         dtype = self._look_up((n, k), distance, ways, spelled(unreachable), threads)
         return Answers(distance.view(dtype), signed_if_fit(ways) if self.has_counts else None)
 
-    def _fields(self, fields: Fields) -> list[Field]:
+    def _fields(self, fields: Fields) -> list[_Field]:
         lacking = {"moves"} if self.is_graph else set()
-        known = [it for it in get_args(Field) if it not in lacking]
+        known = [it for it in get_args(_Field) if it not in lacking]
         if not self.has_counts:
             known.remove("ways")
         if fields is None:
@@ -450,9 +450,9 @@ class Table(_native.Table):
         return self._rows(n, k, Answers(bits.view(dtype), signed_if_fit(ways)), chosen, threads)
 
     def _rows(
-        self, n: Indexes, k: Indexes, answers: Answers, fields: list[Field], threads: int | None
+        self, n: Indexes, k: Indexes, answers: Answers, fields: list[_Field], threads: int | None
     ) -> Columns:
-        def cells(field: Field) -> Any:
+        def cells(field: _Field) -> Any:
             if field == "moves":
                 return np.fromiter(map(self.moves, n.tolist(), k.tolist()), object, len(n))
             if field in Answers._fields:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from types import EllipsisType
-from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.ma import MaskedArray
@@ -32,8 +32,9 @@ from hideseek._columns import (
 Columns: TypeAlias = dict[str, NDArray[Any]]
 Indexes: TypeAlias = NDArray[np.uint32]
 Distances: TypeAlias = float | range | tuple[float, float]
-_Field: TypeAlias = Literal["distance", "ways", "route", "moves", "next"]
-Fields: TypeAlias = _Field | Sequence[_Field] | None
+Fields: TypeAlias = str | Sequence[str] | None
+
+FIELDS = ("distance", "ways", "route", "moves", "next")
 
 # Without a handler of the caller's, its warnings go to standard error.
 LOG = logging.getLogger("hideseek")
@@ -421,9 +422,9 @@ class Table(_native.Table):
         dtype = self._look_up((n, k), distance, ways, spelled(unreachable), threads)
         return Answers(distance.view(dtype), signed_if_fit(ways) if self.has_counts else None)
 
-    def _fields(self, fields: Fields) -> list[_Field]:
+    def _fields(self, fields: Fields) -> list[str]:
         lacking = {"moves"} if self.is_graph else set()
-        known = [it for it in get_args(_Field) if it not in lacking]
+        known = [it for it in FIELDS if it not in lacking]
         if not self.has_counts:
             known.remove("ways")
         if fields is None:
@@ -450,9 +451,9 @@ class Table(_native.Table):
         return self._rows(n, k, Answers(bits.view(dtype), signed_if_fit(ways)), chosen, threads)
 
     def _rows(
-        self, n: Indexes, k: Indexes, answers: Answers, fields: list[_Field], threads: int | None
+        self, n: Indexes, k: Indexes, answers: Answers, fields: list[str], threads: int | None
     ) -> Columns:
-        def cells(field: _Field) -> Any:
+        def cells(field: str) -> Any:
             if field == "moves":
                 return np.fromiter(map(self.moves, n.tolist(), k.tolist()), object, len(n))
             if field in Answers._fields:

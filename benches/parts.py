@@ -2,8 +2,8 @@
 """Time a table in parts beside the same table in one file.
 
 Run it as `python benches/parts.py OPTIONS`, with the options of `hideseek build` that name a graph,
-and with the programs on the path. `python benches/parts.py dask GENERATOR` compares one Dask worker
-with two, after `pip install '.[dask]'`.
+and with the programs on the path. `python benches/parts.py dask GENERATOR [--no-counts]` compares
+one Dask worker with two, after `pip install '.[dask]'`.
 """
 
 import json
@@ -63,14 +63,16 @@ def programs(folder: Path, options: list[str]) -> None:
     print(f"a file of random queries: {in_parts / in_whole:.2f} of {in_whole:.2f} s")
 
 
-def dask(folder: Path, generator: str) -> None:
+def dask(folder: Path, generator: str, counts: bool) -> None:
     distributed, hideseek = import_module("dask.distributed"), import_module("hideseek")
     times = []
     for workers in (1, 2):
         cluster = distributed.LocalCluster(n_workers=workers, threads_per_worker=1)
         with cluster, distributed.Client(cluster) as client:
             started = time.perf_counter()
-            hideseek.build(folder / "parts", generate=generator, parts=16, executor=client)
+            hideseek.build(
+                folder / "parts", generate=generator, counts=counts, parts=16, executor=client
+            )
             times.append(time.perf_counter() - started)
         shutil.rmtree(folder / "parts")
     print(f"one worker: {times[0]:.1f} s; two are {times[0] / times[1]:.2f} times faster")
@@ -79,6 +81,6 @@ def dask(folder: Path, generator: str) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         if sys.argv[1:2] == ["dask"]:
-            dask(Path(scratch), sys.argv[2])
+            dask(Path(scratch), sys.argv[2], "--no-counts" not in sys.argv)
         else:
             programs(Path(scratch), sys.argv[1:])

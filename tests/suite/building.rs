@@ -99,7 +99,7 @@ fn a_build_that_is_too_large_names_a_max_that_fits() {
             1,
             &["--size-limit"],
         );
-        let remedy = refused.stderr.split("; ").nth(1).unwrap().replace("would fit\n", "");
+        let remedy = refused.stderr.rsplit("; ").next().unwrap().replace("would fit\n", "");
         folder.stdout(&format!("hideseek build --force {options} {remedy}"));
     }
     folder.assert_fails("hideseek build --force --size-limit 10", 1, &["no table is that small"]);

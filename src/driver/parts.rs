@@ -42,9 +42,7 @@ impl PartsRequest {
             let mut missing = Vec::new();
             progress.start(wanted.len() as u64);
             for &part in wanted {
-                missing.extend(
-                    plan.open_part(part).is_none_or(|it| it.check_all().is_err()).then_some(part),
-                );
+                missing.extend((!plan.has_sound_part(part)).then_some(part));
                 progress.step(1)?;
             }
             Ok(missing)
@@ -126,9 +124,7 @@ impl PartsBuild {
     /// Goes on after this build or another has found that the ways cannot be stored.
     fn start_again(self, error: Error, progress: &dyn Progress) -> Result<Self> {
         let mut asked = self.asked;
-        if asked.folder.require_plan(self.plan.header()).is_ok()
-            || !matches!(error, Error::Changed { .. })
-        {
+        if self.plan.require_plan().is_ok() || !matches!(error, Error::Changed { .. }) {
             asked.request = asked.request.without_counts(error)?;
         }
         asked.settle(false, progress)?.ready(progress)
@@ -187,14 +183,10 @@ impl PartsBuild {
     }
 
     fn commit(&self, part: u32, pending: PendingPart) -> Result<()> {
-        self.asked.folder.require_plan(self.plan.header())?;
+        self.plan.require_plan()?;
         // On NFS, replacing what another build has just written would break its readers.
-        match self.plan.open_part(part) {
-            Some(twin) if on_threads(self.asked.request.threads, || twin.check_all()).is_ok() => {
-                Ok(())
-            }
-            _ => pending.commit(),
-        }
+        let has_twin = || Ok(self.plan.has_sound_part(part));
+        if on_threads(self.asked.request.threads, has_twin)? { Ok(()) } else { pending.commit() }
     }
 }
 

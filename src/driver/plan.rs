@@ -47,11 +47,9 @@ impl Request {
             TaskPlan::Labels => self.label_job()?,
         };
         job.estimate.bytes += self.part_headers();
-        job.estimate.memory += self
-            .contents
-            .subject
-            .rules()
-            .map_or(ARC_BYTES * self.graph.arcs_per_search() as u64, |_| 0);
+        if self.contents.subject.rules().is_none() {
+            job.estimate.memory += ARC_BYTES * self.graph.arcs_per_search() as u64;
+        }
         let Estimate { bytes, storage, .. } = job.estimate;
         self.require_size(bytes, storage == Storage::Tiles)?;
         // The finished table is mapped whole, to be checked.

@@ -8,6 +8,10 @@ use crate::support::progress::checkpoint_at;
 /// So many arcs are put in their places together.
 const BATCH: usize = 512;
 
+/// An arc's tail, head and cost.
+pub(super) type Triple = (u32, u32, u64);
+type TakeBatch<'a> = &'a mut dyn FnMut(&mut [Triple]);
+
 /// Compressed sparse rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Adjacency {
@@ -20,41 +24,46 @@ pub(crate) struct Adjacency {
 }
 
 impl Adjacency {
-    /// Groups `arcs`, each a tail, a head and a cost, by their tails, and keeps their order.
-    pub fn new(nodes: usize, arcs: impl Iterator<Item = (u32, u32, u64)> + Clone) -> Self {
+    /// Groups `arcs` by their tails, and keeps their order.
+    pub fn new(nodes: usize, arcs: impl Iterator<Item = Triple> + Clone) -> Self {
         let first_cost = arcs.clone().next().map_or(1, |(.., cost)| cost);
+        Self::of_batches(nodes, first_cost, &|take| {
+            let mut batch = [(0, 0, 0); BATCH];
+            let len = arcs.clone().fold(0, |len, arc| {
+                batch[len % BATCH] = arc;
+                if len % BATCH == BATCH - 1 {
+                    checkpoint_at(len);
+                    take(&mut batch);
+                }
+                len + 1
+            });
+            take(&mut batch[..len % BATCH]);
+        })
+    }
+
+    fn of_batches(nodes: usize, first_cost: u64, each_batch: &dyn Fn(TakeBatch)) -> Self {
         let (mut starts, mut is_uniform) = (vec![0u32; nodes + 2], true);
-        arcs.clone().enumerate().for_each(|(turn, (tail, _, cost))| {
-            checkpoint_at(turn);
-            starts[tail as usize + 2] += 1;
-            is_uniform &= cost == first_cost;
+        each_batch(&mut |batch| {
+            let counts = &mut starts[2..];
+            batch.iter().for_each(|&(tail, ..)| counts[tail as usize] += 1);
+            is_uniform &= batch.iter().fold(0, |any, (.., cost)| any | cost ^ first_cost) == 0;
         });
         (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
         let mut heads = vec![0; starts[nodes + 1] as usize];
         let mut costs = if is_uniform { vec![first_cost] } else { vec![0; heads.len()] };
         // Finding a batch's places before filling them lets the misses of the cache overlap.
-        let mut place = |batch: &mut Vec<(u32, u32, u64)>| {
+        each_batch(&mut |batch| {
+            // Each node's cursor lies one place on, so it ends as the start of the next node.
+            let (cursors, heads, costs) = (&mut starts[1..], &mut heads[..], &mut costs[..]);
             for (tail, ..) in batch.iter_mut() {
-                // Each node's cursor lies one place on, so it ends as the start of the next node.
-                let cursor = &mut starts[*tail as usize + 1];
+                let cursor = &mut cursors[*tail as usize];
                 *tail = std::mem::replace(cursor, *cursor + 1);
             }
-            for (arc, head, cost) in batch.drain(..) {
-                heads[arc as usize] = head;
-                if !is_uniform {
-                    costs[arc as usize] = cost;
-                }
-            }
-        };
-        let mut batch = Vec::with_capacity(BATCH);
-        arcs.enumerate().for_each(|(turn, arc)| {
-            checkpoint_at(turn);
-            batch.push(arc);
-            if batch.len() == BATCH {
-                place(&mut batch);
+            batch.iter().for_each(|&(place, head, _)| heads[place as usize] = head);
+            if !is_uniform {
+                batch.iter().for_each(|&(place, _, cost)| costs[place as usize] = cost);
             }
         });
-        place(&mut batch);
         starts.pop();
         Self { starts, heads, costs }
     }
@@ -80,13 +89,20 @@ impl Adjacency {
     /// The head and the cost of each arc that leaves `node`.
     #[inline(always)]
     pub fn of(&self, node: u32) -> impl Iterator<Item = (u32, u64)> + Clone {
-        let (range, last) = (self.range(node), self.costs.len() - 1);
-        let arcs = self.heads[range.clone()].iter().zip(range);
-        arcs.map(move |(&head, arc)| (head, self.costs[arc.min(last)]))
+        Self::of_any(Some(self), node)
+    }
+
+    /// The same, or none without `arcs`.
+    #[inline(always)]
+    pub fn of_any(arcs: Option<&Self>, node: u32) -> impl Iterator<Item = (u32, u64)> + Clone {
+        let (range, heads, costs) =
+            arcs.map_or((0..0, &[][..], &[0][..]), |it| (it.range(node), &it.heads, &it.costs));
+        let (arcs, last) = (heads[range.clone()].iter().zip(range), costs.len() - 1);
+        arcs.map(move |(&head, arc)| (head, costs[arc.min(last)]))
     }
 
     /// Every arc, as [`Self::new`] takes them.
-    pub fn all(&self) -> impl Iterator<Item = (u32, u32, u64)> + Clone {
+    pub fn all(&self) -> impl Iterator<Item = Triple> + Clone {
         let from = move |tail| self.of(tail).map(move |(head, cost)| (tail, head, cost));
         (0..self.nodes() as u32).flat_map(from)
     }
@@ -127,8 +143,9 @@ impl Adjacency {
 
     /// No route without a repeated node costs more than this.
     pub fn longest_route(&self) -> u128 {
-        let dearest = |node| self.of(node).map(|(_, cost)| u128::from(cost)).max().unwrap_or(0);
-        (0..self.nodes() as u32).map(dearest).sum()
+        let looked_at = if self.costs.len() == 1 { 1 } else { usize::MAX };
+        let dearest = |node| self.of(node).take(looked_at).map(|(_, cost)| cost).max();
+        (0..self.nodes() as u32).filter_map(dearest).map(u128::from).sum()
     }
 
     /// Whether these arrays, read from a file, are a graph that can be searched.

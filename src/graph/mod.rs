@@ -107,10 +107,13 @@ impl Graph {
         heads.reserve(self.arcs_per_search());
         for (turn, &node) in nodes.iter().enumerate() {
             checkpoint_at(turn);
-            self.predecessors(node).for_each(|(tail, cost)| {
-                heads.push(number(tail));
-                costs.extend((!is_uniform).then_some(cost));
-            });
+            match self.backward.edges() {
+                Some(edges) => heads.extend(edges.heads_of(node).iter().map(|&it| number(it))),
+                None => heads.extend(self.predecessors(node).map(|(tail, _)| number(tail))),
+            }
+            if !is_uniform {
+                self.predecessors(node).for_each(|(_, cost)| costs.push(cost));
+            }
             starts.push(heads.len() as u32);
         }
         costs.resize(costs.len().max(1), first);
@@ -205,8 +208,7 @@ impl Links {
     #[inline]
     fn of(&self, node: u32, ceiling: u32) -> impl Iterator<Item = (u32, u64)> + Clone {
         let by_move = move |arc: &Arc| Some((arc.follow(node, ceiling)?, arc.cost()));
-        let edges = self.edges().into_iter().flat_map(move |edges| edges.of(node));
-        self.moves().iter().filter_map(by_move).chain(edges)
+        self.moves().iter().filter_map(by_move).chain(Adjacency::of_any(self.edges(), node))
     }
 
     /// Every cost that occurs, at least once.

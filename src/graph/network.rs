@@ -76,9 +76,9 @@ impl Network {
         }
         let (listed, copies) =
             (edges.clone().count(), if is_directed == Some(false) { 2 } else { 1 });
-        let turned = edges.filter(|(from, to, _)| from != to).flat_map(|(from, to, cost)| {
-            [(to, from, cost), (from, to, cost)].into_iter().take(copies)
-        });
+        let edges = edges.filter(|(from, to, _)| from != to);
+        let both_ways = (copies == 2).then(|| edges.clone()).into_iter().flatten();
+        let turned = edges.map(|(from, to, cost)| (to, from, cost)).chain(both_ways);
         // Two stable passes sort the arcs in linear time.
         let mut forward = Adjacency::new(names.len as usize, turned).reversed();
         let proper = forward.arcs() / copies;

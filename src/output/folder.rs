@@ -75,16 +75,6 @@ impl Folder {
         Table::open(&self.0).and_then(|table| table.check_plan().map(|()| table))
     }
 
-    /// Fails if another build has put its own plan in the place of `plan`.
-    pub fn require_plan(&self, plan: &Header) -> Result<()> {
-        let path = self.0.join(PLAN_NAME);
-        if TableFile::open(&path)?.header.is_like(plan) {
-            Ok(())
-        } else {
-            Err(Error::Changed { path })
-        }
-    }
-
     /// Whether it has a part of some other plan than this one.
     pub fn has_strangers_to(&self, plan: &Header) -> bool {
         let is_strange = |part| {

@@ -24,7 +24,7 @@ const FEW_VISITS: usize = 4;
 
 /// A pull lists about so many arcs before it adds their ways, fetching so many of them ahead.
 const OFFERS_AT_ONCE: usize = 2048;
-const AHEAD: usize = 12;
+const AHEAD: usize = 48;
 
 pub(super) fn for_tiles(space: &SearchSpace) -> Result<TileKernel> {
     space.graph.uniform_cost().ok_or(Error::Unsuited { kernel: "levels", need: "equal costs" })?;
@@ -132,7 +132,11 @@ impl Search {
                 prefetch(ways, later);
             }
             let (lanes, own) = (self.frontier[node as usize], ways.get(node as usize).copied());
-            for &next in forward.heads_of(node) {
+            let heads = forward.heads_of(node);
+            for (arc, &next) in heads.iter().enumerate() {
+                if let Some(&later) = heads.get(arc + AHEAD / 2).filter(|_| own.is_some()) {
+                    prefetch(ways, later);
+                }
                 let gain = lanes & !self.seen[next as usize];
                 if gain == 0 {
                     continue;

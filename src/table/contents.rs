@@ -61,6 +61,16 @@ impl Subject {
         if let Self::Line { rules, .. } = self { Some(rules) } else { None }
     }
 
+    /// The rules or the graph of a table, unless they are these.
+    pub(super) fn other_in(&self, table: &Header) -> Option<String> {
+        match (self, &table.rules) {
+            (_, Some(rules)) => (self.rules() != Some(rules)).then(|| rules.to_string()),
+            (Self::Line { .. }, None) => Some("a graph".to_owned()),
+            (Self::Network(network), None) => (table.catalog.fingerprint != network.fingerprint())
+                .then(|| "another graph".to_owned()),
+        }
+    }
+
     #[cfg(feature = "bench")]
     pub fn decimals(&self) -> u8 {
         if let Self::Network(network) = self { network.decimals() } else { 0 }
@@ -132,15 +142,9 @@ impl Contents {
     }
 
     fn loss(&self, old: &Header, path: &Path) -> Result<Option<String>> {
-        Ok(Some(match (&self.subject, &old.rules) {
+        Ok(Some(match self.subject.other_in(old) {
             _ if old.member.is_some() => "one file of a table in parts".to_owned(),
-            (subject, Some(rules)) if subject.rules() != Some(rules) => {
-                format!("a table for {rules}")
-            }
-            (Subject::Line { .. }, None) => "a table for a graph".to_owned(),
-            (Subject::Network(network), _) if old.catalog.fingerprint != network.fingerprint() => {
-                "a table for another graph".to_owned()
-            }
+            Some(other) => format!("a table for {other}"),
             _ if old.has_counts && !self.counts => "a table with counts".to_owned(),
             _ if self.is_full() && old.max < self.subject.nodes() => return Ok(None),
             _ if self.is_full() => format!("a larger table, for 0..={}", old.max),

@@ -5,8 +5,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
@@ -64,18 +64,17 @@ pub(super) struct Parts {
     /// The folder, wherever the process works by the time that a part is needed.
     absolute: PathBuf,
     slots: Box<[Slot]>,
-    /// Rises with each look for changes.
-    turn: AtomicU32,
-    /// The parts that have been read in this turn.
-    watched: Mutex<Vec<u32>>,
-    changed: OnceLock<PathBuf>,
+    /// Rises as each batch begins, on any thread.
+    turn: AtomicU64,
+    /// How many parts have been read in this turn.
+    used: AtomicUsize,
 }
 
 #[derive(Default)]
 struct Slot {
     file: OnceLock<Box<TableFile>>,
     /// The last turn in which it was read.
-    turn: AtomicU32,
+    turn: AtomicU64,
 }
 
 impl Parts {
@@ -98,9 +97,8 @@ impl Parts {
             folder: folder.to_owned(),
             absolute: std::path::absolute(folder).map_err(Error::io("read", folder))?,
             slots: (0..options.parts).map(|_| Slot::default()).collect(),
-            turn: AtomicU32::new(1),
-            watched: Mutex::default(),
-            changed: OnceLock::new(),
+            turn: AtomicU64::new(1),
+            used: AtomicUsize::new(0),
         };
         Ok((plan, parts))
     }
@@ -139,12 +137,10 @@ impl Parts {
             Some(file) => file,
             None => self.adopt(part, self.open_part(part, plan)?),
         };
-        let mut watched = self.watched.lock().unwrap_or_else(PoisonError::into_inner);
-        if watched.len() < MOST_WATCHED {
-            watched.push(part);
-            self.require_unchanged(&[part])?;
+        if self.used.fetch_add(1, Relaxed) < MOST_WATCHED {
+            self.require_unchanged(part, file)?;
         }
-        slot.turn.store(self.turn.load(Relaxed), Relaxed);
+        slot.turn.fetch_max(self.turn.load(Relaxed), Relaxed);
         Ok(file)
     }
 
@@ -167,29 +163,32 @@ impl Parts {
             Err(Error::MissingTable { .. }) => return Err(Error::MissingPart { path }),
             Err(error) => return Err(error),
         };
-        match TableFile::open(&self.absolute.join(PLAN_NAME)) {
-            Ok(now) if !now.header.is_like(plan) => {
-                Err(Error::Changed { path: self.folder.clone() })
-            }
+        match self.require_plan(plan) {
+            Err(changed @ Error::Changed { .. }) => Err(changed),
             _ => Err(Error::Damaged { path, damage: damage.to_owned() }),
         }
     }
 
-    /// Fails if a part has changed that was read since the last call.
-    pub fn end_turn(&self) -> Result<()> {
-        let mut watched = self.watched.lock().unwrap_or_else(PoisonError::into_inner);
-        self.turn.fetch_add(1, Relaxed);
-        self.require_unchanged(&std::mem::take(&mut *watched))
+    /// Fails if another build has put its own plan in the place of `plan`.
+    pub fn require_plan(&self, plan: &Header) -> Result<()> {
+        let is_ours = TableFile::open(&self.absolute.join(PLAN_NAME))?.header.is_like(plan);
+        if is_ours { Ok(()) } else { Err(Error::Changed { path: self.folder.clone() }) }
     }
 
-    /// One job may find the change that spoils what another has read, so it is remembered.
-    fn require_unchanged(&self, parts: &[u32]) -> Result<()> {
-        for &part in parts {
-            let file = self.slots[part as usize].file.get();
-            if let Some(file) = file.filter(|file| file.bytes.has_changed_at(&self.path(part))) {
-                self.changed.get_or_init(|| file.path.to_path_buf());
-            }
-        }
-        self.changed.get().map_or(Ok(()), |path| Err(Error::Changed { path: path.clone() }))
+    /// Has each part looked at again before it is next read.
+    pub fn begin_turn(&self) -> u64 {
+        self.used.store(0, Relaxed);
+        self.turn.fetch_add(1, Relaxed) + 1
+    }
+
+    /// Fails if a part has changed that was read in that `turn` or a later one.
+    pub fn require_unchanged_since(&self, turn: u64) -> Result<()> {
+        let read = (0..).zip(&self.slots).filter(|(_, slot)| slot.turn.load(Relaxed) >= turn);
+        let files = read.filter_map(|(part, slot)| Some((part, slot.file.get()?)));
+        files.take(MOST_WATCHED).try_for_each(|(part, file)| self.require_unchanged(part, file))
+    }
+
+    fn require_unchanged(&self, part: u32, file: &TableFile) -> Result<()> {
+        if file.bytes.has_changed_at(&self.path(part)) { Err(file.changed()) } else { Ok(()) }
     }
 }

@@ -4,7 +4,7 @@ use super::arrays::{NAMES, SIDES};
 use super::catalog::NO_SLOT;
 use super::contents::{Contents, Subject};
 use super::file::TableFile;
-use super::parts::PartsOptions;
+use super::parts::{Parts, PartsOptions};
 use super::reader::Table;
 use super::{SIDE_NAMES, SOURCES, TARGETS};
 use crate::error::Result;
@@ -16,9 +16,15 @@ impl Table {
         self.file.own.check_all()
     }
 
-    /// Opens the file that a part has now.
-    pub(crate) fn open_part(&self, part: u32) -> Option<TableFile> {
-        self.file.parts.as_ref()?.open_part(part, self.header()).ok()
+    /// Fails if another build has put its own plan in the place of this one.
+    pub(crate) fn require_plan(&self) -> Result<()> {
+        self.file.parts.iter().try_for_each(|parts| parts.require_plan(self.header()))
+    }
+
+    /// Whether the file that a part has now passes its checksums, on the current rayon pool.
+    pub(crate) fn has_sound_part(&self, part: u32) -> bool {
+        let check = |parts: &Parts| parts.open_part(part, self.header())?.check_all();
+        self.file.parts.as_ref().is_some_and(|parts| check(parts).is_ok())
     }
 
     /// Reads a part from `file`, which has no name yet.
@@ -35,18 +41,16 @@ impl Table {
         let header = self.header();
         let planned = header.member.map_or(options, |member| member.options);
         let wants_counts = header.has_counts || header.uncounted.is_some();
-        Ok(Some(match (&contents.subject, &header.rules) {
-            (subject, Some(rules)) if subject.rules() != Some(rules) => rules.to_string(),
-            (Subject::Line { .. }, None) => "a graph".to_owned(),
-            (&Subject::Line { max, .. }, _) if max != header.max => format!("0..={}", header.max),
-            (Subject::Network(network), _)
-                if header.catalog.fingerprint != network.fingerprint()
-                    || (header.catalog.decimals, header.catalog.first_name)
-                        != (network.decimals(), network.names.first) =>
+        Ok(Some(match &contents.subject {
+            subject if let Some(other) = subject.other_in(header) => other,
+            &Subject::Line { max, .. } if max != header.max => format!("0..={}", header.max),
+            Subject::Network(network)
+                if (header.catalog.decimals, header.catalog.first_name)
+                    != (network.decimals(), network.names.first) =>
             {
                 "another graph".to_owned()
             }
-            (Subject::Network(network), _) if !self.has_name_arrays(&network.names.arrays)? => {
+            Subject::Network(network) if !self.has_name_arrays(&network.names.arrays)? => {
                 "the same graph with its nodes in another order".to_owned()
             }
             _ if *self.stored_sides()? != contents.listed => "other sources or targets".to_owned(),

@@ -223,22 +223,23 @@ impl Table {
     /// Runs `read`, and fails if the file has changed by the time it ends. Nothing that `read`
     /// finds may be passed on before this returns.
     pub fn steady<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
-        let look = || self.require_unchanged(self.file.own.bytes.has_changed());
-        look()?;
+        let Opened { own, parts, .. } = &*self.file;
+        self.require_unchanged(own.bytes.has_changed())?;
+        let turn = parts.as_ref().map_or(0, Parts::begin_turn);
         let outcome = read();
-        look().and(outcome)
+        self.require_unchanged(own.bytes.has_changed())?;
+        parts.iter().try_for_each(|parts| parts.require_unchanged_since(turn)).and(outcome)
     }
 
     /// Fails if the file has been cut short, for the price of one cheap system call. Call it before
     /// [`Table::get`] where that must not raise SIGBUS.
     pub fn require_whole(&self) -> Result<()> {
+        self.file.parts.as_ref().map(Parts::begin_turn);
         self.require_unchanged(!self.file.own.bytes.is_whole())
     }
 
     fn require_unchanged(&self, has_changed: bool) -> Result<()> {
-        let Opened { own, parts, .. } = &*self.file;
-        if has_changed { Err(own.changed()) } else { own.require_sealed() }?;
-        parts.as_ref().map_or(Ok(()), Parts::end_turn)
+        if has_changed { Err(self.file.own.changed()) } else { self.file.own.require_sealed() }
     }
 
     pub(crate) fn damaged(&self, damage: String) -> Error {

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use crate::error::Result;
 use crate::formats::is_plain_cell;
 use crate::graph::{NameKind, Names};
+use crate::rows::{BATCH_ROWS, Cell, Cells};
 use crate::support::slices::bytes_at;
 use crate::table::{Array, Table};
 
@@ -17,7 +18,7 @@ const NODE_LIMIT: u32 = 900_000;
 /// It pays for itself after so many bytes of queries for each node.
 const BYTES_PER_NODE: u64 = 64;
 /// A [`Key`] holds all of a name up to this length, which any integer is below.
-const KEY_BYTES: usize = 24;
+const KEY_BYTES: u32 = 24;
 
 /// The first, middle and last bytes of a name, and its length. Packing leaves room for the node
 /// in the same 32 bytes.
@@ -47,10 +48,23 @@ impl<'a> NameIndex<'a> {
         Ok(Self { names: table.names(), nodes })
     }
 
+    /// The two nodes of each row, if it has both.
+    pub fn find(&self, cells: &Cells) -> [Option<(u32, u32)>; BATCH_ROWS] {
+        let (mut keys, mut found) = ([[Key(0, 0, 0, 0); 2]; BATCH_ROWS], [None; BATCH_ROWS]);
+        // The lengths of names cannot be predicted. Without them, the waits for memory overlap.
+        for (keys, row) in keys.iter_mut().zip(cells.rows()) {
+            *keys = [key(&row.cells[0].text), key(&row.cells[1].text)];
+        }
+        for ((pair, [n, k]), row) in found.iter_mut().zip(&keys).zip(cells.rows()) {
+            *pair = self.node(n, &row.cells[0]).zip(self.node(k, &row.cells[1]));
+        }
+        found
+    }
+
     #[inline(always)]
-    pub fn find(&self, name: &[u8]) -> Option<u32> {
-        let node = *self.nodes.get(&key(name))?;
-        (name.len() <= KEY_BYTES || self.names.key(node).ok()? == name).then_some(node)
+    fn node(&self, key: &Key, cell: &Cell) -> Option<u32> {
+        let node = *self.nodes.get(key)?;
+        (key.3 <= KEY_BYTES || self.names.key(node).ok()? == &*cell.text).then_some(node)
     }
 }
 

@@ -102,13 +102,7 @@ impl Reader<'_> {
                 }
             }
             RowBatch::Cells(cells) => {
-                // Finding all the names first lets the waits for memory overlap.
-                let mut found = [None; BATCH_ROWS];
-                if let Some(index) = self.reading.index {
-                    for (pair, row) in found.iter_mut().zip(cells.rows()) {
-                        *pair = index.find(&row.cells[0].text).zip(index.find(&row.cells[1].text));
-                    }
-                }
+                let found = self.reading.index.map_or([None; BATCH_ROWS], |it| it.find(cells));
                 for (pair, row) in found.into_iter().zip(cells.rows()) {
                     self.add(&row, pair).or_else(|error| self.refuse(&row, error))?;
                 }

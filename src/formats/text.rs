@@ -43,7 +43,7 @@ impl<'a> Printer<'a> {
     /// Takes the answers of the next rows. It fails if a name in the table is damaged.
     pub fn push(&mut self, cells: &[Cell]) -> Result<()> {
         for cells in cells.chunks(GRID_ROWS) {
-            if !self.push_short_rows(cells)? {
+            if !self.push_default_rows(cells)? {
                 (self.rows..).zip(cells).try_for_each(|(row, &cell)| self.push_row(row, cell))?;
             }
             self.rows += cells.len();
@@ -55,9 +55,8 @@ impl<'a> Printer<'a> {
         Encoded::Text(self.text)
     }
 
-    /// The default columns mostly hold only short numbers, which print faster together. Returns
-    /// whether they do here.
-    fn push_short_rows(&mut self, cells: &[Cell]) -> Result<bool> {
+    /// Prints the rows and returns `true` if they have the default columns, and whole distances.
+    fn push_default_rows(&mut self, cells: &[Cell]) -> Result<bool> {
         let Self { style, schema, batch, decimals, .. } = *self;
         let (
             Style::Separated(separator),
@@ -68,9 +67,10 @@ impl<'a> Printer<'a> {
             return Ok(false);
         };
         let is_short = |cell: &Cell| cell.is_reachable() & (cell.distance.max(cell.ways) < SHORT);
-        if !cells.iter().fold(true, |all, cell| all & is_short(cell)) {
-            return Ok(false);
-        } else if batch.kept.items.is_empty() && self.push_grid(cells, separator) {
+        if batch.kept.items.is_empty()
+            && cells.iter().fold(true, |all, cell| all & is_short(cell))
+            && self.push_grid(cells, separator)
+        {
             return Ok(true);
         }
         for (row, cell) in (self.rows..).zip(cells) {
@@ -78,13 +78,16 @@ impl<'a> Printer<'a> {
                 [] => self.push_pair(row)?,
                 kept => self.text.extend_from_slice(kept),
             }
-            push_number(&mut self.text, cell.distance, separator);
+            match cell.is_reachable() {
+                true => push_number(&mut self.text, cell.distance, separator),
+                false => self.push_figure(None, 0),
+            }
             push_number(&mut self.text, cell.ways, b'\n');
         }
         Ok(true)
     }
 
-    /// Prints those rows and returns `true` if their names are short numbers too.
+    /// The same for short numbers, which print faster together, if the names are such too.
     fn push_grid(&mut self, cells: &[Cell], separator: u8) -> bool {
         let (NameKind::Counted, Ok(first @ ..SHORT)) =
             (self.names.kind, u64::try_from(self.names.first))

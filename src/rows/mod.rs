@@ -29,7 +29,7 @@ mod text;
 mod top;
 
 use batch::Batcher;
-pub(crate) use batch::{BATCH_ROWS, Row, RowBatch};
+pub(crate) use batch::{BATCH_ROWS, Cells, Row, RowBatch};
 pub use cell::parse_number;
 pub(crate) use cell::{AMBIGUOUS, Cell, Written, trim, would_run};
 pub(crate) use chunks::{Chunk, Chunks, Stored};

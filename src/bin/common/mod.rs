@@ -187,3 +187,9 @@ pub fn run(program: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
     note(format_args!("error: {}", own.map_or_else(|| format!("{error:#}"), worded)));
     ExitCode::from(if let Some(Error::Invalid { .. }) = own { 2 } else { 1 })
 }
+
+// Loading the unwinder as a shared library would be a twelfth of the time of one query.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code, reason = "it names a library, and declares nothing")]
+#[link(name = "gcc_eh", kind = "static")]
+unsafe extern "C" {}

@@ -130,6 +130,9 @@ fn look_up<S: Simd>(
     }
     for (located, place) in located.iter_mut().zip(places) {
         *located = place.locate(wanted);
+    }
+    // A prefetch waits for its page's address. Only in a short loop do those waits overlap.
+    for (located, place) in located.iter().zip(places) {
         let file = &*place.file.bytes;
         let prefetch_cell = |Addends { bases, rests, .. }: &Addends| {
             bases.iter().for_each(|base| prefetch(file, base.bit / 8, 1));

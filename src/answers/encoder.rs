@@ -197,8 +197,8 @@ impl<'a> Encoder<'a> {
             let (len, fitted) = (batch.pairs.len(), self.add_routes(&mut batch, room)?);
             let mut rest = None;
             if fitted < len {
-                rest = Some(batch.part(fitted..len).into());
-                batch = batch.part(0..fitted);
+                rest = Some(batch.slice(fitted..len).into());
+                batch = batch.slice(0..fitted);
             }
             Ok(Rows { len, encoded: self.schema.encode(batch)?, rest })
         })

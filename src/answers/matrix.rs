@@ -107,10 +107,10 @@ pub struct MatrixPlan<'a> {
     threads: Option<usize>,
 }
 
-/// The cells of a matrix, or of a part of one.
+/// The cells of a matrix, or of a slice of one.
 enum Cells<'a> {
     All(&'a dyn Progress),
-    Part(&'a Window<'a>),
+    Slice(&'a Window<'a>),
 }
 
 impl<'a> MatrixPlan<'a> {
@@ -201,8 +201,8 @@ impl<'a> MatrixPlan<'a> {
     }
 
     /// The plan must have been measured.
-    pub(crate) fn fill_part(&self, part: &Window, words: &mut [u32]) -> Result<()> {
-        self.write(Cells::Part(part), words).map(drop)
+    pub(crate) fn fill_slice(&self, slice: &Window, words: &mut [u32]) -> Result<()> {
+        self.write(Cells::Slice(slice), words).map(drop)
     }
 
     /// Returns the type that it would take, if that is wider.
@@ -245,7 +245,7 @@ impl<'a> MatrixPlan<'a> {
     ) -> Result<()> {
         let wanted = if self.unreachable.is_some() { Wanted::DISTANCES } else { Wanted::ALL };
         let progress = match cells {
-            Cells::Part(part) => return part.clone().wanting(wanted).fill(matrix, value),
+            Cells::Slice(slice) => return slice.clone().wanting(wanted).fill(matrix, value),
             Cells::All(progress) => progress,
         };
         let Self { table, sides: [sources, targets], threads, .. } = self;
@@ -259,7 +259,7 @@ impl<'a> MatrixPlan<'a> {
         let (window, height, width) = (window.wanting(wanted), self.task_rows(), targets.len());
         let rows = |window: &Window<'a>, task: usize, len: usize| {
             let first = (task * height) as u32;
-            window.part(first..first + len as u32, 0..width as u32)
+            window.slice(first..first + len as u32, 0..width as u32)
         };
         if sources.len() <= height {
             return table.steady(|| window.fill(matrix, value));

@@ -71,7 +71,7 @@ impl Queries {
         stretches.push((reader.open, None));
         for (batch, bad_row) in &mut stretches {
             if reading.kept.is_some() {
-                batch.stored = chunk.stored.part(rows..rows + batch.pairs.len());
+                batch.stored = chunk.stored.slice(rows..rows + batch.pairs.len());
             }
             rows += batch.pairs.len() + usize::from(bad_row.is_some());
         }

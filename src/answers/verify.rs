@@ -84,8 +84,8 @@ impl<'a> Lines<'a> {
     pub fn line(&self, rank: u32) -> Window<'a> {
         let Window { sources, targets, .. } = self.window;
         match self.is_backward {
-            true => self.window.part(0..sources.len() as u32, rank..rank + 1),
-            false => self.window.part(rank..rank + 1, 0..targets.len() as u32),
+            true => self.window.slice(0..sources.len() as u32, rank..rank + 1),
+            false => self.window.slice(rank..rank + 1, 0..targets.len() as u32),
         }
     }
 

@@ -46,8 +46,8 @@ impl<'a> RowWriter<'a> {
         let encoder = self.encoder;
         // A task that is heavier than it seemed leaves a rest of its own, which is cut finer.
         let encode = |(rows, _): (Range<usize>, u64)| match rows.len() {
-            1 => encoder.rows_within(batch.part(rows), usize::MAX),
-            _ => encoder.rows(batch.part(rows)),
+            1 => encoder.rows_within(batch.slice(rows), usize::MAX),
+            _ => encoder.rows(batch.slice(rows)),
         };
         map_in_order(self.pool, in_flight, tasks, encode, |rows| {
             self.write(rows, progress)?;
@@ -55,14 +55,14 @@ impl<'a> RowWriter<'a> {
         })
     }
 
-    /// Writes the rows that `encode` makes of each part, and ends the file. Progress is in rows.
-    pub fn write_all<Part: Send>(
+    /// Writes the rows that `encode` makes of each item, and ends the file. Progress is in rows.
+    pub fn write_all<Item: Send>(
         mut self,
-        parts: impl Iterator<Item = Part>,
-        encode: impl Fn(Part) -> Result<Rows> + Sync,
+        items: impl Iterator<Item = Item>,
+        encode: impl Fn(Item) -> Result<Rows> + Sync,
         progress: &dyn Progress,
     ) -> Result<Output> {
-        map_in_order(self.pool, tasks_in_flight(self.pool), parts, encode, |rows| {
+        map_in_order(self.pool, tasks_in_flight(self.pool), items, encode, |rows| {
             let len = rows.len as u64;
             self.write(rows, progress).and_then(|()| progress.step(len))
         })?;

@@ -44,14 +44,14 @@ pub(super) fn check_table(kernel: &str, job: &Job, table: &Table, seed: u64) -> 
 /// Some sources, by their ranks in the space, for a trial that stores nothing.
 pub(super) struct Sample {
     pub space: Arc<SearchSpace>,
-    pub parts: Vec<Range<u32>>,
+    pub slices: Vec<Range<u32>>,
 }
 
 /// Makes the plain searches for such a trial, and gives a check of the answers from some ranks.
 pub(super) fn referee(
     kernel: &str,
     job: &Job,
-    Sample { space, parts }: &Sample,
+    Sample { space, slices }: &Sample,
     seed: u64,
 ) -> impl Fn(Range<u32>, Answers) -> Result<()> {
     let lines = |graph: &Graph, among: Vec<u32>, origins: &Nodes, others: &Nodes| {
@@ -64,7 +64,7 @@ pub(super) fn referee(
         drawn.into_par_iter().map_init(|| Queue::new(graph), line).collect::<Vec<_>>()
     };
     let SearchSpace { graph, sources, targets, .. } = &**space;
-    let rows = lines(graph, parts.iter().cloned().flatten().collect(), sources, targets);
+    let rows = lines(graph, slices.iter().cloned().flatten().collect(), sources, targets);
     let columns = lines(&graph.reversed(), (0..targets.len() as u32).collect(), targets, sources);
 
     move |ranks, answers| {

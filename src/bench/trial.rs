@@ -31,7 +31,7 @@ pub(super) fn measure(
     let sample = choose_sample(&job)?;
     let [sources, targets] = job.request.contents.sides.each_ref().map(Nodes::len);
     let searched =
-        sample.as_ref().map_or(sources.min(targets), |it| it.parts.iter().map(Range::len).sum());
+        sample.as_ref().map_or(sources.min(targets), |it| it.slices.iter().map(Range::len).sum());
     let mut result = Measurement {
         kernel: kernel.to_owned(),
         threads: job.pool.count(),
@@ -69,17 +69,17 @@ fn choose_sample(job: &Job) -> Result<Option<Sample>> {
     let (len, stride) = (len.max(1).next_multiple_of(batch), sources / tasks);
     let is_worth_it = per_source * f64::from(sources) > WHOLE_SECONDS && len + batch <= stride;
     let start = |task: u32| (task * stride + (stride - len) / 2) / batch * batch;
-    let parts = (0..tasks).map(start).map(|start| start..start + len);
-    Ok(is_worth_it.then(|| Sample { space, parts: parts.collect() }))
+    let slices = (0..tasks).map(start).map(|start| start..start + len);
+    Ok(is_worth_it.then(|| Sample { space, slices: slices.collect() }))
 }
 
 /// The time that each thread spent searching, on average.
 fn sampled_trial(kernel: &str, job: &Job, sample: &Sample, seed: u64) -> Result<f64> {
     job.pool.install(|| {
         let referee = referee(kernel, job, sample, seed);
-        let search = |part: &Range<u32>| job.work.rehearse(part.clone(), &mut &referee);
+        let search = |slice: &Range<u32>| job.work.rehearse(slice.clone(), &mut &referee);
         let busy: Duration =
-            sample.parts.par_iter().with_max_len(1).map(search).sum::<Result<_>>()?;
+            sample.slices.par_iter().with_max_len(1).map(search).sum::<Result<_>>()?;
         Ok(busy.as_secs_f64() / job.pool.count() as f64)
     })
 }

@@ -89,17 +89,17 @@ impl Export {
         let bytes = encoder.estimate(&typical_pairs(&window, at_once as u64), window.pairs())?;
         admit(output.limit(self.size_limit), &window, bytes)?;
 
-        let encode = |part: Window| {
-            let mut cells = vec![Cell::UNREACHABLE; part.pairs() as usize];
-            let part = part.wanting(encoder.wanted());
-            table.steady(|| part.fill(&mut cells, |cell| cell))?;
+        let encode = |slice: Window| {
+            let mut cells = vec![Cell::UNREACHABLE; slice.pairs() as usize];
+            let slice = slice.wanting(encoder.wanted());
+            table.steady(|| slice.fill(&mut cells, |cell| cell))?;
             let mut pairs = Vec::with_capacity(cells.len());
-            part.sources.iter().for_each(|n| pairs.extend(part.targets.iter().map(|k| (n, k))));
+            slice.sources.iter().for_each(|n| pairs.extend(slice.targets.iter().map(|k| (n, k))));
             encoder.rows(Batch { pairs, cells, ..Batch::default() })
         };
         let writer = RowWriter::new(&encoder, &pool, output, self.size_limit)?;
         progress.start(window.pairs());
-        writer.write_all(window.parts(at_once), encode, progress)?.commit()?;
+        writer.write_all(window.slices(at_once), encode, progress)?.commit()?;
         Ok(window.pairs())
     }
 
@@ -145,10 +145,10 @@ impl Export {
         header.and_then(|header| out.write_all(&header)).map_err(&failed)?;
 
         let spare = Spares::new();
-        let decode = |part: Window| {
+        let decode = |slice: Window| {
             let mut words: Vec<u32> = spare.take().unwrap_or_default();
-            words.resize(matrix.words(part.pairs()), 0);
-            table.steady(|| matrix.fill_part(&part, &mut words)).map(|()| (words, part.pairs()))
+            words.resize(matrix.words(slice.pairs()), 0);
+            table.steady(|| matrix.fill_slice(&slice, &mut words)).map(|()| (words, slice.pairs()))
         };
         let write = |(words, pairs): (Vec<u32>, u64)| {
             out.write_all(bytemuck::cast_slice(&words)).map_err(&failed)?;
@@ -156,7 +156,7 @@ impl Export {
             progress.step(pairs)
         };
         progress.start(window.pairs());
-        map_in_order(&pool, tasks_in_flight(&pool), window.parts(MATRIX_CELLS), decode, write)?;
+        map_in_order(&pool, tasks_in_flight(&pool), window.slices(MATRIX_CELLS), decode, write)?;
         out.commit().map(|()| window.pairs())
     }
 }

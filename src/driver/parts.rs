@@ -148,8 +148,13 @@ impl PartsBuild {
     fn write_missing(&self, progress: &dyn Progress) -> Result<()> {
         let (tiles, whole) = (planned_tiles(&self.plan)?, self.job.as_ref().map(|job| &job.front));
         let (mut waiting, mut open) = (self.missing.iter(), None::<(u32, PendingPart, Writer)>);
+        let is_worker = self.asked.request.wanted.len() < self.asked.options.parts as usize;
         let mut write = |pieces: &mut [Blocks]| {
-            open.as_mut().map_or(Ok(()), |(.., writer)| writer.append(pieces))?;
+            if let Some((_, pending, writer)) = &mut open {
+                writer.append(pieces)?;
+                // A worker's machine will not read its part, and fresh memory costs it time.
+                is_worker.then(|| pending.release_cache(writer.len_with(&[])));
+            }
             while open.as_ref().is_none_or(|(.., writer)| writer.is_full()) {
                 if let Some((part, pending, writer)) = open.take() {
                     self.plan.adopt(part, writer.finish()?);

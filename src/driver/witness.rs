@@ -65,11 +65,11 @@ pub(super) fn contradiction(
         let Witness { rank, is_backward, digest: expected } = witnesses[index as usize];
         let lines = Lines { window: &all, is_backward };
         let (mut cells, mut place, mut found) = (Vec::new(), 0, 0u64);
-        for part in lines.line(rank).parts(1 << 12) {
-            cells.resize(part.pairs() as usize, Cell::UNREACHABLE);
-            part.fill(&mut cells, |cell| cell)?;
+        for slice in lines.line(rank).slices(1 << 12) {
+            cells.resize(slice.pairs() as usize, Cell::UNREACHABLE);
+            slice.fill(&mut cells, |cell| cell)?;
             found = found.wrapping_add(digest(place, cells.iter().copied()));
-            place += part.pairs();
+            place += slice.pairs();
         }
         if found == expected {
             Ok(None)
@@ -92,7 +92,7 @@ pub(super) fn contradiction_in_part(
     let mut slots = [lane..lane + 1, 0..columns.min(tiles.columns)];
     slots.rotate_left(tiles.is_transposed.into());
     let [sources, targets] = slots;
-    let window = &Window::new(table, slotted[0].part(sources), slotted[1].part(targets))?;
+    let window = &Window::new(table, slotted[0].slice(sources), slotted[1].slice(targets))?;
     let lines = Lines { window, is_backward: tiles.is_transposed };
     lines.compare_line(&mut lines.scratch(graph), 0)
 }

@@ -27,13 +27,13 @@ impl<T: Copy + Default> Lists<T> {
         &self.items[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
     }
 
-    fn part(&self, lists: Range<usize>) -> Self {
-        let mut part = Self::default();
+    fn slice(&self, lists: Range<usize>) -> Self {
+        let mut slice = Self::default();
         for index in lists.take_while(|&index| index < self.ends.len()) {
-            part.items.extend_from_slice(self.get(index));
-            part.end_list();
+            slice.items.extend_from_slice(self.get(index));
+            slice.end_list();
         }
-        part
+        slice
     }
 }
 
@@ -80,16 +80,16 @@ impl Batch {
         if index == 0 { closeness } else { harmonic }
     }
 
-    pub fn part(&self, rows: Range<usize>) -> Self {
+    pub fn slice(&self, rows: Range<usize>) -> Self {
         Self {
             pairs: self.pairs[rows.clone()].to_vec(),
             cells: self.cells[rows.clone()].to_vec(),
-            routes: self.routes.part(rows.clone()),
-            moves: self.moves.part(rows.clone()),
+            routes: self.routes.slice(rows.clone()),
+            moves: self.moves.slice(rows.clone()),
             grades: self.grades.get(rows.clone()).unwrap_or_default().to_vec(),
             totals: self.totals.get(rows.clone()).unwrap_or_default().to_vec(),
-            kept: self.kept.part(rows.clone()),
-            stored: self.stored.part(rows),
+            kept: self.kept.slice(rows.clone()),
+            stored: self.stored.slice(rows),
         }
     }
 }

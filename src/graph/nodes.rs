@@ -130,7 +130,7 @@ impl Nodes {
     }
 
     /// Those at these ranks.
-    pub(crate) fn part(&self, ranks: Range<u32>) -> Self {
+    pub(crate) fn slice(&self, ranks: Range<u32>) -> Self {
         let range = self.range.start + ranks.start..self.range.start + ranks.end;
         Self { range, list: self.list.clone() }
     }

@@ -144,7 +144,7 @@ impl Reader<'_> {
                     });
                 }
             }
-            column.part_mut(0..width).clear();
+            column.slice_mut(0..width).clear();
             for portal in self.portals(place.record, side)? {
                 let own = (portal.hubs - 1) * width..portal.hubs * width;
                 made.grow(own.end);
@@ -153,12 +153,12 @@ impl Reader<'_> {
                     self.merge_label(simd, lanes, &mut rivals, place, portal, &mut made)?;
                 }
                 let step = self.routes(portal.word, PORTALS, side, portal.index)?;
-                column.part_mut(0..width).merge(simd, made.part(own), step);
+                column.slice_mut(0..width).merge(simd, made.slice(own), step);
             }
             if place.shared[0].max(place.shared[1]) > place.record.labelled_hubs() {
                 self.add_tails(lanes, place.record, &mut column)?;
             }
-            let Entries { distances, ways } = column.part(0..width);
+            let Entries { distances, ways } = column.slice(0..width);
             if size_of::<L>() < size_of::<u64>() && ways.contains(&L::FULL) {
                 return Ok(index);
             }
@@ -187,7 +187,7 @@ impl Reader<'_> {
         let (own, hubs) =
             ((portal.hubs - 1) * width, place.shared[0].max(place.shared[1]).min(portal.hubs));
         let words = self.words(LABELS, side, portal.label..portal.label + hubs)?;
-        made.part_mut(own..own + width).clear();
+        made.slice_mut(own..own + width).clear();
         // The lanes that share a hub stand together around the node, and are more for a higher one.
         let (mut first, mut end) = (place.before, place.before);
         let rows = rivals.rows;
@@ -206,9 +206,9 @@ impl Reader<'_> {
                 end += 1;
             }
             let step = self.routes(words.get(hub), LABELS, side, portal.label + hub)?;
-            made.part_mut(own + first..own + end).merge(
+            made.slice_mut(own + first..own + end).merge(
                 simd,
-                rows.part(hub * width + first..hub * width + end),
+                rows.slice(hub * width + first..hub * width + end),
                 step,
             );
         }

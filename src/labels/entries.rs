@@ -167,19 +167,19 @@ impl<L: Lane> EntryVec<L> {
     }
 
     #[inline(always)]
-    pub fn part(&self, range: Range<usize>) -> Entries<'_, L> {
+    pub fn slice(&self, range: Range<usize>) -> Entries<'_, L> {
         let ways = self.ways.get(range.clone()).unwrap_or_default();
         Entries { distances: &self.distances[range], ways }
     }
 
     #[inline(always)]
-    pub fn part_mut(&mut self, range: Range<usize>) -> EntriesMut<'_, L> {
+    pub fn slice_mut(&mut self, range: Range<usize>) -> EntriesMut<'_, L> {
         let ways = self.ways.get_mut(range.clone()).unwrap_or_default();
         EntriesMut { distances: &mut self.distances[range], ways }
     }
 
     #[inline(always)]
     pub fn offer(&mut self, index: usize, offer: Cell) {
-        self.part_mut(index..index + 1).offer(0, offer);
+        self.slice_mut(index..index + 1).offer(0, offer);
     }
 }

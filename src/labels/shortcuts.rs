@@ -170,7 +170,7 @@ impl Labeller<'_> {
     /// Adds up the waiting fronts from `first` on, in one that has the scratch's depths too.
     fn unite(self, first: usize, root: u16, scratch: &mut Scratch) -> Result<Front> {
         let Scratch { waiting, spare, depths, places, .. } = scratch;
-        waiting[first..].iter().for_each(|part| depths.extend_from_slice(&part.depths));
+        waiting[first..].iter().for_each(|slice| depths.extend_from_slice(&slice.depths));
         depths.sort();
         depths.dedup();
         // Along a separator, a child already touches all the same ancestors.
@@ -190,18 +190,18 @@ impl Labeller<'_> {
             }
         };
         front.root = root;
-        for part in waiting.drain(first..) {
-            front.is_labelled |= part.is_labelled;
+        for slice in waiting.drain(first..) {
+            front.is_labelled |= slice.is_labelled;
             places.clear();
-            places.extend(part.depths.iter().map(|own| depths.partition_point(|it| it < own)));
+            places.extend(slice.depths.iter().map(|own| depths.partition_point(|it| it < own)));
             for (row, &from) in places.iter().enumerate() {
                 let columns = if self.graph.is_undirected() { &places[..row] } else { &places[..] };
                 for (column, &to) in columns.iter().enumerate() {
-                    let routes = part.routes.get(row * part.stride + column);
+                    let routes = slice.routes.get(row * slice.stride + column);
                     front.routes.offer(from * front.stride + to, routes);
                 }
             }
-            spare.extend((spare.len() < GRAIN && part.stride < SPARE_FRONT).then_some(part));
+            spare.extend((spare.len() < GRAIN && slice.stride < SPARE_FRONT).then_some(slice));
         }
         depths.clear();
         Ok(front)
@@ -226,10 +226,10 @@ impl Labeller<'_> {
         }
         pivot.reset(last);
         dispatch!(self.level, simd => {
-            pivot.part_mut(0..last).merge(simd, routes.part(last * stride..last * stride + last), Cell::SOURCE);
+            pivot.slice_mut(0..last).merge(simd, routes.slice(last * stride..last * stride + last), Cell::SOURCE);
             for (row, &down) in piece.routes[usize::from(!is_undirected)][first..].iter().enumerate() {
                 let len = if is_undirected { row } else { last };
-                routes.part_mut(row * stride..row * stride + len).merge(simd, pivot.part(0..len), down);
+                routes.slice_mut(row * stride..row * stride + len).merge(simd, pivot.slice(0..len), down);
             }
         });
         if !front.is_labelled {

@@ -16,6 +16,9 @@ use crate::support::limits::Limit;
 use crate::table::parts::{PLAN_NAME, part_name, parts_in};
 use crate::table::{Front, Header, Table, TableFile, Writer, starts_like_table};
 
+/// What stays in memory at either end of a part that releases the rest.
+const CACHED_END: u64 = 16 << 20;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Folder(PathBuf);
 
@@ -143,6 +146,15 @@ impl fmt::Display for Folder {
 impl PendingPart {
     pub fn file(&self) -> &File {
         &self.pending.file
+    }
+
+    /// Lets the system reuse the memory of what has reached the disk, of the first `len` bytes.
+    pub fn release_cache(&self, len: u64) {
+        // It is only advice. The directory and the end are still being written.
+        #[cfg(target_os = "linux")]
+        if let Some(len) = len.checked_sub(2 * CACHED_END).and_then(std::num::NonZero::new) {
+            let _ = rustix::fs::fadvise(self.file(), CACHED_END, Some(len), rustix::fs::Advice::DontNeed);
+        }
     }
 
     pub fn commit(self) -> Result<()> {

@@ -2,8 +2,8 @@
 
 mod file;
 mod folder;
-mod parts;
 mod replace;
+mod split;
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
@@ -13,9 +13,9 @@ use same_file::Handle;
 
 use file::PendingFile;
 pub(crate) use folder::{Folder, PendingPart};
-pub(crate) use parts::{is_part_name, part_path, parts_of};
 pub use replace::keep_inputs;
 use replace::{Payload, is_among, leads_to_table};
+pub(crate) use split::{is_part_name, part_path, parts_of};
 
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::support::limits::Limit;

@@ -32,7 +32,7 @@ pub(crate) struct Stored(#[cfg(feature = "parquet")] pub Option<arrow_array::Rec
 
 impl Stored {
     #[cfg_attr(not(feature = "parquet"), allow(unused_variables))]
-    pub fn part(&self, rows: std::ops::Range<usize>) -> Self {
+    pub fn slice(&self, rows: std::ops::Range<usize>) -> Self {
         Self(
             #[cfg(feature = "parquet")]
             self.0.as_ref().map(|all| all.slice(rows.start, rows.len())),

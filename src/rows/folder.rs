@@ -11,12 +11,12 @@ use super::parquet;
 use crate::error::{Error, Result};
 
 /// The files in `folder` and in its partitions, such as `year=2024`. `part.9` comes before `part.10`.
-pub(super) fn parts(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     let failed = Error::io("read", folder);
     let entries = fs::read_dir(folder).map_err(&failed)?.map(|entry| Ok(entry?.file_name()));
     let mut names = entries.collect::<Result<Vec<_>, _>>().map_err(&failed)?;
     names.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    let mut parts = Vec::new();
+    let mut files = Vec::new();
     for name in names {
         let path = folder.join(&name);
         match name.as_encoded_bytes() {
@@ -25,12 +25,12 @@ pub(super) fn parts(folder: &Path) -> Result<Vec<PathBuf>> {
                 return Err(refused(&path, "shows that files may be outdated; save plain Parquet"));
             }
             [b'_' | b'.', ..] => {}
-            name if name.contains(&b'=') && path.is_dir() => parts.extend(self::parts(&path)?),
-            _ if path.is_file() => parts.push(path),
+            name if name.contains(&b'=') && path.is_dir() => files.extend(self::files(&path)?),
+            _ if path.is_file() => files.push(path),
             _ => return Err(refused(&path, NOT_PARQUET)),
         }
     }
-    Ok(parts)
+    Ok(files)
 }
 
 const NOT_PARQUET: &str = "is not Parquet, and a folder must hold nothing else";
@@ -46,15 +46,15 @@ fn partitioned(file: &Path, reason: &str) -> Error {
 
 pub(super) fn open(
     name: String,
-    parts: Vec<PathBuf>,
+    files: Vec<PathBuf>,
     wanted: &RowOptions,
 ) -> Result<(Dialect, Chunks)> {
-    let (mut parts, wanted) = (parts.into_iter(), wanted.clone());
-    let first = parts.next().ok_or_else(|| refused(Path::new(&name), "holds no Parquet file"))?;
+    let (mut files, wanted) = (files.into_iter(), wanted.clone());
+    let first = files.next().ok_or_else(|| refused(Path::new(&name), "holds no Parquet file"))?;
     // The column that a folder is partitioned by is in no file, so the others are out of place.
     let is_partitioned = first.parent().is_some_and(|folder| folder != Path::new(&name));
     let is_by_place = wanted.columns.iter().flatten().any(|it| it.trim().parse::<u32>().is_ok());
-    let (dialect, mut chunks) = match open_part(&first, &wanted) {
+    let (dialect, mut chunks) = match open_file(&first, &wanted) {
         Err(Error::BadQuery { reason, .. }) if is_partitioned => Err(partitioned(&first, &reason)),
         Ok(_) if is_partitioned && is_by_place => Err(partitioned(&first, "name the columns")),
         opened => opened,
@@ -66,8 +66,8 @@ pub(super) fn open(
             rows += chunk.stored.0.as_ref().map_or(0, |batch| batch.num_rows() as u64);
             return Ok(Some(chunk));
         }
-        let Some(part) = parts.next() else { return Ok(None) };
-        let (own, own_chunks) = open_part(&part, &wanted)?;
+        let Some(file) = files.next() else { return Ok(None) };
+        let (own, own_chunks) = open_file(&file, &wanted)?;
         // Cells are read whatever their type, but whole rows go into one file.
         let is_alike = match (&own.form, &model.form) {
             (Form::Parquet((own, _)), Form::Parquet((model, _))) if wanted.whole_rows => {
@@ -76,14 +76,14 @@ pub(super) fn open(
             _ => own.columns.names == model.columns.names,
         };
         if !is_alike {
-            return Err(refused(&part, &format!("has other columns than {}", first.display())));
+            return Err(refused(&file, &format!("has other columns than {}", first.display())));
         }
         chunks = own_chunks;
     };
     Ok((Dialect { name, ..dialect }, Chunks::new(next)))
 }
 
-fn open_part(path: &Path, wanted: &RowOptions) -> Result<(Dialect, Chunks)> {
+fn open_file(path: &Path, wanted: &RowOptions) -> Result<(Dialect, Chunks)> {
     match Input::open(path)?.opened(wanted.dialect)? {
         Opened::Parquet(name, file) => parquet::open(name, file, wanted),
         _ => Err(refused(path, NOT_PARQUET)),

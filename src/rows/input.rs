@@ -17,7 +17,7 @@ pub struct Input {
     pub(crate) reader: Box<dyn Read + Send>,
     file: Option<Handle>,
     /// The files of a folder.
-    parts: Option<Vec<PathBuf>>,
+    files: Option<Vec<PathBuf>>,
 }
 
 pub(crate) enum Opened {
@@ -44,9 +44,9 @@ impl Input {
         let path = path.as_ref();
         #[cfg(feature = "parquet")]
         if path.is_dir() {
-            let parts = Some(super::folder::parts(path)?);
+            let files = Some(super::folder::files(path)?);
             return Ok(Self {
-                parts,
+                files,
                 ..Self::from_reader(path.display().to_string(), io::empty())
             });
         }
@@ -61,7 +61,7 @@ impl Input {
 
     /// Any reader. Messages call it `name`.
     pub fn from_reader(name: impl Into<String>, reader: impl Read + Send + 'static) -> Self {
-        Self { name: name.into(), reader: Box::new(reader), file: None, parts: None }
+        Self { name: name.into(), reader: Box::new(reader), file: None, files: None }
     }
 
     fn from_file(name: String, file: File) -> Self {
@@ -71,24 +71,24 @@ impl Input {
 
     /// The size, if this is a regular file or a folder.
     pub(crate) fn len(&self) -> Option<u64> {
-        if let Some(parts) = &self.parts {
-            return parts.iter().map(|part| Some(part.metadata().ok()?.len())).sum();
+        if let Some(files) = &self.files {
+            return files.iter().map(|file| Some(file.metadata().ok()?.len())).sum();
         }
         let metadata = self.file.as_ref()?.as_file().metadata().ok()?;
         metadata.is_file().then_some(metadata.len())
     }
 
     pub(crate) fn must_differ_from(&self, output: &Output) -> Result<()> {
-        for part in self.parts.iter().flatten() {
-            Self::open(part)?.must_differ_from(output)?;
+        for file in self.files.iter().flatten() {
+            Self::open(file)?.must_differ_from(output)?;
         }
         self.file.as_ref().map_or(Ok(()), |file| output.must_not_be(file, "the input"))
     }
 
     /// Lets `look` read the input if it is a regular file or a folder, and leaves it to be read again.
     pub(crate) fn preview(&self, look: impl FnOnce(Self) -> Result<()>) -> Result<()> {
-        if let parts @ Some(_) = self.parts.clone() {
-            return look(Self { parts, ..Self::from_reader(self.name.clone(), io::empty()) });
+        if let files @ Some(_) = self.files.clone() {
+            return look(Self { files, ..Self::from_reader(self.name.clone(), io::empty()) });
         }
         let Some(mut file) = self.regular_file() else { return Ok(()) };
         let failed = Error::io("read", Path::new(&self.name));
@@ -99,7 +99,7 @@ impl Input {
 
     /// The input as lines of text.
     pub(crate) fn text(mut self) -> Result<Text> {
-        if self.parts.is_some() {
+        if self.files.is_some() {
             return Err(Error::io("read", Path::new(&self.name))(
                 io::ErrorKind::IsADirectory.into(),
             ));
@@ -115,8 +115,8 @@ impl Input {
     /// Tells text from Parquet, and passes over the lines that are to be skipped.
     pub(crate) fn opened(mut self, options: DialectOptions) -> Result<Opened> {
         #[cfg(feature = "parquet")]
-        if let Some(parts) = self.parts {
-            return Ok(Opened::Folder(self.name, parts));
+        if let Some(files) = self.files {
+            return Ok(Opened::Folder(self.name, files));
         }
         let head = self.head()?;
         if head != b"PAR1\x15" {

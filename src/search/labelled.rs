@@ -50,7 +50,7 @@ struct Lookups {
 impl TileSearch for Lookups {
     fn search(&mut self, ranks: Range<u32>, limit: &mut TimeLimit) -> bool {
         let (reader, (targets, columns)) = (self.labels.reader(self.space.level()), &*self.targets);
-        let Ok((sources, lanes)) = by_position(&reader, &self.space.sources.part(ranks)) else {
+        let Ok((sources, lanes)) = by_position(&reader, &self.space.sources.slice(ranks)) else {
             return false;
         };
         self.cells.clear();

@@ -77,7 +77,7 @@ impl TileSearch for Rows {
         let Self { space, search, recorder } = self;
         recorder.cells.clear();
         let (stretches, batch) =
-            (space.sources.part(ranks.clone()).stretches(), search.batch().max(1));
+            (space.sources.slice(ranks.clone()).stretches(), search.batch().max(1));
         for sources in stretches.into_iter().flat_map(|stretch| split(stretch, batch)) {
             if limit.is_over() {
                 return false;

@@ -37,19 +37,19 @@ impl Store {
         Ok(Self::Disk(OnDisk { file, allocated: Some(0), behind: WriteBehind::default() }))
     }
 
-    pub(super) fn write(&mut self, offset: u64, parts: &[&[u8]]) -> io::Result<()> {
-        let len: usize = parts.iter().map(|part| part.len()).sum();
+    pub(super) fn write(&mut self, offset: u64, slices: &[&[u8]]) -> io::Result<()> {
+        let len: usize = slices.iter().map(|slice| slice.len()).sum();
         match self {
             Self::Disk(disk) => {
                 disk.reserve(offset + len as u64);
-                disk.write(offset, parts, len)?;
+                disk.write(offset, slices, len)?;
                 disk.behind.wrote(&disk.file, len as u64)
             }
             Self::Memory(bytes) => {
                 bytes.try_reserve((offset as usize + len).saturating_sub(bytes.len()))?;
                 let mut cursor = io::Cursor::new(bytes);
                 cursor.set_position(offset);
-                parts.iter().try_for_each(|part| cursor.write_all(part))
+                slices.iter().try_for_each(|slice| cursor.write_all(slice))
             }
         }
     }
@@ -78,11 +78,11 @@ impl OnDisk {
 
     /// Maps only the bytes in hand, so written pages never add up in the process's memory. Without
     /// space set aside it makes plain writes, which report a full disk as an error.
-    fn write(&self, offset: u64, parts: &[&[u8]], len: usize) -> io::Result<()> {
+    fn write(&self, offset: u64, slices: &[&[u8]], len: usize) -> io::Result<()> {
         if self.allocated.is_none() || len < LEAST_MAPPED {
             let mut file = &self.file;
             file.seek(SeekFrom::Start(offset))?;
-            return parts.iter().try_for_each(|part| file.write_all(part));
+            return slices.iter().try_for_each(|slice| file.write_all(slice));
         }
         #[allow(unsafe_code, reason = "mapping a file")]
         // SAFETY: the file is an unfinished temporary one, so no one else changes or shortens it.
@@ -95,7 +95,7 @@ impl OnDisk {
             map.advise(memmap2::Advice::PopulateWrite),
         );
         let mut rest = &mut map[..];
-        parts.iter().try_for_each(|part| rest.write_all(part))?;
+        slices.iter().try_for_each(|slice| rest.write_all(slice))?;
         map.flush_async()
     }
 }

@@ -96,27 +96,27 @@ impl<'a> Window<'a> {
         (self.sources.at(row), self.targets.at(column))
     }
 
-    /// The part of this window at these ranks of its sources and targets.
-    pub fn part(&self, rows: Range<u32>, columns: Range<u32>) -> Self {
+    /// The slice of this window at these ranks of its sources and targets.
+    pub fn slice(&self, rows: Range<u32>, columns: Range<u32>) -> Self {
         let (sources, targets) =
-            (self.sources.part(rows.clone()), self.targets.part(columns.clone()));
+            (self.sources.slice(rows.clone()), self.targets.slice(columns.clone()));
         let distinct = self.distinct.as_ref().map(|_| [sources.distinct(), targets.distinct()]);
         let scan = match &self.scan {
-            // `fill` reads the distinct nodes of such a part by a scan of their own.
+            // `fill` reads the distinct nodes of such a slice by a scan of their own.
             scan if distinct.is_some() => scan.clone(),
             Scan::Runs(scan) => {
                 Scan::Runs(RunScan::new(self.table, scan.bands, &sources, &targets))
             }
-            Scan::Columns(scan) => Scan::Columns(scan.part([rows, columns])),
+            Scan::Columns(scan) => Scan::Columns(scan.slice([rows, columns])),
         };
         Self { sources, targets, scan, distinct, ..*self }
     }
 
-    /// The window in order, in parts of about `cells` pairs: whole rows, or pieces of one.
-    pub fn parts(&self, cells: usize) -> impl Iterator<Item = Self> {
+    /// The window in order, in slices of about `cells` pairs: whole rows, or pieces of one.
+    pub fn slices(&self, cells: usize) -> impl Iterator<Item = Self> {
         let (rows, columns) = (self.sources.len() as u32, self.targets.len() as u32);
         split(0..rows, (cells as u32 / columns).max(1)).flat_map(move |rows| {
-            split(0..columns, cells as u32).map(move |columns| self.part(rows.clone(), columns))
+            split(0..columns, cells as u32).map(move |columns| self.slice(rows.clone(), columns))
         })
     }
 
@@ -165,7 +165,7 @@ impl<'a> Window<'a> {
         threads.map(|_| work().inspect_err(|_| next.store(count, Relaxed))).collect()
     }
 
-    /// Visits the parts of a block's runs that are reachable at one of `distances`, with their
+    /// Visits the pieces of a block's runs that are reachable at one of `distances`, with their
     /// lines. [`Self::pair`] names the pairs. In a column each pair is a run.
     #[inline]
     pub fn for_each_run(

@@ -78,13 +78,13 @@ impl Writer {
         TableFile::read(bytes.map_err(Error::io("write", &self.path))?, &self.path)
     }
 
-    fn extend(&mut self, parts: &[&[u8]]) -> Result<()> {
+    fn extend(&mut self, slices: &[&[u8]]) -> Result<()> {
         let start = self.header.file_len;
-        self.header.file_len += parts.iter().map(|part| part.len() as u64).sum::<u64>();
-        self.write(start, parts)
+        self.header.file_len += slices.iter().map(|slice| slice.len() as u64).sum::<u64>();
+        self.write(start, slices)
     }
 
-    fn write(&mut self, offset: u64, parts: &[&[u8]]) -> Result<()> {
-        self.store.write(offset, parts).map_err(Error::io("write", &self.path))
+    fn write(&mut self, offset: u64, slices: &[&[u8]]) -> Result<()> {
+        self.store.write(offset, slices).map_err(Error::io("write", &self.path))
     }
 }

@@ -91,7 +91,7 @@ impl<'a> NearRows<'a> {
         let (mut first, mut len) = (0, having(MOST_HITS / 2, sources, self.estimate));
         while first < sources {
             let ranks = first..sources.min(first + len);
-            let slab = question.sources.part(ranks.clone());
+            let slab = question.sources.slice(ranks.clone());
             let hits = || question.table.steady(|| gather.hits(question, &slab, *progress));
             let Some(hits) = pool.install(hits)? else {
                 len = (slab.len() as u32).div_ceil(4);

@@ -25,7 +25,7 @@ pub(crate) trait ColumnScan: Send + Sync {
     -> Result<()>;
 
     /// The scan of the sources and the targets at these ranks.
-    fn part<'a>(&self, ranks: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
+    fn slice<'a>(&self, ranks: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
     where
         Self: 'a;
 }

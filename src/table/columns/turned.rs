@@ -45,10 +45,10 @@ impl ColumnScan for Turned<'_> {
         })
     }
 
-    fn part<'a>(&self, [rows, columns]: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
+    fn slice<'a>(&self, [rows, columns]: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
     where
         Self: 'a,
     {
-        Turned::of(self.stored.part([columns, rows]))
+        Turned::of(self.stored.slice([columns, rows]))
     }
 }

@@ -25,7 +25,7 @@ pub(super) struct LabelScan<'a> {
     /// The sources and the targets, and their positions in the tree.
     sides: [Nodes; 2],
     positions: [Nodes; 2],
-    /// Each side's groups. A part shares those of a side that it keeps whole.
+    /// Each side's groups. A slice shares those of a side that it keeps whole.
     sorted: [Arc<OnceLock<Vec<Group>>>; 2],
     groups: OnceLock<[Vec<Group>; 2]>,
     /// For a scan of all distances, and for one of some.
@@ -173,12 +173,12 @@ impl ColumnScan for LabelScan<'_> {
         )
     }
 
-    fn part<'a>(&self, ranks: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
+    fn slice<'a>(&self, ranks: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
     where
         Self: 'a,
     {
-        let part = |whole: &[Nodes; 2]| [0, 1].map(|side| whole[side].part(ranks[side].clone()));
-        let (sides, positions) = (part(&self.sides), part(&self.positions));
+        let slice = |whole: &[Nodes; 2]| [0, 1].map(|side| whole[side].slice(ranks[side].clone()));
+        let (sides, positions) = (slice(&self.sides), slice(&self.positions));
         let is_whole = |side: usize| sides[side].len() == self.sides[side].len();
         let sorted = [0, 1]
             .map(|it| if is_whole(it) { Arc::clone(&self.sorted[it]) } else { Arc::default() });

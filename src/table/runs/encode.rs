@@ -12,19 +12,19 @@ use crate::table::{Blocks, Unfit};
 /// The most runs in a record. It bounds the work of a lookup, and the size of a block.
 const RUN_LIMIT: usize = u8::MAX as usize;
 
-/// Packs `blocks` from `parts`, which are in order and cover their bands.
+/// Packs `blocks` from `shares`, which are in order and cover their bands.
 pub(crate) fn encode(
     bands: Bands,
     blocks: Range<u64>,
-    parts: &[RunLists],
+    shares: &[RunLists],
 ) -> Result<Blocks, Unfit> {
     let mut packed = Blocks::default();
     let (mut spans, mut runs, mut line_runs) = (Vec::new(), Vec::new(), Vec::new());
     for block in blocks {
         let (band, lines) = bands.block(block);
-        let first = parts.partition_point(|lists| lists.sources.end <= band.start);
-        let parts = &parts[first..parts.partition_point(|lists| lists.sources.start < band.end)];
-        if let [lists] = parts
+        let first = shares.partition_point(|lists| lists.sources.end <= band.start);
+        let shares = &shares[first..shares.partition_point(|lists| lists.sources.start < band.end)];
+        if let [lists] = shares
             && lists.sources == band
         {
             let records = lines.map(|line| (line, lists.line(line as usize)));
@@ -35,7 +35,7 @@ pub(crate) fn encode(
         runs.clear();
         for line in lines.clone() {
             line_runs.clear();
-            for lists in parts {
+            for lists in shares {
                 extend_clipped(&mut line_runs, lists.line(line as usize), &band);
             }
             spans.push(Span::append(&line_runs, &mut runs));

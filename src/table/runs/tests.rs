@@ -30,8 +30,8 @@ fn any_line(random: &mut Random, len: usize, bits: u64) -> Vec<Cell> {
     line
 }
 
-/// The blocks of `lines`, recorded in parts of `part_len` indexes.
-fn encode(bands: Bands, lines: &[Vec<Cell>], part_len: u32) -> Result<Blocks, Unfit> {
+/// The blocks of `lines`, recorded in shares of `share_len` indexes.
+fn encode(bands: Bands, lines: &[Vec<Cell>], share_len: u32) -> Result<Blocks, Unfit> {
     let mut recorder = RunRecorder::default();
     let record = |indexes: std::ops::Range<u32>| {
         recorder.restart(indexes.start, lines.len());
@@ -40,8 +40,8 @@ fn encode(bands: Bands, lines: &[Vec<Cell>], part_len: u32) -> Result<Blocks, Un
         recorder.finish(&mut lists);
         lists
     };
-    let parts: Vec<_> = split(0..bands.max + 1, part_len).map(record).collect();
-    super::encode(bands, 0..bands.block_count(), &parts)
+    let shares: Vec<_> = split(0..bands.max + 1, share_len).map(record).collect();
+    super::encode(bands, 0..bands.block_count(), &shares)
 }
 
 #[test]

@@ -47,7 +47,7 @@ impl Window<'_> {
         distances: &RangeInclusive<u64>,
         progress: &dyn Progress,
     ) -> Result<Histogram> {
-        let parts = self.fold_blocks(progress, |counter: &mut Counter, block| {
+        let folded = self.fold_blocks(progress, |counter: &mut Counter, block| {
             match self.scan() {
                 Scan::Runs(_) => {
                     self.for_each_run(block, distances, |_, run| counter.add_run(run))?
@@ -61,7 +61,7 @@ impl Window<'_> {
             }
             counter.check()
         })?;
-        let mut rows = parts.into_iter().reduce(Counter::plus).unwrap_or_default().into_rows()?;
+        let mut rows = folded.into_iter().reduce(Counter::plus).unwrap_or_default().into_rows()?;
         rows.par_sort_unstable();
         let (distances, pairs): (_, Vec<u64>) = rows.into_iter().unzip();
         let unreachable_pairs = self.pairs().saturating_sub(pairs.iter().sum());

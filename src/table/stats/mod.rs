@@ -97,12 +97,13 @@ impl Window<'_> {
     pub fn stats(&self, progress: &dyn Progress) -> Result<Stats> {
         let has_counts = self.table.has_counts() && self.wanted.ways;
         let window = &if has_counts { self.distinct() } else { self.distinct().without_ways() };
-        let parts = window.fold_blocks(progress, |sums: &mut Sums, block| match window.scan() {
-            Scan::Runs(scan) => sums.add_runs(scan, block),
-            Scan::Columns(scan) => sums.add_columns(window, &**scan, block),
-        })?;
+        let folded =
+            window.fold_blocks(progress, |sums: &mut Sums, block| match window.scan() {
+                Scan::Runs(scan) => sums.add_runs(scan, block),
+                Scan::Columns(scan) => sums.add_columns(window, &**scan, block),
+            })?;
         let Sums { runs, totals: [distances, ways], extremes: [hardest, most_ways] } =
-            parts.into_iter().fold(Sums::default(), Sums::plus);
+            folded.into_iter().fold(Sums::default(), Sums::plus);
         Ok(Stats {
             pairs: window.pairs(),
             unreachable_pairs: window.pairs().saturating_sub(distances.reachable),

@@ -41,11 +41,11 @@ impl<'a> TileScan<'a> {
 }
 
 impl ColumnScan for TileScan<'_> {
-    fn part<'a>(&self, [rows, columns]: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
+    fn slice<'a>(&self, [rows, columns]: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
     where
         Self: 'a,
     {
-        let slots = [self.slots[SOURCES].part(rows), self.slots[TARGETS].part(columns)];
+        let slots = [self.slots[SOURCES].slice(rows), self.slots[TARGETS].slice(columns)];
         Arc::new(Self { slots, groups: OnceLock::new(), is_symmetric: false, ..*self })
     }
 

@@ -153,7 +153,12 @@ impl PendingPart {
         // It is only advice. The directory and the end are still being written.
         #[cfg(target_os = "linux")]
         if let Some(len) = len.checked_sub(2 * CACHED_END).and_then(std::num::NonZero::new) {
-            let _ = rustix::fs::fadvise(self.file(), CACHED_END, Some(len), rustix::fs::Advice::DontNeed);
+            let _ = rustix::fs::fadvise(
+                self.file(),
+                CACHED_END,
+                Some(len),
+                rustix::fs::Advice::DontNeed,
+            );
         }
     }
 

@@ -1,4 +1,4 @@
-//! Where a table is written: into a file through a memory map, or into memory.
+//! Where a table is written: into a file, through a memory map or by plain writes, or into memory.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -22,19 +22,23 @@ pub(crate) enum Store {
 
 pub(crate) struct OnDisk {
     file: File,
-    /// The disk space that the file has been given, or `None` if the file system would give none.
+    /// The disk space that the file has been given, or `None` if it gets plain writes.
     pub(super) allocated: Option<u64>,
     behind: WriteBehind,
 }
 
 impl Store {
     /// Empties a file that nothing else has open, or without one takes memory.
-    pub fn new(file: Option<&File>) -> io::Result<Self> {
+    pub fn new(file: Option<&File>, is_mapped: bool) -> io::Result<Self> {
         let Some(file) = file.map(File::try_clone).transpose()? else {
             return Ok(Self::Memory(Vec::new()));
         };
         file.set_len(0)?;
-        Ok(Self::Disk(OnDisk { file, allocated: Some(0), behind: WriteBehind::default() }))
+        Ok(Self::Disk(OnDisk {
+            file,
+            allocated: is_mapped.then_some(0),
+            behind: WriteBehind::default(),
+        }))
     }
 
     pub(super) fn write(&mut self, offset: u64, slices: &[&[u8]]) -> io::Result<()> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::directory::{self, Blocks};
 use super::file::TableFile;
 use super::front::Front;
-use super::header::Header;
+use super::header::{AnyLayout, Header};
 use super::store::Store;
 use crate::error::{Error, Result};
 use crate::support::pages::{PAGE, checksums};
@@ -26,8 +26,9 @@ pub(crate) struct Writer {
 impl Writer {
     /// Writes into `file`, which nothing else has open, or without one into memory.
     pub fn new(file: Option<&File>, path: &Path, Front { header, arrays }: &Front) -> Result<Self> {
-        let (mut header, store) =
-            (header.clone(), Store::new(file).map_err(Error::io("write", path))?);
+        // Tiles run to gigabytes, and a mapping would fault in and clear each page of them first.
+        let store = Store::new(file, !matches!(header.layout, AnyLayout::Tiles(_)));
+        let (mut header, store) = (header.clone(), store.map_err(Error::io("write", path))?);
         let directory_start = header.encode().len() as u64;
         header.file_len = directory_start + header.directory_len();
         let ranges: Vec<_> = header.array_ranges(directory_start as usize).collect();

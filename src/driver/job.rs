@@ -7,11 +7,10 @@ use std::time::{Duration, Instant};
 use super::request::{Estimate, Request};
 use super::witness::{Witness, contradiction};
 use super::work::{Stopwatch, Tasks, Work};
-use crate::answers::verify::Mismatch;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::support::progress::{Abortable, Progress};
 use crate::support::workers::Workers;
-use crate::table::{AnyLayout, Blocks, Front, Storage, Table, Writer};
+use crate::table::{AnyLayout, Blocks, Front, Storage, Table, Window, Writer};
 
 /// A build that has been admitted, apart from where it goes.
 pub(crate) struct Job {
@@ -129,14 +128,21 @@ impl Job {
         if is_unsure && !request.may_drop_counts && table.storage() == Storage::Labels {
             self.pool.install(|| table.stats(progress))?;
         }
-        let hear = || contradiction(table, &request.graph, &self.witnesses);
-        self.refuse(table, self.pool.install(hear)?)
+        if self.witnesses.is_empty() {
+            Ok(())
+        } else {
+            self.hear(&table.window()?, &self.witnesses)
+        }
     }
 
-    pub(super) fn refuse(&self, table: &Table, mismatch: Option<Mismatch>) -> Result<()> {
-        let Some(mismatch) = mismatch else { return Ok(()) };
+    /// Fails if one of the witnesses contradicts `window`.
+    pub(super) fn hear(&self, window: &Window, witnesses: &[Witness]) -> Result<()> {
+        let hear = || contradiction(window, &self.request.graph, witnesses);
+        // The pool may be busy with later parts, and one witness gains nothing from it.
+        let heard = if witnesses.len() > 1 { self.pool.install(hear) } else { hear() };
+        let Some(mismatch) = heard? else { return Ok(()) };
         let (kernel, simd) = self.work.kernel();
-        let mismatch = format!("{} (SIMD level {simd})", mismatch.describe(table));
+        let mismatch = format!("{} (SIMD level {simd})", mismatch.describe(window.table));
         Err(Error::WrongKernel { kernel: kernel.to_string(), mismatch })
     }
 }

@@ -6,7 +6,7 @@
 use super::job::Job;
 use super::plan::TilePlan;
 use super::request::{Request, Scrutiny};
-use super::witness::contradiction_in_part;
+use super::witness;
 use super::work::Stopwatch;
 use crate::error::{Error, Result};
 use crate::output::{Folder, PendingPart};
@@ -149,16 +149,25 @@ impl PartsBuild {
         let (tiles, whole) = (planned_tiles(&self.plan)?, self.job.as_ref().map(|job| &job.front));
         let (mut waiting, mut open) = (self.missing.iter(), None::<(u32, PendingPart, Writer)>);
         let is_worker = self.asked.request.wanted.len() < self.asked.options.parts as usize;
+        let mut witness = None;
         let mut write = |pieces: &mut [Blocks]| {
-            if let Some((_, pending, writer)) = &mut open {
+            if let Some((part, pending, writer)) = &mut open {
                 writer.append(pieces)?;
                 // A worker's machine will not read its part, and fresh memory costs it time.
                 is_worker.then(|| pending.release_cache(writer.len_with(&[])));
+                // Its search would otherwise come after all others, and leave the threads idle.
+                if let (None, Some(tiles), Some(job)) = (&witness, &tiles, &self.job) {
+                    witness = witness::of_part(&self.plan, &job.request.graph, tiles, *part)?;
+                }
             }
             while open.as_ref().is_none_or(|(.., writer)| writer.is_full()) {
                 if let Some((part, pending, writer)) = open.take() {
                     self.plan.adopt(part, writer.finish()?);
-                    self.check(part, tiles.as_ref(), progress)?;
+                    match (&self.job, witness.take()) {
+                        (Some(job), Some((line, witness))) => job.hear(&line, &[witness])?,
+                        (Some(job), None) if part == 0 => job.check(&self.plan, progress)?,
+                        _ => {}
+                    }
                     self.commit(part, pending)?;
                 }
                 let Some(&part) = waiting.next() else { break };
@@ -174,17 +183,6 @@ impl PartsBuild {
         self.job
             .iter()
             .try_for_each(|job| job.run_tasks(progress, &Stopwatch::default(), &mut write))
-    }
-
-    fn check(&self, part: u32, tiles: Option<&TilePlan>, progress: &dyn Progress) -> Result<()> {
-        match (&self.job, tiles) {
-            (Some(job), Some(tiles)) => job.refuse(
-                &self.plan,
-                contradiction_in_part(&self.plan, &job.request.graph, tiles, part)?,
-            ),
-            (Some(job), None) if part == 0 => job.check(&self.plan, progress),
-            _ => Ok(()),
-        }
     }
 
     fn commit(&self, part: u32, pending: PendingPart) -> Result<()> {
@@ -207,7 +205,7 @@ fn resumed(plan: &Table, request: &Request, parts: &[u32], progress: &dyn Progre
         AnyLayout::Tiles(_) => LayoutChoice::Tiles,
         AnyLayout::Labels(_) => LayoutChoice::Labels,
     };
-    let (size, scrutiny) = (Limit::Size(u64::MAX), Scrutiny::BRIEF);
+    let (size, scrutiny) = (Limit::Size(u64::MAX), Scrutiny::RESUMED);
     let mut request = Request { layout, size, scrutiny, wanted: parts.to_vec(), ..request.clone() };
     if let Some(reason) = plan.uncounted() {
         request = request.uncounted(reason)?;

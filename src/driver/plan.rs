@@ -90,7 +90,7 @@ impl TilePlan {
             let both = slot(graph, sources);
             [both.clone(), both]
         } else {
-            join(|| slot(graph, sources), || slot(&graph.reversed(), targets))
+            join(|| slot(graph, sources), || slot(&graph.reversed(), targets)).into()
         };
         Self { tiles, slotted }
     }

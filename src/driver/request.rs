@@ -60,7 +60,9 @@ impl Scrutiny {
     pub const USUAL: Self = Self { strips: [2, 16], witnesses: 3 };
     /// Where nothing but the estimate is wanted.
     pub const CLOSE: Self = Self { strips: [32, 32], ..Self::USUAL };
-    /// For parts whose plan has been admitted, and for a table that only stands in for another.
+    /// For parts whose plan has been admitted. Two strips alone would leave threads waiting.
+    pub const RESUMED: Self = Self { strips: [1, 6], witnesses: 1 };
+    /// For a table that only stands in for another.
     pub const BRIEF: Self = Self { strips: [1, 2], witnesses: 1 };
     /// For a table in memory that takes hardly longer to build than to compare with plain searches.
     pub const NONE: Self = Self { witnesses: 0, ..Self::USUAL };

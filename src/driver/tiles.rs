@@ -17,7 +17,7 @@ use crate::search::{Kernel, KernelSet, Pick, Queue, Relay, SearchSpace, SimdLeve
 use crate::support::progress::Progress;
 use crate::support::slices::split;
 use crate::support::spares::Spares;
-use crate::support::workers::map_all;
+use crate::support::workers::{join, map_all};
 use crate::table::tiles::{self, Tiles};
 use crate::table::{AnyLayout, Blocks, Front, Storage, Subject};
 
@@ -61,7 +61,7 @@ pub(super) fn sampled_bytes(
 ) -> Result<u64> {
     let (tiles, space) = (plan.tiles, space_of(request, plan, &request.graph));
     let offers = Pick::Own(Kernel::Auto).for_tiles(&space, u64::MAX)?;
-    let kernels = offers.prepare(&space, Duration::ZERO)?;
+    let kernels = offers.prepare(&space)?;
     let sample = TileWork::new(request, tiles, kernels).sample(
         &Vec::from_iter(0..tiles.strips()),
         2,
@@ -81,13 +81,16 @@ impl Request {
             plan,
             &pool.install(|| pick.graph_for_tiles(graph, tiles.lanes as usize)),
         );
-        let offers = pick.for_tiles(&space, self.memory().bytes() / 4 * 3)?;
+        let memory = self.memory().bytes();
+        let offers = pick.for_tiles(&space, memory / 4 * 3)?;
         let thread_bytes = offers.thread_bytes();
         let pool = self.fitted(pool, thread_bytes)?;
         let threads = pool.count();
 
-        let (witnesses, plain) = pool.install(|| hear_witnesses(self, &space))?;
-        let kernels = pool.install(|| offers.prepare(&space, plain))?;
+        let hear = || hear_witnesses(self, &space, tiles.is_mirrored);
+        let (heard, kernels) = pool.install(|| join(hear, || offers.prepare(&space)));
+        let ((witnesses, plain), mut kernels) = (heard?, kernels?);
+        kernels.plain = plain;
         let work = Box::new(TileWork::new(self, tiles, kernels));
         let [fewest, most] = self.scrutiny.strips;
         let mut strips = Vec::from_iter(self.wanted.iter().flat_map(|&part| tiles.strips_of(part)));
@@ -107,8 +110,7 @@ impl Request {
             / f64::from(sample.strips);
         let seconds = (searching / pool.at_once() as f64).max(DISK_SECONDS * bytes as f64);
         let strip_bytes = bytes_of(tiles.tiles_in(tiles.strips() - 1));
-        let in_flight =
-            (self.memory().bytes() / 2 / strip_bytes.max(1)).clamp(1, 4 * threads as u64);
+        let in_flight = (memory / 2 / strip_bytes.max(1)).clamp(1, 4 * threads as u64);
         let estimate = Estimate {
             bytes,
             memory: thread_bytes * threads as u64
@@ -129,7 +131,11 @@ impl Request {
 
 /// Searches from both ends of the order, which are a hub and a far corner, and from between. Also
 /// gives the longest that one took.
-fn hear_witnesses(request: &Request, space: &SearchSpace) -> Result<(Vec<Witness>, Duration)> {
+fn hear_witnesses(
+    request: &Request,
+    space: &SearchSpace,
+    is_mirrored: bool,
+) -> Result<(Vec<Witness>, Duration)> {
     let Request { contents, scrutiny, .. } = request;
     let count = (space.sources.len() as u32 / SOURCES_PER_WITNESS).max(1).min(scrutiny.witnesses);
     let hear = |index: u32| {
@@ -145,7 +151,8 @@ fn hear_witnesses(request: &Request, space: &SearchSpace) -> Result<(Vec<Witness
         time.time(|| queue.run(origin));
         Ok((Witness::of_row(contents, origin, is_backward, queue.answers())?, time.total()))
     };
-    let heard = map_all(2 * count, hear);
+    // In a mirrored table, a backward search would repeat a forward one.
+    let heard = map_all(if is_mirrored { count } else { 2 * count }, hear);
     let (witnesses, times): (_, Vec<_>) = heard.into_iter().collect::<Result<_>>()?;
     Ok((witnesses, times.into_iter().max().unwrap_or_default()))
 }

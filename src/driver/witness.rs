@@ -51,19 +51,15 @@ fn digest(first: u64, cells: impl Iterator<Item = Cell>) -> u64 {
     (first..).zip(cells).map(term).fold(0, u64::wrapping_add)
 }
 
-/// An answer in `table` that a witness contradicts, if there is one. Runs on the current pool.
+/// An answer in `window` that a witness contradicts, if there is one. Runs on the current pool.
 pub(super) fn contradiction(
-    table: &Table,
+    window: &Window,
     graph: &Graph,
     witnesses: &[Witness],
 ) -> Result<Option<Mismatch>> {
-    if witnesses.is_empty() {
-        return Ok(None);
-    }
-    let all = table.window()?;
     let hear = |index: u32| {
         let Witness { rank, is_backward, digest: expected } = witnesses[index as usize];
-        let lines = Lines { window: &all, is_backward };
+        let lines = Lines { window, is_backward };
         let (mut cells, mut place, mut found) = (Vec::new(), 0, 0u64);
         for slice in lines.line(rank).slices(1 << 12) {
             cells.resize(slice.pairs() as usize, Cell::UNREACHABLE);
@@ -80,19 +76,23 @@ pub(super) fn contradiction(
     map_all(witnesses.len() as u32, hear).into_iter().find_map(Result::transpose).transpose()
 }
 
-/// The same for one part of the tiles, whose last strip gets a plain search of its own.
-pub(super) fn contradiction_in_part(
-    table: &Table,
+/// One line of a part's last strip, unless it has none, and the witness for that window.
+pub(super) fn of_part<'a>(
+    table: &'a Table,
     graph: &Graph,
     TilePlan { tiles, slotted }: &TilePlan,
     part: u32,
-) -> Result<Option<Mismatch>> {
+) -> Result<Option<(Window<'a>, Witness)>> {
     let Some(strip) = tiles.strips_of(part).next_back() else { return Ok(None) };
     let (lane, columns) = (tiles.lanes_of(strip).start, tiles.tiles_in(strip) as u32 * SIDE as u32);
     let mut slots = [lane..lane + 1, 0..columns.min(tiles.columns)];
     slots.rotate_left(tiles.is_transposed.into());
     let [sources, targets] = slots;
-    let window = &Window::new(table, slotted[0].slice(sources), slotted[1].slice(targets))?;
-    let lines = Lines { window, is_backward: tiles.is_transposed };
-    lines.compare_line(&mut lines.scratch(graph), 0)
+    let window = Window::new(table, slotted[0].slice(sources), slotted[1].slice(targets))?;
+    let mut ends = [&window.sources, &window.targets];
+    ends.rotate_left(tiles.is_transposed.into());
+    let (mut queue, _) = Lines { window: &window, is_backward: tiles.is_transposed }.scratch(graph);
+    let row = queue.row(ends[0].at(0));
+    let witness = Witness::new(0, tiles.is_transposed, ends[1].iter().map(|it| row[it as usize]));
+    Ok(Some((window, witness)))
 }

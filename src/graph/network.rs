@@ -187,12 +187,13 @@ impl Network {
         };
         let nodes: Vec<u64> =
             (0..self.nodes()).filter_map(|node| self.name(node)).map(of_name).collect();
-        let of_arc = |(from, to, cost): (u32, u32, u64)| {
-            [nodes[from as usize], nodes[to as usize], cost, self.decimals.into()]
-                .into_iter()
-                .fold(0, mix)
+        let of_node = |(from, &own): (u32, &u64)| {
+            let (start, decimals) = (mix(0, own), self.decimals.into());
+            let of_arc =
+                |(to, cost): (u32, u64)| mix(mix(mix(start, nodes[to as usize]), cost), decimals);
+            self.arcs[0].of(from).map(of_arc).fold(own, u64::wrapping_add)
         };
-        self.arcs[0].all().map(of_arc).chain(nodes.iter().copied()).fold(0, u64::wrapping_add)
+        (0..).zip(&nodes).map(of_node).fold(0, u64::wrapping_add)
     }
 }
 

@@ -11,7 +11,7 @@ pub(super) const BYTES_BETWEEN_CHECKS: u64 = 16 << 20;
 /// About what a name takes beside its text, in a map that has just doubled.
 const BYTES_PER_NAME: u64 = 48;
 /// An integer below this is small, and so is one below a few times the number of names.
-const SMALL: usize = 1 << 20;
+const SMALL: usize = 1 << 17;
 /// From here on, Excel saves a number as `1.23457E+11`, and its last digits are lost.
 const ROUNDED_FROM: i64 = 10i64.pow(11);
 

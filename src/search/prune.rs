@@ -25,7 +25,7 @@ pub(super) fn pruned(graph: &Graph, sources: usize) -> Option<Graph> {
         let row = queue.row(hub).iter();
         row.map(|cell| if cell.is_reachable() { cell.distance } else { u64::MAX }).collect()
     };
-    let [to_hub, from_hub] = join(|| distances(&graph.reversed()), || distances(graph));
+    let (to_hub, from_hub) = join(|| distances(&graph.reversed()), || distances(graph));
     // An arc that ties with the way round is another way, and stays.
     let kept = edges.all().filter(|&(tail, head, cost)| {
         cost <= to_hub[tail as usize].saturating_add(from_hub[head as usize])

@@ -42,13 +42,13 @@ impl Offers {
         bytes.iter().rev().take(2).sum()
     }
 
-    /// Lets each kernel prepare for the graph, where one plain search takes `plain`.
-    pub fn prepare(self, space: &Arc<SearchSpace>, plain: Duration) -> Result<KernelSet> {
+    /// Lets each kernel prepare for the graph.
+    pub fn prepare(self, space: &Arc<SearchSpace>) -> Result<KernelSet> {
         let member = |(kernel, offer): (Kernel, TileKernel)| {
             Ok(Member { kernel, make: (offer.prepare)(space)?, delivered: AtomicU32::new(0) })
         };
         let members = self.members.into_iter().map(member).collect::<Result<_>>()?;
-        let space = Arc::clone(space);
+        let (space, plain) = (Arc::clone(space), Duration::ZERO);
         Ok(KernelSet { space, members, is_auto: self.is_auto, plain, clock: Instant::now })
     }
 }
@@ -58,7 +58,8 @@ pub(crate) struct KernelSet {
     pub space: Arc<SearchSpace>,
     members: Vec<Member>,
     is_auto: bool,
-    plain: Duration,
+    /// The time of one plain search, once that is known.
+    pub plain: Duration,
     clock: Clock,
 }
 

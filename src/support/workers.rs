@@ -51,12 +51,12 @@ pub(crate) fn map_all<T: Send>(count: u32, job: impl Fn(u32) -> T + Sync) -> Vec
 }
 
 /// The results of both jobs, likewise.
-pub(crate) fn join<T: Send>(
-    one: impl FnOnce() -> T + Send,
-    other: impl FnOnce() -> T + Send,
-) -> [T; 2] {
+pub(crate) fn join<A: Send, B: Send>(
+    one: impl FnOnce() -> A + Send,
+    other: impl FnOnce() -> B + Send,
+) -> (A, B) {
     match rayon::current_thread_index() {
-        Some(_) => rayon::join(one, other).into(),
-        None => [one(), other()],
+        Some(_) => rayon::join(one, other),
+        None => (one(), other()),
     }
 }

@@ -1,11 +1,15 @@
 //! What a table holds beside its answers, whatever its layout: its names, its arcs and its sides.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
 use super::contents::{Contents, Subject};
-use crate::graph::{Adjacency, NameKind, Nodes};
+use crate::graph::{NameKind, Nodes};
+
+pub(super) type SharedBytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
 /// The slot of a node that is not on a side.
 pub(super) const NO_SLOT: u32 = u32::MAX;
@@ -45,22 +49,21 @@ impl Catalog {
 
     /// The catalog and the arrays for `contents`. The layout has put each side's nodes into slots,
     /// in the order of `slotted`.
-    pub fn new(contents: &Contents, slotted: &[Nodes; 2]) -> (Self, Vec<Vec<u8>>) {
+    pub fn new(contents: &Contents, slotted: &[Nodes; 2]) -> (Self, Vec<SharedBytes>) {
         let mut arrays = Vec::new();
         for (listed, slotted) in contents.listed.iter().zip(slotted) {
-            arrays
-                .push(slotted.as_range().map_or_else(|| bytes_of(slots(slotted)), |_| Vec::new()));
-            arrays.push(listed.as_range().map_or_else(|| bytes_of(listed.iter()), |_| Vec::new()));
+            let slots = slotted.as_range().map_or_else(|| slots(slotted), |_| Vec::new());
+            let listed = listed.as_range().map_or_else(|| listed.iter().collect(), |_| Vec::new());
+            arrays.extend([slots, listed].map(|array| bytes_of(&Arc::new(array), |it| it)));
         }
         let side = |nodes: &Nodes| Side { first: nodes.span().start, len: nodes.len() as u32 };
         let line = Self { sides: slotted.each_ref().map(side), ..Self::of_line(0) };
         let Subject::Network(network) = &contents.subject else { return (line, arrays) };
 
-        arrays.extend(network.names.arrays.clone());
+        arrays.extend(network.names.arrays.clone().map(|array| Arc::new(array) as _));
         for arcs in &network.arcs[..1 + usize::from(network.is_directed())] {
-            let Adjacency { starts, heads, costs } = &**arcs;
-            arrays.extend([starts, heads].map(|array| bytes_of(array.iter().copied())));
-            arrays.push(costs.iter().flat_map(|cost| cost.to_le_bytes()).collect());
+            arrays.extend([bytes_of(arcs, |it| &it.starts), bytes_of(arcs, |it| &it.heads)]);
+            arrays.push(bytes_of(arcs, |it| &it.costs));
         }
         let (names, first_name) = (network.names.kind, network.names.first);
         let (decimals, fingerprint) = (network.decimals(), network.fingerprint());
@@ -80,6 +83,24 @@ fn slots(slotted: &Nodes) -> Vec<u32> {
     slots
 }
 
-fn bytes_of(values: impl IntoIterator<Item = u32>) -> Vec<u8> {
-    values.into_iter().flat_map(u32::to_le_bytes).collect()
+/// An array of integers that something else owns.
+struct Field<O, T>(Arc<O>, fn(&O) -> &[T]);
+
+impl<O, T: Pod> AsRef<[u8]> for Field<O, T> {
+    fn as_ref(&self) -> &[u8] {
+        bytemuck::cast_slice(self.1(&self.0))
+    }
+}
+
+/// Its bytes in the file's order, which on most machines takes no copy.
+fn bytes_of<O: Send + Sync + 'static, T: Pod>(
+    owner: &Arc<O>,
+    array: fn(&O) -> &[T],
+) -> SharedBytes {
+    let field = Field(Arc::clone(owner), array);
+    if cfg!(target_endian = "little") {
+        return Arc::new(field);
+    }
+    let turned = field.as_ref().chunks(size_of::<T>()).flat_map(|it| it.iter().rev().copied());
+    Arc::new(Vec::from_iter(turned))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::arrays::COMMON;
-use super::catalog::Catalog;
+use super::catalog::{Catalog, SharedBytes};
 use super::contents::Contents;
 use super::header::{AnyLayout, Header};
 use super::parts::{Member, PLAN, PartsOptions};
@@ -12,7 +12,7 @@ use crate::graph::{Graph, Nodes, mix};
 /// All of a table that comes before its blocks.
 pub(crate) struct Front {
     pub header: Header,
-    pub arrays: Vec<Arc<dyn AsRef<[u8]> + Send + Sync>>,
+    pub arrays: Vec<SharedBytes>,
 }
 
 impl Front {
@@ -24,7 +24,7 @@ impl Front {
         slotted: &[Nodes; 2],
     ) -> Self {
         let (catalog, mut arrays) = Catalog::new(contents, slotted);
-        arrays.resize(COMMON, Vec::new());
+        arrays.resize(COMMON, Arc::new([]));
         let header = Header {
             file_len: 0,
             max: graph.max(),
@@ -33,15 +33,15 @@ impl Front {
             search_ceiling: graph.ceiling(),
             rules: contents.subject.rules().cloned(),
             catalog,
-            array_lens: arrays.iter().map(|array| array.len() as u64).collect(),
+            array_lens: arrays.iter().map(|array| (**array).as_ref().len() as u64).collect(),
             layout,
             member: None,
         };
-        Self { header, arrays: arrays.into_iter().map(|array| Arc::new(array) as _).collect() }
+        Self { header, arrays }
     }
 
     /// Adds an array of the layout's own.
-    pub fn push(&mut self, array: Arc<dyn AsRef<[u8]> + Send + Sync>) {
+    pub fn push(&mut self, array: SharedBytes) {
         self.header.array_lens.push((*array).as_ref().len() as u64);
         self.arrays.push(array);
     }

@@ -50,12 +50,15 @@ def programs(folder: Path, options: list[str]) -> None:
         whole.unlink(missing_ok=True)
         shutil.rmtree(parts, ignore_errors=True)
         times = [build(whole), build(parts, "--parts", 8), sum(singly(8)), from_plan()]
-        rounds.append(times + singly(16))
-    one, together, apart, planned, *each = map(statistics.median, zip(*rounds))
+        times += singly(16)
+        (parts / "part-00000.hideseek").unlink()
+        rounds.append([*times, build(parts, "--parts", 16, "--part", 0)])
+    one, together, apart, planned, first, *each = map(statistics.median, zip(*rounds))
     print(f"one file: {one:.2f} s")
     print(f"8 parts by one command: {together / one:.2f} of that, and by 8: {apart / one:.2f}")
     print(f"by 8, of which 7 take the graph from the plan: {planned / one:.2f}")
     print(f"the slowest of 16 parts over their mean: {max(each) / statistics.mean(each):.2f}")
+    print(f"the one that also makes the plan: {first / statistics.mean(each):.2f}")
     size = sum(file.stat().st_size for file in parts.iterdir())
     print(f"their size: {size / whole.stat().st_size:.5f} of {whole.stat().st_size} bytes")
 

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::answer::Cell;
 use crate::error::{Error, Result};
-use crate::graph::{Decimal, Graph};
+use crate::graph::{Decimal, Graph, Nodes};
 use crate::search::Queue;
 use crate::support::progress::Progress;
 use crate::support::random::Random;
@@ -89,6 +89,14 @@ impl<'a> Lines<'a> {
         }
     }
 
+    /// The node that one of its lines is searched from, and those at its other end.
+    pub fn ends<'b>(&self, line: &'b Window) -> (u32, &'b Nodes) {
+        match self.is_backward {
+            true => (line.targets.at(0), &line.sources),
+            false => (line.sources.at(0), &line.targets),
+        }
+    }
+
     /// Compares the lines at `ranks` with plain searches of `graph`, on the current rayon pool.
     pub fn compare(
         &self,
@@ -123,10 +131,7 @@ impl<'a> Lines<'a> {
             }
             filled => filled.map(|()| true),
         }?;
-        let (origin, others) = match self.is_backward {
-            true => (line.targets.at(0), &line.sources),
-            false => (line.sources.at(0), &line.targets),
-        };
+        let (origin, others) = self.ends(&line);
         let found = queue.row(origin);
         let mut cells = (0..).zip(others.iter().zip(&*stored));
         let overflows =

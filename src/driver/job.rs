@@ -63,7 +63,7 @@ impl Job {
         self.run_tasks(progress, &packing, &mut |pieces| {
             let advice = "store fewer pairs, or make room and raise {}";
             let remedy = |_| Remedy::new(advice, [Setting::Named("size_limit")]);
-            self.request.size.admit("the part built so far", writer.len_with(pieces), remedy)?;
+            self.request.size.admit("what is built so far", writer.len_with(pieces), remedy)?;
             writing.time(|| writer.append(pieces))
         })?;
         let working = started.elapsed();

@@ -14,7 +14,7 @@ use crate::support::limits::Limit;
 use crate::support::pipeline::on_threads;
 use crate::support::progress::Progress;
 use crate::table::parts::PartsOptions;
-use crate::table::{AnyLayout, Blocks, Front, LayoutChoice, Table, Writer};
+use crate::table::{AnyLayout, Blocks, Front, LayoutChoice, Table, TableFile, Writer};
 
 /// Some parts of a table that are asked for.
 pub(super) struct PartsRequest {
@@ -42,7 +42,8 @@ impl PartsRequest {
             let mut missing = Vec::new();
             progress.start(wanted.len() as u64);
             for &part in wanted {
-                missing.extend((!plan.has_sound_part(part)).then_some(part));
+                let is_sound = plan.open_part(part).is_some_and(|file| file.check_all().is_ok());
+                missing.extend((!is_sound).then_some(part));
                 progress.step(1)?;
             }
             Ok(missing)
@@ -153,7 +154,7 @@ impl PartsBuild {
         let mut write = |pieces: &mut [Blocks]| {
             if let Some((part, pending, writer)) = &mut open {
                 writer.append(pieces)?;
-                // A worker's machine will not read its part, and fresh memory costs it time.
+                // A worker seldom reads its own part, and fresh memory costs it time.
                 is_worker.then(|| pending.release_cache(writer.len_with(&[])));
                 // Its search would otherwise come after all others, and leave the threads idle.
                 if let (None, Some(tiles), Some(job)) = (&witness, &tiles, &self.job) {
@@ -188,8 +189,8 @@ impl PartsBuild {
     fn commit(&self, part: u32, pending: PendingPart) -> Result<()> {
         self.plan.require_plan()?;
         // On NFS, replacing what another build has just written would break its readers.
-        let has_twin = || Ok(self.plan.has_sound_part(part));
-        if on_threads(self.asked.request.threads, has_twin)? { Ok(()) } else { pending.commit() }
+        let check = |twin: TableFile| on_threads(self.asked.request.threads, || twin.check_all());
+        self.plan.open_part(part).and_then(|it| check(it).ok()).map_or_else(|| pending.commit(), Ok)
     }
 }
 

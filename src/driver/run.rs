@@ -101,7 +101,7 @@ impl Plan {
 fn write(job: &mut Job, mut output: Output, progress: &dyn Progress) -> Result<Table> {
     let path = output.path().to_owned();
     let failed = Error::io("write", &path);
-    // A device or pipe cannot be mapped, so the table goes there once it is complete.
+    // A device or pipe cannot be read back, so the table goes there once it is complete.
     let spare = output.file().is_none().then(tempfile::tempfile).transpose().map_err(&failed)?;
     let table = job.fill(spare.as_ref().or(output.file()), &path, progress)?.table;
     job.check(&table, progress)?;

@@ -1,4 +1,4 @@
-//! The tasks of a table of runs: search the shares of each group of bands, and pack it.
+//! The tasks of a table of runs: search the stretches of each group of bands, and pack it.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -32,10 +32,10 @@ struct RunWork {
     /// Whether a record has turned out to hold too many runs.
     is_crowded: AtomicBool,
     offer: RunKernel,
-    /// Each with its shares that have been searched so far.
+    /// Each with its stretches that have been searched so far.
     groups: Vec<(Group, Mutex<Vec<RunLists>>)>,
-    /// Each share's group and sources.
-    shares: Vec<(usize, Range<u32>)>,
+    /// Each stretch's group and sources.
+    stretches: Vec<(usize, Range<u32>)>,
     /// Kernels are lent to tasks, so that there are never more sets of buffers than busy threads.
     idle: Spares<Box<RunSearch>>,
     /// Lists that have been packed, whose memory the next ones take over.
@@ -64,14 +64,16 @@ impl Request {
         let storage = front.header.layout().storage();
         let estimate = Estimate { bytes: survey.bytes, memory, time, kernel, storage };
 
-        let shares: Vec<_> = (0..)
+        let stretches: Vec<_> = (0..)
             .zip(&groups)
-            .flat_map(|(index, group)| group.shares.iter().map(move |share| (index, share.clone())))
+            .flat_map(|(index, group)| {
+                group.stretches.iter().map(move |stretch| (index, stretch.clone()))
+            })
             .collect();
         // Whole bands hold about the same number of runs each, and so take about as long.
         let units = offer.batch.map_or(groups.len(), |_| graph.targets()) as u64;
         let batches = offer.batch.map(|batch| (batch, Arc::clone(&space)));
-        let tasks = Tasks { count: shares.len() as u32, most_in_flight, units, batches };
+        let tasks = Tasks { count: stretches.len() as u32, most_in_flight, units, batches };
 
         let witnesses = survey.witnesses.clone();
         let work = Box::new(RunWork {
@@ -83,7 +85,7 @@ impl Request {
             is_crowded: AtomicBool::new(false),
             offer,
             groups: groups.into_iter().map(|group| (group, Mutex::default())).collect(),
-            shares,
+            stretches,
             idle: Spares::new(),
             spent: Spares::new(),
         });
@@ -100,12 +102,17 @@ impl RunWork {
         searched.map(|()| lists)
     }
 
-    fn pack(&self, group: &Group, shares: &[RunLists], packing: &Stopwatch) -> Result<Vec<Blocks>> {
+    fn pack(
+        &self,
+        group: &Group,
+        stretches: &[RunLists],
+        packing: &Stopwatch,
+    ) -> Result<Vec<Blocks>> {
         let Range { start, end } = group.blocks;
         let pack_piece = |piece: u64| {
             let first = start + piece * BLOCKS_PER_PIECE;
             let blocks = first..end.min(first + BLOCKS_PER_PIECE);
-            packing.time(|| runs::encode(self.survey.bands, blocks, shares))
+            packing.time(|| runs::encode(self.survey.bands, blocks, stretches))
         };
         let pieces: Vec<_> =
             (0..(end - start).div_ceil(BLOCKS_PER_PIECE)).into_par_iter().map(pack_piece).collect();
@@ -122,15 +129,15 @@ impl Work for RunWork {
         (self.kernel, if uses_vectors { self.request.simd } else { SimdLevel::Scalar })
     }
 
-    /// Whichever share ends a group packs it. A task that waited for its group's other shares would
-    /// take on new work meanwhile, and hold the writer up.
+    /// Whichever stretch ends a group packs it. A task that waited for the others would take on new
+    /// work meanwhile, and hold the writer up.
     fn run(&self, task: u32, progress: &dyn Progress, packing: &Stopwatch) -> Result<Vec<Blocks>> {
-        let (index, sources) = &self.shares[task as usize];
+        let (index, sources) = &self.stretches[task as usize];
         let lists = self.search(sources.clone(), progress)?;
         let (group, searched) = &self.groups[*index];
         let mut searched = searched.lock().unwrap_or_else(PoisonError::into_inner);
         searched.push(lists);
-        if searched.len() < group.shares.len() {
+        if searched.len() < group.stretches.len() {
             return Ok(Vec::new());
         }
         searched.sort_unstable_by_key(|lists| lists.sources.start);

@@ -14,8 +14,8 @@ const RUNS_PER_GROUP: usize = 6;
 
 /// The tasks that each thread gets, at the least. More would even out the end of a build, but each
 /// costs a pass over the targets.
-const SHARES_PER_THREAD: usize = 4;
-/// The memory for shares in flight. One share may always pass it, if the machine has the memory.
+const STRETCHES_PER_THREAD: usize = 4;
+/// The memory for stretches in flight. One may always pass it, if the machine has the memory.
 const RUNS_BUDGET: u64 = 6 << 30;
 
 /// Whole bands that are searched, packed and written together.
@@ -23,13 +23,13 @@ const RUNS_BUDGET: u64 = 6 << 30;
 pub(crate) struct Group {
     pub blocks: Range<u64>,
     /// The sources of the bands, in ranges that are searched independently.
-    pub shares: Vec<Range<u32>>,
+    pub stretches: Vec<Range<u32>>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Schedule {
     pub groups: Vec<Group>,
-    /// How many shares may be in flight.
+    /// How many stretches may be in flight.
     pub most_in_flight: usize,
     /// The expected peak of memory.
     pub memory: u64,
@@ -40,10 +40,10 @@ impl Schedule {
         let (bands, takes_bands) = (survey.bands, offer.batch.is_none());
         let batch = offer.batch.unwrap_or(1) as usize;
         let most_sources = offer.batch.map_or(usize::MAX, |_| batch);
-        let even_share =
-            graph.targets().div_ceil(threads * SHARES_PER_THREAD).next_multiple_of(batch);
+        let even_stretch =
+            graph.targets().div_ceil(threads * STRETCHES_PER_THREAD).next_multiple_of(batch);
 
-        let (mut groups, mut group_bytes, mut share_bytes) = (Vec::new(), 0, 0);
+        let (mut groups, mut group_bytes, mut stretch_bytes) = (Vec::new(), 0, 0);
         let (mut band, band_count) = (0, bands.band_count());
         while band < band_count {
             let (first, mut sources, mut runs) = (band, bands.band(band), survey.runs_in(band));
@@ -57,41 +57,45 @@ impl Schedule {
                 }
                 (sources.end, runs, band) = (end, runs + more_runs, band + 1);
             }
-            let share_len = match takes_bands {
+            let stretch_len = match takes_bands {
                 true => usize::MAX,
-                // Nothing comes after the last group to fill its gaps, so its shares are smaller.
-                false if band == band_count => even_share.div_ceil(3),
-                false => even_share,
+                // Nothing comes after the last group to fill its gaps, so it is cut finer.
+                false if band == band_count => even_stretch.div_ceil(3),
+                false => even_stretch,
             };
             let even_len =
-                sources.len().div_ceil(sources.len().div_ceil(share_len)).next_multiple_of(batch);
-            let shares: Vec<_> = split(sources, even_len as u32).collect();
-            group_bytes = group_bytes.max(lists_bytes(graph, takes_bands, runs, shares.len()));
-            share_bytes =
-                share_bytes.max(lists_bytes(graph, takes_bands, runs.div_ceil(shares.len()), 1));
+                sources.len().div_ceil(sources.len().div_ceil(stretch_len)).next_multiple_of(batch);
+            let stretches: Vec<_> = split(sources, even_len as u32).collect();
+            group_bytes = group_bytes.max(lists_bytes(graph, takes_bands, runs, stretches.len()));
+            stretch_bytes = stretch_bytes.max(lists_bytes(
+                graph,
+                takes_bands,
+                runs.div_ceil(stretches.len()),
+                1,
+            ));
 
             let blocks = u64::from(first) * bands.blocks_per_band()
                 ..u64::from(band) * bands.blocks_per_band();
-            groups.push(Group { blocks, shares });
+            groups.push(Group { blocks, stretches });
         }
 
         let budget = RUNS_BUDGET.min(memory::available() / 4 * 3);
-        // Spare shares keep the threads busy while the oldest is finished and written. Whole bands are
-        // large and even, so spare ones would only take memory.
+        // Spare stretches keep the threads busy while the oldest is finished and written. Whole
+        // bands are large and even, so spare ones would only take memory.
         let wanted = if takes_bands { threads } else { 3 * threads } as u64;
-        let most_in_flight = (budget / (share_bytes + offer.bytes)).clamp(1, wanted);
-        let memory = most_in_flight.min(threads as u64) * (share_bytes + offer.bytes)
-            + group_bytes.saturating_sub(share_bytes);
+        let most_in_flight = (budget / (stretch_bytes + offer.bytes)).clamp(1, wanted);
+        let memory = most_in_flight.min(threads as u64) * (stretch_bytes + offer.bytes)
+            + group_bytes.saturating_sub(stretch_bytes);
         Self { groups, most_in_flight: most_in_flight as usize, memory }
     }
 }
 
-/// The memory of one group's answers, where a line has `runs` runs over all `shares`.
-fn lists_bytes(graph: &Graph, takes_bands: bool, runs: usize, shares: usize) -> u64 {
+/// The memory of one group's answers, where a line has `runs` runs over all `stretches`.
+fn lists_bytes(graph: &Graph, takes_bands: bool, runs: usize, stretches: usize) -> u64 {
     let runs_held = match takes_bands {
         true => graph.positions() * (runs + 1),
         // A recorder holds its runs twice while it sorts them.
-        false => graph.targets() * (runs + shares) * 2,
+        false => graph.targets() * (runs + stretches) * 2,
     };
     (runs_held * size_of::<Run>()) as u64
 }

@@ -89,10 +89,9 @@ pub(super) fn of_part<'a>(
     slots.rotate_left(tiles.is_transposed.into());
     let [sources, targets] = slots;
     let window = Window::new(table, slotted[0].slice(sources), slotted[1].slice(targets))?;
-    let mut ends = [&window.sources, &window.targets];
-    ends.rotate_left(tiles.is_transposed.into());
-    let (mut queue, _) = Lines { window: &window, is_backward: tiles.is_transposed }.scratch(graph);
-    let row = queue.row(ends[0].at(0));
-    let witness = Witness::new(0, tiles.is_transposed, ends[1].iter().map(|it| row[it as usize]));
+    let lines = Lines { window: &window, is_backward: tiles.is_transposed };
+    let ((origin, others), (mut queue, _)) = (lines.ends(&window), lines.scratch(graph));
+    let row = queue.row(origin);
+    let witness = Witness::new(0, lines.is_backward, others.iter().map(|it| row[it as usize]));
     Ok(Some((window, witness)))
 }

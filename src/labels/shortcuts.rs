@@ -170,7 +170,7 @@ impl Labeller<'_> {
     /// Adds up the waiting fronts from `first` on, in one that has the scratch's depths too.
     fn unite(self, first: usize, root: u16, scratch: &mut Scratch) -> Result<Front> {
         let Scratch { waiting, spare, depths, places, .. } = scratch;
-        waiting[first..].iter().for_each(|slice| depths.extend_from_slice(&slice.depths));
+        waiting[first..].iter().for_each(|child| depths.extend_from_slice(&child.depths));
         depths.sort();
         depths.dedup();
         // Along a separator, a child already touches all the same ancestors.
@@ -190,18 +190,18 @@ impl Labeller<'_> {
             }
         };
         front.root = root;
-        for slice in waiting.drain(first..) {
-            front.is_labelled |= slice.is_labelled;
+        for child in waiting.drain(first..) {
+            front.is_labelled |= child.is_labelled;
             places.clear();
-            places.extend(slice.depths.iter().map(|own| depths.partition_point(|it| it < own)));
+            places.extend(child.depths.iter().map(|own| depths.partition_point(|it| it < own)));
             for (row, &from) in places.iter().enumerate() {
                 let columns = if self.graph.is_undirected() { &places[..row] } else { &places[..] };
                 for (column, &to) in columns.iter().enumerate() {
-                    let routes = slice.routes.get(row * slice.stride + column);
+                    let routes = child.routes.get(row * child.stride + column);
                     front.routes.offer(from * front.stride + to, routes);
                 }
             }
-            spare.extend((spare.len() < GRAIN && slice.stride < SPARE_FRONT).then_some(slice));
+            spare.extend((spare.len() < GRAIN && child.stride < SPARE_FRONT).then_some(child));
         }
         depths.clear();
         Ok(front)

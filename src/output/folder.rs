@@ -16,9 +16,6 @@ use crate::support::limits::Limit;
 use crate::table::parts::{PLAN_NAME, part_name, parts_in};
 use crate::table::{Front, Header, Table, TableFile, Writer, starts_like_table};
 
-/// What stays in memory at either end of a part that releases the rest.
-const CACHED_END: u64 = 16 << 20;
-
 #[derive(Clone, Debug)]
 pub(crate) struct Folder(PathBuf);
 
@@ -149,16 +146,13 @@ impl PendingPart {
     }
 
     /// Lets the system reuse the memory of what has reached the disk, of the first `len` bytes.
+    #[cfg_attr(not(target_os = "linux"), allow(unused))]
     pub fn release_cache(&self, len: u64) {
-        // It is only advice. The directory and the end are still being written.
+        // The directory and the end are still being written.
+        const KEPT: u64 = 16 << 20;
         #[cfg(target_os = "linux")]
-        if let Some(len) = len.checked_sub(2 * CACHED_END).and_then(std::num::NonZero::new) {
-            let _ = rustix::fs::fadvise(
-                self.file(),
-                CACHED_END,
-                Some(len),
-                rustix::fs::Advice::DontNeed,
-            );
+        if let len @ Some(_) = std::num::NonZero::new(len.saturating_sub(2 * KEPT)) {
+            let _ = rustix::fs::fadvise(self.file(), KEPT, len, rustix::fs::Advice::DontNeed);
         }
     }
 

@@ -57,7 +57,7 @@ pub(crate) fn open(input: Opened, wanted: &RowOptions, nodes: Nodes) -> Result<(
         #[cfg(feature = "parquet")]
         Opened::Parquet(name, file) => parquet::open(name, file, wanted),
         #[cfg(feature = "parquet")]
-        Opened::Folder(name, parts) => folder::open(name, parts, wanted),
+        Opened::Folder(name, files) => folder::open(name, files, wanted),
     }
 }
 

@@ -5,8 +5,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub const PART_LIMIT: u32 = 50_000;
 /// The plan has this in the place of a part's number.
 pub(super) const PLAN: u32 = u32::MAX;
 pub(crate) const PLAN_NAME: &str = "plan.hideseek";
-/// A batch looks for changes in at most so many of the parts that it reads.
+/// The batches in progress look for changes in at most so many of the parts that they read.
 const MOST_WATCHED: usize = 64;
 
 pub(crate) fn part_name(part: u32) -> String {
@@ -68,6 +68,10 @@ pub(super) struct Parts {
     turn: AtomicU64,
     /// How many parts have been read in this turn.
     used: AtomicUsize,
+    /// Those that were last looked at before a read. No look is made under the lock.
+    watched: Mutex<Vec<u32>>,
+    /// A spoiled part stays mapped when its name is gone, so the first change is remembered.
+    changed: OnceLock<PathBuf>,
 }
 
 #[derive(Default)]
@@ -99,6 +103,8 @@ impl Parts {
             slots: (0..options.parts).map(|_| Slot::default()).collect(),
             turn: AtomicU64::new(1),
             used: AtomicUsize::new(0),
+            watched: Mutex::default(),
+            changed: OnceLock::new(),
         };
         Ok((plan, parts))
     }
@@ -132,16 +138,24 @@ impl Parts {
 
     #[cold]
     fn first_use_in_turn(&self, part: u32, plan: &Header) -> Result<&TableFile> {
-        let slot = &self.slots[part as usize];
+        let (slot, turn) = (&self.slots[part as usize], self.turn.load(Relaxed));
         let file = match slot.file.get() {
             Some(file) => file,
             None => self.adopt(part, self.open_part(part, plan)?),
         };
-        if self.used.fetch_add(1, Relaxed) < MOST_WATCHED {
-            self.require_unchanged(part, file)?;
-        }
-        slot.turn.fetch_max(self.turn.load(Relaxed), Relaxed);
+        let is_watched = self.used.fetch_add(1, Relaxed) < MOST_WATCHED;
+        self.require_unchanged(is_watched.then_some(part))?;
+        is_watched.then(|| self.watch(part));
+        slot.turn.fetch_max(turn, Relaxed);
         Ok(file)
+    }
+
+    fn watch(&self, part: u32) {
+        let mut watched = self.watched.lock().unwrap_or_else(PoisonError::into_inner);
+        watched.retain(|&other| other != part);
+        let excess = (watched.len() + 1).saturating_sub(MOST_WATCHED);
+        watched.drain(..excess);
+        watched.push(part);
     }
 
     /// Makes `file` the part, unless that is open already.
@@ -183,12 +197,18 @@ impl Parts {
 
     /// Fails if a part has changed that was read in that `turn` or a later one.
     pub fn require_unchanged_since(&self, turn: u64) -> Result<()> {
-        let read = (0..).zip(&self.slots).filter(|(_, slot)| slot.turn.load(Relaxed) >= turn);
-        let files = read.filter_map(|(part, slot)| Some((part, slot.file.get()?)));
-        files.take(MOST_WATCHED).try_for_each(|(part, file)| self.require_unchanged(part, file))
+        let mut watched = self.watched.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        watched.retain(|&part| self.slots[part as usize].turn.load(Relaxed) >= turn);
+        self.require_unchanged(watched)
     }
 
-    fn require_unchanged(&self, part: u32, file: &TableFile) -> Result<()> {
-        if file.bytes.has_changed_at(&self.path(part)) { Err(file.changed()) } else { Ok(()) }
+    fn require_unchanged(&self, parts: impl IntoIterator<Item = u32>) -> Result<()> {
+        for part in parts {
+            let file = self.slots[part as usize].file.get();
+            if let Some(file) = file.filter(|file| file.bytes.has_changed_at(&self.path(part))) {
+                self.changed.get_or_init(|| file.path.to_path_buf());
+            }
+        }
+        self.changed.get().map_or(Ok(()), |path| Err(Error::Changed { path: path.clone() }))
     }
 }

@@ -4,7 +4,7 @@ use super::arrays::{NAMES, SIDES};
 use super::catalog::NO_SLOT;
 use super::contents::{Contents, Subject};
 use super::file::TableFile;
-use super::parts::{Parts, PartsOptions};
+use super::parts::PartsOptions;
 use super::reader::Table;
 use super::{SIDE_NAMES, SOURCES, TARGETS};
 use crate::error::Result;
@@ -21,10 +21,9 @@ impl Table {
         self.file.parts.iter().try_for_each(|parts| parts.require_plan(self.header()))
     }
 
-    /// Whether the file that a part has now passes its checksums, on the current rayon pool.
-    pub(crate) fn has_sound_part(&self, part: u32) -> bool {
-        let check = |parts: &Parts| parts.open_part(part, self.header())?.check_all();
-        self.file.parts.as_ref().is_some_and(|parts| check(parts).is_ok())
+    /// Opens the file that a part has now.
+    pub(crate) fn open_part(&self, part: u32) -> Option<TableFile> {
+        self.file.parts.as_ref()?.open_part(part, self.header()).ok()
     }
 
     /// Reads a part from `file`, which has no name yet.

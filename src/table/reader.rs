@@ -27,8 +27,8 @@ pub(crate) const IN_MEMORY: &str = "the table in memory";
 ///
 /// Replace a table that is in use by renaming another file over it, as [`Build`](crate::Build)
 /// does. Writing into it gives [`Error::Changed`], since every job looks at the file before and
-/// after each batch, and at up to 64 of the parts that it has read. As with any mapped file, cutting it short within a batch, or under
-/// [`Table::get`], raises SIGBUS.
+/// after each batch. Jobs that run at once look at up to 64 of the parts that they have read. As
+/// with any mapped file, cutting it short within a batch, or under [`Table::get`], raises SIGBUS.
 #[derive(Clone)]
 pub struct Table {
     pub(super) file: Arc<Opened>,

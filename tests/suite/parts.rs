@@ -275,9 +275,12 @@ fn a_part_that_changes_under_a_reader_is_an_error() {
     let table = Table::open(folder.path("old")).unwrap();
     assert_eq!(table.stats(&()).unwrap(), stats);
     folder.stdout("truncate -s 100 old/part-00002.hideseek");
-    assert!(
-        matches!(table.stats(&()), Err(Error::Changed { path }) if path.ends_with("part-00002.hideseek"))
-    );
+    // The table still maps the file that was cut, whatever becomes of its name.
+    for command in ["true", "rm old/part-00002.hideseek", "hideseek build --part 2 -t old"] {
+        folder.stdout(command);
+        let error = table.stats(&()).unwrap_err();
+        assert!(matches!(error, Error::Changed { path } if path.ends_with("part-00002.hideseek")));
+    }
 }
 
 #[test]

@@ -105,7 +105,7 @@ impl Gather {
                 false
             }
         };
-        let slices = match self {
+        let folded = match self {
             Self::Scan => {
                 let window = Window::new(table, sources, targets.clone())?.wanting(question.wanted);
                 window.fold_blocks(slab, |own: &mut Hits, block| {
@@ -137,9 +137,9 @@ impl Gather {
                 (0..threads).into_par_iter().map(search_some).collect()
             }
         };
-        if slab.is_full.load(Relaxed) && matches!(slices, Ok(_) | Err(Error::Cancelled)) {
+        if slab.is_full.load(Relaxed) && matches!(folded, Ok(_) | Err(Error::Cancelled)) {
             return progress.step(0).map(|()| None);
         }
-        slices.map(Some)
+        folded.map(Some)
     }
 }

@@ -12,19 +12,20 @@ use crate::table::{Blocks, Unfit};
 /// The most runs in a record. It bounds the work of a lookup, and the size of a block.
 const RUN_LIMIT: usize = u8::MAX as usize;
 
-/// Packs `blocks` from `shares`, which are in order and cover their bands.
+/// Packs `blocks` from `stretches`, which are in order and cover their bands.
 pub(crate) fn encode(
     bands: Bands,
     blocks: Range<u64>,
-    shares: &[RunLists],
+    stretches: &[RunLists],
 ) -> Result<Blocks, Unfit> {
     let mut packed = Blocks::default();
     let (mut spans, mut runs, mut line_runs) = (Vec::new(), Vec::new(), Vec::new());
     for block in blocks {
         let (band, lines) = bands.block(block);
-        let first = shares.partition_point(|lists| lists.sources.end <= band.start);
-        let shares = &shares[first..shares.partition_point(|lists| lists.sources.start < band.end)];
-        if let [lists] = shares
+        let first = stretches.partition_point(|lists| lists.sources.end <= band.start);
+        let stretches =
+            &stretches[first..stretches.partition_point(|lists| lists.sources.start < band.end)];
+        if let [lists] = stretches
             && lists.sources == band
         {
             let records = lines.map(|line| (line, lists.line(line as usize)));
@@ -35,7 +36,7 @@ pub(crate) fn encode(
         runs.clear();
         for line in lines.clone() {
             line_runs.clear();
-            for lists in shares {
+            for lists in stretches {
                 extend_clipped(&mut line_runs, lists.line(line as usize), &band);
             }
             spans.push(Span::append(&line_runs, &mut runs));

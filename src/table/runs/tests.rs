@@ -30,8 +30,8 @@ fn any_line(random: &mut Random, len: usize, bits: u64) -> Vec<Cell> {
     line
 }
 
-/// The blocks of `lines`, recorded in shares of `share_len` indexes.
-fn encode(bands: Bands, lines: &[Vec<Cell>], share_len: u32) -> Result<Blocks, Unfit> {
+/// The blocks of `lines`, recorded in stretches of `stretch_len` indexes.
+fn encode(bands: Bands, lines: &[Vec<Cell>], stretch_len: u32) -> Result<Blocks, Unfit> {
     let mut recorder = RunRecorder::default();
     let record = |indexes: std::ops::Range<u32>| {
         recorder.restart(indexes.start, lines.len());
@@ -40,8 +40,8 @@ fn encode(bands: Bands, lines: &[Vec<Cell>], share_len: u32) -> Result<Blocks, U
         recorder.finish(&mut lists);
         lists
     };
-    let shares: Vec<_> = split(0..bands.max + 1, share_len).map(record).collect();
-    super::encode(bands, 0..bands.block_count(), &shares)
+    let stretches: Vec<_> = split(0..bands.max + 1, stretch_len).map(record).collect();
+    super::encode(bands, 0..bands.block_count(), &stretches)
 }
 
 #[test]

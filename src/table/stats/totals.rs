@@ -187,10 +187,10 @@ fn of_runs(
         let mut sides = [window.sources.clone(), window.targets.clone()];
         sides[by as usize] = strip.to_vec().into();
         let [sources, targets] = sides;
-        let part = RunScan::new(window.table, bands, &sources, &targets);
+        let scan = RunScan::new(window.table, bands, &sources, &targets);
         let mut envelope = is_along_runs.then(|| Envelope::new(strip.len()));
-        for block in 0..part.block_count() {
-            part.for_each_run(block, |line, run| match &mut envelope {
+        for block in 0..scan.block_count() {
+            scan.for_each_run(block, |line, run| match &mut envelope {
                 _ if !run.is_reachable() => {}
                 None => {
                     let sum = &mut totals[rank_in(strip, line)];

@@ -201,8 +201,10 @@ fn of_runs(
                     let start = rank_in(strip, run.start) as u32;
                     let ranks = start..start + run.len();
                     envelope.add(Run::new(ranks, run.cell(run.start), run.slope));
-                    zip(&mut totals[start as usize..], reciprocals(run))
-                        .for_each(|(sum, it)| sum.1 += it);
+                    if is_harmonic {
+                        zip(&mut totals[start as usize..], reciprocals(run))
+                            .for_each(|(sum, it)| sum.1 += it);
+                    }
                 }
             })?;
             progress.step(0)?;

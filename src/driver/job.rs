@@ -61,7 +61,7 @@ impl Job {
         let mut writer = writing.time(|| Writer::new(file, path, &self.front))?;
         let started = Instant::now();
         self.run_tasks(progress, &packing, &mut |pieces| {
-            let advice = "store fewer pairs, or make room and raise {}";
+            let advice = "store fewer pairs, or raise {}";
             let remedy = |_| Remedy::new(advice, [Setting::Named("size_limit")]);
             self.request.size.admit("what is built so far", writer.len_with(pieces), remedy)?;
             writing.time(|| writer.append(pieces))

@@ -61,6 +61,12 @@ impl Remedy {
         )
     }
 
+    /// The same where the disk or the memory is the limit, which no setting raises.
+    pub(crate) fn for_lack_of_room(mut self) -> Self {
+        self.settings.retain(|setting| *setting != Setting::Named("size_limit"));
+        Self::new(self.sentence.replace("raise {}", "make room"), self.settings)
+    }
+
     /// The settings to change, with the values that would do.
     pub fn settings(&self) -> &[Setting] {
         &self.settings

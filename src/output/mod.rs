@@ -65,7 +65,8 @@ impl Output {
     pub(crate) fn for_table(path: &Path, contents: Contents, force: bool) -> Result<Self> {
         if let Some(parts) = Table::open(path).ok().and_then(|table| table.parts()) {
             let settings = [Setting::to("parts", parts), Setting::Named("table")];
-            let remedy = Remedy::new("resume it with {}, or name a file with {}", settings);
+            let advice = "resume it with the options that began it and {}, or name a file with {}";
+            let remedy = Remedy::new(advice, settings);
             let (path, reason) = (path.to_owned(), "it is a table in parts".to_owned());
             return Err(Error::WouldReplace { path, reason, remedy });
         }

@@ -64,7 +64,9 @@ impl Limit {
         if need <= self.bytes() {
             return Ok(());
         }
-        Err(Error::TooLarge { what, need, limit: self, remedy: remedy(self.room_for(need)) })
+        let remedy = remedy(self.room_for(need));
+        let remedy = if let Self::Size(_) = self { remedy } else { remedy.for_lack_of_room() };
+        Err(Error::TooLarge { what, need, limit: self, remedy })
     }
 
     /// Refuses a search that has no memory for `count` things of so many bytes each.
@@ -88,4 +90,16 @@ impl Room {
         let unit = 10u64.pow(exact.max(1).ilog10().saturating_sub(1));
         exact / unit * unit
     }
+}
+
+#[test]
+fn only_the_size_limit_can_be_raised() {
+    let settings = ["sources", "size_limit"].map(crate::error::Setting::Named);
+    let advice = |limit: Limit| {
+        let refusal =
+            limit.admit("it", 2, |_| Remedy::new("use {}, or raise {}", settings.clone()));
+        refusal.unwrap_err().remedy().unwrap().to_string()
+    };
+    assert_eq!(advice(Limit::Size(1)), "use `sources`, or raise `size_limit`");
+    assert_eq!(advice(Limit::Disk(1)), "use `sources`, or make room");
 }

@@ -38,14 +38,6 @@ CALLS = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def hears_ctrl_c():
-    """A shell's background job starts with the signal ignored, and so would its children."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 def use(table):
     for options in [{"max": 300}, {"generate": "kron:8"}, {"generate": "roads:20"}]:
         hideseek.build(f"{os.getpid()}.table", force=True, **options).matrix()

@@ -44,7 +44,7 @@ impl<'a> Arrays<'a, '_> {
     pub fn admit(pairs: u64) -> Result<()> {
         let remedy = |_| Remedy::new("look up fewer pairs at a time", []);
         let need = pairs.saturating_mul(4 + 4 + 8 + 8);
-        Limit::of_memory_for(need).admit("the lookup", need, remedy)
+        Limit::admit_memory("the lookup", need, remedy)
     }
 
     /// Sets each of `nodes` to the stored source, or else target, that has the `name` of its index.
@@ -120,7 +120,7 @@ impl<'a> Arrays<'a, '_> {
             }
             numbers.require_exact()
         })?;
-        Ok(if let Unreachable::Whole(_) = unreachable { Element::I64 } else { Element::F64 })
+        Ok(unreachable.element())
     }
 
     /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.

@@ -40,6 +40,11 @@ impl Unreachable {
             None => Self::Float(f64::INFINITY),
         })
     }
+
+    /// The type of a column of distances that uses it.
+    pub(super) fn element(self) -> Element {
+        if let Self::Whole(_) = self { Element::I64 } else { Element::F64 }
+    }
 }
 
 /// Reads a number such as `-1`, `1e9`, `inf` or `nan`.
@@ -144,7 +149,7 @@ impl<'a> MatrixPlan<'a> {
         let remedy =
             |_| Remedy::new("narrow it with {} and {}", ["sources", "targets"].map(Setting::Named));
         let need = self.pairs().saturating_mul(self.element.bytes());
-        Limit::of_memory_for(need).admit("the matrix", need, remedy).map(|()| self)
+        Limit::admit_memory("the matrix", need, remedy).map(|()| self)
     }
 
     /// The plan with the type that holds every cell, for a file that names it first. That may read

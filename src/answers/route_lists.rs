@@ -47,5 +47,5 @@ impl Arrays<'_, '_> {
 fn admit(nodes: u64) -> Result<()> {
     let remedy = |_| Remedy::new("ask for fewer routes at a time", []);
     let need = nodes.saturating_mul(NODE_BYTES);
-    Limit::of_memory_for(need).admit("the routes", need, remedy)
+    Limit::admit_memory("the routes", need, remedy)
 }

@@ -103,15 +103,13 @@ impl PartsBuild {
     /// Makes the job for the missing parts.
     pub fn ready(mut self, progress: &dyn Progress) -> Result<Self> {
         let has_work = self.missing.iter().any(|&part| self.plan.header().fills(part));
-        match self.job.take().filter(|_| has_work) {
-            Some(job) => self.job = Some(job),
-            None if has_work => {
-                match resumed(&self.plan, &self.asked.request, &self.missing, progress) {
-                    Ok(job) => self.job = Some(job),
-                    Err(error) => return self.start_again(error, progress),
-                }
+        if !has_work {
+            self.job = None;
+        } else if self.job.is_none() {
+            match resumed(&self.plan, &self.asked.request, &self.missing, progress) {
+                Ok(job) => self.job = Some(job),
+                Err(error) => return self.start_again(error, progress),
             }
-            None => {}
         }
         if let Some(job) = &mut self.job {
             job.request.wanted.clone_from(&self.missing);
@@ -155,7 +153,9 @@ impl PartsBuild {
             if let Some((part, pending, writer)) = &mut open {
                 writer.append(pieces)?;
                 // A worker seldom reads its own part, and fresh memory costs it time.
-                is_worker.then(|| pending.release_cache(writer.len_with(&[])));
+                if is_worker {
+                    pending.release_cache(writer.len_with(&[]));
+                }
                 // Its search would otherwise come after all others, and leave the threads idle.
                 if let (None, Some(tiles), Some(job)) = (&witness, &tiles, &self.job) {
                     witness = witness::of_part(&self.plan, &job.request.graph, tiles, *part)?;

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::Network;
+use super::adjacency::Triple;
 use crate::error::{Error, Result, quoted};
 use crate::support::progress::checkpoint_at;
 use crate::support::random::Random;
@@ -30,8 +31,6 @@ pub enum Generator {
     Roads(u32),
 }
 
-type Edge = (u32, u32, u64);
-
 impl Generator {
     /// The graph for `seed`. One that passes the limits or the memory is refused at once.
     pub fn generate(self, seed: u64) -> Result<Network> {
@@ -48,7 +47,7 @@ impl Generator {
         let mut ids: Vec<u32> = (0..nodes).collect();
         random.shuffle(&mut ids);
         let turns = (0..most_edges as usize).map(checkpoint_at);
-        let mut edges: Vec<Edge> = match self {
+        let mut edges: Vec<Triple> = match self {
             Self::Kron(scale) => turns.map(|()| kronecker(scale, random)).collect(),
             Self::Urand(_) => turns.map(|()| uniform(nodes, random)).collect(),
             Self::Roads(side) => roads(side, random),
@@ -62,7 +61,7 @@ impl Generator {
 }
 
 /// Picks a quarter of the matrix `scale` times over, with the odds 0.57, 0.19, 0.19 and 0.05.
-fn kronecker(scale: u32, random: &mut Random) -> Edge {
+fn kronecker(scale: u32, random: &mut Random) -> Triple {
     const PICKS_PER_DRAW: u32 = 7;
     let (mut from, mut to, mut draw) = (0, 0, 0);
     for level in 0..scale {
@@ -76,12 +75,12 @@ fn kronecker(scale: u32, random: &mut Random) -> Edge {
     (from, to, 1)
 }
 
-fn uniform(nodes: u32, random: &mut Random) -> Edge {
+fn uniform(nodes: u32, random: &mut Random) -> Triple {
     (random.below(nodes.into()) as u32, random.below(nodes.into()) as u32, 1)
 }
 
 /// Every junction has a road north or west, so all of them lead to the first.
-fn roads(side: u32, random: &mut Random) -> Vec<Edge> {
+fn roads(side: u32, random: &mut Random) -> Vec<Triple> {
     let mut edges = Vec::new();
     for node in 1..side * side {
         checkpoint_at(node as usize);

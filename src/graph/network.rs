@@ -60,7 +60,7 @@ impl Network {
         }
         let remedy = |_| Remedy::new("use a machine with more memory", []);
         let need = 16 * nodes + 48 * edges + 2 * name_bytes;
-        Limit::of_memory_for(need).admit("the graph", need, remedy)
+        Limit::admit_memory("the graph", need, remedy)
     }
 
     /// `edges` join nodes of `names`, at costs in units of 10^-`decimals`. With no direction given,

@@ -69,6 +69,15 @@ impl Limit {
         Err(Error::TooLarge { what, need, limit: self, remedy })
     }
 
+    /// Refuses `what` if the memory lacks its `need`.
+    pub(crate) fn admit_memory(
+        what: &'static str,
+        need: u64,
+        remedy: impl FnOnce(Room) -> Remedy,
+    ) -> Result<()> {
+        Self::of_memory_for(need).admit(what, need, remedy)
+    }
+
     /// Refuses a search that has no memory for `count` things of so many bytes each.
     pub(crate) fn admit_search(count: usize, bytes: u64, remedy: fn() -> Remedy) -> Result<()> {
         if count < FEW {

@@ -84,9 +84,9 @@ fn slots(slotted: &Nodes) -> Vec<u32> {
 }
 
 /// An array of integers that something else owns.
-struct Field<O, T>(Arc<O>, fn(&O) -> &[T]);
+struct SharedArray<O, T>(Arc<O>, fn(&O) -> &[T]);
 
-impl<O, T: Pod> AsRef<[u8]> for Field<O, T> {
+impl<O, T: Pod> AsRef<[u8]> for SharedArray<O, T> {
     fn as_ref(&self) -> &[u8] {
         bytemuck::cast_slice(self.1(&self.0))
     }
@@ -97,10 +97,10 @@ fn bytes_of<O: Send + Sync + 'static, T: Pod>(
     owner: &Arc<O>,
     array: fn(&O) -> &[T],
 ) -> SharedBytes {
-    let field = Field(Arc::clone(owner), array);
+    let shared = SharedArray(Arc::clone(owner), array);
     if cfg!(target_endian = "little") {
-        return Arc::new(field);
+        return Arc::new(shared);
     }
-    let turned = field.as_ref().chunks(size_of::<T>()).flat_map(|it| it.iter().rev().copied());
+    let turned = shared.as_ref().chunks(size_of::<T>()).flat_map(|it| it.iter().rev().copied());
     Arc::new(Vec::from_iter(turned))
 }

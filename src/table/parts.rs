@@ -145,7 +145,9 @@ impl Parts {
         };
         let is_watched = self.used.fetch_add(1, Relaxed) < MOST_WATCHED;
         self.require_unchanged(is_watched.then_some(part))?;
-        is_watched.then(|| self.watch(part));
+        if is_watched {
+            self.watch(part);
+        }
         slot.turn.fetch_max(turn, Relaxed);
         Ok(file)
     }

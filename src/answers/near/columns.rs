@@ -59,23 +59,19 @@ impl Arrays<'_, '_> {
             sources.extend(pairs.iter().map(|pair| pair.0));
             targets.extend(pairs.iter().map(|pair| pair.1));
             distances.extend(cells.iter().map(|cell| cell.distance));
-            ways.extend(cells.iter().map(|cell| cell.ways).take(if with_ways {
-                cells.len()
-            } else {
-                0
-            }));
+            if with_ways {
+                ways.extend(cells.iter().map(|cell| cell.ways));
+            }
             Ok(())
         })?;
-        let is_whole = matches!(unreachable, Unreachable::Whole(_));
-        let element = if is_whole { Element::I64 } else { Element::F64 };
-        Ok(NearColumns { sources, targets, distances, element, ways })
+        Ok(NearColumns { sources, targets, distances, element: unreachable.element(), ways })
     }
 }
 
 /// Refuses so many more rows if they would not fit.
 fn admit(rows: usize) -> Result<()> {
     let need = (rows as u64).saturating_mul(ROW_BYTES);
-    Limit::of_memory_for(need).admit("the near pairs", need, |_| {
+    Limit::admit_memory("the near pairs", need, |_| {
         let sides = ["sources", "targets"].map(Setting::Named);
         Remedy::new("ask for nearer ones, or narrow them with {} and {}", sides)
     })

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from types import EllipsisType
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, overload
 
 import numpy as np
 from numpy.ma import MaskedArray
@@ -22,6 +22,7 @@ from hideseek._columns import (
     NodeSet,
     are_pairs,
     column,
+    decimal,
     distance_bounds,
     exclusions,
     node_set,
@@ -90,7 +91,12 @@ class Table(_native.Table):
     def __reduce__(self) -> tuple[Any, ...]:
         if self.path is None:
             return type(self)._unpickle, (self._to_bytes(),)
-        return type(self), (self.path,)
+        return type(self)._reopen, (self.path, self._fingerprint)
+
+    @classmethod
+    def _reopen(cls, path: os.PathLike[str], fingerprint: int) -> Self:
+        """The fingerprint is only there to be pickled: Dask and joblib key their caches by that."""
+        return cls(path)
 
     @classmethod
     def _unpickle(cls, data: bytes) -> Self:
@@ -106,26 +112,52 @@ class Table(_native.Table):
         """The nodes that the table has answers to, in the order of a matrix's columns."""
         return read_only(self._named(self._side(True)))
 
+    @overload
     def lookup(
         self,
         sources: Nodes,
         targets: Nodes,
         *,
+        field: None = None,
         unreachable: float | None = None,
         threads: int | None = None,
-    ) -> Answers:
+    ) -> Answers: ...
+    @overload
+    def lookup(
+        self,
+        sources: Nodes,
+        targets: Nodes,
+        *,
+        field: str,
+        unreachable: float | None = None,
+        threads: int | None = None,
+    ) -> NDArray[Any]: ...
+    def lookup(
+        self,
+        sources: Nodes,
+        targets: Nodes,
+        *,
+        field: str | None = None,
+        unreachable: float | None = None,
+        threads: int | None = None,
+    ) -> Answers | NDArray[Any]:
         """The answers for arrays, columns or lists of nodes, which broadcast as in NumPy.
 
         A pair without a route has 0 ways, and the distance `unreachable` or else infinity. Whole
         distances are integers if that is a whole number, or by default if every node reaches every
         other. Otherwise they are floats.
 
+        With `field`, such as `"distance"`, it gives that one array and works out nothing else.
+
         >>> distance, ways = table.lookup(5, [17, 6, 0])
         >>> distance.tolist(), ways.tolist()
         ([4, 1, 5], [2, 1, 1])
         """
         n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
-        return self._answers(*self._paired(n, k), unreachable, threads)
+        n, k = self._paired(n, k)
+        fields = self._fields(field)
+        answers = self._answers(n, k, fields, unreachable, threads, has_fields=False)
+        return answers if field is None else self._column(field, n, k, answers, threads)
 
     def matrix(
         self,
@@ -223,6 +255,7 @@ class Table(_native.Table):
         sources: NodeSet | None = None,
         targets: NodeSet | None = None,
         *,
+        include_self: bool = True,
         fields: Fields = None,
         unreachable: float | None = None,
         threads: int | None = None,
@@ -236,8 +269,8 @@ class Table(_native.Table):
         >>> rows["k"].tolist(), rows["distance"].tolist()
         ([4, 5, 6, 10], [1, 0, 1, 1])
         """
-        bounds = distance if isinstance(distance, range | tuple) else (0, distance)
-        return self._near(self._part(sources, targets), bounds, None, fields, unreachable, threads)
+        part = self._part(sources, targets)
+        return self._near(part, distance, None, include_self, fields, unreachable, threads)
 
     def nearest(
         self,
@@ -246,22 +279,26 @@ class Table(_native.Table):
         targets: NodeSet | None = None,
         *,
         distance: Distances | None = None,
+        include_self: bool | None = None,
         fields: Fields = None,
         unreachable: float | None = None,
         threads: int | None = None,
     ) -> Columns:
-        """Each source's `count` nearest targets other than itself, in a sample's columns.
+        """Each source's `count` nearest targets, in a sample's columns.
 
         They come nearest first, and ties go by the order of the targets. A source that reaches
-        fewer has fewer rows. `distance` is as in `sample`: `(0, 2000)` drops those beyond 2000.
+        fewer has fewer rows. `distance` is as in `within`: 2000 drops the targets beyond 2000.
+
+        Where the targets were chosen, here or in the build, a source that is one of them is its
+        own nearest, at 0. Among all nodes it is left out. `include_self` says either.
 
         >>> table.nearest(2, sources=5, targets=[17, 9, 5, 6])["k"].tolist()
-        [6, 9]
+        [5, 6]
         """
         if count < 1:
             raise ValueError(f"count={count} is not 1 or more")
         part = self._part(sources, targets)
-        return self._near(part, distance, count, fields, unreachable, threads)
+        return self._near(part, distance, count, include_self, fields, unreachable, threads)
 
     def sample(
         self,
@@ -282,8 +319,8 @@ class Table(_native.Table):
         """Draw distinct reachable pairs with their answers, as `hideseek sample` does.
 
         The columns are `n` and `k`, or for a graph `source` and `target`, then `distance` and
-        `ways`. `distance` is one distance, a range, or a pair `(least, most)`, and `balance` gives
-        each distance as many rows. A `split` such as `{"train": 0.9, "test": 0.1}` returns the
+        `ways`. `distance` is a range or a pair `(least, most)`; where edges have no costs, it may
+        be one exact distance. `balance` gives each distance as many rows. A `split` such as `{"train": 0.9, "test": 0.1}` returns the
         columns of each part under its name, and `split_by` says what the parts must not share.
         `exclude` holds pairs not to draw: an earlier sample or a data frame with its columns, a
         tuple `(sources, targets)`, a file, or a list of those. `unreachable` only decides the type
@@ -300,7 +337,11 @@ class Table(_native.Table):
         (['n', 'k', 'distance', 'ways'], [1, 1, 2, 2, 3, 3])
         """
         shares = None if split is None else ",".join(f"{key}={it}" for key, it in split.items())
-        bounds = None if distance is None else distance_bounds(distance)
+        bounds: tuple[str, str | None, bool] | str | None = None
+        if isinstance(distance, range | tuple):
+            bounds = distance_bounds(distance)
+        elif distance is not None:
+            bounds = decimal(distance)
         if seed is not None and not 0 <= seed < 2**64:
             raise ValueError(f"seed={seed} is not a number from 0 to 2**64 - 1")
         chosen = self._fields(fields)
@@ -309,10 +350,10 @@ class Table(_native.Table):
         drawn, used_seed, left_out = _native.sample(
             part, count, seed, bounds, balance, excluded, shares, split_by, threads
         )
-        parts = [
-            Sample(self._rows(n, k, self._answers(n, k, unreachable, threads), chosen, threads))
-            for n, k in drawn
-        ]
+        parts = []
+        for n, k in drawn:
+            answers = self._answers(n, k, chosen, unreachable, threads, has_fields=True)
+            parts.append(Sample(self._rows(n, k, answers, chosen, threads)))
         whole = parts[0] if split is None else Sample(zip(split, parts, strict=True))
         for rows in [whole, *parts]:
             rows.seed, rows.excluded = used_seed, left_out
@@ -336,7 +377,8 @@ class Table(_native.Table):
         Where distances are floats, as in `lookup`, the last is infinity and counts the unreachable.
         With `by`, there is a row for each source or target, with its `reachable` pairs, their
         `distance_sum` and their `max_distance`, which is infinity if there are none. `centrality`
-        adds `closeness` and `harmonic`, which with `by="target"` are NetworkX's.
+        adds `closeness` and `harmonic`, which with `by="target"` are NetworkX's. The other side is
+        then every node, unless this call chooses it.
 
         >>> table.stats(sources=5, targets=range(4, 7))
         {'distance': array([0, 1]), 'pairs': array([1, 2])}
@@ -355,7 +397,7 @@ class Table(_native.Table):
     def info(self, *, sums: bool = False) -> dict[str, Any]:
         """What `hideseek info --json` prints. It reads the whole table.
 
-        On labels with over 10^10 pairs, the figures that need every pair are None without `sums`.
+        On labels with over 10^9 pairs, the figures that need every pair are None without `sums`.
 
         >>> table.info()["pairs"]
         1002001
@@ -416,11 +458,20 @@ class Table(_native.Table):
         return objects(list(self._names(distinct)))[places]
 
     def _answers(
-        self, n: Indexes, k: Indexes, unreachable: float | None, threads: int | None
+        self,
+        n: Indexes,
+        k: Indexes,
+        fields: list[str],
+        unreachable: float | None,
+        threads: int | None,
+        has_fields: bool,
     ) -> Answers:
-        distance, ways = np.empty(n.shape, np.uint64), np.empty(n.shape, np.uint64)
-        dtype = self._look_up((n, k), distance, ways, spelled(unreachable), threads)
-        return Answers(distance.view(dtype), signed_if_fit(ways) if self.has_counts else None)
+        """Only those of the distances and the ways that are among `fields` are worked out."""
+        distance, ways = (
+            np.empty(n.shape if field in fields else 0, np.uint64) for field in Answers._fields
+        )
+        dtype = self._look_up((n, k), distance, ways, spelled(unreachable), threads, has_fields)
+        return Answers(distance.view(dtype), signed_if_fit(ways) if "ways" in fields else None)
 
     def _fields(self, fields: Fields) -> list[str]:
         lacking = {"moves"} if self.is_graph else set()
@@ -439,29 +490,36 @@ class Table(_native.Table):
         part: _native.Table,
         distance: Distances | None,
         nearest: int | None,
+        include_self: bool | None,
         fields: Fields,
         unreachable: float | None,
         threads: int | None,
     ) -> Columns:
         chosen = self._fields(fields)
+        if not isinstance(distance, range | tuple | None):
+            distance = (0, distance)
         bounds = None if distance is None else distance_bounds(distance)
         (n, k), (bits, ways), dtype = _native.near(
-            part, bounds, nearest, "ways" in chosen, spelled(unreachable), threads
+            part, bounds, nearest, include_self, "ways" in chosen, spelled(unreachable), threads
         )
         return self._rows(n, k, Answers(bits.view(dtype), signed_if_fit(ways)), chosen, threads)
 
     def _rows(
         self, n: Indexes, k: Indexes, answers: Answers, fields: list[str], threads: int | None
     ) -> Columns:
-        def cells(field: str) -> Any:
-            if field == "moves":
-                return np.fromiter(map(self.moves, n.tolist(), k.tolist()), object, len(n))
-            if field in Answers._fields:
-                return getattr(answers, field)
-            return (self._routes if field == "route" else self._next)(n, k, threads)
-
         source, target = self._ends
-        return {source: self._named(n), target: self._named(k)} | {it: cells(it) for it in fields}
+        columns = {field: self._column(field, n, k, answers, threads) for field in fields}
+        return {source: self._named(n), target: self._named(k)} | columns
+
+    def _column(
+        self, field: str, n: Indexes, k: Indexes, answers: Answers, threads: int | None
+    ) -> NDArray[Any]:
+        if field == "moves":
+            moves = map(self.moves, n.ravel().tolist(), k.ravel().tolist())
+            return np.fromiter(moves, object, n.size).reshape(n.shape)
+        if field in Answers._fields:
+            return np.asarray(getattr(answers, field))
+        return (self._routes if field == "route" else self._next)(n, k, threads)
 
     def _stops(self, nodes: Indexes) -> NDArray[Any]:
         """A route on the number line may pass above the table."""

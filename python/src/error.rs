@@ -35,7 +35,19 @@ impl From<Raised> for PyErr {
 impl Raised {
     /// The exception for `error`, with `place` before its message.
     pub fn at(place: &str, error: &Error) -> Self {
-        let message = format!("{place}{}", error.worded(keyword));
+        Self::saying(format!("{place}{}", error.worded(keyword)), error)
+    }
+
+    /// The exception for a method whose keyword is `fields`, where others have `field`.
+    pub fn of_fields(error: Error) -> Self {
+        let message = error.worded(|setting| match setting {
+            Setting::To("fields", field) => format!("fields={field:?}"),
+            other => keyword(other),
+        });
+        Self::saying(message, &error)
+    }
+
+    fn saying(message: String, error: &Error) -> Self {
         Self(match error {
             Error::UnknownNode { .. } | Error::NotStored { .. } | Error::BeyondTable { .. } => {
                 PyKeyError::new_err(message)
@@ -82,6 +94,9 @@ fn keyword(setting: &Setting) -> String {
         Setting::To("fields", value) => format!("field={}", literal(value)),
         Setting::To("columns", both) => {
             format!("columns=({})", both.split(',').map(literal).collect::<Vec<_>>().join(", "))
+        }
+        Setting::To("distance", range) if let Some((least, most)) = range.split_once("..=") => {
+            format!("distance=({}, {most})", if least.is_empty() { "0" } else { least })
         }
         Setting::To(name, value) => format!("{name}={}", literal(value)),
         Setting::Job("build") => "hideseek.build()".to_owned(),

@@ -9,7 +9,7 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use crate::error::{Result, choose};
+use crate::error::{Raised, Result, choose};
 use crate::table::{Indexes, Object, Table, dtype};
 use crate::watch::watch;
 
@@ -30,13 +30,23 @@ impl From<Pairs<'_>> for Exclusion {
     }
 }
 
-/// The two ends of some distances as decimals, and whether the last is included.
-type Bounds = (String, Option<String>, bool);
+/// Some distances, with their numbers written as decimals.
+#[derive(FromPyObject)]
+pub enum Bounds {
+    One(String),
+    /// The two ends, and whether the last is included.
+    Range(String, Option<String>, bool),
+}
 
-fn distances(table: &Table, (first, last, is_included): Bounds) -> Result<RangeInclusive<u64>> {
-    let end = if is_included { Included } else { Excluded };
-    let last = last.map(|last| last.parse::<Decimal>()).transpose()?;
-    Ok(table.0.distances((Included(first.parse()?), last.map_or(Unbounded, end))))
+fn distances(Table(table): &Table, bounds: Bounds) -> Result<RangeInclusive<u64>> {
+    Ok(match bounds {
+        Bounds::One(distance) => table.single_distance(distance.parse()?)?,
+        Bounds::Range(first, last, is_included) => {
+            let end = if is_included { Included } else { Excluded };
+            let last = last.map(|last| last.parse::<Decimal>()).transpose()?;
+            table.distances((Included(first.parse()?), last.map_or(Unbounded, end)))
+        }
+    })
 }
 
 /// The sources and the targets of each part, the seed, and the number excluded.
@@ -74,12 +84,14 @@ pub fn sample<'py>(
 }
 
 /// The sources and the targets, the distances' bits and the ways, and the type of the distances.
+#[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
 #[pyfunction]
 pub fn near<'py>(
     table: &Table,
     py: Python<'py>,
     distance: Option<Bounds>,
     nearest: Option<u64>,
+    include_self: Option<bool>,
     with_ways: bool,
     unreachable: Option<&str>,
     threads: Option<usize>,
@@ -87,8 +99,10 @@ pub fn near<'py>(
     let near = Near { distance: distance.map(|it| distances(table, it)).transpose()?, nearest };
     let unreachable = unreachable.map(str::parse).transpose()?;
     let rows = watch(py, "searching", |progress| {
-        Arrays { table: &table.0, unreachable, threads, progress }.near(&near, with_ways)
-    })??;
+        let arrays = Arrays { table: &table.0, unreachable, threads, progress };
+        arrays.near_with_self(&near, include_self, with_ways)
+    })?
+    .map_err(Raised::of_fields)?;
     let answers = [rows.distances, rows.ways].map(|it| it.into_pyarray(py).into_any().unbind());
     Ok(([rows.sources, rows.targets].map(|it| it.into_pyarray(py)), answers, dtype(rows.element)))
 }

@@ -21,6 +21,14 @@ pub fn route(
     table.list(py, &route)
 }
 
+/// The second node of the pair's route, or None.
+pub fn next(table: &Table, py: Python, (n, k): (u32, u32)) -> Result<Object> {
+    match follow(py, table, move |table| table.route(n, k)?.nth(1).transpose())? {
+        Some(node) => Ok(table.list(py, &[node])?.bind(py).get_item(0)?.unbind()),
+        None => Ok(py.None()),
+    }
+}
+
 /// The first `most_nodes` of each pair's route, one route after another, and how many each has.
 #[pyfunction]
 pub fn routes<'py>(
@@ -114,7 +122,7 @@ pub fn grade(
         }
     };
     let Some(grade) = attempt.map(judge).transpose()? else {
-        let distance = table.number(py, table.0.get(n, k)?.distance())?;
+        let distance = table.number(py, table.0.distance(n, k)?)?;
         return Ok((Verdict::Unreadable.name(), None, distance, None));
     };
     let (cost, distance) = (table.number(py, grade.cost)?, table.number(py, grade.distance)?);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hideseek::{Arrays, Decimal, Element, Error, Exclusion, Name, Progress};
+use hideseek::{Arrays, Decimal, Element, Error, Exclusion, Field, Name, Progress};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -11,6 +11,7 @@ use pyo3::{IntoPyObjectExt, intern};
 
 use crate::error::{Raised, Result, choose, converted};
 use crate::names::{Column, Set, name, object};
+use crate::routes;
 use crate::watch::{watch_here, watch_if};
 
 pub type Object = Py<PyAny>;
@@ -92,11 +93,27 @@ impl Table {
         self.0.has_tuple_names()
     }
 
-    /// The distance and the ways of one pair, in O(1).
+    #[getter(_fingerprint)]
+    fn fingerprint(&self) -> Result<u32> {
+        Ok(self.0.fingerprint()?)
+    }
+
+    /// The distance and the ways of one pair, in O(1). With `field`, only that value.
     ///
     /// >>> table.get(5, 17)
     /// Answer(distance=4, ways=2)
-    fn get(&self, source: &Bound<PyAny>, target: &Bound<PyAny>) -> Result<Object> {
+    /// >>> table.get(5, 17, field="distance")
+    /// 4
+    #[pyo3(signature = (source, target, *, field = None))]
+    fn get(
+        &self,
+        source: &Bound<PyAny>,
+        target: &Bound<PyAny>,
+        field: Option<&str>,
+    ) -> Result<Object> {
+        if let Some(field) = field {
+            return self.get_field(source, target, choose("field", field)?);
+        }
         // A named tuple's own constructor is Python code, which takes longer than the lookup.
         static MAKERS: PyOnceLock<[Object; 2]> = PyOnceLock::new();
         let py = source.py();
@@ -170,7 +187,9 @@ impl Table {
         Ok(Arrays::admit(pairs)?)
     }
 
-    /// Returns the type of the distances.
+    /// Fills those of `distances` and `ways` that are not empty, and returns the distances' type.
+    /// `has_fields` says that the caller's keyword is `fields`, and not `field`.
+    #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn _look_up(
         &self,
         py: Python,
@@ -179,13 +198,15 @@ impl Table {
         mut ways: PyReadwriteArrayDyn<u64>,
         unreachable: Option<&str>,
         threads: Option<usize>,
+        has_fields: bool,
     ) -> PyResult<&'static str> {
         let pairs = [pairs[0].as_slice()?, pairs[1].as_slice()?];
         let (distances, ways) = (distances.as_slice_mut()?, ways.as_slice_mut()?);
         let unreachable = unreachable.map(str::parse).transpose().map_err(Raised::from)?;
         let look_up =
             |arrays: Arrays| Arrays { unreachable, ..arrays }.look_up(pairs, distances, ways);
-        Ok(dtype(self.fill(py, pairs[0].len(), threads, look_up)?.map_err(Raised::from)?))
+        let raise = if has_fields { Raised::of_fields } else { Raised::from };
+        Ok(dtype(self.fill(py, pairs[0].len(), threads, look_up)?.map_err(raise)?))
     }
 
     fn _matrix(
@@ -250,6 +271,22 @@ impl Table {
         let (n, k) = (name(source, || "source".into())?, name(target, || "target".into())?);
         self.0.require_whole()?;
         Ok((self.0.node(n)?, self.0.node(k)?))
+    }
+
+    fn get_field(
+        &self,
+        source: &Bound<PyAny>,
+        target: &Bound<PyAny>,
+        field: Field,
+    ) -> Result<Object> {
+        let (py, (n, k)) = (source.py(), self.pair(source, target)?);
+        Ok(match field {
+            Field::Distance => self.number(py, self.0.distance(n, k)?)?.into_py_any(py)?,
+            Field::Ways => self.0.ways(n, k)?.into_py_any(py)?,
+            Field::Moves => routes::moves(self, source, target)?.into_py_any(py)?,
+            Field::Route => routes::route(self, py, source, target)?,
+            Field::Next => routes::next(self, py, (n, k))?,
+        })
     }
 
     /// A distance as an int, or as a float if the costs have decimals.

@@ -3,6 +3,8 @@
 import random
 
 import networkx as nx
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,7 +38,7 @@ def test_near_pairs_and_centrality_are_those_of_networkx(layout, directed, scale
     depots = list(graph)[::-7]
     nearest = []
     for a in graph:
-        reached = [(a, b, found[a][b]) for b in depots if b != a and b in found[a]]
+        reached = [(a, b, found[a][b]) for b in depots if b in found[a]]
         nearest += sorted(reached, key=lambda it: it[2])[:2]
     rows = table.nearest(2, targets=depots)
     assert triples(rows) == nearest and rows["distance"].dtype == np.float64
@@ -126,3 +128,63 @@ def test_an_undirected_rectangle_answers_both_ways_round(layout):
     assert set(table.nearest(1, sources=many)["target"]) <= set(few)
     with pytest.raises(KeyError):
         table.lookup(many[0], many[1])
+
+
+def test_a_source_is_its_own_nearest_among_chosen_targets():
+    town = hideseek.build(graph=[("a", "b", 1200), ("b", "c", 300)], directed=False)
+
+    def nearest(**options):
+        return town.nearest(1, sources="a", **options)["target"].tolist()
+
+    assert nearest(targets=["a", "c"]) == nearest(targets=["a", "b", "c"]) == ["a"]
+    assert nearest(targets=["a", "c"], include_self=False) == ["c"]
+    assert (nearest(), nearest(include_self=True)) == (["b"], ["a"])
+    assert (nearest(distance=1300), nearest(distance=1100)) == (["b"], [])
+    assert town.within(1200, sources="a", include_self=False)["target"].tolist() == ["b"]
+    with pytest.raises(ValueError, match=r"distance=\(0, 300\).*distance=\(300, 300\)"):
+        town.sample(1, distance=300)
+    assert town.sample(1, distance=(300, 300), seed=1)["distance"].tolist() == [300]
+
+
+def test_centrality_does_not_depend_on_the_stored_pairs():
+    path = [(0, 1), (1, 2), (2, 3)]
+    corner = hideseek.build(graph=path, directed=False, sources=[0], targets=[0, 1])
+    assert corner.stats(by="source", centrality=True)["closeness"].tolist() == [3 / 6]
+    chosen = corner.stats(by="source", centrality=True, targets=[0, 1])
+    assert chosen["closeness"].tolist() == [1]
+
+
+def test_ways_that_overflow_spoil_only_their_own_field():
+    # The build's own searches start in the longer path, and so miss the overflow.
+    doubling = [(node, node // 2 * 2 + step) for node in range(130) for step in (2, 3)]
+    side = 30
+    cells = range(132, 132 + side * side)
+    grid = [(it, it + step) for it in cells for step in (1, side) if it + step in cells]
+    table = hideseek.build(graph=doubling + grid, directed=True, layout="labels")
+    with pytest.raises(OverflowError, match='field="distance"'):
+        table.get(0, 130)
+    with pytest.raises(OverflowError, match='field="distance"'):
+        table.lookup(0, [2, 130])
+    assert table.get(0, 130, field="distance") == 65
+    assert table.lookup(0, [2, 130], field="distance").tolist() == [1, 65]
+    assert table.nearest(1, sources=0, targets=[2, 130])["ways"].tolist() == [1]
+    assert table.grade(0, 130, route=[None]).distance == 65
+    far = {"sources": 0, "targets": 130}
+    for rows in [partial(table.within, 99, **far), partial(table.sample, 1, seed=1, **far)]:
+        with pytest.raises(OverflowError, match='fields="distance"'):
+            rows()
+        assert rows(fields="distance")["distance"].tolist() == [65]
+
+
+def test_one_field_comes_alone(table):
+    route = [5, 4, 8, 16, 17]
+    moves = ["x-1", "x*2", "x*2", "x+1"]
+    values = {"distance": 4, "ways": 2, "route": route, "moves": moves, "next": 4}
+    for field, value in values.items():
+        assert table.get(5, 17, field=field) == value
+        assert table.lookup([5], [17], field=field).tolist() == [value]
+    assert table.get(5, 5, field="next") is None
+    uncounted = hideseek.build(max=20, counts=False)
+    for ask in [uncounted.get, uncounted.lookup]:
+        with pytest.raises(ValueError, match="ways"):
+            ask(5, 17, field="ways")

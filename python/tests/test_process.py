@@ -58,6 +58,19 @@ def test_a_table_pickles_by_its_path(table, monkeypatch):
     assert pickle.loads(pickled).get(5, 17) == (4, 2)
 
 
+def test_dask_tells_a_table_from_the_one_that_it_replaced():
+    from dask.base import tokenize
+
+    def tokens(cost, sources):
+        edges = [(0, 1, cost), (1, 2, 1), (2, 3, 1)]
+        built = hideseek.build("g.table", graph=edges, directed=True, sources=sources, force=True)
+        return tokenize(built), tokenize(built.lookup)
+
+    first = tokens(1, [0, 1, 3])
+    assert tokens(1, [0, 1, 3]) == first
+    assert set(first).isdisjoint(tokens(2, [0, 1, 3]) + tokens(1, [0, 2, 3]))
+
+
 @pytest.mark.parametrize("call", CALLS)
 def test_a_table_that_is_cut_short_raises(table, call):
     os.truncate(table.path, 0)

@@ -1,5 +1,7 @@
 //! Answers into the caller's own arrays: columns of pairs, and matrices.
 
+use std::iter::{repeat_with, zip};
+
 use rayon::prelude::*;
 
 use super::matrix::{Distances, MatrixPlan, Unreachable};
@@ -91,31 +93,38 @@ impl<'a> Arrays<'a, '_> {
         })
     }
 
-    /// Answers the pairs that two columns of nodes make. All four columns must be equally long.
-    /// Each distance is the bits of an `i64` or an `f64`, and the result says which.
+    /// Answers the pairs that two columns of nodes make. Each distance is the bits of an `i64` or
+    /// an `f64`, and the result says which.
+    ///
+    /// `distances` and `ways` are as long as the columns of nodes, or empty for a field that is not
+    /// wanted. Asking for the ways of a table that has none is an error.
     pub fn look_up(
         &self,
         [sources, targets]: [&[u32]; 2],
         distances: &mut [u64],
         ways: &mut [u64],
     ) -> Result<Element> {
-        if [targets.len(), distances.len(), ways.len()] != [sources.len(); 3] {
+        let fits = |column: &[u64]| column.is_empty() || column.len() == sources.len();
+        if targets.len() != sources.len() || !fits(distances) || !fits(ways) {
             return Err(Error::invalid("the columns differ in length"));
         }
-        let (table, unreachable) =
-            (self.table, Unreachable::in_table(self.unreachable, self.table)?);
+        let (table, wanted) = (self.table, Wanted { ways: !ways.is_empty(), ..Wanted::ALL });
+        if wanted.ways {
+            table.require_counts()?;
+        }
+        let unreachable = Unreachable::in_table(self.unreachable, table)?;
         let asked = sources.chunks(Self::TASK).zip(targets.chunks(Self::TASK));
-        let answers = distances.chunks_mut(Self::TASK).zip(ways.chunks_mut(Self::TASK));
+        let answers = task_columns(distances).zip(task_columns(ways));
         self.each(asked.zip(answers), |((sources, targets), (distances, ways))| {
             let numbers = Distances::new(table, unreachable);
-            let (mut places, mut pairs) = (distances.iter_mut().zip(ways), Vec::new());
+            let (mut distances, mut ways) = (distances.iter_mut(), ways.iter_mut());
+            let mut pairs = Vec::new();
             for (n, k) in sources.chunks(PAIRS_AT_ONCE).zip(targets.chunks(PAIRS_AT_ONCE)) {
                 pairs.clear();
                 pairs.extend(n.iter().copied().zip(k.iter().copied()));
-                table.for_each_batch(&pairs, Wanted::ALL, |_, cells| {
-                    for (&cell, place) in cells.iter().zip(&mut places) {
-                        (*place.0, *place.1) = (numbers.bits(cell), cell.ways);
-                    }
+                table.for_each_batch(&pairs, wanted, |_, cells| {
+                    zip(cells, &mut distances).for_each(|(&cell, it)| *it = numbers.bits(cell));
+                    zip(cells, &mut ways).for_each(|(cell, it)| *it = cell.ways);
                 })?;
             }
             numbers.require_exact()
@@ -165,4 +174,9 @@ impl<'a> Arrays<'a, '_> {
             tasks.into_par_iter().find_map_first(|task| run(task).err()).map_or(Ok(()), Err)
         })
     }
+}
+
+/// Each task's share of a column. If the column is empty, so is every share.
+fn task_columns(column: &mut [u64]) -> impl Iterator<Item = &mut [u64]> {
+    column.chunks_mut(Arrays::TASK).chain(repeat_with(Default::default))
 }

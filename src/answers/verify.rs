@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 
 use crate::answer::Cell;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::graph::{Decimal, Graph, Nodes};
 use crate::search::Queue;
 use crate::support::progress::Progress;
 use crate::support::random::Random;
-use crate::table::{Storage, Table, Window};
+use crate::table::{Storage, Table, Wanted, Window};
 
 /// About how many arcs the sampled searches may follow.
 const ARC_BUDGET: usize = 1 << 27;
@@ -124,22 +124,13 @@ impl<'a> Lines<'a> {
     ) -> Result<Option<Mismatch>> {
         let line = self.line(rank);
         stored.resize(line.pairs() as usize, Cell::UNREACHABLE);
-        // Labels may hold pairs whose ways overflow, which leaves the distances to compare.
-        let has_ways = match line.fill(stored, |cell| cell) {
-            Err(Error::TooManyWays { .. }) => {
-                line.clone().without_ways().fill(stored, |cell| cell).map(|()| false)
-            }
-            filled => filled.map(|()| true),
-        }?;
+        // Labels may hold pairs whose ways overflow. The plain search saturates at the same value.
+        let wanted = Wanted { allows_overflow: true, ..Wanted::ALL };
+        line.clone().wanting(wanted).fill(stored, |cell| cell)?;
         let (origin, others) = self.ends(&line);
         let found = queue.row(origin);
         let mut cells = (0..).zip(others.iter().zip(&*stored));
-        let overflows =
-            || others.iter().any(|node| found[node as usize].ways == Cell::TOO_MANY_WAYS);
-        let cap = if has_ways || !overflows() { u64::MAX } else { 1 };
-        let right =
-            |node: u32| Cell { ways: found[node as usize].ways.min(cap), ..found[node as usize] };
-        let wrong = cells.find(|&(_, (node, given))| *given != right(node));
+        let wrong = cells.find(|&(_, (node, given))| *given != found[node as usize]);
         Ok(wrong.map(|(at, (node, &given))| Mismatch {
             pair: line.pair_at(at),
             given,

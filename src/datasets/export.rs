@@ -41,6 +41,9 @@ pub struct Export {
     pub fields: Vec<Field>,
     /// Which pairs to write. The default is all, with or without a route.
     pub near: Near,
+    /// Whether a source and itself make a near pair. With `None` they do, except among the
+    /// [nearest](Near::nearest) of all nodes.
+    pub include_self: Option<bool>,
     /// In a matrix, the distance of a pair without a route, or `None` for infinity.
     pub unreachable: Option<Unreachable>,
     /// Whether to leave a name as it is in CSV and TSV where a spreadsheet would run it.
@@ -57,6 +60,7 @@ impl Default for Export {
             format: Format::Csv,
             fields: Vec::new(),
             near: Near::default(),
+            include_self: None,
             unreachable: None,
             verbatim: false,
             size_limit: DEFAULT_SIZE_LIMIT,
@@ -70,7 +74,11 @@ impl Export {
     /// free disk. Returns how many it wrote. Progress is in selected pairs.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
         let is_whole = self.near == Near::default();
-        if self.format == Format::Npy && !is_whole {
+        if is_whole && self.include_self == Some(false) {
+            let cause = "only near pairs can leave out a source's pair with itself";
+            let settings = [Setting::Named("nearest"), Setting::to("distance", "0..")];
+            return Err(Error::advised(cause, "add {}, or {} for all that have a route", settings));
+        } else if self.format == Format::Npy && !is_whole {
             let given = if self.near.nearest.is_some() { "nearest" } else { "distance" };
             let advice = "use .parquet or .csv for a list of pairs, or leave out {}";
             return Err(Error::advised("a matrix has every pair", advice, [Setting::Named(given)]));
@@ -106,7 +114,8 @@ impl Export {
     fn write_near(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
         let encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
         let pool = thread_pool(self.threads)?;
-        let rows = NearRows::new(table, &self.near, encoder.wanted(), &pool, progress)?;
+        let rows =
+            NearRows::new(table, &self.near, self.include_self, encoder.wanted(), &pool, progress)?;
         let typical = rows.typical.iter().step_by(1 + rows.typical.len() / rows_at_once(&encoder));
         let bytes = encoder.estimate(&Vec::from_iter(typical.copied()), rows.estimate)?;
         output.limit(self.size_limit).admit("the export", bytes, |_| {

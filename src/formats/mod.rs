@@ -109,7 +109,8 @@ const FOREIGN: &str = "
     json geojson xml yaml yml toml html htm md tex sql pdf rtf doc docx odt
     xls xlsx xlsm xlsb ods numbers
     npz pkl pickle joblib pt pth safetensors tfrecord mat mtx mm jld jld2 rds rda rdata
-    dta sav por sas7bdat xpt arff h5 hdf hdf5 nc fits zarr
+    dta sav por sas7bdat xpt arff h5 hdf hdf5 h5ad loom nc nc4 fits zarr
+    omx zmx tntp gpkg shp fgb kml kmz gpx osm pbf
     arrow arrows ipc feather orc avro pb msgpack cbor bson db sqlite sqlite3 duckdb dbf mdb accdb
     table gr graph graphml gml gexf dot gv net
     png jpg jpeg gif bmp tif tiff webp svg eps

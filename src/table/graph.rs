@@ -7,7 +7,7 @@ use super::Table;
 use super::arrays::{ARCS, NAMES};
 use super::catalog::Catalog;
 use crate::answer::Answer;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Setting};
 use crate::graph::{Adjacency, Bytes, Decimal, Graph, Name, NameKind, Names};
 use crate::support::pages::Array;
 
@@ -53,6 +53,19 @@ impl Table {
     /// The distances that lie in `range`, which is in the unit of the costs. There may be none.
     pub fn distances(&self, range: impl RangeBounds<Decimal>) -> RangeInclusive<u64> {
         Decimal::units_within(range, self.decimals())
+    }
+
+    /// The range that a user means by one number. Where steps are counted, that is exactly this
+    /// distance. On a graph with costs it may as well be a radius, and is refused.
+    pub fn single_distance(&self, distance: Decimal) -> Result<RangeInclusive<u64>> {
+        let counts_steps = self.decimals() == 0 && self.steady(|| self.uniform_cost())? == Some(1);
+        if !self.is_graph() || self.arcs() == 0 || counts_steps {
+            return Ok(self.distances(distance..=distance));
+        }
+        let cause = format!("on a graph with costs, a distance of {distance} has two readings");
+        let readings = [format!("..={distance}"), format!("{distance}..={distance}")];
+        let readings = readings.map(|range| Setting::To("distance", range));
+        Err(Error::advised(cause, "give {} for at most that, or {} for exactly that", readings))
     }
 
     /// The index of the node that has `name`, in O(1).
@@ -106,10 +119,16 @@ impl Table {
 
     /// The graph that the answers are for. A stored one is read whole.
     pub fn graph(&self) -> Result<Graph> {
-        if let Some(line) = &self.file.line {
-            return Ok(line.clone());
-        }
-        Ok(Graph::of_edges(self.adjacencies()?, self.has_counts()))
+        self.graph_counting(self.has_counts())
+    }
+
+    /// The graph for searches that count the ways, or for quicker ones that do not.
+    pub(crate) fn graph_counting(&self, counts: bool) -> Result<Graph> {
+        let header = self.header();
+        Ok(match &header.rules {
+            Some(rules) => Graph::of_moves(&rules.moves, header.max, header.search_ceiling, counts),
+            None => Graph::of_edges(self.adjacencies()?, counts),
+        })
     }
 
     /// A graph's arcs, and the arcs turned around.

@@ -7,8 +7,8 @@ use crate::error::{Error, Result};
 use crate::graph::{Decimal, Name};
 use crate::support::progress::Progress;
 
-/// Up to so many pairs of labels are summed unasked, which takes some seconds.
-const MOST_SUMMED: u64 = 10_000_000_000;
+/// The most pairs that are summed unasked where each must be worked out. That takes a few seconds.
+const MOST_SUMMED: u64 = 1_000_000_000;
 
 /// What a table holds. A figure that does not apply to it, or was not worked out, is `None`.
 #[derive(Clone, Debug, Serialize)]
@@ -72,7 +72,7 @@ pub struct NamedExtreme {
 }
 
 impl Table {
-    /// Describes the table, with the figures of [`Table::stats`]. Labels with over 10^10 pairs get
+    /// Describes the table, with the figures of [`Table::stats`]. Labels with over 10^9 pairs get
     /// none of those, since each pair would have to be worked out; see [`Table::info_with_sums`].
     ///
     /// ```

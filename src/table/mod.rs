@@ -7,6 +7,7 @@ mod columns;
 mod contents;
 mod directory;
 mod file;
+mod fingerprint;
 mod front;
 mod graph;
 mod header;

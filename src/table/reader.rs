@@ -11,6 +11,7 @@ use super::header::{AnyLayout, Header};
 use super::layout::{BATCH, Layout, Storage};
 use super::mapping::Mapping;
 use super::parts::Parts;
+use super::selection::Selection;
 use crate::answer::{Answer, Cell};
 use crate::error::{Error, Result, Setting};
 use crate::graph::{Graph, Nodes, Rules};
@@ -32,8 +33,8 @@ pub(crate) const IN_MEMORY: &str = "the table in memory";
 #[derive(Clone)]
 pub struct Table {
     pub(super) file: Arc<Opened>,
-    /// The sources and the targets that [`Table::select`] chose.
-    pub(super) selection: Option<[Nodes; 2]>,
+    /// What [`Table::select`] chose.
+    pub(super) selection: Option<Selection>,
 }
 
 pub(super) struct Opened {
@@ -169,6 +170,12 @@ impl Table {
         self.file.own.require_sealed()?;
         let (n, k) = self.as_stored(n, k)?;
         Ok(self.layout()?.get(self, n, k, Wanted::DISTANCES)?.to_answer(false).distance())
+    }
+
+    /// The ways alone, which are 0 if there is no route. It fails on a table that has none.
+    pub fn ways(&self, n: u32, k: u32) -> Result<u64> {
+        self.require_counts()?;
+        Ok(self.get(n, k)?.ways().unwrap_or(0))
     }
 
     /// The answers for many (N, K) pairs, in order. On a table larger than the processor's cache

@@ -6,6 +6,16 @@ use super::{SIDE_NAMES, SOURCES, TARGETS, Table, Window};
 use crate::error::{Error, Result};
 use crate::graph::{Bytes, Name, NodeSet, Nodes};
 
+/// The outcome of [`Table::select`]. Each array has the sources and then the targets.
+#[derive(Clone)]
+pub(super) struct Selection {
+    /// The stored nodes that jobs work on.
+    stored: [Nodes; 2],
+    /// The nodes that the caller named, or `None` for a side that was left alone. An open range
+    /// names nodes that are not stored too.
+    asked: [Option<Nodes>; 2],
+}
+
 impl Table {
     /// The nodes that the table has answers from, in the order of a matrix's rows. One that
     /// was listed twice stands twice.
@@ -40,11 +50,30 @@ impl Table {
             let window = Window::new(self, resolve(sources, first)?, resolve(targets, second)?)?;
             Ok([window.sources, window.targets])
         };
-        let selection = self.steady(|| match among([SOURCES, TARGETS]) {
+        let stored = self.steady(|| match among([SOURCES, TARGETS]) {
             Err(error) if self.turns_pairs() => among([TARGETS, SOURCES]).or(Err(error)),
-            selection => selection,
+            stored => stored,
         })?;
-        Ok(Self { selection: Some(selection), ..self.clone() })
+        let ask = |set: &NodeSet, side: usize| match set {
+            NodeSet::All => Ok(self.asked(side).cloned()),
+            NodeSet::List(_) => Ok(Some(stored[side].clone())),
+            range => {
+                let all = self.asked(side).cloned().unwrap_or((0..self.nodes()).into());
+                range.resolve(&self.names(), &all, |name| self.unknown(name)).map(Some)
+            }
+        };
+        let asked = self.steady(|| Ok([ask(sources, SOURCES)?, ask(targets, TARGETS)?]))?;
+        Ok(Self { selection: Some(Selection { stored, asked }), ..self.clone() })
+    }
+
+    /// The nodes that [`Table::select`] was asked for on this side, if it was asked for any.
+    pub(super) fn asked(&self, side: usize) -> Option<&Nodes> {
+        self.selection.as_ref()?.asked[side].as_ref()
+    }
+
+    /// Whether the targets were chosen, in the build or by [`Table::select`].
+    pub(crate) fn has_chosen_targets(&self) -> Result<bool> {
+        Ok(self.asked(TARGETS).is_some() || self.targets()?.as_range() != Some(0..self.nodes()))
     }
 
     /// The selected pairs, each once.
@@ -58,7 +87,7 @@ impl Table {
     }
 
     fn sides(&self) -> Result<&[Nodes; 2]> {
-        self.selection.as_ref().map_or_else(|| self.stored_sides(), Ok)
+        self.selection.as_ref().map_or_else(|| self.stored_sides(), |it| Ok(&it.stored))
     }
 
     /// The stored sources and targets, whatever is selected.

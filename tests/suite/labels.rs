@@ -234,6 +234,13 @@ fn an_overflow_that_the_build_misses_is_an_error_of_that_pair() {
     assert!(info.distance_sum.is_some() && info.ways_sum.is_none());
     table.verify(Coverage::Full, &()).unwrap();
 
+    // So few pairs are scanned, and only those that become rows need their ways.
+    let few = table.select(&NodeSet::of([0]), &NodeSet::of([2, 130])).unwrap();
+    let arrays = Arrays { table: &few, unreachable: None, threads: None, progress: &() };
+    let near = |nearest| arrays.near(&hideseek::Near { nearest, distance: None }, true);
+    assert_eq!(near(Some(1)).unwrap().ways, [1]);
+    assert!(matches!(near(Some(2)), Err(Error::TooManyWays { .. })));
+
     let build = as_layout(LayoutChoice::Labels, &of_graph(small + large, &edges, true));
     let insisting = Build { require_counts: true, ..build.clone() }.run(folder.table_path());
     assert!(matches!(insisting, Err(Error::TooManyWays { .. })));
@@ -242,6 +249,9 @@ fn an_overflow_that_the_build_misses_is_an_error_of_that_pair() {
     let line = "hideseek-lookup -i pairs --keep-going -o kept.csv";
     folder.assert_fails(line, 1, &["line 2", "from 0 to 130", "--fields distance"]);
     assert_eq!(std::fs::read_to_string(folder.path("kept.csv")).unwrap().lines().count(), 3);
+    let plot = "hideseek plot --sources 0..4 --targets 128..132 -o ways.png";
+    folder.assert_fails(&format!("{plot} --field ways"), 1, &["--field distance"]);
+    folder.stdout(&format!("{plot} --field distance"));
 }
 
 fn roads(side: u32) -> Build {

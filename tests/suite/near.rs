@@ -21,29 +21,38 @@ fn arrays(table: &Table, threads: usize) -> Arrays<'_, 'static> {
 }
 
 fn rows(table: &Table, near: &Near, threads: usize) -> Vec<Row> {
-    let it = arrays(table, threads).near(near, table.has_counts()).unwrap();
+    rows_with_self(table, near, None, threads)
+}
+
+fn rows_with_self(table: &Table, near: &Near, include: Option<bool>, threads: usize) -> Vec<Row> {
+    let it = arrays(table, threads).near_with_self(near, include, table.has_counts()).unwrap();
     let ways = |row| it.ways.get(row).copied().unwrap_or(0);
     (0..it.sources.len())
         .map(|i| (it.sources[i], it.targets[i], it.distances[i], ways(i)))
         .collect()
 }
 
-fn expected(table: &Table, near: &Near, search: &dyn Fn(u32) -> Found) -> Vec<Row> {
+fn expected(
+    table: &Table,
+    near: &Near,
+    includes_self: bool,
+    search: &dyn Fn(u32) -> Found,
+) -> Vec<Row> {
     let mut all = Vec::new();
     for n in table.sources().unwrap().iter() {
         let (found, mut own) = (search(n), Vec::<Row>::new());
         let mut is_taken = vec![false; found.len()];
-        is_taken[n as usize] = true;
         for k in table.targets().unwrap().iter() {
             let is_new = !std::mem::replace(&mut is_taken[k as usize], true);
             if let Some((distance, ways)) = found[k as usize]
                 && (is_new || near.nearest.is_none())
+                && (includes_self || n != k)
             {
                 own.push((n, k, distance, if table.has_counts() { ways as u64 } else { 0 }));
             }
         }
         if let Some(count) = near.nearest {
-            own.sort_by_key(|row| row.2);
+            own.sort_by_key(|row| (row.2, row.0 != row.1));
             own.truncate(count as usize);
         }
         let passes = |row: &Row| near.distance.as_ref().is_none_or(|it| it.contains(&row.2));
@@ -54,9 +63,9 @@ fn expected(table: &Table, near: &Near, search: &dyn Fn(u32) -> Found) -> Vec<Ro
 
 #[track_caller]
 fn assert_near(table: &Table, near: &Near, search: &dyn Fn(u32) -> Found) {
-    let expected = expected(table, near, search);
-    for threads in [1, 3] {
-        let found = rows(table, near, threads);
+    for (includes_self, threads) in [(false, 1), (true, 3)] {
+        let expected = expected(table, near, includes_self, search);
+        let found = rows_with_self(table, near, Some(includes_self), threads);
         let first = found.iter().zip(&expected).find(|(found, expected)| found != expected);
         let storage = table.storage();
         assert_eq!((found.len(), first), (expected.len(), None), "{near:?} on {storage}");
@@ -116,7 +125,24 @@ proptest! {
         assert_near(&turned, &nearest(2), &|node| arcs.search(node));
         prop_assert_eq!(turned.totals(By::Source, &()).unwrap(), table.totals(By::Target, &()).unwrap());
         prop_assert_eq!(turned.histogram(&()).unwrap(), table.histogram(&()).unwrap());
-        prop_assert_eq!(turned.centralities(By::Target, &()).unwrap(), table.centralities(By::Source, &()).unwrap());
+        let chosen = table.select(&targets, &sources).unwrap();
+        prop_assert_eq!(turned.centralities(By::Target, &()).unwrap(), chosen.centralities(By::Source, &()).unwrap());
+    }
+
+    #[test]
+    fn centrality_does_not_depend_on_the_stored_pairs(
+        ((nodes, edges), sources, targets) in any_graph().prop_flat_map(|graph| (Just(graph.clone()), any_set(graph.0), any_set(graph.0))),
+        is_directed: bool,
+        layout in prop_oneof![Just(LayoutChoice::Tiles), Just(LayoutChoice::Labels)],
+    ) {
+        let all_pairs = Build { layout, ..of_graph(nodes, &edges, is_directed) };
+        let whole = all_pairs.in_memory(&()).unwrap();
+        let some_pairs = Build { sources: sources.clone(), targets: targets.clone(), ..all_pairs };
+        let rectangle = some_pairs.in_memory(&()).unwrap();
+        for (by, sides) in [(By::Source, [sources, NodeSet::All]), (By::Target, [NodeSet::All, targets])] {
+            let right = whole.select(&sides[0], &sides[1]).unwrap().centralities(by, &()).unwrap();
+            prop_assert_eq!(rectangle.centralities(by, &()).unwrap(), right);
+        }
     }
 }
 
@@ -180,7 +206,8 @@ fn more_rows_than_are_held_at_once_keep_their_order() {
     let table = Folder::new().build(&classic(2200));
     let near = within(2..=u64::MAX);
     assert!(
-        rows(&table, &near, 2) == expected(&table, &near, &|n| naive::search(&CLASSIC, n, 2300))
+        rows(&table, &near, 2)
+            == expected(&table, &near, true, &|n| naive::search(&CLASSIC, n, 2300))
     );
 }
 
@@ -311,4 +338,84 @@ fn the_program_writes_centrality_in_the_unit_of_the_costs() {
     let whole = folder.stdout("hideseek stats --by source --centrality --format jsonl");
     assert!(whole.contains("\"max_distance\":2,\"closeness\":0.8,\"harmonic\":2.5}\n"), "{whole}");
     folder.assert_fails("hideseek stats --centrality", 2, &["--by source"]);
+}
+
+#[test]
+fn centrality_is_among_all_nodes_unless_the_call_chooses() {
+    let folder = Folder::new();
+    folder.write("path.csv", "from,to\n0,1\n1,2\n2,3\n");
+    folder.stdout("hideseek build --graph path.csv --undirected --sources 0..=1 --targets 0..=2");
+    let closeness = |options: &str| {
+        let rows = folder.stdout(&format!("hideseek stats --by source --centrality {options}"));
+        rows.lines().nth(1).unwrap().split(',').nth(4).unwrap().parse::<f64>().unwrap()
+    };
+    assert_eq!(closeness(""), 3.0 / 6.0);
+    assert_eq!(closeness("--targets 0..=2"), 2.0 / 3.0);
+    assert_eq!(closeness("--targets 2.."), 2.0 / 5.0);
+}
+
+#[test]
+fn a_home_beside_a_school_gets_that_school() {
+    let folder = Folder::new();
+    folder.write("streets.csv", "from,to,m\na,b,1200\nb,c,300\n");
+    folder.write("schools", "a\nc\n");
+    let build = "hideseek build --graph streets.csv --undirected --cost m --force";
+    let nearest = |options: &str| {
+        let line = format!("hideseek export --sources a --nearest 1 --fields distance {options}");
+        folder.stdout(&line).lines().nth(1).unwrap().to_owned()
+    };
+    folder.stdout(build);
+    assert_eq!(nearest("--targets @schools"), "a,a,0");
+    assert_eq!(nearest("--targets @schools --no-self"), "a,c,1500");
+    assert_eq!(nearest(""), "a,b,1200");
+    assert_eq!(nearest("--self"), "a,a,0");
+    folder.stdout(&format!("{build} --targets @schools"));
+    assert_eq!(nearest(""), "a,a,0");
+    folder.assert_fails("hideseek export --no-self", 2, &["--nearest"]);
+
+    for line in ["hideseek export --targets schools", &format!("{build} --targets schools")] {
+        folder.assert_fails(line, 2, &["give @schools"]);
+    }
+}
+
+#[test]
+fn one_number_is_no_range_of_costs() {
+    let folder = Folder::new();
+    folder.write("streets.csv", "from,to,m\n-1,2,900\n2,3,300\n");
+    folder.stdout("hideseek build --graph streets.csv --directed --cost m");
+    let export = "hideseek export --sources ..=-1 --fields distance --distance";
+    for job in [export, "hideseek sample --count 1 --distance"] {
+        folder.assert_fails(&format!("{job} 900"), 2, &["--distance ..=900", "900..=900"]);
+    }
+    let header = "source,target,distance\n";
+    for (range, rows, summary) in [
+        ("..=900", "-1,-1,0\n-1,2,900\n", "Wrote 2 rows\n"),
+        ("900..=900", "-1,2,900\n", "Wrote 1 row\n"),
+        ("..900", "-1,-1,0\n", "Wrote 1 row\n"),
+        ("1..900", "", "Wrote 0 rows\n"),
+    ] {
+        let ran = folder.run(&format!("{export} {range}"));
+        assert_eq!((ran.stdout, &*ran.stderr), (format!("{header}{rows}"), summary));
+    }
+    folder.stdout("hideseek build --graph streets.csv --directed --unweighted --force");
+    assert_eq!(folder.stdout(&format!("{export} 2")), format!("{header}-1,3,2\n"));
+    folder.assert_fails("hideseek export -o m.omx", 2, &[".omx"]);
+}
+
+#[test]
+fn an_open_start_takes_the_nodes_that_are_stored() {
+    let folder = Folder::new();
+    folder.stdout("hideseek build --max 30 --sources 5..=9 --targets ..2");
+    let rows = folder.stdout("hideseek export --sources ..=5 --fields distance");
+    assert_eq!(rows, "n,k,distance\n5,0,5\n5,1,4\n");
+}
+
+#[test]
+fn a_table_without_counts_fills_no_column_of_ways() {
+    let table = Build { counts: false, ..classic(20) }.in_memory(&()).unwrap();
+    let (mut distances, pair) = ([0], [&[5][..], &[17][..]]);
+    let refused = arrays(&table, 1).look_up(pair, &mut distances, &mut [0]);
+    assert!(matches!(refused, Err(Error::NoCounts { .. })));
+    arrays(&table, 1).look_up(pair, &mut distances, &mut []).unwrap();
+    assert_eq!(distances, [4]);
 }

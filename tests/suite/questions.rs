@@ -64,7 +64,7 @@ fn filters_take_names_and_the_unit_of_the_costs() {
         ("--distance 0.2..1.25", 2),
         ("--distance 0.101..0.3001", 2),
         ("--distance 1..", 3),
-        ("--distance 0.3", 1),
+        ("--distance 0.3..=0.3", 1),
         ("--sources Elm", 3),
         ("--sources @two.txt --targets @two.txt", 3),
     ] {
@@ -72,7 +72,7 @@ fn filters_take_names_and_the_unit_of_the_costs() {
         folder.assert_fails(&line, 1, &[&format!("only {found} ")]);
     }
     folder.assert_fails("hideseek sample --count 9 --balance", 1, &["distance 0.1 has just 1"]);
-    folder.assert_fails("hideseek sample --distance 0.001", 2, &["empty", "0.01"]);
+    folder.assert_fails("hideseek sample --distance 0.001..=0.002", 2, &["empty", "0.01"]);
     folder.assert_fails("hideseek export --sources Fir", 1, &["no node `Fir`"]);
     folder.assert_fails("hideseek export --sources @two.txt -o two.txt", 1, &["an input"]);
 

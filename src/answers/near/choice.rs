@@ -34,10 +34,10 @@ impl Question<'_> {
             // Reading the graph would take as long.
             return Ok(choice);
         }
-        let graph = table.graph()?;
+        let graph = table.graph_counting(self.wanted.ways)?;
         if let Some(nearest) = self.nearest {
-            // A source that is a target takes up a place of its own.
-            let count = (nearest + 1).min(targets.len());
+            // A source that is left out may still take up one of its own places.
+            let count = (nearest + usize::from(!self.includes_self)).min(targets.len());
             let offers = graph.positions() as u64 * count as u64;
             // It runs on one thread.
             let cost =

@@ -39,11 +39,21 @@ impl Arrays<'_, '_> {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn near(&self, near: &Near, with_ways: bool) -> Result<NearColumns> {
+        self.near_with_self(near, None, with_ways)
+    }
+
+    /// [`Self::near`], with the choice of [`Export::include_self`](crate::Export::include_self).
+    pub fn near_with_self(
+        &self,
+        near: &Near,
+        include_self: Option<bool>,
+        with_ways: bool,
+    ) -> Result<NearColumns> {
         let (table, pool) = (self.table, thread_pool(self.threads)?);
         with_ways.then(|| table.require_counts()).transpose()?;
         let unreachable = Unreachable::in_table(self.unreachable, table)?;
         let wanted = Wanted { ways: with_ways, ..Wanted::ALL };
-        let rows = NearRows::new(table, near, wanted, &pool, self.progress)?;
+        let rows = NearRows::new(table, near, include_self, wanted, &pool, self.progress)?;
         admit(rows.estimate as usize)?;
         let (mut sources, mut targets) = (Vec::new(), Vec::new());
         let (mut distances, mut ways) = (Vec::new(), Vec::new());

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::graph::{Graph, Nodes};
 use crate::search::BoundedSearch;
 use crate::support::progress::Progress;
-use crate::table::Window;
+use crate::table::{Wanted, Window};
 
 /// The most hits of a slab, unless it is one source.
 pub(super) const MOST_HITS: usize = 1 << 22;
@@ -107,7 +107,9 @@ impl Gather {
         };
         let folded = match self {
             Self::Scan => {
-                let window = Window::new(table, sources, targets.clone())?.wanting(question.wanted);
+                // Ways that overflow are an error only in a pair that becomes a row.
+                let wanted = Wanted { allows_overflow: true, ..question.wanted };
+                let window = Window::new(table, sources, targets.clone())?.wanting(wanted);
                 window.fold_blocks(slab, |own: &mut Hits, block| {
                     window.for_each_run(block, &question.sought(), |line, run| {
                         for index in run.start..if has_room(own) { run.end } else { run.start } {

@@ -26,7 +26,11 @@ pub struct Near {
     /// Only the pairs at these distances, by source and then target.
     /// [`Table::distances`](crate::Table::distances) makes them from decimal ones.
     pub distance: Option<RangeInclusive<u64>>,
-    /// Only so many targets of each source, other than itself, nearest first. Ties go by the order
-    /// of the targets, and one that is listed twice counts once.
+    /// Only this many targets of each source, nearest first. Ties go by the order of the targets,
+    /// and one that is listed twice counts once.
+    ///
+    /// Where the targets were chosen, in the build or by [`Table::select`](crate::Table::select), a
+    /// source that is one of them is its own nearest. Among all nodes it is left out.
+    /// [`Export::include_self`](crate::Export::include_self) says either.
     pub nearest: Option<u64>,
 }

@@ -16,15 +16,19 @@ use crate::table::{Table, Wanted};
 #[derive(Clone, Copy)]
 pub(super) struct Hit {
     pub rank: u32,
+    /// Whether the target is the source itself.
+    pub is_source: bool,
     /// Its ways are [`Cell::TOO_MANY_WAYS`] if they have yet to be looked up.
     pub cell: Cell,
 }
 
 impl Hit {
-    /// It is above 0, and higher for a hit that comes first among the nearest.
+    /// It is above 0, and higher for a hit that comes first among the nearest. A source comes before
+    /// any other target that free arcs put at 0 from it.
     #[inline]
     pub fn nearness(&self) -> u128 {
-        !(u128::from(self.cell.distance) << 64 | u128::from(self.rank))
+        let tie_break = u128::from(!self.is_source) << 32 | u128::from(self.rank);
+        !(u128::from(self.cell.distance) << 64 | tie_break)
     }
 }
 
@@ -36,6 +40,8 @@ pub(super) struct Question<'a> {
     pub distinct_targets: Nodes,
     pub distances: RangeInclusive<u64>,
     pub nearest: Option<usize>,
+    /// Whether a source and itself make a pair.
+    pub includes_self: bool,
     pub wanted: Wanted,
     /// For each node, one more than its first rank among the targets, or 0.
     ranks: Vec<u32>,
@@ -44,7 +50,12 @@ pub(super) struct Question<'a> {
 }
 
 impl<'a> Question<'a> {
-    pub fn new(table: &'a Table, near: &Near, wanted: Wanted) -> Result<Self> {
+    pub fn new(
+        table: &'a Table,
+        near: &Near,
+        include_self: Option<bool>,
+        wanted: Wanted,
+    ) -> Result<Self> {
         if near.nearest == Some(0) {
             let cause = "no target is among the nearest 0";
             return Err(Error::advised(cause, "give {} or more", [Setting::to("nearest", 1)]));
@@ -59,7 +70,12 @@ impl<'a> Question<'a> {
         }
         let nearest = near.nearest.map(|count| count.min(distinct_targets.len() as u64) as usize);
         let distances = near.distance.clone().unwrap_or(0..=u64::MAX);
+        let includes_self = match include_self {
+            Some(asked) => asked,
+            None => nearest.is_none() || table.has_chosen_targets()?,
+        };
         Ok(Self {
+            includes_self,
             table,
             sources,
             targets,
@@ -89,11 +105,13 @@ impl<'a> Question<'a> {
     /// `None` unless `target` is one, and the pair may be a row.
     #[inline]
     pub fn hit(&self, source: u32, target: u32, cell: Cell) -> Option<Hit> {
-        let counts = match self.nearest {
-            Some(_) => source != target,
-            None => cell.distance >= *self.distances.start(),
-        };
-        self.rank(target).filter(|_| counts).map(|rank| Hit { rank, cell })
+        let counts = (self.includes_self || source != target)
+            && (self.nearest.is_some() || cell.distance >= *self.distances.start());
+        self.rank(target).filter(|_| counts).map(|rank| Hit {
+            rank,
+            is_source: source == target,
+            cell,
+        })
     }
 
     /// Adds a source's hits to the empty `hits`, and returns how many nodes that took.

@@ -48,12 +48,13 @@ impl<'a> NearRows<'a> {
     pub fn new(
         table: &'a Table,
         near: &Near,
+        include_self: Option<bool>,
         wanted: Wanted,
         pool: &'a ThreadPool,
         progress: &'a dyn Progress,
     ) -> Result<Self> {
         let prepare = || {
-            let question = Question::new(table, near, wanted)?;
+            let question = Question::new(table, near, include_self, wanted)?;
             let mut sampled = sample(question.sources);
             let (supply, gather) = supply(&question, &mut sampled, progress)?;
             let mut rows =
@@ -148,9 +149,12 @@ impl<'a> NearRows<'a> {
                     question.search(search, source, &mut hits);
                 }
                 Supply::Nearest(nearest) => {
-                    hits.extend(nearest.of(source).filter_map(|(rank, cell)| {
-                        question.hit(source, question.targets.at(rank), cell)
-                    }));
+                    // Free arcs may fill a source's places with other targets, so it is added here.
+                    hits.extend(question.hit(source, source, Cell::SOURCE));
+                    for (rank, cell) in nearest.of(source) {
+                        let target = question.targets.at(rank);
+                        hits.extend(question.hit(source, target, cell).filter(|it| !it.is_source));
+                    }
                 }
                 Supply::Held(all) => all.iter().for_each(|own| hits.extend(own.of(source))),
             }

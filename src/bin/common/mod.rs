@@ -144,7 +144,7 @@ pub fn spelled(setting: &Setting) -> String {
 
 /// The text as one word that a shell takes literally.
 pub fn shell_word(text: &str) -> String {
-    if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-,=".contains(c)) {
+    if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-,=@".contains(c)) {
         return text.to_owned();
     }
     if text.contains(char::is_control) {

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long)]
     nodes: bool,
 
-    /// Work the sums out even on labels with over 10^10 pairs, which can take minutes
+    /// Work the sums out even on labels with over 10^9 pairs, which can take minutes
     #[arg(long, conflicts_with = "nodes")]
     sums: bool,
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hideseek::{Axes, Field, Output, Plot};
+use hideseek::{Axes, Error, Field, Output, Plot, Setting};
 
 use crate::common::signals::cancel_on_signals;
-use crate::common::{TableOption, choice, note};
+use crate::common::{TableOption, choice, note, spelled};
 use crate::sets::PairOptions;
 use crate::values::picture_path;
 
@@ -42,8 +42,17 @@ impl Args {
         let table = self.pairs.select(table, &[&self.output])?;
         cancel_on_signals();
         let plot = Plot { field: self.field, axes: self.axes };
-        plot.run(&table, Output::create(&self.output)?)?;
+        plot.run(&table, Output::create(&self.output)?).map_err(with_one_field)?;
         note(format_args!("Wrote {}", self.output.display()));
         Ok(())
     }
+}
+
+/// Other commands take `--fields`, which the library's advice names. A plot takes one `--field`.
+fn with_one_field(error: Error) -> anyhow::Error {
+    let Error::TooManyWays { .. } = error else { return error.into() };
+    anyhow::Error::msg(error.worded(|setting| match setting {
+        Setting::To("fields", field) => format!("--field {field}"),
+        other => spelled(other),
+    }))
 }

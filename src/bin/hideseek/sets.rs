@@ -5,13 +5,13 @@ use std::path::Path;
 
 use hideseek::{Error, Input, NodeSet, Result, Table, keep_inputs, parse_number};
 
-use crate::common::{TableOption, misuse};
+use crate::common::{TableOption, misuse, shell_word};
 use crate::values::{ends, invalid_value};
 
 #[derive(clap::Args)]
 pub struct PairOptions {
-    /// Only the pairs from these nodes: A..=B, A..B without B, A.., one node, or @FILE with a node on
-    /// each line
+    /// Only the pairs from these nodes: A..=B, A..B without B, A.., ..=B, one node, or @FILE with a
+    /// node on each line
     #[arg(long, value_name = "SET", allow_hyphen_values = true)]
     pub sources: Option<String>,
 
@@ -52,30 +52,50 @@ pub fn on_line(set: &str) -> Result<NodeSet> {
     if let Some(path) = file(set) {
         return NodeSet::read_positions(Input::open(path)?);
     }
-    range(set, |text| match position(text)? {
+    let bound = |text: &str| match position(text)? {
         value if value > u32::MAX.into() => Err(misuse(format!("{value} is beyond any table"))),
         value => Ok(value),
-    })
+    };
+    let nodes = range(set, bound).transpose();
+    let nodes = nodes.unwrap_or_else(|| bound(set).map(|only| NodeSet::Range(only..=only)));
+    nodes.or_else(|error| refuse_bare_file(set).and(Err(error)))
 }
 
 /// A node's name is that node, whatever else it looks like.
 pub fn in_graph(set: &str, is_node: impl Fn(&str) -> bool) -> Result<NodeSet> {
-    let bound = |text: &str| text.parse().or_else(|_| position(text));
-    let is_range = set.split_once("..").is_some_and(|(first, _)| bound(first).is_ok());
-    match (is_node(set), file(set)) {
-        (false, Some(path)) => NodeSet::read(Input::open(path)?),
-        (false, None) if is_range => range(set, bound),
-        _ => Ok(NodeSet::of([set])),
+    if is_node(set) {
+        return Ok(NodeSet::of([set]));
+    } else if let Some(path) = file(set) {
+        return NodeSet::read(Input::open(path)?);
     }
+    refuse_bare_file(set)?;
+    let bound = |text: &str| text.parse().or_else(|_| position(text));
+    let first_number = set.split("..").find(|end| !end.is_empty()).unwrap_or_default();
+    let is_range = bound(first_number.trim_start_matches('=')).is_ok();
+    let range = if is_range { range(set, bound)? } else { None };
+    // The library words the error for a name that no node has.
+    Ok(range.unwrap_or_else(|| NodeSet::of([set])))
 }
 
-fn range(set: &str, bound: fn(&str) -> Result<i64>) -> Result<NodeSet> {
-    match ends(set, bound)? {
-        (first, Unbounded) => Ok(NodeSet::From(first)),
-        (first, Included(last)) if first <= last => Ok(NodeSet::Range(first..=last)),
-        (first, Excluded(end)) if first < end => Ok(NodeSet::Range(first..=end - 1)),
-        _ => Err(misuse(format!("the range `{set}` is empty"))),
+/// Fails if `set`, which names no node, is the path of a file.
+fn refuse_bare_file(set: &str) -> Result<()> {
+    if !Path::new(set).exists() {
+        return Ok(());
     }
+    let list = shell_word(&format!("@{set}"));
+    Err(misuse(format!("{set:?} is no node, but a file; for the nodes that it lists, give {list}")))
+}
+
+/// The nodes in the range, if `set` is written as one.
+fn range(set: &str, bound: impl Fn(&str) -> Result<i64>) -> Result<Option<NodeSet>> {
+    let Some((start, end)) = ends(set, bound)? else { return Ok(None) };
+    let first = if let Included(first) = start { first } else { i64::MIN };
+    Ok(Some(match end {
+        Unbounded => NodeSet::From(first),
+        Included(last) if first <= last => NodeSet::Range(first..=last),
+        Excluded(end) if first < end => NodeSet::Range(first..=end - 1),
+        _ => return Err(misuse(format!("the range `{set}` is empty"))),
+    }))
 }
 
 fn position(text: &str) -> Result<i64> {

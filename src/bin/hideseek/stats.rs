@@ -26,7 +26,8 @@ pub struct Args {
     #[arg(long, value_name = "SIDE", value_parser = choice::<By>())]
     by: Option<By>,
 
-    /// With --by, also each node's closeness and harmonic centrality; by target they are NetworkX's
+    /// With --by, also each node's closeness and harmonic centrality among all nodes, or among
+    /// those that this call chooses; by target they are NetworkX's
     #[arg(long)]
     centrality: bool,
 

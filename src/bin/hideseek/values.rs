@@ -16,32 +16,34 @@ pub fn number<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
     value.try_into().map_err(|_| format!("`{text}` is far above the limit"))
 }
 
-/// The two ends of `A..=B`, `A..B` without B, `A..` or a single number.
-pub fn ends<T: Copy>(
+/// The two ends of a range: `A..=B` or `A..B` without B, where A may be left out, or `A..`.
+/// Text without `..` is no range.
+pub fn ends<T>(
     text: &str,
     bound: impl Fn(&str) -> hideseek::Result<T>,
-) -> hideseek::Result<(T, Bound<T>)> {
-    let Some((first, rest)) = text.split_once("..") else {
-        return bound(text).map(|only| (only, Included(only)));
+) -> hideseek::Result<Option<(Bound<T>, Bound<T>)>> {
+    let Some((first, rest)) = text.split_once("..") else { return Ok(None) };
+    let start = if first.is_empty() { Unbounded } else { Included(bound(first)?) };
+    let end = match rest.strip_prefix('=') {
+        Some(last) => Included(bound(last)?),
+        None if rest.is_empty() && !first.is_empty() => Unbounded,
+        None => Excluded(bound(rest)?),
     };
-    let first = bound(first)?;
-    Ok(match rest.strip_prefix('=') {
-        Some(last) => (first, Included(bound(last)?)),
-        None if rest.is_empty() => (first, Unbounded),
-        None => (first, Excluded(bound(rest)?)),
-    })
+    Ok(Some((start, end)))
 }
 
-/// The distances in such a range, in the unit of the costs.
+/// The distances in such a range, or at one number, in the unit of the costs.
 pub fn distances(text: &str, table: &Table) -> hideseek::Result<RangeInclusive<u64>> {
     let refused = |why: &str| invalid_value(text, "--distance <RANGE>", why);
     let bound = |text: &str| {
         let whole = parse_number(text).map(|units| Decimal { units: units.into(), places: 0 });
         let bound = whole.or_else(|_| text.parse());
-        bound.map_err(|why| refused(&format!("{why}; write A..=B, or A..B without B")))
+        bound.map_err(|why| refused(&format!("{why}; write ..=B, A..=B, or A..B without B")))
     };
-    let (first, last) = ends(text, bound)?;
-    let range = table.distances((Included(first), last));
+    let range = match ends(text, bound)? {
+        Some(ends) => table.distances(ends),
+        None => table.single_distance(bound(text)?)?,
+    };
     let unit = table.decimal(1u8);
     let empty = || {
         refused(&format!("the range is empty, in a table whose distances are multiples of {unit}"))

@@ -35,12 +35,15 @@ pub(crate) trait ColumnScan: Send + Sync {
 pub(crate) struct Wanted {
     /// Without them, the ways of a reachable pair may be anything above 0.
     pub ways: bool,
+    /// Whether a scan may give [`Cell::TOO_MANY_WAYS`](crate::answer::Cell::TOO_MANY_WAYS) for a
+    /// pair, where it would otherwise fail. That suits a reader which drops some of the pairs.
+    pub allows_overflow: bool,
     /// The least and the most distance. A scan may leave out the pairs at any other.
     pub distances: [u64; 2],
 }
 
 impl Wanted {
-    pub const ALL: Self = Self { ways: true, distances: [0, u64::MAX] };
+    pub const ALL: Self = Self { ways: true, allows_overflow: false, distances: [0, u64::MAX] };
     pub const DISTANCES: Self = Self { ways: false, ..Self::ALL };
 
     pub fn within(self, distances: &RangeInclusive<u64>) -> Self {

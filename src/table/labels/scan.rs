@@ -159,7 +159,9 @@ impl ColumnScan for LabelScan<'_> {
                     ways: &ways,
                 };
                 pairs.lanes = pairs.within(&(0..=i64::MAX as u64));
-                if let Some(lane) = counted.iter().position(|&ways| ways == Cell::TOO_MANY_WAYS) {
+                if !wanted.allows_overflow
+                    && let Some(lane) = counted.iter().position(|&it| it == Cell::TOO_MANY_WAYS)
+                {
                     let (row, column) = pairs.ranks(lane);
                     return Err(too_many_ways(
                         self.table,

@@ -1,9 +1,10 @@
 //! How near each source is to the targets, or each target to the sources.
 
+use super::searched;
 use super::totals::{By, Totals};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::support::progress::Progress;
-use crate::table::Table;
+use crate::table::{Table, Window};
 
 /// Reciprocals are added as integers with so many binary places, so that their order has no say.
 const PLACES: u32 = 100;
@@ -21,6 +22,9 @@ pub struct Centrality {
 impl Table {
     /// [`Table::totals`], each with its centrality. It takes a step for each pair, even on runs.
     ///
+    /// The other side is every node of the graph, unless [`Table::select`] chose it. So a value
+    /// never depends on which pairs the build stored: those that it left out are searched for.
+    ///
     /// ```
     /// # use hideseek::{By, NodeSet, Table};
     /// # let table = Table::open("data/golden/runs.table")?;
@@ -33,9 +37,20 @@ impl Table {
         by: By,
         progress: &dyn Progress,
     ) -> Result<Vec<(Totals, Centrality)>> {
-        let sums = self.sums(by, true, progress)?;
-        let sides = [self.sources()?, self.targets()?];
-        let others = sides[1 - by as usize].distinct().sorted();
+        let (side, other_side) = (by as usize, 1 - by as usize);
+        let own = self.steady(|| Ok([self.sources()?, self.targets()?][side]))?;
+        let others = match self.asked(other_side) {
+            Some(asked) => asked.distinct().sorted(),
+            None => (0..self.nodes()).into(),
+        };
+        let sums = self.steady(|| {
+            let [sources, targets] = if by == By::Source { [own, &others] } else { [&others, own] };
+            match Window::new(self, sources.clone(), targets.clone()) {
+                Ok(window) => window.sums(by, true, progress),
+                Err(Error::NotStored { .. }) => searched::sums(self, by, own, &others, progress),
+                Err(error) => Err(error),
+            }
+        })?;
         let unit = 10f64.powi(self.decimals().into());
         let of_node = |(node, (totals, reciprocals)): (u32, (Totals, u128))| {
             let itself = f64::from(others.contains(node));
@@ -47,7 +62,7 @@ impl Table {
             let harmonic = reciprocals as f64 / (1u128 << PLACES) as f64 * unit;
             (totals, Centrality { closeness, harmonic })
         };
-        Ok(sides[by as usize].iter().zip(sums).map(of_node).collect())
+        Ok(own.iter().zip(sums).map(of_node).collect())
     }
 }
 

@@ -3,6 +3,7 @@
 mod centrality;
 mod envelope;
 mod histogram;
+mod searched;
 mod tally;
 mod totals;
 

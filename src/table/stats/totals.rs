@@ -71,33 +71,34 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn totals(&self, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
-        Ok(self.sums(by, false, progress)?.into_iter().map(|sum| sum.0).collect())
+        let sums = self.steady(|| self.listed_window()?.sums(by, false, progress))?;
+        Ok(sums.into_iter().map(|(totals, _)| totals).collect())
     }
+}
 
+impl Window<'_> {
+    /// The sum for each node of one side, as often as the window lists that node.
     pub(super) fn sums(
         &self,
         by: By,
         is_harmonic: bool,
         progress: &dyn Progress,
     ) -> Result<Vec<Sum>> {
-        self.steady(|| {
-            let listed = self.listed_window()?;
-            let window = listed.distinct().without_ways();
-            let totals = match window.scan() {
-                Scan::Runs(scan) => of_runs(&window, scan.bands, by, is_harmonic, progress),
-                Scan::Columns(scan) => of_columns(&window, &**scan, by, is_harmonic, progress),
-            }?;
-            let nodes = side(&listed, by);
-            if nodes.len() == totals.len() {
-                return Ok(totals);
-            }
-            Ok(nodes.ranks_among(side(&window, by)).into_iter().map(|it| totals[it]).collect())
-        })
+        let distinct = self.distinct().without_ways();
+        let sums = match distinct.scan() {
+            Scan::Runs(scan) => of_runs(&distinct, scan.bands, by, is_harmonic, progress),
+            Scan::Columns(scan) => of_columns(&distinct, &**scan, by, is_harmonic, progress),
+        }?;
+        let listed = side(self, by);
+        if listed.len() == sums.len() {
+            return Ok(sums);
+        }
+        Ok(listed.ranks_among(side(&distinct, by)).into_iter().map(|rank| sums[rank]).collect())
     }
 }
 
-/// A node's totals, and the sum of each [`reciprocal`] if that is harmonic.
-type Sum = (Totals, u128);
+/// A node's totals. For harmonic centrality, also the sum of each distance's [`reciprocal`].
+pub(super) type Sum = (Totals, u128);
 
 fn side<'a>(window: &'a Window, by: By) -> &'a Nodes {
     if by == By::Source { &window.sources } else { &window.targets }

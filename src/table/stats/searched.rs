@@ -1,0 +1,66 @@
+//! The sums for centrality over pairs that the table does not store. The kernels search for them.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::centrality::reciprocal;
+use super::totals::{By, Sum, Totals};
+use crate::error::{Remedy, Result, Setting};
+use crate::graph::{Nodes, in_balls};
+use crate::lane_rows::SIDE;
+use crate::search::{Kernel, Pick, Relay, SearchSpace, SimdLevel};
+use crate::support::limits::Limit;
+use crate::support::progress::Progress;
+use crate::support::slices::split;
+use crate::table::Table;
+
+/// The sum over `others` for each of `own`, which are the sources or the targets as `by` says.
+/// It runs on the current rayon pool.
+pub(super) fn sums(
+    table: &Table,
+    by: By,
+    own: &Nodes,
+    others: &Nodes,
+    progress: &dyn Progress,
+) -> Result<Vec<Sum>> {
+    let forward = table.graph_counting(false)?;
+    let graph = if by == By::Source { forward } else { forward.reversed() };
+    // The kernels are quickest where the sources of one batch are near each other.
+    let origins = Nodes::from(in_balls(&graph, &own.distinct(), SIDE));
+    let sides = [origins.clone(), others.clone()];
+    let space = Arc::new(SearchSpace::new(&graph, sides, false, SimdLevel::choose(None)?));
+
+    let (memory, threads) = (Limit::of_memory(), rayon::current_num_threads() as u64);
+    let offers = Pick::Own(Kernel::Auto).for_tiles(&space, memory.bytes() / threads)?;
+    let remedy = |_| Remedy::new("lower {}", [Setting::Named("threads")]);
+    memory.admit("the searches", offers.thread_bytes() * threads, remedy)?;
+    let kernels = Arc::new(offers.prepare(&space)?);
+
+    progress.start(origins.len() as u64);
+    let sum_batch = |relay: &mut Relay, ranks: std::ops::Range<u32>| {
+        let mut sums = vec![Sum::default(); ranks.len()];
+        let rows = relay.search(ranks, progress)?;
+        for column in 0..others.len() {
+            for (lane, (totals, reciprocals)) in sums.iter_mut().enumerate() {
+                let cell = rows.cell(lane, column);
+                if cell.is_reachable() {
+                    totals.add(Totals {
+                        reachable: 1,
+                        sum: cell.distance.into(),
+                        max: cell.distance,
+                    });
+                    *reciprocals += reciprocal(cell.distance);
+                }
+            }
+        }
+        progress.step(sums.len() as u64).map(|()| sums)
+    };
+    let batches: Vec<_> = split(0..origins.len() as u32, SIDE as u32).collect();
+    let sums: Vec<Vec<Sum>> = batches
+        .into_par_iter()
+        .map_init(|| Relay::new(&kernels), sum_batch)
+        .collect::<Result<_>>()?;
+    let sums = sums.concat();
+    Ok(own.ranks_among(&origins).into_iter().map(|rank| sums[rank]).collect())
+}

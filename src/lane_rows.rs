@@ -1,7 +1,8 @@
-//! Rows in lanes: the form in which answers that form no runs travel from the kernels to the table.
+//! Rows in lanes: the form in which answers travel from the kernels to a table of tiles.
 //!
-//! They hold the answers from up to 64 sources, each in a lane, to every target, each in a column.
-//! The vector kernels search in place on them, and tiles are packed straight from them.
+//! The rows hold the answers from up to 64 sources to every target. Each source has a *lane*, and
+//! each target has a *column*, which holds one number for each lane. The vector kernels search in
+//! place in these columns, and tiles are packed straight from them.
 
 use fearless_simd::prelude::*;
 use prefetch_index::prefetch_index;
@@ -18,10 +19,13 @@ pub(crate) const SIDE: usize = 64;
 #[repr(transparent)]
 pub(crate) struct Column<L>(pub [L; SIDE]);
 
+/// One SIMD vector of lanes of type `L`, at the SIMD level `S`.
 pub(crate) type Vector<S, L> = <L as Lane>::Vector<S>;
+/// The result of comparing two such vectors: a flag for each lane.
 pub(crate) type Mask<S, L> = <Vector<S, L> as SimdBase<S>>::Mask;
 
 impl<L: Lane> Column<L> {
+    /// The greatest value in every lane. As a distance, that means unreached.
     pub const FULL: Self = Self([L::FULL; SIDE]);
 
     #[inline(always)]
@@ -35,6 +39,7 @@ impl<L: Lane> Column<L> {
         (0..SIDE / Vector::<S, L>::LEN).map(|vector| vector * Vector::<S, L>::LEN)
     }
 
+    /// The vector that starts at the lane `first`.
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S, first: usize) -> Vector<S, L> {
         Vector::<S, L>::from_slice(simd, &self.0[first..first + Vector::<S, L>::LEN])
@@ -46,16 +51,18 @@ impl<L: Lane> Column<L> {
     }
 }
 
-/// A column for each node, the targets first. An unreached lane has a `FULL` distance and no ways.
+/// A column of distances and a column of ways for each node, with the targets first. An unreached
+/// lane has a `FULL` distance and no ways.
 pub(crate) struct LaneCells<L> {
     pub distances: Huge<Column<L>>,
     /// Empty without counts.
     pub ways: Huge<Column<L>>,
-    /// Whether any lane has reached any node, for each [`SIDE`] of them. The others cost nothing to
-    /// clear or to pack.
+    /// For each group of [`SIDE`] nodes, whether any lane has reached any of them. An untouched
+    /// group costs nothing to clear or to pack.
     pub is_touched: Vec<bool>,
 }
 
+/// The arrays of [`LaneCells`], borrowed as slices.
 pub(crate) struct LaneCellsMut<'a, L> {
     pub distances: &'a mut [Column<L>],
     pub ways: &'a mut [Column<L>],
@@ -66,12 +73,15 @@ pub(crate) struct LaneCellsMut<'a, L> {
 #[inline(always)]
 pub(crate) fn prefetch<L: Lane>(columns: &[Column<L>], index: u32) {
     let lanes: &[L] = bytemuck::cast_slice(columns);
-    for line in 0..size_of::<L>() {
-        prefetch_index(lanes, index as usize * SIDE + line * SIDE / size_of::<L>());
+    // A column has 64 lanes and a cache line 64 bytes, so a column takes one line for each byte of
+    // `L`.
+    for cache_line in 0..size_of::<L>() {
+        prefetch_index(lanes, index as usize * SIDE + cache_line * SIDE / size_of::<L>());
     }
 }
 
 impl<L: Lane> LaneCells<L> {
+    /// Unreached cells for `nodes` nodes, with ways if `counts` is set.
     pub fn new(nodes: usize, counts: bool) -> Self {
         let (mut distances, mut ways) =
             (Huge::zeroed(nodes), Huge::zeroed(if counts { nodes } else { 0 }));
@@ -81,13 +91,14 @@ impl<L: Lane> LaneCells<L> {
         Self { distances, ways, is_touched: vec![false; nodes.div_ceil(SIDE)] }
     }
 
-    /// The labels as plain slices, which a loop can keep in registers.
+    /// The cells as plain slices, whose addresses a loop can keep in registers.
     #[inline(always)]
     pub fn as_mut(&mut self) -> LaneCellsMut<'_, L> {
         let Self { distances, ways, is_touched } = self;
         LaneCellsMut { distances, ways, is_touched }
     }
 
+    /// Makes every lane of every node unreached.
     pub fn clear(&mut self) {
         let mut ways = self.ways.chunks_mut(SIDE);
         for (distances, is_touched) in self.distances.chunks_mut(SIDE).zip(&mut self.is_touched) {
@@ -107,13 +118,14 @@ impl<L: Lane> LaneCells<L> {
     }
 }
 
+/// The answers of one search, in whichever form the kernel has left them.
 #[derive(Clone, Copy)]
 pub(crate) enum LaneRows<'a> {
     U8(&'a LaneCells<u8>),
     U16(&'a LaneCells<u16>),
     U32(&'a LaneCells<u32>),
     U64(&'a LaneCells<u64>),
-    /// From a kernel that takes a source at a time: each lane's `columns` cells in turn.
+    /// From a kernel that takes one source at a time: a row of `columns` cells for each lane.
     Rows {
         cells: &'a [Cell],
         columns: usize,
@@ -121,24 +133,28 @@ pub(crate) enum LaneRows<'a> {
 }
 
 impl LaneRows<'_> {
-    /// The lane and the column of the first count that has overflowed. Narrow lanes never hold one.
+    /// The lane and the column of the first count that has overflowed 64 bits.
+    ///
+    /// Narrow lanes never hold such a count, since a search that overflows them is repeated in
+    /// wider lanes.
     pub fn overflow(self, lanes: usize, columns: usize) -> Option<(usize, usize)> {
-        let is_over = |ways: u64| ways == Cell::TOO_MANY_WAYS;
-        let has_one = match self {
+        let has_overflowed = |ways: u64| ways == Cell::TOO_MANY_WAYS;
+        let any_overflowed = match self {
             Self::U64(cells) => cells.ways.iter().any(|ways| ways.0.contains(&Cell::TOO_MANY_WAYS)),
-            Self::Rows { cells, .. } => cells.iter().any(|cell| is_over(cell.ways)),
+            Self::Rows { cells, .. } => cells.iter().any(|cell| has_overflowed(cell.ways)),
             _ => false,
         };
         let mut places = (0..lanes).flat_map(|lane| (0..columns).map(move |column| (lane, column)));
-        has_one.then(|| places.find(|&(lane, column)| is_over(self.cell(lane, column).ways)))?
+        any_overflowed
+            .then(|| places.find(|&(lane, column)| has_overflowed(self.cell(lane, column).ways)))?
     }
 
     pub fn cell(self, lane: usize, column: usize) -> Cell {
         match self {
-            Self::U8(labels) => labels.cell(lane, column),
-            Self::U16(labels) => labels.cell(lane, column),
-            Self::U32(labels) => labels.cell(lane, column),
-            Self::U64(labels) => labels.cell(lane, column),
+            Self::U8(cells) => cells.cell(lane, column),
+            Self::U16(cells) => cells.cell(lane, column),
+            Self::U32(cells) => cells.cell(lane, column),
+            Self::U64(cells) => cells.cell(lane, column),
             Self::Rows { cells, columns } => cells[lane * columns + column],
         }
     }

@@ -1,49 +1,55 @@
-//! Each node's arcs, side by side in memory.
+//! A graph's arcs as compressed sparse rows: the arcs that leave each node lie side by side in
+//! memory.
+//!
+//! An arc leads from its *tail* to its *head*.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::support::progress::checkpoint_at;
 
-/// So many arcs are put in their places together.
+/// How many arcs are sorted into their places at a time.
 const BATCH: usize = 512;
 
 /// An arc's tail, head and cost.
 pub(super) type Triple = (u32, u32, u64);
-type TakeBatch<'a> = &'a mut dyn FnMut(&mut [Triple]);
+type BatchVisitor<'a> = &'a mut dyn FnMut(&mut [Triple]);
 
 /// Compressed sparse rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Adjacency {
-    /// Where each node's arcs start, and last where they all end.
+    /// Where each node's arcs start. One more element at the end says where the last node's arcs
+    /// end.
     pub starts: Vec<u32>,
     /// Where each arc leads.
     pub heads: Vec<u32>,
-    /// Each arc's cost, or the one cost of them all.
+    /// Each arc's cost. If all arcs cost the same, this has only that one element.
     pub costs: Vec<u64>,
 }
 
 impl Adjacency {
-    /// Groups `arcs` by their tails, and keeps their order.
+    /// Groups `arcs` by their tails. The arcs of one tail keep their order.
     pub fn new(nodes: usize, arcs: impl Iterator<Item = Triple> + Clone) -> Self {
         let first_cost = arcs.clone().next().map_or(1, |(.., cost)| cost);
-        Self::of_batches(nodes, first_cost, &|take| {
+        Self::of_batches(nodes, first_cost, &|visit| {
             let mut batch = [(0, 0, 0); BATCH];
             let len = arcs.clone().fold(0, |len, arc| {
                 batch[len % BATCH] = arc;
                 if len % BATCH == BATCH - 1 {
                     checkpoint_at(len);
-                    take(&mut batch);
+                    visit(&mut batch);
                 }
                 len + 1
             });
-            take(&mut batch[..len % BATCH]);
+            visit(&mut batch[..len % BATCH]);
         })
     }
 
-    fn of_batches(nodes: usize, first_cost: u64, each_batch: &dyn Fn(TakeBatch)) -> Self {
+    /// A counting sort in two passes. Each call of `for_each_batch` must visit the same arcs in the
+    /// same order, and `first_cost` is the cost of the first arc.
+    fn of_batches(nodes: usize, first_cost: u64, for_each_batch: &dyn Fn(BatchVisitor)) -> Self {
         let (mut starts, mut is_uniform) = (vec![0u32; nodes + 2], true);
-        each_batch(&mut |batch| {
+        for_each_batch(&mut |batch| {
             let counts = &mut starts[2..];
             batch.iter().for_each(|&(tail, ..)| counts[tail as usize] += 1);
             is_uniform &= batch.iter().fold(0, |any, (.., cost)| any | cost ^ first_cost) == 0;
@@ -51,10 +57,12 @@ impl Adjacency {
         (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
         let mut heads = vec![0; starts[nodes + 1] as usize];
         let mut costs = if is_uniform { vec![first_cost] } else { vec![0; heads.len()] };
-        // Finding a batch's places before filling them lets the misses of the cache overlap.
-        each_batch(&mut |batch| {
-            // Each node's cursor lies one place on, so it ends as the start of the next node.
+        // All places of a batch are found before any is filled, so that the cache misses overlap.
+        for_each_batch(&mut |batch| {
+            // A node's cursor is the element after its own in `starts`. When the node's arcs are
+            // placed, the cursor has become the start of the next node.
             let (cursors, heads, costs) = (&mut starts[1..], &mut heads[..], &mut costs[..]);
+            // Each arc's tail is replaced by the arc's place.
             for (tail, ..) in batch.iter_mut() {
                 let cursor = &mut cursors[*tail as usize];
                 *tail = std::mem::replace(cursor, *cursor + 1);
@@ -92,12 +100,14 @@ impl Adjacency {
         Self::of_any(Some(self), node)
     }
 
-    /// The same, or none without `arcs`.
+    /// Like [`Self::of`], but gives no arcs if `arcs` is `None`.
     #[inline(always)]
     pub fn of_any(arcs: Option<&Self>, node: u32) -> impl Iterator<Item = (u32, u64)> + Clone {
         let (range, heads, costs) =
             arcs.map_or((0..0, &[][..], &[0][..]), |it| (it.range(node), &it.heads, &it.costs));
-        let (arcs, last) = (heads[range.clone()].iter().zip(range), costs.len() - 1);
+        let arcs = heads[range.clone()].iter().zip(range);
+        // With one cost for all arcs, every index is clamped to 0.
+        let last = costs.len() - 1;
         arcs.map(move |(&head, arc)| (head, costs[arc.min(last)]))
     }
 
@@ -112,7 +122,8 @@ impl Adjacency {
         Self::new(self.nodes(), self.all().map(|(tail, head, cost)| (head, tail, cost)))
     }
 
-    /// These arcs and their reverses, which are the same if the graph `is_undirected`.
+    /// These arcs, and the arcs turned around. If the graph `is_undirected`, both share one
+    /// allocation.
     pub fn with_reverse(self, is_undirected: bool) -> [Arc<Self>; 2] {
         let own = Arc::new(self);
         [Arc::clone(&own), if is_undirected { own } else { Arc::new(own.reversed()) }]
@@ -141,10 +152,12 @@ impl Adjacency {
         }
     }
 
-    /// No route without a repeated node costs more than this.
+    /// An upper bound on the cost of any route that repeats no node: the sum of each node's dearest
+    /// arc.
     pub fn longest_route(&self) -> u128 {
-        let looked_at = if self.costs.len() == 1 { 1 } else { usize::MAX };
-        let dearest = |node| self.of(node).take(looked_at).map(|(_, cost)| cost).max();
+        // With one cost for all arcs, a node's first arc is as dear as any.
+        let arcs_to_check = if self.costs.len() == 1 { 1 } else { usize::MAX };
+        let dearest = |node| self.of(node).take(arcs_to_check).map(|(_, cost)| cost).max();
         (0..self.nodes() as u32).filter_map(dearest).map(u128::from).sum()
     }
 

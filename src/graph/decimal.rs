@@ -23,7 +23,7 @@ pub struct Decimal {
 }
 
 /// Every power of 5 that fits in 63 bits.
-const FIVES: [u64; 28] = {
+const POWERS_OF_FIVE: [u64; 28] = {
     let (mut powers, mut exponent) = ([1; 28], 1);
     while exponent < powers.len() {
         powers[exponent] = 5 * powers[exponent - 1];
@@ -36,20 +36,23 @@ impl From<Decimal> for f64 {
     /// The nearest float.
     #[inline]
     fn from(Decimal { units, places }: Decimal) -> Self {
-        // A division by 10 is one by 5, and an exact halving.
-        let halved = |times: u32| f64::from_bits(u64::from(1023 - times) << 52);
-        match (u64::try_from(units), FIVES.get(usize::from(places))) {
-            // Both sides of this division are exact, so it rounds once.
+        // Dividing by 10^places is dividing by 5^places and then by 2^places, which is exact. The
+        // closure writes the exponent of a float directly: it has a bias of 1023, and starts at bit
+        // 52.
+        let two_to_minus = |times: u32| f64::from_bits(u64::from(1023 - times) << 52);
+        match (u64::try_from(units), POWERS_OF_FIVE.get(usize::from(places))) {
+            // Both numbers are exact as floats, so the division rounds only once.
             (Ok(units), Some(&fives)) if (units | fives) >> f64::MANTISSA_DIGITS == 0 => {
-                units as i64 as f64 / fives as i64 as f64 * halved(places.into())
+                units as i64 as f64 / fives as i64 as f64 * two_to_minus(places.into())
             }
-            // The quotient has at least 62 bits. Its last shows a remainder, which breaks a tie.
+            // An integer division whose quotient has at least 62 bits. Its lowest bit is set if
+            // there is a remainder (a sticky bit), so that the conversion rounds correctly.
             (Ok(units @ 1..), Some(&fives)) => {
                 let shift = units.leading_zeros() + fives.ilog2();
                 let (scaled, fives) = (u128::from(units) << shift, u128::from(fives));
                 let quotient = scaled / fives;
                 let sticky = quotient as u64 | u64::from(quotient * fives != scaled);
-                sticky as f64 * halved(shift + u32::from(places))
+                sticky as f64 * two_to_minus(shift + u32::from(places))
             }
             _ => format!("{units}e-{places}").parse().expect("that is how a float is spelled"),
         }
@@ -57,7 +60,7 @@ impl From<Decimal> for f64 {
 }
 
 impl Decimal {
-    /// The units of 10^-`places` that fit into the number, and whether they leave nothing over.
+    /// How many whole units of 10^-`places` fit into the number, and whether they fit exactly.
     fn floor(self, places: u8) -> (u128, bool) {
         let power = |exponent: u8| 10u128.saturating_pow(exponent.into());
         let units = self.units.saturating_mul(power(places.saturating_sub(self.places)));
@@ -65,7 +68,7 @@ impl Decimal {
         (units / unit, units.is_multiple_of(unit))
     }
 
-    /// The multiples of 10^-`places` in `range`, as numbers of those units.
+    /// The multiples of 10^-`places` that lie in `range`, each as its number of those units.
     pub(crate) fn units_within(range: impl RangeBounds<Self>, places: u8) -> RangeInclusive<u64> {
         let first = match range.start_bound().map(|bound| bound.floor(places)) {
             Bound::Unbounded => 0,
@@ -103,7 +106,7 @@ impl FromStr for Decimal {
     }
 }
 
-/// An exact number in JSON, the one format that this is meant for.
+/// Writes an exact number in JSON. Other formats are not supported.
 impl Serialize for Decimal {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         RawValue::from_string(self.to_string())

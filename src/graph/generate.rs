@@ -8,10 +8,10 @@ use crate::error::{Error, Result, quoted};
 use crate::support::progress::checkpoint_at;
 use crate::support::random::Random;
 
-/// The edges for each node, in both Graph500 and GAP.
+/// How many edges there are for each node, in both the Graph500 and the GAP benchmark.
 const EDGE_FACTOR: u64 = 16;
-/// In percent, how many junctions have a road both north and west.
-const CROSSINGS: u64 = 40;
+/// The share of junctions that have a road both to the north and to the west.
+const TWO_ROADS_PERCENT: u64 = 40;
 const LONGEST_ROAD: u64 = 1000;
 
 /// A kind and size of undirected graph, whose nodes are numbered from 0 in random order.
@@ -32,7 +32,7 @@ pub enum Generator {
 }
 
 impl Generator {
-    /// The graph for `seed`. One that passes the limits or the memory is refused at once.
+    /// The graph for `seed`. A graph that would exceed the limits or the memory is refused at once.
     pub fn generate(self, seed: u64) -> Result<Network> {
         let (nodes, most_edges) = match self {
             Self::Kron(scale @ 1..=25) | Self::Urand(scale @ 1..=25) => {
@@ -60,8 +60,10 @@ impl Generator {
     }
 }
 
-/// Picks a quarter of the matrix `scale` times over, with the odds 0.57, 0.19, 0.19 and 0.05.
+/// Draws one edge by the R-MAT method (Chakrabarti, Zhan and Faloutsos, 2004). It picks a quarter
+/// of the adjacency matrix `scale` times over, with Graph500's odds of 0.57, 0.19, 0.19 and 0.05.
 fn kronecker(scale: u32, random: &mut Random) -> Triple {
+    // One random number gives this many picks, of two decimal digits each.
     const PICKS_PER_DRAW: u32 = 7;
     let (mut from, mut to, mut draw) = (0, 0, 0);
     for level in 0..scale {
@@ -79,14 +81,15 @@ fn uniform(nodes: u32, random: &mut Random) -> Triple {
     (random.below(nodes.into()) as u32, random.below(nodes.into()) as u32, 1)
 }
 
-/// Every junction has a road north or west, so all of them lead to the first.
+/// The edges of a square grid. Every junction but the first has a road to the north or to the west,
+/// so the grid is connected.
 fn roads(side: u32, random: &mut Random) -> Vec<Triple> {
     let mut edges = Vec::new();
     for node in 1..side * side {
         checkpoint_at(node as usize);
         let mut neighbours = [node.checked_sub(side), (node % side > 0).then(|| node - 1)];
         random.shuffle(&mut neighbours);
-        let count = if random.below(100) < CROSSINGS { 2 } else { 1 };
+        let count = if random.below(100) < TWO_ROADS_PERCENT { 2 } else { 1 };
         let chosen = neighbours.into_iter().flatten().take(count);
         edges.extend(chosen.map(|next| (node, next, 1 + random.below(LONGEST_ROAD))));
     }

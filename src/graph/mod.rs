@@ -38,10 +38,11 @@ pub struct Graph {
     backward: Links,
     max: u32,
     ceiling: u32,
+    /// Whether searches count ways.
     counts: bool,
 }
 
-/// Where the arcs of each node come from.
+/// A graph's arcs in one direction: computed from moves, or stored as edges.
 #[derive(Clone, Debug)]
 pub(crate) enum Links {
     Moves(Vec<Arc>),
@@ -52,9 +53,10 @@ impl Graph {
     /// The graph that answers all pairs in `0..=max`, with their ways if `counts` is set.
     pub fn new(rules: &Rules, max: u32, counts: bool) -> Result<Self> {
         let ceiling = rules.search_ceiling(max);
-        // No ceiling would mend a cycle, so that is the more useful of the two refusals.
+        // Where the rules have a free cycle and also need a ceiling, the cycle is reported. No
+        // ceiling would mend it.
         if let (Err(Error::CeilingNeeded { .. }), true) = (&ceiling, counts) {
-            free_cycle::refuse_moves(&rules.moves, max.max(1 << 16))?;
+            free_cycle::refuse_moves(&rules.moves, max.max(free_cycle::LOW_CEILING))?;
         }
         let ceiling = ceiling?;
         if counts {
@@ -63,14 +65,15 @@ impl Graph {
         Ok(Self::of_moves(&rules.moves, max, ceiling, counts))
     }
 
-    /// Takes the ceiling on trust, and does not look for free cycles.
+    /// The number line under `moves`. This neither checks the ceiling nor looks for free cycles.
     pub(crate) fn of_moves(moves: &Moves, max: u32, ceiling: u32, counts: bool) -> Self {
         let forward = Links::Moves(moves.0.iter().map(|&one| Arc::new(one)).collect());
         let backward = Links::Moves(moves.0.iter().map(|one| Arc::new(one.undone())).collect());
         Self { forward, backward, max, ceiling, counts }
     }
 
-    /// Does not look for free cycles. There is at least one node.
+    /// The graph of stored arcs and their reverses, which must have at least one node. This does
+    /// not look for free cycles.
     pub(crate) fn of_edges([forward, backward]: [Shared<Adjacency>; 2], counts: bool) -> Self {
         let max = forward.nodes() as u32 - 1;
         let (forward, backward) = (Links::Edges(forward), Links::Edges(backward));
@@ -82,7 +85,7 @@ impl Graph {
         Self { forward: self.backward.clone(), backward: self.forward.clone(), ..*self }
     }
 
-    /// The same moves on fewer positions.
+    /// The number line under this graph's moves, with a lower `max` and `ceiling`.
     pub(crate) fn shrunk(&self, max: u32, ceiling: u32) -> Self {
         Self { max, ceiling, ..self.clone() }
     }
@@ -98,7 +101,8 @@ impl Graph {
         self.backward.of(node, self.ceiling)
     }
 
-    /// For each of `nodes` in turn, the arcs that lead to it, with their starts renumbered.
+    /// The reversed graph under new numbers. Row i holds the arcs into `nodes[i]`, and `number`
+    /// gives the new number of the node that each arc comes from.
     pub(crate) fn arcs_into(&self, nodes: &[u32], number: impl Fn(u32) -> u32) -> Adjacency {
         let mut costs = self.forward.costs();
         let first = costs.next().unwrap_or(1);
@@ -116,6 +120,7 @@ impl Graph {
             }
             starts.push(heads.len() as u32);
         }
+        // If all arcs cost the same, that one cost is stored.
         costs.resize(costs.len().max(1), first);
         Adjacency { starts, heads, costs }
     }
@@ -153,15 +158,17 @@ impl Graph {
         &self.forward
     }
 
+    /// How many nodes a search may visit: `0..=ceiling`.
     pub(crate) fn positions(&self) -> usize {
         self.ceiling as usize + 1
     }
 
+    /// How many nodes can be a source or a target: `0..=max`.
     pub(crate) fn targets(&self) -> usize {
         self.max as usize + 1
     }
 
-    /// About how many steps one plain search takes, at the most.
+    /// About how many steps one plain search takes at most.
     pub(crate) fn arcs_per_search(&self) -> usize {
         match &self.forward {
             Links::Moves(arcs) => self.positions() * arcs.len(),
@@ -169,7 +176,7 @@ impl Graph {
         }
     }
 
-    /// The cost of every arc, where they all cost the same and are not free.
+    /// The one cost that all arcs have, if they have the same cost and it is not 0.
     pub(crate) fn uniform_cost(&self) -> Option<u64> {
         let mut costs = self.forward.costs();
         costs.next().filter(|&first| first > 0 && costs.all(|cost| cost == first))
@@ -185,7 +192,10 @@ impl Graph {
 
     /// Whether the graph is known to be its own reverse.
     pub(crate) fn is_undirected(&self) -> bool {
-        matches!((&self.forward, &self.backward), (Links::Edges(a), Links::Edges(b)) if Shared::ptr_eq(a, b))
+        match (&self.forward, &self.backward) {
+            (Links::Edges(forward), Links::Edges(backward)) => Shared::ptr_eq(forward, backward),
+            _ => false,
+        }
     }
 
     /// Whether most positions lie above `max`, so that a search gains by stopping early.
@@ -205,6 +215,8 @@ impl Links {
         if let Self::Edges(edges) = self { Some(edges) } else { None }
     }
 
+    /// The head and the cost of each arc from `node`. Either the moves or the edges are empty, so
+    /// chaining them gives one type of iterator for both kinds of graph.
     #[inline]
     fn of(&self, node: u32, ceiling: u32) -> impl Iterator<Item = (u32, u64)> + Clone {
         let by_move = move |arc: &Arc| Some((arc.follow(node, ceiling)?, arc.cost()));

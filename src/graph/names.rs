@@ -1,7 +1,7 @@
 //! What the nodes are called, and which node has a name.
 //!
-//! The index is kept as the bytes that a table stores, so one reader serves a graph in memory and a
-//! mapped file. `docs/format.md` describes them.
+//! The index is kept as the bytes that a table stores. So the same code reads the names of a graph
+//! in memory and those in a mapped file. `docs/format.md` describes the bytes.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -19,9 +19,9 @@ use crate::support::slices::bytes_at;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(untagged)]
 pub enum Name<'a> {
-    /// Where every name of a graph is a whole number.
+    /// The name of a node in a graph whose names are all whole numbers.
     Integer(i64),
-    /// In any other graph.
+    /// The name of a node in any other graph.
     Text(Cow<'a, str>),
 }
 
@@ -34,7 +34,7 @@ impl Name<'_> {
         }
     }
 
-    /// The whole number that the name is, as `17` and `17.0` are, and `007` is not.
+    /// The name as a whole number, if it is one. `17` and `17.0` are, but `007` is not.
     pub fn as_integer(&self) -> Option<i64> {
         match self {
             Self::Integer(value) => Some(*value),
@@ -42,7 +42,7 @@ impl Name<'_> {
         }
     }
 
-    /// The name for a message.
+    /// The name as an error message shows it, with text in quotes.
     pub(crate) fn shown(&self) -> String {
         match self {
             Self::Integer(value) => value.to_string(),
@@ -79,7 +79,8 @@ macro_rules! name_from {
 }
 name_from!(i64 => Integer, i32 => Integer, u32 => Integer, &'a str => Text, &'a String => Text, String => Text);
 
-/// An array that may have to be checked before it is read.
+/// An array of bytes. Reading may fail, since a file's bytes are checked against their checksums
+/// first.
 pub(crate) trait Bytes {
     fn get(&self, range: Range<usize>) -> Result<&[u8]>;
 
@@ -110,23 +111,30 @@ pub(crate) enum NameKind {
     Text,
 }
 
+/// The names of all nodes, with an index from a name to its node.
 #[derive(Clone, Debug)]
 pub(crate) struct Names<B = Vec<u8>> {
     pub kind: NameKind,
+    /// How many nodes there are.
     pub len: u32,
-    /// The name of node 0, where they are counted. For text it is 1 if each name spells a tuple.
+    /// For counted names, the name of node 0. For text, 1 if each name spells a Python tuple, and
+    /// else 0.
     pub first: i64,
-    /// Each name's bytes, and for text where each starts. Then a hash table: where each bucket
-    /// starts, and the nodes of all buckets, sorted within each by their names' bytes.
+    /// The four arrays, which are all empty for counted names:
+    /// 1. The keys: the bytes of each node's name, which are 8 for an integer.
+    /// 2. For text, where each key starts.
+    /// 3. Where each bucket of a hash table starts in the last array.
+    /// 4. The nodes of all buckets. Within a bucket they are sorted by their keys.
     pub arrays: [B; 4],
 }
 
 impl Names {
+    /// The names `first`, `first + 1` and so on, for `len` nodes.
     pub fn counted(first: i64, len: u32) -> Self {
         Self { kind: NameKind::Counted, len, first, arrays: Default::default() }
     }
 
-    /// The names must differ.
+    /// The names of nodes that are called by integers. No name may repeat.
     pub fn integers(names: &[i64]) -> Self {
         if names.windows(2).all(|two| two[0].checked_add(1) == Some(two[1])) {
             return Self::counted(names.first().copied().unwrap_or(0), names.len() as u32);
@@ -137,7 +145,10 @@ impl Names {
         Self { kind: NameKind::Integers, len: names.len() as u32, first: 0, arrays }
     }
 
-    /// `starts` says where each name starts in `text`, and last where they end. They must differ.
+    /// The names of nodes that are called by text. No name may repeat.
+    ///
+    /// `starts` says where each name starts in `text`, and has one more element for the end of the
+    /// last name.
     pub fn text(text: String, starts: &[usize]) -> Self {
         let (keys, len) = (text.into_bytes(), starts.len() - 1);
         let [buckets, members] = hash_table(len, |node| &keys[starts[node]..starts[node + 1]]);
@@ -158,7 +169,7 @@ impl<B: Bytes> Names<B> {
         self.name_with(node, |range| self.arrays[0].get(range))
     }
 
-    /// The same, borrowing its text from whatever `keys` reads the first array from.
+    /// Like [`Self::name`], but reads the keys through `keys`, so that the name can outlive `self`.
     #[inline]
     pub fn name_with<'a>(
         &self,
@@ -171,7 +182,7 @@ impl<B: Bytes> Names<B> {
         })
     }
 
-    /// The name of a node, unless names are text. Counted ones go on past `len`.
+    /// The name of a node, or `None` if names are text. Counted names go on past `len`.
     #[inline(always)]
     pub fn integer(&self, node: u32) -> Result<Option<i64>> {
         Ok(match self.kind {
@@ -181,7 +192,7 @@ impl<B: Bytes> Names<B> {
         })
     }
 
-    /// The node that has `name`. A number may be given as text, and text that is a number as one.
+    /// The node that has `name`. The text `17` finds the integer 17, and the other way round.
     #[inline]
     pub fn find(&self, name: &Name) -> Result<Option<u32>> {
         match (self.kind, name) {
@@ -197,7 +208,8 @@ impl<B: Bytes> Names<B> {
         }
     }
 
-    /// A binary search of one bucket, so that even names chosen to collide cost few probes.
+    /// The node whose name has the bytes `key`. Its bucket is searched by bisection, so even names
+    /// that were chosen to collide take few probes.
     #[inline]
     pub fn find_key(&self, key: &[u8]) -> Result<Option<u32>> {
         let [_, _, buckets, members] = &self.arrays;
@@ -205,6 +217,7 @@ impl<B: Bytes> Names<B> {
         let (mut low, mut high) = (buckets.u32(bucket)?, buckets.u32(bucket + 1)?);
         while low < high {
             let middle = low.midpoint(high);
+            // The `min` keeps a damaged file from naming a node that does not exist.
             let node = members.u32(middle)?.min(self.len - 1);
             match self.key(node)?.cmp(key) {
                 Ordering::Less => low = middle + 1,
@@ -215,6 +228,7 @@ impl<B: Bytes> Names<B> {
         Ok(None)
     }
 
+    /// The bytes of a node's name.
     #[inline]
     pub fn key(&self, node: u32) -> Result<&[u8]> {
         self.arrays[0].get(self.key_range(node)?)
@@ -232,7 +246,8 @@ impl<B: Bytes> Names<B> {
     }
 }
 
-/// Mixes `word` into `state`.
+/// One step of a hash: mixes `word` into `state`. Tables store the results, so this must never
+/// change.
 #[inline]
 pub(crate) fn mix(state: u64, word: u64) -> u64 {
     let product = (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -245,12 +260,15 @@ pub(super) fn hash(key: &[u8]) -> u64 {
     (0..key.len()).step_by(8).map(word).fold(key.len() as u64, mix)
 }
 
+/// Scales the high half of the hash to `0..buckets`, without a division (Lemire's range reduction).
 #[inline]
 fn bucket_of(key: &[u8], buckets: u32) -> u32 {
     (((hash(key) >> 32) * u64::from(buckets)) >> 32) as u32
 }
 
+/// The last two of [`Names::arrays`], for a hash table with as many buckets as nodes.
 fn hash_table<'a>(len: usize, key: impl Fn(usize) -> &'a [u8]) -> [Vec<u8>; 2] {
+    // Grouping nodes by bucket is the same job as grouping arcs by tail.
     let placed = (0..len).map(|node| (bucket_of(key(node), len as u32), node as u32, 0));
     let Adjacency { starts, heads: mut members, .. } = Adjacency::new(len, placed);
     for (turn, bucket) in starts.windows(2).enumerate() {

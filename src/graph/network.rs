@@ -21,7 +21,7 @@ pub const EDGE_LIMIT: u64 = 1_000_000_000;
 #[derive(Clone)]
 pub struct Network {
     pub(crate) names: Arc<Names>,
-    /// The arcs, and the arcs turned around. An undirected graph has the same for both.
+    /// The arcs, and the arcs turned around. In an undirected graph, both are one allocation.
     pub(crate) arcs: [Arc<Adjacency>; 2],
     decimals: u8,
     parallel_edges: u64,
@@ -46,12 +46,13 @@ impl Network {
         Self::new(Names::counted(0, nodes).into(), edges.iter().copied(), 0, Some(is_directed))
     }
 
-    /// Refuses a graph that passes a limit, or that the memory could not hold.
+    /// Refuses a graph that exceeds a limit, or that the memory could not hold.
     pub(crate) fn admit(nodes: u64, edges: u64) -> Result<()> {
         Self::admit_named(nodes, edges, 0)
     }
 
-    /// The same for one whose names take `name_bytes`, and have yet to be sorted and indexed.
+    /// Like [`Self::admit`], for a graph whose names take `name_bytes` and have yet to be sorted
+    /// and indexed.
     pub(crate) fn admit_named(nodes: u64, edges: u64, name_bytes: u64) -> Result<()> {
         if nodes > NODE_LIMIT.into() || edges > EDGE_LIMIT {
             return Err(Error::BadGraph(format!(
@@ -63,8 +64,10 @@ impl Network {
         Limit::admit_memory("the graph", need, remedy)
     }
 
-    /// `edges` join nodes of `names`, at costs in units of 10^-`decimals`. With no direction given,
-    /// each must be listed both ways. The caller has passed [`Self::admit`].
+    /// Makes the graph of `edges`, which join nodes of `names` at costs in units of 10^-`decimals`.
+    ///
+    /// If `is_directed` is `None`, every edge must be listed in both directions. The caller must
+    /// have checked the size with [`Self::admit`].
     pub(crate) fn new(
         names: Arc<Names>,
         edges: impl Iterator<Item = (u32, u32, u64)> + Clone,
@@ -74,36 +77,40 @@ impl Network {
         if names.len == 0 {
             return Err(Error::BadGraph("the graph has no nodes".to_owned()));
         }
-        let (listed, copies) =
-            (edges.clone().count(), if is_directed == Some(false) { 2 } else { 1 });
+        let listed = edges.clone().count();
+        // How many arcs each edge makes.
+        let copies = if is_directed == Some(false) { 2 } else { 1 };
         let edges = edges.filter(|(from, to, _)| from != to);
-        let both_ways = (copies == 2).then(|| edges.clone()).into_iter().flatten();
-        let turned = edges.map(|(from, to, cost)| (to, from, cost)).chain(both_ways);
-        // Two stable passes sort the arcs in linear time.
+        let unturned = (copies == 2).then(|| edges.clone()).into_iter().flatten();
+        let turned = edges.map(|(from, to, cost)| (to, from, cost)).chain(unturned);
+        // A radix sort in two stable passes: the turned arcs are grouped by head, and turning them
+        // back groups them by tail.
         let mut forward = Adjacency::new(names.len as usize, turned).reversed();
-        let proper = forward.arcs() / copies;
+        let without_loops = forward.arcs() / copies;
         forward.merge_parallel();
         if forward.longest_route() > i64::MAX as u128 {
             return Err(Error::CostsTooLarge { decimals: fitting_decimals(&forward, decimals) });
         }
 
+        // `None` if the graph is its own reverse.
         let backward = (copies == 1).then(|| forward.reversed()).filter(|it| *it != forward);
         if let (Some(backward), None) = (&backward, is_directed) {
+            // The first difference between the two sorted lists is an arc without a reverse.
             let mut pairs = forward.all().zip(backward.all());
             let (own, turned) = pairs.find(|(own, turned)| own != turned).unwrap_or_default();
             let (from, to) = if own < turned { (own.0, own.1) } else { (turned.1, turned.0) };
             let [from, to] = [names.name(from)?, names.name(to)?].map(Name::into_owned);
             return Err(Error::DirectionNeeded { from, to });
         }
-        let (parallel_edges, loops) =
-            ((proper - forward.arcs() / copies) as u64, (listed - proper) as u64);
+        let parallel_edges = (without_loops - forward.arcs() / copies) as u64;
+        let loops = (listed - without_loops) as u64;
         let forward = Arc::new(forward);
         let backward = backward.map_or_else(|| Arc::clone(&forward), Arc::new);
         Ok(Self { parallel_edges, loops, ..Self::of_arcs(names, [forward, backward], decimals) })
     }
 
-    /// Notes that each name, if they are text, spells one of Python's tuples. A table keeps the
-    /// note, and treats them as any other text.
+    /// Marks each name as the spelling of a Python tuple, if the names are text. A table keeps the
+    /// mark, but treats the names like any other text.
     pub fn with_tuple_names(mut self) -> Self {
         if self.names.kind == NameKind::Text {
             Arc::make_mut(&mut self.names).first = 1;
@@ -111,15 +118,22 @@ impl Network {
         self
     }
 
-    /// Whether it has that note.
+    /// Whether the names were marked by [`Self::with_tuple_names`].
     pub fn has_tuple_names(&self) -> bool {
         self.names.are_tuples()
     }
 
     /// A graph whose arcs are sorted and merged already.
     pub(crate) fn of_arcs(names: Arc<Names>, arcs: [Arc<Adjacency>; 2], decimals: u8) -> Self {
-        let (parallel_edges, loops, notes, fingerprint) = Default::default();
-        Self { names, arcs, decimals, parallel_edges, loops, notes, fingerprint }
+        Self {
+            names,
+            arcs,
+            decimals,
+            parallel_edges: 0,
+            loops: 0,
+            notes: ImportNotes::default(),
+            fingerprint: Arc::default(),
+        }
     }
 
     /// The number of nodes.
@@ -137,7 +151,8 @@ impl Network {
         !Arc::ptr_eq(&self.arcs[0], &self.arcs[1])
     }
 
-    /// Costs and distances are counted in units of 10^-this.
+    /// How many decimal places the costs have. Costs and distances are counted in units of
+    /// 10^-`decimals`.
     pub fn decimals(&self) -> u8 {
         self.decimals
     }
@@ -162,11 +177,13 @@ impl Network {
         self.names.find(&name.into()).ok()?
     }
 
-    /// The graph to search. With `counts`, it must pass [`Self::refuse_free_cycle`].
+    /// The graph to search. With `counts`, the caller must have checked
+    /// [`Self::refuse_free_cycle`].
     pub(crate) fn graph(&self, counts: bool) -> Graph {
         Graph::of_edges(self.arcs.clone(), counts)
     }
 
+    /// Fails if edges of cost 0 form a cycle, since the ways could then not be counted.
     pub(crate) fn refuse_free_cycle(&self) -> Result<()> {
         let graph = self.graph(true);
         match graph.has_free_arcs().then(|| free_cycle::find(&graph)).flatten() {
@@ -175,11 +192,14 @@ impl Network {
         }
     }
 
-    /// A number that is the same for the same graph, in whatever order it was listed.
+    /// A hash of the names, arcs and costs. It does not depend on the order in which they were
+    /// listed.
     pub(crate) fn fingerprint(&self) -> u64 {
         *self.fingerprint.get_or_init(|| self.hash())
     }
 
+    /// Hashes each node and each arc by its names, and adds the hashes up, so that their order does
+    /// not matter.
     fn hash(&self) -> u64 {
         let of_name = |name| match name {
             Name::Integer(value) => mix(mix(1, value as u64), 1),
@@ -197,7 +217,8 @@ impl Network {
     }
 }
 
-/// The most decimal places with which every sum of the costs would fit, even if each is rounded up.
+/// The most decimal places, up to `decimals`, with which the cost of every route would fit in 63
+/// bits, even if each cost were rounded up.
 fn fitting_decimals(arcs: &Adjacency, decimals: u8) -> Option<u8> {
     let longest = std::iter::successors(Some(arcs.longest_route()), |longest| Some(longest / 10));
     let mut fewer = (0..=decimals).rev().zip(longest);

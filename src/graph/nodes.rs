@@ -11,14 +11,15 @@ use crate::error::{Error, Result};
 /// Some nodes of a graph, or positions of the number line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum NodeSet {
-    /// Every one.
+    /// Every node.
     #[default]
     All,
-    /// Those whose names are whole numbers in this range, in the graph's order.
+    /// The nodes whose names are whole numbers in this range, in the graph's order.
     Range(RangeInclusive<i64>),
-    /// Those whose names are whole numbers from this one up.
+    /// The nodes whose names are whole numbers, from this number up.
     From(i64),
-    /// These, in this order. One that repeats is stored once, and has a row or column each time.
+    /// These nodes, in this order. A node that repeats is stored once, but gets a row or a column
+    /// each time.
     List(Vec<Name<'static>>),
 }
 
@@ -40,8 +41,10 @@ impl NodeSet {
         beyond.map_or(Ok(()), |position| Err(Error::BeyondTable { position: position as u64, max }))
     }
 
-    /// The nodes that the set names. An open set takes only those that are among `available`.
-    /// `unknown` makes the error for a name that no node has.
+    /// The indexes of the nodes that the set names.
+    ///
+    /// `All` and `From` take only the nodes that are among `available`. `unknown` makes the error
+    /// for a name that no node has.
     pub(crate) fn resolve<B: Bytes>(
         &self,
         names: &Names<B>,
@@ -62,6 +65,7 @@ impl NodeSet {
     }
 }
 
+/// The nodes of `among` whose names are whole numbers in `range`.
 fn named_within<B: Bytes>(
     range: RangeInclusive<i64>,
     names: &Names<B>,
@@ -90,8 +94,9 @@ fn named_within<B: Bytes>(
 /// The indexes of some nodes, in order. A node's place in that order is its rank.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Nodes {
-    /// The nodes themselves, or else their places in `list`.
+    /// Without a `list`, the nodes themselves. With a `list`, the part of it that holds the nodes.
     range: Range<u32>,
+    /// Slices share this list. Consecutive, rising nodes need none.
     list: Option<Arc<[u32]>>,
 }
 
@@ -111,6 +116,7 @@ impl Nodes {
         (0..self.len() as u32).map(|rank| self.at(rank))
     }
 
+    /// The node that has `rank`.
     #[inline]
     pub(crate) fn at(&self, rank: u32) -> u32 {
         let place = self.range.start + rank;
@@ -122,20 +128,20 @@ impl Nodes {
         self.list.is_none().then(|| self.range.clone())
     }
 
-    /// The shortest range that holds them all.
+    /// The shortest range that holds all the nodes.
     pub(crate) fn span(&self) -> Range<u32> {
         self.as_range().unwrap_or_else(|| {
             self.iter().min().unwrap_or(0)..self.iter().max().map_or(0, |last| last + 1)
         })
     }
 
-    /// Those at these ranks.
+    /// The nodes at these ranks.
     pub(crate) fn slice(&self, ranks: Range<u32>) -> Self {
         let range = self.range.start + ranks.start..self.range.start + ranks.end;
         Self { range, list: self.list.clone() }
     }
 
-    /// Those that lie in `nodes`.
+    /// The nodes that lie in the range `nodes`, in their order.
     pub(crate) fn within(&self, nodes: Range<u32>) -> Self {
         match self.as_range() {
             Some(own) => (own.start.max(nodes.start)..own.end.min(nodes.end)).into(),
@@ -165,7 +171,7 @@ impl Nodes {
         self.list.as_ref().map_or(self.range.contains(&node), is_listed)
     }
 
-    /// Each node once, where it first stands.
+    /// The nodes without repeats. Each keeps the place where it first occurs.
     pub(crate) fn distinct(&self) -> Self {
         if self.list.is_none() {
             return self.clone();
@@ -177,7 +183,7 @@ impl Nodes {
         self.iter().filter(is_new).collect::<Vec<_>>().into()
     }
 
-    /// The rank of each node among `distinct`, which has them all.
+    /// For each of these nodes, its rank in `distinct`, which must hold them all.
     pub(crate) fn ranks_among(&self, distinct: &Self) -> Vec<usize> {
         let ranks: HashMap<u32, usize> = distinct.iter().zip(0..).collect();
         self.iter().map(|node| ranks[&node]).collect()

@@ -1,46 +1,48 @@
-//! Puts near nodes side by side.
+//! Orders nodes so that near nodes lie side by side.
 //!
-//! Near sources reach a node at nearly the same distance. The vector kernels live on that, and so
-//! do tiles. So the nodes are dealt into balls, each grown breadth-first from the first node that
-//! is left. "First" is by a search of the whole graph, so the balls advance as a front and leave
-//! few holes. Costs are ignored.
+//! Near sources reach any node at nearly the same distance. That makes the vector kernels fast, and
+//! tiles small. So the nodes are dealt into *balls*. Each ball grows breadth-first from a seed,
+//! which is the first node that is in no ball yet. The seeds come in the order of one breadth-first
+//! search of the whole graph, so the balls advance together and leave few holes. Costs are ignored.
 //!
-//! In a directed graph, sources are alike if they all lead to one node. So a ball grows against the
-//! arcs while it can, and the nodes that lead to the busiest one come before all others. For
-//! targets, order the reversed graph.
+//! In a directed graph, sources are alike if they all lead to one node. So a ball first grows
+//! against the direction of the arcs, and only then in both directions. The nodes that lead to the
+//! busiest node are the first seeds. To order targets, pass the reversed graph.
 
 use std::cmp::Reverse;
 
 use super::{Graph, Nodes};
 use crate::support::progress::{checkpoint, checkpoint_at};
 
-/// All balls together follow at most so many times the graph's arcs, in each of their two ways of
-/// growing. A ball that has spent its share is filled with the nodes that are next in line.
+/// Bounds the work: all balls together follow at most this many times the graph's arcs, in each of
+/// the two ways of growing. A ball that has used up its share is filled with the next seeds.
 const PASSES: usize = 8;
 
-/// The sources `members` in balls of `size`. The order depends on the graph and the set alone.
+/// The sources `members`, ordered so that each `size` of them in turn form a ball. The order
+/// depends only on the graph and on the set of members.
 pub(crate) fn in_balls(graph: &Graph, members: &Nodes, size: usize) -> Vec<u32> {
-    let mut walk = Walk { graph, visits: vec![0; graph.targets()], round: 0, queue: Vec::new() };
-    let mut is_left = vec![false; graph.targets()];
-    members.iter().for_each(|node| is_left[node as usize] = true);
-    let mut seeds = walk.whole(&is_left).into_iter();
-    let share = PASSES * graph.arcs_per_search() / members.len().div_ceil(size);
+    let mut search =
+        BreadthFirst { graph, last_round: vec![0; graph.targets()], round: 0, queue: Vec::new() };
+    let mut is_unplaced = vec![false; graph.targets()];
+    members.iter().for_each(|node| is_unplaced[node as usize] = true);
+    let mut seeds = search.seed_order(&is_unplaced).into_iter();
+    let arcs_per_ball = PASSES * graph.arcs_per_search() / members.len().div_ceil(size);
 
     let mut order = Vec::with_capacity(members.len());
     while order.len() < members.len() {
         checkpoint();
-        let (full, mut budgets) = (members.len().min(order.len() + size), [share; 2]);
-        while order.len() < full
-            && let Some(seed) = seeds.find(|&seed| is_left[seed as usize])
+        let (ball_end, mut budgets) = (members.len().min(order.len() + size), [arcs_per_ball; 2]);
+        while order.len() < ball_end
+            && let Some(seed) = seeds.find(|&seed| is_unplaced[seed as usize])
         {
             let ways_of_growing = 1 + usize::from(!graph.is_undirected());
             for (budget, both_ways) in budgets[..ways_of_growing].iter_mut().zip([false, true]) {
-                walk.round += 1;
-                walk.spread(seed, both_ways, budget, |node| {
-                    if order.len() < full && std::mem::take(&mut is_left[node as usize]) {
+                search.round += 1;
+                search.grow(seed, both_ways, budget, |node| {
+                    if order.len() < ball_end && std::mem::take(&mut is_unplaced[node as usize]) {
                         order.push(node);
                     }
-                    order.len() < full
+                    order.len() < ball_end
                 });
             }
         }
@@ -48,26 +50,28 @@ pub(crate) fn in_balls(graph: &Graph, members: &Nodes, size: usize) -> Vec<u32> 
     order
 }
 
-struct Walk<'a> {
+/// The buffers for one breadth-first search after another.
+struct BreadthFirst<'a> {
     graph: &'a Graph,
-    /// The last round that reached each node.
-    visits: Vec<u32>,
+    /// For each node, the last round that reached it. Starting a new round clears nothing.
+    last_round: Vec<u32>,
     round: u32,
     queue: Vec<u32>,
 }
 
-impl Walk<'_> {
-    /// The members in breadth-first order, a component at a time, the largest first.
-    fn whole(&mut self, is_member: &[bool]) -> Vec<u32> {
+impl BreadthFirst<'_> {
+    /// The members in breadth-first order, one component after another, the largest first. In a
+    /// directed graph, the members that lead to the busiest node are then moved to the front.
+    fn seed_order(&mut self, is_member: &[bool]) -> Vec<u32> {
         let (graph, nodes) = (self.graph, 0..=self.graph.max());
         let traffic = |node| graph.successors(node).count() * graph.predecessors(node).count();
-        let hub = nodes.clone().max_by_key(|&node| (traffic(node), Reverse(node))).unwrap_or(0);
+        let busiest = nodes.clone().max_by_key(|&node| (traffic(node), Reverse(node))).unwrap_or(0);
         let (mut found, mut components) = (Vec::new(), Vec::new());
         self.round += 1;
-        for root in [hub].into_iter().chain(nodes) {
-            if self.visits[root as usize] != self.round {
+        for root in [busiest].into_iter().chain(nodes) {
+            if self.last_round[root as usize] != self.round {
                 let start = found.len();
-                self.spread(root, !graph.is_undirected(), &mut { usize::MAX }, |node| {
+                self.grow(root, !graph.is_undirected(), &mut { usize::MAX }, |node| {
                     found.extend(is_member[node as usize].then_some(node));
                     true
                 });
@@ -79,32 +83,34 @@ impl Walk<'_> {
             components.into_iter().flat_map(|it| &found[it]).copied().collect();
         if !graph.is_undirected() {
             self.round += 1;
-            self.spread(hub, false, &mut { usize::MAX }, |_| true);
-            order.sort_by_key(|&node| self.visits[node as usize] != self.round);
+            self.grow(busiest, false, &mut { usize::MAX }, |_| true);
+            order.sort_by_key(|&node| self.last_round[node as usize] != self.round);
         }
         order
     }
 
-    /// Gives `take` the nodes that lead to `seed`, or that lie around it, nearest first. It goes on
-    /// while that wants more and `budget` lasts.
-    fn spread(
+    /// Searches breadth-first from `seed`, against the arcs or `both_ways`, and gives `take` each
+    /// node that is found.
+    ///
+    /// The search ends when `take` returns `false`, or when it has followed `budget` arcs.
+    fn grow(
         &mut self,
         seed: u32,
         both_ways: bool,
         budget: &mut usize,
         mut take: impl FnMut(u32) -> bool,
     ) {
-        let Self { graph, visits, round, queue } = self;
+        let Self { graph, last_round, round, queue } = self;
         queue.clear();
         queue.push(seed);
-        visits[seed as usize] = *round;
+        last_round[seed as usize] = *round;
         let (mut is_wanted, mut next) = (take(seed), 0);
         while let Some(&node) = queue.get(next).filter(|_| is_wanted && *budget > 0) {
             checkpoint_at(next);
             next += 1;
             let mut reach = |(other, _): (u32, u64)| {
                 *budget = budget.saturating_sub(1);
-                if let Some(visit) = visits.get_mut(other as usize).filter(|it| *it != round) {
+                if let Some(visit) = last_round.get_mut(other as usize).filter(|it| *it != round) {
                     *visit = *round;
                     queue.push(other);
                     return take(other) && *budget > 0;

@@ -1,4 +1,10 @@
-//! Distances and ways side by side, and the one vector step that all work on labels is made of.
+//! Arrays of entries, and [`EntriesMut::merge`], the vector step that making labels and reading
+//! blocks are built from.
+//!
+//! An *entry* stands for a set of equally fast routes: it is their distance and their number. Two
+//! operations combine entries. [`chain`] joins routes end to end, and [`best`] keeps the faster.
+//! This is the min-plus semiring, extended to count ties. Distances and ways are kept in separate
+//! arrays, so that both load straight into vectors.
 
 use std::ops::Range;
 
@@ -8,13 +14,15 @@ use crate::answer::Cell;
 use crate::lane_rows::Vector;
 use crate::support::lane::Lane;
 
-/// An entry with no route has a `FULL` distance and no ways. Without counts, `ways` is empty.
+/// A borrowed range of entries. An entry with no route has a `FULL` distance and no ways. Without
+/// counts, `ways` is empty.
 #[derive(Clone, Copy)]
 pub(super) struct Entries<'a, L> {
     pub distances: &'a [L],
     pub ways: &'a [L],
 }
 
+/// Like [`Entries`], but writable.
 pub(super) struct EntriesMut<'a, L> {
     pub distances: &'a mut [L],
     pub ways: &'a mut [L],
@@ -28,7 +36,7 @@ pub(super) struct EntryVec<L = u64> {
     counts: bool,
 }
 
-/// The routes that take one of `first` and then one of `second`.
+/// The routes that take one of `first` and then one of `second`: distances add, and ways multiply.
 #[inline(always)]
 pub(super) fn chain(first: Cell, second: Cell) -> Cell {
     let distance = first.distance.saturating_add(second.distance);
@@ -38,7 +46,7 @@ pub(super) fn chain(first: Cell, second: Cell) -> Cell {
 /// No route, with a distance that loses every comparison.
 pub(super) const NO_ROUTE: Cell = Cell { distance: u64::MAX, ways: 0 };
 
-/// The better of two sets of routes, or both where they tie.
+/// The faster of two sets of routes. Where they tie, their ways are added.
 #[inline(always)]
 pub(super) fn best(held: Cell, offer: Cell) -> Cell {
     let distance = held.distance.min(offer.distance);
@@ -60,13 +68,14 @@ impl<L: Lane> Entries<'_, L> {
 }
 
 impl<'a, L: Lane> EntriesMut<'a, L> {
+    /// Leaves every entry without a route.
     #[inline(always)]
     pub fn clear(&mut self) {
         self.distances.fill(L::FULL);
         self.ways.fill(L::default());
     }
 
-    /// Gives one entry these routes too.
+    /// Sets the entry at `index` to the [`best`] of itself and `offer`.
     #[inline(always)]
     pub fn offer(&mut self, index: usize, offer: Cell) {
         let cell = best(Entries { distances: self.distances, ways: self.ways }.get(index), offer);
@@ -76,13 +85,17 @@ impl<'a, L: Lane> EntriesMut<'a, L> {
         }
     }
 
-    /// Gives each entry the routes that take `step` and then those of its like in `other`, which may
-    /// be shorter. Sums and products saturate.
+    /// Offers each entry the routes that take `step` and then the entry at the same index in
+    /// `other`.
+    ///
+    /// `other` may be shorter than `self`. Sums and products saturate.
     #[inline(always)]
     pub fn merge<S: Simd>(&mut self, simd: S, other: Entries<L>, step: Cell) {
-        let (lanes, len) =
-            (Vector::<S, L>::LEN, other.distances.len() * usize::from(step.is_reachable()));
+        let lanes = Vector::<S, L>::LEN;
+        // A step without a route offers nothing.
+        let len = other.distances.len() * usize::from(step.is_reachable());
         let cost = Vector::<S, L>::splat(simd, L::saturating_from(step.distance));
+        // Below, `min(!cost) + cost` is a saturating addition, since `!cost` is `FULL - cost`.
         let distances =
             self.distances.chunks_exact_mut(lanes).zip(other.distances[..len].chunks_exact(lanes));
         if self.ways.is_empty() {
@@ -91,33 +104,32 @@ impl<'a, L: Lane> EntriesMut<'a, L> {
                 offer.min(Vector::<S, L>::from_slice(simd, held)).store_slice(held);
             }
         } else {
-            let (times, none) =
-                (L::saturating_from(step.ways), Vector::<S, L>::splat(simd, L::default()));
-            let most = if step.ways > 1 { L::FULL / times } else { L::FULL };
+            let step_ways = L::saturating_from(step.ways);
+            let zero = Vector::<S, L>::splat(simd, L::default());
+            let most_without_overflow = if step.ways > 1 { L::FULL / step_ways } else { L::FULL };
             for ((held, offer), (held_ways, ways)) in
                 distances.zip(self.ways.chunks_exact_mut(lanes).zip(other.ways.chunks_exact(lanes)))
             {
-                let (offer, mut ways) = (
-                    Vector::<S, L>::from_slice(simd, offer).min(!cost) + cost,
-                    Vector::<S, L>::from_slice(simd, ways),
-                );
+                let offer = Vector::<S, L>::from_slice(simd, offer).min(!cost) + cost;
+                let mut ways = Vector::<S, L>::from_slice(simd, ways);
                 if step.ways > 1 {
-                    ways = ways.simd_le(most).select(ways * times, !none);
+                    ways = ways.simd_le(most_without_overflow).select(ways * step_ways, !zero);
                 }
                 let own = Vector::<S, L>::from_slice(simd, held);
                 let least = own.min(offer);
                 let kept =
-                    own.simd_eq(least).select(Vector::<S, L>::from_slice(simd, held_ways), none);
-                kept.saturating_add(offer.simd_eq(least).select(ways, none)).store_slice(held_ways);
+                    own.simd_eq(least).select(Vector::<S, L>::from_slice(simd, held_ways), zero);
+                kept.saturating_add(offer.simd_eq(least).select(ways, zero)).store_slice(held_ways);
                 least.store_slice(held);
             }
         }
+        // The entries that do not fill a whole vector.
         for index in len - len % lanes..len {
             self.offer(index, chain(step, other.get(index)));
         }
     }
 
-    /// Takes the first `len` entries away.
+    /// Splits off the first `len` entries and returns them. `self` keeps the rest.
     #[inline(always)]
     pub fn split_off(&mut self, len: usize) -> Self {
         let take = |all: &mut &'a mut [L]| all.split_off_mut(..len).unwrap_or_default();
@@ -161,7 +173,7 @@ impl<L: Lane> EntryVec<L> {
 
     /// The least and the most distance in each row of `width` entries.
     pub fn bounds(&self, width: usize) -> impl Iterator<Item = [L; 2]> {
-        let widen = |[least, most]: [L; 2], &it: &L| [it.min(least), it.max(most)];
+        let widen = |[least, most]: [L; 2], &next: &L| [next.min(least), next.max(most)];
         let rows = self.distances.chunks(width.max(1));
         rows.map(move |row| row.iter().fold([L::FULL, L::default()], widen))
     }

@@ -1,24 +1,48 @@
-//! Hub labels: all pairs of a graph with small separators, in space that follows its nodes.
+//! Hub labels: the answers for all pairs of a graph with small separators, in far less space than
+//! one entry for each pair.
 //!
-//! The nodes are eliminated in an `order` that puts separators last, which gives a `tree`. Every
-//! route has one highest node, its hub, which is an ancestor of both its ends. A node's label holds
-//! the best routes to each ancestor that pass only nodes below that one. So a pair's answer is the
-//! least sum over the hubs that the two share, and each way is counted exactly once.
+//! # The idea
 //!
-//! Most nodes lie in tiny subtrees. They keep no label, only their routes to the few labelled nodes
-//! around them, their portals. The steps are `order`, `tree`, `shortcuts`, `fill` and `pack`; then
-//! `lookup` answers pairs and `columns` whole blocks. `docs/format.md` gives the bytes.
+//! The nodes are ranked so that separators come last, and are eliminated in that order. That gives
+//! the *elimination tree*, in which every arc joins a node to one of its ancestors. A node's *hubs*
+//! are its ancestors and itself, and are numbered by their depth in the tree.
+//!
+//! Every route has one highest node, which is a hub of both its ends. A node's *label* holds, for
+//! each of its hubs, the best routes to that hub that pass only nodes below the hub. So the
+//! distance of a pair is the least sum of two label entries, over the hubs that both ends share.
+//! Each way is counted exactly once, at its highest node.
+//!
+//! Most nodes lie in small subtrees at the bottom of the tree, and keep no label. Such a node
+//! stores only its routes to a few labelled ancestors, its *portals*, and borrows their labels.
+//!
+//! The order and the shortcuts are those of customisable contraction hierarchies (Dibbelt, Strasser
+//! and Wagner, 2016). The labels are laid out as in H2H (Ouyang and others, SIGMOD 2018). H2H
+//! itself stores the best of all routes to each hub, which here would count some ways twice.
+//!
+//! # The steps
+//!
+//! 1. `order` ranks the nodes by nested dissection.
+//! 2. `tree` makes the elimination tree.
+//! 3. `shortcuts` eliminates the nodes, from the leaves up.
+//! 4. `fill` works out the labels, from the roots down.
+//! 5. `portals` and `pack` turn the labels into the arrays of `docs/format.md`.
+//!
+//! `reader` reads those arrays. On top of it, `lookup` answers single pairs, `columns` answers
+//! whole blocks of pairs, and `reach` bounds the distances in a block.
+//!
+//! A *direction* or a *side* is 0 for the routes out of a node, which a source needs. It is 1 for
+//! the routes into a node, which a target needs.
 
 mod columns;
 mod entries;
 mod fill;
+mod hub_filter;
 mod lookup;
 mod order;
 mod pack;
 mod portals;
 mod reach;
 mod reader;
-mod rivals;
 mod shortcuts;
 #[cfg(test)]
 mod tests;
@@ -43,12 +67,13 @@ use crate::support::progress::Progress;
 pub(crate) struct Labels {
     pub packing: Packing,
     pub arrays: [Arc<Huge<u8>>; ARRAYS],
-    /// Whether their ways are so many that those of some pair might not fit in 64 bits.
+    /// Whether the ways of some pair might not fit in 64 bits.
     pub may_overflow: bool,
+    /// Stands in for a file's checksums. Arrays that were made in memory need no checking.
     trusted: Pages,
 }
 
-/// What every step works from.
+/// What the steps that make the labels all work from.
 #[derive(Clone, Copy)]
 struct Labeller<'a> {
     graph: &'a Graph,
@@ -57,26 +82,31 @@ struct Labeller<'a> {
     progress: &'a dyn Progress,
 }
 
-fn admit(bytes: u64) -> Result<()> {
+/// Fails if `bytes` would not fit in the machine's memory.
+fn admit_memory(bytes: u64) -> Result<()> {
     let remedy = |_| Remedy::new("use a machine with more memory", []);
     Limit::of_memory().admit("the labels", bytes, remedy)
 }
 
 impl Labels {
-    /// Labels `graph` on the current rayon pool. Progress is in nodes, twice over.
+    /// Makes the labels of `graph` on the current rayon pool. Progress counts each node twice: once
+    /// for its shortcuts, and once for its label.
     pub fn new(graph: &Graph, tree: &Tree, level: Level, progress: &dyn Progress) -> Result<Self> {
-        admit(tree.stored_bytes(graph))?;
+        admit_memory(tree.stored_bytes(graph))?;
         progress.start(2 * tree.len() as u64);
         let labeller = Labeller { graph, tree, level, progress };
-        let (piece, _) = labeller.piece(0..tree.len() as u32, 0)?;
-        let halves = (1 + u64::from(graph.has_counts())) * (2 - u64::from(graph.is_undirected()));
-        admit(4 * halves * piece.entries as u64)?;
-        if let Some(narrow) = pack::pack::<u32>(labeller, &piece)? {
+        let (shortcuts, _) = labeller.find_shortcuts(0..tree.len() as u32, 0)?;
+        // While the labels are filled, each direction has an array of distances and one of ways.
+        let directions = 2 - u64::from(graph.is_undirected());
+        let arrays = directions * (1 + u64::from(graph.has_counts()));
+        let numbers = arrays * shortcuts.label_entries as u64;
+        admit_memory(numbers * size_of::<u32>() as u64)?;
+        if let Some(narrow) = pack::pack::<u32>(labeller, &shortcuts)? {
             return Ok(narrow);
         }
-        admit(8 * halves * piece.entries as u64)?;
+        admit_memory(numbers * size_of::<u64>() as u64)?;
         progress.start(tree.len() as u64);
-        Ok(pack::pack::<u64>(labeller, &piece)?.expect("the widest words hold any labels"))
+        Ok(pack::pack::<u64>(labeller, &shortcuts)?.expect("the widest words hold any labels"))
     }
 
     pub fn bytes(&self) -> u64 {

@@ -1,5 +1,8 @@
-//! Reads labels from their arrays, in memory or in a file. Damage that a checksum misses must not
-//! panic, so every index is checked and every sum saturates.
+//! Reads hub labels from their arrays, which may be in memory or in a mapped file. `docs/format.md`
+//! gives the bytes.
+//!
+//! Damage that a checksum misses must not cause a panic. So every index is checked, and every sum
+//! saturates.
 
 use std::ops::Range;
 
@@ -11,49 +14,64 @@ use crate::answer::Cell;
 use crate::error::Result;
 use crate::support::pages::{Array, Items};
 
-/// The arrays. The last three come again for the routes into the nodes of a directed graph.
+// The indexes of the arrays. A directed graph has `RECORDS`, `PORTALS` and `LABELS` a second time,
+// for the routes into its nodes: see `of_direction`.
+
+/// The depth at each position, and the least depths in ranges of positions.
 pub(super) const MINIMA: usize = 0;
+/// The ways that do not fit in their words, sorted by [`escape_key`].
 pub(super) const ESCAPES: usize = 1;
+/// A [`Record`] for each node.
 pub(super) const RECORDS: usize = 2;
+/// The words of each node's portals and tail.
 pub(super) const PORTALS: usize = 3;
+/// The words of the labels.
 pub(super) const LABELS: usize = 4;
+/// How many arrays there are.
 pub(crate) const ARRAYS: usize = 8;
 
-/// The positions that share one entry in the table of least depths.
+/// How many positions share one entry in the sparse table of least depths.
 pub(super) const BLOCK: usize = 64;
-/// A portal is its routes, where its label starts, and its depth.
+/// A portal takes three words: the routes to it, the index at which its label starts, and its
+/// depth.
 pub(super) const PORTAL_WORDS: usize = 3;
 
-/// `direction` is 0 for the routes out of a node, and 1 for those into it.
+/// The index of `array` for a direction: 0 for the routes out of a node, and 1 for the routes into
+/// it.
 #[inline(always)]
 pub(super) fn of_direction(array: usize, direction: usize) -> usize {
     array + 3 * direction
 }
 
+/// The key under which the escaped ways of the word at `index` in `array` are listed.
 pub(super) fn escape_key(array: usize, index: usize) -> u64 {
     (array as u64) << 56 | index as u64
 }
 
-/// How routes are packed into words: the distance above the ways less one.
+/// How an entry is packed into a word: the distance in the high bits, and the ways less one in the
+/// low bits. A word of all ones has no route.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Packing {
-    /// The nodes that have records. On the number line they reach above `max`.
+    /// How many nodes have records. On the number line, they include the positions above `max`.
     pub nodes: u32,
     /// Whether words have 64 bits, and not 32.
     pub is_wide: bool,
+    /// How many low bits of a word hold its ways.
     pub ways_bits: u8,
     pub has_counts: bool,
 }
 
 impl Packing {
-    /// The ways get all the bits that a sum of four distances up to `farthest` leaves.
+    /// Gives the ways all the bits that are not needed for a sum of four distances up to
+    /// `farthest`.
     pub fn new(nodes: u32, is_wide: bool, farthest: u64, has_counts: bool) -> Self {
         // No word may be all ones, which stands for no route.
-        let spare = farthest.saturating_mul(4).saturating_add(1).leading_zeros()
-            - if is_wide { 0 } else { 32 };
+        let largest_sum = farthest.saturating_mul(4).saturating_add(1);
+        let spare = largest_sum.leading_zeros() - if is_wide { 0 } else { 32 };
         Self { nodes, is_wide, ways_bits: if has_counts { spare as u8 } else { 0 }, has_counts }
     }
 
+    /// Whether this machine can read labels with a packing that came from a file.
     pub fn is_valid(self) -> bool {
         cfg!(target_endian = "little") && usize::from(self.ways_bits) < 8 * self.word_bytes()
     }
@@ -63,47 +81,54 @@ impl Packing {
         if self.is_wide { 8 } else { 4 }
     }
 
-    /// In place of ways, it says that they are among the escapes.
+    /// The low bits of a word, all set. In a table with counts, that value says that the word's
+    /// ways are among the escapes.
     #[inline(always)]
-    pub(super) fn escape(self) -> u64 {
+    pub(super) fn escape_mark(self) -> u64 {
         (1 << self.ways_bits) - 1
     }
 
     /// The word for `route`, and whether its ways have escaped.
     pub(super) fn word(self, route: Cell) -> (u64, bool) {
         match route.ways.checked_sub(1) {
-            Some(spare) => (
-                route.distance << self.ways_bits | spare.min(self.escape()),
-                self.has_counts && spare >= self.escape(),
+            Some(extra_ways) => (
+                route.distance << self.ways_bits | extra_ways.min(self.escape_mark()),
+                self.has_counts && extra_ways >= self.escape_mark(),
             ),
             None => (u64::MAX, false),
         }
     }
 }
 
-/// What a lookup first reads of a node.
+/// What a lookup reads first about a node.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Record {
+    /// The node's place in the preorder of the elimination tree.
     pub position: u32,
-    /// Where its portals start, which its tail follows.
+    /// The index of the node's first word in the array of portals. Its tail follows its portals.
     pub start: u32,
+    /// How many ancestors the node has.
     pub depth: u16,
+    /// How many portals the node has.
     pub portals: u8,
-    /// How many of its hubs have no label, with itself.
+    /// How many of the node's hubs have no label, counting the node itself. It is 0 for a labelled
+    /// node.
     pub tail: u8,
-    /// The least depth in its block up to it, and after it.
+    /// The least depth in the node's block of positions, up to and including its own.
     pub up_to: u16,
+    /// The least depth in the rest of that block.
     pub after: u16,
 }
 
 impl Record {
+    /// How many words the node's portals and tail take.
     #[inline(always)]
     pub fn words(self) -> usize {
         PORTAL_WORDS * usize::from(self.portals) + usize::from(self.tail.saturating_sub(1))
     }
 
-    /// How many of its hubs have a label.
+    /// How many of the node's hubs have a label. Those are the hubs nearest to the root.
     #[inline(always)]
     pub fn labelled_hubs(self) -> usize {
         (usize::from(self.depth) + 1).saturating_sub(self.tail.into())
@@ -113,14 +138,17 @@ impl Record {
 /// A labelled node through which routes leave a node, or enter it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Portal {
-    /// The word of its routes, and the index of that.
+    /// The word for the routes between the node and the portal.
     pub word: u64,
+    /// The index of that word in the array of portals.
     pub index: usize,
-    /// Where its label starts, and the hubs in that.
-    pub label: usize,
+    /// The index at which the portal's label starts.
+    pub label_start: usize,
+    /// How many hubs that label has.
     pub hubs: usize,
 }
 
+/// A view of the arrays of a graph's labels. It owns nothing, and is cheap to make.
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
     pub(super) packing: Packing,
@@ -136,13 +164,15 @@ impl<'a> Reader<'a> {
     pub fn new(packing: Packing, mut arrays: [Array<'a>; ARRAYS], level: Level) -> Self {
         let is_directed = arrays[of_direction(RECORDS, 1)].len() > 0;
         if !is_directed {
+            // An undirected graph stores one direction, which then serves for both.
             arrays.copy_within(RECORDS..=LABELS, of_direction(RECORDS, 1));
         }
         let records = [0, 1].map(|side| arrays[of_direction(RECORDS, side)].items());
         Self { packing, arrays, records, minima: arrays[MINIMA].items(), level, is_directed }
     }
 
-    /// Nodes whose positions are near share most of their hubs.
+    /// The place of `node` in the preorder of the elimination tree. Nodes whose positions are close
+    /// share most of their hubs.
     pub fn position(&self, node: u32) -> Result<u32> {
         self.record(node, 0).map(|record| record.position)
     }
@@ -162,21 +192,28 @@ impl<'a> Reader<'a> {
         nodes.iter().map(|&node| self.record(node, side)).collect()
     }
 
-    /// The number of hubs that two nodes share: the least depth after the one, up to the other.
+    /// How many hubs two nodes share, which is the depth of their lowest common ancestor plus one.
+    ///
+    /// In preorder, that is the least depth after the first node's position, up to and including
+    /// the second's. The records give the least depths within the two end blocks. Two overlapping
+    /// entries of the sparse table cover the blocks between.
     #[inline(always)]
-    pub(super) fn shared(&self, a: Record, b: Record) -> Result<usize> {
+    pub(super) fn shared_hubs(&self, a: Record, b: Record) -> Result<usize> {
         let (a, b) = std::hint::select_unpredictable(a.position < b.position, (a, b), (b, a));
         let (first, last, minima) = (a.position as usize, b.position as usize, &self.minima);
         let least = match last / BLOCK - first / BLOCK {
+            // The same block. The fold's start covers a node that is paired with itself.
             0 => minima
                 .slice(first + 1..last + 1)?
                 .iter()
                 .fold(a.depth.saturating_add(1), |least, &it| least.min(it)),
             1 => a.after.min(b.up_to),
             apart => {
-                let (nodes, level) = (self.packing.nodes as usize, (apart - 1).ilog2());
+                let nodes = self.packing.nodes as usize;
+                let level = (apart - 1).ilog2();
                 let row = nodes + nodes.div_ceil(BLOCK) * level as usize;
-                let (low, high) = (row + first / BLOCK + 1, row + last / BLOCK - (1 << level));
+                let low = row + first / BLOCK + 1;
+                let high = row + last / BLOCK - (1 << level);
                 let between = minima.get(low)?.min(minima.get(high)?);
                 a.after.min(b.up_to).min(between)
             }
@@ -184,7 +221,7 @@ impl<'a> Reader<'a> {
         Ok(least.into())
     }
 
-    /// Some words of an array, each as 64 bits.
+    /// The words at `range` in an array, in whichever width they are stored.
     #[inline(always)]
     pub(super) fn words(
         &self,
@@ -200,6 +237,7 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// The portals of the node that has `record`.
     #[inline(always)]
     pub(super) fn portals(
         &self,
@@ -212,18 +250,21 @@ impl<'a> Reader<'a> {
             #[inline(always)]
             move |portal| {
                 let at = PORTAL_WORDS * portal;
-                let (label, depth) = (words.get(at + 1) % (1 << 48), words.get(at + 2) as u16);
+                // The remainder keeps sums with a damaged index from overflowing.
+                let label_start = words.get(at + 1) % (1 << 48);
+                let depth = words.get(at + 2) as u16;
                 Portal {
                     word: words.get(at),
                     index: start + at,
-                    label: label as usize,
+                    label_start: label_start as usize,
                     hubs: usize::from(depth) + 1,
                 }
             },
         ))
     }
 
-    /// The routes of the word at `index` in `array`.
+    /// Unpacks `word`, which lies at `index` in `array`. Its place is needed to find ways that have
+    /// escaped.
     #[inline(always)]
     pub(super) fn routes(
         &self,
@@ -232,20 +273,24 @@ impl<'a> Reader<'a> {
         side: usize,
         index: usize,
     ) -> Result<Cell> {
-        let (distance, spare) = (word >> self.packing.ways_bits, word & self.packing.escape());
+        let (distance, extra_ways) =
+            (word >> self.packing.ways_bits, word & self.packing.escape_mark());
         Ok(match word {
             u64::MAX => NO_ROUTE,
-            _ if spare == self.packing.escape() && self.packing.has_counts => Cell {
+            _ if extra_ways == self.packing.escape_mark() && self.packing.has_counts => Cell {
                 distance,
-                ways: self
-                    .escaped(of_direction(array, side & usize::from(self.is_directed)), index)?,
+                ways: self.escaped_ways(
+                    of_direction(array, side & usize::from(self.is_directed)),
+                    index,
+                )?,
             },
-            _ => Cell { distance, ways: spare + 1 },
+            _ => Cell { distance, ways: extra_ways + 1 },
         })
     }
 
+    /// The ways of a word that could not hold them, by a binary search of the escapes.
     #[cold]
-    fn escaped(&self, array: usize, index: usize) -> Result<u64> {
+    fn escaped_ways(&self, array: usize, index: usize) -> Result<u64> {
         let (escapes, wanted) = (self.arrays[ESCAPES], escape_key(array, index));
         let (mut low, mut high) = (0, escapes.len() / size_of::<[u64; 2]>());
         while low < high {
@@ -260,6 +305,7 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Some words of an array, in the width in which they are stored.
 #[derive(Clone, Copy)]
 pub(super) enum Words<'a> {
     Narrow(&'a [u32]),
@@ -267,7 +313,7 @@ pub(super) enum Words<'a> {
 }
 
 impl Words<'_> {
-    /// A word of all ones stays that.
+    /// The word at `index`, widened to 64 bits. A word of all ones stays all ones.
     #[inline(always)]
     pub fn get(self, index: usize) -> u64 {
         match self {

@@ -1,65 +1,85 @@
-//! Finds each node's shortcuts: its best routes to and from the ancestors that it reaches through
-//! lower nodes alone.
+//! Finds each node's *shortcuts*: its best routes to and from the ancestors that it can reach
+//! through lower nodes alone.
 //!
-//! A subtree hands its parent a matrix of the routes through it, between the ancestors that it
-//! touches. The parent adds up those of its children and its own arcs. Its row and column are then
-//! its shortcuts, and eliminating it merges that row into all the others. A route that only ties is
-//! kept, since it is another way. Subtrees share nothing, so they run side by side.
+//! This is the customisation step of a customisable contraction hierarchy (Dibbelt, Strasser and
+//! Wagner, 2016). It is organised like the multifrontal method for sparse matrices (Duff and Reid,
+//! 1983), from the leaves of the tree up:
+//! 1. Each subtree hands its parent a *front*: a matrix of the best routes through the subtree,
+//!    between the ancestors that the subtree touches.
+//! 2. The parent merges its children's fronts and its own arcs into one front. Its own row and
+//!    column in that front are its shortcuts.
+//! 3. Eliminating the parent merges its row into all other rows, which leaves the front of its
+//!    subtree.
+//!
+//! A route that only ties is kept, since it is one more way. Separate subtrees share nothing, so
+//! they run in parallel.
 
 use std::ops::Range;
 
 use super::entries::EntryVec;
-use super::{Labeller, admit};
+use super::{Labeller, admit_memory};
 use crate::answer::Cell;
 use crate::error::Result;
 use crate::support::simd::dispatch;
 
-/// Labels are padded to a multiple of so many entries, so that they take whole vectors and cache lines.
+/// Labels are padded to a multiple of this many entries, so that they fill whole vectors and cache
+/// lines.
 pub(super) const PADDING: usize = 16;
-/// A node with more shortcuts keeps a label, since its portals would take longer to read.
+/// A node with more shortcuts than this keeps a label, since its portals would take longer to read.
 pub(super) const MOST_PORTALS: usize = 12;
-/// So many nodes are not worth another task.
-const GRAIN: usize = 1 << 11;
-/// So many large fronts of siblings are added up at once, since there may be thousands.
+/// Subtrees with at most this many nodes are not split into further tasks.
+const NODES_PER_TASK: usize = 1 << 11;
+/// Once this many large fronts of siblings are waiting, they are merged. A node may have thousands
+/// of children, whose fronts would otherwise fill the memory.
 const MOST_WAITING: usize = 8;
-/// A front with so many rows is worth a look at the free memory, and one with fewer at reuse.
+/// The memory is checked before a front with this many rows is made.
 const HUGE_FRONT: usize = 1 << 12;
+/// A used front with fewer rows than this is kept for reuse.
 const SPARE_FRONT: usize = 64;
 /// Bounds the recursion, whatever the tree's shape.
 const MOST_SPLITS: u32 = 200;
 
-/// The shortcuts of some whole subtrees, cut into the tasks that later steps take too.
-pub(super) struct Piece {
-    /// The nodes that it holds itself. They lie above all those of its halves.
+/// The shortcuts of some whole subtrees.
+///
+/// A value holds the shortcuts of one range of positions itself, and may have two halves below it.
+/// That tree of tasks is also how the later steps share out their work.
+pub(super) struct Shortcuts {
+    /// The nodes whose shortcuts this value holds itself. If there are halves, these nodes are the
+    /// chain above them.
     pub positions: Range<u32>,
-    /// The entries in all labels, with those of the halves.
-    pub entries: usize,
-    pub halves: Vec<Piece>,
-    farthest_small: u64,
-    /// For its nodes from the last to the first: where their shortcuts end, and whether they keep a label.
+    /// How many entries the labels of all its nodes have, including those of the halves.
+    pub label_entries: usize,
+    /// Either empty, or the two halves of the subtrees below `positions`.
+    pub halves: Vec<Shortcuts>,
+    /// The longest shortcut of any of its own nodes that has no label.
+    longest_unlabelled_shortcut: u64,
+    /// For each of its own nodes, from the last to the first: where the node's shortcuts end in
+    /// `depths` and `routes`, and whether the node keeps a label.
     rows: Vec<(usize, bool)>,
-    /// The depth of each shortcut's ancestor, rising for each node.
+    /// The depth of the ancestor at the end of each shortcut. A node's shortcuts come by rising
+    /// depth.
     depths: Vec<u16>,
-    /// The routes up to it, and in a directed graph those down from it.
+    /// For each shortcut, the routes up to the ancestor, and in a directed graph the routes down
+    /// from it.
     routes: [Vec<Cell>; 2],
 }
 
-/// One node of a piece, in one direction.
-pub(super) struct Row<'a> {
+/// The shortcuts of one node, in one direction.
+pub(super) struct NodeShortcuts<'a> {
     pub position: u32,
     pub is_labelled: bool,
     pub depths: &'a [u16],
     pub routes: &'a [Cell],
 }
 
-impl Piece {
-    /// Its own nodes in preorder.
+impl Shortcuts {
+    /// The shortcuts of each node in `positions`, in preorder. The halves are left out.
     #[inline(always)]
-    pub fn rows(&self, direction: usize) -> impl Iterator<Item = Row<'_>> {
+    pub fn rows(&self, direction: usize) -> impl Iterator<Item = NodeShortcuts<'_>> {
         self.positions.clone().zip((0..self.rows.len()).rev()).map(move |(position, row)| {
-            let (start, (end, is_labelled)) =
-                (row.checked_sub(1).map_or(0, |it| self.rows[it].0), self.rows[row]);
-            Row {
+            let start = row.checked_sub(1).map_or(0, |previous| self.rows[previous].0);
+            let (end, is_labelled) = self.rows[row];
+            NodeShortcuts {
                 position,
                 is_labelled,
                 depths: &self.depths[start..end],
@@ -68,97 +88,123 @@ impl Piece {
         })
     }
 
-    /// The longest shortcut of a node without a label.
-    pub fn farthest_small(&self) -> u64 {
-        self.halves.iter().map(Self::farthest_small).fold(self.farthest_small, u64::max)
+    /// The longest shortcut of any node without a label, including the nodes of the halves.
+    pub fn longest_unlabelled_shortcut(&self) -> u64 {
+        self.halves
+            .iter()
+            .map(Self::longest_unlabelled_shortcut)
+            .fold(self.longest_unlabelled_shortcut, u64::max)
     }
 }
 
-/// The entries in the label of a node at `depth`.
+/// How many entries the label of a node at `depth` has, with its padding.
 #[inline(always)]
 pub(super) fn label_len(depth: u16) -> usize {
     (usize::from(depth) + 1).next_multiple_of(PADDING)
 }
 
-/// The routes through a subtree, between the ancestors at `depths`.
+/// A front: the best routes through a subtree, between the ancestors that the subtree touches.
 #[derive(Default)]
-pub(super) struct Front {
+pub(super) struct FrontalMatrix {
     /// The depth of the subtree's root.
-    root: u16,
+    root_depth: u16,
+    /// Whether the subtree's root keeps a label. All ancestors of a labelled node keep one too.
     is_labelled: bool,
+    /// The depth of the ancestor that each row and column stands for, in rising order.
     depths: Vec<u16>,
-    /// Row by row. Those of an undirected graph end at the diagonal.
+    /// The matrix, row by row. An undirected graph uses only the part below the diagonal.
     routes: EntryVec,
+    /// How far apart the rows are in `routes`. It stays the same as nodes are eliminated.
     stride: usize,
 }
 
-/// What one task works with.
+/// The buffers of one task.
 struct Scratch {
     /// The fronts whose parents are yet to come.
-    waiting: Vec<Front>,
-    spare: Vec<Front>,
+    waiting: Vec<FrontalMatrix>,
+    /// Used fronts, whose memory can be reused.
+    spare: Vec<FrontalMatrix>,
+    /// The depths of the front that is being put together.
     depths: Vec<u16>,
+    /// For each row of a child's front, its row in the merged front.
     places: Vec<usize>,
-    /// The node's own arcs: the ancestor's depth, the cost and the direction.
+    /// The arcs between the current node and its ancestors: the ancestor's depth, the cost and the
+    /// direction.
     arcs: Vec<(u16, u64, usize)>,
-    pivot: EntryVec,
+    /// A copy of the row of the node that is being eliminated.
+    pivot_row: EntryVec,
 }
 
 impl Labeller<'_> {
-    /// The piece for whole subtrees, and their roots' fronts.
-    pub fn piece(self, mut positions: Range<u32>, splits: u32) -> Result<(Piece, Vec<Front>)> {
+    /// Eliminates the whole subtrees at `positions`. Returns their shortcuts, and the fronts of
+    /// their roots. `splits` is the depth of the recursion.
+    pub fn find_shortcuts(
+        self,
+        mut positions: Range<u32>,
+        splits: u32,
+    ) -> Result<(Shortcuts, Vec<FrontalMatrix>)> {
         let (mut halves, mut waiting) = (Vec::new(), Vec::new());
-        if positions.len() > GRAIN && splits < MOST_SPLITS {
+        if positions.len() > NODES_PER_TASK && splits < MOST_SPLITS {
             let [chain, first, second] = self.tree.split(positions);
-            let (first, second) =
-                rayon::join(|| self.piece(first, splits + 1), || self.piece(second, splits + 1));
+            let (first, second) = rayon::join(
+                || self.find_shortcuts(first, splits + 1),
+                || self.find_shortcuts(second, splits + 1),
+            );
             for (half, fronts) in [first?, second?] {
                 halves.push(half);
                 waiting.extend(fronts);
             }
             positions = chain;
         }
-        let (entries, (rows, depths, routes)) =
-            (halves.iter().map(|half| half.entries).sum(), Default::default());
-        let mut piece = Piece {
+        let mut shortcuts = Shortcuts {
             positions: positions.clone(),
-            entries,
+            label_entries: halves.iter().map(|half| half.label_entries).sum(),
             halves,
-            farthest_small: 0,
-            rows,
-            depths,
-            routes,
+            longest_unlabelled_shortcut: 0,
+            rows: Vec::new(),
+            depths: Vec::new(),
+            routes: [Vec::new(), Vec::new()],
         };
-        let (spare, depths, places, arcs) = Default::default();
-        let pivot = EntryVec::new(0, self.graph.has_counts());
-        let mut scratch = Scratch { waiting, spare, depths, places, arcs, pivot };
+        let mut scratch = Scratch {
+            waiting,
+            spare: Vec::new(),
+            depths: Vec::new(),
+            places: Vec::new(),
+            arcs: Vec::new(),
+            pivot_row: EntryVec::new(0, self.graph.has_counts()),
+        };
+        // In reverse preorder, every node comes after all its descendants.
         for position in positions.clone().rev() {
             let front = self.assemble(position, &mut scratch)?;
-            self.eliminate(position, front, &mut scratch, &mut piece)?;
+            self.eliminate(position, front, &mut scratch, &mut shortcuts)?;
         }
         self.progress.step(positions.len() as u64)?;
-        Ok((piece, scratch.waiting))
+        Ok((shortcuts, scratch.waiting))
     }
 
-    /// The front of a node with its children and its arcs. The node itself comes last in it.
-    fn assemble(self, position: u32, scratch: &mut Scratch) -> Result<Front> {
-        let (Self { graph, tree, .. }, Scratch { waiting, depths, arcs, .. }) =
-            (self, &mut *scratch);
+    /// Merges a node's arcs and the fronts of its children into one front. The node itself has the
+    /// last row and column.
+    fn assemble(self, position: u32, scratch: &mut Scratch) -> Result<FrontalMatrix> {
+        let Self { graph, tree, .. } = self;
+        let Scratch { waiting, depths, arcs, .. } = &mut *scratch;
         let (node, depth) = (tree.nodes[position as usize], tree.depths[position as usize]);
-        let mut note = |(other, cost): (u32, u64), direction| {
+        // Only arcs to ancestors count here, and those have the lower positions.
+        let mut note_arc = |(other, cost): (u32, u64), direction| {
             let other = tree.positions[other as usize];
             arcs.extend((other < position).then(|| (tree.depths[other as usize], cost, direction)));
         };
-        graph.successors(node).for_each(|arc| note(arc, 0));
+        graph.successors(node).for_each(|arc| note_arc(arc, 0));
         if !graph.is_undirected() {
-            graph.predecessors(node).for_each(|arc| note(arc, 1));
+            graph.predecessors(node).for_each(|arc| note_arc(arc, 1));
         }
         depths.extend(arcs.iter().map(|arc| arc.0).chain([depth]));
+        // The children's fronts are the last that wait, and the only ones with a deeper root.
         let first_child =
-            waiting.iter().rposition(|front| front.root <= depth).map_or(0, |at| at + 1);
-        let mut front = self.unite(first_child, depth, scratch)?;
+            waiting.iter().rposition(|front| front.root_depth <= depth).map_or(0, |at| at + 1);
+        let mut front = self.merge_fronts(first_child, depth, scratch)?;
         let last = front.depths.len() - 1;
-        front.is_labelled |= tree.sizes[position as usize] > tree.small || last > MOST_PORTALS;
+        front.is_labelled |=
+            tree.sizes[position as usize] > tree.small_subtree || last > MOST_PORTALS;
         for (other, distance, direction) in scratch.arcs.drain(..) {
             let other = front.depths.partition_point(|&it| it < other);
             let (from, to) = if direction == 0 { (last, other) } else { (other, last) };
@@ -167,29 +213,36 @@ impl Labeller<'_> {
         Ok(front)
     }
 
-    /// Adds up the waiting fronts from `first` on, in one that has the scratch's depths too.
-    fn unite(self, first: usize, root: u16, scratch: &mut Scratch) -> Result<Front> {
+    /// Takes the waiting fronts from the index `first` on, and merges them into one. The result
+    /// also has a row and a column for each of `scratch.depths`.
+    fn merge_fronts(
+        self,
+        first: usize,
+        root_depth: u16,
+        scratch: &mut Scratch,
+    ) -> Result<FrontalMatrix> {
         let Scratch { waiting, spare, depths, places, .. } = scratch;
         waiting[first..].iter().for_each(|child| depths.extend_from_slice(&child.depths));
         depths.sort();
         depths.dedup();
-        // Along a separator, a child already touches all the same ancestors.
+        // Along a separator, one child's front already has all the rows, and can be taken over.
         let mut front = match waiting[first..].iter().position(|it| it.depths.len() == depths.len())
         {
             Some(whole) => waiting.swap_remove(first + whole),
             None => {
                 if depths.len() >= HUGE_FRONT {
-                    admit((depths.len().pow(2) * size_of::<Cell>()) as u64)?;
+                    admit_memory((depths.len().pow(2) * size_of::<Cell>()) as u64)?;
                 }
                 let routes = EntryVec::new(0, self.graph.has_counts());
-                let mut front = spare.pop().unwrap_or(Front { routes, ..Front::default() });
+                let mut front =
+                    spare.pop().unwrap_or(FrontalMatrix { routes, ..FrontalMatrix::default() });
                 front.depths.clone_from(depths);
                 (front.stride, front.is_labelled) = (depths.len(), false);
                 front.routes.reset(depths.len() * depths.len());
                 front
             }
         };
-        front.root = root;
+        front.root_depth = root_depth;
         for child in waiting.drain(first..) {
             front.is_labelled |= child.is_labelled;
             places.clear();
@@ -201,59 +254,74 @@ impl Labeller<'_> {
                     front.routes.offer(from * front.stride + to, routes);
                 }
             }
-            spare.extend((spare.len() < GRAIN && child.stride < SPARE_FRONT).then_some(child));
+            spare.extend(
+                (spare.len() < NODES_PER_TASK && child.stride < SPARE_FRONT).then_some(child),
+            );
         }
         depths.clear();
         Ok(front)
     }
 
-    /// Records the shortcuts of the front's last node, and leaves the front to wait without it.
+    /// Eliminates the node that has the last row of `front`. Records the node's shortcuts, and
+    /// leaves the rest of the front waiting for the node's parent.
     fn eliminate(
         self,
         position: u32,
-        mut front: Front,
+        mut front: FrontalMatrix,
         scratch: &mut Scratch,
-        piece: &mut Piece,
+        shortcuts: &mut Shortcuts,
     ) -> Result<()> {
         front.depths.pop();
-        let (Front { depths, routes, stride, .. }, pivot) = (&mut front, &mut scratch.pivot);
-        let (last, stride, is_undirected) = (depths.len(), *stride, self.graph.is_undirected());
-        let first = piece.depths.len();
-        piece.depths.extend_from_slice(depths);
-        piece.routes[0].extend((0..last).map(|column| routes.get(last * stride + column)));
+        let FrontalMatrix { depths, routes, stride, .. } = &mut front;
+        let pivot_row = &mut scratch.pivot_row;
+        let (last, stride) = (depths.len(), *stride);
+        let is_undirected = self.graph.is_undirected();
+        let first = shortcuts.depths.len();
+        shortcuts.depths.extend_from_slice(depths);
+        shortcuts.routes[0].extend((0..last).map(|column| routes.get(last * stride + column)));
         if !is_undirected {
-            piece.routes[1].extend((0..last).map(|row| routes.get(row * stride + last)));
+            shortcuts.routes[1].extend((0..last).map(|row| routes.get(row * stride + last)));
         }
-        pivot.reset(last);
+        pivot_row.reset(last);
+        // Every ancestor gains the routes that go down to the node and up to another ancestor.
         dispatch!(self.level, simd => {
-            pivot.slice_mut(0..last).merge(simd, routes.slice(last * stride..last * stride + last), Cell::SOURCE);
-            for (row, &down) in piece.routes[usize::from(!is_undirected)][first..].iter().enumerate() {
+            let own_row = routes.slice(last * stride..last * stride + last);
+            pivot_row.slice_mut(0..last).merge(simd, own_row, Cell::SOURCE);
+            let routes_down = &shortcuts.routes[usize::from(!is_undirected)][first..];
+            for (row, &down) in routes_down.iter().enumerate() {
                 let len = if is_undirected { row } else { last };
-                routes.slice_mut(row * stride..row * stride + len).merge(simd, pivot.slice(0..len), down);
+                let mut ancestor_row = routes.slice_mut(row * stride..row * stride + len);
+                ancestor_row.merge(simd, pivot_row.slice(0..len), down);
             }
         });
         if !front.is_labelled {
             let routes =
-                piece.routes.iter().flat_map(|routes| routes.get(first..).unwrap_or_default());
+                shortcuts.routes.iter().flat_map(|routes| routes.get(first..).unwrap_or_default());
             let distances = routes.filter(|route| route.is_reachable()).map(|route| route.distance);
-            piece.farthest_small = distances.fold(piece.farthest_small, u64::max);
+            shortcuts.longest_unlabelled_shortcut =
+                distances.fold(shortcuts.longest_unlabelled_shortcut, u64::max);
         }
-        piece.rows.push((piece.depths.len(), front.is_labelled));
-        piece.entries +=
+        shortcuts.rows.push((shortcuts.depths.len(), front.is_labelled));
+        shortcuts.label_entries +=
             usize::from(front.is_labelled) * label_len(self.tree.depths[position as usize]);
-        // A root has no parent to wait for.
-        let root = front.root;
-        if root == 0 { &mut scratch.spare } else { &mut scratch.waiting }.push(front);
+        // A root of the tree has no parent to wait for.
+        let root_depth = front.root_depth;
+        if root_depth == 0 { &mut scratch.spare } else { &mut scratch.waiting }.push(front);
         if last <= MOST_PORTALS {
             return Ok(());
         }
-        let siblings = scratch.waiting.iter().rev().take_while(|it| it.root == root);
-        if siblings.take(GRAIN).filter(|it| it.depths.len() > MOST_PORTALS).count() >= MOST_WAITING
+        // The front is large. If many large fronts of siblings are waiting, they are merged now.
+        let siblings = scratch.waiting.iter().rev().take_while(|it| it.root_depth == root_depth);
+        if siblings.take(NODES_PER_TASK).filter(|it| it.depths.len() > MOST_PORTALS).count()
+            >= MOST_WAITING
         {
-            let first =
-                scratch.waiting.iter().rposition(|it| it.root != root).map_or(0, |at| at + 1);
-            let united = self.unite(first, root, scratch)?;
-            scratch.waiting.push(united);
+            let first = scratch
+                .waiting
+                .iter()
+                .rposition(|it| it.root_depth != root_depth)
+                .map_or(0, |at| at + 1);
+            let merged = self.merge_fronts(first, root_depth, scratch)?;
+            scratch.waiting.push(merged);
         }
         self.progress.step(0)
     }

@@ -36,7 +36,7 @@ pub(crate) struct RunLists {
 }
 
 impl RunLists {
-    /// Leaves `lines` empty spans and no runs, but keeps the memory.
+    /// Leaves an empty span for each of `lines` targets, and no runs. The memory is kept.
     pub fn reset(&mut self, sources: Range<u32>, lines: usize) {
         self.sources = sources;
         self.spans.clear();
@@ -44,6 +44,7 @@ impl RunLists {
         self.runs.clear();
     }
 
+    /// The list of runs of `target`.
     #[inline]
     pub fn line(&self, target: usize) -> &[Run] {
         &self.runs[self.spans[target].range()]

@@ -1,9 +1,12 @@
-//! Runs: the form in which answers travel from the kernels to the table.
+//! Runs: the form in which answers travel from the kernels to a table of runs.
 //!
-//! Fix the target and let the source grow. The distance then moves in straight pieces, and the ways
-//! are constant along each. Such a piece is a run. Lists of runs are kept canonical: going upward,
-//! each run takes every source that it can. So equal answers make equal lists, however they were
-//! found, which is why all kernels write the same bytes.
+//! Fix the target, and let the source grow. The distance then follows straight line segments, and
+//! the ways are constant along each. Such a segment is a *run*. For example, the distances 5, 4, 3,
+//! 4, 5 with equal ways are two runs: 5, 4, 3 with slope -1, and 4, 5 with slope 1.
+//!
+//! Lists of runs are kept *canonical*: from the lowest source upward, each run takes every source
+//! that it can. So equal answers make equal lists, however they were found. That is why all kernels
+//! write the same bytes.
 
 mod envelope;
 mod lists;
@@ -22,10 +25,12 @@ use crate::answer::Cell;
 pub(crate) struct Run {
     pub start: u32,
     pub end: u32,
-    /// The distance that source 0 would have, modulo 2^64. Clipping a run leaves it alone.
+    /// The distance that the run's line has at source 0, modulo 2^64. It does not depend on
+    /// `start`, so clipping a run need not change it.
     intercept: u64,
+    /// How much the distance grows from one source to the next.
     pub slope: i64,
-    /// 0 for an unreachable run, whose distances are 0.
+    /// The ways from each source. An unreachable run has 0 ways, and its distances are 0.
     pub ways: u64,
 }
 
@@ -38,6 +43,7 @@ impl Run {
         Self { start: sources.start, end: sources.end, intercept, slope, ways: first.ways }
     }
 
+    /// The run of a single source.
     #[inline]
     pub fn point(source: u32, cell: Cell) -> Self {
         Self::new(source..source + 1, cell, 0)
@@ -63,7 +69,7 @@ impl Run {
         Cell { distance: self.distance(source), ways: self.ways }
     }
 
-    /// The same line over other sources.
+    /// The run with the same line and ways, over other sources.
     #[inline]
     pub fn over(self, sources: Range<u32>) -> Self {
         Self { start: sources.start, end: sources.end, ..self }
@@ -76,18 +82,21 @@ impl Run {
         (start < end).then(|| self.over(start..end))
     }
 
-    /// The part that is reachable at one of `distances`, if there is one.
+    /// The part of the run whose distances lie in `distances`, if there is one. An unreachable run
+    /// has no such part.
     #[inline]
     pub fn within(self, distances: &RangeInclusive<u64>) -> Option<Self> {
         let (first, step) = (self.distance(self.start), self.slope.unsigned_abs());
         let (low, high) = (*distances.start(), *distances.end());
-        // How far the distance must move from `first` to enter the range, and may move within it.
+        // How far the distance must move from `first` to enter the range, and how far it can move
+        // from `first` before it leaves the range.
         let (to_enter, to_stay) = match self.slope {
             _ if !self.is_reachable() => return None,
             0 => return distances.contains(&first).then_some(self),
             1.. => (low.saturating_sub(first), high.checked_sub(first)?),
             _ => (first.saturating_sub(high), first.checked_sub(low)?),
         };
+        // The same two amounts, counted in sources.
         let (skipped, last) =
             if step == 1 { (to_enter, to_stay) } else { (to_enter.div_ceil(step), to_stay / step) };
         let last = last.min((self.len() - 1).into());
@@ -95,24 +104,26 @@ impl Run {
             .then(|| self.over(self.start + skipped as u32..self.start + last as u32 + 1))
     }
 
-    /// The run after a move that costs `cost`.
+    /// The run with `cost` added to its distances. An unreachable run stays as it is.
     #[inline]
     pub fn after(self, cost: u64) -> Self {
         let cost = if self.is_reachable() { cost } else { 0 };
         Self { intercept: self.intercept.wrapping_add(cost), ..self }
     }
 
-    /// A single source has no slope of its own.
+    /// Gives a run of a single source the slope 0, so that equal runs compare equal.
     #[inline]
     fn canonical(self) -> Self {
         if self.len() == 1 { Self::point(self.start, self.cell(self.start)) } else { self }
     }
 
-    /// Takes what it can of `next`, which starts where this run ends, and returns the rest.
+    /// Extends this run by as many sources of `next` as continue it, and returns the rest of
+    /// `next`. `next` must start where this run ends.
     #[inline]
     fn absorb(&mut self, mut next: Self) -> Option<Self> {
         if self.ways == next.ways {
             let arrival = next.distance(next.start);
+            // A run of one source can take any slope, so it takes the one that leads to `next`.
             if self.len() == 1 {
                 let first = self.cell(self.start);
                 let slope = arrival.wrapping_sub(first.distance) as i64;
@@ -126,7 +137,8 @@ impl Run {
         (next.start < next.end).then(|| next.canonical())
     }
 
-    /// Appends this run to a canonical list that ends where it starts, and keeps that canonical.
+    /// Appends this run to a canonical list, and keeps the list canonical. The list must end where
+    /// this run starts.
     #[inline]
     pub fn append_to(self, list: &mut Vec<Self>) {
         let rest = match list.last_mut() {

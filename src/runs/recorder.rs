@@ -10,14 +10,17 @@ use crate::answer::Cell;
 pub(crate) struct RunRecorder {
     /// The sources recorded so far.
     sources: Range<u32>,
-    /// Each target's last run. It reaches to the last recorded source, whatever its `end` says:
-    /// nearly always a new answer continues it, and then there is nothing to write.
+    /// Each target's last run.
+    ///
+    /// The run extends to the last recorded source, whatever its `end` says. A new answer nearly
+    /// always continues the run, and then nothing needs to be written.
     open: Vec<Run>,
-    /// The runs before those, each with its target.
+    /// All earlier runs, each with its target, in the order in which they ended.
     closed: Vec<(u32, Run)>,
 }
 
 impl RunRecorder {
+    /// Forgets what has been recorded. The next source will be `first_source`.
     pub fn restart(&mut self, first_source: u32, targets: usize) {
         self.sources = first_source..first_source;
         self.open.resize(targets, Run::default());
@@ -34,7 +37,7 @@ impl RunRecorder {
         } else {
             for (target, (open, cell)) in cells.enumerate() {
                 if open.cell(source) != cell {
-                    bend(open, Run::point(source, cell), target, &mut self.closed);
+                    extend_or_close(open, Run::point(source, cell), target, &mut self.closed);
                 }
             }
         }
@@ -42,8 +45,10 @@ impl RunRecorder {
         self.sources.end += 1;
     }
 
-    /// Records the next run of the targets from `first` on: `run`, raised by each one's base. Once
-    /// all targets have all their runs, call [`Self::reach`].
+    /// Records one more run for each of the targets from `first` on. A target's run is `run`,
+    /// raised by that target's element of `bases`.
+    ///
+    /// Once all targets have all their runs, call [`Self::reach`].
     #[inline]
     pub fn push_runs(&mut self, first: usize, run: Run, bases: impl Iterator<Item = u64>) {
         let targets = (first..).zip(&mut self.open[first..]).zip(bases);
@@ -53,7 +58,7 @@ impl RunRecorder {
         for ((target, open), base) in targets {
             let intercept = run.after(base).intercept;
             if (open.intercept, open.slope, open.ways) != (intercept, run.slope, run.ways) {
-                bend(open, Run { intercept, ..run }, target, &mut self.closed);
+                extend_or_close(open, Run { intercept, ..run }, target, &mut self.closed);
             }
         }
     }
@@ -71,6 +76,8 @@ impl RunRecorder {
             spans[target as usize].len += 1;
         }
         runs.reserve_exact(self.open.len() + self.closed.len());
+        // Fills each target's whole span with its last run. The closed runs then overwrite all but
+        // the last place.
         for (span, run) in spans.iter_mut().zip(&self.open) {
             span.start = runs.len() as u32;
             let last = Run { end: self.sources.end, ..*run };
@@ -85,9 +92,10 @@ impl RunRecorder {
     }
 }
 
-/// Appends a run that may not continue its target's `open` one.
+/// Appends `run` to the runs of `target`. The `open` run absorbs what continues it. If anything is
+/// left, `open` is closed and the rest takes its place.
 #[cold]
-fn bend(open: &mut Run, run: Run, target: usize, closed: &mut Vec<(u32, Run)>) {
+fn extend_or_close(open: &mut Run, run: Run, target: usize, closed: &mut Vec<(u32, Run)>) {
     open.end = run.start;
     if let Some(rest) = open.absorb(run) {
         closed.push((target as u32, std::mem::replace(open, rest)));

@@ -1,9 +1,12 @@
-//! The plain search, cut off at some distance. Its time follows the nodes that it reaches.
+//! Dijkstra's search from one source, cut off at a radius.
+//!
+//! The search clears only the nodes that it reached, so its time does not grow with the graph.
 
 use super::dijkstra::{Bounds, Dijkstra};
 use crate::answer::Cell;
 use crate::graph::{Graph, Links};
 
+/// A search that can be run from one source after another, and reuses its buffers.
 pub(crate) struct BoundedSearch {
     graph: Graph,
     dijkstra: Dijkstra,
@@ -17,8 +20,10 @@ impl BoundedSearch {
         Self { graph: graph.clone(), dijkstra: Dijkstra::new(graph), bounds }
     }
 
-    /// Visits the nodes by rising distance, and returns how many it has reached. Once a visit
-    /// returns `true`, only those that are as near are still visited.
+    /// Visits the nodes by rising distance from `source`, and returns how many nodes were reached.
+    ///
+    /// A visit returns `true` to end the search. The other nodes at that distance are still
+    /// visited.
     pub fn run(&mut self, source: u32, visit: impl FnMut(u32, Cell) -> bool) -> usize {
         match self.graph.links() {
             Links::Moves(moves) => self.dijkstra.run_within(&moves[..], source, self.bounds, visit),

@@ -14,10 +14,11 @@ use crate::support::choice::Choice;
 /// The searches, in the order that `auto` tries them on tiles. The plain one is the last resort.
 const SEARCHES: [Kernel; 4] = [Kernel::Levels, Kernel::Lanes, Kernel::Sweep, Kernel::Queue];
 
-/// Up to this `max`, the classic table takes one search for each source: that is the stated job.
+/// Up to this `max`, `auto` builds the table of the classic moves with `lanes`. The classic task
+/// asks for a search from each source, and `sweep` makes no such searches.
 const ONE_SEARCH_EACH: u32 = 200_000;
 
-/// For each layout a kernel says what it would take, or why it cannot do the job.
+/// For each layout, a kernel states its time and memory, or why it cannot do the job.
 impl Kernel {
     fn for_runs(self, graph: &Graph, figures: RunFigures) -> Result<RunKernel> {
         match self {
@@ -46,6 +47,7 @@ impl Kernel {
 /// The kernel that was asked for.
 #[derive(Clone)]
 pub(crate) enum Pick {
+    /// One of the kernels of this library, or `auto`.
     Own(Kernel),
     /// A user's own kernel, which is reported as `queue`.
     #[cfg_attr(not(feature = "bench"), allow(dead_code))]
@@ -66,23 +68,25 @@ impl Pick {
                 return Ok((Kernel::Queue, rows::for_runs(Arc::clone(make), graph, figures)));
             }
             Self::Own(Kernel::Auto)
-                if rules.is_some_and(|it| it.moves == Moves::default())
+                if rules.is_some_and(|rules| rules.moves == Moves::default())
                     && graph.max() <= ONE_SEARCH_EACH =>
             {
                 Kernel::Lanes
             }
             Self::Own(Kernel::Auto) => {
-                let left = SEARCHES.into_iter().filter(|kernel| !failed.contains(kernel));
-                let timed =
-                    left.filter_map(|it| Some((it, it.for_runs(graph, figures).ok()?.seconds)));
-                timed.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Kernel::Queue, |(kernel, _)| kernel)
+                let untried = SEARCHES.into_iter().filter(|kernel| !failed.contains(kernel));
+                let with_seconds =
+                    |kernel: Kernel| Some((kernel, kernel.for_runs(graph, figures).ok()?.seconds));
+                let fastest = untried.filter_map(with_seconds).min_by(|a, b| a.1.total_cmp(&b.1));
+                fastest.map_or(Kernel::Queue, |(kernel, _)| kernel)
             }
             Self::Own(kernel) => *kernel,
         };
         Ok((kernel, kernel.for_runs(graph, figures)?))
     }
 
-    /// The graph to search for a table of tiles. A kernel that was asked for gets all the arcs.
+    /// The graph to search for a table of tiles. Only `auto` drops useless arcs first: a kernel
+    /// that was asked for by name gets all the arcs.
     pub fn graph_for_tiles(&self, graph: &Graph, sources: usize) -> Graph {
         self.is_auto().then(|| pruned(graph, sources)).flatten().unwrap_or_else(|| graph.clone())
     }

@@ -1,4 +1,10 @@
-//! The positions that a search has reached and not yet scanned, nearest first.
+//! Queues for the frontier of a search: the positions that it has reached and not yet scanned.
+//!
+//! Each queue is the cheapest for one kind of graph:
+//! - [`Fifo`], where all arcs cost the same;
+//! - [`CostQueues`], for a few moves with different costs;
+//! - [`Upward`], where no move leads downward;
+//! - [`RadixHeap`], for any costs.
 
 use std::collections::VecDeque;
 use std::mem::take;
@@ -7,18 +13,19 @@ use std::ops::Range;
 use crate::graph::Arc;
 use crate::support::lane::bits;
 
+/// A queue that gives positions in the order in which they should be scanned.
 pub(super) trait Frontier: Default {
-    /// Whether a cheaper arc can move a waiting position forward, so that a pop may give one that
-    /// waits no more.
-    const REORDERS: bool;
+    /// Whether `pop` may give a position that needs no scan. That happens when a cheaper arc has
+    /// queued the position a second time, and when the queue gives every position in turn.
+    const HAS_STALE_ENTRIES: bool;
 
-    /// Adds a position that the last one popped reaches by the arc with this index.
+    /// Adds `position`, which the position popped last reaches by the arc with the index `arc`.
     fn push(&mut self, arc: usize, position: u32);
 
     fn pop(&mut self) -> Option<u32>;
 }
 
-/// Where all moves cost the same, first in is nearest. No position enters twice.
+/// The queue of a breadth-first search: first in, first out. No position may enter twice.
 #[derive(Default)]
 pub(super) struct Fifo<'a> {
     slots: &'a mut [u32],
@@ -39,7 +46,7 @@ impl<'a> Fifo<'a> {
 }
 
 impl Frontier for Fifo<'_> {
-    const REORDERS: bool = false;
+    const HAS_STALE_ENTRIES: bool = false;
 
     #[inline(always)]
     fn push(&mut self, _arc: usize, position: u32) {
@@ -56,13 +63,18 @@ impl Frontier for Fifo<'_> {
     }
 }
 
-/// Dijkstra's order without a heap: one queue for each cost. Distances never fall as the search
-/// goes on, so each queue is sorted, and the nearest position is at the front of one of them.
+/// Dijkstra's order without a heap, from one first-in, first-out queue for each distinct cost
+/// (Orlin, Madduri, Subramani and Williamson, 2010).
+///
+/// Distances never fall as the search goes on, so each queue stays sorted. The nearest position is
+/// therefore at the front of one of the queues.
 #[derive(Default)]
 pub(super) struct CostQueues {
+    /// The entries are a distance and a position.
     queues: Vec<VecDeque<(u64, u32)>>,
-    /// Each arc's cost and queue.
+    /// For each arc, its cost and the index of the queue for that cost.
     arcs: Vec<(u64, usize)>,
+    /// The distance of the position popped last.
     distance: u64,
 }
 
@@ -78,7 +90,7 @@ impl CostQueues {
 }
 
 impl Frontier for CostQueues {
-    const REORDERS: bool = true;
+    const HAS_STALE_ENTRIES: bool = true;
 
     #[inline]
     fn push(&mut self, arc: usize, position: u32) {
@@ -96,13 +108,15 @@ impl Frontier for CostQueues {
     }
 }
 
-/// Where every move leads upward, the order of the positions is a topological one: each is final
-/// when its turn comes, in every lane at once.
+/// Gives every position of a range in rising order, and ignores pushes.
+///
+/// Where every move leads upward, that is a topological order. So a position is final for all
+/// sources when its turn comes.
 #[derive(Default)]
 pub(super) struct Upward(pub Range<u32>);
 
 impl Frontier for Upward {
-    const REORDERS: bool = true;
+    const HAS_STALE_ENTRIES: bool = true;
 
     #[inline(always)]
     fn push(&mut self, _arc: usize, _position: u32) {}
@@ -113,33 +127,50 @@ impl Frontier for Upward {
     }
 }
 
-/// The bits of a digit, and how many digits a distance has.
-const DIGIT: u32 = 4;
-const PLACES: usize = u64::BITS.div_ceil(DIGIT) as usize;
+/// The radix heap reads a distance as digits of this many bits.
+const DIGIT_BITS: u32 = 4;
+/// How many digits a distance has. Place 0 is the lowest.
+const PLACES: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
 
-type Buckets<T> = [Vec<(u64, T)>; 1 << DIGIT];
+/// The buckets of one place, one for each value of the digit. The entries are a distance and a
+/// node.
+type Buckets<T> = [Vec<(u64, T)>; 1 << DIGIT_BITS];
 
-/// Dijkstra's order for any costs. A node waits in the bucket of the highest digit in which its
-/// distance differs from the last one popped, and only ever moves to a lower place.
+/// A radix heap (Ahuja, Mehlhorn, Orlin and Tarjan, 1990), which gives Dijkstra's order for any
+/// costs. No distance may be pushed that is below the distance popped last.
+///
+/// A node's bucket is chosen by the highest digit in which the node's distance differs from the
+/// distance popped last. A pop empties the lowest bucket and deals its nodes out again. A node only
+/// ever moves to a lower place, so it moves at most [`PLACES`] times.
 pub(super) struct RadixHeap<T = u32> {
     buckets: Box<[Buckets<T>; PLACES]>,
-    /// A bit for each bucket of a place that holds something, and one for each such place.
-    filled: [u64; PLACES],
-    places: u64,
+    /// For each place, a bit for each bucket that is not empty.
+    filled_buckets: [u64; PLACES],
+    /// A bit for each place that has such a bucket.
+    filled_places: u64,
+    /// The distance popped last.
     distance: u64,
-    /// The nodes at that very distance.
+    /// The waiting nodes at exactly `distance`, which are in no bucket.
     nearest: Vec<T>,
 }
 
 impl<T: Copy> RadixHeap<T> {
     pub fn new() -> Self {
-        let buckets = Box::new([const { [const { Vec::new() }; 1 << DIGIT] }; PLACES]);
-        Self { buckets, filled: [0; PLACES], places: 0, distance: 0, nearest: Vec::new() }
+        let buckets = Box::new([const { [const { Vec::new() }; 1 << DIGIT_BITS] }; PLACES]);
+        Self {
+            buckets,
+            filled_buckets: [0; PLACES],
+            filled_places: 0,
+            distance: 0,
+            nearest: Vec::new(),
+        }
     }
 
+    /// Empties the heap, and queues `source` at distance 0.
     pub fn restart(&mut self, source: T) {
-        for place in bits(take(&mut self.places)) {
-            bits(take(&mut self.filled[place])).for_each(|it| self.buckets[place][it].clear());
+        for place in bits(take(&mut self.filled_places)) {
+            bits(take(&mut self.filled_buckets[place]))
+                .for_each(|digit| self.buckets[place][digit].clear());
         }
         self.distance = 0;
         self.nearest.clear();
@@ -156,20 +187,22 @@ impl<T: Copy> RadixHeap<T> {
         let Some(bit) = (distance ^ self.distance).checked_ilog2() else {
             return self.nearest.push(node);
         };
-        let place = bit / DIGIT;
-        let digit = (distance >> (place * DIGIT)) % (1 << DIGIT);
+        let place = bit / DIGIT_BITS;
+        let digit = (distance >> (place * DIGIT_BITS)) % (1 << DIGIT_BITS);
         self.buckets[place as usize][digit as usize].push((distance, node));
-        self.filled[place as usize] |= 1 << digit;
-        self.places |= 1 << place;
+        self.filled_buckets[place as usize] |= 1 << digit;
+        self.filled_places |= 1 << place;
     }
 
     /// Moves all the nearest nodes to the empty `level`, and returns whether there were any.
     #[inline(always)]
     pub fn pop_nearest(&mut self, level: &mut Vec<T>) -> bool {
-        if let Some(place) = bits(self.places).next().filter(|_| self.nearest.is_empty()) {
-            let digit = self.filled[place].trailing_zeros() as usize;
-            self.filled[place] &= self.filled[place] - 1;
-            self.places ^= u64::from(self.filled[place] == 0) << place;
+        if let Some(place) = bits(self.filled_places).next().filter(|_| self.nearest.is_empty()) {
+            let digit = self.filled_buckets[place].trailing_zeros() as usize;
+            // Clears the lowest bit, which is that of `digit`.
+            self.filled_buckets[place] &= self.filled_buckets[place] - 1;
+            self.filled_places ^= u64::from(self.filled_buckets[place] == 0) << place;
+            // A bucket with a single node needs no dealing out.
             if let [(distance, node)] = self.buckets[place][digit][..] {
                 self.buckets[place][digit].clear();
                 self.distance = distance;
@@ -182,6 +215,7 @@ impl<T: Copy> RadixHeap<T> {
                 self.push(distance, node);
             }
             bucket.clear();
+            // The emptied bucket goes back, so that its memory is reused.
             self.buckets[place][digit] = bucket;
         }
         std::mem::swap(level, &mut self.nearest);

@@ -1,57 +1,73 @@
-//! Breadth-first search from 64 near sources at once, a level at a time.
+//! The `levels` kernel: breadth-first search from 64 near sources at once, a level at a time.
 //!
-//! Each node has a bit for each source, which says that the source has reached it (Then and others,
-//! "The More the Merrier", VLDB 2015). In a small world the sources reach a node on two or three
-//! levels between them, so its arcs are followed that often and not 64 times. Ways are a vector for
-//! each node, added up under the mask of the lanes that an arc is the first to bring. A small
-//! frontier pushes along its arcs; from a large one, each unfinished node pulls.
+//! This is the multi-source BFS of Then and others ("The More the Merrier", VLDB 2015). Each node
+//! has a bit for each source, which says that the source has reached the node. In a small world,
+//! all the sources reach a node within two or three levels. So the node's arcs are followed two or
+//! three times, and not 64 times.
+//!
+//! Each node also has a vector of ways. An arc adds the ways of its tail to those of its head, in
+//! the lanes that reach the head for the first time on this level.
+//!
+//! The search is direction-optimising (Beamer, Asanović and Patterson, SC 2012). A small frontier
+//! *pushes* along its arcs. When the frontier is large, each unfinished node *pulls* from its
+//! predecessors instead.
 
 use fearless_simd::prelude::*;
 
 use super::SearchSpace;
 use super::method::{TileKernel, TimeLimit};
 use super::space::Renumbered;
-use super::wide::{self, Failure, Vectorised};
+use super::wide::{self, Failure, VectorKernel};
 use crate::error::{Error, Result};
 use crate::graph::Adjacency;
 use crate::lane_rows::{Column, LaneCellsMut, Mask, SIDE, Vector, prefetch};
 use crate::support::lane::Lane;
 
-/// An arc costs about so many times as much to push along as to pull along.
+/// Pushing along an arc costs about this many times as much as pulling along it.
 const PUSH_COST: usize = 3;
-/// With no more visits than this to a node, on average, the graph is a small world.
+/// A graph counts as a small world if its nodes are on this many levels or fewer, on average.
 const FEW_VISITS: usize = 4;
 
-/// A pull lists about so many arcs before it adds their ways, fetching so many of them ahead.
+/// A pull lists about this many arcs before it adds up their ways.
 const OFFERS_AT_ONCE: usize = 2048;
-const AHEAD: usize = 48;
+/// How many nodes or arcs ahead their columns are prefetched.
+const PREFETCH_AHEAD: usize = 48;
+/// Without counts, a pull checks after this many arcs whether the node has all its lanes.
+const ARCS_PER_CHECK: usize = 16;
+/// The memory for each node, beside its distances and ways.
+const NODE_BYTES: usize = 36;
 
 pub(super) fn for_tiles(space: &SearchSpace) -> Result<TileKernel> {
     space.graph.uniform_cost().ok_or(Error::Unsuited { kernel: "levels", need: "equal costs" })?;
-    Ok(wide::offer::<Search>(space, 36))
+    Ok(wide::tile_kernel::<LevelSearch>(space, NODE_BYTES))
 }
 
-/// The first three hold a bit for each lane of each node.
+/// The buffers of the search. A `u64` holds a bit for each lane.
 #[derive(Default)]
-struct Search {
-    /// Reached before this level, on the last level, and on this one.
+struct LevelSearch {
+    /// For each node, the lanes that have reached it on the frontier's level or earlier.
     seen: Vec<u64>,
+    /// For each node, the lanes that reached it on the frontier's level.
     frontier: Vec<u64>,
+    /// For each node, the lanes that reach it on the next level, which is being found.
     gained: Vec<u64>,
-    /// The nodes that have bits in `frontier`, and those that have some in `gained`.
-    active: Vec<u32>,
-    fresh: Vec<u32>,
-    /// The predecessors that bring something to some fresh nodes, and where those of each end.
+    /// The nodes that have bits in `frontier`.
+    frontier_nodes: Vec<u32>,
+    /// The nodes that have bits in `gained`.
+    gained_nodes: Vec<u32>,
+    /// During a pull, the predecessors that bring lanes to some gained nodes, node after node.
     offers: Vec<u32>,
-    ends: Vec<usize>,
+    /// Where the predecessors of each of those nodes end in `offers`.
+    offer_ends: Vec<usize>,
+    /// The sum of the sizes of all frontiers of the last search.
     visits: usize,
 }
 
-impl Vectorised for Search {
+impl VectorKernel for LevelSearch {
     fn new(space: &SearchSpace) -> Self {
         let (bits, backward) = (vec![0; space.graph.positions()], &space.renumbered().backward);
         let most_arcs = (0..bits.len() as u32).map(|node| backward.heads_of(node).len()).max();
-        let offers = vec![0; OFFERS_AT_ONCE + most_arcs.unwrap_or(0) + AHEAD];
+        let offers = vec![0; OFFERS_AT_ONCE + most_arcs.unwrap_or(0) + PREFETCH_AHEAD];
         Self { seen: bits.clone(), frontier: bits.clone(), gained: bits, offers, ..Self::default() }
     }
 
@@ -61,45 +77,52 @@ impl Vectorised for Search {
         simd: S,
         Renumbered { forward, backward, .. }: &Renumbered,
         sources: &[u32],
-        labels: LaneCellsMut<L>,
+        cells: LaneCellsMut<L>,
         limit: &TimeLimit,
     ) -> Result<(), Failure> {
         self.seen.fill(0);
         self.visits = 0;
-        self.fresh.drain(..).for_each(|node| self.gained[node as usize] = 0);
+        self.gained_nodes.drain(..).for_each(|node| self.gained[node as usize] = 0);
         for (lane, &source) in sources.iter().enumerate() {
             self.gained[source as usize] = 1 << lane;
-            self.fresh.push(source);
+            self.gained_nodes.push(source);
         }
-        let all = u64::MAX >> (SIDE - sources.len());
-        let (mut distance, mut unfinished_arcs) = (0u64, backward.arcs());
-        while !self.fresh.is_empty() {
+        let all_lanes = u64::MAX >> (SIDE - sources.len());
+        let mut distance = 0u64;
+        // The arcs into the nodes that some lane has yet to reach. A pull may follow them all.
+        let mut unfinished_arcs = backward.arcs();
+        while !self.gained_nodes.is_empty() {
             let value = L::saturating_from(distance);
             if value == L::FULL {
                 return Err(Failure::Overflow);
             }
-            self.active.drain(..).for_each(|node| self.frontier[node as usize] = 0);
-            std::mem::swap(&mut self.active, &mut self.fresh);
-            self.visits += self.active.len();
-            let (mut live, mut frontier_arcs) = (0, 0);
-            for (index, &node) in self.active.iter().enumerate() {
-                let later = self.active.get(index + AHEAD).map_or(node, |&later| later);
-                prefetch(labels.distances, later);
+            // The gained nodes become the frontier, and get their distance.
+            self.frontier_nodes.drain(..).for_each(|node| self.frontier[node as usize] = 0);
+            std::mem::swap(&mut self.frontier_nodes, &mut self.gained_nodes);
+            self.visits += self.frontier_nodes.len();
+            // The lanes whose searches are still going on.
+            let mut live_lanes = 0;
+            let mut frontier_arcs = 0;
+            for (index, &node) in self.frontier_nodes.iter().enumerate() {
+                let later =
+                    self.frontier_nodes.get(index + PREFETCH_AHEAD).map_or(node, |&later| later);
+                prefetch(cells.distances, later);
                 let at = node as usize;
                 let lanes = std::mem::take(&mut self.gained[at]);
                 (self.frontier[at], self.seen[at]) = (lanes, self.seen[at] | lanes);
-                set_lanes(simd, &mut labels.distances[at], lanes, value);
-                labels.is_touched[at / SIDE] = true;
-                live |= lanes;
+                set_lanes(simd, &mut cells.distances[at], lanes, value);
+                cells.is_touched[at / SIDE] = true;
+                live_lanes |= lanes;
                 frontier_arcs += forward.heads_of(node).len();
                 unfinished_arcs -=
-                    usize::from(self.seen[at] == all) * backward.heads_of(node).len();
+                    usize::from(self.seen[at] == all_lanes) * backward.heads_of(node).len();
             }
 
             let should_pull = PUSH_COST * frontier_arcs > unfinished_arcs + self.seen.len();
-            let has_overflowed = match (should_pull, &mut labels.ways[..]) {
-                (true, []) => self.pull_bits(backward, live),
-                (true, ways) => self.pull(simd, backward, live, ways),
+            // Without counts, `ways` is empty.
+            let has_overflowed = match (should_pull, &mut cells.ways[..]) {
+                (true, []) => self.pull_without_ways(backward, live_lanes),
+                (true, ways) => self.pull(simd, backward, live_lanes, ways),
                 (false, ways) => self.push(simd, forward, ways),
             };
             if has_overflowed {
@@ -117,8 +140,10 @@ impl Vectorised for Search {
     }
 }
 
-/// Each of these finds the next level, and returns whether a count has overflowed.
-impl Search {
+/// `push`, `pull` and `pull_without_ways` each find the next level, and return whether a count has
+/// overflowed.
+impl LevelSearch {
+    /// Follows the arcs that leave the frontier.
     #[inline(always)]
     fn push<S: Simd, L: Lane>(
         &mut self,
@@ -127,14 +152,19 @@ impl Search {
         ways: &mut [Column<L>],
     ) -> bool {
         let mut highest = Vector::<S, L>::splat(simd, L::default());
-        for (index, &node) in self.active.iter().enumerate() {
-            if let Some(&later) = self.active.get(index + AHEAD).filter(|_| !ways.is_empty()) {
+        for (index, &node) in self.frontier_nodes.iter().enumerate() {
+            if let Some(&later) =
+                self.frontier_nodes.get(index + PREFETCH_AHEAD).filter(|_| !ways.is_empty())
+            {
                 prefetch(ways, later);
             }
-            let (lanes, own) = (self.frontier[node as usize], ways.get(node as usize).copied());
+            let (lanes, own_ways) =
+                (self.frontier[node as usize], ways.get(node as usize).copied());
             let heads = forward.heads_of(node);
             for (arc, &next) in heads.iter().enumerate() {
-                if let Some(&later) = heads.get(arc + AHEAD / 2).filter(|_| own.is_some()) {
+                if let Some(&later) =
+                    heads.get(arc + PREFETCH_AHEAD / 2).filter(|_| own_ways.is_some())
+                {
                     prefetch(ways, later);
                 }
                 let gain = lanes & !self.seen[next as usize];
@@ -142,11 +172,11 @@ impl Search {
                     continue;
                 }
                 if self.gained[next as usize] == 0 {
-                    self.fresh.push(next);
+                    self.gained_nodes.push(next);
                 }
                 self.gained[next as usize] |= gain;
-                if let Some(own) = &own {
-                    add_lanes(simd, &mut ways[next as usize], own, gain);
+                if let Some(own_ways) = &own_ways {
+                    add_lanes(simd, &mut ways[next as usize], own_ways, gain);
                     highest = highest_of(simd, &ways[next as usize], highest);
                 }
             }
@@ -154,26 +184,30 @@ impl Search {
         highest.reduce_max() == L::FULL
     }
 
+    /// Follows the arcs into the unfinished nodes. It first lists the useful arcs of some nodes, so
+    /// that their ways can be prefetched, and then adds up those ways.
     #[inline(always)]
     fn pull<S: Simd, L: Lane>(
         &mut self,
         simd: S,
         backward: &Adjacency,
-        live: u64,
+        live_lanes: u64,
         ways: &mut [Column<L>],
     ) -> bool {
         let mut highest = Vector::<S, L>::splat(simd, L::default());
         let mut next = 0;
         while next < self.seen.len() {
-            let (first, mut start) = (self.fresh.len(), 0);
-            next = self.list_offers(backward, live, next);
+            let (first, mut start) = (self.gained_nodes.len(), 0);
+            next = self.list_offers(backward, live_lanes, next);
             let (frontier, offers) = (&self.frontier[..], &self.offers[..]);
-            for (&node, &end) in self.fresh[first..].iter().zip(&self.ends) {
+            for (&node, &end) in self.gained_nodes[first..].iter().zip(&self.offer_ends) {
                 let (gain, mut sum) = (self.gained[node as usize], ways[node as usize]);
-                for (&before, &later) in offers[start..end].iter().zip(&offers[start + AHEAD..]) {
+                for (&predecessor, &later) in
+                    offers[start..end].iter().zip(&offers[start + PREFETCH_AHEAD..])
+                {
                     prefetch(ways, later);
-                    let lanes = frontier[before as usize] & gain;
-                    add_lanes(simd, &mut sum, &ways[before as usize], lanes);
+                    let lanes = frontier[predecessor as usize] & gain;
+                    add_lanes(simd, &mut sum, &ways[predecessor as usize], lanes);
                 }
                 highest = highest_of(simd, &sum, highest);
                 (ways[node as usize], start) = (sum, end);
@@ -182,59 +216,59 @@ impl Search {
         highest.reduce_max() == L::FULL
     }
 
-    /// Finds what the nodes from `first` on gain and from where, until the list is full. Returns the
-    /// node to go on with.
+    /// Finds the lanes that each node from `first` on gains, and lists the predecessors that bring
+    /// them. Stops when `offers` is full, and returns the node to go on with.
     #[inline(never)]
-    fn list_offers(&mut self, backward: &Adjacency, live: u64, first: usize) -> usize {
+    fn list_offers(&mut self, backward: &Adjacency, live_lanes: u64, first: usize) -> usize {
         let (frontier, offers, mut count) = (&self.frontier[..], &mut self.offers[..], 0);
-        self.ends.clear();
-        for (node, seen) in self.seen.iter().enumerate().skip(first).filter(|it| live & !it.1 != 0)
-        {
+        self.offer_ends.clear();
+        let all_nodes = self.seen.iter().enumerate();
+        for (node, seen) in all_nodes.skip(first).filter(|&(_, seen)| live_lanes & !seen != 0) {
             if count >= OFFERS_AT_ONCE {
                 return node;
             }
             // Which arcs bring something cannot be predicted, so they are listed without a branch.
             let mut gain = 0;
-            for &before in backward.heads_of(node as u32) {
-                let lanes = frontier[before as usize] & !seen;
-                offers[count] = before;
+            for &predecessor in backward.heads_of(node as u32) {
+                let lanes = frontier[predecessor as usize] & !seen;
+                offers[count] = predecessor;
                 count += usize::from(lanes != 0);
                 gain |= lanes;
             }
             if gain != 0 {
                 self.gained[node] = gain;
-                self.fresh.push(node as u32);
-                self.ends.push(count);
+                self.gained_nodes.push(node as u32);
+                self.offer_ends.push(count);
             }
         }
         self.seen.len()
     }
 
-    /// Without counts, a node is done as soon as every lane has come.
+    /// A pull that counts no ways. It leaves a node as soon as every missing lane has arrived.
     #[inline(never)]
-    fn pull_bits(&mut self, backward: &Adjacency, live: u64) -> bool {
-        let Self { seen, frontier, gained, fresh, .. } = self;
+    fn pull_without_ways(&mut self, backward: &Adjacency, live_lanes: u64) -> bool {
+        let Self { seen, frontier, gained, gained_nodes, .. } = self;
         let frontier = &frontier[..];
-        for (node, wanted) in
-            seen.iter().map(|seen| live & !seen).enumerate().filter(|it| it.1 != 0)
-        {
+        let wanted_lanes = seen.iter().map(|seen| live_lanes & !seen);
+        for (node, wanted) in wanted_lanes.enumerate().filter(|&(_, wanted)| wanted != 0) {
             let mut missing = wanted;
-            for before in backward.heads_of(node as u32).chunks(16) {
-                missing &=
-                    !before.iter().fold(0, |lanes, &before| lanes | frontier[before as usize]);
+            for chunk in backward.heads_of(node as u32).chunks(ARCS_PER_CHECK) {
+                let arriving = chunk.iter().fold(0, |lanes, &tail| lanes | frontier[tail as usize]);
+                missing &= !arriving;
                 if missing == 0 {
                     break;
                 }
             }
             if missing != wanted {
                 gained[node] = wanted & !missing;
-                fresh.push(node as u32);
+                gained_nodes.push(node as u32);
             }
         }
         false
     }
 }
 
+/// Sets `column` to `value` in the lanes that have a bit in `lanes`.
 #[inline(always)]
 fn set_lanes<S: Simd, L: Lane>(simd: S, column: &mut Column<L>, lanes: u64, value: L) {
     let value = Vector::<S, L>::splat(simd, value);
@@ -244,6 +278,7 @@ fn set_lanes<S: Simd, L: Lane>(simd: S, column: &mut Column<L>, lanes: u64, valu
     }
 }
 
+/// Adds `more` to `sum` in the lanes that have a bit in `lanes`. The sums saturate.
 #[inline(always)]
 fn add_lanes<S: Simd, L: Lane>(simd: S, sum: &mut Column<L>, more: &Column<L>, lanes: u64) {
     let zero = Vector::<S, L>::splat(simd, L::default());
@@ -254,6 +289,7 @@ fn add_lanes<S: Simd, L: Lane>(simd: S, sum: &mut Column<L>, more: &Column<L>, l
     }
 }
 
+/// The lane-wise maximum of `highest` and all vectors of `column`.
 #[inline(always)]
 fn highest_of<S: Simd, L: Lane>(
     simd: S,

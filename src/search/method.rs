@@ -10,9 +10,10 @@ use crate::lane_rows::LaneRows;
 use crate::runs::RunLists;
 use crate::support::progress::Progress;
 
-/// What a survey has found out about a table of runs.
+/// What a few trial searches have found out about a table of runs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RunFigures {
+    /// How many runs one target has over all sources.
     pub runs_per_line: usize,
     /// The seconds that one plain search takes.
     pub plain_seconds: f64,
@@ -21,12 +22,16 @@ pub(crate) struct RunFigures {
 /// Makes one thread's search, which owns its buffers.
 pub(crate) type Make<T> = Box<dyn Fn(&Arc<SearchSpace>) -> Box<T> + Send + Sync>;
 
-/// Does once for a graph what all threads would otherwise do, on the current rayon pool.
+/// Does the work that all threads share, such as renumbering the graph, and returns the maker of
+/// their searches. It runs once, on the current rayon pool.
 type Prepare = Box<dyn FnOnce(&SearchSpace) -> Result<Make<dyn TileSearch>> + Send>;
 
+/// What a kernel needs for a table of runs, and how to make its searches.
 pub(crate) struct RunKernel {
-    /// How many adjacent sources it wants at once. `None` is whole bands, for a kernel whose time
-    /// follows the runs and not the sources, and whose lists hold every position.
+    /// How many adjacent sources the kernel wants at once.
+    ///
+    /// `None` asks for whole bands. That suits a kernel whose time follows the runs and not the
+    /// sources. The lists of such a kernel hold every position, and not only the targets.
     pub batch: Option<u32>,
     /// The memory of one thread's buffers, apart from the answers.
     pub bytes: u64,
@@ -35,6 +40,7 @@ pub(crate) struct RunKernel {
     pub make: Make<RunSearch>,
 }
 
+/// What a kernel needs for a table of tiles, and how to make its searches.
 pub(super) struct TileKernel {
     /// The most memory that one thread takes.
     pub bytes: u64,
@@ -43,12 +49,12 @@ pub(super) struct TileKernel {
     pub prepare: Prepare,
 }
 
-/// A kernel at work on runs, on one thread. It sets the lists to all answers from some sources.
-/// One that takes batches reports a unit of progress for each source.
+/// One thread's search for a table of runs. A call sets the lists to all answers from a range of
+/// sources. A kernel that takes batches reports one unit of progress for each source.
 pub(crate) type RunSearch =
     dyn FnMut(Range<u32>, &mut RunLists, &dyn Progress) -> Result<()> + Send;
 
-/// A kernel at work on tiles, on one thread.
+/// One thread's search for a table of tiles.
 pub(super) trait TileSearch: Send {
     /// Searches from the space's sources at these ranks. Returns `false` if it has given up.
     fn search(&mut self, ranks: Range<u32>, limit: &mut TimeLimit) -> bool;

@@ -1,4 +1,15 @@
 //! The kernels: ways to search a graph from many sources. They know nothing of files.
+//!
+//! Each kernel's file opens with its method:
+//! - `queue` and `dijkstra`: the plain search, from one source at a time;
+//! - `lanes`: near sources side by side, in one queue;
+//! - `levels`: multi-source breadth-first search;
+//! - `sweep`: a search on whole lists of runs;
+//! - `labelled`: lookups in hub labels, with no search.
+//!
+//! `choose` picks a kernel, and `method` is the interface through which the driver calls it.
+//! `rows`, `plain` and `wide` fit searches to that interface. `bounded` and `nearest` find near
+//! pairs, and build no table.
 
 mod bounded;
 mod choose;

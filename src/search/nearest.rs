@@ -1,7 +1,10 @@
-//! Every node's nearest few targets, by one search backward from all targets at once.
+//! Finds the nearest few targets of every node, by one search backward from all targets at once.
 //!
-//! A node keeps the best few offers that reach it, and passes on only those. That loses nothing:
-//! the targets that beat one at some node also beat it wherever a fastest route to it passes there.
+//! The search is Dijkstra's, on offers. An offer tells a node its distance to one target. A node
+//! keeps only its best `count` offers, and passes only those on to its predecessors.
+//!
+//! That loses nothing. Suppose that a node drops the target T for `count` better targets. Those
+//! targets also beat T at every node whose fastest route to T passes through this node.
 
 use super::frontier::RadixHeap;
 use super::unrolled::Arcs;
@@ -10,22 +13,25 @@ use crate::error::Result;
 use crate::graph::{Graph, Links};
 use crate::support::progress::Progress;
 
-/// The progress is reported after so many offers.
-const ROUND: u64 = 1 << 14;
+/// How many offers are passed on between two reports of progress.
+const OFFERS_PER_STEP: u64 = 1 << 14;
+/// Stands for ways that overflowed, or that could not be counted.
 const UNCOUNTED: u32 = u32::MAX;
 
+/// The best known routes from a node to one target.
 #[derive(Clone, Copy)]
 struct Offer {
     distance: u64,
-    /// That of the target, which breaks ties.
+    /// The rank of the target. Of two targets at one distance, the lower rank wins.
     rank: u32,
-    /// They saturate at [`UNCOUNTED`].
+    /// The number of those routes, which saturates at [`UNCOUNTED`].
     ways: u32,
 }
 
 impl Offer {
     const NONE: Self = Self { distance: u64::MAX, rank: u32::MAX, ways: 0 };
 
+    /// Orders offers by distance, and then by rank.
     #[inline]
     fn key(self) -> u128 {
         u128::from(self.distance) << 64 | u128::from(self.rank)
@@ -33,10 +39,12 @@ impl Offer {
 }
 
 pub(crate) struct NearestTargets {
+    /// How many targets each node keeps.
     count: usize,
-    /// So many for each node, the best first.
+    /// `count` offers for each node, the best first. Unused places hold [`Offer::NONE`].
     offers: Vec<Offer>,
-    /// The ranks and the nodes of the offers to pass on.
+    /// The offers that have yet to be passed on, each as the target's rank and the node that holds
+    /// it.
     frontier: RadixHeap<(u32, u32)>,
 }
 
@@ -44,7 +52,8 @@ impl NearestTargets {
     /// The memory for each node and each target that it keeps, with a share of the frontier.
     pub const BYTES: u64 = 2 * size_of::<Offer>() as u64;
 
-    /// Keeps `count` of the distinct `targets`, each a rank and a node, if they lie within `radius`.
+    /// Finds for every node the nearest `count` of the `targets` within `radius`. Each target is a
+    /// rank and a node, and no target may repeat.
     pub fn find(
         graph: &Graph,
         targets: impl Iterator<Item = (u32, u32)>,
@@ -54,7 +63,8 @@ impl NearestTargets {
     ) -> Result<Self> {
         let offers = vec![Offer::NONE; graph.positions() * count];
         let mut nearest = Self { count, offers, frontier: RadixHeap::new() };
-        // Over a free arc, more ways could come after the others have been passed on.
+        // A free arc could bring a node more ways after it has passed its ways on. So ways are not
+        // counted in a graph with free arcs.
         let ways = if graph.has_free_arcs() { UNCOUNTED } else { 1 };
         targets.for_each(|(rank, node)| {
             nearest.offer(node as usize, Offer { distance: 0, rank, ways })
@@ -67,7 +77,8 @@ impl NearestTargets {
         Ok(nearest)
     }
 
-    /// The rank and the cell of each of a node's targets. Ways that were not counted are too many.
+    /// The rank and the answer for each target that `node` has kept, nearest first. Ways that were
+    /// not counted are given as [`Cell::TOO_MANY_WAYS`].
     pub fn of(&self, node: u32) -> impl Iterator<Item = (u32, Cell)> {
         self.held(node).iter().take_while(|offer| offer.ways > 0).map(|offer| {
             let ways =
@@ -88,31 +99,38 @@ impl NearestTargets {
             let distance = self.frontier.distance();
             for (rank, node) in level.drain(..) {
                 let own = self.held(node).iter().find(|offer| offer.rank == rank);
+                // Skips an offer that has been improved or dropped since it was queued.
                 let Some(&offer) = own.filter(|offer| offer.distance == distance) else { continue };
                 arcs.for_each(
                     node,
                     #[inline(always)]
-                    |_, cost, before| {
-                        if before < nodes && before != node as usize && distance + cost <= radius {
-                            self.offer(before, Offer { distance: distance + cost, ..offer });
+                    |_, cost, predecessor| {
+                        if predecessor < nodes
+                            && predecessor != node as usize
+                            && distance + cost <= radius
+                        {
+                            self.offer(predecessor, Offer { distance: distance + cost, ..offer });
                         }
                     },
                 );
                 passed += 1;
-                if passed % ROUND == 0 {
-                    progress.step(ROUND)?;
+                if passed % OFFERS_PER_STEP == 0 {
+                    progress.step(OFFERS_PER_STEP)?;
                 }
             }
         }
         Ok(())
     }
 
+    /// The offers that `node` holds.
     #[inline]
     fn held(&self, node: u32) -> &[Offer] {
         &self.offers[node as usize * self.count..][..self.count]
     }
 
-    /// An offer replaces a worse one from its own target, or else the worst.
+    /// Makes `node` an offer. It competes with the node's offer for the same target, or with the
+    /// node's worst offer if there is none. A tie adds its ways, and a better offer is sorted in
+    /// and queued.
     #[inline(always)]
     fn offer(&mut self, node: usize, offer: Offer) {
         let held = &mut self.offers[node * self.count..][..self.count];

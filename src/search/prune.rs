@@ -1,14 +1,17 @@
-//! Drops arcs that lie on no fastest route, before a table's searches follow each many times.
+//! Drops arcs that lie on no fastest route, before the searches of a table follow each arc many
+//! times.
 //!
-//! An arc that costs more than the way round by a hub is such an arc. In a dense graph whose costs
-//! differ widely, where the vector kernels gain nothing, that is nearly all of them.
+//! The method picks one busy node as a *pivot*, and finds all distances to it and from it. An arc
+//! that costs more than the detour through the pivot lies on no fastest route. In a dense graph
+//! whose costs differ widely, nearly all arcs do. The vector kernels gain nothing on such a graph.
 
 use super::Queue;
 use crate::graph::{Adjacency, Graph, Links};
 use crate::support::workers::join;
 
-/// In a sparser graph, or for fewer sources, it does not repay its two searches.
+/// With a lower mean degree than this, pruning does not repay its two searches.
 const LEAST_DEGREE: usize = 8;
+/// Nor does pruning repay them for fewer sources than this.
 const LEAST_SOURCES: usize = 32;
 
 /// A graph with the same answers and at most three quarters of the arcs, if one is easily found.
@@ -19,16 +22,16 @@ pub(super) fn pruned(graph: &Graph, sources: usize) -> Option<Graph> {
         return None;
     }
     let degree = |&node: &u32| graph.successors(node).count().min(graph.predecessors(node).count());
-    let hub = (0..=graph.max()).max_by_key(degree)?;
+    let pivot = (0..=graph.max()).max_by_key(degree)?;
     let distances = |graph: &Graph| -> Vec<u64> {
         let mut queue = Queue::new(graph);
-        let row = queue.row(hub).iter();
+        let row = queue.row(pivot).iter();
         row.map(|cell| if cell.is_reachable() { cell.distance } else { u64::MAX }).collect()
     };
-    let (to_hub, from_hub) = join(|| distances(&graph.reversed()), || distances(graph));
-    // An arc that ties with the way round is another way, and stays.
+    let (to_pivot, from_pivot) = join(|| distances(&graph.reversed()), || distances(graph));
+    // An arc that ties with the detour may be one more way, so it stays.
     let kept = edges.all().filter(|&(tail, head, cost)| {
-        cost <= to_hub[tail as usize].saturating_add(from_hub[head as usize])
+        cost <= to_pivot[tail as usize].saturating_add(from_pivot[head as usize])
     });
     if kept.clone().count() > edges.arcs() / 4 * 3 {
         return None;
@@ -46,7 +49,7 @@ mod tests {
     fn pruning_changes_no_answer() {
         let mut random = Random::new(1);
         for (least, most) in [(1, 12), (1, 1000), (0, 50), (1, 1 << 56)] {
-            // Free arcs only rise, and the last nodes are out of the hub's reach.
+            // Free arcs only rise, and the last nodes are out of the pivot's reach.
             let mut arcs = Vec::new();
             for (tail, head) in (0..60).flat_map(|tail| (0..57).map(move |head| (tail, head))) {
                 let cost = (least + random.below(most)).max((tail > head).into());

@@ -1,9 +1,11 @@
-//! The plain search from one source: the reference for everything else.
+//! The plain search from one source, which is the reference for every other kernel.
 //!
-//! Nodes are scanned level by level, a level being all nodes at one distance. The first
-//! arc to reach a node gives it a level and its ways, and an arc that ties adds its ways. Where
-//! all arcs cost the same, one first-in, first-out queue gives that order. `dijkstra.rs` gives it
-//! for other costs.
+//! Nodes are scanned level by level, where a level is all nodes at one distance. The first arc to
+//! reach a node gives the node its level and its ways. An arc that ties adds its ways.
+//!
+//! Where all arcs cost the same, the first-in, first-out queue of a breadth-first search gives that
+//! order. `dijkstra.rs` gives the order for other costs, and for a high ceiling, under which a
+//! search must stop early.
 
 use std::ops::Range;
 
@@ -15,26 +17,30 @@ use crate::answer::Cell;
 use crate::graph::{Arc, Graph, Links};
 use crate::support::progress::checkpoint;
 
+/// The plain search. It owns its buffers, and reuses them from one source to the next.
 pub(crate) struct Queue {
     graph: Graph,
-    /// The moves, if there are any, in the order to unroll them.
+    /// The moves of the number line, in the order that `with_unrolled!` expects. Other graphs have
+    /// none.
     moves: Vec<Arc>,
-    order: Order,
+    method: Method,
+    /// The row that [`Self::answers`] returned last.
     cells: Vec<Cell>,
 }
 
-enum Order {
+/// The algorithm that suits the graph, with its buffers.
+enum Method {
     BreadthFirst(BreadthFirst),
     Dijkstra(Box<Dijkstra>),
 }
 
 impl Queue {
     pub fn new(graph: &Graph) -> Self {
-        let order = match graph.uniform_cost().filter(|_| !graph.is_tall()) {
-            Some(cost) => Order::BreadthFirst(BreadthFirst::new(graph, cost)),
-            None => Order::Dijkstra(Box::new(Dijkstra::new(graph))),
+        let method = match graph.uniform_cost().filter(|_| !graph.is_tall()) {
+            Some(cost) => Method::BreadthFirst(BreadthFirst::new(graph, cost)),
+            None => Method::Dijkstra(Box::new(Dijkstra::new(graph))),
         };
-        Self { graph: graph.clone(), moves: steps_first(graph), order, cells: Vec::new() }
+        Self { graph: graph.clone(), moves: steps_first(graph), method, cells: Vec::new() }
     }
 
     /// The answers from `source` to every target.
@@ -48,9 +54,9 @@ impl Queue {
     pub fn answers(&mut self) -> &[Cell] {
         let (cells, targets) = (&mut self.cells, self.graph.targets());
         cells.clear();
-        match &self.order {
-            Order::BreadthFirst(search) => cells.extend(search.cells().take(targets)),
-            Order::Dijkstra(search) => cells.extend((0..targets).map(|node| search.cell(node))),
+        match &self.method {
+            Method::BreadthFirst(search) => cells.extend(search.cells().take(targets)),
+            Method::Dijkstra(search) => cells.extend((0..targets).map(|node| search.cell(node))),
         }
         cells
     }
@@ -58,8 +64,8 @@ impl Queue {
     /// Visits each node that the last search reached. The answers above `max` may not be final.
     #[inline(always)]
     pub fn for_each_reached(&self, mut visit: impl FnMut(u32, Cell)) {
-        match &self.order {
-            Order::BreadthFirst(search) => {
+        match &self.method {
+            Method::BreadthFirst(search) => {
                 for &node in &search.queue[..search.reached] {
                     visit(
                         node,
@@ -67,22 +73,23 @@ impl Queue {
                     );
                 }
             }
-            Order::Dijkstra(search) => {
+            Method::Dijkstra(search) => {
                 search.reached.iter().for_each(|&node| visit(node, search.cell(node as usize)))
             }
         }
     }
 
-    /// Searches from `source`, and leaves the answers where the order keeps them.
+    /// Searches from `source`. [`Self::answers`] and [`Self::for_each_reached`] then give the
+    /// results.
     pub fn run(&mut self, source: u32) {
         let (moves, max) = (&self.moves[..], self.graph.max());
-        match (&mut self.order, self.graph.links()) {
-            (Order::BreadthFirst(search), Links::Moves(_)) => {
+        match (&mut self.method, self.graph.links()) {
+            (Method::BreadthFirst(search), Links::Moves(_)) => {
                 with_unrolled!(moves, arcs => search.run(arcs, source))
             }
-            (Order::BreadthFirst(search), Links::Edges(edges)) => search.run(&**edges, source),
-            (Order::Dijkstra(search), Links::Moves(_)) => search.run(moves, source, max),
-            (Order::Dijkstra(search), Links::Edges(edges)) => search.run(&**edges, source, max),
+            (Method::BreadthFirst(search), Links::Edges(edges)) => search.run(&**edges, source),
+            (Method::Dijkstra(search), Links::Moves(_)) => search.run(moves, source, max),
+            (Method::Dijkstra(search), Links::Edges(edges)) => search.run(&**edges, source, max),
         }
     }
 
@@ -90,8 +97,8 @@ impl Queue {
     #[cfg(feature = "bench")]
     pub fn arcs_traversed(&self) -> u64 {
         let mut arcs = 0;
-        self.for_each_reached(|node, _| match &self.order {
-            Order::Dijkstra(search) if !search.has_scanned(node) => {}
+        self.for_each_reached(|node, _| match &self.method {
+            Method::Dijkstra(search) if !search.has_scanned(node) => {}
             _ => arcs += self.graph.successors(node).count() as u64,
         });
         arcs
@@ -102,9 +109,9 @@ impl Search for Queue {
     fn search(&mut self, sources: Range<u32>, recorder: &mut Recorder) {
         for source in sources {
             self.run(source);
-            match &self.order {
-                Order::BreadthFirst(search) => recorder.push_row(search.cells()),
-                Order::Dijkstra(search) => {
+            match &self.method {
+                Method::BreadthFirst(search) => recorder.push_row(search.cells()),
+                Method::Dijkstra(search) => {
                     recorder.push_row((0..self.graph.targets()).map(|node| search.cell(node)))
                 }
             }
@@ -114,15 +121,16 @@ impl Search for Queue {
 
 const UNREACHED: u32 = u32::MAX;
 
-/// The textbook search, for arcs that all cost `cost`.
+/// The textbook breadth-first search, for arcs that all cost `cost`.
 struct BreadthFirst {
     cost: u64,
     ways_cap: u64,
-    /// Apart from the ways, so that the test for a visited position reads less memory.
+    /// Each position's level, or [`UNREACHED`]. Levels are kept apart from the ways, so that the
+    /// test for a visited position reads less memory.
     levels: Vec<u32>,
     ways: Vec<u64>,
     queue: Vec<u32>,
-    /// How much of the queue the last search filled.
+    /// How many positions the last search reached. They are at the start of `queue`.
     reached: usize,
 }
 

@@ -7,11 +7,11 @@ use crate::runs::RunRecorder;
 /// Collects the answers of a [`Search`](crate::kernel::Search), in rising order of source.
 #[derive(Debug)]
 pub struct Recorder {
-    /// It takes the rows, unless they are for tiles.
+    /// Takes the rows for a table of runs.
     pub(super) runs: RunRecorder,
-    /// For tiles: the targets, and room for one row as it comes, by node.
+    /// For a table of tiles: the targets, and scratch space for one row, indexed by node.
     tiled: Option<(Nodes, Vec<Cell>)>,
-    /// Each row's cells for those targets, in their order.
+    /// For a table of tiles: row after row, the cells of the targets in their order.
     pub(super) cells: Vec<Cell>,
 }
 

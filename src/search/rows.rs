@@ -1,4 +1,7 @@
-//! Runs a kernel that answers source by source, on runs and on tiles alike.
+//! Fits a kernel that answers one source after another to both layouts, runs and tiles.
+//!
+//! Such a kernel implements [`Search`], and gives each source's row to a [`Recorder`]. The recorder
+//! folds the rows into runs, or keeps the targets' cells for a strip of tiles.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,6 +15,8 @@ use crate::support::slices::split;
 
 /// The memory that such a kernel is expected to take for each node.
 const NODE_BYTES: u64 = 32;
+/// The time that recording one answer is expected to take.
+const SECONDS_PER_CELL: f64 = 1e-9;
 
 /// One thread's search over one graph. Implement it to time and check a kernel of your own with
 /// `bench::Bench`, which has an example.
@@ -25,6 +30,7 @@ pub trait Search: Send {
     fn search(&mut self, sources: Range<u32>, recorder: &mut Recorder);
 }
 
+/// Makes one thread's search over a graph.
 pub(crate) type MakeSearch = dyn Fn(&Graph) -> Box<dyn Search> + Send + Sync;
 
 pub(super) fn for_runs(make: Arc<MakeSearch>, graph: &Graph, figures: RunFigures) -> RunKernel {
@@ -32,7 +38,7 @@ pub(super) fn for_runs(make: Arc<MakeSearch>, graph: &Graph, figures: RunFigures
     RunKernel {
         batch: Some(make(graph).batch().max(1)),
         bytes: NODE_BYTES * graph.positions() as u64,
-        seconds: (figures.plain_seconds + 1e-9 * targets as f64) * targets as f64,
+        seconds: (figures.plain_seconds + SECONDS_PER_CELL * targets as f64) * targets as f64,
         make: Box::new(move |space| {
             let (mut search, mut recorder) = (make(&space.graph), Recorder::new(None, 0));
             Box::new(move |sources, lists, progress| {
@@ -60,24 +66,29 @@ pub(super) fn for_tiles(make: Arc<MakeSearch>, space: &SearchSpace) -> TileKerne
             Ok(Box::new(move |space| {
                 let tiled = (space.targets.clone(), bytemuck::zeroed_vec(row_len));
                 let recorder = Recorder::new(Some(tiled), cells);
-                Box::new(Rows { space: Arc::clone(space), search: make(&space.graph), recorder })
+                Box::new(RowSearch {
+                    space: Arc::clone(space),
+                    search: make(&space.graph),
+                    recorder,
+                })
             }))
         }),
     }
 }
 
-struct Rows {
+/// A [`Search`] at work on tiles.
+struct RowSearch {
     space: Arc<SearchSpace>,
     search: Box<dyn Search>,
     recorder: Recorder,
 }
 
-impl TileSearch for Rows {
+impl TileSearch for RowSearch {
     fn search(&mut self, ranks: Range<u32>, limit: &mut TimeLimit) -> bool {
         let Self { space, search, recorder } = self;
         recorder.cells.clear();
-        let (stretches, batch) =
-            (space.sources.slice(ranks.clone()).stretches(), search.batch().max(1));
+        let stretches = space.sources.slice(ranks.clone()).stretches();
+        let batch = search.batch().max(1);
         for sources in stretches.into_iter().flat_map(|stretch| split(stretch, batch)) {
             if limit.is_over() {
                 return false;

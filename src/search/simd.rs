@@ -54,11 +54,13 @@ impl SimdLevel {
         }
     }
 
+    /// The level as `fearless_simd` dispatches on it. One that the processor lacks becomes portable
+    /// code.
     pub(crate) fn level(self) -> Level {
         self.token().unwrap_or(Level::fallback())
     }
 
-    /// The proof that the processor has this level.
+    /// The token with which `fearless_simd` proves that the processor has this level, if it does.
     fn token(self) -> Option<Level> {
         match self {
             #[cfg(target_arch = "x86_64")]

@@ -9,21 +9,26 @@ use crate::graph::{Adjacency, Graph, Nodes};
 use crate::labels::Labels;
 
 pub(crate) struct SearchSpace {
-    /// It is reversed where the table is transposed, and the two sides are then swapped.
+    /// The graph to search. For a transposed table it is reversed, and `sources` and `targets` are
+    /// swapped.
     pub graph: Graph,
     pub sources: Nodes,
     pub targets: Nodes,
     pub is_transposed: bool,
     pub simd: SimdLevel,
-    /// Those of the graph as it was given, if the plan has made any.
+    /// The hub labels, if the plan has made any. They belong to the graph as it was given, even
+    /// where `graph` is reversed.
     pub labels: Option<Arc<Labels>>,
+    /// Made on first use, since only some kernels need it.
     renumbered: OnceLock<Renumbered>,
 }
 
-/// The graph with its targets numbered first and in order, so that a node's label is its column.
+/// The graph with new numbers for its nodes: the targets come first, in their order. A target's
+/// number is then its column in the tiles, so a kernel can search in place.
 pub(super) struct Renumbered {
     pub forward: Arc<Adjacency>,
     pub backward: Arc<Adjacency>,
+    /// The new number of each source, by rank.
     pub sources: Vec<u32>,
     /// The new number of each of the space's nodes.
     pub numbers: Vec<u32>,
@@ -32,7 +37,8 @@ pub(super) struct Renumbered {
 }
 
 impl SearchSpace {
-    /// The space that answers from the first of `sides` to the second, if need be backwards.
+    /// The space for all pairs from the first of `sides` to the second. If it `is_transposed`, the
+    /// searches run backward, from the second side to the first.
     pub fn new(graph: &Graph, mut sides: [Nodes; 2], is_transposed: bool, simd: SimdLevel) -> Self {
         let graph = if is_transposed { graph.reversed() } else { graph.clone() };
         sides.rotate_left(is_transposed.into());

@@ -1,12 +1,15 @@
-//! The one interface through which a search's inner loop sees moves and edges. Each kind of graph
-//! gets code of its own, and so do the common shapes of a move set.
+//! [`Arcs`], the one interface through which a search's inner loop sees both moves and edges.
+//!
+//! The compiler makes a copy of the loop for each implementation: for edges, for any moves, and for
+//! the common sets of two or three moves, which are unrolled.
 
 use crate::graph::{Adjacency, Arc, Graph};
 
 /// The arcs that leave every position.
 pub(super) trait Arcs: Copy {
-    /// Visits each arc's index and cost, and where it leads from `position`. An illegal move leads
-    /// beyond every ceiling.
+    /// Calls `visit` with the index, the cost and the landing of each arc from `position`.
+    ///
+    /// An illegal move lands beyond every ceiling, so the caller's bounds check rejects it.
     fn for_each(&self, position: u32, visit: impl FnMut(usize, u64, usize));
 }
 
@@ -35,8 +38,10 @@ impl Arcs for &Adjacency {
     }
 }
 
-/// Two or three arcs, the first `STEPS` of which are bare additions. Each gets code of its own, and
-/// so branches of its own, which the processor predicts far better than those of a loop.
+/// Two or three moves, of which the first `STEPS` only add or subtract.
+///
+/// Each move gets its own code, and so its own branches. The processor predicts those far better
+/// than the shared branches of a loop.
 #[derive(Clone, Copy)]
 pub(super) struct Unrolled<const LEN: usize, const STEPS: usize>(pub [Arc; LEN]);
 
@@ -66,7 +71,7 @@ fn as_index(landing: u64) -> usize {
     usize::try_from(landing).unwrap_or(usize::MAX)
 }
 
-/// A graph's arcs in the order that [`with_unrolled`] expects.
+/// A graph's moves with the steps first, which is the order that [`with_unrolled`] expects.
 pub(super) fn steps_first(graph: &Graph) -> Vec<Arc> {
     let mut arcs = graph.arcs().to_vec();
     arcs.sort_by_key(|arc| !arc.is_step());

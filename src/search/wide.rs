@@ -1,4 +1,8 @@
 //! Runs a vector kernel on tiles, in the narrowest lanes that hold its numbers.
+//!
+//! Narrow lanes are faster, since more of them fit in a vector and in the cache. A batch of sources
+//! that overflows its lanes is searched again in lanes of twice the width, up to 64 bits. Narrower
+//! lanes get another try now and then.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,32 +16,38 @@ use crate::lane_rows::{Column, LaneCells, LaneCellsMut, LaneRows, SIDE};
 use crate::support::lane::Lane;
 use crate::support::simd::dispatch;
 
-/// After so many batches in wide lanes, narrower ones get another try. The wait doubles each time.
+/// After this many batches in wide lanes, narrower lanes get another try. The wait doubles each
+/// time.
 const FIRST_RETRY: u32 = 8;
 /// With fewer sources, most of a vector would idle.
 const FEWEST_SOURCES: usize = 8;
 
-/// Under a ceiling of so many times `max`, a plain search wins by stopping early.
-const TALLEST: usize = 16;
+/// With more positions than this for each target, a plain search wins by stopping early.
+const MOST_POSITIONS_PER_TARGET: usize = 16;
+
+/// Lanes have 2^`width_log2` bytes. This is the value for the widest, of 64 bits.
+const WIDEST_LOG2: u32 = 3;
 
 /// Why a vector search was given up.
 pub(super) enum Failure {
     /// A distance or count does not fit in a lane.
     Overflow,
-    /// It has used up its time or its memory.
+    /// The search has used up its time or its memory.
     TooCostly,
 }
 
-pub(super) trait Vectorised: Send + 'static {
+/// A search from up to 64 sources, each in its own lane, that works in lanes of any width.
+pub(super) trait VectorKernel: Send + 'static {
     fn new(space: &SearchSpace) -> Self;
 
-    /// Completes `labels`, in which only `sources` are labelled, each in its own lane.
+    /// Fills in `cells` with all answers from `sources`. On entry, each source is at distance 0 in
+    /// its own lane, and everything else is unreached.
     fn search<S: Simd, L: Lane>(
         &mut self,
         simd: S,
         graph: &Renumbered,
         sources: &[u32],
-        labels: LaneCellsMut<L>,
+        cells: LaneCellsMut<L>,
         limit: &TimeLimit,
     ) -> Result<(), Failure>;
 
@@ -47,43 +57,49 @@ pub(super) trait Vectorised: Send + 'static {
     }
 }
 
-/// What a kernel needs that takes `node_bytes` for each node beside its label.
-pub(super) fn offer<K: Vectorised>(space: &SearchSpace, node_bytes: usize) -> TileKernel {
+/// Describes the kernel `K` to the driver. `K` takes `node_bytes` of memory for each node, beside
+/// the node's distances and ways.
+pub(super) fn tile_kernel<K: VectorKernel>(space: &SearchSpace, node_bytes: usize) -> TileKernel {
     let graph = &space.graph;
-    let label_bytes = size_of::<Column<u64>>() * (1 + usize::from(graph.has_counts()));
+    let column_bytes = size_of::<Column<u64>>() * (1 + usize::from(graph.has_counts()));
 
     TileKernel {
-        bytes: ((label_bytes + node_bytes) * graph.positions()) as u64,
-        is_promising: graph.positions() <= TALLEST * graph.targets()
+        bytes: ((column_bytes + node_bytes) * graph.positions()) as u64,
+        is_promising: graph.positions() <= MOST_POSITIONS_PER_TARGET * graph.targets()
             && space.sources.len() >= FEWEST_SOURCES,
         prepare: Box::new(|space| {
             let narrowest = narrowest_lanes(space);
-            Ok(Box::new(move |space| Box::new(Wide::<K>::new(space, narrowest))))
+            Ok(Box::new(move |space| Box::new(WideningSearch::<K>::new(space, narrowest))))
         }),
     }
 }
 
-/// The lanes to start with, as the logarithm of their bytes. It renumbers the graph.
+/// The width of lane to start with, as the base-2 logarithm of its bytes.
+///
+/// This also renumbers the graph, before the threads need it.
 fn narrowest_lanes(space: &SearchSpace) -> u32 {
-    // Counts seldom fit in a byte, and a lane must hold a few of the dearest arc.
-    let dearest =
-        space.renumbered().forward.costs.iter().max().map_or(0, |cost| cost.saturating_mul(4));
-    let fits = |&log2: &u32| dearest >> (8 << log2) == 0;
-    (u32::from(space.graph.has_counts())..3).find(fits).unwrap_or(3)
+    // A lane must hold the cost of a few of the dearest arcs.
+    let costs = &space.renumbered().forward.costs;
+    let needed = costs.iter().max().map_or(0, |cost| cost.saturating_mul(4));
+    let fits = |&width_log2: &u32| needed >> (8 << width_log2) == 0;
+    // Counts seldom fit in a byte, so they start in two.
+    let narrowest = u32::from(space.graph.has_counts());
+    (narrowest..WIDEST_LOG2).find(fits).unwrap_or(WIDEST_LOG2)
 }
 
-enum Width {
+/// The distances and ways of all nodes, in lanes of one of the four widths.
+enum AnyWidthCells {
     U8(LaneCells<u8>),
     U16(LaneCells<u16>),
     U32(LaneCells<u32>),
     U64(LaneCells<u64>),
 }
 
-impl Width {
-    /// Lanes of 2^`log2` bytes.
-    fn new(log2: u32, space: &SearchSpace) -> Self {
+impl AnyWidthCells {
+    /// Unreached cells in lanes of 2^`width_log2` bytes.
+    fn new(width_log2: u32, space: &SearchSpace) -> Self {
         let (nodes, counts) = (space.graph.positions(), space.graph.has_counts());
-        match log2 {
+        match width_log2 {
             0 => Self::U8(LaneCells::new(nodes, counts)),
             1 => Self::U16(LaneCells::new(nodes, counts)),
             2 => Self::U32(LaneCells::new(nodes, counts)),
@@ -92,56 +108,62 @@ impl Width {
     }
 }
 
-struct Wide<K> {
+/// One thread's vector kernel, with the cells that it searches in.
+struct WideningSearch<K> {
     space: Arc<SearchSpace>,
     kernel: K,
-    width: Width,
-    log2: u32,
+    cells: AnyWidthCells,
+    /// The present width of the lanes, and the width that they started with.
+    width_log2: u32,
     narrowest: u32,
-    /// The batches since the lanes last changed, and how many there must be before they narrow.
+    /// How many batches have been searched since the width last changed.
     batches: u32,
+    /// How many batches must pass before narrower lanes are tried.
     retry_after: u32,
 }
 
-impl<K: Vectorised> Wide<K> {
-    fn new(space: &Arc<SearchSpace>, log2: u32) -> Self {
-        let (kernel, width) = (K::new(space), Width::new(log2, space));
+impl<K: VectorKernel> WideningSearch<K> {
+    fn new(space: &Arc<SearchSpace>, width_log2: u32) -> Self {
+        let (kernel, cells) = (K::new(space), AnyWidthCells::new(width_log2, space));
         Self {
             space: Arc::clone(space),
             kernel,
-            width,
-            log2,
-            narrowest: log2,
+            cells,
+            width_log2,
+            narrowest: width_log2,
             batches: 0,
             retry_after: FIRST_RETRY,
         }
     }
 
-    fn resize(&mut self, log2: u32) {
-        // The old labels go first, so that both are never held at once.
-        self.width = Width::U8(LaneCells::new(0, false));
-        (self.width, self.log2, self.batches) = (Width::new(log2, &self.space), log2, 0);
+    fn resize(&mut self, width_log2: u32) {
+        // The old cells are freed first, so that the old and the new are never held at once.
+        self.cells = AnyWidthCells::U8(LaneCells::new(0, false));
+        (self.cells, self.width_log2, self.batches) =
+            (AnyWidthCells::new(width_log2, &self.space), width_log2, 0);
     }
 }
 
-impl<K: Vectorised> TileSearch for Wide<K> {
+impl<K: VectorKernel> TileSearch for WideningSearch<K> {
     fn search(&mut self, ranks: Range<u32>, limit: &mut TimeLimit) -> bool {
-        if self.log2 > self.narrowest && self.batches >= self.retry_after {
+        if self.width_log2 > self.narrowest && self.batches >= self.retry_after {
             self.retry_after = self.retry_after.saturating_mul(2);
-            self.resize(self.log2 - 1);
+            self.resize(self.width_log2 - 1);
         }
         loop {
             limit.restart();
-            let Self { space, kernel, width, .. } = self;
-            let outcome = match width {
-                Width::U8(labels) => run(kernel, space, &ranks, labels, limit),
-                Width::U16(labels) => run(kernel, space, &ranks, labels, limit),
-                Width::U32(labels) => run(kernel, space, &ranks, labels, limit),
-                Width::U64(labels) => run(kernel, space, &ranks, labels, limit),
+            let Self { space, kernel, cells, .. } = self;
+            let outcome = match cells {
+                AnyWidthCells::U8(cells) => search_batch(kernel, space, &ranks, cells, limit),
+                AnyWidthCells::U16(cells) => search_batch(kernel, space, &ranks, cells, limit),
+                AnyWidthCells::U32(cells) => search_batch(kernel, space, &ranks, cells, limit),
+                AnyWidthCells::U64(cells) => search_batch(kernel, space, &ranks, cells, limit),
             };
             self.batches += 1;
             match outcome {
-                Err(Failure::Overflow) if self.log2 < 3 => self.resize(self.log2 + 1),
+                Err(Failure::Overflow) if self.width_log2 < WIDEST_LOG2 => {
+                    self.resize(self.width_log2 + 1)
+                }
                 outcome => return outcome.is_ok(),
             }
         }
@@ -152,31 +174,32 @@ impl<K: Vectorised> TileSearch for Wide<K> {
     }
 
     fn answers(&self) -> LaneRows<'_> {
-        match &self.width {
-            Width::U8(labels) => LaneRows::U8(labels),
-            Width::U16(labels) => LaneRows::U16(labels),
-            Width::U32(labels) => LaneRows::U32(labels),
-            Width::U64(labels) => LaneRows::U64(labels),
+        match &self.cells {
+            AnyWidthCells::U8(cells) => LaneRows::U8(cells),
+            AnyWidthCells::U16(cells) => LaneRows::U16(cells),
+            AnyWidthCells::U32(cells) => LaneRows::U32(cells),
+            AnyWidthCells::U64(cells) => LaneRows::U64(cells),
         }
     }
 }
 
-fn run<L: Lane>(
-    kernel: &mut impl Vectorised,
+/// Clears `cells`, puts the sources at these `ranks` in their lanes, and runs `kernel`.
+fn search_batch<L: Lane>(
+    kernel: &mut impl VectorKernel,
     space: &SearchSpace,
     ranks: &Range<u32>,
-    labels: &mut LaneCells<L>,
+    cells: &mut LaneCells<L>,
     limit: &TimeLimit,
 ) -> Result<(), Failure> {
     let graph = space.renumbered();
     let sources = &graph.sources[ranks.start as usize..ranks.end as usize];
-    labels.clear();
+    cells.clear();
     for (lane, source) in sources.iter().map(|&source| source as usize).enumerate() {
-        labels.distances[source].0[lane] = L::default();
-        if let Some(ways) = labels.ways.get_mut(source) {
+        cells.distances[source].0[lane] = L::default();
+        if let Some(ways) = cells.ways.get_mut(source) {
             ways.0[lane] = L::from(true);
         }
-        labels.is_touched[source / SIDE] = true;
+        cells.is_touched[source / SIDE] = true;
     }
-    dispatch!(space.level(), simd => kernel.search(simd, graph, sources, labels.as_mut(), limit))
+    dispatch!(space.level(), simd => kernel.search(simd, graph, sources, cells.as_mut(), limit))
 }

@@ -1,4 +1,4 @@
-//! A ceiling that no fastest route between positions in `0..=max` passes.
+//! Proves a ceiling: a position that no fastest route between positions in `0..=max` goes above.
 //!
 //! The proof is for sets of steps (`x+a`, `x-d`) and multiplications (`x*A+B`) in which every
 //! downward step has a cost. A set of steps and divisions is such a set walked backwards, and has
@@ -41,8 +41,11 @@ pub(super) fn proven(moves: &[Move], max: u64) -> Result<u128, &'static str> {
     }
 }
 
-/// The bound for steps and multiplications, unless a downward step is free.
+/// The bound of the proof above, for steps and multiplications. There is none if a downward step is
+/// free.
 fn bound(moves: &[Move], max: u64) -> Option<u128> {
+    // The names stand for the proof's letters: `up` is a, `down` is d, `down_sum` is S, `wander` is
+    // W, `end` is E, `descent` is D and `low_start` is L.
     let steps = || moves.iter().filter(|one| one.is_step());
     let scalings = || moves.iter().filter(|one| !one.is_step());
     if steps().any(|step| step.offset < 0 && step.cost == 0) {

@@ -35,17 +35,19 @@ pub(crate) struct Move {
 }
 
 impl Move {
+    /// Whether the move only adds or subtracts.
     fn is_step(self) -> bool {
         self.factor == 1 && self.divisor == 1
     }
 
-    /// The move that undoes this one. That of `x*A+B` both adds and divides.
+    /// The move that undoes this one. Undoing `x*A+B` both adds and divides, which a user's move
+    /// may not.
     pub fn undone(self) -> Self {
         Self { factor: self.divisor, offset: -self.offset, divisor: self.factor, ..self }
     }
 
-    /// Why this move cannot follow `earlier` in a set, if it cannot.
-    fn fault(self, earlier: &[Self]) -> Option<&'static str> {
+    /// Why this move cannot be added to a set that has the `earlier` moves, or `None` if it can.
+    fn reason_to_refuse(self, earlier: &[Self]) -> Option<&'static str> {
         let Self { factor, offset, divisor, cost } = self;
         Some(if earlier.len() == MOVE_LIMIT {
             "a set holds at most 32 moves"
@@ -102,7 +104,7 @@ impl fmt::Display for Move {
 pub struct Moves(pub(crate) Vec<Move>);
 
 impl Moves {
-    /// How many times a move leads from one position in `0..=max` to another.
+    /// How many arcs the moves make between different positions in `0..=max`.
     pub(crate) fn arcs_within(&self, max: u32) -> u64 {
         let arcs = |one: &Move| {
             let (max, factor, offset) =
@@ -110,8 +112,11 @@ impl Moves {
             if one.divisor > 1 {
                 return max / i64::from(one.divisor);
             }
-            let starts =
-                (-offset.div_euclid(factor)).max(0)..=(max - offset).div_euclid(factor).min(max);
+            // The positions from which the move lands in `0..=max`.
+            let first_start = (-offset.div_euclid(factor)).max(0);
+            let last_start = (max - offset).div_euclid(factor).min(max);
+            let starts = first_start..=last_start;
+            // A multiplication may leave one of those positions where it is, which makes no arc.
             let stays = factor > 1
                 && offset % (factor - 1) == 0
                 && starts.contains(&(offset / (1 - factor)));
@@ -120,7 +125,8 @@ impl Moves {
         self.0.iter().map(arcs).sum::<i64>() as u64
     }
 
-    /// Whether free moves lead both up and down, without which they can form no cycle.
+    /// Whether some free move can lead up and some free move can lead down. Otherwise the free
+    /// moves can form no cycle.
     pub(crate) fn may_circle_freely(&self) -> bool {
         let free = || self.0.iter().filter(|one| one.cost == 0);
         free().any(|one| one.factor > 1 || one.offset > 0)
@@ -145,8 +151,12 @@ impl TryFrom<Vec<Move>> for Moves {
     type Error = &'static str;
 
     fn try_from(moves: Vec<Move>) -> Result<Self, Self::Error> {
-        match moves.iter().enumerate().find_map(|(index, one)| one.fault(&moves[..index])) {
-            Some(fault) => Err(fault),
+        match moves
+            .iter()
+            .enumerate()
+            .find_map(|(index, one)| one.reason_to_refuse(&moves[..index]))
+        {
+            Some(reason) => Err(reason),
             None if moves.is_empty() => Err("there are no moves"),
             None => Ok(Self(moves)),
         }
@@ -169,7 +179,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// Those of a table that is not for the number line.
+    /// The rules of a table whose graph is not the number line.
     pub(crate) const NONE: &Self = &Self { moves: Moves(Vec::new()), ceiling: None };
 
     pub(crate) fn require_max(max: u32) -> Result<()> {

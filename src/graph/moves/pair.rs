@@ -1,4 +1,5 @@
-//! What the moves alone tell about one pair, whose positions may be far above any table's.
+//! What the moves alone tell about one pair, without a search. The pair's positions may be far
+//! above those of any table.
 
 use std::ops::RangeInclusive;
 
@@ -7,11 +8,11 @@ use foldhash::HashSet;
 use super::{Move, Moves, ceiling};
 use crate::error::{Error, Result};
 
-/// The most remainders that are followed to show that a pair is unreachable.
+/// The most remainders that are explored in the attempt to prove a pair unreachable.
 const REMAINDER_LIMIT: usize = 1 << 12;
 
 impl Move {
-    /// [`Move::landing`] within 64 bits.
+    /// Like [`Move::landing`], but `None` also if the landing does not fit in 64 bits.
     #[inline]
     pub fn follow(self, position: u64) -> Option<u64> {
         self.landing(position.into())?.try_into().ok()
@@ -19,7 +20,8 @@ impl Move {
 }
 
 impl Moves {
-    /// Positions that hold every fastest route from `n` to `k`. `None` says that there is no route.
+    /// A range of positions that holds every fastest route from `n` to `k`. `None` means that there
+    /// is no route.
     pub(crate) fn span(
         &self,
         n: u64,
@@ -45,13 +47,18 @@ impl Moves {
         Ok((!span.is_empty() && self.remainders_allow(n, k)).then_some(span))
     }
 
-    /// Steps keep the remainder by their common divisor. Where no other moves lead from N's to K's,
-    /// this saves a search of all that N reaches.
+    /// Returns `false` if remainders prove that no route leads from `n` to `k`. That saves a search
+    /// of everything that `n` reaches.
+    ///
+    /// Steps do not change a position's remainder modulo the greatest common divisor of their
+    /// sizes. So the other moves must lead from the remainder of `n` to that of `k`. For example,
+    /// `x+2,x-2,x*3` never leads from an even position to an odd one.
     fn remainders_allow(&self, n: u64, k: u64) -> bool {
         let (steps, mut scalings): (Vec<Move>, Vec<Move>) =
             self.0.iter().partition(|it| it.is_step());
         let modulus = steps.iter().map(|step| step.offset.unsigned_abs().into()).fold(0, gcd);
         let (mut start, mut end) = (n, k);
+        // Divisions are followed backward, as multiplications from `k`.
         if scalings.iter().all(|one| one.divisor > 1) {
             scalings.iter_mut().for_each(|one| *one = one.undone());
             (start, end) = (k, n);

@@ -22,8 +22,8 @@ impl FromStr for Moves {
             let spelled = normalize(text).ok_or_else(|| bad("separate moves with commas"))?;
             for form in both_signs(&spelled) {
                 let parsed = parse_move(&form).ok_or_else(|| bad(FORMS))?;
-                if let Some(fault) = parsed.fault(&moves) {
-                    return Err(bad(fault));
+                if let Some(reason) = parsed.reason_to_refuse(&moves) {
+                    return Err(bad(reason));
                 }
                 moves.push(parsed);
             }
@@ -32,8 +32,10 @@ impl FromStr for Moves {
     }
 }
 
-/// One spelling for each symbol, and no spaces. `None` where dropping a space would join two
-/// numbers, or two moves: `*2 +1` is more likely two moves than `x*2+1`.
+/// Rewrites one move with a single spelling for each symbol, and without spaces.
+///
+/// Returns `None` where dropping a space would join two numbers or two moves. For example, `*2 +1`
+/// is more likely two moves than `x*2+1`.
 fn normalize(text: &str) -> Option<String> {
     let mut spelled = String::new();
     for word in text.split_whitespace() {
@@ -48,6 +50,7 @@ fn normalize(text: &str) -> Option<String> {
     Some(spelled)
 }
 
+/// The ASCII spelling of a symbol that people may type in a move.
 pub(super) fn plain_symbol(symbol: char) -> char {
     match symbol {
         'X' => 'x',
@@ -58,6 +61,7 @@ pub(super) fn plain_symbol(symbol: char) -> char {
     }
 }
 
+/// Expands `x±1` into `x-1` and `x+1`. Any other move stays as it is.
 fn both_signs(text: &str) -> Vec<String> {
     match text.split_once('±') {
         Some((before, after)) => vec![format!("{before}-{after}"), format!("{before}+{after}")],
@@ -65,6 +69,7 @@ fn both_signs(text: &str) -> Vec<String> {
     }
 }
 
+/// Parses one move that has plain symbols and no spaces, such as `x*2+1:3`, `2x` or `+1`.
 pub(super) fn parse_move(text: &str) -> Option<Move> {
     let (formula, cost) = text.split_once(':').unwrap_or((text, "1"));
     let (term, offset) = match formula.find(['+', '-']) {
@@ -88,7 +93,7 @@ pub(super) fn parse_move(text: &str) -> Option<Move> {
     Some(Move { factor, offset, divisor, cost: number(cost)? })
 }
 
-/// Saturates, so that a huge number is refused for its size and not for its form.
+/// Parses digits. A huge number saturates, so that it is refused for its size and not for its form.
 fn number(digits: &str) -> Option<u32> {
     let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
     is_number.then(|| digits.parse().unwrap_or(u32::MAX))

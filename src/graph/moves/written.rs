@@ -4,8 +4,8 @@ use super::parse::{parse_move, plain_symbol};
 use super::{Move, Moves};
 
 impl Move {
-    /// Where it leads from `position`, however high. `None` if it is illegal there, stays put or
-    /// overflows.
+    /// Where the move leads from `position`, with no ceiling. Returns `None` if the move is illegal
+    /// there, stays put or overflows.
     #[inline]
     pub fn landing(self, position: u128) -> Option<u128> {
         let scaled =
@@ -31,7 +31,8 @@ impl Moves {
         leading.map(|(index, one)| (index, one.cost.into()))
     }
 
-    /// The indexes of the moves along a fastest route. Of equally cheap ones, each is the first.
+    /// The index of the move that each step of a fastest route takes. Where several moves make a
+    /// step, the cheapest is taken, and of equally cheap moves the first.
     pub(crate) fn along(&self, route: &[impl Copy + Into<u128>]) -> impl Iterator<Item = u8> {
         route.windows(2).filter_map(|step| {
             let moves = self.between(step[0].into(), step[1].into());
@@ -39,9 +40,11 @@ impl Moves {
         })
     }
 
-    /// Reads the moves in `text`, which has only spaces between them, into `found`. One that is not
-    /// in this set is `None`. `is_item` says that the text stands between commas or the like.
-    /// `spelled` is scratch space. Returns `None` if the text is something else than moves.
+    /// Reads the moves in `text`, which has only spaces between them, and appends them to `found`.
+    /// A move that is not in this set is appended as `None`.
+    ///
+    /// `is_item` says that `text` is one item of a list, between commas or the like. `spelled` is
+    /// scratch space. Returns `None` if `text` holds anything other than moves.
     pub(crate) fn read(
         &self,
         text: &str,
@@ -49,12 +52,14 @@ impl Moves {
         spelled: &mut String,
         found: &mut Vec<Option<Move>>,
     ) -> Option<()> {
-        // `2x +1` is one move only where such a move is to be expected.
+        // `2x +1` may be one move or two. It is read as one in an item of a list, or if this set
+        // has a move that both multiplies and adds.
         let expects_sums = is_item || self.0.iter().any(|one| one.factor > 1 && one.offset != 0);
         let mut words = text.split_whitespace().peekable();
         while words.peek().is_some() {
             spelled.clear();
-            while let Some(word) = words.next_if(|word| goes_on(spelled, word, expects_sums)) {
+            while let Some(word) = words.next_if(|word| continues_move(spelled, word, expects_sums))
+            {
                 spelled.extend(word.chars().map(plain_symbol));
             }
             let (written, has_cost) = (parse_move(spelled)?, spelled.contains(':'));
@@ -66,13 +71,17 @@ impl Moves {
     }
 }
 
-/// Whether `word` belongs to the move that starts as `spelled`.
+/// Whether `word` is the next part of the move that starts as `spelled`, and not the start of
+/// another move.
 #[inline]
-fn goes_on(spelled: &str, word: &str, expects_sums: bool) -> bool {
+fn continues_move(spelled: &str, word: &str, expects_sums: bool) -> bool {
     let mut symbols = word.chars().map(plain_symbol);
     match (spelled.as_bytes(), symbols.next()) {
+        // The move is still incomplete, or its cost follows.
         ([] | [b'x'] | [.., b'+' | b'-' | b'*' | b'/' | b':'], _) | (_, Some(':')) => true,
+        // A bare number is a factor, as in `2 x`.
         (digits, Some('x' | '*')) => digits.iter().all(u8::is_ascii_digit),
+        // A sum may follow a product. A lone sign, as in `2x + 1`, always does.
         (_, Some('+' | '-')) => {
             let is_product = spelled.contains('x') && !spelled.contains(['+', '-', '/', ':']);
             is_product && (expects_sums || symbols.next().is_none())

@@ -1,76 +1,94 @@
-//! Finds a small set of nodes that parts a piece evenly, without coordinates.
+//! Finds a small set of nodes that cuts a subgraph into parts of similar weight.
 //!
-//! Breadth-first searches from two far nodes lay the piece along a line, by the difference of the
-//! two depths. A flow finds the least cut between the line's ends, and in a large piece goes on as
-//! the ends grow towards the middle. A third far node gives two more lines, which run side by side.
-//! The best cut is the one with the fewest nodes for its balance.
+//! The method is that of Inertial Flow (Schild and Sommer, 2015), but needs no coordinates.
+//! Breadth-first searches start from two nodes that are far apart. The difference of a node's two
+//! depths gives it a place on an *axis*. The nodes at one end of the axis become sources, and those
+//! at the other end sinks. A maximum flow then finds the smallest cut between them.
+//!
+//! A large subgraph tries several cuts on an axis, as the two ends grow towards the middle. A third
+//! far node gives two more axes, which are tried in parallel. The cut with the fewest nodes for its
+//! balance wins.
 
 use std::collections::VecDeque;
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::flow::Flow;
-use super::pace::{Pace, Step};
-use super::piece::{NONE, Piece};
+use super::subgraph::{NONE, Subgraph};
+use super::ticker::{Report, Ticker};
 
-/// From this many nodes on, a piece tries three lines.
-const MANY_LINES: usize = 300;
-/// From this many nodes on, it tries all the shares. A smaller one tries only the last.
-const MANY_SHARES: usize = 3000;
-/// How much of the weight each end of a line has, in percent. No piece that a cut leaves reaches
-/// into both ends, so the pieces shrink at least that fast.
-const SHARES: [u64; 3] = [10, 20, 30];
-/// The score of a node in a perfectly even cut.
-const EVEN: u64 = 1 << 16;
+/// A subgraph with at least this many nodes tries three axes, and a smaller one tries one.
+const NODES_FOR_THREE_AXES: usize = 300;
+/// A subgraph with at least this many nodes tries all of [`END_SHARES`]. A smaller one tries only
+/// the last.
+const NODES_FOR_ALL_SHARES: usize = 3000;
+/// How much of the weight each end of an axis holds, in percent. No part that a cut leaves reaches
+/// into both ends, so the parts shrink by at least that share.
+const END_SHARES: [u64; 3] = [10, 20, 30];
+/// What each node of a perfectly balanced cut adds to the score. Lower scores are better.
+const SCORE_PER_NODE: u64 = 1 << 16;
+/// A subgraph is thin if it is this many times longer than the side of a square with its nodes.
+const THIN_FACTOR: usize = 8;
+/// A node is busy if it has more than this many times the mean degree.
+const BUSY_FACTOR: usize = 8;
 
-/// The best cut of a connected piece, or `None` if all have over `most` nodes, or on cancelling.
-pub(super) fn find(piece: &Piece, most: u64, step: Step) -> Option<Vec<u32>> {
-    let (first, far) = depths(piece, piece.len() as u32 - 1, step)?;
-    let (second, _) = depths(piece, far, step)?;
-    // In a long, thin piece all lines are alike, and so are all cuts.
-    let thin = second[piece.len() - 1] as usize > 8 * piece.len().isqrt();
-    let shares = if thin || piece.len() < MANY_SHARES { &SHARES[2..] } else { &SHARES };
-    let trial = Trial { piece, shares, most, best: u64::MAX.into(), step };
-    let other_lines = || {
+/// The best cut of a connected subgraph. Returns `None` if every cut that was tried has more than
+/// `most_nodes` nodes, or if the work was cancelled.
+pub(super) fn find(subgraph: &Subgraph, most_nodes: u64, report: Report) -> Option<Vec<u32>> {
+    let (first, far) = depths(subgraph, subgraph.len() as u32 - 1, report)?;
+    let (second, _) = depths(subgraph, far, report)?;
+    // In a long, thin subgraph all axes are alike, and so are all cuts.
+    let is_thin = second[subgraph.len() - 1] as usize > THIN_FACTOR * subgraph.len().isqrt();
+    let shares = if is_thin || subgraph.len() < NODES_FOR_ALL_SHARES {
+        &END_SHARES[2..]
+    } else {
+        &END_SHARES
+    };
+    let search = CutSearch { subgraph, shares, most_nodes, best_score: u64::MAX.into(), report };
+    let other_axes = || {
+        // The third node is the one that is furthest from both of the others.
         let nearest = first.iter().zip(&second).map(|(one, other)| one.min(other));
         let (_, far) = nearest.zip(0..).max_by_key(|&(depth, _)| depth)?;
-        let (third, _) = depths(piece, far, step)?;
-        Some(rayon::join(|| trial.along(&second, &third), || trial.along(&third, &first)))
+        let (third, _) = depths(subgraph, far, report)?;
+        Some(rayon::join(|| search.along(&second, &third), || search.along(&third, &first)))
     };
-    let (one, others) = if thin || piece.len() < MANY_LINES {
-        (trial.along(&first, &second), Some((None, None)))
+    let (one, others) = if is_thin || subgraph.len() < NODES_FOR_THREE_AXES {
+        (search.along(&first, &second), Some((None, None)))
     } else {
-        rayon::join(|| trial.along(&first, &second), other_lines)
+        rayon::join(|| search.along(&first, &second), other_axes)
     };
     let (two, three) = others?;
     [one, two, three].into_iter().flatten().min().map(|(_, cut)| cut)
 }
 
-/// Each node's depth from `first`, and the node found last. A hub would bring everything near, so
-/// it is passed only when there is no other way on.
-fn depths(piece: &Piece, first: u32, step: Step) -> Option<(Vec<u32>, u32)> {
-    let hub_degree = 8 * piece.neighbours.len() / piece.len();
-    let mut pace = Pace::new(step);
-    let mut depths = vec![NONE; piece.len()];
-    let mut queue = vec![first; piece.len() + 1];
-    let mut hubs = VecDeque::new();
+/// Each node's depth in a breadth-first search from `first`, and the node that was found last.
+///
+/// A busy node would bring everything near, and so flatten the axis. The search therefore goes on
+/// from a busy node only when no other node is left in the queue.
+fn depths(subgraph: &Subgraph, first: u32, report: Report) -> Option<(Vec<u32>, u32)> {
+    let busy_degree = BUSY_FACTOR * subgraph.neighbours.len() / subgraph.len();
+    let mut ticker = Ticker::new(report);
+    let mut depths = vec![NONE; subgraph.len()];
+    let mut queue = vec![first; subgraph.len() + 1];
+    let mut postponed = VecDeque::new();
     let (mut head, mut found) = (0, 1);
     depths[first as usize] = 0;
-    while found < piece.len() {
+    while found < subgraph.len() {
         let node = if head < found {
             let node = queue[head];
             head += 1;
-            if piece.row(node).len() > hub_degree {
-                hubs.push_back(node);
+            if subgraph.row(node).len() > busy_degree {
+                postponed.push_back(node);
                 continue;
             }
             node
         } else {
-            hubs.pop_front().expect("a piece is connected")
+            postponed.pop_front().expect("a subgraph is connected")
         };
-        pace.visit(piece.row(node))?;
+        ticker.visit(subgraph.row(node))?;
         let depth = depths[node as usize] + 1;
-        for &next in piece.row(node) {
+        // Without a branch: every neighbour is written to the queue, but only a new one is kept.
+        for &next in subgraph.row(node) {
             let known = depths[next as usize];
             depths[next as usize] = select_unpredictable(known == NONE, depth, known);
             queue[found] = next;
@@ -80,45 +98,55 @@ fn depths(piece: &Piece, first: u32, step: Step) -> Option<(Vec<u32>, u32)> {
     Some((depths, queue[found - 1]))
 }
 
-/// What the lines of a piece share.
-struct Trial<'a> {
-    piece: &'a Piece,
+/// What the searches along all axes of one subgraph share.
+struct CutSearch<'a> {
+    subgraph: &'a Subgraph,
     shares: &'a [u64],
-    most: u64,
-    /// The lowest score so far. It stops only flows that cannot win, so timing changes nothing.
-    best: AtomicU64,
-    step: Step<'a>,
+    most_nodes: u64,
+    /// The lowest score so far. It stops only flows that cannot win, so the timing of the threads
+    /// does not change the result.
+    best_score: AtomicU64,
+    report: Report<'a>,
 }
 
-impl Trial<'_> {
-    /// The best cut, with its score, on the line between the roots of two searches.
+impl CutSearch<'_> {
+    /// The score and the nodes of the best cut along one axis. `from` and `to` are the depths in
+    /// the two searches that define the axis.
     fn along(&self, from: &[u32], to: &[u32]) -> Option<(u64, Vec<u32>)> {
-        let Self { piece, shares, most, best, step } = self;
+        let Self { subgraph, shares, most_nodes, best_score, report } = self;
         let length = to.iter().max()?;
         let places: Vec<u32> = from.iter().zip(to).map(|(from, to)| from + (length - to)).collect();
-        let line = sorted_by(&places);
-        let mut flow = Flow::new(piece, places, step);
-        let whole = piece.weight();
-        let weight = |node: u32| u64::from(piece.weights[node as usize]);
-        let (mut sources, mut sinks) = (line.iter().copied(), line.iter().copied().rev());
+        let axis = sorted_by(&places);
+        let mut flow = Flow::new(subgraph, places, report);
+        let total_weight = subgraph.weight();
+        let weight = |node: u32| u64::from(subgraph.weights[node as usize]);
+        let (mut sources, mut sinks) = (axis.iter().copied(), axis.iter().copied().rev());
         let (mut source_weight, mut sink_weight) = (0, 0);
         let mut cuts = Vec::new();
         for &share in *shares {
-            // A heavy node may fall in both ends, which puts it in the cut.
-            while 100 * source_weight < share * whole {
+            // A heavy node may fall in both ends, which puts that node in the cut.
+            while 100 * source_weight < share * total_weight {
                 source_weight += weight(sources.next().inspect(|&node| flow.add_source(node))?);
             }
-            while 100 * sink_weight < share * whole {
+            while 100 * sink_weight < share * total_weight {
                 sink_weight += weight(sinks.next().inspect(|&node| flow.add_sink(node))?);
             }
-            // Long paths are dear, and a lopsided cut wins only if it is far below a grid's.
-            let lopsided = (piece.len() as u64).isqrt() * share / 60;
-            let most = if shares.ends_with(&[share]) { *most } else { lopsided.min(*most) };
-            if flow.fill(|| most.min(best.load(Relaxed) / EVEN))? {
-                let (cut, before) = flow.cut();
-                let inside: u64 = cut.iter().copied().map(weight).sum();
-                let score = score(cut.len(), (2 * before + inside) as f64 / (2 * whole) as f64);
-                best.fetch_min(score, Relaxed);
+            // Small ends make the flow's paths long and costly, and give lopsided cuts. Such a cut
+            // wins only if it is far smaller than a grid's, which has `sqrt(nodes)` nodes. So the
+            // flow gives up early for every share but the last.
+            let most_if_lopsided = (subgraph.len() as u64).isqrt() * share / 60;
+            let most_nodes = if shares.ends_with(&[share]) {
+                *most_nodes
+            } else {
+                most_if_lopsided.min(*most_nodes)
+            };
+            if flow.maximise(|| most_nodes.min(best_score.load(Relaxed) / SCORE_PER_NODE))? {
+                let (cut, weight_before) = flow.cut();
+                let cut_weight: u64 = cut.iter().copied().map(weight).sum();
+                // Half of the cut's own weight counts for each side.
+                let part = (2 * weight_before + cut_weight) as f64 / (2 * total_weight) as f64;
+                let score = score(cut.len(), part);
+                best_score.fetch_min(score, Relaxed);
                 cuts.push((score, cut));
             }
         }
@@ -126,22 +154,25 @@ impl Trial<'_> {
     }
 }
 
-/// Rates a cut that has this `part` of the weight before it. Each operation rounds alike on every
-/// machine, which `powf` would not.
+/// The score of a cut that has the fraction `part` of the weight on one side: its size, divided by
+/// its balance to the power 1.5.
+///
+/// The power is taken with `sqrt`, which rounds alike on every machine. `powf` does not.
 fn score(nodes: usize, part: f64) -> u64 {
     let balance = (4.0 * part * (1.0 - part)).min(1.0);
-    ((nodes as u64 * EVEN) as f64 / (balance * balance.sqrt())) as u64
+    ((nodes as u64 * SCORE_PER_NODE) as f64 / (balance * balance.sqrt())) as u64
 }
 
-/// The nodes by rising `places`, sorted by counting.
+/// The nodes in the order of their `places`, by a counting sort.
 fn sorted_by(places: &[u32]) -> Vec<u32> {
     let mut starts = vec![0u32; places.iter().max().map_or(0, |&last| last as usize + 1)];
     places.iter().for_each(|&place| starts[place as usize] += 1);
-    starts.iter_mut().fold(0, |before, start| before + std::mem::replace(start, before));
-    let mut line = vec![0; places.len()];
+    // Turns each count into the sum of the counts before it.
+    starts.iter_mut().fold(0, |sum, start| sum + std::mem::replace(start, sum));
+    let mut axis = vec![0; places.len()];
     for (node, &place) in places.iter().enumerate() {
-        line[starts[place as usize] as usize] = node as u32;
+        axis[starts[place as usize] as usize] = node as u32;
         starts[place as usize] += 1;
     }
-    line
+    axis
 }

@@ -1,110 +1,140 @@
-//! The order in which nodes are eliminated, which decides how many hubs their labels hold.
+//! The order in which the nodes are eliminated, which decides how many hubs their labels hold.
 //!
-//! Nodes with few neighbours go first (`peel`). What is left is dissected: a small set of nodes
-//! that parts it (`cut`) goes last, and the pieces are ordered in the same way, side by side, until
-//! they are small enough for a greedy rule (`leaf`). A cut is a hub of every node in its piece, so
-//! the labels' size is known from the top down, and the first cut shows a graph to be hopeless.
+//! The method is nested dissection (George, 1973):
+//! 1. Nodes with few neighbours are eliminated first (`peel`).
+//! 2. A small set of nodes that cuts the rest apart (`cut`) goes last in the order.
+//! 3. Each part is ordered in the same way, in parallel with the others.
+//! 4. A part that is small enough is ordered by a greedy rule (`leaf`).
+//!
+//! The nodes of a cut are hubs of every node in the parts below. So the size of the labels becomes
+//! known from the top down. A graph without small separators is given up at its first cut.
 
 mod cut;
 mod flow;
 mod leaf;
-mod pace;
 mod peel;
-mod piece;
+mod subgraph;
 #[cfg(test)]
 mod tests;
+mod ticker;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use pace::Step;
-use piece::{NONE, Piece};
+use subgraph::{NONE, Subgraph};
+use ticker::Report;
 
-/// Gives the nodes in the order of their elimination, lowest first, or `None` if it gave up or was
-/// cancelled. The result follows from the graph and the budget alone.
+/// The nodes in the order of their elimination. Returns `None` if the labels would be too large, or
+/// if the work was cancelled. The result depends only on the graph and on `most_hubs`.
 ///
-/// `starts` and `neighbours` are a symmetric graph in compressed rows, without loops or repeats.
-/// It gives up once the sum of the depths in the elimination tree, where a root has depth 1, must
-/// pass `most_hubs`. That count leaves out some of what peeled nodes add, so an order may pass it.
+/// `starts` and `neighbours` are a symmetric graph in compressed sparse rows, without loops or
+/// repeated edges.
+///
+/// `most_hubs` is a budget for the hubs of all nodes together, where each node counts as one of its
+/// own hubs. The search gives up once it is sure to exceed the budget. Its count leaves out some
+/// hubs of the peeled nodes, so the caller must check a returned order again.
 pub(super) fn elimination_order(
     starts: &[u32],
     neighbours: &[u32],
     most_hubs: u64,
-    step: Step,
+    report: Report,
 ) -> Option<Vec<u32>> {
     let nodes = starts.len() - 1;
     // A node is its own hub, and one end of an edge is a hub of the other.
     if (nodes + neighbours.len() / 2) as u64 > most_hubs {
         return None;
     }
-    let graph = Piece {
+    let graph = Subgraph {
         starts: starts.to_vec(),
         neighbours: neighbours.to_vec(),
         ids: (0..nodes as u32).collect(),
         weights: vec![1; nodes],
     };
     let mut order = Vec::with_capacity(nodes);
-    let pieces = peel::peel(graph, &mut order, step)?.split(&[], step)?;
-    let edges = pieces.iter().map(Piece::edges).sum();
-    let dissection = Dissection { most_hubs, hubs: 0.into(), stopped: false.into(), step };
-    dissection.spend(edges)?;
+    let core = peel::peel(graph, &mut order, report)?;
+    let subgraphs = core.split(&[], report)?;
+    drop(core);
+    let edges = subgraphs.iter().map(Subgraph::edges).sum();
+    let dissection = Dissection { most_hubs, hubs: 0.into(), stopped: false.into(), report };
+    dissection.count_hubs(edges)?;
     let peeled = order.len();
     order.resize(nodes, NONE);
-    dissection.place_all(pieces, &mut order[peeled..], edges)?;
+    dissection.place_all(subgraphs, &mut order[peeled..], edges)?;
     Some(order)
 }
 
+/// What all tasks of one nested dissection share.
 struct Dissection<'a> {
     most_hubs: u64,
-    /// What the cuts so far add to the labels, and one for each edge of the pieces still to do. It
-    /// only grows, so whether it passes the budget does not depend on which piece comes first.
+    /// A lower bound on the hubs of all nodes: those that the cuts so far add, and one for each
+    /// edge of the subgraphs that are still to be ordered.
+    ///
+    /// The bound only grows. So whether it exceeds the budget does not depend on which subgraph is
+    /// ordered first.
     hubs: AtomicU64,
+    /// Whether some task has given up or been cancelled.
     stopped: AtomicBool,
-    step: Step<'a>,
+    report: Report<'a>,
 }
 
 impl Dissection<'_> {
-    /// Fills `order` with the pieces. `spent` is the part of `hubs` that was counted on the way
-    /// down to them.
-    fn place_all(&self, pieces: Vec<Piece>, mut order: &mut [u32], spent: u64) -> Option<()> {
-        let tasks: Vec<_> = pieces
+    /// Orders each of the `subgraphs` into its own stretch of `order`, in parallel.
+    ///
+    /// `counted` is the part of `hubs` that was counted on the way down to these subgraphs. Unlike
+    /// `hubs`, it does not depend on the timing of other tasks.
+    fn place_all(
+        &self,
+        subgraphs: Vec<Subgraph>,
+        mut order: &mut [u32],
+        counted: u64,
+    ) -> Option<()> {
+        let tasks: Vec<_> = subgraphs
             .into_iter()
-            .map(|piece| Some((order.split_off_mut(..piece.len())?, piece)))
+            .map(|subgraph| Some((order.split_off_mut(..subgraph.len())?, subgraph)))
             .collect::<Option<_>>()?;
-        tasks
-            .into_par_iter()
-            .try_for_each(|(order, piece)| self.place(piece, order, spent).or_else(|| self.stop()))
+        tasks.into_par_iter().try_for_each(|(order, subgraph)| {
+            self.place(subgraph, order, counted).or_else(|| self.stop())
+        })
     }
 
-    fn place(&self, piece: Piece, order: &mut [u32], spent: u64) -> Option<()> {
-        let step = &|placed| self.step(placed);
-        if piece.len() <= leaf::MOST_NODES {
-            self.spend(leaf::place(&piece, order) - piece.edges())?;
-            return step(order.len() as u64);
+    /// Orders one connected subgraph into `order`: its cut last, and the parts before that.
+    fn place(&self, subgraph: Subgraph, order: &mut [u32], counted: u64) -> Option<()> {
+        let report = &|placed| self.report(placed);
+        if subgraph.len() <= leaf::MOST_NODES {
+            self.count_hubs(leaf::order_greedily(&subgraph, order) - subgraph.edges())?;
+            return report(order.len() as u64);
         }
-        let (weight, edges) = (piece.weight(), piece.edges());
-        let mut cut = cut::find(&piece, (self.most_hubs - (spent - edges)) / weight, step)?;
-        // The heaviest go highest, as that lifts the most peeled nodes.
-        cut.sort_by_key(|&node| piece.weights[node as usize]);
-        let (below, top) = order.split_at_mut(piece.len() - cut.len());
-        let mut subtree = weight;
+        let (weight, edges) = (subgraph.weight(), subgraph.edges());
+        // Each node of the cut is a hub of about the whole weight, which limits the cut's size.
+        let hubs_left = self.most_hubs - (counted - edges);
+        let mut cut = cut::find(&subgraph, hubs_left / weight, report)?;
+        // The heaviest nodes go highest, so that the most peeled nodes get few hubs.
+        cut.sort_by_key(|&node| subgraph.weights[node as usize]);
+        let (below, top) = order.split_at_mut(subgraph.len() - cut.len());
+        let mut subtree_weight = weight;
         let mut hubs = 0;
-        for (place, &node) in top.iter_mut().zip(&cut).rev() {
-            *place = piece.ids[node as usize];
-            hubs += subtree;
-            subtree -= u64::from(piece.weights[node as usize]);
+        for (slot, &node) in top.iter_mut().zip(&cut).rev() {
+            *slot = subgraph.ids[node as usize];
+            hubs += subtree_weight;
+            subtree_weight -= u64::from(subgraph.weights[node as usize]);
         }
-        step(cut.len() as u64)?;
-        let pieces = piece.split(&cut, step)?;
-        drop(piece);
-        let more = hubs + pieces.iter().map(Piece::edges).sum::<u64>() - edges;
-        self.spend(more)?;
-        self.place_all(pieces, below, spent + more)
+        report(cut.len() as u64)?;
+        let subgraphs = subgraph.split(&cut, report)?;
+        drop(subgraph);
+        // The cut and the edges of the parts now replace the subgraph's edges in the count.
+        let added_hubs = hubs + subgraphs.iter().map(Subgraph::edges).sum::<u64>() - edges;
+        self.count_hubs(added_hubs)?;
+        self.place_all(subgraphs, below, counted + added_hubs)
     }
 
-    fn step(&self, placed: u64) -> Option<()> {
-        if self.stopped.load(Relaxed) { None } else { (self.step)(placed).or_else(|| self.stop()) }
+    /// Reports that `placed` more nodes are ordered. Returns `None` if the task should stop.
+    fn report(&self, placed: u64) -> Option<()> {
+        if self.stopped.load(Relaxed) {
+            None
+        } else {
+            (self.report)(placed).or_else(|| self.stop())
+        }
     }
 
     /// Once one task gives up or is cancelled, all do.
@@ -113,7 +143,8 @@ impl Dissection<'_> {
         None
     }
 
-    fn spend(&self, hubs: u64) -> Option<()> {
+    /// Adds `hubs` to the count. Returns `None` if that exceeds the budget.
+    fn count_hubs(&self, hubs: u64) -> Option<()> {
         (self.hubs.fetch_add(hubs, Relaxed) + hubs <= self.most_hubs).then_some(())
     }
 }

@@ -41,11 +41,11 @@ impl Graph {
     /// An order whose tree keeps the budget. It must be a permutation, and the steps must add up.
     fn order(&self, most_hubs: u64) -> Option<Vec<u32>> {
         let placed = AtomicU64::new(0);
-        let step = |more| {
+        let report = |more| {
             placed.fetch_add(more, Relaxed);
             Some(())
         };
-        let order = elimination_order(&self.starts, &self.neighbours, most_hubs, &step)?;
+        let order = elimination_order(&self.starts, &self.neighbours, most_hubs, &report)?;
         let mut sorted = order.clone();
         sorted.sort_unstable();
         assert!(sorted.into_iter().eq(0..self.starts.len() as u32 - 1));
@@ -162,11 +162,11 @@ fn an_order_never_passes_its_budget() {
 #[test]
 fn a_small_world_is_given_up_at_its_first_cut() {
     let graph = Graph::plain(4000, &scattered(4000, 40_000, &mut Random::new(4)));
-    let step = |placed| {
+    let report = |placed| {
         assert_eq!(placed, 0);
         Some(())
     };
-    assert_eq!(elimination_order(&graph.starts, &graph.neighbours, 160_000, &step), None);
+    assert_eq!(elimination_order(&graph.starts, &graph.neighbours, 160_000, &report), None);
 }
 
 #[test]
@@ -174,8 +174,8 @@ fn one_refusal_at_any_step_cancels() {
     let graph = Graph::plain(60 * 60, &roads(60, &mut Random::new(5)));
     for refused in 0.. {
         let calls = AtomicU64::new(0);
-        let step = |_| (calls.fetch_add(1, Relaxed) != refused).then_some(());
-        let order = elimination_order(&graph.starts, &graph.neighbours, u64::MAX, &step);
+        let report = |_| (calls.fetch_add(1, Relaxed) != refused).then_some(());
+        let order = elimination_order(&graph.starts, &graph.neighbours, u64::MAX, &report);
         assert_eq!(order.is_none(), calls.into_inner() > refused);
         if order.is_some() {
             assert!(refused > 20);

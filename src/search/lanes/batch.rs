@@ -1,15 +1,21 @@
-//! The label-correcting search of one batch of sources.
+//! The search from one batch of adjacent sources, for the `lanes` kernel on runs.
 //!
-//! Scanning a position offers its label to its successors. An unlabelled one takes it. One that it
-//! improves or ties in some lane is recomputed from all of its predecessors, which never counts a
-//! way twice. If that changes a position that was scanned already, it is scanned again *before* the
-//! queue goes on; at the back of the queue, corrections would chase each other across the graph.
+//! The search is of the kind that the literature calls label-correcting: a position may be scanned
+//! before its answers are final, and is scanned again when they change.
+//!
+//! Scanning a position offers its [`State`] to each successor. A successor that is still unreached
+//! copies the state, with no vector work. Otherwise the arc is *contested*. If the offer improves
+//! or ties the successor in some lane, the successor is recomputed from all its predecessors.
+//! Recomputing from scratch never counts a way twice.
+//!
+//! A scanned position that changes is a *correction*. Corrections are scanned *before* the queue
+//! goes on. At the back of the queue they would chase each other across the graph.
 
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd};
 
-use super::shapes::Shapes;
+use super::shapes::{Shapes, UNREACHED_SHAPE, source_shape};
 use crate::graph::{Arc, Graph};
 use crate::runs::{Run, RunRecorder, Span};
 use crate::search::frontier::{CostQueues, Fifo, Frontier, Upward};
@@ -18,28 +24,31 @@ use crate::search::wide::Failure;
 use crate::support::lane::{Lane, bits};
 use crate::support::simd::dispatch;
 
+/// What a position knows of its answers from all sources of the batch.
 #[derive(Clone, Copy, Default, bytemuck::Zeroable)]
-struct Label {
+struct State {
     /// The distance of the nearest lane.
     base: u64,
-    /// An index into `Batch::shapes`. Shape 0 is the unreached one.
+    /// Each lane's distance above `base`, and its ways, as an index into [`Batch::shapes`].
     shape: u32,
     /// Whether the position has changed since its last scan.
     is_waiting: bool,
 }
 
+/// The buffers for searching from one batch after another, in lanes of type `L`.
 pub(super) struct Batch<L> {
     graph: Graph,
     arcs: Vec<Arc>,
     level: Level,
-    labels: Vec<Label>,
-    /// The memory of the queue.
-    slots: Vec<u32>,
+    /// The state of each position.
+    states: Vec<State>,
+    /// The memory of the first-in, first-out queue.
+    fifo_slots: Vec<u32>,
     shapes: Shapes<L>,
     /// Scanned positions that have changed since.
     corrections: Vec<u32>,
-    /// The shapes and bases that meet at the position in hand: one for each arc, and a source's
-    /// own.
+    /// Scratch space for the shapes and bases that meet at one position. It has room for an offer
+    /// along each arc, and one more for a position that is itself a source.
     offers: Vec<(u32, u64)>,
     sources: Range<u32>,
 }
@@ -50,8 +59,8 @@ impl<L: Lane> Batch<L> {
             graph: graph.clone(),
             arcs: steps_first(graph),
             level,
-            labels: bytemuck::zeroed_vec(graph.positions()),
-            slots: vec![0; graph.positions()],
+            states: bytemuck::zeroed_vec(graph.positions()),
+            fifo_slots: vec![0; graph.positions()],
             shapes: Shapes::new(graph.ways_cap()),
             corrections: Vec::new(),
             offers: vec![(0, 0); graph.arcs().len() + 1],
@@ -62,45 +71,48 @@ impl<L: Lane> Batch<L> {
     /// Searches from `sources`, and records their answers unless it fails.
     pub fn run(&mut self, sources: &Range<u32>, recorder: &mut RunRecorder) -> Result<(), Failure> {
         self.start(sources);
-        let (arcs, mut slots) = (self.arcs.clone(), std::mem::take(&mut self.slots));
+        let (arcs, mut fifo_slots) = (self.arcs.clone(), std::mem::take(&mut self.fifo_slots));
         let outcome = with_unrolled!(&arcs[..], unrolled => match self.graph.uniform_cost() {
             _ if arcs.iter().all(|arc| arc.rises()) => {
                 self.corrections.clear();
                 self.search(unrolled, Upward(sources.start..self.graph.ceiling() + 1))
             }
-            Some(_) => self.search(unrolled, Fifo::new(&mut slots)),
+            Some(_) => self.search(unrolled, Fifo::new(&mut fifo_slots)),
             None => self.search(unrolled, CostQueues::new(&arcs)),
         });
-        self.slots = slots;
+        self.fifo_slots = fifo_slots;
         outcome.map(|()| self.record(recorder))
     }
 
-    /// Labels the sources, and nothing else.
+    /// Forgets the last search, and gives each source the state in which only its own lane is
+    /// reached.
     fn start(&mut self, sources: &Range<u32>) {
         self.sources = sources.clone();
-        bytemuck::fill_zeroes(&mut self.labels);
+        bytemuck::fill_zeroes(&mut self.states);
         self.shapes.restart(sources.len());
         self.corrections.clear();
         for (lane, source) in sources.clone().enumerate() {
-            self.labels[source as usize] =
-                Label { base: 0, shape: lane as u32 + 1, is_waiting: true };
+            self.states[source as usize] =
+                State { base: 0, shape: source_shape(lane as u32), is_waiting: true };
             self.corrections.push(source);
         }
     }
 
+    /// Scans positions until no state changes any more.
     fn search<F: Frontier>(&mut self, arcs: impl Arcs, mut frontier: F) -> Result<(), Failure> {
         let mut round = Vec::new();
         loop {
-            // Each round runs backwards through the last, so a correction that travels along the
-            // line in either direction is carried all the way in one round.
+            // Corrections are scanned in rounds, each in the reverse order of their discovery. So a
+            // correction that travels along the line, in either direction, is carried all the way
+            // in one round.
             if round.is_empty() {
                 std::mem::swap(&mut round, &mut self.corrections);
             }
             let (position, contested) = match round.pop() {
                 Some(position) => {
-                    (position, scan(&mut self.labels, position, &arcs, &mut frontier))
+                    (position, scan(&mut self.states, position, &arcs, &mut frontier))
                 }
-                None => match scan_until_contested(&mut self.labels, &arcs, &mut frontier) {
+                None => match scan_until_contested(&mut self.states, &arcs, &mut frontier) {
                     Some(found) => found,
                     None => return Ok(()),
                 },
@@ -108,41 +120,44 @@ impl<L: Lane> Batch<L> {
             if contested == 0 {
                 continue;
             }
-            let hastened = self.contest(position, contested)?;
-            if F::REORDERS {
-                bits(hastened.into())
+            let requeue_arcs = self.resolve_contested(position, contested)?;
+            if F::HAS_STALE_ENTRIES {
+                bits(requeue_arcs.into())
                     .for_each(|arc| frontier.push(arc, self.arcs[arc].landing(position) as u32));
             }
         }
     }
 
-    /// Offers a position's label along its `contested` arcs. Returns a bit for each arc that has
-    /// lowered the base of a waiting position.
+    /// Offers the state of `position` along the arcs that have a bit in `contested`.
+    ///
+    /// Returns a bit for each arc that has lowered the base of a waiting successor. Such a
+    /// successor must be queued again at its new distance.
     #[inline(always)]
-    fn contest(&mut self, position: u32, contested: u32) -> Result<u32, Failure> {
-        dispatch!(self.level, simd => self.contest_with(simd, position, contested))
+    fn resolve_contested(&mut self, position: u32, contested: u32) -> Result<u32, Failure> {
+        dispatch!(self.level, simd => self.resolve_contested_with(simd, position, contested))
     }
 
     #[inline(always)]
-    fn contest_with<S: Simd>(
+    fn resolve_contested_with<S: Simd>(
         &mut self,
         simd: S,
         position: u32,
         contested: u32,
     ) -> Result<u32, Failure> {
-        let Label { base, shape, .. } = self.labels[position as usize];
-        let mut hastened = 0;
+        let State { base, shape, .. } = self.states[position as usize];
+        let mut requeue_arcs = 0;
         for index in bits(contested.into()) {
             let arc = self.arcs[index];
             let Some(next) = arc.follow(position, self.graph.ceiling()) else { continue };
-            let known = &self.labels[next as usize];
+            let known = &self.states[next as usize];
             let matters = match (base + arc.cost()).checked_sub(known.base) {
                 Some(rise) => {
                     let held = &self.shapes[known.shape];
                     self.shapes[shape].matters_to(simd, L::saturating_from(rise), held)
                 }
+                // The offer is nearer than every lane of the successor.
                 None => {
-                    hastened |= u32::from(known.is_waiting) << index;
+                    requeue_arcs |= u32::from(known.is_waiting) << index;
                     true
                 }
             };
@@ -150,36 +165,39 @@ impl<L: Lane> Batch<L> {
                 self.recompute(simd, next)?;
             }
         }
-        Ok(hastened)
+        Ok(requeue_arcs)
     }
 
-    /// Gives a position the label that its predecessors add up to.
+    /// Sets the state of `position` to the best of what its predecessors offer. If that changes a
+    /// scanned position, the position becomes a correction.
     #[inline(always)]
     fn recompute<S: Simd>(&mut self, simd: S, position: u32) -> Result<(), Failure> {
-        let Self { graph, labels, shapes, offers, sources, .. } = self;
-        let Label { base: old_base, shape: old_shape, is_waiting } = labels[position as usize];
+        let Self { graph, states, shapes, offers, sources, .. } = self;
+        let State { base: old_base, shape: old_shape, is_waiting } = states[position as usize];
         let (mut base, mut count) = (old_base, 0);
         for arc in graph.reverse_arcs() {
-            let before =
-                arc.follow(position, graph.ceiling()).map(|before| &labels[before as usize]);
-            if let Some(before) = before.filter(|before| before.shape != 0) {
-                offers[count] = (before.shape, before.base + arc.cost());
-                base = base.min(before.base + arc.cost());
+            let predecessor = arc
+                .follow(position, graph.ceiling())
+                .map(|predecessor| &states[predecessor as usize]);
+            if let Some(predecessor) = predecessor.filter(|state| state.shape != UNREACHED_SHAPE) {
+                offers[count] = (predecessor.shape, predecessor.base + arc.cost());
+                base = base.min(predecessor.base + arc.cost());
                 count += 1;
             }
         }
         if sources.contains(&position) {
-            offers[count] = (position - sources.start + 1, 0);
+            offers[count] = (source_shape(position - sources.start), 0);
             count += 1;
         }
         let shape = shapes.merge(simd, &offers[..count], base)?;
-        // A shape whose slot was taken has been stored again, under another index.
+        // Different indexes may hold equal shapes: one that has dropped out of the hash table is
+        // stored a second time.
         if base == old_base
             && (shape == old_shape || shapes[shape].equals(simd, &shapes[old_shape]))
         {
             return Ok(());
         }
-        labels[position as usize] = Label { base, shape, is_waiting: true };
+        states[position as usize] = State { base, shape, is_waiting: true };
         if !is_waiting {
             self.corrections.push(position);
         }
@@ -189,22 +207,24 @@ impl<L: Lane> Batch<L> {
     /// Records the answers of the last search. Each shape is turned into runs only once.
     #[inline(never)]
     fn record(&self, recorder: &mut RunRecorder) {
+        // For each shape, where its runs lie in `runs`. The span is empty until they are made.
         let mut spans: Vec<Span> = bytemuck::zeroed_vec(self.shapes.len());
         let mut runs = Vec::new();
         let mut target = 0;
-        for alike in self.labels[..self.graph.targets()].chunk_by(|a, b| a.shape == b.shape) {
-            let span = &mut spans[alike[0].shape as usize];
+        for same_shape in self.states[..self.graph.targets()].chunk_by(|a, b| a.shape == b.shape) {
+            let span = &mut spans[same_shape[0].shape as usize];
             if span.len == 0 {
-                *span = self.runs_of(alike[0].shape, &mut runs);
+                *span = self.runs_of(same_shape[0].shape, &mut runs);
             }
             for run in &runs[span.range()] {
-                recorder.push_runs(target, *run, alike.iter().map(|label| label.base));
+                recorder.push_runs(target, *run, same_shape.iter().map(|state| state.base));
             }
-            target += alike.len();
+            target += same_shape.len();
         }
         recorder.reach(self.sources.end);
     }
 
+    /// Appends the runs of a shape to `runs`, and returns where they lie.
     #[inline(never)]
     fn runs_of(&self, shape: u32, runs: &mut Vec<Run>) -> Span {
         let start = runs.len();
@@ -214,11 +234,11 @@ impl<L: Lane> Batch<L> {
     }
 }
 
-/// Scans the frontier until a position has contested arcs, and returns that one with them. Most
-/// positions are scanned here, with no vector in sight.
+/// Scans the frontier until a position has contested arcs. Returns that position, and a bit for
+/// each of those arcs. Most positions are scanned in this loop, which does no vector work.
 #[inline(never)]
 fn scan_until_contested(
-    labels: &mut [Label],
+    states: &mut [State],
     arcs: &impl Arcs,
     frontier: &mut impl Frontier,
 ) -> Option<(u32, u32)> {
@@ -226,7 +246,7 @@ fn scan_until_contested(
     let mut local = std::mem::take(frontier);
     let found = loop {
         let Some(position) = local.pop() else { break None };
-        match scan(labels, position, arcs, &mut local) {
+        match scan(states, position, arcs, &mut local) {
             0 => {}
             contested => break Some((position, contested)),
         }
@@ -235,29 +255,32 @@ fn scan_until_contested(
     found
 }
 
-/// Gives a position's label to its unlabelled successors. Returns a bit for each contested arc: one
-/// whose successor has a label that this one might improve or tie.
+/// Gives the state of `position` to its unreached successors, and queues them.
+///
+/// Returns a bit for each contested arc: an arc whose successor is reached already, and might be
+/// improved or tied.
 #[inline(always)]
 fn scan<F: Frontier>(
-    labels: &mut [Label],
+    states: &mut [State],
     position: u32,
     arcs: &impl Arcs,
     frontier: &mut F,
 ) -> u32 {
-    let label = &mut labels[position as usize];
-    if !std::mem::take(&mut label.is_waiting) && F::REORDERS {
+    let state = &mut states[position as usize];
+    if !std::mem::take(&mut state.is_waiting) && F::HAS_STALE_ENTRIES {
         return 0;
     }
-    let (base, shape) = (label.base, label.shape);
+    let (base, shape) = (state.base, state.shape);
     let mut contested = 0;
     arcs.for_each(
         position,
         #[inline(always)]
-        |index, cost, next| match labels.get_mut(next) {
-            Some(known) if known.shape == 0 => {
-                *known = Label { base: base + cost, shape, is_waiting: true };
+        |index, cost, next| match states.get_mut(next) {
+            Some(known) if known.shape == UNREACHED_SHAPE => {
+                *known = State { base: base + cost, shape, is_waiting: true };
                 frontier.push(index, next as u32);
             }
+            // An offer of the same shape at a greater base loses in every lane.
             Some(known) if known.shape != shape || known.base >= base + cost => {
                 std::hint::cold_path();
                 contested |= 1 << index;

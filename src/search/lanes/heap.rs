@@ -1,9 +1,11 @@
-//! The lanes kernel on tiles, where every node has a label of its own.
+//! The `lanes` kernel on tiles, where every node has its own distance and ways for each of 64
+//! sources.
 //!
-//! One heap orders the nodes by the first lane to arrive (Yanagisawa, IPDPS 2010). A scan computes
-//! a node's label afresh from all its predecessors, which never counts a way twice, and queues the
-//! successors that a changed lane can improve or tie. Near sources mostly agree on the order of the
-//! nodes, so on roads each is scanned little more than once.
+//! This is the multi-source label-correcting search of Yanagisawa (IPDPS 2010). One heap orders the
+//! nodes by the distance of their nearest lane. A scan recomputes a node from all its predecessors,
+//! which never counts a way twice. The scan then queues each successor that a changed lane can
+//! improve or tie. Near sources mostly agree on the order of the nodes, so on roads a node is
+//! scanned little more than once.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -14,28 +16,31 @@ use crate::lane_rows::{Column, LaneCellsMut, SIDE, Vector, prefetch};
 use crate::search::SearchSpace;
 use crate::search::method::TimeLimit;
 use crate::search::space::Renumbered;
-use crate::search::wide::{Failure, Vectorised};
+use crate::search::wide::{Failure, VectorKernel};
 use crate::support::lane::Lane;
 
 const NOT_QUEUED: u64 = u64::MAX;
 /// How many scans pass between two looks at the clock.
-const SCANS_PER_LOOK: u32 = 512;
+const SCANS_PER_TIME_CHECK: u32 = 512;
 
-pub(super) struct Heap {
-    /// A key above its node. A node that has been queued again leaves a stale entry.
+pub(super) struct HeapSearch {
+    /// An entry has a key in its high 64 bits, and a node in its low bits. A node that is queued
+    /// again with a lower key leaves a stale entry behind.
     heap: BinaryHeap<Reverse<u128>>,
+    /// The key with which each node is queued, or [`NOT_QUEUED`].
     keys: Vec<u64>,
-    /// Which nodes have been scanned. The labels of the others need not be fetched.
-    is_labelled: Vec<bool>,
+    /// Whether each node is a source or has been scanned. The columns of any other node are still
+    /// unreached, and need not be fetched from memory.
+    is_scanned: Vec<bool>,
 }
 
-impl Vectorised for Heap {
+impl VectorKernel for HeapSearch {
     fn new(space: &SearchSpace) -> Self {
         let nodes = space.graph.positions();
         Self {
             heap: BinaryHeap::new(),
             keys: vec![NOT_QUEUED; nodes],
-            is_labelled: vec![false; nodes],
+            is_scanned: vec![false; nodes],
         }
     }
 
@@ -45,15 +50,16 @@ impl Vectorised for Heap {
         simd: S,
         graph: &Renumbered,
         sources: &[u32],
-        mut labels: LaneCellsMut<L>,
+        mut cells: LaneCellsMut<L>,
         limit: &TimeLimit,
     ) -> Result<(), Failure> {
+        // A search that gave up may have left nodes in the heap.
         self.heap.drain().for_each(|Reverse(entry)| self.keys[entry as u32 as usize] = NOT_QUEUED);
-        self.is_labelled.fill(false);
-        sources.iter().for_each(|&source| self.is_labelled[source as usize] = true);
+        self.is_scanned.fill(false);
+        sources.iter().for_each(|&source| self.is_scanned[source as usize] = true);
         for &source in sources {
-            let own = labels.distances[source as usize];
-            self.offer(simd, graph, source, &own, &labels)?;
+            let own = cells.distances[source as usize];
+            self.queue_successors(simd, graph, source, &own, &cells)?;
         }
         let mut scans = 0u32;
         while let Some(Reverse(entry)) = self.heap.pop() {
@@ -62,61 +68,67 @@ impl Vectorised for Heap {
                 continue;
             }
             scans = scans.wrapping_add(1);
-            if scans.is_multiple_of(SCANS_PER_LOOK) && limit.is_over() {
+            if scans.is_multiple_of(SCANS_PER_TIME_CHECK) && limit.is_over() {
                 return Err(Failure::TooCostly);
             }
 
-            let changed = recompute(simd, graph, node, sources, &self.is_labelled, &mut labels)?;
-            self.is_labelled[node as usize] = true;
-            self.offer(simd, graph, node, &changed, &labels)?;
+            let changed = recompute(simd, graph, node, sources, &self.is_scanned, &mut cells)?;
+            self.is_scanned[node as usize] = true;
+            self.queue_successors(simd, graph, node, &changed, &cells)?;
         }
         Ok(())
     }
 }
 
-impl Heap {
-    /// Queues the successors of `node` that its `changed` distances matter to.
+impl HeapSearch {
+    /// Queues each successor of `node` that the `changed` distances can improve or tie. A lane that
+    /// has not changed is `FULL` in `changed`.
     #[inline(always)]
-    fn offer<S: Simd, L: Lane>(
+    fn queue_successors<S: Simd, L: Lane>(
         &mut self,
         simd: S,
         graph: &Renumbered,
         node: u32,
         changed: &Column<L>,
-        labels: &LaneCellsMut<L>,
+        cells: &LaneCellsMut<L>,
     ) -> Result<(), Failure> {
-        let (zero, full) =
-            (Vector::<S, L>::splat(simd, L::default()), Vector::<S, L>::splat(simd, L::FULL));
+        let zero = Vector::<S, L>::splat(simd, L::default());
+        let full = Vector::<S, L>::splat(simd, L::FULL);
+        // The nearest of all lanes gives the key. The furthest changed lane may overflow.
         let (mut nearest, mut furthest) = (full, zero);
         for first in Column::<L>::vectors::<S>() {
             let distances = changed.load(simd, first);
-            nearest = nearest.min(labels.distances[node as usize].load(simd, first));
+            nearest = nearest.min(cells.distances[node as usize].load(simd, first));
             furthest = furthest.max(distances.simd_eq(full).select(zero, distances));
         }
         let (nearest, furthest): (u64, u64) =
             (nearest.reduce_min().into(), furthest.reduce_max().into());
-        // Without counts a tie changes nothing.
-        let margin = u64::from(labels.ways.is_empty());
+        // Without counts a tie changes nothing, so an offer must then be better by at least 1.
+        let tie_penalty = u64::from(cells.ways.is_empty());
         for (next, cost) in graph.forward.of(node) {
-            if furthest.saturating_add(cost + margin) >= L::FULL.into() {
+            if furthest.saturating_add(cost + tie_penalty) >= L::FULL.into() {
                 return Err(Failure::Overflow);
             }
             let key = nearest + cost;
             if key >= self.keys[next as usize] {
                 continue;
             }
-            let mut matters = !self.is_labelled[next as usize];
+            let mut matters = !self.is_scanned[next as usize];
             if matters {
-                prefetch(labels.distances, next);
-                prefetch(labels.ways, next);
+                prefetch(cells.distances, next);
+                prefetch(cells.ways, next);
             } else {
-                let (held, mut lanes) = (&labels.distances[next as usize], full.simd_ne(full));
+                let held = &cells.distances[next as usize];
+                // A mask in which no lane is set yet.
+                let mut mattering_lanes = full.simd_ne(full);
                 for first in Column::<L>::vectors::<S>() {
-                    let offered =
-                        changed.load(simd, first).saturating_add(L::saturating_from(cost + margin));
-                    lanes |= offered.simd_le(held.load(simd, first)) & offered.simd_ne(full);
+                    let offered = changed
+                        .load(simd, first)
+                        .saturating_add(L::saturating_from(cost + tie_penalty));
+                    mattering_lanes |=
+                        offered.simd_le(held.load(simd, first)) & offered.simd_ne(full);
                 }
-                matters = lanes.any_true();
+                matters = mattering_lanes.any_true();
             }
             if matters {
                 self.keys[next as usize] = key;
@@ -127,24 +139,28 @@ impl Heap {
     }
 }
 
-/// Gives `node` the label that its predecessors add up to. Returns the distances of the lanes that
-/// this changes, with `FULL` in the others.
+/// Sets the distances and ways of `node` to the best of what its predecessors offer.
+///
+/// Returns the new distance of each lane whose distance or ways have changed, and `FULL` in the
+/// other lanes.
 #[inline(always)]
 fn recompute<S: Simd, L: Lane>(
     simd: S,
     graph: &Renumbered,
     node: u32,
     sources: &[u32],
-    is_labelled: &[bool],
+    is_scanned: &[bool],
     LaneCellsMut { distances, ways, is_touched }: &mut LaneCellsMut<L>,
 ) -> Result<Column<L>, Failure> {
-    let (zero, full) =
-        (Vector::<S, L>::splat(simd, L::default()), Vector::<S, L>::splat(simd, L::FULL));
+    let zero = Vector::<S, L>::splat(simd, L::default());
+    let full = Vector::<S, L>::splat(simd, L::FULL);
     let (at, mut best) = (node as usize, distances[node as usize]);
-    let labelled = graph.backward.of(node).filter(|&(before, _)| is_labelled[before as usize]);
-    for (before, cost) in labelled.clone() {
+    let scanned_predecessors =
+        graph.backward.of(node).filter(|&(predecessor, _)| is_scanned[predecessor as usize]);
+    // First the distances: in each lane, the least offer.
+    for (predecessor, cost) in scanned_predecessors.clone() {
         for first in Column::<L>::vectors::<S>() {
-            let offered = distances[before as usize]
+            let offered = distances[predecessor as usize]
                 .load(simd, first)
                 .saturating_add(L::saturating_from(cost));
             best.store::<S>(first, best.load(simd, first).min(offered));
@@ -162,12 +178,14 @@ fn recompute<S: Simd, L: Lane>(
         return Ok(changed);
     }
 
+    // Then the ways: in each lane, the sum over the offers that tie for the least. A source has one
+    // way to itself, and only a node at distance 0 can be a source.
     let mut sum = Column::zero();
     if nearest.simd_eq(zero).any_true() {
         sum = Column(std::array::from_fn(|lane| L::from(sources.get(lane) == Some(&node))));
     }
-    for (before, cost) in labelled {
-        let (offers, arriving) = (&distances[before as usize], &ways[before as usize]);
+    for (predecessor, cost) in scanned_predecessors {
+        let (offers, arriving) = (&distances[predecessor as usize], &ways[predecessor as usize]);
         for first in Column::<L>::vectors::<S>() {
             let offered = offers.load(simd, first).saturating_add(L::saturating_from(cost));
             let added =

@@ -1,4 +1,4 @@
-//! The vector arithmetic of the lanes kernel, generic over the SIMD level and the size of a lane.
+//! A shape, and the vector arithmetic on it, for any SIMD level and any width of lane.
 
 use std::ops::Range;
 
@@ -9,12 +9,16 @@ use crate::answer::Cell;
 use crate::runs::Run;
 use crate::support::lane::Lane;
 
-/// Each lane's distance above a label's base, and its ways. An unreached lane is `FULL` and 0.
+/// The answers of one position for all lanes, relative to the distance of the nearest lane, which
+/// is called the base.
+///
+/// The first array holds each lane's *offset*: its distance above the base. The second holds each
+/// lane's ways. An unreached lane has the offset `FULL` and no ways.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(super) struct Shape<L>([[L; LANES]; 2]);
 
-/// Where the offsets and the ways start among a shape's numbers.
+/// Where the offsets and the ways start, when the two arrays are read as one.
 const OFFSETS: usize = 0;
 const WAYS: usize = LANES;
 
@@ -29,14 +33,15 @@ impl<L: Lane> Shape<L> {
         Self([[L::FULL; LANES], [L::default(); LANES]])
     }
 
-    /// The shape of a source before the search: only its own lane is there.
+    /// The shape of a source before the search: only its own lane is reached, with one way.
     pub fn source(lane: usize) -> Self {
         let mut shape = Self::unreached();
         (shape.0[0][lane], shape.0[1][lane]) = (L::default(), L::from(true));
         shape
     }
 
-    /// Whether this shape, raised by `rise`, beats or ties `other` in any lane that it has reached.
+    /// Whether this shape, with `rise` added to its offsets, beats or ties `other` in any lane that
+    /// this shape has reached.
     #[inline(always)]
     pub fn matters_to<S: Simd>(&self, simd: S, rise: L, other: &Self) -> bool {
         let full = L::Vector::<S>::splat(simd, L::FULL);
@@ -49,9 +54,11 @@ impl<L: Lane> Shape<L> {
         matters.any_true()
     }
 
-    /// Becomes the lane-wise minimum of `offers`, which are indexes into `shapes` and bases not
-    /// below `base`. The ways of those that tie add up to at most `ways_cap`. Returns whether all
-    /// fits.
+    /// Sets this shape to the lane-wise minimum of `offers`, relative to `base`.
+    ///
+    /// An offer is an index into `shapes` and its own base, which must not be below `base`. The
+    /// ways of offers that tie are added, up to `ways_cap`. Returns `false` if an offset or a count
+    /// does not fit in a lane.
     #[inline(always)]
     pub fn merge<S: Simd>(
         &mut self,
@@ -82,6 +89,7 @@ impl<L: Lane> Shape<L> {
             }
             for (half, first) in firsts.into_iter().enumerate() {
                 let (offsets, ways) = (offsets[half], ways[half].min(ways_cap));
+                // A lane that has ways is reached, so a `FULL` offset there has saturated.
                 overflow |= ways.simd_eq(full) | (offsets.simd_eq(full) & ways.simd_ne(zero));
                 self.store::<S>(OFFSETS + first, offsets);
                 self.store::<S>(WAYS + first, ways);
@@ -90,7 +98,7 @@ impl<L: Lane> Shape<L> {
         !overflow.any_true()
     }
 
-    /// All its numbers folded into a few words, for a hash.
+    /// The shape's numbers folded into eight words, from which a hash is made.
     #[inline(always)]
     pub fn folded(&self) -> [u64; 8] {
         let mut folded = [0u64; 8];
@@ -111,12 +119,17 @@ impl<L: Lane> Shape<L> {
         difference.simd_eq(zero).all_true()
     }
 
-    /// Appends the runs that this shape has at a base of 0, where its lanes stand for `sources`.
+    /// Appends the runs that this shape has at a base of 0. Lane 0 stands for the first of
+    /// `sources`.
     #[inline(always)]
     pub fn push_runs<S: Simd>(&self, simd: S, sources: &Range<u32>, runs: &mut Vec<Run>) {
-        // Bit i says that lane i has other ways than the lane before it; or that the two steps
-        // after it differ, in size or, since sizes wrap, in direction. Loads that run over from
-        // offsets into ways, or back, only set bits that no run looks at.
+        // A run ends where the ways change, or where the offsets stop lying on a straight line.
+        // - Bit i of `new_ways` says that lanes i - 1 and i have different ways.
+        // - Bit i of `bends` says that the step from lane i to i + 1 differs from the next step.
+        //   Differences wrap around, so the directions of the steps are compared too.
+        //
+        // A load may run over from the offsets into the ways, or back. That only sets bits that no
+        // run looks at.
         let (mut new_ways, mut bends) = (0u128, 0u128);
         for first in vectors::<S, L>() {
             let differs = self.load(simd, WAYS + first).simd_ne(self.load(simd, WAYS + first - 1));
@@ -128,13 +141,14 @@ impl<L: Lane> Shape<L> {
         }
         let (mut start, lanes) = (0, sources.len());
         while start < lanes {
-            let same_ways = (new_ways >> start >> 1).trailing_zeros() as usize + 1;
-            let straight = (bends >> start).trailing_zeros() as usize + 2;
-            let end = lanes.min(start + same_ways.min(straight));
+            // The longest run from `start` that each rule allows. Any two lanes lie on a line.
+            let same_ways_len = (new_ways >> start >> 1).trailing_zeros() as usize + 1;
+            let straight_len = (bends >> start).trailing_zeros() as usize + 2;
+            let end = lanes.min(start + same_ways_len.min(straight_len));
             let (first, second) = (self.cell(start), self.cell((start + 1).min(end - 1)));
             let slope = second.distance.wrapping_sub(first.distance) as i64;
-            let taken = sources.start + start as u32..sources.start + end as u32;
-            runs.push(Run::new(taken, first, slope));
+            let run_sources = sources.start + start as u32..sources.start + end as u32;
+            runs.push(Run::new(run_sources, first, slope));
             start = end;
         }
     }

@@ -1,7 +1,8 @@
-//! The shapes of one batch.
+//! The store of the shapes of one batch.
 //!
-//! The same few shapes meet again and again along the line, so each is stored once, and each merge
-//! is remembered. That keeps them in the cache, and leaves far fewer to turn into runs.
+//! The same few shapes meet again and again along the line. So equal shapes are stored once
+//! (hash-consing), and the result of each merge is remembered (memoisation). That keeps the shapes
+//! in the processor's cache, and leaves far fewer of them to turn into runs.
 
 use std::ops::Index;
 
@@ -12,18 +13,30 @@ use super::shape::Shape;
 use crate::search::wide::Failure;
 use crate::support::lane::Lane;
 
-/// Both tables have 2^this slots. A slot keeps only the last thing that fell on it.
+/// Both hash tables have 2^`SLOT_BITS` slots. On a collision the newer entry replaces the older.
 const SLOT_BITS: u32 = 12;
-/// A remembered merge has up to four offers, each in 32 bits: its shape, and its rise in so many.
+/// The most offers in a merge that is remembered. Each takes 32 bits of the merge's key.
+const MOST_KEYED_OFFERS: usize = 4;
+/// The low bits of an offer in a key, which hold its rise above the base. The rest hold its shape.
 const RISE_BITS: u32 = 12;
 
+/// The index of the shape in which no lane is reached.
+pub(super) const UNREACHED_SHAPE: u32 = 0;
+
+/// The index of the shape that the source in `lane` starts with.
+#[inline(always)]
+pub(super) fn source_shape(lane: u32) -> u32 {
+    lane + 1
+}
+
 pub(super) struct Shapes<L> {
-    /// Shape 0 is the unreached one, and those of the sources follow.
+    /// The unreached shape, then the shape of each source, and then the results of merges.
     all: Vec<Shape<L>>,
-    /// The index of a shape, by its hash.
+    /// A hash table from a shape's contents to its index.
     by_content: Vec<u32>,
-    /// The offers of a merge and the shape that it gave, by their hash.
+    /// A hash table from the key of a merge to the index of the shape that it gave.
     merges: Vec<(u128, u32)>,
+    /// Scratch space for the result of a merge.
     merged: Box<Shape<L>>,
     ways_cap: L,
 }
@@ -39,7 +52,7 @@ impl<L: Lane> Shapes<L> {
         }
     }
 
-    /// Leaves the unreached shape, and then one for each of so many sources.
+    /// Forgets all shapes, and stores the unreached shape and one shape for each of the `sources`.
     pub fn restart(&mut self, sources: usize) {
         self.all.clear();
         self.all.push(Shape::unreached());
@@ -52,7 +65,7 @@ impl<L: Lane> Shapes<L> {
         self.all.len()
     }
 
-    /// The shape that `offers` add up to above `base`. See [`Shape::merge`].
+    /// The index of the shape that `offers` merge into, relative to `base`. See [`Shape::merge`].
     #[inline(always)]
     pub fn merge<S: Simd>(
         &mut self,
@@ -74,11 +87,13 @@ impl<L: Lane> Shapes<L> {
         Ok(shape)
     }
 
-    /// The offers as one number, if they fit. None is of shape 0, so no key is an empty slot's.
+    /// Packs the offers into one number, if they fit.
+    ///
+    /// No offer has the unreached shape, so no key is 0, which marks an empty slot.
     #[inline(always)]
     fn key(offers: &[(u32, u64)], base: u64) -> Option<u128> {
         const { assert!(SHAPE_BYTES / size_of::<Shape<L>>() < 1 << (32 - RISE_BITS)) };
-        let (mut key, mut fits) = (0, offers.len() <= 4);
+        let (mut key, mut fits) = (0, offers.len() <= MOST_KEYED_OFFERS);
         for &(shape, offered_base) in offers {
             let rise: u64 = L::saturating_from(offered_base - base).into();
             key = key << 32 | u128::from(shape << RISE_BITS | rise as u32);
@@ -87,6 +102,8 @@ impl<L: Lane> Shapes<L> {
         fits.then_some(key)
     }
 
+    /// The index of the shape in `merged`. The shape is stored first, unless the hash table knows
+    /// it.
     #[inline(always)]
     fn store_merged<S: Simd>(&mut self, simd: S) -> Result<u32, Failure> {
         let known = &mut self.by_content[slot_of(self.merged.folded())];
@@ -110,11 +127,13 @@ impl<L> Index<u32> for Shapes<L> {
     }
 }
 
-/// A sum of products, in which no term waits for another.
+/// Hashes `words` to a slot. The hash is a sum of independent products, which the processor can
+/// work out in parallel.
 #[inline(always)]
 fn slot_of<const LEN: usize>(words: [u64; LEN]) -> usize {
     let mut sum = 0u64;
     for (place, word) in (0u64..).zip(words) {
+        // The constant is 2^64 divided by the golden ratio, as in Fibonacci hashing.
         let weight = (2 * place + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         sum = sum.wrapping_add((word ^ word >> 29).wrapping_mul(weight));
     }

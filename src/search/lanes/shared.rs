@@ -1,11 +1,12 @@
-//! The lanes kernel on runs, where most positions share a label.
+//! The `lanes` kernel on runs, where most positions share their vector with a predecessor.
 //!
-//! A position's label is the nearest lane's distance (the base) plus a shape: every lane's distance
-//! above the base, and its ways. Most positions are reached from one side only and just point at
-//! their predecessor's shape, so the vector work is done only where routes meet.
+//! A position holds a *base*, which is the distance of its nearest lane, and the index of a
+//! *shape*, which gives every lane's distance above the base and its ways. Most positions are
+//! reached from one side only. They take their predecessor's shape with a greater base, so vector
+//! work is done only where routes meet. `batch.rs` has that search.
 //!
-//! Lanes start as bytes. A batch whose numbers do not fit is done again with wider ones, and in the
-//! last resort by the plain search.
+//! This file picks the width of the lanes. They start as bytes. A batch whose numbers do not fit is
+//! searched again in wider lanes, and in the last resort by the plain search.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,19 +24,23 @@ type BatchSearch = Box<dyn FnMut(&Range<u32>, &mut RunRecorder) -> Result<(), Fa
 
 /// From the narrowest lanes to the widest.
 const WIDTHS: [fn(&SearchSpace) -> BatchSearch; 4] =
-    [in_lanes::<u8>, in_lanes::<u16>, in_lanes::<u32>, in_lanes::<u64>];
+    [batch_search::<u8>, batch_search::<u16>, batch_search::<u32>, batch_search::<u64>];
 
-/// After so many batches in wide lanes, bytes get another try: low sources have the largest counts.
+/// After this many batches in wide lanes, bytes get another try. Low sources have the largest
+/// counts, so later batches often fit again.
 const RETRY_NARROW_AFTER: u32 = 16;
 
-fn in_lanes<L: Lane>(space: &SearchSpace) -> BatchSearch {
+fn batch_search<L: Lane>(space: &SearchSpace) -> BatchSearch {
     let mut batch = Batch::<L>::new(&space.graph, space.level());
     Box::new(move |sources, recorder| batch.run(sources, recorder))
 }
 
+/// Makes one thread's search, which cuts its sources into batches of [`LANES`].
 pub(super) fn search(space: &Arc<SearchSpace>) -> Box<RunSearch> {
     let (space, mut recorder) = (Arc::clone(space), RunRecorder::default());
-    let (mut width, mut wide_batches) = (0, 0);
+    // An index into `WIDTHS`.
+    let mut width = 0;
+    let mut wide_batches = 0;
     let mut search = WIDTHS[0](&space);
     Box::new(move |sources, lists, progress| {
         recorder.restart(sources.start, space.graph.targets());

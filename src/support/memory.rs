@@ -2,22 +2,33 @@
 
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use super::cgroup;
+
 /// The address space that a thread takes before it does anything: its stack and its malloc arena.
 const THREAD_ADDRESSES: u64 = 72 << 20;
 
 /// The least of what the machine has free, and of what the process's control groups and resource
 /// limits leave.
 pub fn available() -> u64 {
-    let known = with_process(|system, process| {
-        // A control group's page cache can be reclaimed, so only its resident memory is in use.
-        let group = process.cgroup_limits().or_else(|| system.cgroup_limits());
-        let group = group.map(|group| group.total_memory.saturating_sub(group.rss));
-        let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);
-        group.into_iter().chain(machine).min()
-    });
+    let machine = with_process(|system, _| Some(system.available_memory()).filter(|&it| it > 0));
+    let known = machine.into_iter().chain(cgroup::memory_left()).min();
     // A vector that grows holds up to twice the addresses that it uses.
     let data = left_under(Rlimit::Data, Process::memory);
     known.unwrap_or(u64::MAX).min(addresses().min(data) / 2)
+}
+
+/// The memory that the process holds now.
+pub fn resident() -> u64 {
+    with_process(|_, process| Some(process.memory())).unwrap_or(0)
+}
+
+/// The most memory that the process has held so far. Only Linux tells.
+pub fn peak() -> Option<u64> {
+    // `getrusage` would also count the program that started this one.
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let kibibytes: u64 = line.trim_end_matches("kB").trim().parse().ok()?;
+    Some(kibibytes << 10)
 }
 
 /// The address space that `ulimit -v` leaves.

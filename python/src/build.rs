@@ -66,7 +66,14 @@ impl Build {
         Ok(serde_json::to_string(&estimate).unwrap_or_default())
     }
 
-    fn plan_parts(&self, py: Python, path: PathBuf) -> Result<Vec<u32>> {
+    /// Calls `build_first` with a folder and a part, if that part must be whole before the old
+    /// table goes.
+    fn plan_parts(&self, py: Python, path: PathBuf, build_first: Bound<PyAny>) -> Result<Vec<u32>> {
+        let replacement = watch(py, "planning", |it| self.0.plan_replacement(&path, it))??;
+        if let Some(replacement) = replacement {
+            build_first.call1((replacement.folder().as_os_str(), replacement.part()))?;
+            watch(py, "planning", |_| replacement.commit())??;
+        }
         Ok(watch(py, "planning", |progress| self.0.plan_parts(path, progress))??)
     }
 }

@@ -141,3 +141,39 @@ def test_the_dask_script_of_the_manual_runs(root):
     ran = subprocess.run([sys.executable, "script.py"], capture_output=True, check=True, text=True)
     assert ran.stdout == f"{hideseek.Table('links.parts').get(5, 17)}\n"
     assert hideseek.Table("links.parts").info()["missing_parts"] == []
+
+
+def test_a_forced_build_whose_workers_fail_leaves_the_old_table():
+    class Broken:
+        def submit(self, *task):
+            future = Future()
+            future.set_exception(MemoryError("the worker has no room"))
+            return future
+
+    hideseek.build("d", **KRON)
+    old, new = files_in("d"), {"generate": "kron:9", "parts": 3, "force": True}
+    with pytest.raises(MemoryError):
+        hideseek.build("d", **new, executor=Broken())
+    assert files_in("d") == old and sorted(os.listdir("d")) == sorted(old)
+
+    with ThreadPoolExecutor(2) as pool:
+        sent, submit = [], pool.submit
+        pool.submit = lambda *task: sent.append(task[2]) or submit(*task)
+        hideseek.build("d", **new, executor=pool)
+    hideseek.build("alone", **new)
+    assert sent == [0, 1, 2] and files_in("d") == files_in("alone") and len(os.listdir("d")) == 4
+
+
+def test_the_executor_of_a_dask_client_does_not_repeat_an_old_error():
+    with cluster(1) as workers, Client(workers) as client:
+        executor, part = client.get_executor(), Path("d/part-00002.hideseek")
+        # Dask remembers a task for as long as its future lives.
+        futures, submit = [], client.submit
+        client.submit = lambda *task, **how: futures.append(submit(*task, **how)) or futures[-1]
+        hideseek.build("d", **KRON)
+        part.write_bytes(b"")
+        part.chmod(0o444)
+        with pytest.raises(FileExistsError, match="read-only"):
+            hideseek.build("d", **KRON, executor=executor)
+        part.chmod(0o644)
+        assert hideseek.build("d", **KRON, executor=executor).info()["missing_parts"] == []

@@ -62,7 +62,9 @@ impl Job {
         let started = Instant::now();
         self.run_tasks(progress, &packing, &mut |pieces| {
             let advice = "store fewer pairs, or raise {}";
-            let remedy = |_| Remedy::new(advice, [Setting::Named("size_limit")]);
+            let remedy = |_| {
+                self.request.keeping_mirror(Remedy::new(advice, [Setting::Named("size_limit")]))
+            };
             self.request.size.admit("what is built so far", writer.len_with(pieces), remedy)?;
             writing.time(|| writer.append(pieces))
         })?;

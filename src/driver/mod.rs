@@ -5,6 +5,7 @@ mod job;
 mod labels;
 mod parts;
 mod plan;
+mod replacement;
 mod request;
 mod run;
 mod runs;
@@ -24,7 +25,8 @@ use std::time::Instant;
 use choice::FEWEST_LABELLED;
 #[cfg(feature = "bench")]
 pub(crate) use job::Job;
-use parts::PartsRequest;
+use parts::{OtherPlan, PartsRequest};
+pub use replacement::Replacement;
 pub use request::Estimate;
 pub(crate) use request::Request;
 use request::Scrutiny;
@@ -39,6 +41,7 @@ use crate::output::{Folder, Output};
 use crate::search::{Kernel, Pick, SimdLevel};
 use crate::support::conflicts::refuse_conflicts_of;
 use crate::support::limits::{DEFAULT_SIZE_LIMIT, Limit};
+use crate::support::memory;
 use crate::support::progress::Progress;
 use crate::table::parts::PartsOptions;
 use crate::table::{Contents, IN_MEMORY, LayoutChoice, PART_LIMIT, Storage, Subject, Table};
@@ -130,8 +133,17 @@ impl Build {
     pub fn plan(&self, path: impl AsRef<Path>, progress: &dyn Progress) -> Result<Plan> {
         let (started, path) = (Instant::now(), path.as_ref());
         if self.parts.or(self.part).is_some() {
-            let parts = self.parts_request(path)?.settle(self.force, progress)?.ready(progress)?;
-            return Ok(Plan { destination: Destination::Folder(Box::new(parts)), started });
+            let asked = self.parts_request(path)?;
+            let destination = match Replacement::begin(&asked, self.force, progress)? {
+                Some((replacement, job)) => {
+                    Destination::Replacement(Box::new(job), Box::new(replacement))
+                }
+                None => {
+                    let parts = asked.settle(self.other_plan(), progress)?;
+                    Destination::Folder(Box::new(parts.ready(progress)?))
+                }
+            };
+            return Ok(Plan { destination, started });
         }
         let request = self.request()?;
         let mut output = Output::for_table(path, request.contents.clone(), self.force)?;
@@ -142,6 +154,9 @@ impl Build {
 
     /// Writes only the plan of a table in parts, and returns the parts that are left to build. A
     /// build that sets [`Build::part`] alone then makes one, on any machine that sees the folder.
+    ///
+    /// Where [`Build::force`] replaces another table, this call also builds the first part, so that
+    /// the old answers last until then. [`Build::plan_replacement`] leaves that part to the caller.
     ///
     /// ```
     /// use hideseek::{Build, Generator, Table};
@@ -155,7 +170,27 @@ impl Build {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn plan_parts(&self, path: impl AsRef<Path>, progress: &dyn Progress) -> Result<Vec<u32>> {
-        Ok(self.parts_request(path.as_ref())?.settle(self.force, progress)?.missing)
+        let asked = self.parts_request(path.as_ref())?;
+        if let Some((replacement, job)) = Replacement::begin(&asked, self.force, progress)? {
+            replacement.build_first_part(job, progress)?;
+            replacement.commit()?;
+        }
+        Ok(asked.settle(self.other_plan(), progress)?.missing)
+    }
+
+    /// Plans a table in parts beside the other one that [`Build::force`] would replace. It gives
+    /// `None` where the folder has no answers to lose. Either way, [`Build::plan_parts`] comes next.
+    pub fn plan_replacement(
+        &self,
+        path: impl AsRef<Path>,
+        progress: &dyn Progress,
+    ) -> Result<Option<Replacement>> {
+        let asked = self.parts_request(path.as_ref())?;
+        Ok(Replacement::begin(&asked, self.force, progress)?.map(|(replacement, _)| replacement))
+    }
+
+    fn other_plan(&self) -> OtherPlan {
+        if self.force { OtherPlan::Replace } else { OtherPlan::ReplaceIfNoParts }
     }
 
     /// Builds the table in memory, and touches no disk. [`Table::save`] can write it later.
@@ -179,17 +214,22 @@ impl Build {
     /// by more searches than [`Build::plan`] does. Labels are made whole, and so are runs that
     /// take a second or two. It looks at `path` only
     /// for the plan that a lone [`Build::part`] needs.
+    ///
+    /// The memory is that of the whole process, as a job scheduler counts it. On Linux it is at least
+    /// the process's peak so far, and so covers reading the graph.
     pub fn estimate(&self, path: impl AsRef<Path>, progress: &dyn Progress) -> Result<Estimate> {
         if self.parts.is_none() && self.part.is_some() {
             return self.as_planned(&Folder::at(path.as_ref())?)?.estimate(path.as_ref(), progress);
         }
         let (started, request) = (Instant::now(), self.request()?);
+        let held = memory::resident();
         let mut job = Request { scrutiny: Scrutiny::CLOSE, ..request }.admit(progress)?;
         match job.estimate.storage {
             Storage::Tiles => {}
             Storage::Labels => job.estimate.time += started.elapsed(),
             _ => job.estimate.bytes = job.request.corrected_run_bytes(job.estimate, progress)?,
         }
+        job.estimate.memory = (held + job.estimate.memory).max(memory::peak().unwrap_or(0));
         Ok(job.wanted_estimate())
     }
 

@@ -8,7 +8,7 @@ use super::plan::TilePlan;
 use super::request::{Request, Scrutiny};
 use super::witness;
 use super::work::Stopwatch;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::output::{Folder, PendingPart};
 use crate::support::limits::Limit;
 use crate::support::pipeline::on_threads;
@@ -17,6 +17,7 @@ use crate::table::parts::PartsOptions;
 use crate::table::{AnyLayout, Blocks, Front, LayoutChoice, Table, TableFile, Writer};
 
 /// Some parts of a table that are asked for.
+#[derive(Clone)]
 pub(super) struct PartsRequest {
     pub folder: Folder,
     pub request: Request,
@@ -33,10 +34,20 @@ pub(super) struct PartsBuild {
     pub job: Option<Job>,
 }
 
+/// What to do with a plan that is for another table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OtherPlan {
+    /// For a build that is under way. Two builds would otherwise replace each other's plan forever.
+    Refuse,
+    /// A plan that has no part holds no answers.
+    ReplaceIfNoParts,
+    Replace,
+}
+
 impl PartsRequest {
     /// Finds or writes the plan, and checks the parts that are there.
-    pub fn settle(mut self, force: bool, progress: &dyn Progress) -> Result<PartsBuild> {
-        let (plan, job) = self.agree_on_plan(force, progress)?;
+    pub fn settle(mut self, other: OtherPlan, progress: &dyn Progress) -> Result<PartsBuild> {
+        let (plan, job) = self.agree_on_plan(other, progress)?;
         let Request { wanted, threads, .. } = &self.request;
         let missing = on_threads(*threads, || {
             let mut missing = Vec::new();
@@ -48,62 +59,95 @@ impl PartsRequest {
             }
             Ok(missing)
         })?;
-        if force {
+        if other == OtherPlan::Replace {
             self.folder.remove_parts_from(self.options.parts)?;
         }
         Ok(PartsBuild { asked: self, plan, missing, job })
     }
 
+    /// Whether the folder's plan is for this table, so that `force` has nothing to replace.
+    pub fn has_its_plan(&self) -> Result<bool> {
+        self.found_plan(OtherPlan::Replace)?.map_or(Ok(false), |plan| self.can_use(&plan))
+    }
+
+    /// Refuses so many `bytes` where the disk lacks them, once these `parts` are replaced.
+    pub fn require_room(&self, bytes: u64, parts: impl Iterator<Item = u32>) -> Result<()> {
+        let remedy = || Remedy::new("make room, or store fewer pairs", []);
+        self.folder.require_room(bytes, parts, || self.request.keeping_mirror(remedy()))
+    }
+
+    fn open_plan(&self) -> Result<Table> {
+        on_threads(self.request.threads, || self.folder.open())
+    }
+
+    /// The folder's plan, unless that is missing or damaged.
+    fn found_plan(&self, other: OtherPlan) -> Result<Option<Table>> {
+        match self.folder.has_plan().then(|| self.open_plan()) {
+            Some(Err(Error::Damaged { .. } | Error::NotATable { .. })) => Ok(None),
+            Some(Err(Error::NewerFormat { .. })) if other == OtherPlan::Replace => Ok(None),
+            found => found.transpose(),
+        }
+    }
+
+    fn can_use(&self, plan: &Table) -> Result<bool> {
+        let contents = &self.request.contents;
+        // A build that has met too many ways knows better than a plan that counts them.
+        let knows_better = plan.has_counts() && !contents.counts;
+        Ok(!knows_better && plan.difference(contents, self.options)?.is_none())
+    }
+
     /// The plan, and the job if this build had to make one for it.
     fn agree_on_plan(
         &mut self,
-        force: bool,
+        other: OtherPlan,
         progress: &dyn Progress,
     ) -> Result<(Table, Option<Job>)> {
         let (folder, request, options) = (&self.folder, &self.request, self.options);
-        let open = || on_threads(request.threads, || folder.open());
         let (has_plan, seen) = (folder.has_plan(), folder.plan_header());
-        let found = match has_plan.then(open) {
-            Some(Err(Error::Damaged { .. } | Error::NotATable { .. })) => None,
-            Some(Err(Error::NewerFormat { .. })) if force => None,
-            found => found.transpose()?,
+        // The old plan is closed at the end of this, since Windows cannot replace a mapped file.
+        let (is_lost, difference) = match self.found_plan(other)? {
+            Some(plan) if self.can_use(&plan)? => return Ok((plan, None)),
+            Some(plan) => (false, plan.difference(&request.contents, options)?),
+            None => (true, None),
         };
-        if let Some(plan) = &found {
-            match plan.difference(&request.contents, options)? {
-                Some(what) if !force => return Err(folder.taken_by(&what)),
-                // A build that has met too many ways knows better than a plan that counts them.
-                None if request.contents.counts || !plan.has_counts() => {
-                    return Ok((plan.clone(), None));
-                }
-                _ => {}
-            }
-        }
+        let require_free = || match (&difference, other) {
+            (None, _) | (_, OtherPlan::Replace) => Ok(()),
+            (_, OtherPlan::ReplaceIfNoParts) if !folder.has_parts() => Ok(()),
+            (Some(what), _) => Err(folder.taken_by(what)),
+        };
+        require_free()?;
 
         let job = request.clone().admit(progress)?;
         let front = job.front.of_plan(options);
-        let has_strangers = found.is_none() && !force && folder.has_strangers_to(&front.header);
+        let has_strangers =
+            is_lost && other != OtherPlan::Replace && folder.has_strangers_to(&front.header);
         // Planning takes a while. A plan that another build has written meanwhile is in use.
         if folder.plan_header().is_none_or(|now| seen.is_some_and(|it| it.is_like(&now))) {
             if has_strangers {
                 return Err(folder.taken_by("another table, whose plan is lost"));
             }
-            folder.require_room(job.estimate.bytes, 0..options.parts)?;
+            require_free()?;
+            self.require_room(job.estimate.bytes, 0..options.parts)?;
             folder.write_plan(&front, has_plan)?;
         }
-        let plan = open()?;
         self.request = job.request.clone();
-        match plan.header().is_like(&front.header) {
-            true => Ok((plan, Some(job))),
-            false => self.agree_on_plan(false, progress),
+        let ours = Some(self.open_plan()?).filter(|plan| plan.header().is_like(&front.header));
+        match ours {
+            Some(plan) => Ok((plan, Some(job))),
+            None => self.agree_on_plan(OtherPlan::Refuse, progress),
         }
     }
 }
 
 impl PartsBuild {
+    /// Whether a missing part holds answers.
+    pub fn has_work(&self) -> bool {
+        self.missing.iter().any(|&part| self.plan.header().fills(part))
+    }
+
     /// Makes the job for the missing parts.
     pub fn ready(mut self, progress: &dyn Progress) -> Result<Self> {
-        let has_work = self.missing.iter().any(|&part| self.plan.header().fills(part));
-        if !has_work {
+        if !self.has_work() {
             self.job = None;
         } else if self.job.is_none() {
             match resumed(&self.plan, &self.asked.request, &self.missing, progress) {
@@ -113,9 +157,7 @@ impl PartsBuild {
         }
         if let Some(job) = &mut self.job {
             job.request.wanted.clone_from(&self.missing);
-            self.asked
-                .folder
-                .require_room(job.wanted_estimate().bytes, self.missing.iter().copied())?;
+            self.asked.require_room(job.wanted_estimate().bytes, self.missing.iter().copied())?;
         }
         Ok(self)
     }
@@ -126,7 +168,9 @@ impl PartsBuild {
         if self.plan.require_plan().is_ok() || !matches!(error, Error::Changed { .. }) {
             asked.request = asked.request.without_counts(error)?;
         }
-        asked.settle(false, progress)?.ready(progress)
+        // Windows cannot replace a plan that is mapped.
+        drop(self.plan);
+        asked.settle(OtherPlan::Refuse, progress)?.ready(progress)
     }
 
     pub fn run(mut self, progress: &dyn Progress) -> Result<Self> {

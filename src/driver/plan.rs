@@ -53,8 +53,8 @@ impl Request {
         let Estimate { bytes, storage, .. } = job.estimate;
         self.require_size(bytes, storage == Storage::Tiles)?;
         // The finished table is mapped whole, to be checked.
-        let smaller =
-            |_| Remedy::new("raise the limit on the address space, or store fewer pairs", []);
+        let advice = "raise the limit on the address space, or store fewer pairs";
+        let smaller = |_| self.keeping_mirror(Remedy::new(advice, []));
         let wanted = job.wanted_estimate().bytes;
         Limit::Memory(memory::addresses()).admit("mapping the table", wanted, smaller)?;
         Ok(job)

@@ -6,6 +6,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::job::Job;
 use super::labels::Prepared;
+use super::plan::tiles_of;
 use crate::error::Setting::{Named, Off};
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::graph::Graph;
@@ -126,16 +127,24 @@ impl Request {
                 return Remedy::new("labels hold every node, so use {}, or raise {}", settings);
             }
             let mut settings = vec![Named("sources"), Named("targets"), Named("size_limit")];
-            let advice = match (is_tiled, self.contents.counts) {
-                (false, _) => "store fewer pairs with {} and {}, or raise {}",
-                (true, false) => "store fewer pairs with {} or {}, or raise {}",
-                (true, true) => {
-                    settings.insert(0, Off("counts"));
-                    "store distances alone with {}, store fewer pairs with {} or {}, or raise {}"
-                }
-            };
-            Remedy::new(advice, settings)
+            // Labels and mirrored tiles shrink only if both sides do.
+            let joint = if is_tiled && !tiles_of(self).is_mirrored { "or" } else { "and" };
+            let mut advice = format!("store fewer pairs with {{}} {joint} {{}}, or raise {{}}");
+            if is_tiled && self.contents.counts {
+                settings.insert(0, Off("counts"));
+                advice.insert_str(0, "store distances alone with {}, ");
+            }
+            self.keeping_mirror(Remedy::new(advice, settings))
         })
+    }
+
+    /// Completes the advice to store fewer pairs. Choosing one side alone can double a mirrored table.
+    pub(super) fn keeping_mirror(&self, remedy: Remedy) -> Remedy {
+        if !tiles_of(self).is_mirrored {
+            return remedy;
+        }
+        let advice = "give {} and {} the same nodes, so that each pair is still stored only once";
+        remedy.and(Remedy::new(advice, [Named("sources"), Named("targets")]))
     }
 
     /// Refuses a table of so many `bytes`. Large tiles also take long, which parts make bearable.
@@ -188,10 +197,10 @@ impl Request {
             Subject::Network(_) if bytes <= SEARCH_BYTES * graph.positions() as u64 => {
                 Remedy::new("use a machine with more memory", [])
             }
-            Subject::Network(_) => Remedy::new(
+            Subject::Network(_) => self.keeping_mirror(Remedy::new(
                 "store fewer pairs with {} and {}",
                 [Named("sources"), Named("targets")],
-            ),
+            )),
         })?;
         Ok(memory.bytes())
     }

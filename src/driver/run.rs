@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::job::Job;
 use super::parts::PartsBuild;
+use super::replacement::Replacement;
 use super::request::{Estimate, Request};
 use crate::error::{Error, Result};
 use crate::output::Output;
@@ -21,6 +22,8 @@ pub struct Plan {
 pub(super) enum Destination {
     File(Box<Job>, Output),
     Folder(Box<PartsBuild>),
+    /// A folder that holds another table.
+    Replacement(Box<Job>, Box<Replacement>),
 }
 
 impl std::fmt::Debug for Plan {
@@ -59,6 +62,7 @@ impl Plan {
     pub fn estimate(&self) -> Estimate {
         match &self.destination {
             Destination::File(job, _) => job.estimate,
+            Destination::Replacement(job, _) => job.wanted_estimate(),
             Destination::Folder(parts) => {
                 let (kernel, storage) = (Kernel::Queue, parts.plan.storage());
                 let nothing =
@@ -84,17 +88,16 @@ impl Plan {
                 parts_built: None,
             }
         };
-        match self.destination {
+        let PartsBuild { asked, plan, missing, job } = match self.destination {
             Destination::File(mut job, output) => {
                 let table = write(&mut job, output, progress)?;
-                Ok(report(&job.request, Some(&job), &table))
+                return Ok(report(&job.request, Some(&job), &table));
             }
-            Destination::Folder(parts) => {
-                let PartsBuild { asked, plan, missing, job } = parts.run(progress)?;
-                let parts_built = Some(missing.len() as u32);
-                Ok(Report { parts_built, ..report(&asked.request, job.as_ref(), &plan) })
-            }
-        }
+            Destination::Folder(parts) => parts.run(progress)?,
+            Destination::Replacement(job, replacement) => replacement.run(*job, progress)?,
+        };
+        let parts_built = Some(missing.len() as u32);
+        Ok(Report { parts_built, ..report(&asked.request, job.as_ref(), &plan) })
     }
 }
 

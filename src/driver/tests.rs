@@ -15,7 +15,7 @@ use crate::table::runs::Bands;
 
 fn job_of(plan: &mut Plan) -> &mut Job {
     match &mut plan.destination {
-        Destination::File(job, _) => job,
+        Destination::File(job, _) | Destination::Replacement(job, _) => job,
         Destination::Folder(parts) => parts.job.as_mut().unwrap(),
     }
 }

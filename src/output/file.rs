@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
 
 use crate::support::write_behind::WriteBehind;
 
@@ -61,7 +62,18 @@ impl PendingFile {
     }
 
     pub fn take_name(self) -> io::Result<()> {
-        lock(&self.slot).take().ok_or(io::ErrorKind::Interrupted)?.commit()
+        let unfinished = lock(&self.slot).take().ok_or(io::ErrorKind::Interrupted)?;
+        // The commit syncs the file, renames it, and syncs the folder. Some file systems cannot do
+        // the last, and the file is then as safe as they can make it.
+        unfinished.commit().or_else(|error| match error.kind() {
+            io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported if self.has_name() => Ok(()),
+            _ => Err(error),
+        })
+    }
+
+    fn has_name(&self) -> bool {
+        let own = self.file.try_clone().and_then(Handle::from_file);
+        own.is_ok_and(|own| Handle::from_path(&self.target).is_ok_and(|named| named == own))
     }
 
     pub fn folder(&self) -> &Path {
@@ -86,27 +98,33 @@ impl PendingFile {
     }
 }
 
-/// An unnamed file with the mode, the group and, if that is allowed, the owner of `target`.
-#[cfg(unix)]
+/// An unnamed file that the same users may use as `target`.
 fn create_like(target: &Path) -> io::Result<AtomicWriteFile> {
+    let mut options = AtomicWriteFile::options();
+    // The library sets the owner and the group in one call, and so loses both or neither.
+    #[cfg(unix)]
+    atomic_write_file::unix::OpenOptionsExt::preserve_owner(&mut options, false);
+    let file = options.read(true).open(target)?;
+    inherit_access(&file, target).map(|()| file)
+}
+
+/// Gives `file` the mode, the group and, if that is allowed, the owner of the file at `old`.
+#[cfg(unix)]
+pub(super) fn inherit_access(file: &File, old: &Path) -> io::Result<()> {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 
-    use atomic_write_file::unix::OpenOptionsExt;
-
-    // The library sets the owner and the group in one call, and so loses both or neither.
-    let file = AtomicWriteFile::options().read(true).preserve_owner(false).open(target)?;
-    if let Ok(old) = fs::metadata(target) {
-        if fchown(&*file, None, Some(old.gid())).is_err() && file.metadata()?.gid() != old.gid() {
-            // Another group gets no more than everyone has.
-            let mode = old.mode() & (!0o070 | (old.mode() & 0o007) << 3);
-            file.set_permissions(fs::Permissions::from_mode(mode))?;
-        }
-        let _ = fchown(&*file, Some(old.uid()), None);
+    let Some(old) = fs::metadata(old).ok().filter(fs::Metadata::is_file) else { return Ok(()) };
+    let mut mode = old.mode();
+    if fchown(file, None, Some(old.gid())).is_err() && file.metadata()?.gid() != old.gid() {
+        // Another group gets no more than everyone has.
+        mode &= !0o070 | (mode & 0o007) << 3;
     }
-    Ok(file)
+    file.set_permissions(fs::Permissions::from_mode(mode))?;
+    let _ = fchown(file, Some(old.uid()), None);
+    Ok(())
 }
 
 #[cfg(not(unix))]
-fn create_like(target: &Path) -> io::Result<AtomicWriteFile> {
-    AtomicWriteFile::options().read(true).open(target)
+pub(super) fn inherit_access(_: &File, _: &Path) -> io::Result<()> {
+    Ok(())
 }

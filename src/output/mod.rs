@@ -12,13 +12,14 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use file::PendingFile;
-pub(crate) use folder::{Folder, PendingPart};
+pub(crate) use folder::{Folder, PendingPart, Staging};
 pub use replace::keep_inputs;
 use replace::{Payload, is_among, leads_to_table};
 pub(crate) use split::{is_part_name, part_path, parts_of};
 
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::support::limits::Limit;
+use crate::support::url::refuse_url;
 use crate::table::{Contents, Table};
 
 const STDOUT: &str = "/dev/stdout";
@@ -26,8 +27,8 @@ const STDOUT: &str = "/dev/stdout";
 /// Where results go: standard output, a device or pipe, or a file.
 ///
 /// A file takes its name only in [`Output::commit`], after it is synced. Dropping the output
-/// instead leaves whatever had that name as it was. It never replaces a read-only file, or one that
-/// starts like a table.
+/// instead leaves whatever had that name as it was. It never replaces a read-only file, one that
+/// starts like a table, or one in the folder of a table in parts. A URL is refused.
 #[derive(Debug)]
 pub struct Output {
     path: PathBuf,
@@ -85,6 +86,7 @@ impl Output {
     }
 
     fn open(path: &Path, payload: Payload) -> Result<Self> {
+        refuse_url(path)?;
         let destination = if !is_stream(path) {
             payload.may_replace(path)?;
             PendingFile::open(path).map(Destination::File)

@@ -1,16 +1,19 @@
 //! What may be overwritten. Every file that the crate writes is judged here.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
-use std::path::Path;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
 use crate::error::Setting::{Named, On};
 use crate::error::{Error, Remedy, Result};
+use crate::table::parts::PLAN_NAME;
 use crate::table::{Contents, starts_like_table};
 
 /// What is being written, which decides what it may replace.
 #[derive(Debug)]
 pub(super) enum Payload {
-    /// Answers, a picture or a report: they replace anything but a table.
+    /// Answers, a picture or a report: they replace anything but a table or a file in its folder.
     Results,
     /// A table replaces an empty file or a table, and without `force` only one that it covers.
     Table { contents: Box<Contents>, force: bool },
@@ -25,6 +28,9 @@ impl Payload {
         let is_table = starts_like_table(path).map_err(Error::io("read", path))?;
         match self {
             Self::Results if is_table => return Err(self.refusal(path, "it is a table")),
+            Self::Results if is_in_table_folder(path) => {
+                return Err(self.refusal(path, "it is in the folder of a table in parts"));
+            }
             Self::Table { contents, force: false } if is_table => {
                 if let Some(loss) = contents.loss_in_replacing(path)? {
                     let advice = "add {} to replace it, or name another file with {}";
@@ -38,12 +44,7 @@ impl Payload {
             }
             _ => {}
         }
-        // A rename asks only the folder's permission. The mode counts too, since root opens anything.
-        let is_denied =
-            |error: std::io::Error| error.kind() == std::io::ErrorKind::PermissionDenied;
-        if metadata.permissions().readonly()
-            || File::options().append(true).open(path).is_err_and(is_denied)
-        {
+        if is_read_only(path) {
             return Err(self.refusal(path, "it is read-only"));
         }
         Ok(())
@@ -56,12 +57,25 @@ impl Payload {
     }
 }
 
+/// A rename asks only the folder's permission, so the file's own must be asked here.
+pub(super) fn is_read_only(file: &Path) -> bool {
+    let is_denied = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
+    // The mode counts too, since root opens anything.
+    fs::metadata(file).is_ok_and(|metadata| metadata.permissions().readonly())
+        || File::options().append(true).open(file).is_err_and(is_denied)
+}
+
+fn is_in_table_folder(file: &Path) -> bool {
+    fs::canonicalize(file).is_ok_and(|file| file.with_file_name(PLAN_NAME).exists())
+}
+
 /// Whether a stream leads to a table, as it does after `>> hideseek.table`.
 pub(super) fn leads_to_table(stream: &Path) -> bool {
     stream.is_file() && starts_like_table(stream).unwrap_or(false)
 }
 
-/// Fails if one of `outputs` is one of the files `inputs`, under whatever name.
+/// Fails if one of `outputs` is one of the `inputs`, under whatever name. An input that is a folder
+/// protects all files in it, at any depth.
 pub fn keep_inputs(inputs: &[&Path], outputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
     match outputs.into_iter().find(|output| is_among(inputs, output.as_ref())) {
         Some(output) => {
@@ -72,10 +86,24 @@ pub fn keep_inputs(inputs: &[&Path], outputs: impl IntoIterator<Item: AsRef<Path
     }
 }
 
-/// Whether `path` is one of the regular `files`, under whatever name.
-pub(super) fn is_among(files: &[&Path], path: &Path) -> bool {
+/// Whether `path` is one of these regular files and folders, or is in one of the folders, under
+/// whatever name.
+pub(super) fn is_among(inputs: &[&Path], path: &Path) -> bool {
     // Opening a named pipe to compare it would use it up.
-    let is_same =
-        |file: &&Path| file.is_file() && same_file::is_same_file(file, path).unwrap_or(false);
-    path.is_file() && files.iter().any(is_same)
+    let can_compare = |path: &Path| path.is_file() || path.is_dir();
+    if !can_compare(path) {
+        return false;
+    }
+    let mut waiting: Vec<PathBuf> = inputs.iter().map(PathBuf::from).collect();
+    // Links to folders may lead in a circle.
+    let mut listed: HashSet<PathBuf> = HashSet::new();
+    while let Some(input) = waiting.pop() {
+        if can_compare(&input) && same_file::is_same_file(&input, path).unwrap_or(false) {
+            return true;
+        }
+        if input.is_dir() && fs::canonicalize(&input).is_ok_and(|folder| listed.insert(folder)) {
+            waiting.extend(fs::read_dir(input).into_iter().flatten().flatten().map(|it| it.path()));
+        }
+    }
+    false
 }

@@ -10,6 +10,7 @@ use memmap2::Mmap;
 
 use super::header::ALIGNMENT;
 use crate::error::{Error, Result};
+use crate::support::url::refuse_url;
 
 pub(super) struct Mapping {
     bytes: Bytes,
@@ -21,6 +22,7 @@ pub(super) struct Mapping {
 
 impl Mapping {
     pub fn open(path: &Path) -> Result<Self> {
+        refuse_url(path)?;
         // Opening a named pipe would wait for a writer, so ask first.
         match fs::metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {

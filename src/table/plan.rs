@@ -26,6 +26,11 @@ impl Table {
         self.file.parts.as_ref()?.open_part(part, self.header()).ok()
     }
 
+    /// Fails unless a part has a file that opens.
+    pub(crate) fn require_part(&self, part: u32) -> Result<()> {
+        self.part(part).map(drop)
+    }
+
     /// Reads a part from `file`, which has no name yet.
     pub(crate) fn adopt(&self, part: u32, file: TableFile) {
         self.file.parts.as_ref().map(|parts| parts.adopt(part, file));

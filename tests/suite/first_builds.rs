@@ -54,3 +54,34 @@ fn a_repeated_stop_is_stored_once_and_has_a_row_for_each_line() {
         "hideseek build --force --max 20 && hideseek export --sources @line.txt --targets 17";
     assert_eq!(folder.stdout(line), "n,k,distance,ways\n5,17,4,2\n1,17,5,2\n5,17,4,2\n");
 }
+
+#[test]
+fn the_advice_to_store_fewer_pairs_keeps_an_undirected_table_mirrored() {
+    let (folder, build) = (Folder::new(), "hideseek build --generate urand:11 --no-counts");
+    folder.stdout(&format!("{build} -t whole"));
+    let limit = std::fs::metadata(folder.path("whole")).unwrap().len() * 3 / 4;
+    let build = format!("{build} --size-limit {limit}");
+    let refusal = folder.assert_fails(&build, 1, &["store fewer pairs", "the same nodes"]).stderr;
+    let advice = refusal.split_once("give ").unwrap().1;
+    let sides: Vec<_> = advice.split(' ').filter(|word| word.starts_with("--")).collect();
+    // Half of the nodes as sources alone make as many pairs to store as the whole table has.
+    folder.assert_fails(&format!("{build} {} 0..1024", sides[0]), 1, &["would take"]);
+    folder.stdout(&format!("{build} {} 0..1024 {} 0..1024", sides[0], sides[1]));
+}
+
+#[test]
+fn a_url_is_no_path() {
+    let folder = Folder::with_table(20);
+    for command in [
+        "hideseek build --max 9 -t",
+        "hideseek build --max 9 --parts 2 -t",
+        "hideseek build --part 0 -t",
+        "hideseek-lookup 1 2 -t",
+        "hideseek export -o",
+        "hideseek sample --count 4 --split a=0.5,b=0.5 -o",
+        "hideseek bench --max 9 --json",
+    ] {
+        folder.assert_fails(&format!("{command} s3://bucket/x.csv"), 2, &["is a URL"]);
+        assert_eq!(folder.names(), ["hideseek.table"]);
+    }
+}

@@ -229,10 +229,7 @@ fn builds_may_race_and_be_killed() {
 
 #[test]
 fn a_part_that_meets_too_many_ways_replans_the_folder() {
-    let (nodes, mut edges) = doubling(66);
-    edges.extend((200..4000).map(|node| (node, 199, 1)));
-    let graph = Some(Network::numbered(6000, &edges, true).unwrap());
-    let build = Build { graph, layout: LayoutChoice::Tiles, parts: Some(3), ..Build::default() };
+    let (nodes, build) = (doubling(66).0, overflowing_late());
     let folder = Folder::new();
     let refused = Build { require_counts: true, ..build.clone() }.run(folder.path("strict"));
     assert!(matches!(refused, Err(Error::TooManyWays { .. })));
@@ -335,4 +332,180 @@ fn a_dry_run_tells_the_size_and_writes_nothing() {
     folder.assert_fails("hideseek build --generate kron:12 --size-limit 1MB", 1, &["--parts"]);
     let labels = folder.run("hideseek build --generate roads:60 --size-limit 1kB");
     assert!(labels.status == Some(1) && !labels.stderr.contains("--parts"));
+}
+
+/// Its ways pass 64 bits, but only in searches that planning does not make.
+fn overflowing_late() -> Build {
+    let (_, mut edges) = doubling(66);
+    edges.extend((200..4000).map(|node| (node, 199, 1)));
+    let graph = Some(Network::numbered(6000, &edges, true).unwrap());
+    Build { graph, layout: LayoutChoice::Tiles, parts: Some(3), ..Build::default() }
+}
+
+#[test]
+fn a_forced_build_that_fails_leaves_the_old_table() {
+    let folder = Folder::new();
+    folder.stdout(KRON);
+    let (path, old) = (folder.path("d"), files_in(&folder.path("d")));
+    let is_intact = || files_in(&path) == old && fs::read_dir(&path).unwrap().count() == old.len();
+    // The new plan fits under this limit on a file's size, and no part does.
+    let new = "hideseek build --generate urand:11 --parts 2 --force";
+    folder.stdout(&format!("{new} -t fresh"));
+    let blocks = fs::metadata(folder.path("fresh/plan.hideseek")).unwrap().len() / 512 + 1;
+    for part in ["", "--part 1"] {
+        let line = format!("ulimit -f {blocks}; {new} {part} -t d");
+        folder.assert_fails(&line, 1, &["cannot write", "part-0000"]);
+        assert!(is_intact(), "{part}");
+    }
+
+    let strict = Build { force: true, require_counts: true, ..overflowing_late() };
+    drop(strict.plan(&path, &()).unwrap());
+    assert!(matches!(strict.run(&path), Err(Error::TooManyWays { .. })));
+    assert!(matches!(strict.plan_parts(&path, &()), Err(Error::TooManyWays { .. })));
+    let unbuilt = strict.plan_replacement(&path, &()).unwrap().unwrap();
+    assert!(matches!(unbuilt.commit(), Err(Error::MissingPart { .. })));
+    assert!(is_intact());
+
+    folder.stdout(&format!("echo 0 1 0 1 | xargs -n1 -P4 {new} -t d --part"));
+    assert!(files_in(&path) == files_in(&folder.path("fresh")));
+    assert_eq!(fs::read_dir(&path).unwrap().count(), 3);
+}
+
+#[test]
+fn a_forced_build_gives_the_files_of_a_fresh_one() {
+    let labels = Build { layout: LayoutChoice::Labels, ..generated(Generator::Roads(12)) };
+    for build in [overflowing_late(), generated(Generator::Kron(8)), labels, classic(300)] {
+        let (folder, build) = (Folder::new(), Build { parts: Some(3), force: true, ..build });
+        folder.stdout(&format!("{KRON} && cp -r d planned"));
+        let fresh = build.run(folder.path("fresh")).unwrap();
+        let forced = build.run(folder.path("d")).unwrap();
+        assert_eq!((forced.parts_built, forced.bytes), (Some(3), fresh.bytes));
+        assert!(forced.threads > 0);
+        assert_eq!(build.plan_parts(folder.path("planned"), &()).unwrap(), [1, 2]);
+        build.run(folder.path("planned")).unwrap();
+        for name in ["d", "planned"] {
+            assert!(files_in(&folder.path(name)) == files_in(&folder.path("fresh")), "{name}");
+        }
+    }
+}
+
+#[test]
+fn replaced_files_keep_their_mode_and_read_only_ones_stay() {
+    let folder = Folder::new();
+    let mode = |name: &str| fs::metadata(folder.path(name)).unwrap().mode() & 0o777;
+    folder.stdout(&format!("{KRON} && chmod 600 d/* && {KRON} --seed 2 --force"));
+    folder.stdout(&format!("truncate -s 99 d/plan.hideseek && {KRON} --seed 2"));
+    let intact = files_in(&folder.path("d"));
+    assert!(intact.iter().all(|(name, _)| mode(&format!("d/{name}")) == 0o600));
+
+    for file in ["d/plan.hideseek", "d/part-00000.hideseek", "d/part-00003.hideseek"] {
+        folder.stdout(&format!("chmod 600 d/* && chmod 400 {file}"));
+        for build in [KRON, "hideseek build --max 9 --parts 2 -t d"] {
+            folder.assert_fails(&format!("{build} --force"), 1, &[file, "read-only"]);
+            assert!(files_in(&folder.path("d")) == intact);
+        }
+        folder.stdout(&format!("{KRON} --seed 2 --force"));
+    }
+    folder.stdout("P=d/part-00003.hideseek; chmod 600 $P; truncate -s 99 $P; chmod 400 $P");
+    folder.assert_fails("hideseek build --part 3 -t d", 1, &["read-only"]);
+}
+
+#[test]
+fn a_plan_without_parts_does_not_block_the_advice() {
+    let folder = Folder::new();
+    let (_, mut edges) = doubling(66);
+    edges.extend((200..6000).map(|node| (node, 199, 1)));
+    folder.write("g", String::from_iter(edges.iter().map(|(n, k, _)| format!("{n} {k}\n"))));
+    let build = "hideseek build --graph g --directed --layout tiles --parts 1 -t d";
+    let refusal = folder.assert_fails(&format!("{build} --counts"), 1, &["64 bits"]).stderr;
+    assert_eq!(folder.stdout("ls d"), "plan.hideseek\n");
+    let advised = refusal.split([' ', ',']).find(|word| word.starts_with("--")).unwrap();
+    folder.stdout(&format!("{build} {advised} && hideseek verify -t d"));
+}
+
+#[test]
+fn a_build_whose_plan_is_replaced_does_not_take_the_folder_back() {
+    let folder = Folder::new();
+    let build = |scale| Build { parts: Some(2), ..generated(Generator::Kron(scale)) };
+    let [first, second] = [8, 9].map(|scale| build(scale).plan(folder.path("d"), &()).unwrap());
+    assert!(matches!(first.run(&()), Err(Error::WouldReplace { .. })));
+    second.run(&()).unwrap();
+}
+
+/// Runs a program as on a file system that cannot sync a folder, or rename without replacing. As on
+/// Windows, no file can be replaced while the program maps it.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+const LIMITED_FILE_SYSTEM: &str = r#"
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int fsync(int fd) {
+    struct stat file;
+    if (fstat(fd, &file) == 0 && S_ISDIR(file.st_mode)) return errno = EINVAL, -1;
+    return syscall(SYS_fsync, fd);
+}
+
+static int is_mapped(const char *path) {
+    char full[4096], line[8192];
+    if (!realpath(path, full)) return 0;
+    FILE *maps = fopen("/proc/self/maps", "r");
+    int found = 0;
+    while (fgets(line, sizeof line, maps)) found |= strstr(line, full) && !strstr(line, "(deleted)");
+    fclose(maps);
+    return found;
+}
+
+int rename(const char *from, const char *to) {
+    return is_mapped(to) ? (errno = EACCES, -1) : renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
+__attribute__((constructor)) static void refuse_renameat2(void) {
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_renameat2, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOTSUP),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {4, steps};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+        abort();
+}
+"#;
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn parts_need_only_plain_renames_and_links() {
+    let folder = Folder::new();
+    folder.write("limited.c", LIMITED_FILE_SYSTEM);
+    folder.stdout("cc -shared -fPIC limited.c -o limited.so");
+    for build in [KRON, &format!("{KRON} --seed 2 --force"), "hideseek build --max 9 -t whole"] {
+        folder.stdout(&format!("LD_PRELOAD=./limited.so {build}"));
+    }
+    folder.stdout("hideseek verify -t d && hideseek verify -t whole");
+    assert_eq!(fs::read_dir(folder.path("d")).unwrap().count(), 5);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_dry_run_covers_the_memory_that_reading_the_graph_takes() {
+    const EDGES: u64 = 6_000_000;
+    let folder = Folder::new();
+    // Parallel edges are merged, so only reading them takes memory: at least their ends and costs.
+    folder.stdout(&format!("yes '1 2 3' | head -n {EDGES} > many; echo 1 2 3 > one"));
+    let [many, one] = ["many", "one"].map(|graph| {
+        let line = format!("hideseek build --graph {graph} --directed --cost 3 --dry-run --json");
+        let told: serde_json::Value = serde_json::from_str(&folder.stdout(&line)).unwrap();
+        told["memory_bytes"].as_u64().unwrap()
+    });
+    assert!(many > one + 8 * EDGES, "{many} against {one}");
 }

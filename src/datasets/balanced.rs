@@ -17,7 +17,7 @@ use crate::support::random::Random;
 use crate::table::{Histogram, Window};
 
 /// What a draw takes for each stratum.
-const STRATUM_BYTES: u64 = 56;
+const STRATUM_BYTES: u64 = 64;
 
 pub(super) struct Balanced<'a> {
     window: Window<'a>,
@@ -87,15 +87,52 @@ impl<'a> Balanced<'a> {
         let each = count / occurring;
         let have_more = self.left.iter().filter(|&&left| left > each).count() as u64;
         let mut get_more = random.distinct(count % occurring, have_more).into_iter().peekable();
-        let mut ranks = Vec::with_capacity((count + excluded.len()) as usize);
-        let (mut quotas, mut ends, mut candidate) = (Vec::new(), Vec::new(), 0);
+        let (mut quotas, mut draws, mut candidate) = (Vec::new(), Vec::new(), 0);
         for ((&size, &images), &left) in self.sizes.iter().zip(&self.images).zip(&self.left) {
             let gets_more = left > each && get_more.next_if_eq(&candidate).is_some();
             candidate += u64::from(left > each);
             let quota = each + u64::from(gets_more);
-            let needed = quota + size - images - left;
-            ranks.extend(random.distinct(with_spares(needed, images, margin), size));
             quotas.push(quota);
+            draws.push(with_spares(quota + size - images - left, images, margin));
+        }
+        self.draw_strata(&quotas, &draws, excluded, random, progress)
+    }
+
+    /// One more pair at each of these `distances`, as long as `excluded` leaves any. The table must
+    /// have no mirror images.
+    pub fn draw_at(
+        &self,
+        distances: &[u64],
+        excluded: &Excluded,
+        random: &mut Random,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Pair>> {
+        let stratum_of = |distance| self.distances.binary_search(distance);
+        let mut quotas = vec![0; self.sizes.len()];
+        for stratum in distances.iter().flat_map(stratum_of) {
+            quotas[stratum] += 1;
+        }
+        let mut draws = quotas.clone();
+        for stratum in excluded.distances.iter().flat_map(stratum_of) {
+            draws[stratum] += u64::from(quotas[stratum] > 0);
+        }
+        self.draw_strata(&quotas, &draws, excluded, random, progress)
+    }
+
+    /// Makes each stratum's number of `draws`, and keeps its quota of those that are not excluded.
+    fn draw_strata(
+        &self,
+        quotas: &[u64],
+        draws: &[u64],
+        excluded: &Excluded,
+        random: &mut Random,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Pair>> {
+        let count: u64 = quotas.iter().sum();
+        let mut ranks = Vec::with_capacity((count + excluded.len()) as usize);
+        let mut ends = Vec::new();
+        for (&draws, &size) in draws.iter().zip(&self.sizes) {
+            ranks.extend(random.distinct(draws, size));
             ends.push(ranks.len());
         }
 
@@ -111,7 +148,7 @@ impl<'a> Balanced<'a> {
         drop(countdown);
         drop(ranks);
         let (mut kept, mut start) = (Vec::with_capacity(count as usize), 0);
-        for (end, quota) in ends.into_iter().zip(quotas) {
+        for (end, &quota) in ends.into_iter().zip(quotas) {
             let drawn = &mut pairs[std::mem::replace(&mut start, end)..end];
             random.shuffle(drawn);
             kept.extend(excluded.sift(drawn, quota));

@@ -14,8 +14,8 @@ use crate::support::limits::Limit;
 use crate::support::progress::Progress;
 use crate::table::{Table, Window};
 
-/// Pairs that a [`Sample`] must not draw. Where every arc goes both ways at one
-/// cost, (N, K) stands for (K, N) too.
+/// Pairs that a [`Sample`] must not draw. On a graph, (N, K) stands for (K, N) too. On the number
+/// line it does so where every move can be undone at the same cost.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Exclusion {
     /// The rows of a file, which is read as a [`Lookup`](crate::Lookup) reads queries.
@@ -79,13 +79,17 @@ impl Exclusion {
     }
 }
 
-/// A pair with its distance, and room for the list to grow.
-const BYTES_PER_PAIR: u64 = 24;
+/// A pair and its reverse, as they are read and again with their distances.
+const BYTES_PER_PAIR: u64 = 48;
 
 /// What a draw throws away: the excluded pairs, and mirror images.
+#[derive(Clone)]
 pub(super) struct Excluded<'a> {
-    /// Those that could otherwise be drawn, sorted, and their distances.
+    window: Window<'a>,
+    within: RangeInclusive<u64>,
+    /// Those that could otherwise be drawn, sorted.
     pairs: Vec<Pair>,
+    /// Their distances, in any order.
     pub distances: Vec<u64>,
     pub mirror: Option<Mirror<'a>>,
 }
@@ -99,42 +103,53 @@ impl<'a> Excluded<'a> {
     ) -> Result<Self> {
         let mut pairs = Vec::new();
         exclude.iter().try_for_each(|it| it.read(window.table, *dialect, &mut pairs, progress))?;
-        let (sources, targets) = (window.sources.sorted(), window.targets.sorted());
-        let mirror = Mirror::of(window, *seed)?;
-        let mut excluded = Self { pairs: Vec::new(), distances: Vec::new(), mirror };
-        let can_be_drawn = |&(n, k): &Pair| {
-            sources.contains(n) && targets.contains(k) && !excluded.is_image((n, k))
+        let mut excluded = Self {
+            window: window.clone(),
+            within: within.clone(),
+            pairs: Vec::new(),
+            distances: Vec::new(),
+            mirror: Mirror::of(window, *seed)?,
         };
-        if window.table.is_symmetric() {
-            pairs.iter_mut().filter(|pair| !can_be_drawn(pair)).for_each(|it| *it = (it.1, it.0));
+        excluded.add(pairs).map(|()| excluded)
+    }
+
+    /// Excludes `pairs` too, and their reverses where a pair stands for its reverse.
+    pub fn add(&mut self, mut pairs: Vec<Pair>) -> Result<()> {
+        let Window { table, sources, targets, wanted, .. } = &self.window;
+        if table.is_graph() || table.is_symmetric() {
+            let given = pairs.len();
+            pairs.extend_from_within(..);
+            pairs[given..].iter_mut().for_each(|pair| *pair = (pair.1, pair.0));
         }
-        pairs.retain(can_be_drawn);
+        let (sources, targets) = (sources.sorted(), targets.sorted());
+        pairs.retain(|&(n, k)| sources.contains(n) && targets.contains(k) && self.stays((n, k)));
         pairs.par_sort_unstable();
         pairs.dedup();
-        window.table.for_each_batch(&pairs, window.wanted, |pairs, cells| {
+        table.for_each_batch(&pairs, *wanted, |pairs, cells| {
             for (&pair, cell) in pairs.iter().zip(cells) {
-                if cell.is_reachable() && within.contains(&cell.distance) {
-                    excluded.pairs.push(pair);
-                    excluded.distances.push(cell.distance);
+                if cell.is_reachable() && self.within.contains(&cell.distance) {
+                    self.pairs.push(pair);
+                    self.distances.push(cell.distance);
                 }
             }
         })?;
-        Ok(excluded)
+        self.pairs.par_sort_unstable();
+        Ok(())
     }
 
     pub fn len(&self) -> u64 {
         self.pairs.len() as u64
     }
 
-    fn is_image(&self, pair: Pair) -> bool {
-        self.mirror.as_ref().is_some_and(|mirror| mirror.is_image(pair))
+    fn stays(&self, pair: Pair) -> bool {
+        let is_image = self.mirror.as_ref().is_some_and(|mirror| mirror.is_image(pair));
+        !is_image && self.pairs.binary_search(&pair).is_err()
     }
 
     /// The first `count` of `drawn` that are not thrown away. Where those are a uniform draw in
     /// random order, these are a uniform draw from the rest.
     pub fn sift(&self, drawn: &[Pair], count: u64) -> impl Iterator<Item = Pair> {
-        let stays = |pair: &Pair| !self.is_image(*pair) && self.pairs.binary_search(pair).is_err();
-        drawn.iter().copied().filter(stays).take(count as usize)
+        drawn.iter().copied().filter(|&pair| self.stays(pair)).take(count as usize)
     }
 
     /// Fails if fewer than `wanted` pairs are `left`.

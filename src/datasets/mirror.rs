@@ -11,6 +11,7 @@ use crate::table::Window;
 /// The margins that a draw tries in turn. Even the first is seldom too small.
 pub(super) const MARGINS: [u64; 3] = [8, 16, 32];
 
+#[derive(Clone)]
 pub(super) struct Mirror<'a> {
     /// The pairs that could be drawn both ways round. Its sources are its targets, sorted.
     pub square: Window<'a>,

@@ -6,6 +6,7 @@ mod exclude;
 mod export;
 mod mirror;
 mod provenance;
+mod reverses;
 mod sample;
 mod split;
 mod summary;

@@ -13,7 +13,8 @@ use std::time::SystemTime;
 use super::balanced::Balanced;
 use super::exclude::{Excluded, Exclusion};
 use super::mirror::MARGINS;
-use super::split::{self, Split, SplitBy};
+use super::reverses;
+use super::split::{self, Dealer, Split, SplitBy};
 use super::trials::Trials;
 use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
@@ -26,15 +27,19 @@ use crate::support::limits::{DEFAULT_SIZE_LIMIT, Limit};
 use crate::support::pipeline::{on_threads, thread_pool};
 use crate::support::progress::Progress;
 use crate::support::random::Random;
-use crate::table::Table;
+use crate::support::url::refuse_url;
+use crate::table::{Table, Wanted};
 
 /// The memory that each drawn pair takes, at the peak.
 const BYTES_PER_PAIR: u64 = 28;
+/// What a split adds to that, where it must look for each pair's reverse.
+const BYTES_PER_REVERSE: u64 = 80;
 /// A sample with more rows has its size estimated from a small one, before it is drawn.
 const PILOT_ABOVE: u64 = 1 << 22;
 
 /// A sample of distinct reachable pairs, in random order. Where every arc goes both ways at one
-/// cost, (N, K) and (K, N) are one pair.
+/// cost, (N, K) and (K, N) are one pair. On a directed graph they are two, but never stand in two
+/// parts of a split, and excluding one excludes both.
 ///
 /// The same seed gives the same pairs from the same table, on any machine and thread count.
 ///
@@ -141,6 +146,65 @@ impl Population<'_> {
         }
         Err(table.damaged("its answers differ from their mirror images".to_owned()))
     }
+
+    /// Puts other pairs in the place of those whose reverse is among the `drawn` too.
+    fn without_reverses(
+        &self,
+        drawn: Vec<Pair>,
+        random: &mut Random,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Pair>> {
+        let mut excluded = self.excluded.clone();
+        reverses::replace_reverses(drawn, |kept, lost| {
+            excluded.add(kept.to_vec())?;
+            let count = lost.len() as u64;
+            match &self.counted {
+                // A directed graph has no mirror images, and so needs no margin.
+                Counted::Uniform(all) => all.draw(count, 0, &excluded, random, progress),
+                Counted::Tried(all) => all.draw(count, &excluded, random, progress),
+                Counted::Balanced(all) => {
+                    all.draw_at(&self.distances_of(lost)?, &excluded, random, progress)
+                }
+            }
+        })
+    }
+
+    /// The `drawn` pairs at each distance if the sample is balanced, and else all of them as one.
+    fn strata<'p>(&self, mut drawn: &'p [Pair]) -> Result<Vec<&'p [Pair]>> {
+        if !matches!(self.counted, Counted::Balanced(_)) {
+            return Ok(vec![drawn]);
+        }
+        let distances = self.distances_of(drawn)?;
+        let lens = distances.chunk_by(|a, b| a == b).map(<[u64]>::len);
+        Ok(lens.filter_map(|len| drawn.split_off(..len)).collect())
+    }
+
+    fn distances_of(&self, pairs: &[Pair]) -> Result<Vec<u64>> {
+        let mut distances = Vec::with_capacity(pairs.len());
+        self.table.for_each_batch(pairs, Wanted::DISTANCES, |_, cells| {
+            distances.extend(cells.iter().map(|cell| cell.distance));
+        })?;
+        Ok(distances)
+    }
+
+    fn divide(
+        &self,
+        drawn: Vec<Pair>,
+        split: &Split,
+        by: SplitBy,
+        random: &mut Random,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Vec<Pair>>> {
+        let mut dealer = Dealer::new(split);
+        if !reverses::are_linked(self.table) {
+            dealer.deal_by(by, drawn, random);
+        } else if by == SplitBy::Pair {
+            reverses::deal_together(self.strata(&drawn)?.into_iter(), &mut dealer);
+        } else {
+            dealer.deal_by(by, self.without_reverses(drawn, random, progress)?, random);
+        }
+        dealer.finish()
+    }
 }
 
 impl Sample {
@@ -215,6 +279,7 @@ impl Sample {
         let Some(own) = self.split.as_ref().map(|split| split.paths(path)) else {
             return Ok(Vec::new());
         };
+        refuse_url(path)?;
         let excluded = self.exclude.iter().filter_map(Exclusion::path);
         let known: Vec<&Path> = own.iter().map(PathBuf::as_path).chain(excluded).collect();
         let mut parts = parts_of(path, &known).map_err(Error::io("list the folder of", path))?;
@@ -253,11 +318,13 @@ impl Sample {
     fn draw_from(&self, population: &Population, progress: &dyn Progress) -> Result<Drawn> {
         let excluded = population.excluded.len();
         let drawn = (self.count + excluded) * (1 + u64::from(population.excluded.mirror.is_some()));
-        self.admit(Limit::of_memory(), drawn.saturating_mul(BYTES_PER_PAIR))?;
+        let seeks_reverses = self.split.is_some() && reverses::are_linked(population.table);
+        let pair_bytes = BYTES_PER_PAIR + if seeks_reverses { BYTES_PER_REVERSE } else { 0 };
+        self.admit(Limit::of_memory(), drawn.saturating_mul(pair_bytes))?;
         let mut random = Random::new(self.seed);
         let pairs = population.draw(self.count, &mut random, progress)?;
         let mut parts = match &self.split {
-            Some(split) => split::divide(pairs, split, self.split_by, &mut random)?,
+            Some(split) => population.divide(pairs, split, self.split_by, &mut random, progress)?,
             None => vec![pairs],
         };
         if self.balance || self.split.is_some() {

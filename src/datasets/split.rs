@@ -20,7 +20,8 @@ pub struct Split(Vec<(String, f64)>);
 /// What the parts of a [`Split`] do not share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SplitBy {
-    /// No pair is in two parts.
+    /// No pair is in two parts. On a graph, a pair and its reverse are never in two parts either,
+    /// whatever the split is by.
     #[default]
     Pair,
     /// No N is in two parts.
@@ -101,34 +102,56 @@ pub(super) fn fields_of_part(path: &Path) -> Option<Vec<Field>> {
     fields.iter().map(|name| Field::named(name)).collect()
 }
 
-/// Deals `pairs` out, each to the part that is furthest behind its share. Pairs that come sorted by
+/// Deals pairs out, each to the part that is furthest behind its share. Pairs that come sorted by
 /// distance therefore leave every part as balanced as the whole.
-pub(super) fn divide(
-    mut pairs: Vec<Pair>,
-    split: &Split,
-    by: SplitBy,
-    random: &mut Random,
-) -> Result<Vec<Vec<Pair>>> {
-    let mut parts = vec![Vec::new(); split.0.len()];
-    let mut dealt = 0;
-    let mut deal = |hand: &[Pair]| {
-        dealt += hand.len();
-        let behind = |part: usize| split.0[part].1 * dealt as f64 - Vec::len(&parts[part]) as f64;
-        let part = (0..parts.len()).max_by(|&a, &b| behind(a).total_cmp(&behind(b))).unwrap_or(0);
-        parts[part].extend_from_slice(hand);
-    };
-    match by {
-        SplitBy::Pair => pairs.chunks(1).for_each(deal),
-        SplitBy::Source | SplitBy::Target => {
-            let key = |&(n, k): &Pair| if by == SplitBy::Source { (n, k) } else { (k, n) };
-            pairs.sort_unstable_by_key(key);
-            let mut hands: Vec<&[Pair]> = pairs.chunk_by(|a, b| key(a).0 == key(b).0).collect();
-            random.shuffle(&mut hands);
-            hands.into_iter().for_each(&mut deal);
+pub(super) struct Dealer<'a> {
+    split: &'a Split,
+    parts: Vec<Vec<Pair>>,
+    dealt: usize,
+}
+
+impl<'a> Dealer<'a> {
+    pub fn new(split: &'a Split) -> Self {
+        Self { split, parts: vec![Vec::new(); split.0.len()], dealt: 0 }
+    }
+
+    /// Deals all `pairs`, in hands that share what the parts must not.
+    pub fn deal_by(&mut self, by: SplitBy, mut pairs: Vec<Pair>, random: &mut Random) {
+        if by == SplitBy::Pair {
+            for pair in pairs {
+                self.deal(&[pair]);
+            }
+            return;
+        }
+        let key = |&(n, k): &Pair| if by == SplitBy::Source { (n, k) } else { (k, n) };
+        pairs.sort_unstable_by_key(key);
+        let mut hands: Vec<&[Pair]> = pairs.chunk_by(|a, b| key(a).0 == key(b).0).collect();
+        random.shuffle(&mut hands);
+        for hand in hands {
+            self.deal(hand);
         }
     }
-    match parts.iter().position(Vec::is_empty) {
-        Some(part) => Err(Error::EmptyPart { name: split.0[part].0.clone() }),
-        None => Ok(parts),
+
+    /// Gives the whole `hand` to one part, and returns that part.
+    pub fn deal(&mut self, hand: &[Pair]) -> usize {
+        let dealt = (self.dealt + hand.len()) as f64;
+        let behind = |part: usize| self.split.0[part].1 * dealt - self.parts[part].len() as f64;
+        let furthest = (0..self.parts.len()).max_by(|&a, &b| behind(a).total_cmp(&behind(b)));
+        let part = furthest.unwrap_or(0);
+        self.give(part, hand);
+        part
+    }
+
+    pub fn give(&mut self, part: usize, hand: &[Pair]) {
+        self.dealt += hand.len();
+        self.parts[part].extend_from_slice(hand);
+    }
+
+    /// The pairs of each part. Fails if a part has none.
+    pub fn finish(self) -> Result<Vec<Vec<Pair>>> {
+        match self.parts.iter().position(Vec::is_empty) {
+            Some(part) => Err(Error::EmptyPart { name: self.split.0[part].0.clone() }),
+            None => Ok(self.parts),
+        }
     }
 }

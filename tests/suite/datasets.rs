@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use hideseek::{
-    Error, Export, Field, Format, NodeSet, Output, Sample, SplitBy, Table, Unreachable,
+    Build, Error, Exclusion, Export, Field, Format, Network, NodeSet, Output, Sample, SplitBy,
+    Table, Unreachable,
 };
 use proptest::prelude::*;
 
@@ -299,4 +300,93 @@ fn a_stale_part_is_named_and_never_removed() {
         folder.stdout(&format!("{link} d.train.csv d.test.csv"));
         folder.assert_fails(&split("train=90,test=10 --force"), 1, &["the same file"]);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_is_read_protects_all_its_files() {
+    let folder = Folder::with_table(30);
+    folder.stdout(
+        "mkdir -p old/year=1 && hideseek sample --count 50 -o old/year=1/test.parquet \
+         && touch old/_SUCCESS old/_plot.svg && ln old/year=1/test.parquet linked.parquet \
+         && ln -s . old/_circle && hideseek build --max 30 --parts 2 -t d \
+         && echo mine > d/notes.csv && : > d/part-00001.hideseek",
+    );
+    let sums = || folder.stdout("cksum old/year=1/* old/_SUCCESS old/_plot.svg d/*");
+    let before = sums();
+    let graph = "--graph old --directed --unweighted --columns n,k";
+    for command in [
+        "hideseek sample --count 9 --exclude old -o old/year=1/test.parquet",
+        "hideseek sample --count 9 --exclude old -o linked.parquet",
+        "hideseek sample --count 9 --exclude old >> old/year=1/test.parquet",
+        "hideseek export --sources @old -o old/year=1/test.parquet",
+        "hideseek-lookup -i old/year=1 -o old/year=1/test.parquet",
+        &format!("hideseek bench {graph} --json old/year=1/test.parquet"),
+        &format!("hideseek bench {graph} --plot old/_plot.svg"),
+        &format!("hideseek build {graph} -t old/_SUCCESS"),
+        &format!("hideseek build {graph} --parts 2 -t old"),
+        "hideseek export -t d -o d/notes.csv",
+        "hideseek-lookup -t d 1 2 --format csv -o d/part-00001.hideseek",
+    ] {
+        folder.assert_fails(command, 1, &["will not replace"]);
+        assert_eq!(sums(), before, "{command}");
+    }
+    folder.stdout("for run in 1 2; do hideseek sample --count 9 --exclude old -o new.csv; done");
+    folder.stdout("hideseek sample --count 9 --exclude old -o old/year=1/more.parquet");
+}
+
+/// A ring of 40 nodes with two-way streets, and one one-way street across.
+fn ring_with_a_one_way_street() -> Table {
+    let streets = (0..40).flat_map(|node| [(node, (node + 1) % 40, 1), ((node + 1) % 40, node, 1)]);
+    let graph = Network::numbered(40, &Vec::from_iter(streets.chain([(0, 20, 1)])), true).unwrap();
+    Build { graph: Some(graph), ..Build::default() }.in_memory(&()).unwrap()
+}
+
+fn unordered(pairs: &[(u32, u32)]) -> BTreeSet<(u32, u32)> {
+    pairs.iter().map(|&(n, k)| (n.min(k), n.max(k))).collect()
+}
+
+#[test]
+fn a_split_of_a_directed_graph_shares_no_pair_in_either_direction() {
+    let table = ring_with_a_one_way_street();
+    let split = Some("train=0.8,test=0.2".parse().unwrap());
+    let base = Sample { count: 300, distance: Some(1..=10), split, ..Sample::default() };
+    for split_by in [SplitBy::Pair, SplitBy::Source, SplitBy::Target] {
+        for (seed, balance) in (0..8).zip([false, true].repeat(4)) {
+            let sample = Sample { seed, balance, split_by, ..base.clone() };
+            let parts = sample.draw(&table, &()).unwrap().parts;
+            assert!(unordered(&parts[0]).is_disjoint(&unordered(&parts[1])), "{sample:?}");
+            assert_eq!(BTreeSet::from_iter(parts.concat()).len(), 300);
+            let sizes = histogram(&table, &parts.concat());
+            assert!(sizes.keys().copied().eq(1..=10));
+            assert!(!balance || sizes.values().all(|&size| size == 30), "{sizes:?}");
+            if split_by == SplitBy::Pair {
+                let sizes = histogram(&table, &parts[1]);
+                assert_eq!(parts[1].len(), 60);
+                assert!(!balance || sizes.values().all(|size| size.abs_diff(6) <= 1), "{sizes:?}");
+            }
+        }
+    }
+
+    // By pair, all 1,600 pairs can be split. By node, 780 and the 40 from a node to itself can.
+    let all = |count, split_by| {
+        Sample { count, split_by, seed: 0, distance: None, ..base.clone() }.draw(&table, &())
+    };
+    let parts = all(1600, SplitBy::Pair).unwrap().parts;
+    assert_eq!(unordered(&parts[0]).len() + unordered(&parts[1]).len(), 820);
+    assert_eq!(unordered(&all(820, SplitBy::Source).unwrap().parts.concat()).len(), 820);
+    assert!(matches!(all(821, SplitBy::Source), Err(Error::TooFewPairs { found: 820, .. })));
+}
+
+#[test]
+fn excluding_a_pair_excludes_its_reverse_on_a_graph_and_not_on_the_line() {
+    let exclude = vec![Exclusion::Pairs(Vec::from_iter((1..40).map(|k| (0, k))))];
+    let sample = Sample { count: 1, exclude, ..Sample::default() };
+    let ring = ring_with_a_one_way_street();
+    let rest = Sample { count: 1600 - 78, ..sample.clone() }.draw(&ring, &()).unwrap();
+    assert!(rest.parts[0].iter().all(|&(n, k)| (n == 0) == (k == 0)));
+    // The excluded pairs lie outside this selection, and their reverses inside.
+    let to_zero = ring.select(&NodeSet::From(1), &NodeSet::of([0])).unwrap();
+    assert!(matches!(sample.draw(&to_zero, &()), Err(Error::TooFewPairs { found: 0, .. })));
+    assert_eq!(sample.draw(&classic(39).in_memory(&()).unwrap(), &()).unwrap().excluded, 39);
 }

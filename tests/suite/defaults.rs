@@ -137,9 +137,9 @@ fn a_pair_that_is_stored_the_other_way_round_is_excluded() {
     let folder = Folder::new();
     folder.write("g", "a b\nb c\n");
     folder.write("old.csv", "source,target\nb,a\n");
-    for (direction, said) in [("undirected", "Excluded 1 pair"), ("directed", "Excluded 0 pairs")] {
+    for direction in ["undirected", "directed"] {
         folder.stdout(&format!("hideseek build --graph g --{direction} --sources a --force"));
-        folder.assert_fails("hideseek sample --count 2 --exclude old.csv", 0, &[said]);
+        folder.assert_fails("hideseek sample --count 2 --exclude old.csv", 0, &["Excluded 1 pair"]);
     }
 }
 

@@ -38,7 +38,8 @@ pub struct Args {
     #[arg(long)]
     balance: bool,
 
-    /// Draw no pair that stands in these files, which are the input of the next options
+    /// Draw no pair that stands in these files, nor on a graph its reverse; they are the input of the
+    /// next options
     #[arg(long, value_name = "FILE", num_args = 1..)]
     exclude: Vec<PathBuf>,
 

@@ -26,9 +26,13 @@ def build(
     directed: bool | None = None,
     cost: str | int | None = None,
     reverse_cost: str | int | None = None,
+    one_way: str | int | None = None,
+    two_way: str | int | None = None,
+    no_edge: str | float | None = None,
     unweighted: bool = False,
     decimals: int | None = None,
     nodes: NodeSet | None = None,
+    node_name: str | None = None,
     columns: tuple[str | int, str | int] | None = None,
     header: bool | None = None,
     delimiter: str | None = None,
@@ -65,12 +69,17 @@ def build(
         graph_format: `"edges"`, `"mtx"`, `"dimacs"`, `"metis"`, `"graphml"` or `"matrix"`.
         directed: Whether edges lead one way. It is needed unless the graph shows it.
         cost: The column of costs, or the attribute of the edges.
-        reverse_cost: The column of costs from target to source. The graph is then directed, and
-            in both columns a negative or empty cell is no arc.
+        reverse_cost: The column of costs from target to source. In both columns a negative or
+            empty cell is then no arc. With `directed=False` each cost is an edge both ways.
+        one_way: The column that marks the rows which lead one way: 1 or 0, true or false, yes or
+            no. The other rows lead both ways.
+        two_way: The same for a column that marks the rows which lead both ways.
+        no_edge: The cost that stands for no edge, such as -1 or `"NA"`. `""` is a missing cost.
         unweighted: Every edge costs 1, whatever else the graph holds.
         decimals: Round costs to so many places. Without it, costs with more digits than fit are
-            rounded with a warning, if that changes none by more than a millionth.
+            rounded if that changes none by more than a millionth, with a warning above a billionth.
         nodes: All nodes, in the order to use. It adds those that have no edge.
+        node_name: In a GraphML file, the attribute that names the nodes in place of their id.
         columns: The columns of the two ends, by name or by number from 1.
         header: Whether a file's first row is a header.
         delimiter: A file's one delimiter: a sign, `"tab"` or `"space"`.
@@ -102,18 +111,22 @@ def build(
     if executor is not None and (path is None or parts is None or part is not None):
         raise ValueError("executor= builds all parts of a folder: give path and parts=, not part=")
     reading = Reading(
-        directed,
-        cost,
-        unweighted,
-        decimals,
-        nodes,
-        columns,
-        header,
-        delimiter,
-        skip,
-        decimal_mark,
-        graph_format,
-        reverse_cost,
+        graph_format=graph_format,
+        directed=directed,
+        cost=cost,
+        reverse_cost=reverse_cost,
+        one_way=one_way,
+        two_way=two_way,
+        no_edge=no_edge,
+        unweighted=unweighted,
+        decimals=decimals,
+        nodes=nodes,
+        node_name=node_name,
+        columns=columns,
+        header=header,
+        delimiter=delimiter,
+        skip=skip,
+        decimal_mark=decimal_mark,
     )
     problem = {"max": max, "moves": moves, "ceiling": ceiling, "graph": graph, "generate": generate}
     settings = problem | vars(reading) | {"seed": seed, "unweighted": unweighted or None}
@@ -122,7 +135,9 @@ def build(
     if graph is not None:
         network = reading.read(graph)
         if (places := network.rounded_to) is not None:
-            message = f"the costs were rounded to fit, as decimals={places} would round them"
+            message = (
+                f"the costs were rounded to decimals={places} to fit, each by at most a millionth"
+            )
             warnings.warn(message, stacklevel=2)
     elif generate is not None:
         network = _native.generate(generate, 1 if seed is None else seed)

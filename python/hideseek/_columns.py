@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from decimal import Decimal
+from fractions import Fraction
 from numbers import Real
 from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 
@@ -112,12 +113,25 @@ def cost_column(values: Any) -> Costs:
         return readable(array, np.float64 if size == 8 else np.float32)
     if kind == "i" or (kind == "u" and array.max(initial=0) <= INT64_MAX):
         return readable(array, np.uint8 if (kind, size) == ("u", 1) else np.int64)
+    return [cost_text(cost) for cost in array]
+
+
+def cost_text(cost: object) -> str:
+    """The cost as a decimal, if it is a number."""
     # A narrow float that is large prints with too few digits.
-    return [str(int(cost) if is_whole_float(cost) else cost) for cost in array]
+    if isinstance(cost, np.floating) and cost.is_integer():
+        return str(int(cost))
+    if isinstance(cost, Fraction) and cost.denominator > 1:
+        return str(float(cost))
+    return str(cost)
 
 
-def is_whole_float(value: object) -> bool:
-    return isinstance(value, np.floating) and value.is_integer()
+def cell_column(values: Any) -> Costs:
+    """A matrix's cells or a column of flags. They are as costs are, but may be True and False."""
+    array = as_array("graph", values)
+    if array.dtype.kind == "b":
+        return cost_column(array.view(np.uint8))
+    return cost_column(array)
 
 
 def distance_bounds(distance: float | range | tuple[float, float]) -> tuple[str, str | None, bool]:

@@ -1,23 +1,26 @@
 """Reads the graphs that Python holds. Other libraries are recognised, and never imported."""
 
-import numbers
 import os
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.ma import MaskedArray
 from numpy.typing import NDArray
 
 from hideseek import _native
 from hideseek._columns import (
-    Costs,
+    NativeSet,
     NodeSet,
     are_pairs,
     as_array,
+    cell_column,
     cost_column,
+    cost_text,
     flat_column,
     node_set,
     objects,
@@ -25,8 +28,9 @@ from hideseek._columns import (
 )
 
 MAY_BE_EITHER = 'may be a matrix or edges; say which, with graph_format="matrix" or "edges"'
-OF_FILES = ["header", "delimiter", "skip", "decimal_mark"]
-OF_FRAMES = [*OF_FILES, "columns", "reverse_cost"]
+OF_FILES = ["header", "delimiter", "skip", "decimal_mark", "node_name"]
+OF_FRAMES = [*OF_FILES, "columns", "reverse_cost", "one_way", "two_way"]
+NOT_OF_MATRICES = [*OF_FRAMES, "cost", "no_edge"]
 
 
 @dataclass
@@ -45,6 +49,10 @@ class Reading:
     decimal_mark: str | None = None
     graph_format: str | None = None
     reverse_cost: str | int | None = None
+    one_way: str | int | None = None
+    two_way: str | int | None = None
+    no_edge: str | float | None = None
+    node_name: str | None = None
 
     def read(self, graph: Any) -> _native.Network:
         if isinstance(graph, tuple) and len(graph) in (2, 3):
@@ -77,21 +85,7 @@ class Reading:
         )
 
     def file(self, path: str | os.PathLike[str]) -> _native.Network:
-        return _native.read_graph(
-            path,
-            self.directed,
-            text(self.cost),
-            self.unweighted,
-            self.decimals,
-            node_set("nodes", self.nodes, is_graph=True),
-            self.ends(),
-            self.header,
-            self.delimiter,
-            self.skip or 0,
-            self.decimal_mark,
-            self.graph_format,
-            text(self.reverse_cost),
-        )
+        return _native.read_graph(path, listed(self.nodes), self.options())
 
     def arrays(self, columns: Any) -> _native.Network:
         self.refuse("edges, whose third part is the cost", "edges", *OF_FRAMES, "cost")
@@ -100,9 +94,16 @@ class Reading:
     def array(self, given: Any) -> _native.Network:
         array = as_array("graph", given)
         height, width = array.shape if array.ndim == 2 else (0, -1)
-        has_rows = self.cost is not None or self.columns is not None
+        has_rows = self.names_columns()
         is_square = height == width != 2 and not has_rows
+        if is_square and self.graph_format is None and may_be_three_edges(given):
+            raise ValueError(
+                "a 3 by 3 array with a cost on its diagonal may be a matrix or rows (source, "
+                'target, cost); say which, with graph_format="matrix" or cost=3'
+            )
         if self.graph_format == "matrix" or (self.graph_format is None and is_square):
+            if isinstance(given, MaskedArray):
+                return self.masked(given)
             return self.dense(array, self.nodes)
         self.refuse("an array", "edges")
         if has_rows and array.ndim == 2:
@@ -123,43 +124,72 @@ class Reading:
         names = list(frame.column_names if is_of(frame, "pyarrow", "Table") else frame.columns)
         # The rows of a pandas frame have names too.
         rows = frame.index if is_of(frame, "pandas", "DataFrame") else None
-        is_unsaid = all(it is None for it in (self.graph_format, self.columns, self.cost))
-        if is_unsaid and rows is not None and len(rows) == len(names) > 1 and list(rows) == names:
+        is_square = rows is not None and len(rows) == len(names) > 1
+        shares_names = is_square and set(map(str, frame.index)) == set(map(str, names))
+        if shares_names and self.graph_format is None and not self.names_columns():
             raise ValueError(f"a frame with the same names for rows and columns {MAY_BE_EITHER}")
         if self.graph_format != "matrix":
+            # As in the Parquet file that pandas saves, the index follows the columns.
+            levels = [] if rows is None else [it for it in rows.names if it not in [None, *names]]
+            if levels:
+                frame, names = frame.reset_index(levels), names + levels
             return self.table([str(name) for name in names], names, frame)
         self.refuse("a frame, whose columns name its nodes", "matrix", "nodes")
-        if rows is not None and list(rows) not in (names, list(range(len(names)))):
-            raise ValueError("give the matrix's rows and columns the same names and order")
+        if rows is not None and list(map(str, rows)) != list(map(str, names)):
+            are_rows_unnamed = list(rows) == list(range(len(names))) and not shares_names
+            if not are_rows_unnamed:
+                raise ValueError(
+                    "give the matrix's rows and columns the same names and order, "
+                    "as with frame.loc[frame.columns]"
+                )
         return self.dense(np.asarray(frame), names)
 
     def table(self, names: list[str], columns: list[Any], frame: Any = None) -> _native.Network:
         """Chooses among `columns`, which are the keys of a `frame` or else the values themselves."""
         self.refuse("a graph in memory", "edges", *OF_FILES)
-        costs = text(self.cost), text(self.reverse_cost)
-        places = _native.choose_columns(names, self.ends(), *costs, self.unweighted, self.directed)
+        places = _native.choose_columns(names, self.options())
         chosen = [columns[at] if frame is None else frame[columns[at]] for at in places]
-        directed = self.directed if self.reverse_cost is None else True
-        return self.connect(chosen, self.nodes, directed, [repr(names[at]) for at in places])
+        first_flag = 2 + (self.cost is not None) + (self.reverse_cost is not None)
+        return _native.connect(
+            names,
+            flat_column(f"graph[{names[places[0]]!r}]", chosen[0]),
+            flat_column(f"graph[{names[places[1]]!r}]", chosen[1]),
+            [*map(cost_column, chosen[2:first_flag]), *map(cell_column, chosen[first_flag:])],
+            listed(self.nodes),
+            self.options(),
+        )
 
     def dense(self, matrix: NDArray[Any], nodes: NodeSet | None) -> _native.Network:
-        self.refuse("a matrix, whose values are the costs", "matrix", *OF_FRAMES, "cost")
+        self.refuse("a matrix, whose values are the costs", "matrix", *NOT_OF_MATRICES)
         require_square(matrix.shape)
-        cells, listed = matrix_costs(matrix.ravel()), node_set("nodes", nodes, is_graph=True)
-        return _native.connect_dense(cells, listed, self.directed, self.unweighted, self.decimals)
+        return _native.connect_dense(cell_column(matrix.ravel()), listed(nodes), self.options())
+
+    def masked(self, matrix: Any) -> _native.Network:
+        """As in SciPy, every cell that is not masked is an edge, so a zero is a free one."""
+        self.refuse("a matrix, whose values are the costs", "matrix", *NOT_OF_MATRICES)
+        require_square(matrix.shape)
+        is_edge = np.asarray(~np.ma.getmaskarray(matrix))
+        starts = np.concatenate([[0], is_edge.sum(axis=1).cumsum()])
+        return self.compressed(starts, is_edge.nonzero()[1], np.asarray(matrix.data)[is_edge])
 
     def scipy(self, matrix: Any) -> _native.Network:
         self.refuse(
-            "a matrix, whose rows and values are those", "matrix", *OF_FRAMES, "cost", "nodes"
+            "a matrix, whose rows and values are those", "matrix", *NOT_OF_MATRICES, "nodes"
         )
         require_square(matrix.shape)
         rows = as_csgraph_reads(matrix)
+        return self.compressed(rows.indptr, rows.indices, rows.data)
+
+    def compressed(
+        self, starts: NDArray[Any], columns: NDArray[Any], values: NDArray[Any]
+    ) -> _native.Network:
+        """A matrix in CSR form."""
         return _native.connect_sparse(
-            readable(rows.indptr, np.int64),
-            readable(rows.indices, np.int64),
-            None if self.unweighted else matrix_costs(rows.data),
-            self.directed is None or self.directed,
-            self.decimals,
+            readable(starts, np.int64),
+            readable(columns, np.int64),
+            None if self.unweighted else cell_column(values),
+            listed(self.nodes),
+            self.options(),
         )
 
     def networkx(self, graph: Any) -> _native.Network:
@@ -194,7 +224,7 @@ class Reading:
         if self.cost is not None:
             columns.append(graph.es[self.cost] if self.cost in keys else [None] * graph.ecount())
         elif not self.unweighted:
-            refuse_weights({key: value} for key in keys for value in graph.es[key])
+            refuse_weights(edge.attributes() for edge in (graph.es if keys else []))
         return self.attributed(columns, nodes, self.direction(graph))
 
     def direction(self, graph: Any) -> bool:
@@ -206,23 +236,34 @@ class Reading:
         self, columns: list[Any], nodes: NDArray[Any], directed: bool
     ) -> _native.Network:
         """The graph of a library whose edges may lack the attribute of their cost."""
-        if self.cost is not None and None in columns[2]:
+        if self.cost is not None and self.no_edge is None and None in columns[2]:
             source, target = (ends.item(columns[2].index(None)) for ends in columns[:2])
             raise ValueError(f"the edge from {source!r} to {target!r} has no {self.cost!r}")
         return self.connect(columns, nodes if self.nodes is None else self.nodes, directed)
 
     def connect(
-        self, columns: Any, nodes: NodeSet | None, directed: bool | None, keys: Any = (0, 1)
+        self, columns: Any, nodes: NodeSet | None, directed: bool | None
     ) -> _native.Network:
-        """`columns` are the sources, the targets and any costs. Errors call them by their `keys`."""
+        """`columns` are the sources, the targets and any costs."""
+        has_costs = len(columns) > 2 and not self.unweighted
         return _native.connect(
-            flat_column(f"graph[{keys[0]}]", columns[0]),
-            flat_column(f"graph[{keys[1]}]", columns[1]),
-            [] if self.unweighted or len(columns) == 2 else list(map(cost_column, columns[2:])),
-            node_set("nodes", nodes, is_graph=True),
-            directed,
-            self.decimals,
+            ["source", "target", "cost"] if has_costs else ["source", "target"],
+            flat_column("graph[0]", columns[0]),
+            flat_column("graph[1]", columns[1]),
+            [cost_column(columns[2])] if has_costs else [],
+            listed(nodes),
+            self.options() | {"cost": "cost" if has_costs else None, "directed": directed},
         )
+
+    def options(self) -> dict[str, Any]:
+        """The keywords as the native part takes them."""
+        spelled = ["cost", "reverse_cost", "one_way", "two_way", "no_edge"]
+        texts = {keyword: text(getattr(self, keyword)) for keyword in spelled}
+        return vars(self) | texts | {"columns": self.ends()}
+
+    def names_columns(self) -> bool:
+        """Whether a keyword names a column, which shows that the rows are edges."""
+        return any(it is not None for it in (self.columns, self.cost, self.one_way, self.two_way))
 
     def ends(self) -> list[str] | None:
         if self.columns is not None and (isinstance(self.columns, str) or len(self.columns) != 2):
@@ -246,13 +287,23 @@ def text(value: object) -> str | None:
     return None if value is None else str(value)
 
 
+def listed(nodes: NodeSet | None) -> NativeSet:
+    return node_set("nodes", nodes, is_graph=True)
+
+
+def may_be_three_edges(square: Any) -> bool:
+    """Whether a square array may as well be three rows of a source, a target and a cost."""
+    if np.shape(square) != (3, 3) or np.ma.is_masked(square):
+        return False
+    diagonal = np.asarray(square).diagonal()
+    if diagonal.dtype.kind == "b":
+        return False
+    return any(isinstance(cell, Real) and 0 < float(cell) < np.inf for cell in diagonal)
+
+
 def require_square(shape: tuple[int, ...]) -> None:
     if len(shape) != 2 or shape[0] != shape[1]:
         raise ValueError(f"the matrix must be square, not {shape}")
-
-
-def matrix_costs(values: NDArray[Any]) -> Costs:
-    return cost_column(values.view(np.uint8) if values.dtype.kind == "b" else values)
 
 
 def as_csgraph_reads(matrix: Any) -> Any:
@@ -271,21 +322,22 @@ def as_csgraph_reads(matrix: Any) -> Any:
     return rows if floats.nnz == rows.nnz else floats
 
 
-def is_number(value: object) -> bool:
-    """Numbers come as text from a GraphML file that does not give their type."""
-    if isinstance(value, str):
-        return value.replace(".", "", 1).isdecimal()
-    return isinstance(value, numbers.Number) and not isinstance(value, bool)
+def may_be_cost(key: object, value: object) -> bool:
+    # GEXF numbers its edges, and NetworkX keeps that as text.
+    if key == "id" and isinstance(value, str):
+        return False
+    # Anything else is no number, and may be slow to print, as a street's geometry is.
+    is_plain = isinstance(value, str) or hasattr(value, "__float__")
+    return _native.may_be_cost(str(key), cost_text(value) if is_plain else "")
 
 
 def refuse_weights(edges: Iterable[Mapping[Any, Any]]) -> None:
     """A weight is as often a strength as a cost, so only the caller can tell."""
     for data in edges:
-        for key, value in data.items():
-            is_label = key == "id" and isinstance(value, str)  # GEXF numbers its edges.
-            if key == "weight" or (is_number(value) and not is_label):
-                key = "weight" if "weight" in data else key
-                raise ValueError(
-                    f"the edges have a {key!r}, which may be a cost or not; "
-                    f"say which, with cost={key!r} or unweighted=True"
-                )
+        if keys := [key for key, value in data.items() if may_be_cost(key, value)]:
+            named_as_costs = (key for key in keys if may_be_cost(key, None))
+            key = "weight" if "weight" in keys else next(named_as_costs, keys[0])
+            raise ValueError(
+                f"the edges have a {key!r}, which may be a cost or not; "
+                f"say which, with cost={key!r} or unweighted=True"
+            )

@@ -24,6 +24,7 @@ __all__ = [
     "grade",
     "histogram",
     "info",
+    "may_be_cost",
     "moves",
     "near",
     "read_graph",
@@ -134,46 +135,26 @@ def totals(table: Table, by: str, centrality: bool, threads: int | None) -> list
 def info(table: Table, sums: bool) -> str: ...
 def refuse_conflicts(given: list[str]) -> None: ...
 def read_graph(
-    path: str | os.PathLike[str],
-    directed: bool | None,
-    cost: str | None,
-    unweighted: bool,
-    decimals: int | None,
-    nodes: NativeSet,
-    columns: list[str] | None,
-    header: bool | None,
-    delimiter: str | None,
-    skip: int,
-    decimal_mark: str | None,
-    graph_format: str | None,
-    reverse_cost: str | None,
+    path: str | os.PathLike[str], nodes: NativeSet, reading: dict[str, Any]
 ) -> Network: ...
 def generate(kind: str, seed: int) -> Network: ...
-def choose_columns(
-    names: list[str],
-    columns: list[str] | None,
-    cost: str | None,
-    reverse_cost: str | None,
-    unweighted: bool,
-    directed: bool | None,
-) -> list[int]: ...
-def connect_dense(
-    cells: Costs, nodes: NativeSet, directed: bool | None, unweighted: bool, decimals: int | None
-) -> Network: ...
+def may_be_cost(name: str, value: str) -> bool: ...
+def choose_columns(names: list[str], reading: dict[str, Any]) -> list[int]: ...
+def connect_dense(cells: Costs, nodes: NativeSet, reading: dict[str, Any]) -> Network: ...
 def connect_sparse(
     starts: NDArray[np.int64],
     columns: NDArray[np.int64],
     costs: Costs | None,
-    directed: bool,
-    decimals: int | None,
+    nodes: NativeSet,
+    reading: dict[str, Any],
 ) -> Network: ...
 def connect(
+    names: list[str],
     sources: Column,
     targets: Column,
-    costs: list[Costs],
+    further: list[Costs],
     nodes: NativeSet,
-    directed: bool | None,
-    decimals: int | None,
+    reading: dict[str, Any],
 ) -> Network: ...
 
 _Search: TypeAlias = tuple[str, int | None, str | None]

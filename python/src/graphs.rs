@@ -1,10 +1,8 @@
 //! Graphs in.
 
-#![allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
-
 use std::path::PathBuf;
 
-use hideseek::{DialectOptions, Edges, Error, Generator, Import, NodeList, Setting};
+use hideseek::{Cost, DialectOptions, Generator, Import, Setting};
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -27,7 +25,7 @@ impl Network {
         self.0.has_tuple_names()
     }
 
-    /// The places to which its costs were rounded unasked.
+    /// The places to which its costs were rounded unasked, if that has changed one noticeably.
     #[getter]
     fn rounded_to(&self) -> Option<u8> {
         self.0.notes().is_rounded.then(|| self.0.decimals())
@@ -41,42 +39,74 @@ pub fn refuse_conflicts(given: Vec<String>) -> Result<()> {
     })?)
 }
 
+/// The keywords that say how to read a graph, in the dict that `Reading.options` makes.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Reading {
+    graph_format: Option<String>,
+    directed: Option<bool>,
+    cost: Option<String>,
+    reverse_cost: Option<String>,
+    one_way: Option<String>,
+    two_way: Option<String>,
+    no_edge: Option<String>,
+    node_name: Option<String>,
+    unweighted: bool,
+    decimals: Option<u8>,
+    columns: Option<[String; 2]>,
+    header: Option<bool>,
+    delimiter: Option<String>,
+    skip: Option<u64>,
+    decimal_mark: Option<String>,
+}
+
+impl Reading {
+    fn import(self, py: Python, nodes: Option<Set>, are_tuples: bool) -> Result<Import> {
+        Ok(Import {
+            graph_format: self.graph_format.map(|it| choose("graph_format", &it)).transpose()?,
+            directed: self.directed,
+            cost: self.cost,
+            reverse_cost: self.reverse_cost,
+            one_way: self.one_way,
+            two_way: self.two_way,
+            no_edge: self.no_edge,
+            node_name: self.node_name,
+            unweighted: self.unweighted,
+            decimals: self.decimals,
+            nodes: nodes.map(|nodes| nodes.listed(py, are_tuples)).transpose()?,
+            columns: self.columns,
+            header: self.header,
+            dialect: DialectOptions {
+                delimiter: self.delimiter.map(|it| it.parse()).transpose()?,
+                skip: self.skip.unwrap_or(0),
+                decimal_mark: self
+                    .decimal_mark
+                    .map(|it| choose("decimal_mark", &it))
+                    .transpose()?,
+            },
+        })
+    }
+}
+
+/// Whether the listed nodes are tuples, if the list shows that.
+fn has_tuples(nodes: &Option<Set>) -> Option<bool> {
+    if let Some(Set::List(nodes)) = nodes { nodes.has_tuples() } else { None }
+}
+
+impl Network {
+    fn new(network: hideseek::Network, are_tuples: bool) -> Self {
+        Self(if are_tuples { network.with_tuple_names() } else { network })
+    }
+}
+
 #[pyfunction]
 pub fn read_graph(
     py: Python,
     path: PathBuf,
-    directed: Option<bool>,
-    cost: Option<String>,
-    unweighted: bool,
-    decimals: Option<u8>,
     nodes: Option<Set>,
-    columns: Option<[String; 2]>,
-    header: Option<bool>,
-    delimiter: Option<&str>,
-    skip: u64,
-    decimal_mark: Option<&str>,
-    graph_format: Option<&str>,
-    reverse_cost: Option<String>,
+    reading: Reading,
 ) -> Result<Network> {
-    let nodes = nodes.map(|nodes| nodes.listed(py, false)).transpose()?;
-    let dialect = DialectOptions {
-        delimiter: delimiter.map(str::parse).transpose()?,
-        skip,
-        decimal_mark: decimal_mark.map(|mark| choose("decimal_mark", mark)).transpose()?,
-    };
-    let graph_format = graph_format.map(|name| choose("graph_format", name)).transpose()?;
-    let import = Import {
-        graph_format,
-        directed,
-        cost,
-        reverse_cost,
-        unweighted,
-        decimals,
-        nodes,
-        columns,
-        header,
-        dialect,
-    };
+    let import = reading.import(py, nodes, false)?;
     read(py, READING, path, |input| import.read(input)).map(Network)
 }
 
@@ -86,92 +116,71 @@ pub fn generate(py: Python, kind: &str, seed: u64) -> Result<Network> {
     Ok(Network(watch_here(py, "generating the graph", |_| generator.generate(seed))??))
 }
 
-/// The places of a frame's source, target and costs.
 #[pyfunction]
-pub fn choose_columns(
-    names: Vec<String>,
-    columns: Option<[String; 2]>,
-    cost: Option<String>,
-    reverse_cost: Option<String>,
-    unweighted: bool,
-    directed: Option<bool>,
-) -> Result<Vec<usize>> {
-    let import = Import { columns, cost, reverse_cost, unweighted, directed, ..Import::default() };
-    Ok(import.choose_columns(&names)?)
+pub fn may_be_cost(name: &str, value: &str) -> bool {
+    Cost::may_be_in(name, value)
 }
 
-/// `costs` has none, each edge's, or those of both its ways.
+/// The places of a frame's source, target, costs and flags.
+#[pyfunction]
+pub fn choose_columns(py: Python, names: Vec<String>, reading: Reading) -> Result<Vec<usize>> {
+    Ok(reading.import(py, None, false)?.choose_columns(&names)?)
+}
+
+/// A frame whose columns have these `names`. `further` has its chosen costs and flags.
 #[pyfunction]
 pub fn connect(
     py: Python,
+    names: Vec<String>,
     sources: Column,
     targets: Column,
-    costs: Vec<CostColumn>,
+    further: Vec<CostColumn>,
     nodes: Option<Set>,
-    directed: Option<bool>,
-    decimals: Option<u8>,
+    reading: Reading,
 ) -> Result<Network> {
-    let listed = if let Some(Set::List(nodes)) = &nodes { nodes.has_tuples() } else { None };
-    let are_tuples = listed.or(sources.has_tuples()) == Some(true);
-    let nodes = nodes.map(|nodes| nodes.listed(py, are_tuples)).transpose()?;
+    let are_tuples = has_tuples(&nodes).or(sources.has_tuples()) == Some(true);
+    let import = reading.import(py, nodes, are_tuples)?;
     let [sources, targets] = [sources.new_names(are_tuples)?, targets.new_names(are_tuples)?];
-    let costs = costs.iter().map(CostColumn::costs).collect::<PyResult<Vec<_>>>()?;
-    let lens = [sources.len(), targets.len()].into_iter().chain(costs.iter().map(Costs::len));
+    let further = further.iter().map(CostColumn::costs).collect::<PyResult<Vec<_>>>()?;
+    let lens = [sources.len(), targets.len()].into_iter().chain(further.iter().map(Costs::len));
     if lens.clone().any(|len| len != sources.len()) {
         let message = format!("the graph's arrays differ in length: {:?}", Vec::from_iter(lens));
         return Err(PyValueError::new_err(message).into());
     }
     let network = watch_here(py, READING, |_| {
-        let mut edges = nodes.map_or_else(Edges::default, Edges::among);
-        for (edge, (from, to)) in sources.iter().zip(targets.iter()).enumerate() {
-            match &costs[..] {
-                [] => edges.push(from, to),
-                [costs] => edges.push_with_cost(from, to, costs.at(edge)),
-                [costs, back, ..] => {
-                    edges.push_with_reverse_cost(from, to, costs.at(edge), back.at(edge))
-                }
-            }?;
-        }
-        edges.into_network(directed, decimals)
+        let ends = sources.iter().zip(targets.iter()).map(|(from, to)| [from, to]);
+        import.read_frame(&names, ends, |row, column| further[column].at(row))
     })??;
-    Ok(Network(if are_tuples { network.with_tuple_names() } else { network }))
+    Ok(Network::new(network, are_tuples))
 }
 
-/// A matrix in compressed rows, whose diagonal is no edge.
+/// A matrix in compressed rows. Without `costs`, each entry costs 1.
 #[pyfunction]
 pub fn connect_sparse(
     py: Python,
     starts: PyReadonlyArray1<i64>,
     columns: PyReadonlyArray1<i64>,
     costs: Option<CostColumn>,
-    directed: bool,
-    decimals: Option<u8>,
+    nodes: Option<Set>,
+    reading: Reading,
 ) -> PyResult<Network> {
+    let are_tuples = has_tuples(&nodes) == Some(true);
+    let import = reading.import(py, nodes, are_tuples)?;
     let (starts, columns) = (starts.as_slice()?, columns.as_slice()?);
     let costs = costs.as_ref().map(CostColumn::costs).transpose()?;
-    let entries = 0..=columns.len().min(costs.as_ref().map_or(usize::MAX, Costs::len)) as i64;
-    if !starts.iter().all(|start| entries.contains(start)) {
+    let stored = 0..=columns.len().min(costs.as_ref().map_or(usize::MAX, Costs::len)) as i64;
+    if !starts.iter().all(|start| stored.contains(start)) {
         return Err(PyValueError::new_err("the matrix's indptr leads outside its entries"));
     }
-    let network = watch_here(py, READING, |_| -> Result<_> {
-        let mut edges = Edges::among(NodeList::counted(starts.len().saturating_sub(1))?);
-        for (row, ends) in (0i64..).zip(starts.windows(2)) {
-            for entry in (ends[0] as usize..ends[1] as usize).filter(|&it| columns[it] != row) {
-                let pushed = match &costs {
-                    None => edges.push(row, columns[entry]),
-                    Some(costs) => edges.push_with_cost(row, columns[entry], costs.at(entry)),
-                };
-                pushed.map_err(|error| match error {
-                    Error::BadQuery { reason, .. } => {
-                        Error::BadGraph(format!("graph[{row}, {}]: {reason}", columns[entry]))
-                    }
-                    error => error,
-                })?;
-            }
-        }
-        Ok(edges.into_network(Some(directed), decimals)?)
+    let cost = |entry| costs.as_ref().map_or(Cost::Whole(1), |costs| costs.at(entry));
+    let entries = starts.windows(2).enumerate().flat_map(|(row, ends)| {
+        let entries = ends[0] as usize..ends[1] as usize;
+        entries.map(move |entry| (row, columns[entry] as usize, cost(entry)))
     });
-    Ok(Network(network??))
+    let side = starts.len().saturating_sub(1);
+    let network =
+        watch_here(py, READING, |_| -> Result<_> { Ok(import.read_sparse_matrix(side, entries)?) });
+    Ok(Network::new(network??, are_tuples))
 }
 
 /// A square matrix, row by row.
@@ -180,15 +189,12 @@ pub fn connect_dense(
     py: Python,
     cells: CostColumn,
     nodes: Option<Set>,
-    directed: Option<bool>,
-    unweighted: bool,
-    decimals: Option<u8>,
+    reading: Reading,
 ) -> Result<Network> {
-    let are_tuples = matches!(&nodes, Some(Set::List(nodes)) if nodes.has_tuples() == Some(true));
-    let nodes = nodes.map(|nodes| nodes.listed(py, are_tuples)).transpose()?;
-    let import = Import { directed, unweighted, decimals, nodes, ..Import::default() };
+    let are_tuples = has_tuples(&nodes) == Some(true);
+    let import = reading.import(py, nodes, are_tuples)?;
     let cells = cells.costs()?;
     let (side, cells) = (cells.len().isqrt(), (0..cells.len()).map(|cell| cells.at(cell)));
     let network = watch_here(py, READING, |_| import.read_matrix(side, cells))??;
-    Ok(Network(if are_tuples { network.with_tuple_names() } else { network }))
+    Ok(Network::new(network, are_tuples))
 }

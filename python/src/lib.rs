@@ -20,8 +20,8 @@ mod _native {
     use crate::build::{Build, build_part};
     #[pymodule_export]
     use crate::graphs::{
-        Network, choose_columns, connect, connect_dense, connect_sparse, generate, read_graph,
-        refuse_conflicts,
+        Network, choose_columns, connect, connect_dense, connect_sparse, generate, may_be_cost,
+        read_graph, refuse_conflicts,
     };
     #[pymodule_export]
     use crate::questions::{histogram, info, near, sample, totals};

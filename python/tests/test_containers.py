@@ -1,6 +1,7 @@
 """Graphs as frames, arrays and igraph graphs, and nodes that are tuples."""
 
 import re
+from ast import literal_eval
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
@@ -32,10 +34,11 @@ def test_a_frame_chooses_its_columns_as_a_file_does(frame):
     assert built(edges, directed=False, unweighted=True).get("c", "a") == (2, 1)
     both_ways = built(edges, cost="km", reverse_cost="back").matrix()
     assert both_ways.tolist() == [[0, 1.5, 3.5], [4, 0, 2], [INF, INF, 0]]
+    assert built(edges, cost="km", reverse_cost="back", directed=False).get("c", "a") == (3.5, 1)
     for options, words in [
         ({}, "name it with cost=, or add unweighted=True"),
         ({"cost": "miles"}, "no column `miles`"),
-        ({"cost": "km", "reverse_cost": "back"}, "directed=False"),
+        ({"cost": "km", "one_way": "back"}, "directed=False"),
         ({"cost": "km", "header": True}, "header= does not go"),
     ]:
         with pytest.raises(ValueError, match=words):
@@ -51,6 +54,99 @@ def test_a_frame_may_not_lack_a_value(frame, name):
         built(frame({"u": [name, name], "v": [name, None]}), directed=True)
     with pytest.raises(ValueError, match="element 1"):
         built(frame({"u": [1, 2], "v": [2, 3], "w": [1, None]}), directed=True, cost="w")
+
+
+def advice(graph, **options):
+    """The keywords that the refusal of a graph names with a value, each as a dict."""
+    with pytest.raises(ValueError) as refusal:
+        built(graph, **options)
+    named = re.findall(r"(\w+)=(\(.*?\)|\".*?\"|-?\d+|True)", str(refusal.value))
+    return [{keyword: literal_eval(value)} for keyword, value in named]
+
+
+def in_parquet(columns):
+    pq.write_table(pa.table(columns), "edges.parquet")
+    return "edges.parquet"
+
+
+@pytest.mark.parametrize("frame", [*FRAMES, in_parquet])
+@pytest.mark.parametrize("flags", [[False, True], [0, 1], [0.0, 1.0], ["No", "yes"]])
+def test_a_flag_gives_each_row_its_direction(frame, flags):
+    edges = frame({"u": [1, 2], "v": [2, 3], "oneway": flags, "km": [4, 5]})
+    [advised] = advice(edges, directed=True, cost="km")
+    table = built(edges, directed=True, cost="km", **advised)
+    assert table.matrix().tolist() == [[0, 4, 9], [4, 0, 5], [-1, -1, 0]]
+    table = built(edges, two_way="oneway", unweighted=True)
+    assert table.matrix().tolist() == [[0, 1, 2], [-1, 0, 1], [-1, 1, 0]]
+
+
+def test_an_array_may_have_flags():
+    rows = np.array([[1, 2, 4, 0], [2, 3, 5, 1]])
+    assert built(rows, cost=3, one_way=4).matrix().tolist() == [[0, 4, 9], [4, 0, 5], [-1, -1, 0]]
+    assert built(rows[:, [0, 1, 3]], two_way=3).get(3, 2) == (1, 1)
+    with pytest.raises(ValueError, match="element 0: the flag `4`"):
+        built(rows, cost=4, one_way=3)
+    with pytest.raises(ValueError, match="one_way= does not go"):
+        built(([1], [2], [1]), one_way=3)
+
+
+@pytest.mark.parametrize("frame", [*FRAMES, in_parquet])
+@pytest.mark.parametrize("marker", [-1, -0.5, None])
+def test_a_marker_is_no_edge(frame, marker):
+    columns = {"u": [1, 2], "v": [2, 3], "km": [4.0, marker]}
+    for edges, cost in [(frame(columns), "km"), (tuple(columns.values()), None)]:
+        [advised] = advice(edges, directed=True, cost=cost)
+        for keywords in [advised, {"no_edge": "" if marker is None else marker}]:
+            table = built(edges, directed=True, cost=cost, **keywords)
+            assert (table.get(1, 2), table.get(2, 3)) == ((4, 1), (None, 0))
+
+
+def test_a_folder_may_be_partitioned_by_its_cost():
+    edges = pa.table({"u": [1, 2], "v": [2, 3], "w": [0.5, 2.0], "side": ["a", "b"]})
+    pq.write_to_dataset(edges, "by_cost", partition_cols=["side", "w"])
+    [advised] = advice("by_cost", directed=True)
+    assert built("by_cost", directed=True, **advised).get(1, 3) == (2, 1)
+    assert built("by_cost", directed=True, cost="w").get(1, 3) == (2.5, 1)
+    pq.write_to_dataset(edges.drop_columns("w"), "by_end", partition_cols=["side", "u"])
+    assert built("by_end", directed=True).get(1, 3) == (2, 1)
+
+
+def test_the_named_levels_of_an_index_are_columns():
+    columns = {"u": [1, 2], "v": [2, 3], "key": [0, 0], "from": [7, 8], "length": [4, 5]}
+    edges = pd.DataFrame(columns).set_index(["u", "v", "key"])
+    assert built(edges, directed=True, cost="length").get(1, 3) == (9, 1)
+    kept = pd.DataFrame({"u": [1], "v": [2]}).set_index("u", drop=False)
+    assert built(kept, directed=True).get(1, 2) == (1, 1)
+
+
+def test_a_matrix_has_its_rows_in_the_order_of_its_columns():
+    matrix = pd.DataFrame([[0, 5, 0], [0, 0, 7], [0, 0, 0]])[[2, 0, 1]]
+    for frame in [matrix, matrix.rename(columns=str)]:
+        with pytest.raises(ValueError, match="same names and order"):
+            built(frame, graph_format="matrix")
+    assert built(matrix.loc[matrix.columns], graph_format="matrix").get(0, 2) == (12, 1)
+    assert built(matrix.loc[matrix.columns].astype("boolean"), graph_format="matrix").get(0, 2) == (
+        2,
+        1,
+    )
+
+
+def test_three_rows_of_three_may_be_edges():
+    rows = np.array([[0, 1, 5], [1, 2, 7], [2, 3, 9]])
+    as_matrix, as_edges = advice(rows, directed=True)
+    assert built(rows, directed=True, **as_matrix).get(0, 2) == (5, 1)
+    assert built(rows, directed=True, **as_edges).get(0, 2) == (12, 1)
+
+
+@pytest.mark.parametrize("options", [{}, {"directed": False}, {"unweighted": True}])
+def test_a_masked_array_means_what_it_means_to_csgraph(options):
+    random = np.random.default_rng(6)
+    matrix = np.ma.array(random.integers(0, 4, (20, 20)) / 2, mask=random.random((20, 20)) < 0.9)
+    expected = shortest_path(matrix, "D", **options)
+    table = built(matrix, counts=False, nodes=[f"n{it}" for it in range(20)], **options)
+    distances = table.matrix()
+    assert np.array_equal(np.where(distances < 0, INF, distances), expected)
+    assert built(np.ma.zeros((4, 4)), counts=False).get(0, 3).distance == 0
 
 
 def test_a_frame_may_be_a_matrix():
@@ -98,7 +194,7 @@ def test_an_array_is_read_by_its_shape():
         (np.ones((3, 2)), {"graph_format": "matrix"}, "square"),
         (np.ones(4), {}, "shape (4,)"),
         (np.ones((3, 3)), {"graph_format": "metis"}, "graph_format='metis'"),
-        (np.ones((3, 3)), {"nodes": [1, 2]}, "nodes="),
+        (1 - np.eye(3), {"nodes": [1, 2]}, "nodes="),
         (-np.ones((3, 3)), {}, "negative"),
         (np.full((3, 3), np.nan), {}, "missing"),
         (igraph.Graph(2, [(0, 1)], edge_attrs={"weight": [2]}), {}, "cost='weight'"),

@@ -1,6 +1,8 @@
 """Every way to give `build` a graph."""
 
 import re
+from datetime import timedelta
+from fractions import Fraction
 from pathlib import Path
 
 import networkx as nx
@@ -67,6 +69,25 @@ def test_a_networkx_graph_brings_its_direction_and_lone_nodes(kind):
     assert np.array_equal(table.matrix(), nx.floyd_warshall_numpy(graph))
     assert built(graph, unweighted=True).get("b", "c") == (1, 1)
     assert built(kind([("a", "b", {"id": "0"})])).get("a", "b") == (1, 1)
+
+
+def test_no_weight_of_a_networkx_graph_vanishes():
+    for data in [{"w": Fraction(1, 2)}, {"w": "1e-3"}, {"w": "0x1p+2"}, {"time": timedelta(1)}]:
+        with pytest.raises(ValueError, match=f"cost={next(iter(data))!r} or unweighted=True"):
+            built(nx.Graph([(1, 2, {"name": "Elm Street", **data})]))
+    with pytest.raises(ValueError, match="cost='length'"):
+        built(nx.Graph([(1, 2, {"osmid": 7, "length": 2.5})]))
+    assert built(nx.Graph([(1, 2, {"name": "Elm", "oneway": True})])).get(2, 1) == (1, 1)
+    assert built(nx.Graph([(1, 2, {"w": Fraction(1, 4)})]), cost="w").get(2, 1) == (0.25, 1)
+
+
+def test_an_attribute_of_graphml_names_the_nodes():
+    graph = nx.path_graph(3)
+    nx.set_node_attributes(graph, {0: "OSL", 1: "HEL", 2: "RIX"}, "code")
+    nx.write_graphml(graph, "g.graphml")
+    assert built("g.graphml", node_name="code").route("RIX", "OSL") == ["RIX", "HEL", "OSL"]
+    with pytest.raises(ValueError, match="node_name= does not go"):
+        built(graph, node_name="code")
 
 
 def test_routes_and_ways_agree_with_networkx():
@@ -180,10 +201,10 @@ def test_keywords_say_how_a_file_is_spelled(tmp_path):
 
 
 def test_computed_costs_are_rounded_to_fit_and_infinite_ones_are_no_edges(tmp_path):
-    edges = [1, 2, 3], [2, 3, 4], [1 / 81, 98765.4321098765, np.inf]
+    edges = [1, 2, 3], [2, 3, 4], [1e-4 / 81, 98765.4321098765, np.inf]
     with pytest.warns(UserWarning, match="decimals=13"):
         table = hideseek.build(tmp_path / "t", graph=edges, directed=True)
-    assert table.get(1, 3).distance == pytest.approx(98765.44445555)
+    assert table.get(1, 3).distance == pytest.approx(98765.43211111, abs=1e-8)
     assert table.get(3, 4).ways == 0
 
 

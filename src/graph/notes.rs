@@ -12,9 +12,13 @@ use super::{NameKind, Network};
 pub struct ImportNotes {
     /// Where a few words have turned numbered nodes into text: the first of them, and its line.
     pub first_word: Option<(String, u64)>,
-    /// Whether the costs were rounded unasked, to the [`Network::decimals`] that fit. None has
-    /// changed by more than a millionth of itself.
+    /// Whether rounding the costs unasked, to the [`Network::decimals`] that fit, has changed one
+    /// by more than a billionth of itself. None has changed by more than a millionth.
     pub is_rounded: bool,
+    /// Whether the costs seem to be computed floats, which cannot tell which routes tie: three times
+    /// 0.333333333333333 is not 1. That holds if a cost with a fraction has over 12 significant
+    /// digits, or if the costs were rounded unasked. It never holds where `decimals` was given.
+    pub has_computed_costs: bool,
     /// How many edges were left out, since their cost is infinite.
     pub infinite_edges: u64,
 }

@@ -1,8 +1,10 @@
 //! Reads one cost as an exact decimal.
 
-use crate::error::Setting::{Named, On};
 use crate::error::quoted;
-use crate::rows::{DecimalMark, Fault, Number, Spelling, digits, is_missing};
+use crate::rows::{
+    DecimalMark, Fault, Number, Spelling, digits, hexadecimal_float, is_infinity, is_missing,
+    may_be_cost,
+};
 
 /// A fraction keeps so many digits, which drops the noise of a float.
 const SIGNIFICANT_DIGITS: u32 = 15;
@@ -62,6 +64,13 @@ pub(super) struct Exact {
 }
 
 impl Cost<'_> {
+    /// Whether an edge's attribute with this `name` and `value` may be its cost: the value is a
+    /// number, or the name ends as `weight` and `travel_time` do. [`Import`](crate::Import) refuses
+    /// such an edge, unless it is told the cost or that there is none.
+    pub fn may_be_in(name: &str, value: &str) -> bool {
+        may_be_cost(name.as_bytes(), value.trim().as_bytes())
+    }
+
     #[inline]
     pub(super) fn exact(self, flaws: Flaws) -> Result<Exact, Fault> {
         let read = |text: &str, mark| Exact::read(text.trim().as_bytes(), mark, flaws);
@@ -122,10 +131,6 @@ impl Exact {
     }
 
     fn read_spelled(text: &[u8], mark: Option<DecimalMark>, flaws: Flaws) -> Result<Self, Fault> {
-        let is_infinity = |sign: &[u8]| {
-            let word = text.strip_prefix(sign).unwrap_or_default();
-            ["inf", "infinity", "∞"].iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
-        };
         let cause = match Number::read(text, mark) {
             Some(Number { is_negative: false, digits, exponent, spelling, .. }) => {
                 let exact = Self::new(digits, exponent.into(), spelling);
@@ -134,12 +139,15 @@ impl Exact {
                     if exact.places > 0 { len.saturating_sub(SIGNIFICANT_DIGITS) } else { 0 };
                 return Ok(exact.without_last(noise));
             }
-            None if is_infinity(b"") || is_infinity(b"+") => return Ok(Self::INFINITE),
+            None if is_infinity(text) => return Ok(Self::INFINITE),
+            None if let Some(value) = hexadecimal_float(text) => {
+                return Cost::Float(value).exact(flaws);
+            }
             None if flaws == Flaws::NoArc && is_missing(text) => return Ok(Self::ABSENT),
             None if text.is_empty() => return Err("the cost is missing".into()),
             None if is_missing(text) => "is a missing value",
             None if Number::read(text, None).is_some() => "has the other decimal mark",
-            None if !is_infinity(b"-") => "is not a number",
+            None if !text.strip_prefix(b"-").is_some_and(is_infinity) => "is not a number",
             _ if flaws == Flaws::NoArc => return Ok(Self::ABSENT),
             _ if flaws == Flaws::NegativeIsEdge => return Ok(Self::whole(1)),
             _ => "is negative",
@@ -167,24 +175,4 @@ impl Exact {
         let units = self.digits.saturating_mul(10u64.saturating_pow(places - self.places));
         (units <= i64::MAX as u64).then_some(units)
     }
-}
-
-/// Refuses edges whose attributes, of these `names`, hold a number that nobody has explained.
-pub(super) fn may_be_costs<'a>(names: impl Iterator<Item = &'a [u8]>) -> Fault {
-    let reason = format!("an attribute of the edges may hold costs: {}", listed(names));
-    Fault::advised(reason, "name it with {}, or add {}", [Named("cost"), On("unweighted")])
-}
-
-pub(super) fn lacks_cost<'a>(cost: &str, names: impl Iterator<Item = &'a [u8]>) -> Fault {
-    Fault::about(
-        cost.as_bytes(),
-        &format!("is no attribute of the edges, which have {}", listed(names)),
-    )
-}
-
-fn listed<'a>(names: impl Iterator<Item = &'a [u8]>) -> String {
-    let mut names: Vec<String> = names.take(30).map(quoted).collect();
-    names.sort();
-    names.dedup();
-    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }

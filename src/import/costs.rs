@@ -6,8 +6,12 @@ use crate::error::{Error, Result};
 use crate::graph::{Decimal, ImportNotes, Network};
 use crate::rows::{DecimalMark, Fault, Spelling};
 
-/// Unasked, rounding changes no cost by more than one part in so many.
+/// Unasked, rounding may change a cost by at most one part in this many.
 const TOLERANCE: u128 = 1_000_000;
+/// Rounding is worth a note if it changes a cost by more than one part in this many.
+const NOTICEABLE: u128 = 1_000_000_000;
+/// A fraction with more significant digits than this was computed, and not measured or typed.
+const MEASURED_DIGITS: u32 = 12;
 /// Stands for an infinite cost among the units.
 pub(super) const NO_EDGE: u64 = u64::MAX;
 
@@ -87,6 +91,9 @@ impl Costs {
         let mut finite = self.all.iter().filter(|cost| !cost.is_infinite);
         let is_noted = |cost: &&Exact| cost.is_infinite && **cost != Exact::ABSENT;
         let infinite_edges = self.all.iter().filter(is_noted).count() as u64;
+        let is_computed =
+            |cost: &Exact| cost.places > 0 && cost.digits >= 10u64.pow(MEASURED_DIGITS);
+        let has_long_fractions = self.all.iter().any(is_computed);
         let fits = |places, cost: &Exact| cost.rounded(places).units(places).is_some();
         let fitting = |limit: u32, cost| (0..=limit).rev().find(|&places| fits(places, cost));
         let places = finite.try_fold(wanted.min(u8::MAX.into()), fitting);
@@ -94,8 +101,15 @@ impl Costs {
         loop {
             let is_rounded = places < wanted;
             let own = if is_rounded { self.most_places(places) } else { places };
-            let is_far = is_rounded
-                && (decimals.is_some() || !self.all.iter().all(|it| is_close(*it, places)));
+            let changes_a_cost_by =
+                |parts| is_rounded && !self.all.iter().all(|cost| is_close(*cost, places, parts));
+            let is_far = is_rounded && decimals.is_some() || changes_a_cost_by(TOLERANCE);
+            let notes = ImportNotes {
+                is_rounded: changes_a_cost_by(NOTICEABLE),
+                has_computed_costs: decimals.is_none() && (has_long_fractions || is_rounded),
+                infinite_edges,
+                first_word: None,
+            };
             let units = |cost: &Exact| cost.rounded(own).units(own).unwrap_or(NO_EDGE);
             let units: Vec<u64> = self.all.iter().map(units).collect();
             // Sums may need fewer places still than single costs do, and only the graph can tell.
@@ -112,7 +126,7 @@ impl Costs {
                 }
                 made => {
                     let mut network = made?;
-                    network.notes = ImportNotes { is_rounded, infinite_edges, first_word: None };
+                    network.notes = notes;
                     return Ok(network);
                 }
             }
@@ -125,9 +139,9 @@ impl Costs {
     }
 }
 
-/// Whether rounding to `places` hardly changes `cost`.
-fn is_close(cost: Exact, places: u32) -> bool {
+/// Whether rounding to `places` changes `cost` by at most one part in `parts`.
+fn is_close(cost: Exact, places: u32, parts: u128) -> bool {
     let (digits, unit) =
         (u128::from(cost.digits), 10u128.saturating_pow(cost.places.saturating_sub(places)));
-    (digits % unit).min(unit - digits % unit) * TOLERANCE <= digits
+    (digits % unit).min(unit - digits % unit) * parts <= digits
 }

@@ -3,12 +3,13 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Import;
-use super::cost::{Exact, Flaws};
+use super::cost::Flaws;
+use super::matrix::read_cell;
 use super::numbered::Words;
 use crate::error::Setting::{self, Named, Off, On};
 use crate::error::{Error, Remedy, Result};
 use crate::graph::Names;
-use crate::rows::{Fault, Line, Text, comment, digits, is_number};
+use crate::rows::{Fault, KnownFlag, Line, Text, comment, digits, is_number, line_below_title};
 
 /// Reads what KONECT's first line says of the graph, and knows a contest's first line by its width.
 pub(super) fn check_top(import: &Import, text: &mut Text) -> Result<()> {
@@ -40,6 +41,8 @@ pub(super) fn check_top(import: &Import, text: &mut Text) -> Result<()> {
 /// What the first lines show of a file for which an edge list's usual advice would build nonsense.
 pub(super) enum WrongAdvice {
     None,
+    /// A title seems to stand above the line with this number.
+    Title(u64),
     /// Lines of whole numbers have many lengths.
     Ragged,
     /// There are as many rows of numbers as columns.
@@ -59,6 +62,9 @@ impl WrongAdvice {
         let lines = text.preview()?.filter(|(_, line)| comment(line).is_none()).take(Self::LINES);
         let delimiter = import.dialect.delimiter.map(|it| it.0);
         let lines: Vec<Line> = lines.map(|(at, line)| Line::of(at, line, delimiter)).collect();
+        if let Some(line) = line_below_title(&lines).filter(|_| import.header.is_none()) {
+            return Ok(Self::Title(line));
+        }
         let lines: Vec<Vec<&[u8]>> = lines.iter().map(Line::cells).collect();
         // A first line that is too long to be seen whole has thousands of cells.
         let Some(last) = lines.last() else { return Ok(Self::Square) };
@@ -67,7 +73,7 @@ impl WrongAdvice {
         // A contest's input may have two short lines above its edges.
         let widths: HashSet<usize> = lines.iter().skip(2).map(Vec::len).collect();
         let is_ragged = widths.len() > 2 && lines.iter().flatten().all(|it| digits(it).is_some());
-        let cost = |cell: &[u8]| Exact::read(cell, None, Flaws::NoArc).ok();
+        let cost = |cell: &[u8]| read_cell(cell, None, Flaws::NoArc).ok();
         // Three columns are sooner `u v w`, unless the diagonal ends in a zero.
         let is_wide = width > 3 || width == 3 && cost(last[2]).is_some_and(|it| it.digits == 0);
         let is_square = (width + 1 >= Self::LINES || [lines.len(), rows.len()].contains(&width))
@@ -88,13 +94,18 @@ impl WrongAdvice {
     }
 
     pub fn mend(self, mut error: Error) -> Error {
-        let Error::BadQuery { remedy, .. } = &mut error else { return error };
+        let Error::BadQuery { remedy, line, .. } = &mut error else { return error };
         let columns = remedy.iter().flat_map(Remedy::settings).find_map(|setting| match setting {
             Setting::To("columns", columns) => Some(columns.as_str()),
+            Named("columns") => Some(""),
             _ => None,
         });
         let format = |name| Setting::to("graph_format", name);
         *remedy = Some(match (self, columns) {
+            (Self::Title(below), _) if *line <= below => Remedy::new(
+                format!("if a title stands above line {below}, pass over it with {{}}"),
+                [Setting::to("skip", below - 1)],
+            ),
             (Self::Ragged, _) => Remedy::new(
                 "METIS needs {}, and another list of neighbours must be saved as an edge on each line",
                 [format("metis")],
@@ -118,6 +129,8 @@ pub(super) struct Doubts {
     pub first_line: Option<u64>,
     /// The rows that look like the header of a joined file.
     pub strays: Vec<Stray>,
+    /// The rows that must be listed both ways.
+    two_way_rows: Vec<TwoWayRow>,
     /// The memory that other lines in doubt take.
     pub bytes: u64,
 }
@@ -131,12 +144,44 @@ pub(super) struct Stray {
     pub has_headings: bool,
 }
 
+/// A row that is read as one-way, though a flag marks it as two-way.
+#[derive(Debug)]
+pub(super) struct TwoWayRow {
+    /// Its place among the edges.
+    pub index: usize,
+    /// Its line, or its index in memory.
+    pub place: u64,
+    pub flag: &'static KnownFlag,
+}
+
 impl Doubts {
+    pub fn push_two_way(&mut self, row: TwoWayRow) {
+        // The check at the end takes about as much again.
+        self.bytes += 2 * size_of::<TwoWayRow>() as u64;
+        self.two_way_rows.push(row);
+    }
+
     /// The error has the line of the row.
     pub fn settle(&self, names: &Names, ends: &[[u32; 2]]) -> Result<(), (u64, Fault)> {
         let size_line =
             self.first_line.and_then(|line| Some((line, size_line(line, names, ends)?)));
-        size_line.or_else(|| self.stray_header(names, ends)).map_or(Ok(()), Err)
+        let doubt = size_line.or_else(|| self.stray_header(names, ends));
+        doubt.or_else(|| self.missing_way_back(ends)).map_or(Ok(()), Err)
+    }
+
+    /// The first two-way row whose reverse is not listed.
+    fn missing_way_back(&self, ends: &[[u32; 2]]) -> Option<(u64, Fault)> {
+        self.two_way_rows.first()?;
+        let mut lacking: HashSet<[u32; 2]> =
+            self.two_way_rows.iter().map(|it| ends[it.index]).collect();
+        for &[from, to] in ends {
+            lacking.remove(&[to, from]);
+        }
+        let row = self.two_way_rows.iter().find(|row| lacking.contains(&ends[row.index]))?;
+        let KnownFlag { name, two_way_value } = *row.flag;
+        let cause = format!("`{name}` marks this edge as two-way, but it is listed only one way");
+        let setting = Setting::to(if two_way_value { "two_way" } else { "one_way" }, name);
+        Some((row.place, Fault::advised(cause, "follow that flag with {}", [setting])))
     }
 
     /// A header's names are nodes of no other edge.

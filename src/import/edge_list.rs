@@ -1,13 +1,13 @@
 //! Reads an edge list: each row is an edge.
 
-use super::cost::{Exact, Flaws};
 use super::doubts::{Stray, WrongAdvice, check_top};
+use super::row_rules::{Flag, RowRules, Value};
 use super::{Edges, Import, networkx};
 use crate::error::Setting::{Named, On};
 use crate::error::{Error, Result};
 use crate::graph::{Name, Network};
 use crate::rows::{
-    self, Cell, Dialect, Doubt, Fault, Nodes, Opened, Row, RowBatch, RowOptions, Suspect, digits,
+    self, Cell, Dialect, Doubt, Fault, KnownFlag, Nodes, Opened, Row, RowBatch, Suspect, digits,
     is_number, name_in,
 };
 
@@ -17,7 +17,9 @@ const BYTES_PER_DOUBT: u64 = 256;
 struct Reader<'a> {
     dialect: &'a Dialect,
     edges: Edges,
-    flaws: Flaws,
+    rules: RowRules,
+    /// Whether a later record of JSON may have a flag of direction that the first lacks.
+    may_have_late_flags: bool,
     /// Whether the user has said what the columns beyond two mean.
     is_explained: bool,
     /// Whether a row may be the header of a joined file.
@@ -40,11 +42,14 @@ pub(super) fn read(import: &Import, mut input: Opened) -> Result<Network> {
 fn read_rows(import: &Import, input: Opened) -> Result<Network> {
     let (header, wanted) = (import.header, import.row_options());
     let (dialect, chunks) = rows::open(input, &wanted, Nodes::Unseen)?;
+    let rules = RowRules::for_columns(import, &dialect.columns);
+    let has_flags = !rules.flags.is_empty();
     let mut reader = Reader {
         dialect: &dialect,
-        edges: import.nodes.clone().map_or_else(Edges::default, Edges::among),
-        flaws: import.flaws(),
-        is_explained: import.unweighted || import.cost.is_some(),
+        edges: import.no_edges_yet(),
+        rules,
+        may_have_late_flags: import.checks_unasked_flags() && !has_flags,
+        is_explained: import.explains_costs(),
         may_have_strays: dialect.grid().is_some()
             && import.nodes.is_none()
             && header != Some(false),
@@ -55,6 +60,7 @@ fn read_rows(import: &Import, input: Opened) -> Result<Network> {
     reader.edges.costs.may_have_commas = dialect.grid().is_some_and(|grid| grid.separator == b';');
     let is_bare = import.nodes.is_none()
         && import.cost.is_none()
+        && !has_flags
         && (import.unweighted || dialect.columns.counted <= 2);
     let mut first_line = 0;
     for chunk in chunks {
@@ -76,28 +82,8 @@ fn read_rows(import: &Import, input: Opened) -> Result<Network> {
     edges.finish(import.direction(), import.decimals, |line, fault| dialect.error(line, fault))
 }
 
-impl Import {
-    /// The places of the source, the target and any costs among the columns of a data frame. They
-    /// are chosen as under a file's header.
-    pub fn choose_columns(&self, names: &[String]) -> Result<Vec<usize>> {
-        self.refuse_conflicts()?;
-        let located = |fault: Fault| fault.unplaced();
-        let names: Vec<_> = names.iter().map(String::as_bytes).collect();
-        let columns = self.row_options().among(&names).map_err(located)?;
-        let is_explained = self.unweighted || self.cost.is_some() || columns.counted <= 2;
-        if is_explained { Ok(columns.chosen) } else { Err(located(unexplained(columns.counted))) }
-    }
-
-    fn row_options(&self) -> RowOptions {
-        let Self { columns, header, dialect, .. } = self.clone();
-        let further =
-            self.cost.iter().chain(&self.reverse_cost).map(|cost| vec![cost.clone()]).collect();
-        RowOptions { columns, header, dialect, further, are_edges: true, whole_rows: false }
-    }
-}
-
 #[cold]
-fn unexplained(columns: usize) -> Fault {
+pub(super) fn unexplained(columns: usize) -> Fault {
     let reason = format!("there are {columns} columns, so one may hold costs");
     Fault::advised(reason, "name it with {}, or add {}", [Named("cost"), On("unweighted")])
 }
@@ -129,6 +115,10 @@ impl Reader<'_> {
         if self.dialect.grid().is_none() {
             // A later record of JSON may have more keys than the first.
             self.require_explained(row.written.len().saturating_sub(columns.names.len()))?;
+            if self.may_have_late_flags && row.written.len() > 2 {
+                self.add(row.line, ends, &row.cells[2..])?;
+                return self.take_late_flags(row);
+            }
         } else if first_line.as_ref().is_some_and(is_held) {
             self.held += 1;
             return Ok(());
@@ -147,15 +137,24 @@ impl Reader<'_> {
         self.add(row.line, ends, &row.cells[2..])
     }
 
-    #[inline(always)]
-    fn add(&mut self, line: u64, ends: [&[u8]; 2], costs: &[Cell]) -> Result<(), Fault> {
-        self.require_explained(0)?;
-        let read = |cost: &Cell| Exact::read(cost.name(), cost.mark, self.flaws);
-        let (cost, back) =
-            (costs.first().map(read).transpose()?, costs.get(1).map(read).transpose()?);
-        self.edges.add([name(ends[0])?, name(ends[1])?], cost, line)?;
-        back.into_iter().for_each(|cost| self.edges.add_way_back(cost, line));
+    /// Looks for flags among the keys of a record of JSON, whose edge has just been added.
+    fn take_late_flags(&mut self, row: &Row) -> Result<(), Fault> {
+        for key in row.written {
+            let Some(flag) = KnownFlag::named(key.0) else { continue };
+            let record: serde_json::Value = serde_json::from_slice(row.text).unwrap_or_default();
+            let text = record[&*String::from_utf8_lossy(key.0)].to_string();
+            let value = Value::Written(text.trim_matches('"').as_bytes(), None);
+            Flag::Unasked(flag).apply(&mut self.edges, value, row.line)?;
+        }
         Ok(())
+    }
+
+    /// `cells` are those that follow the ends.
+    #[inline(always)]
+    fn add(&mut self, line: u64, ends: [&[u8]; 2], cells: &[Cell]) -> Result<(), Fault> {
+        self.require_explained(0)?;
+        let value = |index: usize| Value::Written(cells[index].name(), cells[index].mark);
+        self.rules.add(&mut self.edges, [name(ends[0])?, name(ends[1])?], value, line)
     }
 
     #[inline]
@@ -166,7 +165,7 @@ impl Reader<'_> {
 
     /// A line whose cost is no number cannot be an edge.
     fn pass_over(&mut self, doubt: Doubt) {
-        if doubt.names.get(2).is_none_or(|cost| is_number(cost)) {
+        if self.rules.may_be_edge(&doubt.names[2..]) {
             self.edges.doubts.bytes += BYTES_PER_DOUBT + 3 * doubt.text.len() as u64;
             self.passed_over.push(doubt);
         }
@@ -179,10 +178,10 @@ impl Reader<'_> {
             && self.is_row(first)?
         {
             let mark = dialect.wanted.dialect.decimal_mark;
-            let costs = Vec::from_iter(first.names[2..].iter().map(|it| Cell::new(it, mark)));
+            let cells = Vec::from_iter(first.names[2..].iter().map(|it| Cell::new(it, mark)));
             self.edges.first = Some(self.edges.len() as usize);
             for _ in 0..self.held {
-                let added = self.add(first.line, [&first.names[0], &first.names[1]], &costs);
+                let added = self.add(first.line, [&first.names[0], &first.names[1]], &cells);
                 added.map_err(|fault| dialect.error(first.line, fault))?;
             }
         }

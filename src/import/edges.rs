@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::cost::{Exact, Flaws};
 use super::costs::{Costs, NO_EDGE};
-use super::doubts::Doubts;
+use super::doubts::{Doubts, TwoWayRow};
+use super::node_list::not_listed;
 use super::roster::{BYTES_BETWEEN_CHECKS, Roster, is_rounded, may_be_grouped, rounded, whole};
 use super::{Cost, NodeList};
 use crate::error::Setting::Named;
 use crate::error::{Error, Result};
 use crate::graph::{Name, NameKind, Names, Network};
-use crate::rows::{Fault, is_grouped};
+use crate::rows::{Fault, KnownFlag, is_grouped};
 use crate::support::progress::checkpoint;
 
 /// What an edge and its cost take until the graph is made.
@@ -96,13 +97,18 @@ impl Edges {
     fn push_element(&mut self, ends: [Name; 2], cost: Option<Cost>, flaws: Flaws) -> Result<()> {
         self.require_room()?;
         let place = self.given();
-        if self.listed.is_none() {
-            let [from, to] = &ends;
-            let same_type = self.roster.keep_type(from).and_then(|()| self.roster.keep_type(to));
-            same_type.map_err(|fault| at_element(place, fault))?;
-        }
+        self.keep_types(&ends).map_err(|fault| at_element(place, fault))?;
         let cost = cost.map(|cost| cost.exact(flaws)).transpose();
         cost.and_then(|cost| self.add(ends, cost, place)).map_err(|fault| at_element(place, fault))
+    }
+
+    /// Fails unless names from memory are all integers or all text.
+    #[inline]
+    pub(super) fn keep_types(&mut self, [from, to]: &[Name; 2]) -> Result<(), Fault> {
+        if self.listed.is_some() {
+            return Ok(());
+        }
+        self.roster.keep_type(from).and_then(|()| self.roster.keep_type(to))
     }
 
     pub(super) fn len(&self) -> u64 {
@@ -147,6 +153,35 @@ impl Edges {
         }
     }
 
+    /// The index of the last edge, unless it is a loop or no edge at all.
+    fn last_proper_edge(&self) -> Option<usize> {
+        let last = self.ends.len().checked_sub(1)?;
+        let [from, to] = self.ends[last];
+        (from != to && !self.costs.get(last).is_some_and(|cost| cost.is_infinite)).then_some(last)
+    }
+
+    /// Adds the last edge turned around, at the same cost.
+    pub(super) fn make_last_two_way(&mut self, place: u64) {
+        if let Some(edge) = self.last_proper_edge() {
+            let [from, to] = self.ends[edge];
+            self.add_numbered([to, from], self.costs.get(edge), place);
+            self.ways_back += 1;
+        }
+    }
+
+    /// Notes that `flag` marks the last edge as two-way, so that its reverse must be listed too.
+    pub(super) fn expect_way_back(&mut self, flag: &'static KnownFlag, place: u64) {
+        if let Some(index) = self.last_proper_edge() {
+            self.doubts.push_two_way(TwoWayRow { index, place, flag });
+        }
+    }
+
+    /// Takes the names of `other`. `numbers` has the number there for each [`Self::number`] here.
+    pub(super) fn take_names_of(&mut self, other: Self, numbers: &[u32]) {
+        (self.listed, self.roster) = (other.listed, other.roster);
+        self.ends.as_flattened_mut().iter_mut().for_each(|end| *end = numbers[*end as usize]);
+    }
+
     /// Adds an earlier edge turned around.
     pub(super) fn add_reverse(&mut self, edge: usize) {
         let [from, to] = self.ends[edge];
@@ -187,7 +222,7 @@ impl Edges {
         }
         let respelled = || whole(&name.to_string()).filter(|_| self.are_numbers());
         let node = find(name).or_else(|| find(&respelled()?.into()));
-        node.ok_or_else(|| format!("{} is not in the list of nodes", name.shown()).into())
+        node.ok_or_else(|| not_listed(names, name))
     }
 
     pub(super) fn has_node(&self, name: &Name) -> bool {
@@ -259,6 +294,6 @@ impl Edges {
     }
 }
 
-fn at_element(index: u64, fault: Fault) -> Error {
+pub(super) fn at_element(index: u64, fault: Fault) -> Error {
     fault.at("the edges", "element", index)
 }

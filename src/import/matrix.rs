@@ -5,7 +5,7 @@ use super::{Edges, Import, NodeList};
 use crate::error::Setting::{Named, Off, On};
 use crate::error::{Error, Result, quoted};
 use crate::graph::Network;
-use crate::rows::{Fault, Text, Written, digits, name_in};
+use crate::rows::{DecimalMark, Fault, Text, Written, boolean, digits, name_in};
 use crate::support::progress::checkpoint;
 
 /// The edges of a matrix so far.
@@ -62,7 +62,30 @@ impl Import {
         self.read_cells("the matrix", side, false, cells.into_iter().map(Into::into))
     }
 
-    /// The same for a matrix called `name`, whose cells may come `by_column`.
+    /// The graph of a sparse matrix with `side` rows, whose `entries` are each a row, a column and a
+    /// cost. Unlike in a dense matrix, a zero is a free edge. The diagonal is no edge.
+    pub fn read_sparse_matrix<'a>(
+        &self,
+        side: usize,
+        entries: impl IntoIterator<Item = (usize, usize, Cost<'a>)>,
+    ) -> Result<Network> {
+        let mut matrix = Matrix::new(self, self.nodes.clone(), side)?;
+        for (row, column, cost) in entries.into_iter().filter(|(row, column, _)| row != column) {
+            let located = |fault: Fault| {
+                Error::BadGraph(format!("graph[{row}, {column}]: {}", fault.unplaced()))
+            };
+            if row.max(column) >= side {
+                return Err(located(format!("the matrix is only {side} by {side}").into()));
+            }
+            let cost = (!self.unweighted).then(|| cost.exact(Flaws::Refused)).transpose();
+            let ends = [row as u32, column as u32];
+            matrix.edges.add_numbered(ends, cost.map_err(located)?, row as u64);
+            matrix.edges.require_room()?;
+        }
+        matrix.finish(|row, fault| fault.at("the matrix", "row", row))
+    }
+
+    /// Reads the dense matrix called `name`, whose cells may come `by_column`.
     pub(super) fn read_cells<'a>(
         &self,
         name: &str,
@@ -79,6 +102,8 @@ impl Import {
                 let cost = match cells.next() {
                     Some(Cost::Whole(0) | Cost::Float(0.0)) => continue,
                     Some(_) if row == column => continue,
+                    Some(Cost::Text(text)) => read_cell(text.trim().as_bytes(), None, matrix.flaws)
+                        .map_err(|it| in_column(column, it)),
                     Some(cell) => cell.exact(matrix.flaws).map_err(|it| in_column(column, it)),
                     None => Err("the cells end here".into()),
                 };
@@ -87,6 +112,19 @@ impl Import {
             matrix.edges.require_room()?;
         }
         matrix.finish(locate)
+    }
+}
+
+/// A cell of text is a cost, or else `True` for 1 or `False` for 0.
+#[inline]
+pub(super) fn read_cell(
+    text: &[u8],
+    mark: Option<DecimalMark>,
+    flaws: Flaws,
+) -> Result<Exact, Fault> {
+    match boolean(text) {
+        Some(is_edge) => Ok(Exact::whole(is_edge.into())),
+        None => Exact::read(text, mark, flaws),
     }
 }
 
@@ -108,7 +146,7 @@ pub(super) fn read(import: &Import, mut text: Text) -> Result<Network> {
     let (top, first) = peek(&mut text)?;
     let corner = first.first().cloned().unwrap_or_default();
     let has_header =
-        import.header.unwrap_or(Exact::read(&corner, None, Flaws::NegativeIsEdge).is_err());
+        import.header.unwrap_or(read_cell(&corner, None, Flaws::NegativeIsEdge).is_err());
     let (mut header, mut has_row_names, mut names) = (&first[..], false, import.nodes.clone());
     if has_header {
         text.next_line()?;
@@ -165,7 +203,7 @@ pub(super) fn read(import: &Import, mut text: Text) -> Result<Network> {
         for column in (0..side).filter(|&column| column != row) {
             let place = column + usize::from(has_row_names);
             if cell(place).0 != no_edge {
-                let cost = Exact::read(cell(place).text().trim_ascii(), mark, matrix.flaws);
+                let cost = read_cell(cell(place).text().trim_ascii(), mark, matrix.flaws);
                 let cost = cost.map_err(|fault| locate(line, in_column(place + 1, fault)))?;
                 if !matrix.add([row, column], cost, line) {
                     cell(place).0.clone_into(&mut no_edge);

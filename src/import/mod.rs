@@ -1,11 +1,13 @@
 //! Graphs in: from edges in memory, an edge list, or a file in one of the field's formats.
 
+mod attributes;
 mod cost;
 mod costs;
 mod doubts;
 mod edge_list;
 mod edges;
 mod format;
+mod frame;
 mod graphml;
 mod matrix;
 mod networkx;
@@ -13,6 +15,7 @@ mod node_list;
 mod npy;
 mod numbered;
 mod roster;
+mod row_rules;
 
 pub use cost::Cost;
 pub use edges::Edges;
@@ -22,9 +25,8 @@ pub use node_list::NodeList;
 use crate::error::Setting::{Named, Off, On};
 use crate::error::{Error, Result};
 use crate::graph::Network;
-use crate::rows::{DialectOptions, Input, Opened};
+use crate::rows::{DialectOptions, Input, Opened, RowOptions};
 use crate::support::conflicts::refuse_conflicts_of;
-use cost::Flaws;
 use numbered::{Reader, dimacs, matrix_market, metis};
 
 /// How to read a graph. Direction and costs are never guessed, so an edge list may need them said.
@@ -45,9 +47,19 @@ pub struct Import {
     pub directed: Option<bool>,
     /// An edge list's column of costs, by name or by number from 1, or the edges' attribute.
     pub cost: Option<String>,
-    /// Its column of the costs from target to source, as in pgRouting. The graph is then directed,
-    /// and in both columns a negative or empty cell is no arc.
+    /// Its column of the costs from target to source, as in pgRouting. In both columns a negative or
+    /// empty cell is then no arc. The graph is directed, unless `directed` is false: each of the two
+    /// costs is then an edge both ways.
     pub reverse_cost: Option<String>,
+    /// An edge list's column that marks the rows which lead one way: 1 or 0, true or false, yes or
+    /// no. The other rows lead both ways.
+    pub one_way: Option<String>,
+    /// The same for a column that marks the rows which lead both ways.
+    pub two_way: Option<String>,
+    /// The cost that stands for no edge, such as `-1`, `NA` or nothing. The ends are still nodes.
+    pub no_edge: Option<String>,
+    /// In GraphML, the attribute that names the nodes in place of their `id`.
+    pub node_name: Option<String>,
     /// Every edge costs 1, whatever else the file holds.
     pub unweighted: bool,
     /// Round costs to so many places. Without it they are rounded only if their sums would not fit,
@@ -100,10 +112,13 @@ impl Import {
             ("cost", self.cost.is_some()),
             ("reverse_cost", self.reverse_cost.is_some()),
             ("decimals", self.decimals.is_some()),
+            ("one_way", self.one_way.is_some()),
+            ("two_way", self.two_way.is_some()),
+            ("no_edge", self.no_edge.is_some()),
         ])?;
-        if self.reverse_cost.is_some() && self.directed == Some(false) {
-            let (cause, settings) =
-                ("the graph is directed", [Off("directed"), Named("reverse_cost")]);
+        let flag = if self.one_way.is_some() { "one_way" } else { "two_way" };
+        if self.flag().is_some() && self.directed == Some(false) {
+            let (cause, settings) = ("the graph is directed", [Off("directed"), Named(flag)]);
             return Err(Error::advised(cause, "{} does not go with {}", settings));
         }
         Ok(())
@@ -113,9 +128,21 @@ impl Import {
     fn refuse_strays(&self, format: GraphFormat, name: &str, is_text: bool) -> Result<()> {
         let is_list = format == GraphFormat::Edges;
         let has_cells = is_list || format == GraphFormat::Matrix && is_text;
+        let has_named_costs = is_list || format == GraphFormat::GraphMl;
+        if self.no_edge.is_some() && has_named_costs && self.cost.is_none() {
+            let settings = [Named("no_edge"), Named("cost")];
+            return Err(Error::advised("a setting would be ignored", "{} needs {}", settings));
+        }
+        if self.node_name.is_some() && format != GraphFormat::GraphMl {
+            let cause = format!("{name} is {}, whose nodes have no attributes", format.title());
+            return Err(Error::advised(cause, "leave out {}", [Named("node_name")]));
+        }
         let settings = [
+            (self.one_way.is_some() && !is_list, Named("one_way")),
+            (self.two_way.is_some() && !is_list, Named("two_way")),
+            (self.no_edge.is_some() && !has_named_costs, Named("no_edge")),
             (self.reverse_cost.is_some() && !is_list, Named("reverse_cost")),
-            (self.cost.is_some() && !is_list && format != GraphFormat::GraphMl, Named("cost")),
+            (self.cost.is_some() && !has_named_costs, Named("cost")),
             (self.columns.is_some() && !is_list, Named("columns")),
             (self.dialect.delimiter.is_some() && !has_cells, Named("delimiter")),
             (self.header == Some(true) && !has_cells, On("header")),
@@ -140,10 +167,45 @@ impl Import {
 
     /// Whether the rows of an edge list lead one way, if that is known.
     fn direction(&self) -> Option<bool> {
-        self.directed.or(self.reverse_cost.as_ref().map(|_| true))
+        self.directed.or(self.gives_ways_back().then_some(true))
     }
 
-    fn flaws(&self) -> Flaws {
-        if self.reverse_cost.is_some() { Flaws::NoArc } else { Flaws::Refused }
+    /// Whether an option says which rows also lead from their target to their source.
+    fn gives_ways_back(&self) -> bool {
+        self.reverse_cost.is_some() || self.flag().is_some()
+    }
+
+    /// Whether each row is taken to lead one way, which a flag in the file may contradict.
+    fn checks_unasked_flags(&self) -> bool {
+        self.directed == Some(true) && !self.gives_ways_back()
+    }
+
+    fn flag(&self) -> Option<&String> {
+        self.one_way.as_ref().or(self.two_way.as_ref())
+    }
+
+    /// Whether the user has said what the cost is, or that there is none.
+    fn explains_costs(&self) -> bool {
+        self.unweighted || self.cost.is_some()
+    }
+
+    /// The columns that the options name beside the two ends.
+    fn further_columns(&self) -> impl Iterator<Item = &String> {
+        self.cost.iter().chain(&self.reverse_cost).chain(self.flag())
+    }
+
+    fn row_options(&self) -> RowOptions {
+        RowOptions {
+            columns: self.columns.clone(),
+            header: self.header,
+            dialect: self.dialect,
+            further: self.further_columns().map(|column| vec![column.clone()]).collect(),
+            are_edges: true,
+            whole_rows: false,
+        }
+    }
+
+    fn no_edges_yet(&self) -> Edges {
+        self.nodes.clone().map_or_else(Edges::default, Edges::among)
     }
 }

@@ -1,12 +1,13 @@
 //! Reads NetworkX's default edge list, whose lines end in a Python dict: `a b {'weight': 3}`.
 
-use super::cost::{Exact, lacks_cost, may_be_costs};
+use super::attributes::{lacking, unexplained};
 use super::edge_list::name;
-use super::{Edges, Import};
+use super::row_rules::{Flag, RowRules, Value};
+use super::{Cost, Edges, Import};
 use crate::error::Setting::{Named, On};
 use crate::error::{Error, Result};
 use crate::graph::Network;
-use crate::rows::{Fault, Text, comment, is_number, trim};
+use crate::rows::{Fault, KnownFlag, Text, comment, may_be_cost, trim};
 
 const TWO_NAMES: &str = "is not two names and a dict, as in NetworkX's edge list; \
                          where names are tuples or have spaces, save with `write_graphml`";
@@ -32,7 +33,7 @@ pub(super) fn read(import: &Import, text: &mut Text, delimiter: u8) -> Result<Ne
         let cause = format!("{} is NetworkX's edge list, which fixes its columns", text.name());
         return Err(Error::advised(cause, "leave out {}", [setting]));
     }
-    let mut edges = import.nodes.clone().map_or_else(Edges::default, Edges::among);
+    let (mut edges, rules) = (import.no_edges_yet(), RowRules::new(import));
     while let Some((number, line)) = text.next_line()? {
         let line = trim(line);
         let added = match split(line, delimiter) {
@@ -40,7 +41,7 @@ pub(super) fn read(import: &Import, text: &mut Text, delimiter: u8) -> Result<Ne
                 let advice = "remove it, or save the graph with `write_graphml`";
                 Err(Fault::about(line, "may be a comment or an edge").advise(advice, []))
             }
-            Some((ends, dict)) => add(import, &mut edges, ends, dict, number),
+            Some((ends, dict)) => add(import, &rules, &mut edges, ends, dict, number),
             None if line.is_empty() || comment(line).is_some() => Ok(()),
             None => Err(Fault::about(line, TWO_NAMES)),
         };
@@ -60,27 +61,54 @@ fn split(line: &[u8], delimiter: u8) -> Option<([&[u8]; 2], &[u8])> {
 
 fn add(
     import: &Import,
+    rules: &RowRules,
     edges: &mut Edges,
     ends: [&[u8]; 2],
     dict: &[u8],
     line: u64,
 ) -> Result<(), Fault> {
     let ends = [name(ends[0])?, name(ends[1])?];
-    let keys = || items(dict).map(|(key, _)| key);
-    let flaws = import.flaws();
-    let cost = |name: &String| {
-        let find =
-            |is_it: fn(&[u8], &[u8]) -> bool| items(dict).find(|it| is_it(it.0, name.as_bytes()));
-        match find(<[u8]>::eq).or_else(|| find(<[u8]>::eq_ignore_ascii_case)) {
-            Some((_, value)) => Exact::read(value, import.dialect.decimal_mark, flaws),
-            None => Err(lacks_cost(name, keys())),
+    if !import.explains_costs() {
+        let is_cost =
+            |&(key, value): &(&[u8], &[u8])| may_be_cost(key, value) || fraction(value).is_some();
+        let keys = Vec::from_iter(items(dict).filter(is_cost).map(|(key, _)| key));
+        if !keys.is_empty() {
+            return Err(unexplained(&keys));
         }
-    };
-    if import.cost.is_none() && !import.unweighted && items(dict).any(|(_, it)| is_number(it)) {
-        return Err(may_be_costs(keys()));
     }
-    edges.add(ends, import.cost.as_ref().map(cost).transpose()?, line)?;
-    import.reverse_cost.iter().try_for_each(|it| cost(it).map(|it| edges.add_way_back(it, line)))
+    // There are at most a cost, a reverse cost and a flag.
+    let mut values = [Value::Written(b"", None); 3];
+    for (value, key) in values.iter_mut().zip(import.further_columns()) {
+        let text = find(dict, key)?;
+        let written = Value::Written(text, import.dialect.decimal_mark);
+        *value = fraction(text).map_or(written, |it| Value::Given(Cost::Float(it)));
+    }
+    rules.add(edges, ends, |index| values[index], line)?;
+    // Looking for a flag's name spares most lines a second pass through their dict.
+    if import.checks_unasked_flags() && KnownFlag::may_be_in(dict) {
+        for (key, value) in items(dict) {
+            if let Some(flag) = KnownFlag::named(key) {
+                Flag::Unasked(flag).apply(edges, Value::Written(value, None), line)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The value under this very `key`, or else under the key in any case.
+fn find<'a>(dict: &'a [u8], key: &str) -> Result<&'a [u8], Fault> {
+    let exact = items(dict).find(|item| item.0 == key.as_bytes());
+    let item =
+        exact.or_else(|| items(dict).find(|item| item.0.eq_ignore_ascii_case(key.as_bytes())));
+    item.map(|(_, value)| value).ok_or_else(|| lacking(key, "edges", items(dict).map(|it| it.0)))
+}
+
+/// The value of Python's `Fraction(1, 2)`.
+fn fraction(value: &[u8]) -> Option<f64> {
+    let terms = value.strip_prefix(b"Fraction(")?.strip_suffix(b")")?;
+    let (numerator, denominator) = str::from_utf8(terms).ok()?.split_once(", ")?;
+    let quotient = numerator.parse::<f64>().ok()? / denominator.parse::<f64>().ok()?;
+    quotient.is_finite().then_some(quotient)
 }
 
 /// The keys and values of a dict, without their quotes, or the type in `np.float64(0.5)`.

@@ -4,10 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::roster::{BYTES_BETWEEN_CHECKS, Roster, index};
-use crate::error::{Error, Result};
-use crate::graph::{Name, Names, Network};
-use crate::rows::{Fault, Input, List, name_in};
+use crate::error::{Error, Result, quoted};
+use crate::graph::{Name, NameKind, Names, Network};
+use crate::rows::{Fault, Input, List, cells_of, name_in};
 use crate::support::progress::checkpoint_at;
+
+/// A list is taken for a table if this many lines at its top have several cells.
+const TABLE_LINES: usize = 10;
 
 /// All the nodes of a graph, in the order to use. Cloning it copies nothing.
 #[derive(Clone)]
@@ -74,6 +77,28 @@ impl NodeList {
         }
         Ok(Self(Arc::new(names)))
     }
+}
+
+/// Refuses a `name` that the list of `names` lacks. The list may be a table of nodes, whose lines
+/// have been taken whole as names.
+#[cold]
+pub(super) fn not_listed(names: &Names, name: &Name) -> Fault {
+    let missing = format!("{} is not in the list of nodes", name.shown());
+    let name = name.to_string();
+    let count = if names.kind == NameKind::Text { names.len } else { 0 };
+    let lines = (0..count).filter_map(|node| Some(names.name(node).ok()?.to_string()));
+    let has_columns = |line: &String| cells_of(line).len() > 1;
+    let place = |line: String| Some((cells_of(&line).iter().position(|cell| *cell == name)?, line));
+    let is_table = lines.clone().take(TABLE_LINES).all(|line| has_columns(&line));
+    let holding = || lines.filter(|line| line.contains(&name)).find_map(place);
+    let Some((column, line)) = is_table.then(holding).flatten() else { return missing.into() };
+    format!(
+        "{missing}, which seems to have several columns, as in {}; \
+         each line is one name, so keep only column {} and leave out any header",
+        quoted(line.as_bytes()),
+        column + 1
+    )
+    .into()
 }
 
 impl fmt::Debug for NodeList {

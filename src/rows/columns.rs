@@ -1,5 +1,6 @@
 //! Chooses the columns to read.
 
+use super::attributes::KnownFlag;
 use super::dialect::DialectOptions;
 use super::fault::Fault;
 use super::names;
@@ -27,7 +28,8 @@ pub(crate) struct RowOptions {
 pub(crate) struct Columns {
     /// The names of all columns, or none if there is no header.
     pub names: Vec<Vec<u8>>,
-    /// The places of the source, the target and the further columns.
+    /// The places of the source, the target and the further columns. Among edges, those of any
+    /// other columns that are named as a [`KnownFlag`] follow.
     pub chosen: Vec<usize>,
     /// How many columns there are, apart from an index and the further ones.
     pub counted: usize,
@@ -41,6 +43,15 @@ fn called(names: &[&[u8]], wanted: &str) -> Vec<usize> {
 
 fn number(wanted: &str) -> Option<usize> {
     wanted.trim().parse::<usize>().ok()?.checked_sub(1)
+}
+
+/// How an option chooses `names[index]`, which heads this `column`: by name, where that is plain.
+fn spelled(names: &[&[u8]], index: usize, column: usize) -> String {
+    let name = String::from_utf8_lossy(names[index]);
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "_. ".contains(c))
+        && number(&name).is_none()
+        && called(names, &name).len() == 1;
+    if is_plain { name.into_owned() } else { (column + 1).to_string() }
 }
 
 impl RowOptions {
@@ -109,11 +120,16 @@ impl RowOptions {
             },
             (_, Some(pair), _) => pair.map(|index| counted[index]),
             (_, _, &[n, k]) if names.is_empty() || names::give_order(names[n], names[k]) => [n, k],
-            _ => return Err(self.unsettled(&shown, names.is_empty(), &counted)),
+            _ => return Err(self.unsettled(&shown, &counted_names, &counted)),
         };
-        let chosen = [&pair[..], &further].concat();
+        let mut chosen = [&pair[..], &further].concat();
         if (1..chosen.len()).any(|at| chosen[..at].contains(&chosen[at])) {
             return Err(format!("one column of {shown} is chosen twice").into());
+        }
+        if self.are_edges {
+            let is_flag = |column: &usize| KnownFlag::named(names[*column]).is_some();
+            let flags = (0..names.len()).filter(is_flag).filter(|column| !chosen.contains(column));
+            chosen.extend(Vec::from_iter(flags));
         }
         Ok(Columns {
             names: names.iter().map(|name| name.to_vec()).collect(),
@@ -122,14 +138,28 @@ impl RowOptions {
         })
     }
 
-    fn unsettled(&self, shown: &str, lacks_header: bool, counted: &[usize]) -> Fault {
+    /// `names` are those of the `counted` columns, if there is a header.
+    fn unsettled(&self, shown: &str, names: &[&[u8]], counted: &[usize]) -> Fault {
         let both = self.roles().join(" and ");
-        let reason = match lacks_header {
+        let reason = match names.is_empty() {
             true => format!("{shown} has no header to tell which of its columns are {both}"),
             false => format!("cannot tell which of the columns {shown} are {both}"),
         };
         let choice =
             |n: usize, k: usize| Setting::to("columns", format_args!("{},{}", n + 1, k + 1));
+        if counted.len() > 2 && !names.is_empty() {
+            let Some(pair) = names::likely(names) else {
+                let advice = "choose two with {}, by name or by number from 1";
+                return Fault::advised(reason, advice, [Named("columns")]);
+            };
+            let [n, k] = pair.map(|index| spelled(names, index, counted[index]));
+            let example = Setting::to("columns", format_args!("{n},{k}"));
+            return Fault::advised(
+                reason,
+                "choose two by name or by number, as with {}",
+                [example],
+            );
+        }
         // An edge's further columns tend to follow its ends, and a query's id to come first.
         match (counted, self.are_edges) {
             (&[n, k], _) => Fault::advised(reason, "add {} or {}", [choice(n, k), choice(k, n)]),

@@ -131,7 +131,8 @@ fn pick(grid: &Grid, record: Record, first: usize, batcher: &mut Batcher) -> Res
     // Between blanks, a missing cell would shift the others without a trace.
     let is_short = grid.delimiter == BLANKS && grid.width > 2 && own.len() < grid.width;
     // A stray comma at its end may be an empty last cell, after a comma within a cell.
-    let may_be_shifted = || grid.delimiter == b',' && !columns.chosen.contains(&(grid.width - 1));
+    let asked = columns.chosen.iter().take(2 + wanted.further.len());
+    let may_be_shifted = || grid.delimiter == b',' && asked.clone().all(|&it| it != grid.width - 1);
     let cell = |column: usize| own.get(column).copied().unwrap_or(Written(b""));
     if record.text.len() > LINE_LIMIT {
         return Err(TOO_LONG.into());

@@ -6,7 +6,7 @@ use super::fault::Fault;
 use super::line::{Line, is_like_a_value, is_rule};
 use super::names;
 use super::number::is_number;
-use crate::error::Setting::On;
+use crate::error::Setting::{self, Off, On};
 
 const LAYOUT: &str = "this line looks like the header or a table's rule, but names a node; \
                       remove the line, or change its quotes if it is an edge";
@@ -100,6 +100,11 @@ impl Doubt {
             (Wordy | Fitting, false) if numbers => Ok(false),
             (Numbered, _) if numbers => Ok(true),
             (Numbered | Fitting | Unknown, true) => Ok(true),
+            (Unknown, false) if self.text.contains(&b' ') => {
+                let fault = Fault::about(&self.text, "may be a header or a row, or else a title");
+                let settings = [On("header"), Off("header"), Setting::to("skip", self.line)];
+                Err(fault.advise("say which with {} or {}, or pass over it with {}", settings))
+            }
             _ => Err(Fault::header_or_row(&self.text)),
         }
     }

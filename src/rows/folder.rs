@@ -7,11 +7,13 @@ use super::chunks::Chunks;
 use super::columns::RowOptions;
 use super::dialect::{Dialect, Form};
 use super::input::{Input, Opened};
-use super::parquet;
+use super::partitions::Partitions;
+use super::{outdated, parquet};
 use crate::error::{Error, Result};
 
 /// The files in `folder` and in its partitions, such as `year=2024`. `part.9` comes before `part.10`.
 pub(super) fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+    outdated::refuse_logged_table(folder)?;
     let failed = Error::io("read", folder);
     let entries = fs::read_dir(folder).map_err(&failed)?.map(|entry| Ok(entry?.file_name()));
     let mut names = entries.collect::<Result<Vec<_>, _>>().map_err(&failed)?;
@@ -19,13 +21,11 @@ pub(super) fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for name in names {
         let path = folder.join(&name);
+        outdated::refuse_marker(folder, &name.to_string_lossy())?;
         match name.as_encoded_bytes() {
-            b"_temporary" => return Err(refused(&path, "shows that the folder is unfinished")),
-            b"_delta_log" | b".hoodie" => {
-                return Err(refused(&path, "shows that files may be outdated; save plain Parquet"));
-            }
-            [b'_' | b'.', ..] => {}
+            [b'.', ..] => {}
             name if name.contains(&b'=') && path.is_dir() => files.extend(self::files(&path)?),
+            [b'_', ..] => {}
             _ if path.is_file() => files.push(path),
             _ => return Err(refused(&path, NOT_PARQUET)),
         }
@@ -49,13 +49,17 @@ pub(super) fn open(
     files: Vec<PathBuf>,
     wanted: &RowOptions,
 ) -> Result<(Dialect, Chunks)> {
+    let partitions = Partitions::of_edges(Path::new(&name), &files, wanted);
     let (mut files, wanted) = (files.into_iter(), wanted.clone());
     let first = files.next().ok_or_else(|| refused(Path::new(&name), "holds no Parquet file"))?;
     // The column that a folder is partitioned by is in no file, so the others are out of place.
     let is_partitioned = first.parent().is_some_and(|folder| folder != Path::new(&name));
-    let is_by_place = wanted.columns.iter().flatten().any(|it| it.trim().parse::<u32>().is_ok());
-    let (dialect, mut chunks) = match open_file(&first, &wanted) {
-        Err(Error::BadQuery { reason, .. }) if is_partitioned => Err(partitioned(&first, &reason)),
+    let mut asked = wanted.columns.iter().flatten().chain(wanted.further.iter().flatten());
+    let is_by_place = asked.any(|column| column.trim().parse::<u32>().is_ok());
+    let (dialect, mut chunks) = match open_file(&first, &wanted, &partitions) {
+        Err(Error::BadQuery { reason, .. }) if is_partitioned && !wanted.are_edges => {
+            Err(partitioned(&first, &reason))
+        }
         Ok(_) if is_partitioned && is_by_place => Err(partitioned(&first, "name the columns")),
         opened => opened,
     }?;
@@ -67,7 +71,7 @@ pub(super) fn open(
             return Ok(Some(chunk));
         }
         let Some(file) = files.next() else { return Ok(None) };
-        let (own, own_chunks) = open_file(&file, &wanted)?;
+        let (own, own_chunks) = open_file(&file, &wanted, &partitions)?;
         // Cells are read whatever their type, but whole rows go into one file.
         let is_alike = match (&own.form, &model.form) {
             (Form::Parquet((own, _)), Form::Parquet((model, _))) if wanted.whole_rows => {
@@ -83,9 +87,13 @@ pub(super) fn open(
     Ok((Dialect { name, ..dialect }, Chunks::new(next)))
 }
 
-fn open_file(path: &Path, wanted: &RowOptions) -> Result<(Dialect, Chunks)> {
+fn open_file(
+    path: &Path,
+    wanted: &RowOptions,
+    partitions: &Partitions,
+) -> Result<(Dialect, Chunks)> {
     match Input::open(path)?.opened(wanted.dialect)? {
-        Opened::Parquet(name, file) => parquet::open(name, file, wanted),
+        Opened::Parquet(name, file) => parquet::open(name, file, wanted, partitions.of_file(path)),
         _ => Err(refused(path, NOT_PARQUET)),
     }
 }

@@ -211,6 +211,8 @@ impl<'a> Members<'a> {
         };
         if !is_alike {
             *chosen = self.columns(record, wanted)?.chosen;
+            // Its flags need not be those of the first record.
+            chosen.resize(first.chosen.len(), ABSENT);
         }
         Ok(())
     }

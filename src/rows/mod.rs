@@ -3,6 +3,7 @@
 //! [`open`] reads up to the first row and settles the input's [`Dialect`]. One thread then takes
 //! [`Chunks`] of whole rows, and any thread can [`read`] a chunk in batches.
 
+mod attributes;
 mod batch;
 mod cell;
 mod chunks;
@@ -22,12 +23,18 @@ mod list;
 mod names;
 mod number;
 #[cfg(feature = "parquet")]
+mod outdated;
+#[cfg(feature = "parquet")]
 mod parquet;
+#[cfg(feature = "parquet")]
+mod partitions;
 mod plain;
 mod split;
 mod text;
+mod title;
 mod top;
 
+pub(crate) use attributes::{KnownFlag, is_named_as_cost, may_be_cost};
 use batch::Batcher;
 pub(crate) use batch::{BATCH_ROWS, Cells, Row, RowBatch};
 pub use cell::parse_number;
@@ -43,10 +50,14 @@ pub(crate) use input::Opened;
 pub(crate) use line::{Line, cells_of, comment};
 pub(crate) use list::{List, name_in};
 pub use number::DecimalMark;
-pub(crate) use number::{Number, Spelling, digits, is_grouped, is_missing, is_number};
+pub(crate) use number::{
+    Number, Spelling, boolean, digits, hexadecimal_float, is_grouped, is_infinity, is_missing,
+    is_number,
+};
 #[cfg(feature = "parquet")]
 pub(crate) use parquet::bytes_of;
 pub(crate) use text::Text;
+pub(crate) use title::line_below_title;
 
 use crate::error::Result;
 
@@ -55,7 +66,7 @@ pub(crate) fn open(input: Opened, wanted: &RowOptions, nodes: Nodes) -> Result<(
     match input {
         Opened::Text(text) => top::open(text, wanted, nodes),
         #[cfg(feature = "parquet")]
-        Opened::Parquet(name, file) => parquet::open(name, file, wanted),
+        Opened::Parquet(name, file) => parquet::open(name, file, wanted, Vec::new()),
         #[cfg(feature = "parquet")]
         Opened::Folder(name, files) => folder::open(name, files, wanted),
     }

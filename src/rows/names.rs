@@ -47,7 +47,7 @@ pub(super) fn has_both(text: &[u8]) -> bool {
     !roles_in(text).contains(&0)
 }
 
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
     let joins = |a: &u8, b: &u8| a.is_ascii_uppercase() || !b.is_ascii_uppercase();
     text.split(move |byte| !is_letter(byte)).flat_map(move |run| run.chunk_by(joins))
@@ -93,6 +93,24 @@ pub(super) fn known(names: &[&[u8]]) -> Option<[usize; 2]> {
         columns.next().filter(|_| columns.next().is_none())
     };
     Some([only(0)?, only(1)?])
+}
+
+/// The two columns to advise where [`known`] settles none: `from_id` and `to_id` beside `from_lat`
+/// and `to_lat`, or `node1` and `node2` beside `id`.
+pub(super) fn likely(names: &[&[u8]]) -> Option<[usize; 2]> {
+    let first_pair = |may_hold_nodes: fn(&[u8]) -> bool| {
+        (0..KNOWN.len()).find_map(|pair| {
+            let first = |role: usize| {
+                let has_role = |name: &[u8]| roles_in(name)[role] & 1 << pair != 0;
+                names.iter().position(|name| has_role(name) && may_hold_nodes(name))
+            };
+            Some([first(0)?, first(1)?]).filter(|[source, target]| source != target)
+        })
+    };
+    let in_order = || names.windows(2).position(|two| give_order(two[0], two[1]));
+    first_pair(is_plain_heading)
+        .or_else(|| first_pair(|name| words(name).any(is_generic)))
+        .or_else(|| in_order().map(|first| [first, first + 1]))
 }
 
 /// Whether two names say only which comes first, as `a,b`, `V1,V2` and `column0,column1` do.

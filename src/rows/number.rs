@@ -206,6 +206,29 @@ pub(crate) fn is_number(cell: &[u8]) -> bool {
     Number::read(cell, None).is_some()
 }
 
+/// The value of a float as C's `%a` and graph-tool write it: `0x1.4p+1` is 2.5.
+pub(crate) fn hexadecimal_float(text: &[u8]) -> Option<f64> {
+    let (sign, unsigned) = text.strip_prefix(b"-").map_or((1.0, text), |rest| (-1.0, rest));
+    let [b'0', b'x' | b'X', rest @ ..] = unsigned else { return None };
+    let (mantissa, power) = str::from_utf8(rest).ok()?.split_once(['p', 'P'])?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = u128::from_str_radix(&[whole, fraction].concat(), 16).ok()?;
+    let significand = digits as f64 / 16f64.powi(fraction.len().try_into().ok()?);
+    Some(sign * significand * 2f64.powi(power.parse().ok()?)).filter(|value| value.is_finite())
+}
+
+/// Whether a cell spells infinity, without a minus sign.
+pub(crate) fn is_infinity(cell: &[u8]) -> bool {
+    let word = cell.strip_prefix(b"+").unwrap_or(cell);
+    ["inf", "infinity", "∞"].iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
+}
+
+/// The value of `true` or `false`, in any case.
+pub(crate) fn boolean(cell: &[u8]) -> Option<bool> {
+    let is_true = cell.eq_ignore_ascii_case(b"true");
+    (is_true || cell.eq_ignore_ascii_case(b"false")).then_some(is_true)
+}
+
 pub(crate) fn is_missing(cell: &[u8]) -> bool {
     let words = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "-", "\\n"];
     words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))

@@ -3,11 +3,13 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{
-    Array, ArrowPrimitiveType, GenericListArray, OffsetSizeTrait, RecordBatch, new_empty_array,
+    Array, ArrayRef, ArrowPrimitiveType, GenericListArray, OffsetSizeTrait, RecordBatch,
+    StringArray, new_empty_array,
 };
 use arrow_schema::DataType;
 use parquet::arrow::ProjectionMask;
@@ -22,6 +24,7 @@ use super::columns::RowOptions;
 use super::dialect::{Dialect, Form};
 use super::fault::Fault;
 use super::number::{DecimalMark, Number, digits};
+use super::partitions::Partition;
 use crate::error::{Error, Result, quoted};
 use crate::graph::Decimal;
 use crate::support::panics::{caught, damaged};
@@ -31,25 +34,37 @@ const CHUNK_ROWS: i64 = 1 << 13;
 const CHUNK_BYTES: i64 = 1 << 22;
 const ROUNDED: &str = "a node's id is so large that its float has rounded it; save ids as integers";
 
-pub(super) fn open(name: String, file: File, wanted: &RowOptions) -> Result<(Dialect, Chunks)> {
+/// The `partitions` that the file lacks follow its own columns.
+pub(super) fn open(
+    name: String,
+    file: File,
+    wanted: &RowOptions,
+    mut partitions: Vec<Partition>,
+) -> Result<(Dialect, Chunks)> {
     let path = name.clone();
     let failed = move |error| Error::io("read", Path::new(&path))(io::Error::other(error));
     let (metadata, bytes) = caught(|| load(&file)).map_err(&failed)?;
     let fields = metadata.schema().fields();
-    let names: Vec<&[u8]> = fields.iter().map(|field| trim(field.name().as_bytes())).collect();
+    partitions.retain(|partition| fields.find(&partition.name).is_none());
+    let names = fields.iter().map(|field| field.name()).chain(partitions.iter().map(|it| &it.name));
+    let names: Vec<&[u8]> = names.map(|name| trim(name.as_bytes())).collect();
     let refused = |fault: Fault| fault.at(&name, "row", 1);
     let columns = wanted.among(&names).map_err(refused)?;
     for (role, &column) in columns.chosen.iter().enumerate() {
-        let kind = fields[column].data_type();
+        let Some(kind) = fields.get(column).map(|field| field.data_type()) else { continue };
         let is_spelled = caught(|| Ok(speller(&new_empty_array(kind), false).is_some()));
-        if !is_spelled.map_err(&failed)? || role < 2 && kind.is_nested() {
+        if !is_spelled.map_err(&failed)?
+            || role < 2 && (kind.is_nested() || *kind == DataType::Boolean)
+        {
             let reason =
                 format!("the column {} holds neither numbers nor text", quoted(names[column]));
             return Err(refused(format!("{reason}, but {kind}").into()));
         }
     }
     let is_read = |column: &usize| wanted.whole_rows || columns.chosen.contains(column);
-    let mask = ProjectionMask::roots(metadata.parquet_schema(), (0..names.len()).filter(is_read));
+    let mask = ProjectionMask::roots(metadata.parquet_schema(), (0..fields.len()).filter(is_read));
+    let placed = (fields.len()..).zip(partitions);
+    let partitions = Vec::from_iter(placed.filter(|(column, _)| is_read(column)).map(|it| it.1));
     let dialect = Dialect::new(&name, wanted, Form::Parquet((metadata.clone(), bytes)), columns);
 
     let rows = metadata.metadata().file_metadata().num_rows().cast_unsigned();
@@ -76,6 +91,7 @@ pub(super) fn open(name: String, file: File, wanted: &RowOptions) -> Result<(Dia
         done += batch.as_ref().map_or(0, |batch| batch.num_rows() as u64);
         match batch {
             Some(batch) if done <= rows => {
+                let batch = with_partitions(batch, &partitions).map_err(&failed)?;
                 let (stored, input_bytes) =
                     (Stored(Some(batch)), bytes_up_to(done) - bytes_up_to(first));
                 Ok(Some(Chunk { text: Vec::new(), stored, line: first + 1, input_bytes }))
@@ -85,6 +101,21 @@ pub(super) fn open(name: String, file: File, wanted: &RowOptions) -> Result<(Dia
         }
     });
     Ok((dialect, chunks))
+}
+
+fn with_partitions(
+    batch: RecordBatch,
+    partitions: &[Partition],
+) -> Result<RecordBatch, ParquetError> {
+    if partitions.is_empty() {
+        return Ok(batch);
+    }
+    let names = batch.schema_ref().fields().iter().map(|field| field.name());
+    let added = partitions.iter().map(|Partition { name, value }| {
+        let values = StringArray::from_iter_values(std::iter::repeat_n(value, batch.num_rows()));
+        (name, Arc::new(values) as ArrayRef)
+    });
+    Ok(RecordBatch::try_from_iter(names.zip(batch.columns().iter().cloned()).chain(added))?)
 }
 
 /// The metadata and the size of a file that can be read.
@@ -183,6 +214,10 @@ fn speller(array: &dyn Array, in_list: bool) -> Option<Speller<'_>> {
         Decimal32(_, places @ 0..) => each::<Decimal32Type>(array, decimal(places)),
         Decimal64(_, places @ 0..) => each::<Decimal64Type>(array, decimal(places)),
         Decimal128(_, places @ 0..) => each::<Decimal128Type>(array, decimal(places)),
+        Boolean => {
+            let values = array.as_boolean();
+            Box::new(move |row, text: &mut Vec<u8>| _ = write!(text, "{}", values.value(row)))
+        }
         List(_) if !in_list => list(array.as_list::<i32>())?,
         LargeList(_) if !in_list => list(array.as_list::<i64>())?,
         Dictionary(..) => {

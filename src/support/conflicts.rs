@@ -3,20 +3,23 @@
 use crate::error::{Error, Result, Setting};
 
 /// Each setting, and those that it leaves nothing to do.
-const EXCLUDES: [(&str, &[&str]); 3] = [
+const EXCLUDES: [(&str, &[&str]); 5] = [
     ("graph", &["max", "moves", "ceiling", "generate"]),
     ("generate", &["max", "moves", "ceiling"]),
-    ("unweighted", &["cost", "reverse_cost", "decimals"]),
+    ("unweighted", &["cost", "reverse_cost", "decimals", "no_edge"]),
+    ("one_way", &["two_way", "reverse_cost"]),
+    ("two_way", &["reverse_cost"]),
 ];
 
 /// Each setting, and those that mean nothing without it.
-const ENABLES: [(&str, &[&str]); 4] = [
+const ENABLES: [(&str, &[&str]); 5] = [
     ("generate", &["seed"]),
     (
         "graph",
         &["graph_format", "directed", "cost", "reverse_cost", "unweighted", "decimals", "nodes"],
     ),
     ("graph", &["columns", "header", "delimiter", "skip", "decimal_mark"]),
+    ("graph", &["one_way", "two_way", "no_edge", "node_name"]),
     ("cost", &["reverse_cost"]),
 ];
 

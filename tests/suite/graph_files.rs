@@ -1,5 +1,8 @@
 //! GraphML, dense matrices, NetworkX's lists, reverse costs, folders, and the kinds that are refused.
 
+mod advice;
+mod meaning;
+
 use std::io::Cursor;
 
 use hideseek::{Build, Choice, Edges, GraphFormat, Import, Input, Network, Result};
@@ -14,6 +17,10 @@ fn read(content: impl AsRef<[u8]>, options: &str) -> Result<Network> {
         match option.split_once('=').unwrap_or((option, "")) {
             ("cost", name) => import.cost = Some(name.into()),
             ("back", name) => import.reverse_cost = Some(name.into()),
+            ("one-way", name) => import.one_way = Some(name.into()),
+            ("two-way", name) => import.two_way = Some(name.into()),
+            ("no-edge", text) => import.no_edge = Some(text.into()),
+            ("name", name) => import.node_name = Some(name.into()),
             ("directed" | "undirected", _) => import.directed = Some(option == "directed"),
             ("header" | "no-header", _) => import.header = Some(option == "header"),
             ("unweighted", _) => import.unweighted = true,
@@ -64,7 +71,7 @@ const ONE_WAY: &str = "edgedefault='directed'";
 const TWO_WAY: &str = "edgedefault='undirected'";
 const ROADS: &str = "<node id='p&amp;&#233;'><data key='c'>9</data></node><node id='q'/><node id='r'/>\n\
     <edge source='p&amp;é' target='q'><data key='n'>A &lt; B</data><data key='a'> 1.&#53; </data></edge>\n\
-    <edge source='q' target='s'><data key='b'><![CDATA[2]]></data></edge><!-- <edge/> -->";
+    <edge source='q' target='s'><data key='b'><![CDATA[2]]></data></edge><node id='s'/><!-- <edge/> -->";
 
 #[test]
 fn graphml_gives_its_graph() {
@@ -83,7 +90,7 @@ fn graphml_gives_its_graph() {
     assert_reads(&with_default, "cost=km", "1: 0 - -, 2: 4 0 4, 3: 8 4 0");
     assert_refused(&with_default, "", &["`km`", "unweighted"]);
     let nested = "<node id='g'><data key='c'><node id='no'/></data><graph edgedefault='directed'>\
-                  <edge source='g' target='h'><data key='n'>Elm</data></edge></graph></node>";
+                  <edge source='g' target='h'><data key='n'>Elm</data></edge><node id='h'/></graph></node>";
     assert_reads(graphml(TWO_WAY, nested), "", "g: 0 1, h: - 0");
 }
 
@@ -93,7 +100,7 @@ fn faulty_graphml_is_refused_at_its_line() {
     let edge = |data: &str| graphml(ONE_WAY, &format!("<edge source='p' target='q'>{data}</edge>"));
     let entity = |text: String| text.replacen("\n", "<!DOCTYPE graphml [<!ENTITY e '7'>]>\n", 1);
     let cases: &[(String, &str, &[&str])] = &[
-        (whole.clone(), "", &["line 7", "`km`, `road`", "unweighted"]),
+        (whole.clone(), "", &["line 7", "costs: `km`;", "unweighted"]),
         (whole.clone(), "cost=m", &["`m` is no attribute", "`km`, `road`"]),
         (whole.clone(), "cost=km back=road", &["leave out `reverse_cost`"]),
         (whole.replace("</graphml>", ""), "cost=km", &["ends before"]),
@@ -210,6 +217,7 @@ fn networkx_lists_are_read_by_their_keys() {
 #[test]
 fn a_reverse_cost_makes_the_way_back() {
     let expected = "1: 0 5 5 7, 2: - 0 0 2, 3: - 7 0 2, 4: - - - 0";
+    let both_ways = "1: 0 5 5 7, 2: 5 0 0 2, 3: 5 0 0 2, 4: 7 2 2 0";
     for text in [
         "source,target,c,r\n1,2,5,-1\n2,3,0,7\n4,3,,2\n1,4,-1.0,NULL\n",
         "4\nr u v c\n-1 1 2 5\n7 2 3 -0\n2 4 3 -inf\nNA 1 4 NA\n",
@@ -218,7 +226,7 @@ fn a_reverse_cost_makes_the_way_back() {
         let network = read(text, "cost=c back=r").unwrap();
         assert_eq!(network.notes().infinite_edges, 0);
         assert_eq!(distances(network), expected);
-        assert_refused(text, "cost=c back=r undirected", &["does not go with"]);
+        assert_reads(text, "cost=c back=r undirected", both_ways);
         assert_refused(text, "back=r", &["needs `cost`"]);
     }
     assert_refused("u,v,c,r\n1,2,5,x\n", "cost=c back=r", &["line 2", "not a number"]);
@@ -281,11 +289,10 @@ fn a_folder_of_parquet_is_one_table() {
     let answers = folder.stdout("hideseek-lookup -i parts --fields distance --format csv");
     assert_eq!(answers, "n,k,distance\n1,2,1\n5,17,4\n2,5,2\n");
     folder.stdout("mkdir keyed && cp -r parts/year=1 keyed");
-    for columns in ["1,2", "year,k"] {
-        let build =
-            format!("hideseek build --graph keyed --directed --unweighted --columns {columns}");
-        folder.assert_fails(&build, 1, &["save without partitions"]);
-    }
+    let build = "hideseek build --graph keyed --directed --unweighted -t keyed.table --columns";
+    folder.assert_fails(&format!("{build} 1,2"), 1, &["save without partitions"]);
+    folder.stdout(&format!("{build} year,k"));
+    assert_eq!(folder.stdout("hideseek-lookup -t keyed.table 1 17"), "1\n1\n");
     folder.assert_fails("hideseek-lookup -i parts -o parts/part.9 --format csv", 1, &["the input"]);
     for (making, words) in [
         (

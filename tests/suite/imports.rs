@@ -391,12 +391,32 @@ fn costs_are_rounded_to_fit_only_where_that_hardly_changes_them() {
     };
     let rounded = network(1.0 / 81.0, None).unwrap();
     assert_eq!((rounded.decimals(), rounded.nodes(), rounded.arcs()), (13, 4, 2));
-    assert!(rounded.notes().is_rounded && rounded.notes().infinite_edges == 1);
+    assert!(!rounded.notes().is_rounded && rounded.notes().infinite_edges == 1);
+    assert!(network(1e-4 / 81.0, None).unwrap().notes().is_rounded);
     assert!(!network(0.5, None).unwrap().notes().is_rounded);
     assert!(!network(1.0 / 81.0, Some(3)).unwrap().notes().is_rounded);
     for refused in [network(1e-7 / 81.0, None), network(1.0 / 81.0, Some(15))] {
         assert!(matches!(refused, Err(Error::CostsTooLarge { decimals: Some(13) })));
     }
+}
+
+#[test]
+fn long_fractions_and_unasked_rounding_show_computed_costs() {
+    let are_computed = |costs: &[&str], decimals| {
+        let mut edges = Edges::default();
+        for (from, &cost) in (0..).zip(costs) {
+            edges.push_with_cost(from, from + 1, cost).unwrap();
+        }
+        edges.into_network(Some(true), decimals).unwrap().notes().has_computed_costs
+    };
+    for cost in ["0.3333333333333333", "1.234567890123", "0.0001234567890123"] {
+        assert!(are_computed(&["1", cost], None), "{cost}");
+        assert!(!are_computed(&["1", cost], Some(16)), "{cost}");
+    }
+    for cost in ["0.30000000000000004", "1.23456789012", "1234567890123456", "1e-15", "inf"] {
+        assert!(!are_computed(&["1", cost], None), "{cost}");
+    }
+    assert!(are_computed(&["1.00000000001", "1e9"], None));
 }
 
 #[test]
@@ -406,7 +426,7 @@ fn the_summary_names_what_may_be_a_slip() {
         folder.write("g", text);
         folder.run("hideseek build --graph g --directed --cost w --force").stderr
     };
-    let slips = summary("u,v,w\n1,2,0.0123456789012345\n2,l3,98765.5\n2,4,inf\n");
+    let slips = summary("u,v,w\n1,2,0.00000123456789012345\n2,l3,98765.5\n2,4,inf\n");
     for part in ["because of \"l3\" on line 3", "rounded to 13 decimal", "1 edge of infinite"] {
         assert!(slips.contains(part), "{slips}");
     }

@@ -74,6 +74,18 @@ struct Reading {
     #[arg(long, value_name = "COLUMN")]
     reverse_cost: Option<String>,
 
+    /// Its column that marks one-way rows, by 1 or 0, true or false, yes or no; the others lead both ways
+    #[arg(long, value_name = "COLUMN")]
+    one_way: Option<String>,
+
+    /// Its column that marks two-way rows; the others lead one way
+    #[arg(long, value_name = "COLUMN")]
+    two_way: Option<String>,
+
+    /// The cost that stands for no edge, such as -1, NA or ''
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    no_edge: Option<String>,
+
     /// Every edge costs 1, whatever else the file holds
     #[arg(long)]
     unweighted: bool,
@@ -85,6 +97,10 @@ struct Reading {
     /// All nodes, one on each line, in the order to use
     #[arg(long, value_name = "FILE")]
     nodes: Option<PathBuf>,
+
+    /// In GraphML, the attribute that names the nodes [default: their id]
+    #[arg(long, value_name = "ATTRIBUTE")]
+    node_name: Option<String>,
 
     #[command(flatten)]
     dialect: DialectArgs,
@@ -150,6 +166,10 @@ impl Reading {
             graph_format: self.graph_format,
             cost: self.cost,
             reverse_cost: self.reverse_cost,
+            one_way: self.one_way,
+            two_way: self.two_way,
+            no_edge: self.no_edge,
+            node_name: self.node_name,
             unweighted: self.unweighted,
             decimals: self.decimals,
             nodes: self.nodes.map(|path| NodeList::read(open(&path)?)).transpose()?,

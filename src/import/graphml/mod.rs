@@ -1,0 +1,333 @@
+//! Reads GraphML as a stream. A node's name is its `id`, or the attribute that the user names.
+
+mod keys;
+mod nodes;
+mod xml;
+
+use quick_xml::escape::resolve_xml_entity;
+use quick_xml::events::{BytesStart, Event};
+
+use super::attributes::unexplained;
+use super::cost::Exact;
+use super::format::to_convert;
+use super::row_rules::{RowRules, Value};
+use super::{Edges, Import};
+use crate::error::{Error, Result};
+use crate::graph::{Name, Network};
+use crate::rows::{Fault, Text, may_be_cost};
+use keys::Keys;
+use nodes::{Node, Nodes};
+use xml::{EVENT_LIMIT, Source, TOO_LONG, attributes, malformed};
+
+/// The most elements within each other.
+const DEPTH_LIMIT: usize = 1000;
+
+/// An element that is open.
+#[derive(Clone, Copy, PartialEq)]
+enum Element {
+    Root,
+    /// A key for the edges.
+    Key,
+    /// With whether its edges are directed, if it says.
+    Graph(Option<bool>),
+    Node,
+    Edge,
+    /// The `data` or the `default` of a key that is looked at.
+    Value,
+    Other,
+}
+
+/// The edge that is open.
+#[derive(Default)]
+struct Edge {
+    ends: [String; 2],
+    line: u64,
+    cost: Option<Exact>,
+    /// The names of its attributes that may be costs, where the user has named none.
+    possible_costs: Vec<String>,
+}
+
+struct GraphMl<'a> {
+    import: &'a Import,
+    rules: RowRules,
+    open: Vec<Element>,
+    has_graph: bool,
+    edge_keys: Keys,
+    node_keys: Keys,
+    /// The names and the values of attributes for edges that have no `data`.
+    defaults: Vec<(String, String)>,
+    /// The name and the text of the open value.
+    attribute: String,
+    value: String,
+    edge: Edge,
+    /// A node may hold a graph, and so other nodes.
+    open_nodes: Vec<Node>,
+    nodes: Nodes,
+    edges: Edges,
+    /// For each edge, whether it is directed, if the file says.
+    directions: Vec<Option<bool>>,
+}
+
+pub(super) fn read(import: &Import, text: Text) -> Result<Network> {
+    let mut graph = GraphMl::new(import);
+    let mut xml = quick_xml::Reader::from_reader(Source::new(text));
+    let mut buffer = Vec::new();
+    loop {
+        let is_in_value = graph.open.last() == Some(&Element::Value);
+        xml.config_mut().trim_text_start = !is_in_value;
+        buffer.clear();
+        let event = xml.read_event_into(&mut buffer);
+        let source = xml.get_mut();
+        source.unfinished = 0;
+        let taken = match event {
+            Ok(Event::Start(tag)) => graph.start(&tag, source),
+            Ok(Event::Empty(tag)) => graph.start(&tag, source).and_then(|()| graph.end()),
+            Ok(Event::End(_)) => graph.end(),
+            Ok(Event::Eof) => break,
+            Ok(event) if is_in_value => graph.append(&event),
+            Ok(_) => continue,
+            Err(error) => Err(malformed(error)),
+        };
+        taken.map_err(|fault| source.error(fault))?;
+        graph.edges.require_room()?;
+    }
+    graph.finish(xml.into_inner())
+}
+
+impl<'a> GraphMl<'a> {
+    fn new(import: &'a Import) -> Self {
+        Self {
+            import,
+            rules: RowRules::new(import),
+            open: Vec::new(),
+            has_graph: false,
+            edge_keys: Keys::wanting(import.cost.clone()),
+            node_keys: Keys::wanting(import.node_name.clone()),
+            defaults: Vec::new(),
+            attribute: String::new(),
+            value: String::new(),
+            edge: Edge::default(),
+            open_nodes: Vec::new(),
+            nodes: Nodes::default(),
+            // A list of nodes holds their names, which are then not the ids that edges have.
+            edges: if import.node_name.is_some() {
+                Edges::default()
+            } else {
+                import.no_edges_yet()
+            },
+            directions: Vec::new(),
+        }
+    }
+
+    fn start(&mut self, tag: &BytesStart, source: &mut Source) -> Result<(), Fault> {
+        use Element::{Edge, Graph, Key, Other, Root, Value};
+        let element = match (self.open.last(), tag.local_name().into_inner()) {
+            (Some(Edge), "data") if !self.import.unweighted => {
+                let [key] = attributes(tag, ["key"])?;
+                self.edge_keys.name(&key).clone_into(&mut self.attribute);
+                if self.is_looked_at(&self.attribute) { Value } else { Other }
+            }
+            (Some(Element::Node), "data") if self.import.node_name.is_some() => {
+                let [key] = attributes(tag, ["key"])?;
+                if self.node_keys.is_wanted(self.node_keys.name(&key)) { Value } else { Other }
+            }
+            (Some(&Graph(default)), "edge") => {
+                let [from, to, directed] = attributes(tag, ["source", "target", "directed"])?;
+                from.trim().clone_into(&mut self.edge.ends[0]);
+                to.trim().clone_into(&mut self.edge.ends[1]);
+                self.edge.line = source.line();
+                self.directions.push(direction(&directed)?.or(default));
+                Edge
+            }
+            (Some(Graph(_)), "node") => {
+                let ([id], line) = (attributes(tag, ["id"])?, source.line());
+                let number = self.edges.number(&id.trim().into(), line)?;
+                self.nodes.declare(number, id.trim())?;
+                self.open_nodes.push(Node { number, line, name: None });
+                Element::Node
+            }
+            (Some(Graph(_)), "hyperedge") => return Err("a hyperedge is no edge".into()),
+            (None | Some(Root), "graph" | "graphml") if self.has_graph => {
+                return Err("this is a second graph; keep one in each file".into());
+            }
+            (Some(Edge), "graph") => return Err("an edge holds a graph".into()),
+            (Some(Root | Element::Node), "graph") => {
+                self.has_graph = true;
+                Graph(direction(&attributes(tag, ["edgedefault"])?[0])?)
+            }
+            (Some(Root), "key") => {
+                let [id, name, domain] = attributes(tag, ["id", "attr.name", "for"])?;
+                let name = if name.is_empty() { &id } else { &name };
+                let is_for = |kind| [kind, "all", ""].contains(&&*domain);
+                self.edge_keys.declare(&id, name, is_for("edge"));
+                self.node_keys.declare(&id, name, is_for("node"));
+                self.attribute = name.to_string();
+                if is_for("edge") { Key } else { Other }
+            }
+            (Some(Key), "default") => Value,
+            (None, "graphml") => Root,
+            (None, "gexf") => return Err(to_convert("GEXF", "read_gexf")),
+            (None, root) => {
+                let reason = "is the root of this XML, so it is not GraphML";
+                return Err(Fault::about(root.as_bytes(), reason));
+            }
+            _ if self.open.len() > DEPTH_LIMIT => {
+                return Err(format!("over {DEPTH_LIMIT} elements lie within each other").into());
+            }
+            _ => Other,
+        };
+        self.open.push(element);
+        Ok(())
+    }
+
+    /// Whether an edge's attribute of this name is its cost, or must be checked for being one.
+    fn is_looked_at(&self, name: &str) -> bool {
+        !self.import.explains_costs() || self.edge_keys.is_wanted(name)
+    }
+
+    /// Adds to the open value. An unknown entity stays as it is written, which makes it no number.
+    fn append(&mut self, event: &Event) -> Result<(), Fault> {
+        match event {
+            Event::Text(_) | Event::CData(_) => self.value.push_str(event),
+            Event::GeneralRef(name) => {
+                if let Some(sign) = name.resolve_char_ref().map_err(malformed)? {
+                    self.value.push(sign);
+                } else if let Some(sign) = resolve_xml_entity(name) {
+                    self.value.push_str(sign);
+                } else if self.open.ends_with(&[Element::Node, Element::Value]) {
+                    return Err(Fault::about(
+                        name.as_bytes(),
+                        "is an entity that is not XML's own",
+                    ));
+                } else {
+                    self.value.extend(["&", name, ";"]);
+                }
+            }
+            _ => {}
+        }
+        (self.value.len() <= EVENT_LIMIT).then_some(()).ok_or_else(|| TOO_LONG.into())
+    }
+
+    fn end(&mut self) -> Result<(), Fault> {
+        match (self.open.pop(), self.open.last()) {
+            (Some(Element::Value), Some(Element::Key)) => {
+                let default = std::mem::take(&mut self.value);
+                self.defaults.push((self.attribute.clone(), default));
+                Ok(())
+            }
+            (Some(Element::Value), Some(Element::Node)) => self.end_name(),
+            (Some(Element::Value), _) => {
+                let taken = self.edge.take(self.import, &self.rules, &self.attribute, &self.value);
+                self.value.clear();
+                taken
+            }
+            (Some(Element::Node), _) => self.end_node(),
+            (Some(Element::Edge), _) => self.end_edge(),
+            _ => Ok(()),
+        }
+    }
+
+    fn end_name(&mut self) -> Result<(), Fault> {
+        let name = std::mem::take(&mut self.value).trim().to_owned();
+        self.node_keys.has_wanted = true;
+        match self.open_nodes.last_mut().and_then(|node| node.name.replace(name)) {
+            Some(_) => Err("this node has two names".into()),
+            None => Ok(()),
+        }
+    }
+
+    fn end_node(&mut self) -> Result<(), Fault> {
+        match self.open_nodes.pop().filter(|_| self.import.node_name.is_some()) {
+            Some(Node { name: None, .. }) => return Err(self.node_keys.lacking("node")),
+            named => self.nodes.named.extend(named),
+        }
+        Ok(())
+    }
+
+    fn end_edge(&mut self) -> Result<(), Fault> {
+        for (name, default) in &self.defaults {
+            if self.edge.cost.is_none() && self.is_looked_at(name) {
+                self.edge.take(self.import, &self.rules, name, default)?;
+            }
+        }
+        let Edge { ends, line, cost, possible_costs } = &mut self.edge;
+        if !possible_costs.is_empty() {
+            return Err(unexplained(&Vec::from_iter(possible_costs.iter().map(String::as_bytes))));
+        } else if cost.is_none() && self.import.cost.is_some() {
+            return Err(self.edge_keys.lacking("edge"));
+        }
+        self.edge_keys.has_wanted = true;
+        let mut numbers = [0; 2];
+        for (number, id) in numbers.iter_mut().zip(ends) {
+            *number = self.edges.number(&Name::from(&**id), *line)?;
+            self.nodes.mention(*number, id, *line);
+        }
+        self.edges.add_numbered(numbers, cost.take(), *line);
+        Ok(())
+    }
+
+    fn finish(mut self, mut source: Source) -> Result<Network> {
+        let import = self.import;
+        if !self.open.is_empty() || !self.has_graph {
+            let cause = "the file ends before a whole graph of GraphML";
+            let last = source.line().max(2) - 1;
+            return Err(source.text.error(last, cause.into()));
+        }
+        let locate = |line, fault| source.text.error(line, fault);
+        let located = |(line, fault)| locate(line, fault);
+        if self.nodes.count > 0 || import.node_name.is_some() {
+            self.nodes.require_declared().map_err(located)?;
+        }
+        if import.node_name.is_some() {
+            self.nodes.rename(&mut self.edges, import.nodes.clone()).map_err(located)?;
+        }
+        let has = |direction| self.directions.contains(&direction);
+        let directed = if import.directed == Some(false) {
+            Some(false)
+        } else if has(Some(false)) && !has(Some(true)) && !has(None) {
+            import.refuse_directed(source.text.name(), "an undirected graph")?;
+            Some(false)
+        } else {
+            let two_way = self.directions.iter().enumerate().filter(|it| *it.1 == Some(false));
+            two_way.for_each(|(edge, _)| self.edges.add_reverse(edge));
+            if has(None) { import.directed } else { Some(true) }
+        };
+        let network = self.edges.finish(directed, import.decimals, locate)?;
+        if u64::from(network.nodes()) < self.nodes.count {
+            let name = source.text.name();
+            return Err(Error::BadGraph(format!("two nodes of {name} have one id, or one number")));
+        }
+        Ok(network)
+    }
+}
+
+impl Edge {
+    /// Takes an attribute that is looked at: the cost, or any attribute where no cost is named.
+    fn take(
+        &mut self,
+        import: &Import,
+        rules: &RowRules,
+        name: &str,
+        value: &str,
+    ) -> Result<(), Fault> {
+        let value = value.trim().as_bytes();
+        if import.cost.is_some() {
+            let cost = rules.cost(Value::Written(value, import.dialect.decimal_mark))?;
+            if self.cost.replace(cost).is_some() {
+                return Err("this edge has two costs".into());
+            }
+        } else if may_be_cost(name.as_bytes(), value) {
+            self.possible_costs.push(name.to_owned());
+        }
+        Ok(())
+    }
+}
+
+fn direction(word: &str) -> Result<Option<bool>, Fault> {
+    match word {
+        "" => Ok(None),
+        "directed" | "true" | "1" => Ok(Some(true)),
+        "undirected" | "false" | "0" => Ok(Some(false)),
+        _ => Err(Fault::about(word.as_bytes(), "is no direction")),
+    }
+}

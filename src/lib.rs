@@ -85,6 +85,7 @@ pub use support::limits::{DEFAULT_SIZE_LIMIT, Limit};
 pub use support::panics::is_panic_caught;
 pub use support::pipeline::{THREAD_LIMIT, on_threads};
 pub use support::progress::{Progress, interruptible};
+pub use support::url::refuse_url;
 pub use table::{
     By, Centrality, Extreme, FORMAT_VERSION, Histogram, Info, LayoutChoice, NamedExtreme,
     PART_LIMIT, Stats, Storage, Table, Totals, Uncounted,

@@ -107,7 +107,7 @@ def build(
     Answer(distance=0.3, ways=2)
     """
     # Another thread may change the working folder meanwhile.
-    path = None if path is None else os.path.join(os.getcwd(), path)
+    path = None if path is None else str(_native.absolute(path))
     if executor is not None and (path is None or parts is None or part is not None):
         raise ValueError("executor= builds all parts of a folder: give path and parts=, not part=")
     reading = Reading(

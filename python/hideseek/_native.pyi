@@ -1,7 +1,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self, TypeAlias, final
+from typing import Any, Self, TypeAlias, final, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ __all__ = [
     "Network",
     "Routes",
     "Table",
+    "absolute",
     "build_part",
     "choose_columns",
     "connect",
@@ -76,7 +77,12 @@ class Table:
     def _has_text_names(self) -> bool: ...
     @property
     def _has_tuple_names(self) -> bool: ...
-    def get(self, source: Node, target: Node) -> Answer: ...
+    @property
+    def _fingerprint(self) -> int: ...
+    @overload
+    def get(self, source: Node, target: Node, *, field: None = None) -> Answer: ...
+    @overload
+    def get(self, source: Node, target: Node, *, field: str) -> Any: ...
     def __contains__(self, node: object, /) -> bool: ...
     def _select(self, sources: NativeSet, targets: NativeSet) -> Table: ...
     def _side(self, as_target: bool) -> _Indexes: ...
@@ -94,6 +100,7 @@ class Table:
         ways: NDArray[np.uint64],
         unreachable: str | None,
         threads: int | None,
+        has_fields: bool,
     ) -> str: ...
     def _matrix(
         self,
@@ -104,6 +111,7 @@ class Table:
         threads: int | None,
     ) -> NDArray[Any]: ...
 
+def absolute(path: str | os.PathLike[str]) -> Path: ...
 def route(table: Table, source: Node, target: Node) -> list[Any]: ...
 def routes(
     table: Table, pairs: tuple[_Indexes, _Indexes], most_nodes: int | None, threads: int | None
@@ -116,7 +124,7 @@ def sample(
     table: Table,
     count: int,
     seed: int | None,
-    distance: tuple[str, str | None, bool] | None,
+    distance: tuple[str, str | None, bool] | str | None,
     balance: bool,
     exclude: list[tuple[_Indexes, _Indexes] | str | os.PathLike[str]],
     split: str | None,
@@ -127,6 +135,7 @@ def near(
     table: Table,
     distance: tuple[str, str | None, bool] | None,
     nearest: int | None,
+    include_self: bool | None,
     with_ways: bool,
     unreachable: str | None,
     threads: int | None,

@@ -424,7 +424,7 @@ class Table(_native.Table):
 
     def _excluded(self, pairs: Any) -> tuple[Indexes, Indexes] | str | os.PathLike[str]:
         if isinstance(pairs, str | os.PathLike):
-            return pairs
+            return _native.absolute(pairs)
         if isinstance(pairs, tuple) and are_pairs(pairs, (2,)) and not self._has_tuple_names:
             raise TypeError(f"exclude={pairs} may be pairs or two columns; give pairs in a list")
         try:

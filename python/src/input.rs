@@ -7,6 +7,7 @@ use hideseek::Input;
 use pyo3::prelude::*;
 
 use crate::error::Result;
+use crate::paths::expanded;
 use crate::watch::watch_here;
 
 /// What `parse` makes of the file at `path`.
@@ -16,6 +17,7 @@ pub fn read<T: Send>(
     path: PathBuf,
     parse: impl FnOnce(Input) -> hideseek::Result<T> + Send,
 ) -> Result<T> {
+    let path = expanded(py, path)?;
     let input = if path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
         let file = py.import("io")?.call_method1("FileIO", (&path,))?;
         Input::from_reader(path.display().to_string(), Pipe(file.unbind()))

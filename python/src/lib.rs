@@ -6,6 +6,7 @@ mod error;
 mod graphs;
 mod input;
 mod names;
+mod paths;
 mod questions;
 mod routes;
 mod table;
@@ -23,6 +24,8 @@ mod _native {
         Network, choose_columns, connect, connect_dense, connect_sparse, generate, may_be_cost,
         read_graph, refuse_conflicts,
     };
+    #[pymodule_export]
+    use crate::paths::absolute;
     #[pymodule_export]
     use crate::questions::{histogram, info, near, sample, totals};
     #[pymodule_export]

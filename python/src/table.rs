@@ -11,6 +11,7 @@ use pyo3::{IntoPyObjectExt, intern};
 
 use crate::error::{Raised, Result, choose, converted};
 use crate::names::{Column, Set, name, object};
+use crate::paths::{absolute, expanded};
 use crate::routes;
 use crate::watch::{watch_here, watch_if};
 
@@ -28,9 +29,7 @@ impl Table {
         if let Ok(table) = path.cast::<Self>() {
             return Ok(Self(table.get().0.clone()));
         }
-        // The path must find the table again in another process, or after a `chdir`.
-        let path = std::path::absolute(path.extract::<PathBuf>()?).map_err(PyErr::from)?;
-        Ok(Self(hideseek::Table::open(path)?))
+        Ok(Self(hideseek::Table::open(absolute(path.py(), path.extract()?)?)?))
     }
 
     #[staticmethod]
@@ -45,6 +44,7 @@ impl Table {
     /// Write the table to a file. Without `force` it replaces only what a build would.
     #[pyo3(signature = (path, *, force = false))]
     fn save(&self, py: Python, path: PathBuf, force: bool) -> Result<()> {
+        let path = expanded(py, path)?;
         Ok(watch_here(py, "saving", |_| self.0.save(path, force))??)
     }
 

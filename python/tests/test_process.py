@@ -188,3 +188,21 @@ def test_progress_shows_only_where_a_person_sees_it(monkeypatch, members, is_sho
 def test_numpy_is_the_only_import():
     script = "import sys, hideseek; sys.exit(bool({'scipy', 'networkx'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_path_may_start_at_home_and_is_no_url(tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    (home / "edges.csv").write_text("from,to\na,b\n")
+    (home / "nodes").write_text("a\n")
+    options = {"graph": "~/edges.csv", "directed": True, "sources": Path("~/nodes")}
+    assert hideseek.build("~/x", parts=2, **options).path == home / "x"
+    hideseek.build(**options).save("~/y")
+    rows = hideseek.Table("~/y").sample(1, seed=1, exclude="~/edges.csv")
+    assert rows["target"].tolist() == ["a"]
+    for url in ["s3://bucket/x", Path("s3://bucket/x")]:
+        for use in [hideseek.Table, lambda it: hideseek.build(it, max=9, parts=2)]:
+            with pytest.raises(ValueError, match="URL"):
+                use(url)
+    assert not Path("~").exists() and not Path("s3:").exists()

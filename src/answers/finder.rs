@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use crate::error::{Error, Remedy, Result, Setting, quoted};
 use crate::graph::{Name, NameKind, Names};
 use crate::rows::{self, AMBIGUOUS, Cell, Chunks, Dialect, Fault, Input, Nodes, RowOptions};
-use crate::table::{Array, Table};
+use crate::table::{Array, Table, Wanted};
 
 pub(crate) struct Finder<'a> {
     pub(super) table: &'a Table,
@@ -13,8 +13,8 @@ pub(crate) struct Finder<'a> {
     pub(super) is_graph: bool,
     /// Whether a pair of nodes may be refused as not stored.
     pub(super) checks_pairs: bool,
-    /// Whether it may also be refused for ways that overflow or a missing part, which takes a lookup.
-    pub(super) looks_up: bool,
+    /// What to look up for each pair, to refuse one whose ways overflow or whose part is missing.
+    pub(super) looks_up: Option<Wanted>,
 }
 
 impl<'a> Finder<'a> {
@@ -24,7 +24,7 @@ impl<'a> Finder<'a> {
             names: table.names(),
             is_graph: table.is_graph(),
             checks_pairs: !table.is_full(),
-            looks_up: false,
+            looks_up: None,
         }
     }
 
@@ -96,7 +96,9 @@ impl<'a> Finder<'a> {
     pub fn stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
         if self.checks_pairs {
             self.table.as_stored(n, k).and_then(|(n, k)| self.table.require_stored(n, k))?;
-            self.looks_up.then(|| self.table.get(n, k)).transpose()?;
+            if let Some(wanted) = self.looks_up {
+                self.table.for_each_batch(&[(n, k)], wanted, |_, _| {})?;
+            }
         }
         Ok((n, k))
     }

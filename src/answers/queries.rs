@@ -6,7 +6,7 @@ use super::name_index::NameIndex;
 use crate::error::{Error, Result};
 use crate::formats::{Batch, Kept};
 use crate::rows::{self, BATCH_ROWS, Chunk, Dialect, Row, RowBatch};
-use crate::table::Table;
+use crate::table::{Table, Wanted};
 
 /// What to make of the rows, beside their pairs.
 #[derive(Clone, Copy, Default)]
@@ -19,8 +19,8 @@ pub(crate) struct Reading<'a> {
     pub echo: Option<u8>,
     /// Whether to take pairs that are not stored, and to pass over positions beyond the table.
     pub takes_any_pair: bool,
-    /// Whether to find the rows whose ways overflow, as some in labels may, or whose part is missing.
-    pub looks_up: bool,
+    /// What to look up for each row, to find those whose ways overflow or whose part is missing.
+    pub looks_up: Option<Wanted>,
 }
 
 /// The queries of a chunk.
@@ -50,7 +50,7 @@ impl Queries {
         let mut open = Batch { pairs: Vec::with_capacity(len / 8), ..Batch::default() };
         open.kept.items.reserve(if reading.has_kept() { len + len / 8 } else { 0 });
         let finder = Finder {
-            checks_pairs: reading.looks_up || !reading.takes_any_pair && !table.is_full(),
+            checks_pairs: reading.looks_up.is_some() || !reading.takes_any_pair && !table.is_full(),
             looks_up: reading.looks_up,
             ..Finder::new(table)
         };

@@ -220,8 +220,10 @@ impl<'a> Stream<'a> {
             }
             Ok(answered)
         };
-        match attempt(false) {
-            Err(Error::TooManyWays { .. } | Error::MissingPart { .. }) => attempt(true),
+        match attempt(None) {
+            Err(Error::TooManyWays { .. } | Error::MissingPart { .. }) => {
+                attempt(Some(encoder.wanted()))
+            }
             answered => answered,
         }
     }

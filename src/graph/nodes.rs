@@ -55,6 +55,9 @@ impl NodeSet {
         let nodes = match self {
             Self::All => available.clone(),
             Self::From(first) => named_within(*first..=i64::MAX, names, available)?,
+            Self::Range(open) if *open.start() == i64::MIN => {
+                named_within(open.clone(), names, available)?
+            }
             Self::Range(range) => named_within(range.clone(), names, &(0..names.len).into())?,
             Self::List(list) => list.iter().map(find).collect::<Result<Vec<_>>>()?.into(),
         };

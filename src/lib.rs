@@ -39,10 +39,10 @@
 //! The library prints nothing and never exits. Long jobs report to a [`Progress`], which can also
 //! cancel them.
 
-mod answer;
 mod answers;
 #[cfg(feature = "bench")]
 pub mod bench;
+mod cells;
 mod datasets;
 mod driver;
 mod error;
@@ -50,21 +50,19 @@ mod formats;
 mod graph;
 mod import;
 mod labels;
-mod lane_rows;
 mod output;
 #[cfg(feature = "plot")]
 mod plot;
 mod rows;
-mod runs;
 mod search;
 mod support;
 mod table;
 
-pub use answer::{Answer, Grade, Verdict};
 pub use answers::{
-    Arrays, Attempt, Coverage, KeepColumns, Lookup, MatrixPlan, Near, NearColumns, Route,
-    RouteColumn, Routes, SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Way, solve,
+    Arrays, Attempt, KeepColumns, Lookup, MatrixPlan, Near, NearColumns, Route, RouteColumn,
+    Routes, SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Way, solve,
 };
+pub use cells::{Answer, Grade, Verdict};
 pub use datasets::{Drawn, Exclusion, Export, Sample, Split, SplitBy, Summary};
 pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
 pub use error::{Error, Remedy, Result, Setting};
@@ -87,13 +85,13 @@ pub use support::pipeline::{THREAD_LIMIT, on_threads};
 pub use support::progress::{Progress, interruptible};
 pub use support::url::refuse_url;
 pub use table::{
-    By, Centrality, Extreme, FORMAT_VERSION, Histogram, Info, LayoutChoice, NamedExtreme,
+    By, Centrality, Coverage, Extreme, FORMAT_VERSION, Histogram, Info, LayoutChoice, NamedExtreme,
     PART_LIMIT, Stats, Storage, Table, Totals, Uncounted,
 };
 
 /// What it takes to write a kernel of your own.
 pub mod kernel {
-    pub use crate::answer::Cell;
+    pub use crate::cells::Cell;
     pub use crate::graph::{Arc, Graph};
     pub use crate::search::{Recorder, Search};
 }

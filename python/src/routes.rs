@@ -60,7 +60,7 @@ fn follow<T: Send>(
     Table(table): &Table,
     job: impl FnOnce(&hideseek::Table) -> hideseek::Result<T> + Send,
 ) -> Result<T> {
-    Ok(watch_here(py, "searching", |_| table.steady(|| job(table)))??)
+    Ok(watch_here(py, "searching", |_| table.while_unchanged(|| job(table)))??)
 }
 
 /// Yields each route as its nodes and its moves.
@@ -107,7 +107,7 @@ pub fn grade(
     has_moves: bool,
 ) -> Result<Grade> {
     let (py, (n, k)) = (source.py(), table.pair(source, target)?);
-    let judge = |attempt| table.0.steady(|| table.0.grade(n, k, attempt));
+    let judge = |attempt| table.0.while_unchanged(|| table.0.grade(n, k, attempt));
     let (moves, names): (Option<Vec<&str>>, Option<Vec<Name>>);
     let attempt = match &given {
         Given::Text(text) if has_moves => Some(Attempt::TextOfMoves(text)),

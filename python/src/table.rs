@@ -143,8 +143,9 @@ impl Table {
     }
 
     fn _side<'py>(&self, py: Python<'py>, as_target: bool) -> Result<Indexes<'py>> {
-        let nodes =
-            self.0.steady(|| if as_target { self.0.targets() } else { self.0.sources() })?;
+        let nodes = self
+            .0
+            .while_unchanged(|| if as_target { self.0.targets() } else { self.0.sources() })?;
         Ok(PyArray1::from_iter(py, nodes.iter()))
     }
 
@@ -156,7 +157,7 @@ impl Table {
             return self.list(py, nodes);
         }
         let integers = names.map(|name| Ok(name?.as_integer().unwrap_or_default()));
-        let integers: Vec<_> = py.detach(|| self.0.steady(|| integers.collect()))?;
+        let integers: Vec<_> = py.detach(|| self.0.while_unchanged(|| integers.collect()))?;
         Ok(integers.into_pyarray(py).into_any().unbind())
     }
 
@@ -178,7 +179,8 @@ impl Table {
             Err(error) if Exclusion::passes_over(&error) => Ok(u32::MAX),
             node => node,
         };
-        let nodes: Vec<u32> = py.detach(|| self.0.steady(|| names.iter().map(find).collect()))?;
+        let nodes: Vec<u32> =
+            py.detach(|| self.0.while_unchanged(|| names.iter().map(find).collect()))?;
         Ok(nodes.into_pyarray(py))
     }
 
@@ -304,7 +306,7 @@ impl Table {
         let name =
             |&node: &u32| if self.0.is_graph() { self.0.name(node) } else { Ok(node.into()) };
         let owned = nodes.iter().map(|node| name(node).map(Name::into_owned));
-        let names: Vec<_> = self.0.steady(|| owned.collect())?;
+        let names: Vec<_> = self.0.while_unchanged(|| owned.collect())?;
         let object = if self.0.has_tuple_names() { crate::tuples::parse } else { object };
         let objects: PyResult<Vec<_>> = names.into_iter().map(|name| object(py, name)).collect();
         Ok(PyList::new(py, objects?)?.into_any().unbind())

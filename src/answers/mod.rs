@@ -1,38 +1,29 @@
-//! What is worked out from a table, or beside one: rows of answers, routes, checks, and answers
-//! without a table.
+//! The jobs that are worked out from a table. Each has a folder.
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `routes` | One fastest route of a pair, or all of them |
+//! | `near` | The pairs within some distance, and each source's nearest targets |
+//! | `grade` | Judges the routes that others have found |
+//! | `encode` | Turns answered pairs into the rows of a file, in parallel |
+//! | `lookup` | Answers files and streams of queries |
+//! | `arrays` | Answers into memory: columns and matrices |
+//! | `solve` | One pair of the number line, with no table |
 
 mod arrays;
-mod bidirectional;
-mod count;
-mod encoder;
-mod finder;
-mod forecast;
+mod encode;
 mod grade;
 mod lookup;
-mod matrix;
-mod name_index;
 mod near;
-mod pair;
-mod queries;
-mod route;
-mod route_lists;
 mod routes;
 mod solve;
-mod stream;
-pub(crate) mod verify;
-mod writer;
 
-pub use arrays::Arrays;
-pub(crate) use encoder::{Encoder, Rows};
-pub(crate) use finder::Finder;
+pub use arrays::{Arrays, MatrixPlan, NearColumns, Unreachable};
+pub(crate) use encode::{Encoder, RowWriter};
 pub use grade::{Attempt, RouteColumn, Tally};
+pub(crate) use lookup::{Finder, Queries, Reading};
 pub use lookup::{KeepColumns, Lookup};
-pub use matrix::{MatrixPlan, Unreachable};
+pub use near::Near;
 pub(crate) use near::NearRows;
-pub use near::{Near, NearColumns};
-pub(crate) use queries::{Queries, Reading};
-pub use route::Route;
-pub use routes::{Routes, Way};
+pub use routes::{Route, Routes, Way};
 pub use solve::{SOLVE_LIMIT, Solution, Solve, solve};
-pub use verify::Coverage;
-pub(crate) use writer::RowWriter;

@@ -9,13 +9,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::answer::Cell;
-use crate::answers::verify::{Lines, Mismatch, sample_ranks};
+use crate::cells::Cell;
 use crate::driver::{Answers, Job};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Nodes};
 use crate::search::{Queue, SearchSpace};
 use crate::table::Table;
+use crate::table::verify::{Lines, Mismatch, sample_ranks};
 
 /// About how many arcs the searches in each direction may follow.
 const ARC_BUDGET: usize = 1 << 24;

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use super::{Pair, rows_at_once};
-use crate::answer::Cell;
 use crate::answers::{Arrays, Encoder, MatrixPlan, Near, NearRows, RowWriter, Unreachable};
+use crate::cells::Cell;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::formats::{Batch, Field, Format};
 use crate::output::Output;
@@ -100,7 +100,7 @@ impl Export {
         let encode = |slice: Window| {
             let mut cells = vec![Cell::UNREACHABLE; slice.pairs() as usize];
             let slice = slice.wanting(encoder.wanted());
-            table.steady(|| slice.fill(&mut cells, |cell| cell))?;
+            table.while_unchanged(|| slice.fill(&mut cells, |cell| cell))?;
             let mut pairs = Vec::with_capacity(cells.len());
             slice.sources.iter().for_each(|n| pairs.extend(slice.targets.iter().map(|k| (n, k))));
             encoder.rows(Batch { pairs, cells, ..Batch::default() })
@@ -138,7 +138,7 @@ impl Export {
         let Self { unreachable, threads, ref fields, .. } = *self;
         let (pool, limit) = (thread_pool(threads)?, out.limit(self.size_limit));
         let arrays = Arrays { table, unreachable, threads, progress: &() };
-        let window = &table.steady(|| table.listed_window())?;
+        let window = &table.while_unchanged(|| table.listed_window())?;
         let admitted = |matrix: &MatrixPlan| {
             admit(limit, window, window.pairs() * matrix.element().bytes() + NPY_HEADER_BYTES)
         };
@@ -146,7 +146,7 @@ impl Export {
             MatrixPlan::new(arrays, [window.sources.clone(), window.targets.clone()], fields)?;
         // Choosing the type may read every pair, so a hopeless matrix is refused first.
         admitted(&matrix)?;
-        let matrix = pool.install(|| table.steady(|| matrix.measured(window, &())))?;
+        let matrix = pool.install(|| table.while_unchanged(|| matrix.measured(window, &())))?;
         admitted(&matrix)?;
         let path = out.path().to_owned();
         let failed = Error::io("write", &path);
@@ -157,7 +157,9 @@ impl Export {
         let decode = |slice: Window| {
             let mut words: Vec<u32> = spare.take().unwrap_or_default();
             words.resize(matrix.words(slice.pairs()), 0);
-            table.steady(|| matrix.fill_slice(&slice, &mut words)).map(|()| (words, slice.pairs()))
+            table
+                .while_unchanged(|| matrix.fill_slice(&slice, &mut words))
+                .map(|()| (words, slice.pairs()))
         };
         let write = |(words, pairs): (Vec<u32>, u64)| {
             out.write_all(bytemuck::cast_slice(&words)).map_err(&failed)?;

@@ -211,7 +211,7 @@ impl Sample {
     /// Draws the pairs.
     pub fn draw(&self, table: &Table, progress: &dyn Progress) -> Result<Drawn> {
         let draw = || self.draw_from(&self.population(table, progress)?, progress);
-        on_threads(self.threads, || table.steady(draw))
+        on_threads(self.threads, || table.while_unchanged(draw))
     }
 
     /// Draws the sample and writes it to `path`, or else to standard output. The parts of a split
@@ -225,8 +225,10 @@ impl Sample {
         let mut encoder = Encoder::new(table, self.format, &self.fields, self.verbatim)?;
         let outputs = self.outputs(path)?;
         let pool = thread_pool(self.threads)?;
-        let population = pool.install(|| table.steady(|| self.population(table, progress)))?;
-        encoder.describe(table.steady(|| self.metadata(table, population.excluded.len()))?);
+        let population =
+            pool.install(|| table.while_unchanged(|| self.population(table, progress)))?;
+        encoder
+            .describe(table.while_unchanged(|| self.metadata(table, population.excluded.len()))?);
         let (limit, at_once) = (outputs[0].limit(self.size_limit), rows_at_once(&encoder));
         let admit = |pairs: &[Pair]| {
             let typical = pairs.iter().copied().step_by(pairs.len().div_ceil(at_once).max(1));
@@ -238,7 +240,7 @@ impl Sample {
             }
             self.draw_from(&population, progress)
         };
-        let drawn = pool.install(|| table.steady(draw))?;
+        let drawn = pool.install(|| table.while_unchanged(draw))?;
         drop(population);
         admit(drawn.parts.iter().max_by_key(|pairs| pairs.len()).map_or(&[], |pairs| pairs))?;
 

@@ -1,8 +1,8 @@
 //! Writes a table's histogram, or the totals of its sources or targets, as rows.
 
 use super::{Pair, rows_at_once};
-use crate::answer::Cell;
 use crate::answers::{Encoder, RowWriter};
+use crate::cells::Cell;
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Batch, Column, Field, Figure, Format};
 use crate::output::Output;

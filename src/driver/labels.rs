@@ -9,7 +9,7 @@ use super::request::{Estimate, Request};
 use super::tiles::DISK_SECONDS;
 use super::witness::Witness;
 use super::work::{Stopwatch, Tasks, Work};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::graph::Nodes;
 use crate::labels::{Labels, Tree};

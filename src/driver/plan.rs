@@ -4,9 +4,9 @@
 use super::job::Job;
 use super::request::{Estimate, Request};
 use super::survey::Survey;
+use crate::cells::lanes::SIDE;
 use crate::error::{Remedy, Result};
 use crate::graph::{Graph, Nodes, in_balls};
-use crate::lane_rows::SIDE;
 use crate::support::limits::Limit;
 use crate::support::memory;
 use crate::support::progress::Progress;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::survey::Survey;
+use crate::cells::runs::Run;
 use crate::graph::Graph;
-use crate::runs::Run;
 use crate::search::RunKernel;
 use crate::support::memory;
 use crate::support::slices::split;

@@ -17,7 +17,7 @@ impl Build {
             |nodes: &Nodes| nodes.iter().map(|it| table.name(it)).collect::<Result<Vec<_>>>();
         let all = Nodes::from(0..table.nodes());
         let set = |side| if side == &all { Ok(NodeSet::All) } else { names(side).map(NodeSet::of) };
-        table.steady(|| {
+        table.while_unchanged(|| {
             let [sources, targets] = table.stored_sides()?;
             let (sources, targets, counts) = (set(sources)?, set(targets)?, table.has_counts());
             let build = Self { sources, targets, counts, ..Self::default() };

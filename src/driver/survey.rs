@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::witness::Witness;
-use crate::answer::Cell;
+use crate::cells::Cell;
+use crate::cells::runs::{self, Run, extend_clipped};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
-use crate::runs::{self, Run, extend_clipped};
 use crate::search::{Queue, RunFigures};
 use crate::support::random::Random;
 use crate::table::runs::{Bands, Bounds};

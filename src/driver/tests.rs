@@ -7,10 +7,10 @@ use super::job::Job;
 use super::plan::TaskPlan;
 use super::survey::Survey;
 use super::*;
-use crate::answer::Cell;
-use crate::answers::Coverage;
+use crate::cells::Cell;
 use crate::graph::Graph;
 use crate::search::{Queue, Recorder, Search};
+use crate::table::Coverage;
 use crate::table::runs::Bands;
 
 fn job_of(plan: &mut Plan) -> &mut Job {

@@ -1,12 +1,12 @@
 //! Checks a new table against the plain searches that were made to plan it.
 
 use super::plan::TilePlan;
-use crate::answer::Cell;
-use crate::answers::verify::{Lines, Mismatch};
+use crate::cells::Cell;
+use crate::cells::lanes::SIDE;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::lane_rows::SIDE;
 use crate::support::workers::map_all;
+use crate::table::verify::{Lines, Mismatch};
 use crate::table::{Contents, Table, Window};
 
 /// A plain search, boiled down to a number.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::job::Job;
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::search::{Kernel, SearchSpace, SimdLevel};
 use crate::support::progress::Progress;

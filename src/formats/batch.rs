@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Figure;
-use crate::answer::{Cell, Grade, Verdict};
+use crate::cells::{Cell, Grade, Verdict};
 use crate::rows::Stored;
 use crate::table::{Centrality, Totals};
 

@@ -5,7 +5,7 @@ use super::digits::{GRID_LEN, SHORT, push_decimal, push_grid, push_integer, push
 use super::kept::VALUE;
 use super::style::Style;
 use super::{Batch, Column, Encoded, Field, Schema};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::Result;
 use crate::graph::{NameKind, Names};
 use crate::support::choice::Choice;

@@ -12,7 +12,7 @@ use arrow_schema::Field as ArrowField;
 use super::batch::Lists;
 use super::kept::KeptForm;
 use super::{Batch, Column, Field, Kept, Schema};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::graph::Decimal;
 use crate::support::choice::Choice;

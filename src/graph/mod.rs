@@ -25,7 +25,7 @@ pub use nodes::{NodeSet, Nodes};
 pub use notes::ImportNotes;
 pub(crate) use order::in_balls;
 
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::support::progress::checkpoint_at;
 

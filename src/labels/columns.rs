@@ -16,8 +16,8 @@ use super::entries::{Entries, EntryVec, chain};
 use super::hub_filter::HubFilter;
 use super::reader::{LABELS, PORTALS, Portal, Reader, Record};
 use super::shortcuts::PADDING;
+use crate::cells::lanes::SIDE;
 use crate::error::Result;
-use crate::lane_rows::SIDE;
 use crate::support::lane::Lane;
 use crate::support::simd::dispatch;
 

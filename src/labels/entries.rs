@@ -10,8 +10,8 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use crate::answer::Cell;
-use crate::lane_rows::Vector;
+use crate::cells::Cell;
+use crate::cells::lanes::Vector;
 use crate::support::lane::Lane;
 
 /// A borrowed range of entries. An entry with no route has a `FULL` distance and no ways. Without

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Labeller;
 use super::entries::{Entries, EntriesMut};
 use super::shortcuts::{Shortcuts, label_len};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::Result;
 use crate::support::lane::Lane;
 use crate::support::simd::dispatch;

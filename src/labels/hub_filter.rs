@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use super::entries::EntryVec;
 use super::reader::Words;
 use super::shortcuts::PADDING;
-use crate::lane_rows::Vector;
+use crate::cells::lanes::Vector;
 use crate::support::lane::{Lane, bits};
 
 pub(super) struct HubFilter<'a, L> {

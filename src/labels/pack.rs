@@ -17,7 +17,7 @@ use super::reader::{
 use super::shortcuts::{MOST_PORTALS, Shortcuts};
 use super::tree::Tree;
 use super::{Labeller, Labels};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::support::huge::Huge;
 use crate::support::lane::Lane;

@@ -15,7 +15,7 @@ use super::entries::{NO_ROUTE, best, chain};
 use super::reader::Packing;
 use super::shortcuts::{MOST_PORTALS, Shortcuts, label_len};
 use super::tree::{MOST_SMALL_SUBTREE, Tree};
-use crate::answer::Cell;
+use crate::cells::Cell;
 
 /// A node's routes to the possible portals of its small subtree, followed by its routes to its hubs
 /// within that subtree.

@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::Level;
 
 use super::entries::NO_ROUTE;
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::Result;
 use crate::support::pages::{Array, Items};
 

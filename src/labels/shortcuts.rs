@@ -18,7 +18,7 @@ use std::ops::Range;
 
 use super::entries::EntryVec;
 use super::{Labeller, admit_memory};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::Result;
 use crate::support::simd::dispatch;
 

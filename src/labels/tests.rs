@@ -1,7 +1,7 @@
 //! Tables are read at the best SIMD level, so the others are tried here.
 
 use super::*;
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::graph::Rules;
 use crate::search::{Queue, SimdLevel};
 

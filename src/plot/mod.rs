@@ -71,7 +71,8 @@ struct HeatMap {
 impl Plot {
     /// Draws the picture, and commits `output`.
     pub fn run(&self, table: &Table, output: Output) -> Result<()> {
-        let png = draw::png(&table.steady(|| self.heat_map(table))?).map_err(io::Error::other);
+        let png =
+            draw::png(&table.while_unchanged(|| self.heat_map(table))?).map_err(io::Error::other);
         let png = png.map_err(Error::io("draw", output.path()))?;
         output.commit_bytes(&png)
     }

@@ -9,7 +9,6 @@ use same_file::Handle;
 use super::dialect::DialectOptions;
 use super::text::Text;
 use crate::error::{Error, Result, Setting};
-use crate::output::Output;
 
 /// A file or stream of rows: text, gzip or Parquet. Or a folder of Parquet files.
 pub struct Input {
@@ -78,11 +77,12 @@ impl Input {
         metadata.is_file().then_some(metadata.len())
     }
 
-    pub(crate) fn must_differ_from(&self, output: &Output) -> Result<()> {
+    /// Calls `check` with each file that it reads, until that fails.
+    pub(crate) fn check_files(&self, check: &dyn Fn(&Handle) -> Result<()>) -> Result<()> {
         for file in self.files.iter().flatten() {
-            Self::open(file)?.must_differ_from(output)?;
+            Self::open(file)?.check_files(check)?;
         }
-        self.file.as_ref().map_or(Ok(()), |file| output.must_not_be(file, "the input"))
+        self.file.as_ref().map_or(Ok(()), check)
     }
 
     /// Lets `look` read the input if it is a regular file or a folder, and leaves it to be read again.

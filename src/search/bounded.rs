@@ -3,7 +3,7 @@
 //! The search clears only the nodes that it reached, so its time does not grow with the graph.
 
 use super::dijkstra::{Bounds, Dijkstra};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::graph::{Graph, Links};
 
 /// A search that can be run from one source after another, and reuses its buffers.

@@ -10,7 +10,7 @@
 
 use super::frontier::RadixHeap;
 use super::unrolled::Arcs;
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::graph::Graph;
 
 /// Where a search ends.

@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use super::SearchSpace;
 use super::method::{TileKernel, TileSearch, TimeLimit};
+use crate::cells::lanes::{Column, LaneCells, LaneRows, SIDE};
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
 use crate::labels::{Labels, Reader};
-use crate::lane_rows::{Column, LaneCells, LaneRows, SIDE};
 
 /// How many targets are answered between two checks of the time limit.
 const TARGETS_PER_TIME_CHECK: usize = 1 << 14;

@@ -18,9 +18,9 @@ use super::SearchSpace;
 use super::method::{TileKernel, TimeLimit};
 use super::space::Renumbered;
 use super::wide::{self, Failure, VectorKernel};
+use crate::cells::lanes::{Column, LaneCellsMut, Mask, SIDE, Vector, prefetch};
 use crate::error::{Error, Result};
 use crate::graph::Adjacency;
-use crate::lane_rows::{Column, LaneCellsMut, Mask, SIDE, Vector, prefetch};
 use crate::support::lane::Lane;
 
 /// Pushing along an arc costs about this many times as much as pulling along it.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::SearchSpace;
+use crate::cells::lanes::LaneRows;
+use crate::cells::runs::RunLists;
 use crate::error::Result;
-use crate::lane_rows::LaneRows;
-use crate::runs::RunLists;
 use crate::support::progress::Progress;
 
 /// What a few trial searches have found out about a table of runs.

@@ -20,6 +20,7 @@ mod lanes;
 mod levels;
 mod method;
 mod nearest;
+pub(crate) mod pair;
 mod plain;
 mod prune;
 mod queue;

@@ -8,7 +8,7 @@
 
 use super::frontier::RadixHeap;
 use super::unrolled::Arcs;
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::Result;
 use crate::graph::{Graph, Links};
 use crate::support::progress::Progress;

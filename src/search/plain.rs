@@ -12,7 +12,7 @@ use super::method::{TileKernel, TimeLimit};
 use super::space::Renumbered;
 use super::wide::{self, Failure, VectorKernel};
 use super::{MakeSearch, Queue, SearchSpace, rows};
-use crate::lane_rows::{LaneCellsMut, SIDE};
+use crate::cells::lanes::{LaneCellsMut, SIDE};
 use crate::support::lane::Lane;
 
 /// With more nodes than this, the columns of 64 lanes leave the processor's cache, and rows are

@@ -13,7 +13,7 @@ use super::dijkstra::Dijkstra;
 use super::frontier::{Fifo, Frontier};
 use super::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 use super::{Recorder, Search};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::graph::{Arc, Graph, Links};
 use crate::support::progress::checkpoint;
 

@@ -1,8 +1,8 @@
 //! Takes the rows of a kernel that answers one source after another.
 
-use crate::answer::Cell;
+use crate::cells::Cell;
+use crate::cells::runs::RunRecorder;
 use crate::graph::Nodes;
-use crate::runs::RunRecorder;
 
 /// Collects the answers of a [`Search`](crate::kernel::Search), in rising order of source.
 #[derive(Debug)]

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use super::method::{Clock, Make, TileKernel, TileSearch, TimeLimit};
 use super::{Kernel, SearchSpace};
+use crate::cells::lanes::LaneRows;
 use crate::error::{Error, Result};
-use crate::lane_rows::LaneRows;
 use crate::support::progress::Progress;
 
 /// A challenger has this share of the leader's time.

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use super::method::{TileKernel, TileSearch, TimeLimit};
 use super::{Recorder, RunFigures, RunKernel, SearchSpace};
-use crate::answer::Cell;
+use crate::cells::Cell;
+use crate::cells::lanes::{LaneRows, SIDE};
 use crate::graph::Graph;
-use crate::lane_rows::{LaneRows, SIDE};
 use crate::support::slices::split;
 
 /// The memory that such a kernel is expected to take for each node.

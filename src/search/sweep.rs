@@ -15,10 +15,10 @@ use std::sync::Arc;
 
 use super::method::TileKernel;
 use super::{Recorder, RunFigures, RunKernel, Search, SearchSpace, rows};
-use crate::answer::Cell;
+use crate::cells::Cell;
+use crate::cells::runs::{Run, RunLists, Span, envelope, matters};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
-use crate::runs::{Run, RunLists, Span, envelope, matters};
 use crate::support::progress::Progress;
 
 /// A sweep gives up when it holds more runs than this for each position. Tables that compress stay

@@ -12,7 +12,7 @@ use fearless_simd::Simd;
 use super::SearchSpace;
 use super::method::{TileKernel, TileSearch, TimeLimit};
 use super::space::Renumbered;
-use crate::lane_rows::{Column, LaneCells, LaneCellsMut, LaneRows, SIDE};
+use crate::cells::lanes::{Column, LaneCells, LaneCellsMut, LaneRows, SIDE};
 use crate::support::lane::Lane;
 use crate::support::simd::dispatch;
 

@@ -14,7 +14,7 @@ impl Table {
         let mut checksum = crc32fast::Hasher::new();
         // The header ends with its own checksum, and a CRC over both would be the same for all.
         checksum.update(&encoded[..encoded.len() - size_of::<u32>()]);
-        self.steady(|| {
+        self.while_unchanged(|| {
             for array in header.array_ranges(encoded.len()).take(COMMON) {
                 let page_checksums = array.end..array.start + stored_len(array.end - array.start);
                 checksum.update(&file[page_checksums.start as usize..page_checksums.end as usize]);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Table;
 use super::arrays::{ARCS, NAMES};
 use super::catalog::Catalog;
-use crate::answer::Answer;
+use crate::cells::Answer;
 use crate::error::{Error, Result, Setting};
 use crate::graph::{Adjacency, Bytes, Decimal, Graph, Name, NameKind, Names};
 use crate::support::pages::Array;
@@ -58,7 +58,8 @@ impl Table {
     /// The range that a user means by one number. Where steps are counted, that is exactly this
     /// distance. On a graph with costs it may as well be a radius, and is refused.
     pub fn single_distance(&self, distance: Decimal) -> Result<RangeInclusive<u64>> {
-        let counts_steps = self.decimals() == 0 && self.steady(|| self.uniform_cost())? == Some(1);
+        let counts_steps =
+            self.decimals() == 0 && self.while_unchanged(|| self.uniform_cost())? == Some(1);
         if !self.is_graph() || self.arcs() == 0 || counts_steps {
             return Ok(self.distances(distance..=distance));
         }

@@ -90,7 +90,7 @@ impl Table {
     }
 
     fn describe(&self, most_summed: u64, progress: &dyn Progress) -> Result<Info> {
-        let sides = self.steady(|| Ok([self.sources()?, self.targets()?]))?;
+        let sides = self.while_unchanged(|| Ok([self.sources()?, self.targets()?]))?;
         let [sources, targets] = sides.map(|side| side.distinct().len());
         let pairs = sources as u64 * targets as u64;
         let sum = || {
@@ -103,11 +103,11 @@ impl Table {
         let missing_parts = self.missing_parts();
         let is_quick = pairs <= most_summed || !self.header().layout().is_implicit();
         let is_summed = is_quick && missing_parts.is_empty();
-        let summed = is_summed.then(|| self.steady(sum)).transpose()?;
+        let summed = is_summed.then(|| self.while_unchanged(sum)).transpose()?;
         let stats = summed.unwrap_or_default();
         let named = |extreme: Option<Extreme>, places| -> Result<_> {
             let Some(Extreme { value, n, k }) = extreme else { return Ok(None) };
-            let (n, k) = self.steady(|| Ok((self.name(n)?, self.name(k)?)))?;
+            let (n, k) = self.while_unchanged(|| Ok((self.name(n)?, self.name(k)?)))?;
             let value = Decimal { units: value.into(), places };
             Ok(Some(NamedExtreme { value, n: n.into_owned(), k: k.into_owned() }))
         };

@@ -9,7 +9,7 @@ use super::columns::{ColumnScan, Wanted};
 use super::file::TableFile;
 use super::reader::Table;
 use super::runs::RunScan;
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::Result;
 use crate::graph::Nodes;
 use crate::support::choice::Choice;

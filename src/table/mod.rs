@@ -23,7 +23,9 @@ pub(crate) mod runs;
 mod selection;
 mod stats;
 mod store;
+mod stored_pair;
 pub(crate) mod tiles;
+pub(crate) mod verify;
 mod window;
 mod writer;
 
@@ -42,6 +44,8 @@ pub use parts::PART_LIMIT;
 pub(crate) use reader::IN_MEMORY;
 pub use reader::Table;
 pub use stats::{By, Centrality, Extreme, Histogram, Stats, Totals};
+pub(crate) use stored_pair::StoredPair;
+pub use verify::Coverage;
 pub(crate) use window::Window;
 pub(crate) use writer::Writer;
 

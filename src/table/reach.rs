@@ -10,7 +10,7 @@ impl Table {
         if let Some(&known) = self.file.is_strongly_connected.get() {
             return Ok(known);
         }
-        let found = self.steps_join_all() || self.steady(|| self.walks_join_all())?;
+        let found = self.steps_join_all() || self.while_unchanged(|| self.walks_join_all())?;
         Ok(*self.file.is_strongly_connected.get_or_init(|| found))
     }
 

@@ -12,7 +12,7 @@ use super::layout::{BATCH, Layout, Storage};
 use super::mapping::Mapping;
 use super::parts::Parts;
 use super::selection::Selection;
-use crate::answer::{Answer, Cell};
+use crate::cells::{Answer, Cell};
 use crate::error::{Error, Result, Setting};
 use crate::graph::{Graph, Nodes, Rules};
 
@@ -190,7 +190,7 @@ impl Table {
     /// ```
     pub fn get_many(&self, pairs: &[(u32, u32)]) -> Result<Vec<Answer>> {
         let mut answers = Vec::with_capacity(pairs.len());
-        self.steady(|| {
+        self.while_unchanged(|| {
             self.for_each_batch(pairs, Wanted::ALL, |_, cells| {
                 answers.extend(cells.iter().map(|cell| cell.to_answer(self.has_counts())));
             })
@@ -229,7 +229,7 @@ impl Table {
 
     /// Runs `read`, and fails if the file has changed by the time it ends. Nothing that `read`
     /// finds may be passed on before this returns.
-    pub fn steady<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn while_unchanged<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
         let Opened { own, parts, .. } = &*self.file;
         self.require_unchanged(own.bytes.has_changed())?;
         let turn = parts.as_ref().map_or(0, Parts::begin_turn);

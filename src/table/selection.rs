@@ -50,7 +50,7 @@ impl Table {
             let window = Window::new(self, resolve(sources, first)?, resolve(targets, second)?)?;
             Ok([window.sources, window.targets])
         };
-        let stored = self.steady(|| match among([SOURCES, TARGETS]) {
+        let stored = self.while_unchanged(|| match among([SOURCES, TARGETS]) {
             Err(error) if self.turns_pairs() => among([TARGETS, SOURCES]).or(Err(error)),
             stored => stored,
         })?;
@@ -62,7 +62,8 @@ impl Table {
                 range.resolve(&self.names(), &all, |name| self.unknown(name)).map(Some)
             }
         };
-        let asked = self.steady(|| Ok([ask(sources, SOURCES)?, ask(targets, TARGETS)?]))?;
+        let asked =
+            self.while_unchanged(|| Ok([ask(sources, SOURCES)?, ask(targets, TARGETS)?]))?;
         Ok(Self { selection: Some(Selection { stored, asked }), ..self.clone() })
     }
 

@@ -1,9 +1,9 @@
 //! Grades the routes in a file.
 
 use super::{Attempt, Grader};
-use crate::answer::{Grade, Verdict};
 use crate::answers::Lookup;
-use crate::answers::stream::Stream;
+use crate::answers::lookup::Stream;
+use crate::cells::{Grade, Verdict};
 use crate::error::{Error, Result};
 use crate::formats::Field;
 use crate::output::Output;

@@ -7,7 +7,7 @@ mod split;
 pub use file::{RouteColumn, Tally};
 use split::is_signed;
 
-use crate::answer::{Grade, Verdict};
+use crate::cells::{Grade, Verdict};
 use crate::error::Result;
 use crate::graph::{Move, Name, Names};
 use crate::table::{Array, Table};

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::question::{Hit, Question};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Nodes};
 use crate::search::BoundedSearch;

@@ -10,14 +10,12 @@
 //! | A scan of the table | Small rectangles, and long distances |
 
 mod choice;
-mod columns;
 mod gather;
 mod question;
 mod rows;
 
 use std::ops::RangeInclusive;
 
-pub use columns::NearColumns;
 pub(crate) use rows::NearRows;
 
 /// Which of a table's selected pairs are near. A pair must pass both tests, and have a route.

@@ -5,7 +5,7 @@ use std::iter::successors;
 use std::ops::RangeInclusive;
 
 use super::Near;
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Error, Result, Setting};
 use crate::formats::Batch;
 use crate::graph::Nodes;

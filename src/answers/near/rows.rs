@@ -8,7 +8,7 @@ use super::Near;
 use super::choice::{Choice, sample};
 use super::gather::{Gather, Hits, MOST_HITS};
 use super::question::Question;
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::Result;
 use crate::formats::Batch;
 use crate::graph::{Graph, Nodes};
@@ -68,7 +68,7 @@ impl<'a> NearRows<'a> {
             let scale = rows.question.sources.len() as f64 / sampled.len() as f64;
             Ok(Self { estimate: (found as f64 * scale) as u64, ..rows })
         };
-        pool.install(|| table.steady(prepare))
+        pool.install(|| table.while_unchanged(prepare))
     }
 
     /// Has the pool `map` each batch, and consumes the results in order. Progress is in pairs.
@@ -93,7 +93,8 @@ impl<'a> NearRows<'a> {
         while first < sources {
             let ranks = first..sources.min(first + len);
             let slab = question.sources.slice(ranks.clone());
-            let hits = || question.table.steady(|| gather.hits(question, &slab, *progress));
+            let hits =
+                || question.table.while_unchanged(|| gather.hits(question, &slab, *progress));
             let Some(hits) = pool.install(hits)? else {
                 len = (slab.len() as u32).div_ceil(4);
                 continue;
@@ -116,7 +117,7 @@ impl<'a> NearRows<'a> {
     ) -> Result<()> {
         let task = |ranks: Range<u32>| {
             let mut rest = ranks.clone();
-            let batch = self.question.table.steady(|| self.batch(supply, &mut rest))?;
+            let batch = self.question.table.while_unchanged(|| self.batch(supply, &mut rest))?;
             Ok((map(batch)?, rest.start - ranks.start, rest))
         };
         // A slab has been counted while it was gathered.

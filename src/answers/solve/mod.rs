@@ -6,11 +6,11 @@ pub use recursion::{SOLVE_LIMIT, solve};
 
 use std::ops::RangeInclusive;
 
-use super::bidirectional::{Neighbours, Search, UNREACHED};
-use super::count::{Stop, count_ways};
-use crate::answer::{Answer, Cell};
+use crate::cells::{Answer, Cell};
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::graph::{Move, Moves};
+use crate::search::pair::{Neighbours, PairSearch, UNREACHED};
+use crate::search::pair::{Stop, count_ways};
 use crate::support::progress::Progress;
 
 /// One search for one pair, under any moves. It takes memory only for what it visits.
@@ -86,7 +86,7 @@ impl Solve {
             span,
         };
         let needs_routes = self.counts || self.route;
-        let mut search = Search::new(&line, [n, k], 0, UNREACHED)?;
+        let mut search = PairSearch::new(&line, [n, k], 0, UNREACHED)?;
         search.run(needs_routes, progress)?;
         let (distance, mut route) = (search.distance, Vec::new());
         if distance == UNREACHED {

@@ -4,7 +4,7 @@
 //! two steps after a doubling cost more than one step before it. So an even K needs the answer for
 //! K / 2, and an odd K those for its two neighbours' halves.
 
-use crate::answer::{Answer, Cell};
+use crate::cells::{Answer, Cell};
 use crate::error::{Error, Result};
 
 /// The largest N or K that [`solve`] takes.

@@ -16,8 +16,8 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd};
 
 use super::shapes::{Shapes, UNREACHED_SHAPE, source_shape};
+use crate::cells::runs::{Run, RunRecorder, Span};
 use crate::graph::{Arc, Graph};
-use crate::runs::{Run, RunRecorder, Span};
 use crate::search::frontier::{CostQueues, Fifo, Frontier, Upward};
 use crate::search::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 use crate::search::wide::Failure;

@@ -12,7 +12,7 @@ use std::collections::BinaryHeap;
 
 use fearless_simd::prelude::*;
 
-use crate::lane_rows::{Column, LaneCellsMut, SIDE, Vector, prefetch};
+use crate::cells::lanes::{Column, LaneCellsMut, SIDE, Vector, prefetch};
 use crate::search::SearchSpace;
 use crate::search::method::TimeLimit;
 use crate::search::space::Renumbered;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::LANES;
-use crate::answer::Cell;
-use crate::runs::Run;
+use crate::cells::Cell;
+use crate::cells::runs::Run;
 use crate::support::lane::Lane;
 
 /// The answers of one position for all lanes, relative to the distance of the nearest lane, which

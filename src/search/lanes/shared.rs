@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use super::LANES;
 use super::batch::Batch;
-use crate::runs::RunRecorder;
+use crate::cells::runs::RunRecorder;
 use crate::search::wide::Failure;
 use crate::search::{Queue, RunSearch, SearchSpace};
 use crate::support::lane::Lane;

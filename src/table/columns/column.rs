@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use crate::answer::Cell;
-use crate::lane_rows::{Column, Mask, SIDE, Vector};
+use crate::cells::Cell;
+use crate::cells::lanes::{Column, Mask, SIDE, Vector};
 use crate::support::lane::bits;
 use crate::support::simd::dispatch;
 use crate::table::Totals;

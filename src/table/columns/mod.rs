@@ -9,8 +9,8 @@ use std::sync::Arc;
 pub(crate) use column::{LaneTotals, PairColumn, between};
 pub(crate) use turned::Turned;
 
+use crate::cells::lanes::SIDE;
 use crate::error::Result;
-use crate::lane_rows::SIDE;
 
 pub(crate) trait ColumnScan: Send + Sync {
     /// Those of the sources and those of the targets.
@@ -35,7 +35,7 @@ pub(crate) trait ColumnScan: Send + Sync {
 pub(crate) struct Wanted {
     /// Without them, the ways of a reachable pair may be anything above 0.
     pub ways: bool,
-    /// Whether a scan may give [`Cell::TOO_MANY_WAYS`](crate::answer::Cell::TOO_MANY_WAYS) for a
+    /// Whether a scan may give [`Cell::TOO_MANY_WAYS`](crate::cells::Cell::TOO_MANY_WAYS) for a
     /// pair, where it would otherwise fail. That suits a reader which drops some of the pairs.
     pub allows_overflow: bool,
     /// The least and the most distance. A scan may leave out the pairs at any other.

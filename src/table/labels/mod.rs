@@ -11,7 +11,7 @@ use super::columns::Wanted;
 use super::file::TableFile;
 use super::layout::{BATCH, Layout, Scan, Storage};
 use super::reader::Table;
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::graph::{Name, Nodes};
 use crate::labels::{Packing, Reader};

@@ -6,11 +6,11 @@ use std::sync::{Arc, OnceLock};
 use fearless_simd::Level;
 
 use super::{reader, too_many_ways};
-use crate::answer::Cell;
+use crate::cells::Cell;
+use crate::cells::lanes::{Column, SIDE};
 use crate::error::Result;
 use crate::graph::Nodes;
 use crate::labels::{Packing, Reach};
-use crate::lane_rows::{Column, SIDE};
 use crate::table::Table;
 use crate::table::columns::{Block, ColumnScan, Group, PairColumn, Wanted};
 

@@ -8,8 +8,8 @@
 use std::ops::Range;
 
 use super::Bands;
-use crate::answer::Cell;
-use crate::runs::Run;
+use crate::cells::Cell;
+use crate::cells::runs::Run;
 use crate::table::bits::{self, NARROW, low_bits, read_narrow};
 
 pub(crate) const ENTRY_LEN: usize = 40;

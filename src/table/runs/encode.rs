@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Bands;
 use super::block::{ENTRY_LEN, Entry, Packing};
-use crate::answer::Cell;
-use crate::runs::{Run, RunLists, Span, extend_clipped};
+use crate::cells::Cell;
+use crate::cells::runs::{Run, RunLists, Span, extend_clipped};
 use crate::table::bits::{BitWriter, width_of};
 use crate::table::{Blocks, Unfit};
 

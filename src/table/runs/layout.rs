@@ -5,7 +5,7 @@ use prefetch_index::prefetch_index;
 
 use super::block::{ENTRY_LEN, Entry, Record, block_len};
 use super::{Bands, RunScan};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
 use crate::support::simd::dispatch;

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 
 use super::Bands;
 use super::block::{Entry, Record};
+use crate::cells::runs::Run;
 use crate::error::Result;
 use crate::graph::Nodes;
-use crate::runs::Run;
 use crate::table::Table;
 
 #[derive(Clone)]

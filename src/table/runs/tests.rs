@@ -1,9 +1,9 @@
 //! Any runs, in any bands, read back as they were written.
 
 use super::*;
-use crate::answer::Cell;
+use crate::cells::Cell;
+use crate::cells::runs::{RunLists, RunRecorder};
 use crate::graph::{Graph, Rules};
-use crate::runs::{RunLists, RunRecorder};
 use crate::support::random::Random;
 use crate::support::slices::split;
 use crate::table::store::Store;

@@ -38,12 +38,12 @@ impl Table {
         progress: &dyn Progress,
     ) -> Result<Vec<(Totals, Centrality)>> {
         let (side, other_side) = (by as usize, 1 - by as usize);
-        let own = self.steady(|| Ok([self.sources()?, self.targets()?][side]))?;
+        let own = self.while_unchanged(|| Ok([self.sources()?, self.targets()?][side]))?;
         let others = match self.asked(other_side) {
             Some(asked) => asked.distinct().sorted(),
             None => (0..self.nodes()).into(),
         };
-        let sums = self.steady(|| {
+        let sums = self.while_unchanged(|| {
             let [sources, targets] = if by == By::Source { [own, &others] } else { [&others, own] };
             match Window::new(self, sources.clone(), targets.clone()) {
                 Ok(window) => window.sums(by, true, progress),

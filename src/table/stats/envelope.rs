@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::Totals;
-use crate::runs::Run;
+use crate::cells::runs::Run;
 
 /// The distance is `intercept + slope * index`, modulo 2^64.
 #[derive(Clone, Copy, Default)]

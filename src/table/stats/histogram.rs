@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::tally::Tally;
+use crate::cells::runs::Run;
 use crate::error::Result;
-use crate::runs::Run;
 use crate::support::lane::bits;
 use crate::support::progress::Progress;
 use crate::table::columns::{Block, PairColumn};
@@ -36,7 +36,7 @@ impl Table {
     /// ```
     pub fn histogram(&self, progress: &dyn Progress) -> Result<Histogram> {
         let window = || Ok(self.window()?.without_ways());
-        self.steady(|| window()?.histogram(&(0..=u64::MAX), progress))
+        self.while_unchanged(|| window()?.histogram(&(0..=u64::MAX), progress))
     }
 }
 

@@ -19,9 +19,9 @@ use super::columns::{ColumnScan, Group, LaneTotals};
 use super::layout::Scan;
 use super::runs::RunScan;
 use super::{Table, Window};
+use crate::cells::lanes::SIDE;
 use crate::error::Result;
 use crate::graph::Nodes;
-use crate::lane_rows::SIDE;
 use crate::support::lane::bits;
 use crate::support::progress::Progress;
 
@@ -82,7 +82,7 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn stats(&self, progress: &dyn Progress) -> Result<Stats> {
-        self.steady(|| self.window()?.stats(progress))
+        self.while_unchanged(|| self.window()?.stats(progress))
     }
 }
 

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::centrality::reciprocal;
 use super::totals::{By, Sum, Totals};
+use crate::cells::lanes::SIDE;
 use crate::error::{Remedy, Result, Setting};
 use crate::graph::{Nodes, in_balls};
-use crate::lane_rows::SIDE;
 use crate::search::{Kernel, Pick, Relay, SearchSpace, SimdLevel};
 use crate::support::limits::Limit;
 use crate::support::progress::Progress;

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use super::centrality::reciprocal;
 use super::envelope::Envelope;
+use crate::cells::lanes::SIDE;
+use crate::cells::runs::Run;
 use crate::error::Result;
 use crate::graph::Nodes;
-use crate::lane_rows::SIDE;
-use crate::runs::Run;
 use crate::support::choice::Choice;
 use crate::support::lane::bits;
 use crate::support::progress::Progress;
@@ -71,7 +71,7 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn totals(&self, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
-        let sums = self.steady(|| self.listed_window()?.sums(by, false, progress))?;
+        let sums = self.while_unchanged(|| self.listed_window()?.sums(by, false, progress))?;
         Ok(sums.into_iter().map(|(totals, _)| totals).collect())
     }
 }

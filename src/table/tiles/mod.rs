@@ -13,7 +13,7 @@ use std::ops::Range;
 pub(crate) use pack::pack;
 use tile::ENTRY_LEN;
 
-use crate::lane_rows::SIDE;
+use crate::cells::lanes::SIDE;
 
 /// Which tiles there are. A strip is those of 64 lanes, and they lie in the file strip by strip.
 #[derive(Clone, Copy, Debug, PartialEq)]

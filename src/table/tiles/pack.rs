@@ -9,8 +9,8 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 use super::Tiles;
-use crate::answer::Cell;
-use crate::lane_rows::{Column, LaneCells, LaneRows, Mask, SIDE, Vector};
+use crate::cells::Cell;
+use crate::cells::lanes::{Column, LaneCells, LaneRows, Mask, SIDE, Vector};
 use crate::support::lane::Lane;
 use crate::support::simd::dispatch;
 use crate::table::bits::{BitWriter, width_of};

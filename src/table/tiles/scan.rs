@@ -7,9 +7,9 @@ use fearless_simd::{Level, Simd};
 
 use super::Tiles;
 use super::tile::{Matrix, matrices, tile_len};
+use crate::cells::lanes::{Column, SIDE};
 use crate::error::Result;
 use crate::graph::Nodes;
-use crate::lane_rows::{Column, SIDE};
 use crate::support::lane::bits;
 use crate::support::simd::dispatch;
 use crate::table::columns::{Block, ColumnScan, Group, PairColumn, Wanted, between};

@@ -9,7 +9,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::lane_rows::{Column, Mask, SIDE, Vector};
+use crate::cells::lanes::{Column, Mask, SIDE, Vector};
 use crate::support::slices::bytes_at;
 use crate::table::bits::{self, read_narrow};
 use crate::table::directory;

@@ -29,7 +29,7 @@ impl Arrays<'_, '_> {
         let step = n.len() / SAMPLED;
         if step > 16 {
             let lens = (0..SAMPLED).map(|index| Ok(route(index * step)?.len() as u64));
-            admit(self.table.steady(|| lens.sum::<Result<u64>>())? * step as u64)?;
+            admit(self.table.while_unchanged(|| lens.sum::<Result<u64>>())? * step as u64)?;
         }
         let (mut routes, held) = (vec![Vec::new(); n.len()], AtomicU64::new(0));
         self.each(routes.chunks_mut(TASK).enumerate(), |(task, routes)| {

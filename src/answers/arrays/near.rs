@@ -1,8 +1,8 @@
 //! The near pairs as columns in memory.
 
-use super::{Near, NearRows};
-use crate::answers::Arrays;
-use crate::answers::matrix::{Distances, Unreachable};
+use super::Arrays;
+use super::numbers::{Distances, Unreachable};
+use crate::answers::near::{Near, NearRows};
 use crate::error::{Remedy, Result, Setting};
 use crate::formats::{Batch, Element};
 use crate::support::limits::Limit;

@@ -1,8 +1,8 @@
 //! Turns the rows of a chunk into queries.
 
 use super::finder::Finder;
-use super::grade::{Grader, RouteColumn};
 use super::name_index::NameIndex;
+use crate::answers::grade::{Grader, RouteColumn};
 use crate::error::{Error, Result};
 use crate::formats::{Batch, Kept};
 use crate::rows::{self, BATCH_ROWS, Chunk, Dialect, Row, RowBatch};
@@ -61,7 +61,7 @@ impl Queries {
             && grading.is_none();
         let mut reader =
             Reader { finder, dialect, reading, grading, ended: Vec::new(), open, passed_over: 0 };
-        let outcome = table.steady(|| {
+        let outcome = table.while_unchanged(|| {
             match rows::read(dialect, chunk, takes_numbers, &mut |it| reader.take(it)) {
                 Err(error) if !matches!(error, Error::BadQuery { .. }) => Err(error),
                 outcome => Ok(outcome),

@@ -3,7 +3,7 @@
 //! It takes each arc that lowers what remains by exactly its cost. Any such walk that gets to K
 //! has cost the distance, whatever the labels off the routes say.
 
-use super::bidirectional::{Neighbours, START, Search, TURNS_BETWEEN_POLLS};
+use super::{Neighbours, PairSearch, START, TURNS_BETWEEN_POLLS};
 use crate::error::Result;
 use crate::support::limits::Limit;
 use crate::support::progress::{Progress, checkpoint_at};
@@ -18,7 +18,7 @@ enum Visit {
 }
 
 /// A node on the walk's path.
-pub(super) struct Stop {
+pub(crate) struct Stop {
     pub node: u64,
     slot: usize,
     /// How many of the untried arcs leave earlier stops.
@@ -26,12 +26,12 @@ pub(super) struct Stop {
 }
 
 /// The number of routes, which saturates, or else a node on a free cycle that makes them endless.
-pub(super) type Ways = Result<u64, u64>;
+pub(crate) type Ways = Result<u64, u64>;
 
 /// `on_arrival` gets the first route in the order of the arcs, and says whether to count the rest.
 /// `on_arc` gets the two nodes and the cost of each arc of a fastest route.
-pub(super) fn count_ways<G: Neighbours>(
-    search: &Search<G>,
+pub(crate) fn count_ways<G: Neighbours>(
+    search: &PairSearch<G>,
     [n, k]: [u64; 2],
     progress: &dyn Progress,
     mut on_arrival: impl FnMut(&[Stop]) -> bool,

@@ -1,106 +1,21 @@
-//! Answers as the numbers of an array: their type, and what stands for a pair without a route.
+//! One field of every pair in a rectangle, as a matrix.
 
 use std::iter::zip;
-use std::str::FromStr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::Arrays;
-use super::arrays::PAIRS_AT_ONCE;
-use crate::answer::Cell;
-use crate::error::{Error, Remedy, Result, Setting, quoted};
+use super::numbers::{Distances, Unreachable};
+use super::{Arrays, PAIRS_AT_ONCE};
+use crate::cells::Cell;
+use crate::cells::lanes::SIDE;
+use crate::error::{Error, Remedy, Result, Setting};
 use crate::formats::{Element, Field};
-use crate::graph::{Decimal, Nodes};
-use crate::lane_rows::SIDE;
+use crate::graph::Nodes;
+use crate::support::pipeline::on_threads;
 use crate::support::{limits::Limit, progress::Progress, spares::Spares};
 use crate::table::{Storage, Table, Wanted, Window};
 
 /// About the cells that one task scans.
 const TASK_CELLS: usize = 1 << 18;
-
-/// The distance that an array gives a pair without a route.
-///
-/// Where none is chosen it is infinity, which loses every minimum. Whole distances are then floats,
-/// unless every node reaches every other.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Unreachable {
-    /// It keeps whole distances integers.
-    Whole(i64),
-    /// It makes all distances floats.
-    Float(f64),
-}
-
-impl Unreachable {
-    /// What `table`'s arrays use where `asked` was chosen. Its kind is that of all their distances.
-    pub fn in_table(asked: Option<Self>, table: &Table) -> Result<Self> {
-        Ok(match asked {
-            Some(Self::Whole(whole)) if table.decimals() > 0 => Self::Float(whole as f64),
-            Some(asked) => asked,
-            // No pair will need it.
-            None if table.decimals() == 0 && table.is_strongly_connected()? => Self::Whole(-1),
-            None => Self::Float(f64::INFINITY),
-        })
-    }
-
-    /// The type of a column of distances that uses it.
-    pub(super) fn element(self) -> Element {
-        if let Self::Whole(_) = self { Element::I64 } else { Element::F64 }
-    }
-}
-
-/// Reads a number such as `-1`, `1e9`, `inf` or `nan`.
-impl FromStr for Unreachable {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let refused = |why| Err(Error::invalid(format!("{} {why}", quoted(text.as_bytes()))));
-        match (text.parse(), text.parse::<f64>()) {
-            (Ok(whole), _) => Ok(Self::Whole(whole)),
-            (_, Ok(_)) if text.parse::<i128>().is_ok() => refused("does not fit in int64"),
-            (_, Ok(float)) if float.fract() == 0.0 && float.abs() < i64::MAX as f64 => {
-                Ok(Self::Whole(float as i64))
-            }
-            (_, Ok(float)) => Ok(Self::Float(float)),
-            _ => refused("is no number to write for an unreachable pair"),
-        }
-    }
-}
-
-/// Turns cells into the bits of `i64` or `f64` distances.
-pub(super) struct Distances {
-    unreachable: Unreachable,
-    decimals: u8,
-    /// A whole distance that a float has rounded, or 0.
-    rounded: AtomicU64,
-}
-
-impl Distances {
-    pub fn new(table: &Table, unreachable: Unreachable) -> Self {
-        Self { unreachable, decimals: table.decimals(), rounded: 0.into() }
-    }
-
-    #[inline(always)]
-    pub fn bits(&self, cell: Cell) -> u64 {
-        match (self.unreachable, cell.is_reachable(), self.decimals) {
-            (Unreachable::Whole(_), true, _) => cell.distance,
-            (Unreachable::Whole(whole), false, _) => whole as u64,
-            (Unreachable::Float(float), false, _) => float.to_bits(),
-            (_, _, 0) => {
-                let float = cell.distance as i64 as f64;
-                if cell.distance >> f64::MANTISSA_DIGITS > 0 && float as u64 != cell.distance {
-                    self.rounded.store(cell.distance, Relaxed);
-                }
-                float.to_bits()
-            }
-            (_, _, places) => f64::from(Decimal { units: cell.distance.into(), places }).to_bits(),
-        }
-    }
-
-    pub fn require_exact(self) -> Result<()> {
-        let distance @ 1.. = self.rounded.into_inner() else { return Ok(()) };
-        let cause = format!("a float cannot hold the distance {distance} exactly");
-        Err(Error::advised(cause, "{} keeps integers", [Setting::to("unreachable", -1)]))
-    }
-}
 
 /// A matrix that fits in memory, and has yet to be filled. See [`Arrays::matrix`].
 pub struct MatrixPlan<'a> {
@@ -110,6 +25,34 @@ pub struct MatrixPlan<'a> {
     unreachable: Option<Unreachable>,
     element: Element,
     threads: Option<usize>,
+}
+
+impl<'a> Arrays<'a, '_> {
+    /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.
+    pub fn matrix(self, field: Field) -> Result<MatrixPlan<'a>> {
+        let plan = self.matrix_between([None, None], field)?;
+        let measure = || plan.measured(&self.table.listed_window()?, self.progress);
+        on_threads(self.threads, || self.table.while_unchanged(measure))?.admitted()
+    }
+
+    /// The same with other sources or targets, such as [`Self::find`] gives. It reads no pair, so
+    /// its integers may turn out too narrow: see [`MatrixPlan::fill`].
+    pub fn matrix_between(
+        self,
+        [sources, targets]: [Option<Nodes>; 2],
+        field: Field,
+    ) -> Result<MatrixPlan<'a>> {
+        let table = self.table;
+        let own = table.while_unchanged(|| Ok([table.sources()?, table.targets()?]))?;
+        let sides = [sources.unwrap_or(own[0].clone()), targets.unwrap_or(own[1].clone())];
+        if sides.iter().any(Nodes::is_empty) {
+            return Err(Error::invalid("the set of nodes is empty"));
+        }
+        // A list's nodes are checked as they are read.
+        let mut ranges = sides.iter().filter_map(Nodes::as_range);
+        ranges.try_for_each(|range| table.require_within(range.end - 1))?;
+        MatrixPlan::new(self, sides, &[field])?.admitted()
+    }
 }
 
 /// The cells of a matrix, or of a slice of one.
@@ -260,16 +203,18 @@ impl<'a> MatrixPlan<'a> {
                 self.look_up(task * Arrays::TASK, places, wanted, value)
             });
         }
-        let window = table.steady(|| Window::new(table, sources.clone(), targets.clone()))?;
+        let window =
+            table.while_unchanged(|| Window::new(table, sources.clone(), targets.clone()))?;
         let (window, height, width) = (window.wanting(wanted), self.task_rows(), targets.len());
         let rows = |window: &Window<'a>, task: usize, len: usize| {
             let first = (task * height) as u32;
             window.slice(first..first + len as u32, 0..width as u32)
         };
         if sources.len() <= height {
-            return table.steady(|| window.fill(matrix, value));
+            return table.while_unchanged(|| window.fill(matrix, value));
         }
-        let Some((ordered, [row_ranks, column_ranks])) = table.steady(|| window.in_own_order())?
+        let Some((ordered, [row_ranks, column_ranks])) =
+            table.while_unchanged(|| window.in_own_order())?
         else {
             return arrays.each(matrix.chunks_mut(height * width).enumerate(), |(task, places)| {
                 rows(&window, task, places.len() / width).fill(places, value)

@@ -18,7 +18,7 @@ pub(crate) use envelope::{envelope, matters};
 pub(crate) use lists::{RunLists, Span};
 pub(crate) use recorder::RunRecorder;
 
-use crate::answer::Cell;
+use crate::cells::Cell;
 
 /// The answers for one target from the sources `start..end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

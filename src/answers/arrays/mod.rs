@@ -1,13 +1,22 @@
 //! Answers into the caller's own arrays: columns of pairs, and matrices.
 
+mod matrix;
+mod near;
+mod numbers;
+mod routes;
+
 use std::iter::{repeat_with, zip};
 
 use rayon::prelude::*;
 
-use super::matrix::{Distances, MatrixPlan, Unreachable};
+pub use matrix::MatrixPlan;
+pub use near::NearColumns;
+use numbers::Distances;
+pub use numbers::Unreachable;
+
 use crate::error::{Error, Remedy, Result};
-use crate::formats::{Element, Field};
-use crate::graph::{Name, NameKind, Nodes};
+use crate::formats::Element;
+use crate::graph::{Name, NameKind};
 use crate::support::limits::Limit;
 use crate::support::pipeline::on_threads;
 use crate::support::progress::Progress;
@@ -38,7 +47,7 @@ pub struct Arrays<'a, 'p> {
     pub progress: &'p dyn Progress,
 }
 
-impl<'a> Arrays<'a, '_> {
+impl Arrays<'_, '_> {
     /// The elements in one task. A column that is no longer starts no thread.
     pub const TASK: usize = 1 << 15;
 
@@ -132,32 +141,6 @@ impl<'a> Arrays<'a, '_> {
         Ok(unreachable.element())
     }
 
-    /// Plans the matrix of the table's sources and targets, and refuses one that would not fit.
-    pub fn matrix(self, field: Field) -> Result<MatrixPlan<'a>> {
-        let plan = self.matrix_between([None, None], field)?;
-        let measure = || plan.measured(&self.table.listed_window()?, self.progress);
-        on_threads(self.threads, || self.table.steady(measure))?.admitted()
-    }
-
-    /// The same with other sources or targets, such as [`Self::find`] gives. It reads no pair, so
-    /// its integers may turn out too narrow: see [`MatrixPlan::fill`].
-    pub fn matrix_between(
-        self,
-        [sources, targets]: [Option<Nodes>; 2],
-        field: Field,
-    ) -> Result<MatrixPlan<'a>> {
-        let table = self.table;
-        let own = table.steady(|| Ok([table.sources()?, table.targets()?]))?;
-        let sides = [sources.unwrap_or(own[0].clone()), targets.unwrap_or(own[1].clone())];
-        if sides.iter().any(Nodes::is_empty) {
-            return Err(Error::invalid("the set of nodes is empty"));
-        }
-        // A list's nodes are checked as they are read.
-        let mut ranges = sides.iter().filter_map(Nodes::as_range);
-        ranges.try_for_each(|range| table.require_within(range.end - 1))?;
-        MatrixPlan::new(self, sides, &[field])?.admitted()
-    }
-
     /// Runs `work` on every task. The error is that of the first task to have one.
     pub(super) fn each<T: Send>(
         &self,
@@ -166,7 +149,8 @@ impl<'a> Arrays<'a, '_> {
     ) -> Result<()> {
         let mut tasks: Vec<T> = tasks.collect();
         self.progress.start(tasks.len() as u64);
-        let run = |task| self.progress.step(1).and_then(|()| self.table.steady(|| work(task)));
+        let run =
+            |task| self.progress.step(1).and_then(|()| self.table.while_unchanged(|| work(task)));
         if tasks.len() < 2 {
             return tasks.pop().map_or(Ok(()), run);
         }

@@ -1,6 +1,6 @@
 //! Joins a table to a format: looks pairs up, finds their routes, and encodes the rows.
 
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Batch, Column, Encoded, Field, Format, Kept, Printer, Schema, Writer};
 use crate::graph::Rules;
@@ -163,7 +163,7 @@ impl<'a> Encoder<'a> {
     pub fn cells(&self, pairs: &[(u32, u32)]) -> Result<Vec<Cell>> {
         let mut all = Vec::with_capacity(pairs.len());
         if !pairs.is_empty() {
-            self.table.steady(|| {
+            self.table.while_unchanged(|| {
                 self.table
                     .for_each_batch(pairs, self.wanted(), |_, cells| all.extend_from_slice(cells))
             })?;
@@ -176,7 +176,7 @@ impl<'a> Encoder<'a> {
         if self.route_nodes() == 0
             && let Some(mut printer) = Printer::new(&self.schema, &batch)
         {
-            self.table.steady(|| {
+            self.table.while_unchanged(|| {
                 self.table
                     .try_for_each_batch(&batch.pairs, self.wanted(), |_, cells| printer.push(cells))
             })?;
@@ -193,7 +193,7 @@ impl<'a> Encoder<'a> {
 
     /// Encodes the first rows, whose routes together have at most `room` positions.
     pub(super) fn rows_within(&self, mut batch: Batch, room: usize) -> Result<Rows> {
-        self.table.steady(|| {
+        self.table.while_unchanged(|| {
             let (len, fitted) = (batch.pairs.len(), self.add_routes(&mut batch, room)?);
             let mut rest = None;
             if fitted < len {

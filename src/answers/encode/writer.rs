@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::ThreadPool;
 
 use super::{Encoder, Rows};
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::{Remedy, Result, Setting};
 use crate::formats::{Batch, Writer};
 use crate::output::Output;
@@ -90,7 +90,7 @@ impl<'a> RowWriter<'a> {
 }
 
 /// Writes and commits a file of one row, without starting a thread.
-pub(super) fn write_one(
+pub(crate) fn write_one(
     encoder: &Encoder,
     pair: (u32, u32),
     output: Output,
@@ -104,7 +104,7 @@ pub(super) fn write_one(
 }
 
 /// Writes and commits a row for each fastest route of `pair`.
-pub(super) fn write_routes(
+pub(crate) fn write_routes(
     encoder: &Encoder,
     pair: (u32, u32),
     output: Output,
@@ -136,7 +136,7 @@ pub(super) fn write_routes(
         if rows == 0 {
             return writer.finish()?.0.commit();
         }
-        writer.write(schema.table.steady(|| schema.encode(batch))?)?;
+        writer.write(schema.table.while_unchanged(|| schema.encode(batch))?)?;
         progress.step(rows)?;
     }
 }

@@ -1,14 +1,14 @@
 //! A stored pair as a graph to search, in which the table rules out the nodes that it knows.
 
-use super::bidirectional::{GOAL, Neighbours};
 use crate::error::{Error, Remedy, Result, Setting};
+use crate::search::pair::{GOAL, Neighbours};
 use crate::table::Table;
 
 /// A node with so many arcs is a hub.
 const HUB_DEGREE: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct StoredPair<'a> {
+pub(crate) struct StoredPair<'a> {
     table: &'a Table,
     /// The start and the goal: N and K, or K and N if the pair is walked backward.
     pub ends: [u64; 2],

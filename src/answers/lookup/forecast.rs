@@ -1,7 +1,7 @@
 //! Estimates the size of a file of answers, from a pass over all its queries.
 
-use super::Encoder;
 use super::queries::{Queries, Reading};
+use crate::answers::encode::Encoder;
 use crate::error::{Remedy, Result, Setting};
 use crate::formats::{Field, Kept};
 use crate::rows::{Chunks, Dialect};

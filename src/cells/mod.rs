@@ -1,4 +1,13 @@
-//! What is known about one pair.
+//! The forms in which answers travel from a search to a table, and from a table to its readers.
+//!
+//! | Form | Holds |
+//! |---|---|
+//! | [`Cell`] | One pair's distance and ways. Users get it as an [`Answer`]. |
+//! | [`runs`] | Stretches of adjacent pairs on the number line, whose distances change evenly |
+//! | [`lanes`] | The cells from up to 64 sources, side by side |
+
+pub(crate) mod lanes;
+pub(crate) mod runs;
 
 use crate::support::choice::Choice;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Run;
-use crate::answer::Cell;
+use crate::cells::Cell;
 
 /// Where one target's runs lie in a shared vector.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]

@@ -3,23 +3,27 @@
 //! The ends share the work evenly, so the one that branches less gets further. Neither goes on from
 //! a node that the other shows to be off the fastest routes.
 
+mod count;
+
 use std::cell::Cell;
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
 
+pub(crate) use count::{Stop, count_ways};
+
 use crate::error::{Remedy, Result};
 use crate::support::limits::Limit;
 use crate::support::progress::{Progress, checkpoint_at};
 
-pub(super) const START: usize = 0;
-pub(super) const GOAL: usize = 1;
-pub(super) const UNREACHED: u64 = u64::MAX;
-pub(super) const TURNS_BETWEEN_POLLS: usize = 1 << 16;
+pub(crate) const START: usize = 0;
+pub(crate) const GOAL: usize = 1;
+pub(crate) const UNREACHED: u64 = u64::MAX;
+pub(crate) const TURNS_BETWEEN_POLLS: usize = 1 << 16;
 
 /// A graph as the search sees it. An `end` is [`START`] or [`GOAL`], and a `cost` is from there.
-pub(super) trait Neighbours {
+pub(crate) trait Neighbours {
     /// So many adjacent nodes get their labels together, which pays where steps lead to them.
     const PAGE: usize;
     /// The other node and the cost of each arc that leads on from `node`.
@@ -32,7 +36,7 @@ pub(super) trait Neighbours {
     fn remedy() -> Remedy;
 }
 
-pub(super) struct Search<'a, G> {
+pub(crate) struct PairSearch<'a, G> {
     pub graph: &'a G,
     /// Where the labels of each page start.
     pages: HashMap<u64, usize>,
@@ -48,7 +52,7 @@ pub(super) struct Search<'a, G> {
     pub distance: u64,
 }
 
-impl<'a, G: Neighbours> Search<'a, G> {
+impl<'a, G: Neighbours> PairSearch<'a, G> {
     /// The start is reached for `cost`. The distance is [`UNREACHED`] if it is not known.
     pub fn new(graph: &'a G, [start, goal]: [u64; 2], cost: u64, distance: u64) -> Result<Self> {
         let (pages, last_page, labels, frontiers, work) = Default::default();

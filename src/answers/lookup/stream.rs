@@ -8,9 +8,10 @@ use std::sync::mpsc::TryRecvError;
 
 use super::name_index::NameIndex;
 use super::queries::{Queries, Reading};
-use super::{Encoder, Finder, RowWriter, Rows, forecast};
-use crate::answer::Verdict;
+use super::{Finder, forecast};
+use crate::answers::encode::{Encoder, RowWriter, Rows};
 use crate::answers::{KeepColumns, Lookup, RouteColumn, Tally};
+use crate::cells::Verdict;
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Format, Kept};
 use crate::output::Output;
@@ -25,7 +26,7 @@ const GROWTH: u64 = 16;
 /// The most chunks in flight, which bounds the memory on any number of cores.
 const IN_FLIGHT_LIMIT: usize = 32;
 
-pub(super) struct Stream<'a> {
+pub(crate) struct Stream<'a> {
     pub lookup: &'a Lookup,
     pub table: &'a Table,
     /// The column of routes, if those are to be graded.
@@ -52,7 +53,7 @@ impl<'a> Stream<'a> {
         progress: &dyn Progress,
         mut on_bad_row: impl FnMut(Error) -> Result<()>,
     ) -> Result<Tally> {
-        input.must_differ_from(&output)?;
+        input.check_files(&|file| output.must_not_be(file, "the input"))?;
         let mut encoder = self.encoder(self.lookup.format)?;
         let pool = thread_pool(self.lookup.threads)?;
         self.admit(&input, &output, encoder.has_routes(), progress)?;
@@ -98,7 +99,7 @@ impl<'a> Stream<'a> {
                             .as_ref()
                             .map_or(0, |chunk| chunk.input_bytes.max(chunk.text.len() as u64));
                         if index.get().is_none() && NameIndex::is_worth_making(self.table, bytes) {
-                            let made = self.table.steady(|| NameIndex::new(self.table))?;
+                            let made = self.table.while_unchanged(|| NameIndex::new(self.table))?;
                             index.get_or_init(|| made);
                         }
                         let index = index.get();

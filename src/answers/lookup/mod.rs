@@ -1,9 +1,16 @@
 //! Answers queries as users spell them, and writes the answers.
 
-use super::Encoder;
-use super::finder::Finder;
-use super::stream::Stream;
-use super::writer::{write_one, write_routes};
+mod finder;
+mod forecast;
+mod name_index;
+mod queries;
+mod stream;
+
+pub(crate) use finder::Finder;
+pub(crate) use queries::{Queries, Reading};
+pub(super) use stream::Stream;
+
+use super::encode::{Encoder, write_one, write_routes};
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Field, Format};
 use crate::output::Output;

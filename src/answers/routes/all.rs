@@ -3,10 +3,10 @@
 //! The arcs that lie on any of them are found first. They form a graph without cycles or dead ends,
 //! so a walk through it spends each step on a route that it will give.
 
-use super::bidirectional::{Search, UNREACHED};
-use super::count::count_ways;
-use super::pair::StoredPair;
 use crate::error::{Error, Result};
+use crate::search::pair::count_ways;
+use crate::search::pair::{PairSearch, UNREACHED};
+use crate::table::StoredPair;
 use crate::table::Table;
 
 /// One fastest route.
@@ -54,7 +54,7 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn routes(&self, n: u32, k: u32) -> Result<Routes> {
-        self.steady(|| {
+        self.while_unchanged(|| {
             let (distance, stored_ways) = match self.get(n, k) {
                 // Labels may hold such a pair, whose first routes can still be listed.
                 Err(Error::TooManyWays { .. }) => (self.distance(n, k)?, None),
@@ -74,7 +74,7 @@ impl Table {
     fn links(&self, n: u32, k: u32, distance: u64) -> Result<(Vec<Link>, u64)> {
         let (ends, mut links) = ([n.into(), k.into()], Vec::new());
         let pair = StoredPair::new(self, ends, distance, false)?;
-        let mut search = Search::new(&pair, ends, 0, UNREACHED)?;
+        let mut search = PairSearch::new(&pair, ends, 0, UNREACHED)?;
         search.run(true, &())?;
         if search.distance != distance {
             return Err(pair.leads_nowhere());
@@ -112,7 +112,7 @@ impl Routes {
     }
 
     /// Goes on to the next route, and returns whether there is one.
-    pub(super) fn advance(&mut self) -> bool {
+    pub(crate) fn advance(&mut self) -> bool {
         let Self { links, path, .. } = self;
         let mut next = if std::mem::replace(&mut self.is_started, true) {
             let has_sibling =
@@ -131,11 +131,11 @@ impl Routes {
         self.ways > 0
     }
 
-    pub(super) fn nodes(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = u32> {
         std::iter::once(self.source).chain(self.path.iter().map(|&link| self.links[link].to))
     }
 
-    pub(super) fn moves(&self) -> impl Iterator<Item = u8> {
+    pub(crate) fn moves(&self) -> impl Iterator<Item = u8> {
         self.path.iter().map(|&link| self.links[link].by)
     }
 }

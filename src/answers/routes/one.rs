@@ -1,8 +1,8 @@
 //! Rebuilds a fastest route from stored distances.
 
-use super::bidirectional::{GOAL, Neighbours, START, Search, UNREACHED};
-use super::pair::StoredPair;
 use crate::error::{Error, Result};
+use crate::search::pair::{GOAL, Neighbours, PairSearch, START, UNREACHED};
+use crate::table::StoredPair;
 use crate::table::Table;
 
 /// The nodes of one fastest route, from N to K. See [`Table::route`].
@@ -131,7 +131,7 @@ impl Route<'_> {
     #[inline(never)]
     fn detour(&mut self) -> Result<(u64, u64)> {
         let (pair, from, goal) = (self.pair, self.node, self.pair.ends[GOAL]);
-        let mut search = Search::new(&pair, [from, goal], self.cost, pair.distance)?;
+        let mut search = PairSearch::new(&pair, [from, goal], self.cost, pair.distance)?;
         // For each slot, the node that it is reached from, and whether by a free arc.
         let mut parents: Vec<(u64, bool)> = Vec::new();
         while let (cost, node) = search.nearest(START)

@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use prefetch_index::prefetch_index;
 
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::support::huge::Huge;
 use crate::support::lane::Lane;
 

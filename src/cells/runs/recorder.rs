@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Run, RunLists};
-use crate::answer::Cell;
+use crate::cells::Cell;
 
 /// Takes answers in rising order of source.
 #[derive(Debug, Default)]

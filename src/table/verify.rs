@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::answer::Cell;
+use crate::cells::Cell;
 use crate::error::Result;
 use crate::graph::{Decimal, Graph, Nodes};
 use crate::search::Queue;
@@ -29,7 +29,7 @@ impl Table {
     /// Checks every checksum, and compares stored answers with a plain search. Returns the number
     /// of pairs that it compared.
     pub fn verify(&self, coverage: Coverage, progress: &dyn Progress) -> Result<u64> {
-        self.steady(|| {
+        self.while_unchanged(|| {
             self.check_all()?;
             let (window, graph) = (self.window()?, self.graph()?);
             // A backward search from K gives a whole line of runs, which is far quicker to read.

@@ -75,14 +75,14 @@ def test_a_flag_gives_each_row_its_direction(frame, flags):
     edges = frame({"u": [1, 2], "v": [2, 3], "oneway": flags, "km": [4, 5]})
     [advised] = advice(edges, directed=True, cost="km")
     table = built(edges, directed=True, cost="km", **advised)
-    assert table.matrix().tolist() == [[0, 4, 9], [4, 0, 5], [-1, -1, 0]]
+    assert table.matrix().tolist() == [[0, 4, 9], [4, 0, 5], [INF, INF, 0]]
     table = built(edges, two_way="oneway", unweighted=True)
-    assert table.matrix().tolist() == [[0, 1, 2], [-1, 0, 1], [-1, 1, 0]]
+    assert table.matrix().tolist() == [[0, 1, 2], [INF, 0, 1], [INF, 1, 0]]
 
 
 def test_an_array_may_have_flags():
     rows = np.array([[1, 2, 4, 0], [2, 3, 5, 1]])
-    assert built(rows, cost=3, one_way=4).matrix().tolist() == [[0, 4, 9], [4, 0, 5], [-1, -1, 0]]
+    assert built(rows, cost=3, one_way=4).matrix().tolist() == [[0, 4, 9], [4, 0, 5], [INF, INF, 0]]
     assert built(rows[:, [0, 1, 3]], two_way=3).get(3, 2) == (1, 1)
     with pytest.raises(ValueError, match="element 0: the flag `4`"):
         built(rows, cost=4, one_way=3)
@@ -125,10 +125,8 @@ def test_a_matrix_has_its_rows_in_the_order_of_its_columns():
         with pytest.raises(ValueError, match="same names and order"):
             built(frame, graph_format="matrix")
     assert built(matrix.loc[matrix.columns], graph_format="matrix").get(0, 2) == (12, 1)
-    assert built(matrix.loc[matrix.columns].astype("boolean"), graph_format="matrix").get(0, 2) == (
-        2,
-        1,
-    )
+    pattern = (matrix.loc[matrix.columns] > 0).astype("boolean")
+    assert built(pattern, graph_format="matrix").get(0, 2) == (2, 1)
 
 
 def test_three_rows_of_three_may_be_edges():
@@ -144,8 +142,7 @@ def test_a_masked_array_means_what_it_means_to_csgraph(options):
     matrix = np.ma.array(random.integers(0, 4, (20, 20)) / 2, mask=random.random((20, 20)) < 0.9)
     expected = shortest_path(matrix, "D", **options)
     table = built(matrix, counts=False, nodes=[f"n{it}" for it in range(20)], **options)
-    distances = table.matrix()
-    assert np.array_equal(np.where(distances < 0, INF, distances), expected)
+    assert np.array_equal(table.matrix(), expected)
     assert built(np.ma.zeros((4, 4)), counts=False).get(0, 3).distance == 0
 
 

@@ -64,29 +64,38 @@ pub use answers::{
 };
 pub use cells::{Answer, Grade, Verdict};
 pub use datasets::{Drawn, Exclusion, Export, Sample, Split, SplitBy, Summary};
-pub use driver::{Build, DEFAULT_MAX, Estimate, Plan, Report};
-pub use error::{Error, Remedy, Result, Setting};
+pub use driver::{Build, DEFAULT_MAX, Plan, Report};
+pub use error::{Error, Limit, Remedy, Result, Setting, Uncounted};
 pub use formats::{Element, Field, Format};
 pub use graph::{
     CEILING_LIMIT, Decimal, EDGE_LIMIT, Generator, ImportNotes, MAX_LIMIT, Moves, NODE_LIMIT, Name,
     Network, NodeSet, Nodes, Rules,
 };
 pub use import::{Cost, Edges, GraphFormat, Import, NodeList};
-pub use output::{Output, keep_inputs};
+pub use output::Output;
 #[cfg(feature = "plot")]
 pub use plot::{Axes, Plot};
-pub use rows::{DecimalMark, Delimiter, DialectOptions, Input, parse_number};
+pub use rows::{DecimalMark, Delimiter, DialectOptions, Input};
 pub use search::{Kernel, SimdLevel};
 pub use support::choice::Choice;
-pub use support::conflicts::refuse_conflicts;
-pub use support::limits::{DEFAULT_SIZE_LIMIT, Limit};
-pub use support::panics::is_panic_caught;
-pub use support::pipeline::{THREAD_LIMIT, on_threads};
+pub use support::limits::DEFAULT_SIZE_LIMIT;
 pub use support::progress::{Progress, interruptible};
-pub use support::url::refuse_url;
 pub use table::{
-    By, Centrality, Coverage, Extreme, FORMAT_VERSION, Histogram, Info, LayoutChoice, NamedExtreme,
-    PART_LIMIT, Stats, Storage, Table, Totals, Uncounted,
+    By, Centrality, Coverage, Estimate, Extreme, FORMAT_VERSION, Histogram, Info, LayoutChoice,
+    NamedExtreme, PART_LIMIT, Stats, Storage, Table, Totals,
+};
+
+// What the two programs and the Python package share, beyond the documented API. Like the hidden
+// methods, it may change in any release.
+#[doc(hidden)]
+pub use {
+    driver::Replacement,
+    output::keep_inputs,
+    rows::parse_number,
+    support::conflicts::refuse_conflicts,
+    support::panics::is_panic_caught,
+    support::pipeline::{THREAD_LIMIT, on_threads},
+    support::url::refuse_url,
 };
 
 /// What it takes to write a kernel of your own.

@@ -87,8 +87,9 @@ def build(
         decimal_mark: `"."` or `","`, the mark in a file's costs. The other one groups digits.
         sources: Store only the pairs from these nodes, or from those in the file at this `Path`.
         targets: Store only the pairs to these nodes.
-        counts: Whether to store ways as well as distances. By default a graph whose ways are
-            endless or pass 64 bits gets its distances alone, with a warning; True refuses it.
+        counts: Whether to store ways as well as distances. By default a graph gets its distances
+            alone, with a warning, if its ways are endless, if they pass 64 bits, or if its costs
+            were computed, as 1/3 is. True refuses the first two, and counts on the costs as given.
         layout: `"runs"`, `"tiles"` or `"labels"`. By default roads and the like get labels.
         kernel: How to search. Every kernel writes the same file.
         threads: How many to use, by default one on each core.

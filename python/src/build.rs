@@ -57,7 +57,7 @@ impl Build {
     }
 
     fn in_memory(&self, py: Python) -> Result<Table> {
-        Ok(Table(watch_if(py, !self.0.is_brief(), "searching", |it| self.0.in_memory(it))??))
+        Ok(Table(watch_if(py, !self.0.is_tiny(), "searching", |it| self.0.in_memory(it))??))
     }
 
     /// As JSON.

@@ -81,7 +81,8 @@ impl Raised {
     }
 }
 
-fn keyword(setting: &Setting) -> String {
+/// A setting as it is typed in Python.
+pub fn keyword(setting: &Setting) -> String {
     let literal = |value: &str| match value.parse::<i128>() {
         Ok(_) => value.to_owned(),
         Err(_) => format!("{value:?}"),
@@ -102,6 +103,7 @@ fn keyword(setting: &Setting) -> String {
         Setting::Job("build") => "hideseek.build()".to_owned(),
         Setting::Part(part, folder) => format!("hideseek.build({folder:?}, part={part})"),
         Setting::Job(name) => format!("the command `hideseek {name}`"),
+        other => other.to_string(),
     }
 }
 

@@ -10,7 +10,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::error::{Raised, Result, choose};
-use crate::table::{Indexes, Object, Table, dtype};
+use crate::table::{Indexes, Object, Table};
 use crate::watch::watch;
 
 #[derive(FromPyObject)]
@@ -104,7 +104,11 @@ pub fn near<'py>(
     })?
     .map_err(Raised::of_fields)?;
     let answers = [rows.distances, rows.ways].map(|it| it.into_pyarray(py).into_any().unbind());
-    Ok(([rows.sources, rows.targets].map(|it| it.into_pyarray(py)), answers, dtype(rows.element)))
+    Ok((
+        [rows.sources, rows.targets].map(|it| it.into_pyarray(py)),
+        answers,
+        rows.element.numpy_name(),
+    ))
 }
 
 /// The JSON of `hideseek info`.

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use hideseek::{Arrays, Decimal, Element, Error, Exclusion, Field, Name, Progress};
+use hideseek::{Arrays, Decimal, Error, Exclusion, Field, Name, Progress, Uncounted};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
-use crate::error::{Raised, Result, choose, converted};
+use crate::error::{Raised, Result, choose, converted, keyword};
 use crate::names::{Column, Set, name, object};
 use crate::paths::{absolute, expanded};
 use crate::routes;
@@ -62,7 +63,10 @@ impl Table {
     /// Why the table has no ways, if they were wanted.
     #[getter(_uncounted)]
     fn uncounted(&self) -> Option<String> {
-        self.0.uncounted().map(|reason| reason.to_string())
+        self.0.uncounted().map(|reason| match reason {
+            Uncounted::ComputedCosts => format!("{reason}; {}", reason.remedy().worded(keyword)),
+            _ => reason.to_string(),
+        })
     }
 
     /// Whether the table is for a graph, and not for the number line.
@@ -208,7 +212,7 @@ impl Table {
         let look_up =
             |arrays: Arrays| Arrays { unreachable, ..arrays }.look_up(pairs, distances, ways);
         let raise = if has_fields { Raised::of_fields } else { Raised::from };
-        Ok(dtype(self.fill(py, pairs[0].len(), threads, look_up)?.map_err(raise)?))
+        Ok(self.fill(py, pairs[0].len(), threads, look_up)?.map_err(raise)?.numpy_name())
     }
 
     fn _matrix(
@@ -244,7 +248,7 @@ impl Table {
         loop {
             let empty = EMPTY.import(py, "numpy", "empty")?;
             let [rows, columns] = plan.shape();
-            let matrix = empty.call1(((rows, columns), dtype(plan.element())))?;
+            let matrix = empty.call1(((rows, columns), plan.element().numpy_name()))?;
             let words = matrix.call_method1(intern!(py, "view"), (numpy::dtype::<u32>(py),))?;
             let mut words = words.cast::<numpy::PyArray2<u32>>().map_err(PyErr::from)?.readwrite();
             let words = words.as_slice_mut().map_err(PyErr::from)?;
@@ -253,15 +257,6 @@ impl Table {
                 None => return Ok(matrix.unbind()),
             }
         }
-    }
-}
-
-pub fn dtype(element: Element) -> &'static str {
-    match element {
-        Element::I32 => "int32",
-        Element::I64 => "int64",
-        Element::U64 => "uint64",
-        Element::F64 => "float64",
     }
 }
 
@@ -288,6 +283,7 @@ impl Table {
             Field::Moves => routes::moves(self, source, target)?.into_py_any(py)?,
             Field::Route => routes::route(self, py, source, target)?,
             Field::Next => routes::next(self, py, (n, k))?,
+            other => Err(PyValueError::new_err(format!("get has no field {other}")))?,
         })
     }
 

@@ -10,11 +10,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::cells::Cell;
-use crate::driver::{Answers, Job};
+use crate::driver::Job;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Nodes};
-use crate::search::{Queue, SearchSpace};
+use crate::search::{PlainSearch, SearchSpace};
 use crate::table::Table;
+use crate::table::build::AnswerAt;
 use crate::table::verify::{Lines, Mismatch, sample_ranks};
 
 /// About how many arcs the searches in each direction may follow.
@@ -53,15 +54,15 @@ pub(super) fn referee(
     job: &Job,
     Sample { space, slices }: &Sample,
     seed: u64,
-) -> impl Fn(Range<u32>, Answers) -> Result<()> {
+) -> impl Fn(Range<u32>, AnswerAt) -> Result<()> {
     let lines = |graph: &Graph, among: Vec<u32>, origins: &Nodes, others: &Nodes| {
-        let line = |queue: &mut Queue, drawn: u32| {
+        let line = |queue: &mut PlainSearch, drawn: u32| {
             let rank = among[drawn as usize];
             let row = queue.row(origins.at(rank));
             (rank, others.iter().map(|node| row[node as usize]).collect::<Vec<Cell>>())
         };
         let drawn = sample_ranks(seed, searches(&job.request.graph).min(32), among.len() as u32);
-        drawn.into_par_iter().map_init(|| Queue::new(graph), line).collect::<Vec<_>>()
+        drawn.into_par_iter().map_init(|| PlainSearch::new(graph), line).collect::<Vec<_>>()
     };
     let SearchSpace { graph, sources, targets, .. } = &**space;
     let rows = lines(graph, slices.iter().cloned().flatten().collect(), sources, targets);

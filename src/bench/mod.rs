@@ -11,20 +11,21 @@ use std::sync::Arc;
 
 pub use results::{Machine, Measurement, Results, Traversal};
 
-use crate::driver::{Build, DEFAULT_MAX, Request};
+use crate::driver::{Build, DEFAULT_MAX, Job};
 use crate::error::{Error, Result};
 use crate::graph::{Network, NodeSet, Rules};
 use crate::kernel::{Graph, Search};
-use crate::search::{Kernel, Pick, SimdLevel};
+use crate::search::{Kernel, KernelChoice, SimdLevel};
 use crate::support::choice::Choice;
 use crate::support::progress::Progress;
 use crate::table::LayoutChoice;
+use crate::table::build::Request;
 
 /// A kernel to time: one of the crate's, or your own.
 #[derive(Clone)]
 pub struct Contender {
     name: String,
-    pick: Pick,
+    pick: KernelChoice,
 }
 
 impl Contender {
@@ -35,13 +36,16 @@ impl Contender {
         name: impl Into<String>,
         make: impl Fn(&Graph) -> S + Send + Sync + 'static,
     ) -> Self {
-        Self { name: name.into(), pick: Pick::Custom(Arc::new(move |graph| Box::new(make(graph)))) }
+        Self {
+            name: name.into(),
+            pick: KernelChoice::Custom(Arc::new(move |graph| Box::new(make(graph)))),
+        }
     }
 }
 
 impl From<Kernel> for Contender {
     fn from(kernel: Kernel) -> Self {
-        Self { name: kernel.to_string(), pick: Pick::Own(kernel) }
+        Self { name: kernel.to_string(), pick: KernelChoice::Own(kernel) }
     }
 }
 
@@ -156,8 +160,9 @@ impl Bench {
         request.layout =
             if self.graph.is_some() { LayoutChoice::Tiles } else { LayoutChoice::Auto };
         let machine = Machine::detect(request.simd);
-        let admit = |request: &Request, pick: &Pick, threads| {
-            Request { pick: pick.clone(), threads, is_brief: false, ..request.clone() }.admit(&())
+        let admit = |request: &Request, pick: &KernelChoice, threads| {
+            let kernel = pick.clone();
+            Job::admit(Request { kernel, threads, is_tiny: false, ..request.clone() }, &())
         };
 
         let mut contenders = self.kernels.clone();
@@ -189,7 +194,7 @@ impl Bench {
                 results.push(trial::measure(name, job, self.trials, progress)?);
             }
         }
-        let has_queue = suited.iter().any(|it| matches!(it.pick, Pick::Own(Kernel::Queue)));
+        let has_queue = suited.iter().any(|it| matches!(it.pick, KernelChoice::Own(Kernel::Queue)));
         let traversal = has_queue.then(|| teps::measure(&request.graph));
         Ok(Results::new(machine, &request.contents, results, traversal))
     }

@@ -4,14 +4,14 @@ use std::time::Instant;
 
 use super::Traversal;
 use crate::kernel::Graph;
-use crate::search::Queue;
+use crate::search::PlainSearch;
 use crate::support::random::Random;
 
 const SOURCES: u64 = 64;
 
 /// Times plain searches from seeded sources, one at a time on one thread.
 pub(super) fn measure(graph: &Graph) -> Traversal {
-    let mut queue = Queue::new(graph);
+    let mut queue = PlainSearch::new(graph);
     queue.run(0);
     let (mut sources, mut seconds_per_arc) = (0, 0.0);
     for source in Random::new(0).distinct(SOURCES, graph.targets() as u64) {

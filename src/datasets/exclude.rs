@@ -8,15 +8,16 @@ use rayon::prelude::*;
 use super::mirror::Mirror;
 use super::{Pair, Sample};
 use crate::answers::{Finder, Queries, Reading};
+use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::rows::{DialectOptions, Input, RowOptions};
-use crate::support::limits::Limit;
 use crate::support::progress::Progress;
 use crate::table::{Table, Window};
 
 /// Pairs that a [`Sample`] must not draw. On a graph, (N, K) stands for (K, N) too. On the number
 /// line it does so where every move can be undone at the same cost.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Exclusion {
     /// The rows of a file, which is read as a [`Lookup`](crate::Lookup) reads queries.
     File {
@@ -34,6 +35,7 @@ pub enum Exclusion {
 impl Exclusion {
     /// Whether a pair for which the table gives `error` is simply not there to be drawn. A name
     /// that the graph lacks is refused instead: it may be misspelled, and then its pair would leak.
+    #[doc(hidden)]
     pub fn passes_over(error: &Error) -> bool {
         matches!(error, Error::BeyondTable { .. } | Error::NotStored { .. })
     }

@@ -19,6 +19,7 @@ pub struct Split(Vec<(String, f64)>);
 
 /// What the parts of a [`Split`] do not share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SplitBy {
     /// No pair is in two parts. On a graph, a pair and its reverse are never in two parts either,
     /// whatever the split is by.

@@ -1,103 +1,91 @@
-//! Which layout a build gets. That follows the graph and its pairs alone, never the machine.
+//! Which layout a build gets. That follows from the graph and its pairs alone, never from the machine.
 
 use std::sync::Arc;
 
-use super::plan::{TaskPlan, TilePlan, tiles_of};
-use super::request::Request;
-use super::tiles::sampled_bytes;
+use crate::cells::Cell;
 use crate::error::{Error, Result, Setting};
-use crate::labels::Labels;
-use crate::search::{Kernel, Pick};
+use crate::labels::EliminationTree;
 use crate::support::progress::Progress;
-use crate::table::{LayoutChoice, Subject};
+use crate::table::LayoutChoice;
+use crate::table::build::{LayoutBuild, Request};
+use crate::table::layouts::labels::LabelBuild;
+use crate::table::layouts::runs::{RunBuild, Survey};
+use crate::table::layouts::tiles::{TileBuild, TileOrder, Tiles};
 
-/// Labels are slower to read, so for all pairs they must be so many times smaller than tiles.
+/// Labels are slower to read than tiles, so for all pairs they must be this many times smaller.
 const LABELS_GAIN: u64 = 3;
-/// Tiles take at least a byte for so many pairs, unless nearly all are unreachable.
-const PAIRS_PER_BYTE: u64 = 100;
-/// The most hubs for a node, on average: as a share of the nodes, for 64 searches that tiles would
-/// take with costs and without, and at all. With more, labels are neither smaller nor quicker to make.
-const NODES_PER_HUB: u32 = 25;
-const HUBS_PER_BATCH: [u32; 2] = [512, 32];
-pub(super) const MOST_HUBS: u32 = 4096;
-/// Making labels takes about as long as so many searches.
-const FEWEST_SEARCHES: u32 = 32;
-/// A graph that is too small for this many is too small to gain.
-const FEWEST_HUBS: u32 = 16;
-pub(super) const FEWEST_LABELLED: u32 = NODES_PER_HUB * FEWEST_HUBS;
-/// The labels kernel, when it is asked for, takes so many on any graph.
-const KERNEL_HUBS: u32 = 256;
+/// Tiles take at least one byte for this many pairs, unless nearly all pairs are unreachable.
+const MOST_PAIRS_PER_TILE_BYTE: u64 = 100;
+/// Labels take up to about this many times the least that their tree allows, if their words are wide.
+const WIDE_LABELS_FACTOR: u64 = 2;
 
-impl Request {
-    /// Tiles that are `planned` already need only what a kernel prepares.
-    pub(super) fn plan(
-        &mut self,
-        planned: Option<TilePlan>,
-        progress: &dyn Progress,
-    ) -> Result<TaskPlan> {
-        let (pool, layout) = (self.pool_for(&self.graph)?, self.layout);
-        if let Subject::Network(network) = &self.contents.subject
-            && self.contents.counts
-        {
-            network.refuse_free_cycle()?;
-        }
-        if matches!(layout, LayoutChoice::Auto | LayoutChoice::Runs)
-            && self.is_whole_line()
-            && let Some(survey) = self.survey(&pool)?
-        {
-            return Ok(TaskPlan::Runs(survey));
-        } else if layout == LayoutChoice::Runs {
+/// Picks the layout for `request`, and has it prepare its build.
+pub(super) fn choose(
+    request: &mut Request,
+    progress: &dyn Progress,
+) -> Result<Box<dyn LayoutBuild>> {
+    let asked = request.layout;
+    if matches!(asked, LayoutChoice::Auto | LayoutChoice::Runs)
+        && request.is_whole_line()
+        && let Some(survey) = request.workers()?.install(|| Survey::take(&request.graph))?
+    {
+        return Ok(Box::new(RunBuild::new(request, survey)?));
+    }
+    let winner = match asked {
+        LayoutChoice::Auto => request.workers()?.install(|| smaller_layout(request, progress))?,
+        LayoutChoice::Tiles => request.workers()?.install(|| tiles(request))?,
+        LayoutChoice::Labels => return Ok(Box::new(LabelBuild::of_any_length(request, progress)?)),
+        LayoutChoice::Runs => {
             let cause = "runs hold only every pair of a number line whose answers compress";
             return Err(Error::advised(cause, "use {}", [Setting::to("layout", "auto")]));
         }
-        pool.install(|| self.plan_tiles_or_labels(planned, progress))
+    };
+    Ok(match winner {
+        Winner::Tiles(order) => Box::new(TileBuild::new(request, order, progress)?),
+        Winner::Labels(tree) => Box::new(LabelBuild::new(request, tree)?),
+    })
+}
+
+/// The layout that was picked, with what was worked out for it on the way.
+enum Winner {
+    Tiles(TileOrder),
+    Labels(Arc<EliminationTree>),
+}
+
+/// Tiles, unless their directory alone is too large. Ordering the nodes would then be wasted.
+fn tiles(request: &Request) -> Result<Winner> {
+    request.require_room(Tiles::of_request(request).directory_len(), true)?;
+    TileOrder::new(request).map(Winner::Tiles)
+}
+
+/// Labels if they are clearly smaller, and otherwise tiles. The closer the two are, the more of
+/// each must be made to tell.
+fn smaller_layout(request: &mut Request, progress: &dyn Progress) -> Result<Winner> {
+    let Request { contents, graph, label_cache, .. } = request;
+    let Some(tree) = label_cache.tree_if_worthwhile(contents, graph, progress)? else {
+        return tiles(request);
+    };
+    let gain = if contents.has_all_pairs() { LABELS_GAIN } else { 1 };
+    let least_tile_bytes = contents.pairs() / MOST_PAIRS_PER_TILE_BYTE;
+    let most_tile_bytes = contents.pairs().saturating_mul(size_of::<Cell>() as u64);
+    let least_label_bytes = tree.stored_bytes(graph);
+    if least_tile_bytes > gain * WIDE_LABELS_FACTOR * least_label_bytes {
+        return Ok(Winner::Labels(tree));
     }
 
-    fn plan_tiles_or_labels(
-        &mut self,
-        planned: Option<TilePlan>,
-        progress: &dyn Progress,
-    ) -> Result<TaskPlan> {
-        let (tiles, pairs) = (tiles_of(self), self.contents.pairs());
-        let is_square = pairs == u64::from(self.contents.subject.nodes()).pow(2);
-        let per_batch = HUBS_PER_BATCH[usize::from(self.graph.uniform_cost().is_some())];
-        let worthwhile = (self.contents.subject.nodes() / NODES_PER_HUB)
-            .min(per_batch.saturating_mul(tiles.lanes) / 64)
-            .min(MOST_HUBS);
-        let is_worth_trying = self.contents.subject.rules().is_none()
-            && !(is_square && self.layout == LayoutChoice::Tiles)
-            && worthwhile >= FEWEST_HUBS
-            && tiles.lanes >= FEWEST_SEARCHES
-            && cfg!(target_endian = "little");
-        let tried = match is_worth_trying.then(|| self.labels(worthwhile, progress)) {
-            // Labels that would only have saved time are not worth a refusal.
-            Some(Err(Error::TooLarge { .. })) if self.labels_cannot_win() => None,
-            tried => tried.transpose()?.flatten(),
-        };
-        if self.layout == LayoutChoice::Labels {
-            return self.insist_on_labels(progress).map(|()| TaskPlan::Labels);
+    let labels = match request.labels(&tree, progress) {
+        // Labels that could not have won are not worth a refusal.
+        Err(Error::TooLarge { .. }) if least_label_bytes > most_tile_bytes => {
+            return tiles(request);
         }
-
-        let gain = if is_square { LABELS_GAIN } else { 1 };
-        let rival = tried.filter(|_| self.layout == LayoutChoice::Auto);
-        let to_beat = |labels: &Arc<Labels>| gain * labels.bytes();
-        if rival.as_ref().is_some_and(|labels| pairs / PAIRS_PER_BYTE > to_beat(labels)) {
-            return Ok(TaskPlan::Labels);
-        } else if rival.is_none() {
-            self.require_size(tiles.directory_len(), true)?;
-        }
-        let plan = planned.unwrap_or_else(|| TilePlan::new(self));
-        if let Some(labels) = &rival
-            && sampled_bytes(self, &plan, progress)? > to_beat(labels)
-        {
-            return Ok(TaskPlan::Labels);
-        }
-        if matches!(self.pick, Pick::Own(Kernel::Labels)) {
-            self.labels(worthwhile.max(KERNEL_HUBS), progress)?;
-        } else if is_square {
-            // Labels that lose on size are long, and searches are then quicker.
-            self.prepared = Default::default();
-        }
-        Ok(TaskPlan::Tiles(plan))
+        labels => labels?,
+    };
+    let bytes_to_beat = gain * labels.bytes();
+    if least_tile_bytes > bytes_to_beat {
+        return Ok(Winner::Labels(tree));
     }
+
+    let order = TileOrder::new(request)?;
+    let tile_bytes = TileBuild::size_by_labels(request, &order, labels, progress)?;
+    Ok(if tile_bytes > bytes_to_beat { Winner::Labels(tree) } else { Winner::Tiles(order) })
 }

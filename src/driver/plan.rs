@@ -1,97 +1,128 @@
-//! A build's plan: the layout and its tasks, as data. With the graph it decides every byte of the
-//! table, so the tasks of any part can run anywhere, with any kernel.
+//! A build that is ready to run, and the report on it.
+
+use std::fmt;
+use std::io::Write;
+use std::time::{Duration, Instant};
 
 use super::job::Job;
-use super::request::{Estimate, Request};
-use super::survey::Survey;
-use crate::cells::lanes::SIDE;
-use crate::error::{Remedy, Result};
-use crate::graph::{Graph, Nodes, in_balls};
-use crate::support::limits::Limit;
-use crate::support::memory;
+use super::parts::{PartsBuild, Replacement};
+use crate::error::{Error, Result, Uncounted};
+use crate::output::Output;
+use crate::search::{Kernel, SimdLevel};
 use crate::support::progress::Progress;
-use crate::support::workers::join;
-use crate::table::Storage;
-use crate::table::tiles::Tiles;
+use crate::table::build::{Estimate, Request};
+use crate::table::{Storage, Table};
 
-/// About the header of a part of tiles or labels. That of runs is half as long.
-const PART_HEADER_BYTES: u64 = 240;
-/// About the memory of a graph and of its copies, for each node and arc.
-const ARC_BYTES: u64 = 24;
-/// With fewer lanes, the order of the columns hardly matters.
-const LANES_WORTH_ORDERING: u32 = 8;
-
-#[derive(Clone, Debug)]
-pub(crate) enum TaskPlan {
-    /// A task for each band.
-    Runs(Survey),
-    /// A task for each strip.
-    Tiles(TilePlan),
-    /// Labels are made whole in memory, and leave no task but writing them.
-    Labels,
+/// A build that has passed every check, and has only the long part left.
+pub struct Plan {
+    pub(super) destination: Destination,
+    pub(super) started: Instant,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct TilePlan {
-    pub tiles: Tiles,
-    /// The sources and the targets, in the order of their slots.
-    pub slotted: [Nodes; 2],
+pub(super) enum Destination {
+    File(Box<Job>, Output),
+    Folder(Box<PartsBuild>),
+    /// A folder that holds another table.
+    Replacement(Box<Job>, Box<Replacement>),
 }
 
-impl Request {
-    /// Makes a plan's tasks ready to run, with a pool that has memory for them.
-    pub(super) fn job(&self, plan: TaskPlan, progress: &dyn Progress) -> Result<Job> {
-        let mut job = match plan {
-            TaskPlan::Runs(survey) => self.run_job(survey, Vec::new())?,
-            TaskPlan::Tiles(plan) => self.tile_job(&plan, progress)?,
-            TaskPlan::Labels => self.label_job()?,
-        };
-        job.estimate.bytes += self.part_headers();
-        if self.contents.subject.rules().is_none() {
-            job.estimate.memory += ARC_BYTES * self.graph.arcs_per_search() as u64;
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan").field("estimate", &self.estimate()).finish()
+    }
+}
+
+/// What a build did.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The number of pairs stored.
+    pub pairs: u64,
+    /// The size of the file, or of the folder so far.
+    pub bytes: u64,
+    /// The time from the first check to the rename.
+    pub elapsed: Duration,
+    /// The kernel that did the most. Never [`Kernel::Auto`].
+    pub kernel: Kernel,
+    /// The SIMD level that the kernel ran with.
+    pub simd: SimdLevel,
+    /// The threads that searched. Where memory is short, they are fewer than were asked for. If no
+    /// part needed a search, this is 0 and `kernel` means nothing.
+    pub threads: usize,
+    /// How the answers are stored.
+    pub storage: Storage,
+    /// Why the table holds no ways, if they were wanted.
+    pub uncounted: Option<Uncounted>,
+    /// How many parts this build made, if the table is a folder.
+    pub parts_built: Option<u32>,
+}
+
+impl Plan {
+    /// What the build is expected to take. Parts that are there already take nothing.
+    pub fn estimate(&self) -> Estimate {
+        match &self.destination {
+            Destination::File(job, _) | Destination::Replacement(job, _) => {
+                job.estimate_of_wanted_parts()
+            }
+            Destination::Folder(parts) => match &parts.job {
+                Some(job) => job.estimate_of_wanted_parts(),
+                None => Estimate {
+                    bytes: 0,
+                    memory: 0,
+                    time: Duration::ZERO,
+                    kernel: Kernel::Queue,
+                    storage: parts.plan.storage(),
+                    grows_with_pairs: false,
+                },
+            },
         }
-        let Estimate { bytes, storage, .. } = job.estimate;
-        self.require_size(bytes, storage == Storage::Tiles)?;
-        // The finished table is mapped whole, to be checked.
-        let advice = "raise the limit on the address space, or store fewer pairs";
-        let smaller = |_| self.keeping_mirror(Remedy::new(advice, []));
-        let wanted = job.wanted_estimate().bytes;
-        Limit::Memory(memory::addresses()).admit("mapping the table", wanted, smaller)?;
-        Ok(job)
     }
 
-    /// What a folder takes beyond one file.
-    pub(super) fn part_headers(&self) -> u64 {
-        let each = if self.is_whole_line() { PART_HEADER_BYTES / 2 } else { PART_HEADER_BYTES };
-        if self.parts > 1 { each * u64::from(self.parts) } else { 0 }
-    }
-}
-
-/// The tiles of a request, which are searched from the smaller side.
-pub(super) fn tiles_of(Request { contents, graph, parts, .. }: &Request) -> Tiles {
-    let [sources, targets] = &contents.sides;
-    let is_mirrored = graph.is_undirected() && sources.sorted() == targets.sorted();
-    let lens = [sources.len() as u32, targets.len() as u32];
-    Tiles::new(lens, targets.len() < sources.len(), is_mirrored, *parts)
-}
-
-impl TilePlan {
-    /// Orders the nodes, on the current rayon pool.
-    pub fn new(request @ Request { contents, graph, .. }: &Request) -> Self {
-        let (tiles, [sources, targets]) = (tiles_of(request), &contents.sides);
-        let slot = |graph: &Graph, nodes: &Nodes| {
-            if nodes.len() > SIDE && tiles.lanes >= LANES_WORTH_ORDERING {
-                Nodes::from(in_balls(graph, nodes, SIDE))
-            } else {
-                nodes.sorted()
+    /// Searches, writes the table, compares it with plain searches and gives it its name.
+    pub fn run(self, progress: &dyn Progress) -> Result<Report> {
+        let report = |request: &Request, job: Option<&Job>, table: &Table| {
+            let (kernel, simd) =
+                job.map_or((Kernel::Queue, request.simd), |job| job.build.kernel());
+            Report {
+                pairs: request.contents.pairs(),
+                bytes: table.bytes(),
+                elapsed: self.started.elapsed(),
+                kernel,
+                simd,
+                threads: job.map_or(0, |job| job.build.workers().count()),
+                storage: table.storage(),
+                uncounted: table.uncounted(),
+                parts_built: None,
             }
         };
-        let slotted = if tiles.is_mirrored {
-            let both = slot(graph, sources);
-            [both.clone(), both]
-        } else {
-            join(|| slot(graph, sources), || slot(&graph.reversed(), targets)).into()
+        let PartsBuild { asked, plan, missing, job } = match self.destination {
+            Destination::File(mut job, output) => {
+                let table = write_file(&mut job, output, progress)?;
+                return Ok(report(&job.request, Some(&job), &table));
+            }
+            Destination::Folder(parts) => parts.run(progress)?,
+            Destination::Replacement(job, replacement) => replacement.run(*job, progress)?,
         };
-        Self { tiles, slotted }
+        let parts_built = Some(missing.len() as u32);
+        Ok(Report { parts_built, ..report(&asked.request, job.as_ref(), &plan) })
     }
+}
+
+fn write_file(job: &mut Job, mut output: Output, progress: &dyn Progress) -> Result<Table> {
+    let path = output.path().to_owned();
+    let (failed, planned_ways) = (Error::io("write", &path), job.request.contents.ways);
+    // A device or pipe cannot be read back, so the table is made in a temporary file and then copied.
+    let temporary =
+        output.file().is_none().then(tempfile::tempfile).transpose().map_err(&failed)?;
+    let table = job.fill(temporary.as_ref().or(output.file()), &path, progress)?.table;
+    job.check(&table, progress)?;
+    if let Some(bytes) = temporary.and(table.as_bytes()) {
+        output.write_all(bytes).map_err(&failed)?;
+    }
+    progress.step(0)?;
+    if job.request.contents.ways != planned_ways {
+        // The file that it replaces may hold the ways that this build has dropped.
+        output.will_hold(job.request.contents.clone())?;
+    }
+    output.commit().map(|()| table)
 }

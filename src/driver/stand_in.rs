@@ -1,127 +1,127 @@
-//! Weighs a table of the number line by a smaller one, to refuse it early and say what would fit.
+//! Weighs a table of the number line by a *stand-in*: the table for the same moves and a lower `max`.
+//!
+//! That gives a quick refusal where even a survey of the real table would take long, and it lets
+//! the refusal name a `max` that does fit.
 
 use std::ops::RangeInclusive;
-use std::time::Duration;
 
-use super::plan::TilePlan;
-use super::request::{Estimate, Request, Scrutiny};
-use super::survey::Survey;
-use crate::error::{Remedy, Result, Setting};
+use super::choice::choose;
+use crate::error::{Error, Limit, Remedy, Result, Setting};
 use crate::graph::Graph;
-use crate::search::{Kernel, Pick};
-use crate::support::limits::Limit;
-use crate::support::progress::Progress;
-use crate::support::workers::Workers;
-use crate::table::{Contents, IN_MEMORY, Subject};
+use crate::search::{Kernel, KernelChoice};
+use crate::table::build::{LabelCache, Request, Sampling};
+use crate::table::{Contents, LayoutChoice, Subject};
 
 /// A survey of a graph with more arcs than this takes seconds.
 const QUICK_ARCS: usize = 1 << 24;
-const QUICK_BUILD: Duration = Duration::from_secs(1);
-/// The `max` of the smaller table that stands in for such a graph.
-const STAND_IN_MAX: u32 = 1 << 16;
+/// The `max` of the first stand-in.
+const FIRST_MAX: u32 = 1 << 16;
+/// A table that grows with its pairs is quick to weigh up to this `max`.
+const QUICK_MAX_OF_PAIRS: u32 = 4 * FIRST_MAX;
 
-/// The size of a whole table of the number line, from which those for other values of `max` follow.
+/// The size of the table for one `max`, from which the sizes for others follow.
+#[derive(Clone, Copy)]
 struct Weighed {
-    graph: Graph,
+    max: u32,
     bytes: u64,
-    is_tiled: bool,
+    grows_with_pairs: bool,
 }
 
 impl Weighed {
-    /// The size grows with some power of `max` in this range.
-    fn growth(&self) -> RangeInclusive<f64> {
-        if self.is_tiled { 1.8..=2.1 } else { 1.1..=1.25 }
+    fn of(request: &Request, max: u32) -> Result<Self> {
+        let estimate = choose(&mut stand_in(request, max), &())?.estimate();
+        Ok(Self { max, bytes: estimate.bytes, grows_with_pairs: estimate.grows_with_pairs })
+    }
+
+    /// Measured: the size grows with some power of `max` in this range.
+    fn powers(self) -> RangeInclusive<f64> {
+        if self.grows_with_pairs { 1.8..=2.1 } else { 1.1..=1.25 }
+    }
+
+    /// The least that the table for a higher `max` takes.
+    fn least_bytes_at(self, max: u32) -> u64 {
+        let ratio = f64::from(max + 1) / f64::from(self.max + 1);
+        (self.bytes as f64 * ratio.powf(*self.powers().start())) as u64
     }
 }
 
-impl Request {
-    /// The survey, if the table compresses. A small table is enough to refuse one that is far too
-    /// large, and is weighed first wherever the real one would take long.
-    pub(super) fn survey(&self, pool: &Workers) -> Result<Option<Survey>> {
-        let refuse_early = |is_tiled: bool| {
-            let small = self.weigh(self.graph.max().min(STAND_IN_MAX), is_tiled)?;
-            let growth = self.graph.targets() as f64 / small.graph.targets() as f64;
-            let bytes = (small.bytes as f64 * growth.powf(*small.growth().start())) as u64;
-            self.require_room(bytes, small.is_tiled, || self.max_below(small))
-        };
-        if !is_quick(&self.graph) {
-            refuse_early(false)?;
+/// Whether a lower `max` is the advice for this request, if its table is too large.
+pub(super) fn applies_to(request: &Request) -> bool {
+    request.is_whole_line() && matches!(request.layout, LayoutChoice::Auto | LayoutChoice::Runs)
+}
+
+/// Refuses a table that is far too large, where weighing the table itself would take long.
+pub(super) fn refuse_early(request: &Request) -> Result<()> {
+    if is_quick(&request.graph) || request.room.bytes() == u64::MAX {
+        return Ok(());
+    }
+    refuse(request, 0)
+}
+
+/// The refusal of a table that is known to take at least `least_bytes`, with a `max` that would fit.
+pub(super) fn refusal(request: &Request, least_bytes: u64) -> Option<Error> {
+    refuse(request, least_bytes).err()
+}
+
+fn refuse(request: &Request, least_bytes: u64) -> Result<()> {
+    let max = request.graph.max();
+    let small = Weighed::of(request, max.min(FIRST_MAX))?;
+    let extrapolated = small.least_bytes_at(max);
+    // A table that grows with its pairs may have been refused for its directory alone, which says
+    // far less than the stand-in does.
+    let known = if least_bytes > extrapolated {
+        Weighed { max, bytes: least_bytes, ..small }
+    } else {
+        small
+    };
+    request.room.admit("the table", least_bytes.max(extrapolated), |_| {
+        request.with_advice_on_parts(max_that_fits(request, known), small.grows_with_pairs)
+    })
+}
+
+/// Advises a round `max` whose table fits. Where weighing that table is quick, it confirms the advice.
+fn max_that_fits(request: &Request, mut known: Weighed) -> Remedy {
+    let nearly_all_room = request.room.bytes() / 20 * 19;
+    loop {
+        let room = request.room.room_for(known.bytes);
+        let [slowest, fastest] = [*known.powers().start(), *known.powers().end()];
+        let fitting = |power| room.fitting(known.max.into(), power);
+        let max = fitting(slowest).min(fitting(fastest)).min(request.graph.max().into()) as u32;
+        let is_quick = is_quick(&shortened(&request.graph, max))
+            && (!known.grows_with_pairs || max <= QUICK_MAX_OF_PAIRS);
+        match is_quick.then(|| Weighed::of(request, max)) {
+            Some(Ok(smaller)) if smaller.bytes > nearly_all_room => known = smaller,
+            _ => return Remedy::new("{} would fit", [Setting::to("max", max)]),
         }
-        let survey = pool.install(|| Survey::take(&self.graph))?;
-        if survey.is_none() && is_quick(&self.graph) && self.graph.max() > 2 * STAND_IN_MAX {
-            refuse_early(true)?;
-        }
-        Ok(survey)
-    }
-
-    /// Weighs the table for a smaller `max`, with enough room above it to compress as the real one
-    /// would. `is_tiled` says that the real one is known not to.
-    fn weigh(&self, max: u32, is_tiled: bool) -> Result<Weighed> {
-        let graph = self.stand_in(max);
-        let pool = self.pool_for(&graph)?;
-        if !is_tiled && let Some(survey) = pool.install(|| Survey::take(&graph))? {
-            return Ok(Weighed { graph, bytes: survey.bytes, is_tiled });
-        }
-        let small = self.for_line(graph);
-        let job = small.tile_job(&pool.install(|| TilePlan::new(&small)), &())?;
-        Ok(Weighed { graph: small.graph, bytes: job.estimate.bytes, is_tiled: true })
-    }
-
-    /// The request for all pairs of a shorter line, in one file of any size.
-    fn for_line(&self, graph: Graph) -> Self {
-        let (rules, max) =
-            (self.contents.subject.rules().cloned().unwrap_or_default(), graph.max());
-        let sides = [0, 1].map(|_| (0..max + 1).into());
-        let contents = Contents::new(Subject::Line { rules, max }, sides, self.contents.counts);
-        let (pick, prepared, scrutiny) =
-            (Pick::Own(Kernel::Auto), Default::default(), Scrutiny::BRIEF);
-        let (size, parts, wanted) = (Limit::Size(u64::MAX), 1, vec![0]);
-        Self { contents, graph, pick, prepared, scrutiny, size, parts, wanted, ..*self }
-    }
-
-    /// A survey overrates runs whose blocks differ much. This builds as large a table as is quick,
-    /// and takes the `surveyed` one to be off by as much.
-    pub(super) fn corrected_run_bytes(
-        &self,
-        surveyed: Estimate,
-        progress: &dyn Progress,
-    ) -> Result<u64> {
-        let share = QUICK_BUILD.div_duration_f64(surveyed.time);
-        let max = (f64::from(self.graph.max()) * share) as u32;
-        let graph = if share < 1.0 { self.stand_in(max) } else { self.graph.clone() };
-        let mut small = self.for_line(graph).admit(progress)?;
-        let (expected, built) =
-            (small.estimate.bytes, small.fill(None, IN_MEMORY.as_ref(), progress)?);
-        let runs = (surveyed.bytes - self.part_headers()) as f64;
-        Ok((runs * built.table.bytes() as f64 / expected as f64) as u64 + self.part_headers())
-    }
-
-    fn stand_in(&self, max: u32) -> Graph {
-        self.graph.shrunk(max, max + (self.graph.ceiling() - self.graph.max()).min(max + 1024))
-    }
-
-    /// A round `max` whose table fits. Where that is quick, weighing it confirms it.
-    pub(super) fn max_that_fits(&self, bytes: u64, is_tiled: bool) -> Remedy {
-        self.max_below(Weighed { graph: self.graph.clone(), bytes, is_tiled })
-    }
-
-    fn max_below(&self, mut known: Weighed) -> Remedy {
-        loop {
-            let room = self.size.room_for(known.bytes);
-            let fitting = |power: &f64| room.fitting(known.graph.max().into(), *power);
-            let max = fitting(known.growth().start()).min(fitting(known.growth().end()));
-            let max = max.min(self.graph.max().into()) as u32;
-            let is_quick =
-                is_quick(&self.stand_in(max)) && (!known.is_tiled || max <= 4 * STAND_IN_MAX);
-            match is_quick.then(|| self.weigh(max, false)) {
-                Some(Ok(smaller)) if smaller.bytes > self.size.bytes() / 20 * 19 => known = smaller,
-                _ => return Remedy::new("{} would fit", [Setting::to("max", max)]),
-            }
-            if max == 0 {
-                return Remedy::new("no table is that small", []);
-            }
+        if max == 0 {
+            return Remedy::new("no table is that small", []);
         }
     }
+}
+
+/// The request for all pairs up to `max`, in one file of any size.
+pub(super) fn stand_in(request: &Request, max: u32) -> Request {
+    let rules = request.contents.subject.rules().cloned().unwrap_or_default();
+    let sides = [0, 1].map(|_| (0..max + 1).into());
+    Request {
+        contents: Contents::new(Subject::Line { rules, max }, sides, request.contents.ways),
+        graph: shortened(&request.graph, max),
+        layout: LayoutChoice::Auto,
+        kernel: KernelChoice::Own(Kernel::Auto),
+        room: Limit::Size(u64::MAX),
+        sampling: Sampling::STAND_IN,
+        parts: 1,
+        wanted_parts: vec![0],
+        label_cache: LabelCache::default(),
+        ..*request
+    }
+}
+
+/// The line up to `max`, with enough positions above that for its answers to compress as those of
+/// the whole line do.
+fn shortened(line: &Graph, max: u32) -> Graph {
+    let headroom = (line.ceiling() - line.max()).min(max + 1024);
+    line.shrunk(max, max + headroom)
 }
 
 fn is_quick(graph: &Graph) -> bool {

@@ -1,19 +1,25 @@
-//! The library's one error type.
+//! The library's one error type, and the few plain values that its messages name. It imports
+//! nothing else of the crate, so every module can use it.
 
+pub(crate) mod folder_files;
+mod limit;
+mod name;
 mod remedy;
+mod uncounted;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 
+pub use limit::{Limit, MAX_LIMIT};
+pub use name::Name;
+pub(crate) use name::quoted;
 pub use remedy::{Remedy, Setting};
+pub use uncounted::Uncounted;
 
-use crate::graph::{MAX_LIMIT, Name};
-use crate::support::limits::Limit;
-use crate::table::Uncounted;
-use crate::table::parts::{PLAN_NAME, part_named};
 use Setting::{Job, Named, Off, On};
+use folder_files::{PLAN_NAME, part_named};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -41,10 +47,14 @@ pub enum Error {
 
     /// A later release wrote the table.
     #[error(
-        "{} has the newer table format {found}, and this release reads up to format {supported}",
+        "{} is from a newer release: it has the newer table format {found}, and this one reads up to format {supported}",
         path.display()
     )]
     NewerFormat { path: PathBuf, found: u32, supported: u32 },
+
+    /// A later release wrote the table in a known format, with a layout or a section that it added.
+    #[error("{} is from a newer release: it has {unknown}, which this one does not know", path.display())]
+    NewerFeature { path: PathBuf, unknown: String },
 
     /// The table is cut short, fails a checksum or holds a wrong answer.
     #[error("{} is damaged: {damage}", path.display())]
@@ -184,7 +194,9 @@ impl Error {
                 "build one with {}, or name another with {}",
                 [Job("build"), Named("table")],
             ),
-            Self::NewerFormat { .. } => Remedy::new("upgrade hideseek", []),
+            Self::NewerFormat { .. } | Self::NewerFeature { .. } => {
+                Remedy::new("upgrade hideseek", [])
+            }
             Self::Damaged { path, .. } | Self::MissingPart { path } => match part_named(path) {
                 Some(part) => {
                     let folder = path.parent().filter(|&it| it != "").unwrap_or(".".as_ref());
@@ -208,7 +220,7 @@ impl Error {
             Self::NoCounts { reason: None, .. } => {
                 Remedy::new("build it without {}", [Off("counts")])
             }
-            Self::NoCounts { .. } => Remedy::new("a build with {} says where", [On("counts")]),
+            Self::NoCounts { reason: Some(reason), .. } => reason.remedy(),
             Self::CeilingNeeded { .. } => Remedy::new(
                 "give {}, the highest position that a route may visit",
                 [Named("ceiling")],
@@ -266,7 +278,13 @@ impl Error {
         }
     }
 
+    /// Whether the error is about a table that a later release wrote.
+    pub fn is_from_newer_release(&self) -> bool {
+        matches!(self, Self::NewerFormat { .. } | Self::NewerFeature { .. })
+    }
+
     /// Whether one query is at fault and the table is not, so that other queries can go on.
+    #[doc(hidden)]
     pub fn is_about_a_query(&self) -> bool {
         use Error::{BadPosition, BadQuery, BeyondTable, NotStored, UnknownNode};
         matches!(
@@ -305,25 +323,4 @@ impl Error {
     pub(crate) fn io(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Io { action, path: path.to_owned(), source }
     }
-}
-
-impl Limit {
-    fn exceeded_by(self, need: u64, size_limit: &str) -> String {
-        let (need, have) = (ByteSize(need), ByteSize(self.bytes()));
-        match self {
-            Self::Size(_) => format!("{need}, but {size_limit} is {have}"),
-            Self::Disk(_) => format!("{need}, but the disk has only {have} free"),
-            Self::Memory(_) => format!("{need} of memory, but only {have} is available"),
-        }
-    }
-}
-
-/// A user's text for a message: short, and with nothing in it that a terminal would act on.
-pub(crate) fn quoted(text: &[u8]) -> String {
-    const SHOWN: usize = 80;
-    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
-    let escape =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    let escaped: String = shown.chars().map(escape).collect();
-    format!("`{escaped}{}`", if text.len() > SHOWN { "..." } else { "" })
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 /// A setting that a [`Remedy`] refers to, by the name of its field, such as `size_limit`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Setting {
     /// The setting itself, with no value in mind.
     Named(&'static str),

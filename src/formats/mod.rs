@@ -35,6 +35,7 @@ use crate::support::choice::Choice;
 
 /// A part of an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Field {
     /// The least total cost.
     Distance,
@@ -50,6 +51,7 @@ pub enum Field {
 
 impl Field {
     /// How many of a route's nodes it takes to work out.
+    #[doc(hidden)]
     pub fn route_nodes(self) -> usize {
         match self {
             Self::Distance | Self::Ways => 0,
@@ -77,6 +79,7 @@ impl fmt::Display for Field {
 
 /// A file format for answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// A line for each field, as a contest judge expects.
     Judge,

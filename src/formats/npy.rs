@@ -7,6 +7,7 @@ use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 /// The narrowest type that holds a matrix's values, but not under 32 bits: NumPy's arithmetic
 /// keeps the type, and would soon overflow a narrower one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Element {
     /// For most matrices.
     I32,
@@ -19,6 +20,16 @@ pub enum Element {
 }
 
 impl Element {
+    /// What NumPy calls the type, such as `int32`.
+    pub fn numpy_name(self) -> &'static str {
+        match self {
+            Self::I32 => "int32",
+            Self::I64 => "int64",
+            Self::U64 => "uint64",
+            Self::F64 => "float64",
+        }
+    }
+
     pub(crate) fn holding(largest: u64) -> Self {
         match largest {
             value if i32::try_from(value).is_ok() => Self::I32,

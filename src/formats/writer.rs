@@ -8,9 +8,9 @@ use super::parquet::ParquetWriter;
 use super::style::Style;
 use super::text::Printer;
 use super::{Batch, Column, Format, Kept};
+use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::output::Output;
-use crate::support::limits::Limit;
 use crate::support::spares::Spares;
 use crate::table::Table;
 

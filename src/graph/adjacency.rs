@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::error::{Error, Result};
 use crate::support::progress::checkpoint_at;
 
 /// How many arcs are sorted into their places at a time.
@@ -29,31 +30,37 @@ pub(crate) struct Adjacency {
 
 impl Adjacency {
     /// Groups `arcs` by their tails. The arcs of one tail keep their order.
-    pub fn new(nodes: usize, arcs: impl Iterator<Item = Triple> + Clone) -> Self {
+    pub fn new(nodes: usize, arcs: impl Iterator<Item = Triple> + Clone) -> Result<Self> {
         let first_cost = arcs.clone().next().map_or(1, |(.., cost)| cost);
         Self::of_batches(nodes, first_cost, &|visit| {
             let mut batch = [(0, 0, 0); BATCH];
-            let len = arcs.clone().fold(0, |len, arc| {
+            let len = arcs.clone().try_fold(0, |len, arc| {
                 batch[len % BATCH] = arc;
                 if len % BATCH == BATCH - 1 {
-                    checkpoint_at(len);
+                    checkpoint_at(len).ok()?;
                     visit(&mut batch);
                 }
-                len + 1
+                Some(len + 1)
             });
-            visit(&mut batch[..len % BATCH]);
+            // An `Option` is carried through that loop, since an `Error` is too large for registers.
+            visit(&mut batch[..len.ok_or(Error::Cancelled)? % BATCH]);
+            Ok(())
         })
     }
 
     /// A counting sort in two passes. Each call of `for_each_batch` must visit the same arcs in the
     /// same order, and `first_cost` is the cost of the first arc.
-    fn of_batches(nodes: usize, first_cost: u64, for_each_batch: &dyn Fn(BatchVisitor)) -> Self {
+    fn of_batches(
+        nodes: usize,
+        first_cost: u64,
+        for_each_batch: &dyn Fn(BatchVisitor) -> Result<()>,
+    ) -> Result<Self> {
         let (mut starts, mut is_uniform) = (vec![0u32; nodes + 2], true);
         for_each_batch(&mut |batch| {
             let counts = &mut starts[2..];
             batch.iter().for_each(|&(tail, ..)| counts[tail as usize] += 1);
             is_uniform &= batch.iter().fold(0, |any, (.., cost)| any | cost ^ first_cost) == 0;
-        });
+        })?;
         (2..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
         let mut heads = vec![0; starts[nodes + 1] as usize];
         let mut costs = if is_uniform { vec![first_cost] } else { vec![0; heads.len()] };
@@ -71,9 +78,9 @@ impl Adjacency {
             if !is_uniform {
                 batch.iter().for_each(|&(place, _, cost)| costs[place as usize] = cost);
             }
-        });
+        })?;
         starts.pop();
-        Self { starts, heads, costs }
+        Ok(Self { starts, heads, costs })
     }
 
     pub fn nodes(&self) -> usize {
@@ -118,22 +125,22 @@ impl Adjacency {
     }
 
     /// The arcs turned around. Each node's are then in rising order of their heads.
-    pub fn reversed(&self) -> Self {
+    pub fn reversed(&self) -> Result<Self> {
         Self::new(self.nodes(), self.all().map(|(tail, head, cost)| (head, tail, cost)))
     }
 
     /// These arcs, and the arcs turned around. If the graph `is_undirected`, both share one
     /// allocation.
-    pub fn with_reverse(self, is_undirected: bool) -> [Arc<Self>; 2] {
+    pub fn with_reverse(self, is_undirected: bool) -> Result<[Arc<Self>; 2]> {
         let own = Arc::new(self);
-        [Arc::clone(&own), if is_undirected { own } else { Arc::new(own.reversed()) }]
+        Ok([Arc::clone(&own), if is_undirected { own } else { Arc::new(own.reversed()?) }])
     }
 
     /// Keeps the cheapest of each group of parallel arcs, which must lie together.
-    pub fn merge_parallel(&mut self) {
+    pub fn merge_parallel(&mut self) -> Result<()> {
         let (is_uniform, mut kept, mut start) = (self.costs.len() == 1, 0, 0);
         for node in 0..self.nodes() {
-            checkpoint_at(node);
+            checkpoint_at(node)?;
             let first_kept = kept;
             for arc in start..self.starts[node + 1] as usize {
                 let is_new = kept == first_kept || self.heads[kept - 1] != self.heads[arc];
@@ -150,6 +157,7 @@ impl Adjacency {
         if self.costs.iter().all(|&cost| cost == self.costs[0]) {
             self.costs.truncate(1);
         }
+        Ok(())
     }
 
     /// An upper bound on the cost of any route that repeats no node: the sum of each node's dearest

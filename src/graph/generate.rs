@@ -22,6 +22,7 @@ const LONGEST_ROAD: u64 = 1000;
 /// # Ok::<(), hideseek::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Generator {
     /// `kron:SCALE`: Graph500's Kronecker graph, with 2^SCALE nodes and 16 times as many edges.
     Kron(u32),
@@ -42,22 +43,30 @@ impl Generator {
             Self::Roads(_) => return Err(Error::invalid("the side runs from 1 to 10000")),
             _ => return Err(Error::invalid("the scale runs from 1 to 25")),
         };
-        Network::admit(nodes.into(), most_edges)?;
+        Network::check_size(nodes.into(), most_edges)?;
         let random = &mut Random::new(seed);
         let mut ids: Vec<u32> = (0..nodes).collect();
         random.shuffle(&mut ids);
-        let turns = (0..most_edges as usize).map(checkpoint_at);
         let mut edges: Vec<Triple> = match self {
-            Self::Kron(scale) => turns.map(|()| kronecker(scale, random)).collect(),
-            Self::Urand(_) => turns.map(|()| uniform(nodes, random)).collect(),
+            Self::Kron(scale) => drawn(most_edges, || kronecker(scale, random)),
+            Self::Urand(_) => drawn(most_edges, || uniform(nodes, random)),
             Self::Roads(side) => roads(side, random),
-        };
+        }?;
         for (turn, (from, to, _)) in edges.iter_mut().enumerate() {
-            checkpoint_at(turn);
+            checkpoint_at(turn)?;
             (*from, *to) = (ids[*from as usize], ids[*to as usize]);
         }
         Network::numbered(nodes, &edges, false)
     }
+}
+
+fn drawn(count: u64, mut draw: impl FnMut() -> Triple) -> Result<Vec<Triple>> {
+    let mut edges = Vec::with_capacity(count as usize);
+    for turn in 0..count as usize {
+        checkpoint_at(turn)?;
+        edges.push(draw());
+    }
+    Ok(edges)
 }
 
 /// Draws one edge by the R-MAT method (Chakrabarti, Zhan and Faloutsos, 2004). It picks a quarter
@@ -83,17 +92,17 @@ fn uniform(nodes: u32, random: &mut Random) -> Triple {
 
 /// The edges of a square grid. Every junction but the first has a road to the north or to the west,
 /// so the grid is connected.
-fn roads(side: u32, random: &mut Random) -> Vec<Triple> {
+fn roads(side: u32, random: &mut Random) -> Result<Vec<Triple>> {
     let mut edges = Vec::new();
     for node in 1..side * side {
-        checkpoint_at(node as usize);
+        checkpoint_at(node as usize)?;
         let mut neighbours = [node.checked_sub(side), (node % side > 0).then(|| node - 1)];
         random.shuffle(&mut neighbours);
         let count = if random.below(100) < TWO_ROADS_PERCENT { 2 } else { 1 };
         let chosen = neighbours.into_iter().flatten().take(count);
         edges.extend(chosen.map(|next| (node, next, 1 + random.below(LONGEST_ROAD))));
     }
-    edges
+    Ok(edges)
 }
 
 impl FromStr for Generator {

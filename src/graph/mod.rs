@@ -13,12 +13,12 @@ mod order;
 
 use std::sync::Arc as Shared;
 
+pub use crate::error::{MAX_LIMIT, Name};
 pub(crate) use adjacency::Adjacency;
 pub use decimal::Decimal;
 pub use generate::Generator;
 pub(crate) use moves::Move;
-pub use moves::{Arc, CEILING_LIMIT, MAX_LIMIT, Moves, Rules};
-pub use names::Name;
+pub use moves::{Arc, CEILING_LIMIT, Moves, Rules};
 pub(crate) use names::{Bytes, NameKind, Names, mix};
 pub use network::{EDGE_LIMIT, NODE_LIMIT, Network};
 pub use nodes::{NodeSet, Nodes};
@@ -103,14 +103,18 @@ impl Graph {
 
     /// The reversed graph under new numbers. Row i holds the arcs into `nodes[i]`, and `number`
     /// gives the new number of the node that each arc comes from.
-    pub(crate) fn arcs_into(&self, nodes: &[u32], number: impl Fn(u32) -> u32) -> Adjacency {
+    pub(crate) fn arcs_into(
+        &self,
+        nodes: &[u32],
+        number: impl Fn(u32) -> u32,
+    ) -> Result<Adjacency> {
         let mut costs = self.forward.costs();
         let first = costs.next().unwrap_or(1);
         let is_uniform = costs.all(|cost| cost == first);
         let (mut starts, mut heads, mut costs) = (vec![0], Vec::new(), Vec::new());
         heads.reserve(self.arcs_per_search());
         for (turn, &node) in nodes.iter().enumerate() {
-            checkpoint_at(turn);
+            checkpoint_at(turn)?;
             match self.backward.edges() {
                 Some(edges) => heads.extend(edges.heads_of(node).iter().map(|&it| number(it))),
                 None => heads.extend(self.predecessors(node).map(|(tail, _)| number(tail))),
@@ -122,7 +126,7 @@ impl Graph {
         }
         // If all arcs cost the same, that one cost is stored.
         costs.resize(costs.len().max(1), first);
-        Adjacency { starts, heads, costs }
+        Ok(Adjacency { starts, heads, costs })
     }
 
     /// The moves that leave every position of the number line. A [`Network`] has none.
@@ -199,7 +203,7 @@ impl Graph {
     }
 
     /// Whether most positions lie above `max`, so that a search gains by stopping early.
-    pub(crate) fn is_tall(&self) -> bool {
+    pub(crate) fn has_high_ceiling(&self) -> bool {
         self.positions() > 2 * self.targets() + 64
     }
 }

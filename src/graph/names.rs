@@ -3,81 +3,15 @@
 //! The index is kept as the bytes that a table stores. So the same code reads the names of a graph
 //! in memory and those in a mapped file. `docs/format.md` describes the bytes.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::fmt;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::Adjacency;
-use crate::error::{Result, quoted};
+use crate::error::{Name, Result};
 use crate::support::progress::checkpoint_at;
 use crate::support::slices::bytes_at;
-
-/// The name of a node. On the number line it is the position.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(untagged)]
-pub enum Name<'a> {
-    /// The name of a node in a graph whose names are all whole numbers.
-    Integer(i64),
-    /// The name of a node in any other graph.
-    Text(Cow<'a, str>),
-}
-
-impl Name<'_> {
-    /// The same name, borrowing nothing.
-    pub fn into_owned(self) -> Name<'static> {
-        match self {
-            Self::Integer(value) => Name::Integer(value),
-            Self::Text(text) => Name::Text(text.into_owned().into()),
-        }
-    }
-
-    /// The name as a whole number, if it is one. `17` and `17.0` are, but `007` is not.
-    pub fn as_integer(&self) -> Option<i64> {
-        match self {
-            Self::Integer(value) => Some(*value),
-            Self::Text(text) => whole_number(text),
-        }
-    }
-
-    /// The name as an error message shows it, with text in quotes.
-    pub(crate) fn shown(&self) -> String {
-        match self {
-            Self::Integer(value) => value.to_string(),
-            Self::Text(text) => quoted(text.as_bytes()),
-        }
-    }
-}
-
-fn whole_number(text: &str) -> Option<i64> {
-    let (whole, zeros) = text.split_once('.').unwrap_or((text, "0"));
-    let digits = whole.strip_prefix('-').unwrap_or(whole);
-    let is_plain = whole == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
-    let is_whole = !zeros.is_empty() && zeros.bytes().all(|digit| digit == b'0');
-    whole.parse().ok().filter(|_| is_plain && is_whole)
-}
-
-impl fmt::Display for Name<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Integer(value) => value.fmt(f),
-            Self::Text(text) => text.fmt(f),
-        }
-    }
-}
-
-macro_rules! name_from {
-    ($($source:ty => $variant:ident),*) => {$(
-        impl<'a> From<$source> for Name<'a> {
-            fn from(name: $source) -> Self {
-                Self::$variant(name.into())
-            }
-        }
-    )*};
-}
-name_from!(i64 => Integer, i32 => Integer, u32 => Integer, &'a str => Text, &'a String => Text, String => Text);
 
 /// An array of bytes. Reading may fail, since a file's bytes are checked against their checksums
 /// first.
@@ -134,27 +68,42 @@ impl Names {
         Self { kind: NameKind::Counted, len, first, arrays: Default::default() }
     }
 
+    /// The names of as many nodes as there are `names`, which must differ and be of one kind.
+    pub fn of<'a>(names: impl IntoIterator<Item = &'a Name<'a>>) -> Result<Self> {
+        let (mut integers, mut text, mut starts) = (Vec::new(), String::new(), vec![0]);
+        for name in names {
+            match name {
+                Name::Integer(value) => integers.push(*value),
+                Name::Text(name) => {
+                    text.push_str(name);
+                    starts.push(text.len());
+                }
+            }
+        }
+        if text.is_empty() { Self::integers(&integers) } else { Self::text(text, &starts) }
+    }
+
     /// The names of nodes that are called by integers. No name may repeat.
-    pub fn integers(names: &[i64]) -> Self {
+    fn integers(names: &[i64]) -> Result<Self> {
         if names.windows(2).all(|two| two[0].checked_add(1) == Some(two[1])) {
-            return Self::counted(names.first().copied().unwrap_or(0), names.len() as u32);
+            return Ok(Self::counted(names.first().copied().unwrap_or(0), names.len() as u32));
         }
         let keys: Vec<u8> = names.iter().flat_map(|name| name.to_le_bytes()).collect();
-        let [buckets, members] = hash_table(names.len(), |node| &keys[8 * node..][..8]);
+        let [buckets, members] = hash_table(names.len(), |node| &keys[8 * node..][..8])?;
         let arrays = [keys, Vec::new(), buckets, members];
-        Self { kind: NameKind::Integers, len: names.len() as u32, first: 0, arrays }
+        Ok(Self { kind: NameKind::Integers, len: names.len() as u32, first: 0, arrays })
     }
 
     /// The names of nodes that are called by text. No name may repeat.
     ///
     /// `starts` says where each name starts in `text`, and has one more element for the end of the
     /// last name.
-    pub fn text(text: String, starts: &[usize]) -> Self {
+    fn text(text: String, starts: &[usize]) -> Result<Self> {
         let (keys, len) = (text.into_bytes(), starts.len() - 1);
-        let [buckets, members] = hash_table(len, |node| &keys[starts[node]..starts[node + 1]]);
+        let [buckets, members] = hash_table(len, |node| &keys[starts[node]..starts[node + 1]])?;
         let starts = starts.iter().flat_map(|&start| (start as u64).to_le_bytes()).collect();
         let arrays = [keys, starts, buckets, members];
-        Self { kind: NameKind::Text, len: len as u32, first: 0, arrays }
+        Ok(Self { kind: NameKind::Text, len: len as u32, first: 0, arrays })
     }
 }
 
@@ -267,14 +216,14 @@ fn bucket_of(key: &[u8], buckets: u32) -> u32 {
 }
 
 /// The last two of [`Names::arrays`], for a hash table with as many buckets as nodes.
-fn hash_table<'a>(len: usize, key: impl Fn(usize) -> &'a [u8]) -> [Vec<u8>; 2] {
+fn hash_table<'a>(len: usize, key: impl Fn(usize) -> &'a [u8]) -> Result<[Vec<u8>; 2]> {
     // Grouping nodes by bucket is the same job as grouping arcs by tail.
     let placed = (0..len).map(|node| (bucket_of(key(node), len as u32), node as u32, 0));
-    let Adjacency { starts, heads: mut members, .. } = Adjacency::new(len, placed);
+    let Adjacency { starts, heads: mut members, .. } = Adjacency::new(len, placed)?;
     for (turn, bucket) in starts.windows(2).enumerate() {
-        checkpoint_at(turn);
+        checkpoint_at(turn)?;
         members[bucket[0] as usize..bucket[1] as usize]
             .sort_unstable_by_key(|&it| key(it as usize));
     }
-    [starts, members].map(|array| array.iter().flat_map(|value| value.to_le_bytes()).collect())
+    Ok([starts, members].map(|array| array.iter().flat_map(|value| value.to_le_bytes()).collect()))
 }

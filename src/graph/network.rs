@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::names::{hash, mix};
 use super::{Adjacency, Graph, ImportNotes, Name, NameKind, Names, free_cycle};
+use crate::error::Limit;
 use crate::error::{Error, Remedy, Result};
-use crate::support::limits::Limit;
 
 /// The most nodes in a graph.
 pub const NODE_LIMIT: u32 = 100_000_000;
@@ -39,7 +39,7 @@ impl Network {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn numbered(nodes: u32, edges: &[(u32, u32, u64)], is_directed: bool) -> Result<Self> {
-        Self::admit(nodes.into(), edges.len() as u64)?;
+        Self::check_size(nodes.into(), edges.len() as u64)?;
         if let Some((from, to, _)) = edges.iter().find(|(from, to, _)| *from.max(to) >= nodes) {
             return Err(Error::invalid(format!("the edge from {from} to {to} leaves 0..{nodes}")));
         }
@@ -47,13 +47,13 @@ impl Network {
     }
 
     /// Refuses a graph that exceeds a limit, or that the memory could not hold.
-    pub(crate) fn admit(nodes: u64, edges: u64) -> Result<()> {
-        Self::admit_named(nodes, edges, 0)
+    pub(crate) fn check_size(nodes: u64, edges: u64) -> Result<()> {
+        Self::check_size_with_names(nodes, edges, 0)
     }
 
-    /// Like [`Self::admit`], for a graph whose names take `name_bytes` and have yet to be sorted
+    /// Like [`Self::check_size`], for a graph whose names take `name_bytes` and have yet to be sorted
     /// and indexed.
-    pub(crate) fn admit_named(nodes: u64, edges: u64, name_bytes: u64) -> Result<()> {
+    pub(crate) fn check_size_with_names(nodes: u64, edges: u64, name_bytes: u64) -> Result<()> {
         if nodes > NODE_LIMIT.into() || edges > EDGE_LIMIT {
             return Err(Error::BadGraph(format!(
                 "{nodes} nodes and {edges} edges are above the limit of 10^8 nodes and 10^9 edges"
@@ -67,7 +67,7 @@ impl Network {
     /// Makes the graph of `edges`, which join nodes of `names` at costs in units of 10^-`decimals`.
     ///
     /// If `is_directed` is `None`, every edge must be listed in both directions. The caller must
-    /// have checked the size with [`Self::admit`].
+    /// have checked the size with [`Self::check_size`].
     pub(crate) fn new(
         names: Arc<Names>,
         edges: impl Iterator<Item = (u32, u32, u64)> + Clone,
@@ -85,15 +85,16 @@ impl Network {
         let turned = edges.map(|(from, to, cost)| (to, from, cost)).chain(unturned);
         // A radix sort in two stable passes: the turned arcs are grouped by head, and turning them
         // back groups them by tail.
-        let mut forward = Adjacency::new(names.len as usize, turned).reversed();
+        let mut forward = Adjacency::new(names.len as usize, turned)?.reversed()?;
         let without_loops = forward.arcs() / copies;
-        forward.merge_parallel();
+        forward.merge_parallel()?;
         if forward.longest_route() > i64::MAX as u128 {
             return Err(Error::CostsTooLarge { decimals: fitting_decimals(&forward, decimals) });
         }
 
         // `None` if the graph is its own reverse.
-        let backward = (copies == 1).then(|| forward.reversed()).filter(|it| *it != forward);
+        let backward =
+            (copies == 1).then(|| forward.reversed()).transpose()?.filter(|it| *it != forward);
         if let (Some(backward), None) = (&backward, is_directed) {
             // The first difference between the two sorted lists is an arc without a reverse.
             let mut pairs = forward.all().zip(backward.all());
@@ -111,6 +112,7 @@ impl Network {
 
     /// Marks each name as the spelling of a Python tuple, if the names are text. A table keeps the
     /// mark, but treats the names like any other text.
+    #[doc(hidden)]
     pub fn with_tuple_names(mut self) -> Self {
         if self.names.kind == NameKind::Text {
             Arc::make_mut(&mut self.names).first = 1;
@@ -119,6 +121,7 @@ impl Network {
     }
 
     /// Whether the names were marked by [`Self::with_tuple_names`].
+    #[doc(hidden)]
     pub fn has_tuple_names(&self) -> bool {
         self.names.are_tuples()
     }

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 
 /// Some nodes of a graph, or positions of the number line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum NodeSet {
     /// Every node.
     #[default]

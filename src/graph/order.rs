@@ -12,6 +12,7 @@
 use std::cmp::Reverse;
 
 use super::{Graph, Nodes};
+use crate::error::Result;
 use crate::support::progress::{checkpoint, checkpoint_at};
 
 /// Bounds the work: all balls together follow at most this many times the graph's arcs, in each of
@@ -20,17 +21,17 @@ const PASSES: usize = 8;
 
 /// The sources `members`, ordered so that each `size` of them in turn form a ball. The order
 /// depends only on the graph and on the set of members.
-pub(crate) fn in_balls(graph: &Graph, members: &Nodes, size: usize) -> Vec<u32> {
+pub(crate) fn in_balls(graph: &Graph, members: &Nodes, size: usize) -> Result<Vec<u32>> {
     let mut search =
         BreadthFirst { graph, last_round: vec![0; graph.targets()], round: 0, queue: Vec::new() };
     let mut is_unplaced = vec![false; graph.targets()];
     members.iter().for_each(|node| is_unplaced[node as usize] = true);
-    let mut seeds = search.seed_order(&is_unplaced).into_iter();
+    let mut seeds = search.seed_order(&is_unplaced)?.into_iter();
     let arcs_per_ball = PASSES * graph.arcs_per_search() / members.len().div_ceil(size);
 
     let mut order = Vec::with_capacity(members.len());
     while order.len() < members.len() {
-        checkpoint();
+        checkpoint()?;
         let (ball_end, mut budgets) = (members.len().min(order.len() + size), [arcs_per_ball; 2]);
         while order.len() < ball_end
             && let Some(seed) = seeds.find(|&seed| is_unplaced[seed as usize])
@@ -43,11 +44,11 @@ pub(crate) fn in_balls(graph: &Graph, members: &Nodes, size: usize) -> Vec<u32> 
                         order.push(node);
                     }
                     order.len() < ball_end
-                });
+                })?;
             }
         }
     }
-    order
+    Ok(order)
 }
 
 /// The buffers for one breadth-first search after another.
@@ -62,7 +63,7 @@ struct BreadthFirst<'a> {
 impl BreadthFirst<'_> {
     /// The members in breadth-first order, one component after another, the largest first. In a
     /// directed graph, the members that lead to the busiest node are then moved to the front.
-    fn seed_order(&mut self, is_member: &[bool]) -> Vec<u32> {
+    fn seed_order(&mut self, is_member: &[bool]) -> Result<Vec<u32>> {
         let (graph, nodes) = (self.graph, 0..=self.graph.max());
         let traffic = |node| graph.successors(node).count() * graph.predecessors(node).count();
         let busiest = nodes.clone().max_by_key(|&node| (traffic(node), Reverse(node))).unwrap_or(0);
@@ -74,7 +75,7 @@ impl BreadthFirst<'_> {
                 self.grow(root, !graph.is_undirected(), &mut { usize::MAX }, |node| {
                     found.extend(is_member[node as usize].then_some(node));
                     true
-                });
+                })?;
                 components.push(start..found.len());
             }
         }
@@ -83,10 +84,10 @@ impl BreadthFirst<'_> {
             components.into_iter().flat_map(|it| &found[it]).copied().collect();
         if !graph.is_undirected() {
             self.round += 1;
-            self.grow(busiest, false, &mut { usize::MAX }, |_| true);
+            self.grow(busiest, false, &mut { usize::MAX }, |_| true)?;
             order.sort_by_key(|&node| self.last_round[node as usize] != self.round);
         }
-        order
+        Ok(order)
     }
 
     /// Searches breadth-first from `seed`, against the arcs or `both_ways`, and gives `take` each
@@ -99,14 +100,14 @@ impl BreadthFirst<'_> {
         both_ways: bool,
         budget: &mut usize,
         mut take: impl FnMut(u32) -> bool,
-    ) {
+    ) -> Result<()> {
         let Self { graph, last_round, round, queue } = self;
         queue.clear();
         queue.push(seed);
         last_round[seed as usize] = *round;
         let (mut is_wanted, mut next) = (take(seed), 0);
         while let Some(&node) = queue.get(next).filter(|_| is_wanted && *budget > 0) {
-            checkpoint_at(next);
+            checkpoint_at(next)?;
             next += 1;
             let mut reach = |(other, _): (u32, u64)| {
                 *budget = budget.saturating_sub(1);
@@ -120,5 +121,6 @@ impl BreadthFirst<'_> {
             is_wanted = graph.predecessors(node).all(&mut reach)
                 && (!both_ways || graph.successors(node).all(&mut reach));
         }
+        Ok(())
     }
 }

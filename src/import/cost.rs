@@ -12,6 +12,7 @@ const SIGNIFICANT_DIGITS: u32 = 15;
 /// The cost of an edge, as a caller has it. One with a fraction is read to 15 significant digits,
 /// and an infinite one makes no edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Cost<'a> {
     /// A whole number.
     Whole(i128),
@@ -67,6 +68,7 @@ impl Cost<'_> {
     /// Whether an edge's attribute with this `name` and `value` may be its cost: the value is a
     /// number, or the name ends as `weight` and `travel_time` do. [`Import`](crate::Import) refuses
     /// such an edge, unless it is told the cost or that there is none.
+    #[doc(hidden)]
     pub fn may_be_in(name: &str, value: &str) -> bool {
         may_be_cost(name.as_bytes(), value.trim().as_bytes())
     }

@@ -246,9 +246,9 @@ impl Edges {
     }
 
     fn admit(&self) -> Result<()> {
-        checkpoint();
+        checkpoint()?;
         let nodes = self.listed.as_ref().map_or(self.roster.len() as u64, |it| it.0.len.into());
-        Network::admit_named(nodes, self.len(), self.roster.bytes() + self.doubts.bytes)
+        Network::check_size_with_names(nodes, self.len(), self.roster.bytes() + self.doubts.bytes)
     }
 
     /// `locate` makes the error for a fault at a place that [`Self::add`] was given.
@@ -266,7 +266,7 @@ impl Edges {
             Some(NodeList(names)) => names,
             None => {
                 let first = first.and_then(|it| ends.get(it)).map_or(&[][..], |it| it);
-                let (names, node_of) = roster.into_names(first).map_err(located)?;
+                let (names, node_of) = roster.into_names(first, located)?;
                 ends.as_flattened_mut().iter_mut().for_each(|end| *end = node_of[*end as usize]);
                 Arc::new(names)
             }

@@ -11,6 +11,7 @@ use crate::rows::{Columns, Fault};
 impl Import {
     /// The places of the columns to read among those of a data frame: the source, the target, any
     /// costs, and then any flags of direction. They are chosen as under a file's header.
+    #[doc(hidden)]
     pub fn choose_columns(&self, names: &[String]) -> Result<Vec<usize>> {
         let (columns, rules) = self.frame_columns(names)?;
         let costs = self.cost.iter().chain(&self.reverse_cost).count();
@@ -30,6 +31,7 @@ impl Import {
     /// assert_eq!(import.read_frame(&names, ends, |row, _| flags[row].into())?.arcs(), 3);
     /// # Ok::<(), hideseek::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn read_frame<'a>(
         &self,
         names: &[String],

@@ -64,6 +64,7 @@ impl Import {
 
     /// The graph of a sparse matrix with `side` rows, whose `entries` are each a row, a column and a
     /// cost. Unlike in a dense matrix, a zero is a free edge. The diagonal is no edge.
+    #[doc(hidden)]
     pub fn read_sparse_matrix<'a>(
         &self,
         side: usize,
@@ -96,7 +97,7 @@ impl Import {
         let locate = |row, fault: Fault| fault.at(name, "row", row);
         let mut matrix = Matrix::new(self, self.nodes.clone(), side)?;
         for outer in 0..side {
-            checkpoint();
+            checkpoint()?;
             for inner in 0..side {
                 let ends @ [row, column] = if by_column { [inner, outer] } else { [outer, inner] };
                 let cost = match cells.next() {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::roster::{BYTES_BETWEEN_CHECKS, Roster, index};
+use super::roster::{BYTES_BETWEEN_CHECKS, Roster};
 use crate::error::{Error, Result, quoted};
 use crate::graph::{Name, NameKind, Names, Network};
 use crate::rows::{Fault, Input, List, cells_of, name_in};
@@ -28,7 +28,7 @@ impl NodeList {
 
     /// The integers from 0 up to `len`.
     pub fn counted(len: usize) -> Result<Self> {
-        Network::admit(len as u64, 0).map(|()| Self(Arc::new(Names::counted(0, len as u32))))
+        Network::check_size(len as u64, 0).map(|()| Self(Arc::new(Names::counted(0, len as u32))))
     }
 
     /// Reads a name from each line that is not empty or a comment.
@@ -60,17 +60,17 @@ impl NodeList {
             places.push(place);
             if roster.bytes() > checked + BYTES_BETWEEN_CHECKS {
                 checked = roster.bytes();
-                Network::admit_named(places.len() as u64, 0, checked)?;
+                Network::check_size_with_names(places.len() as u64, 0, checked)?;
             }
         }
         let list = roster.into_list().map_err(located)?;
         if list.is_empty() {
             return Err(Error::BadGraph(format!("there is no node in {input}")));
         }
-        let names = index(list.iter());
+        let names = Names::of(&list)?;
         // `17` and `17.0` are now one name, under which only one of them is found.
         for (node, name) in list.iter().enumerate() {
-            checkpoint_at(node);
+            checkpoint_at(node)?;
             if let Some(found) = names.find(name)?.filter(|&found| found as usize != node) {
                 return Err(twice(places[node.max(found as usize)], name));
             }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::error::quoted;
+use crate::error::{Error, Result, quoted};
 use crate::graph::{Name, Names};
 use crate::rows::{Fault, Number, is_grouped, is_missing, is_number};
 
@@ -174,8 +174,12 @@ impl Roster {
 
     /// The graph's names, and the node for each ticket. Integers rise. Text keeps the order of the
     /// tickets, after those in `first`.
-    pub fn into_names(self, first: &[u32]) -> Result<(Names, Vec<u32>), (u64, Fault)> {
-        let (are_numbers, list) = (self.are_numbers(), self.into_list()?);
+    pub fn into_names(
+        self,
+        first: &[u32],
+        locate: impl Fn((u64, Fault)) -> Error,
+    ) -> Result<(Names, Vec<u32>)> {
+        let (are_numbers, list) = (self.are_numbers(), self.into_list().map_err(locate)?);
         let rank = |ticket: u32| match list[ticket as usize] {
             Name::Integer(value) if are_numbers => value,
             _ => first.iter().position(|&it| it == ticket).unwrap_or(first.len() + ticket as usize)
@@ -189,7 +193,7 @@ impl Roster {
             same.iter().for_each(|&(_, ticket)| node_of[ticket as usize] = ordered.len() as u32);
             ordered.push(&list[same[0].1 as usize]);
         }
-        Ok((index(ordered.into_iter()), node_of))
+        Ok((Names::of(ordered)?, node_of))
     }
 }
 
@@ -248,19 +252,4 @@ fn key_of<'a>(name: &'a Name) -> Result<i64, &'a str> {
             _ => Err(text),
         },
     }
-}
-
-/// The names must differ, and be of one kind.
-pub(super) fn index<'a>(names: impl Iterator<Item = &'a Name<'a>>) -> Names {
-    let (mut integers, mut text, mut starts) = (Vec::new(), String::new(), vec![0]);
-    for name in names {
-        match name {
-            Name::Integer(value) => integers.push(*value),
-            Name::Text(name) => {
-                text.push_str(name);
-                starts.push(text.len());
-            }
-        }
-    }
-    if text.is_empty() { Names::integers(&integers) } else { Names::text(text, &starts) }
 }

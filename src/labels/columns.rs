@@ -14,7 +14,7 @@ use prefetch_index::prefetch_index;
 
 use super::entries::{Entries, EntryVec, chain};
 use super::hub_filter::HubFilter;
-use super::reader::{LABELS, PORTALS, Portal, Reader, Record};
+use super::reader::{LABELS, LabelReader, PORTALS, Portal, Record};
 use super::shortcuts::PADDING;
 use crate::cells::lanes::SIDE;
 use crate::error::Result;
@@ -59,7 +59,7 @@ impl ColumnNode {
     }
 }
 
-impl Reader<'_> {
+impl LabelReader<'_> {
     /// Calls `visit` with the column of each of `nodes`, and with that node's index in `nodes`. A
     /// node that shares no hub with any lane has no routes, and is skipped.
     ///

@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 use prefetch_index::prefetch_index;
 
 use super::entries::{NO_ROUTE, best, chain};
-use super::reader::{LABELS, PORTAL_WORDS, PORTALS, Reader, Record};
+use super::reader::{LABELS, LabelReader, PORTAL_WORDS, PORTALS, Record};
 use super::shortcuts::PADDING;
 use crate::cells::Cell;
 use crate::cells::lanes::Vector;
@@ -42,7 +42,7 @@ struct PendingPair<'a, L> {
 
 /// A reader's arrays as words of type `L`, for the sources and for the targets.
 struct Lookups<'a, L> {
-    reader: &'a Reader<'a>,
+    reader: &'a LabelReader<'a>,
     portals: [Items<'a, L>; 2],
     labels: [Items<'a, HubGroup<L>>; 2],
     /// The low bits of a word, which hold its ways.
@@ -52,7 +52,7 @@ struct Lookups<'a, L> {
     scanned: Vec<[HubGroup<L>; 3]>,
 }
 
-impl Reader<'_> {
+impl LabelReader<'_> {
     /// Sets `cells` to the answers for `pairs`. Ways saturate. Unless `wants_ways` is set, every
     /// reachable pair gets 1 way.
     pub fn look_up(
@@ -108,7 +108,7 @@ where
     HubGroup<L>: bytemuck::Pod,
 {
     #[inline(always)]
-    fn new(reader: &'a Reader<'a>) -> Self {
+    fn new(reader: &'a LabelReader<'a>) -> Self {
         Self {
             reader,
             portals: [reader.array(PORTALS, 0).items(), reader.array(PORTALS, 1).items()],

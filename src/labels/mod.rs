@@ -52,20 +52,20 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-pub(crate) use reach::Reach;
-pub(crate) use reader::{ARRAYS, Packing, Reader};
-pub(crate) use tree::Tree;
+pub(crate) use reach::HubBounds;
+pub(crate) use reader::{ARRAYS, LabelReader, WordFormat};
+pub(crate) use tree::EliminationTree;
 
+use crate::error::Limit;
 use crate::error::{Remedy, Result};
 use crate::graph::Graph;
 use crate::support::huge::Huge;
-use crate::support::limits::Limit;
 use crate::support::pages::{Array, Pages};
 use crate::support::progress::Progress;
 
 /// A graph's labels in memory, as the arrays that a table stores.
 pub(crate) struct Labels {
-    pub packing: Packing,
+    pub packing: WordFormat,
     pub arrays: [Arc<Huge<u8>>; ARRAYS],
     /// Whether the ways of some pair might not fit in 64 bits.
     pub may_overflow: bool,
@@ -77,7 +77,7 @@ pub(crate) struct Labels {
 #[derive(Clone, Copy)]
 struct Labeller<'a> {
     graph: &'a Graph,
-    tree: &'a Tree,
+    tree: &'a EliminationTree,
     level: Level,
     progress: &'a dyn Progress,
 }
@@ -91,7 +91,12 @@ fn admit_memory(bytes: u64) -> Result<()> {
 impl Labels {
     /// Makes the labels of `graph` on the current rayon pool. Progress counts each node twice: once
     /// for its shortcuts, and once for its label.
-    pub fn new(graph: &Graph, tree: &Tree, level: Level, progress: &dyn Progress) -> Result<Self> {
+    pub fn new(
+        graph: &Graph,
+        tree: &EliminationTree,
+        level: Level,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         admit_memory(tree.stored_bytes(graph))?;
         progress.start(2 * tree.len() as u64);
         let labeller = Labeller { graph, tree, level, progress };
@@ -113,8 +118,8 @@ impl Labels {
         self.arrays.iter().map(|array| array.len() as u64).sum()
     }
 
-    pub fn reader(&self, level: Level) -> Reader<'_> {
+    pub fn reader(&self, level: Level) -> LabelReader<'_> {
         let arrays = self.arrays.each_ref().map(|array| Array::new(array, &[], &self.trusted));
-        Reader::new(self.packing, arrays, level)
+        LabelReader::new(self.packing, arrays, level)
     }
 }

@@ -12,10 +12,10 @@ use super::entries::{Entries, EntriesMut};
 use super::fill::larger;
 use super::portals::{PortalFinder, PortalWords};
 use super::reader::{
-    BLOCK, ESCAPES, LABELS, MINIMA, PORTALS, Packing, RECORDS, Record, escape_key, of_direction,
+    BLOCK, ESCAPES, LABELS, MINIMA, PORTALS, RECORDS, Record, WordFormat, escape_key, of_direction,
 };
 use super::shortcuts::{MOST_PORTALS, Shortcuts};
-use super::tree::Tree;
+use super::tree::EliminationTree;
 use super::{Labeller, Labels};
 use crate::cells::Cell;
 use crate::error::{Error, Result};
@@ -58,7 +58,7 @@ pub(super) fn pack<L: Lane + Sync>(
     if !is_widest && !fits {
         return Ok(None);
     }
-    let packing = Packing::new(tree.len() as u32, is_widest, farthest, graph.has_counts());
+    let packing = WordFormat::new(tree.len() as u32, is_widest, farthest, graph.has_counts());
 
     let mut arrays = std::array::from_fn(|_| Huge::zeroed(0));
     let mut escapes: Vec<[u64; 2]> = Vec::new();
@@ -117,7 +117,7 @@ pub(super) fn pack<L: Lane + Sync>(
 /// Turns the distances in `words` into words. Returns the indexes of the entries whose ways must
 /// escape.
 #[inline(always)]
-fn pack_in_place<L: Lane>(packing: Packing, words: &mut [L], ways: &[L]) -> Vec<usize> {
+fn pack_in_place<L: Lane>(packing: WordFormat, words: &mut [L], ways: &[L]) -> Vec<usize> {
     let escape = L::saturating_from(packing.escape_mark());
     let one = L::from(true);
     let mut most = L::default();
@@ -139,7 +139,7 @@ fn pack_in_place<L: Lane>(packing: Packing, words: &mut [L], ways: &[L]) -> Vec<
 ///
 /// `array` is the index of the array that the words will be. Their escapes are added to `escapes`.
 fn join_portals<L: Lane>(
-    tree: &Tree,
+    tree: &EliminationTree,
     bounds: &[[u16; 2]],
     portals: &[PortalWords],
     array: usize,
@@ -177,7 +177,7 @@ fn join_portals<L: Lane>(
     Ok((records, words))
 }
 
-/// Prepares the range-minimum queries of `Reader::shared_hubs`. Returns two arrays:
+/// Prepares the range-minimum queries of `LabelReader::shared_hubs`. Returns two arrays:
 /// - The depths, followed by a sparse table (Bender and Farach-Colton, 2000). Its row `level`
 ///   gives, for each block, the least depth in the 2^`level` blocks from there on.
 /// - For each position, the least depth in its block up to and including the position, and the

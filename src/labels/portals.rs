@@ -12,9 +12,9 @@
 use rayon::prelude::*;
 
 use super::entries::{NO_ROUTE, best, chain};
-use super::reader::Packing;
+use super::reader::WordFormat;
 use super::shortcuts::{MOST_PORTALS, Shortcuts, label_len};
-use super::tree::{MOST_SMALL_SUBTREE, Tree};
+use super::tree::{EliminationTree, MOST_SMALL_SUBTREE};
 use crate::cells::Cell;
 
 /// A node's routes to the possible portals of its small subtree, followed by its routes to its hubs
@@ -34,8 +34,8 @@ pub(super) struct PortalWords {
 }
 
 pub(super) struct PortalFinder<'a> {
-    pub tree: &'a Tree,
-    pub packing: Packing,
+    pub tree: &'a EliminationTree,
+    pub packing: WordFormat,
     pub direction: usize,
     /// Reads the distance at an index of the labels: those of `direction`, or those of the opposite
     /// direction if the flag is set.
@@ -129,13 +129,13 @@ impl PortalFinder<'_> {
 
 impl PortalWords {
     /// Appends the three words of a portal.
-    fn push_portal(&mut self, packing: Packing, route: Cell, label_start: usize, depth: usize) {
+    fn push_portal(&mut self, packing: WordFormat, route: Cell, label_start: usize, depth: usize) {
         self.push(packing, route);
         self.words.extend([label_start as u64, depth as u64]);
     }
 
     /// Appends the word for `route`.
-    fn push(&mut self, packing: Packing, route: Cell) {
+    fn push(&mut self, packing: WordFormat, route: Cell) {
         let (word, has_escaped) = packing.word(route);
         self.escapes.extend(has_escaped.then_some([self.words.len() as u64, route.ways]));
         self.words.push(word);

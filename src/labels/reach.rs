@@ -3,7 +3,7 @@
 //! For each hub, a set keeps a lower and an upper bound on the distance between its nodes and that
 //! hub. Adding the bounds of two sets, hub by hub, bounds the distance of every pair between them.
 
-use super::reader::{LABELS, Reader, Record};
+use super::reader::{LABELS, LabelReader, Record};
 use crate::error::Result;
 
 /// The indexes of the two bounds for a hub.
@@ -12,7 +12,7 @@ const UPPER: usize = 1;
 
 /// How far a set of nodes of one side is from their hubs.
 #[derive(Clone)]
-pub(crate) struct Reach {
+pub(crate) struct HubBounds {
     /// The records of the first and the last node, by position.
     ends: [Record; 2],
     /// For each depth, the least and the most that the distance between a node and its hub at that
@@ -20,7 +20,7 @@ pub(crate) struct Reach {
     bounds: Vec<[u64; 2]>,
 }
 
-impl Reach {
+impl HubBounds {
     /// The reach of the union of two sets. The nodes of `later` must have the higher positions.
     pub fn and(mut self, later: &Self) -> Self {
         self.bounds.resize(self.bounds.len().max(later.bounds.len()), [u64::MAX; 2]);
@@ -32,11 +32,11 @@ impl Reach {
     }
 }
 
-impl Reader<'_> {
+impl LabelReader<'_> {
     /// The reach of some nodes of `side`, which come by rising position.
     ///
     /// Without `in_full` no label is read, and the reach tells only whether two sets share any hub.
-    pub fn reach(&self, side: usize, nodes: &[u32], in_full: bool) -> Result<Reach> {
+    pub fn hub_bounds(&self, side: usize, nodes: &[u32], in_full: bool) -> Result<HubBounds> {
         let records = self.records_of(side, nodes)?;
         let ends = [records.first(), records.last()].map(|end| end.copied().unwrap_or_default());
         // For each portal of each node: its label's start and length, and the distance to it.
@@ -64,7 +64,7 @@ impl Reader<'_> {
                 *most = onward.saturating_add(farthest).max(*most);
             }
         }
-        Ok(Reach { ends, bounds })
+        Ok(HubBounds { ends, bounds })
     }
 
     /// The distance in `word`, or `u64::MAX` if it has no route.
@@ -74,7 +74,7 @@ impl Reader<'_> {
 
     /// Whether some pair between the two sets may have a distance in `least..=most`. Only `false`
     /// is certain.
-    pub fn may_lie_within(&self, sets: [&Reach; 2], [least, most]: [u64; 2]) -> Result<bool> {
+    pub fn may_lie_within(&self, sets: [&HubBounds; 2], [least, most]: [u64; 2]) -> Result<bool> {
         let [a, b] = if sets[0].ends[0].position < sets[1].ends[0].position {
             sets
         } else {

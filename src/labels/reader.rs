@@ -51,7 +51,7 @@ pub(super) fn escape_key(array: usize, index: usize) -> u64 {
 /// How an entry is packed into a word: the distance in the high bits, and the ways less one in the
 /// low bits. A word of all ones has no route.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Packing {
+pub(crate) struct WordFormat {
     /// How many nodes have records. On the number line, they include the positions above `max`.
     pub nodes: u32,
     /// Whether words have 64 bits, and not 32.
@@ -61,7 +61,7 @@ pub(crate) struct Packing {
     pub has_counts: bool,
 }
 
-impl Packing {
+impl WordFormat {
     /// Gives the ways all the bits that are not needed for a sum of four distances up to
     /// `farthest`.
     pub fn new(nodes: u32, is_wide: bool, farthest: u64, has_counts: bool) -> Self {
@@ -150,8 +150,8 @@ pub(super) struct Portal {
 
 /// A view of the arrays of a graph's labels. It owns nothing, and is cheap to make.
 #[derive(Clone, Copy)]
-pub(crate) struct Reader<'a> {
-    pub(super) packing: Packing,
+pub(crate) struct LabelReader<'a> {
+    pub(super) packing: WordFormat,
     arrays: [Array<'a>; ARRAYS],
     pub(super) records: [Items<'a, Record>; 2],
     minima: Items<'a, u16>,
@@ -159,9 +159,9 @@ pub(crate) struct Reader<'a> {
     is_directed: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> LabelReader<'a> {
     #[inline]
-    pub fn new(packing: Packing, mut arrays: [Array<'a>; ARRAYS], level: Level) -> Self {
+    pub fn new(packing: WordFormat, mut arrays: [Array<'a>; ARRAYS], level: Level) -> Self {
         let is_directed = arrays[of_direction(RECORDS, 1)].len() > 0;
         if !is_directed {
             // An undirected graph stores one direction, which then serves for both.

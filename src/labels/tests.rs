@@ -3,17 +3,17 @@
 use super::*;
 use crate::cells::Cell;
 use crate::graph::Rules;
-use crate::search::{Queue, SimdLevel};
+use crate::search::{PlainSearch, SimdLevel};
 
 #[test]
 fn every_simd_level_reads_what_a_search_finds() {
     for moves in ["x-1,x+1,x+9,x-9", "x-1:3,x+2:1000000000,x/2:1000000000"] {
         let rules = Rules { moves: moves.parse().unwrap(), ceiling: Some(199) };
         let graph = Graph::new(&rules, 199, true).unwrap();
-        let tree = Tree::new(&graph, 256, &()).unwrap().unwrap();
+        let tree = EliminationTree::new(&graph, 256, &()).unwrap().unwrap();
         let labels = Labels::new(&graph, &tree, Level::new(), &()).unwrap();
         assert_eq!(labels.packing.is_wide, moves.contains(':'));
-        let (mut queue, mut cells) = (Queue::new(&graph), [Cell::UNREACHABLE; 200]);
+        let (mut queue, mut cells) = (PlainSearch::new(&graph), [Cell::UNREACHABLE; 200]);
         for (n, simd) in (0..200).flat_map(|n| SimdLevel::available().map(move |it| (n, it))) {
             let pairs: Vec<_> = (0..200).map(|k| (n, k)).collect();
             labels.reader(simd.level()).look_up(&pairs, true, &mut cells).unwrap();

@@ -28,7 +28,7 @@ const NODE_BYTES: u64 = 28;
 /// An elimination tree, or a forest if the graph is not connected.
 ///
 /// A node's *position* is its place in preorder, so every subtree is a range of positions.
-pub(crate) struct Tree {
+pub(crate) struct EliminationTree {
     /// The position of each node.
     pub(super) positions: Vec<u32>,
     /// The node at each position.
@@ -41,7 +41,7 @@ pub(crate) struct Tree {
     pub(super) small_subtree: u32,
 }
 
-impl Tree {
+impl EliminationTree {
     /// Orders `graph` on the current rayon pool, and makes the tree. Returns `None` if the nodes
     /// would have more than `most_hubs` hubs on average. Progress is counted in nodes.
     pub fn new(graph: &Graph, most_hubs: u32, progress: &dyn Progress) -> Result<Option<Self>> {

@@ -24,12 +24,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn abandon_all() {
+pub(crate) fn abandon_all() {
     lock(&PENDING).iter().filter_map(Weak::upgrade).for_each(|slot| *lock(&slot) = None);
 }
 
 #[derive(Debug)]
-pub(super) struct PendingFile {
+pub(crate) struct PendingFile {
     slot: Arc<Slot>,
     pub file: File,
     pub behind: WriteBehind,
@@ -110,7 +110,7 @@ fn create_like(target: &Path) -> io::Result<AtomicWriteFile> {
 
 /// Gives `file` the mode, the group and, if that is allowed, the owner of the file at `old`.
 #[cfg(unix)]
-pub(super) fn inherit_access(file: &File, old: &Path) -> io::Result<()> {
+pub(crate) fn inherit_access(file: &File, old: &Path) -> io::Result<()> {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 
     let Some(old) = fs::metadata(old).ok().filter(fs::Metadata::is_file) else { return Ok(()) };
@@ -125,6 +125,6 @@ pub(super) fn inherit_access(file: &File, old: &Path) -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-pub(super) fn inherit_access(_: &File, _: &Path) -> io::Result<()> {
+pub(crate) fn inherit_access(_: &File, _: &Path) -> io::Result<()> {
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! Output that appears whole or not at all, and never in place of something worth keeping.
 
 mod file;
-mod folder;
 mod replace;
 mod split;
 
@@ -11,16 +10,15 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use file::PendingFile;
-pub(crate) use folder::{Folder, PendingPart, Staging};
+pub(crate) use file::{PendingFile, inherit_access};
 pub use replace::keep_inputs;
 use replace::{Payload, is_among, leads_to_table};
+pub(crate) use replace::{TABLE_MAGIC, TableContents, is_read_only, starts_like_table};
 pub(crate) use split::{is_part_name, part_path, parts_of};
 
-use crate::error::{Error, Remedy, Result, Setting};
-use crate::support::limits::Limit;
+use crate::error::Limit;
+use crate::error::{Error, Result};
 use crate::support::url::refuse_url;
-use crate::table::{Contents, Table};
 
 const STDOUT: &str = "/dev/stdout";
 
@@ -63,24 +61,18 @@ impl Output {
     }
 
     /// Opens `path` for a table that will hold `contents`.
-    pub(crate) fn for_table(path: &Path, contents: Contents, force: bool) -> Result<Self> {
-        if let Some(parts) = Table::open(path).ok().and_then(|table| table.parts()) {
-            let settings = [Setting::to("parts", parts), Setting::Named("table")];
-            let advice = "resume it with the options that began it and {}, or name a file with {}";
-            let remedy = Remedy::new(advice, settings);
-            let (path, reason) = (path.to_owned(), "it is a table in parts".to_owned());
-            return Err(Error::WouldReplace { path, reason, remedy });
-        }
+    pub(crate) fn for_table(
+        path: &Path,
+        contents: impl TableContents + 'static,
+        force: bool,
+    ) -> Result<Self> {
         Self::open(path, Payload::Table { contents: Box::new(contents), force })
     }
 
     /// Corrects what a table will hold, and fails if it may then not replace the file.
-    pub(crate) fn will_hold(&mut self, held: &Contents) -> Result<()> {
-        match &mut self.payload {
-            Payload::Table { contents, .. } if contents.counts != held.counts => {
-                contents.counts = held.counts
-            }
-            _ => return Ok(()),
+    pub(crate) fn will_hold(&mut self, held: impl TableContents + 'static) -> Result<()> {
+        if let Payload::Table { contents, .. } = &mut self.payload {
+            *contents = Box::new(held);
         }
         self.file().map_or(Ok(()), |_| self.payload.may_replace(&self.path))
     }
@@ -128,11 +120,13 @@ impl Output {
 
     /// Removes every unfinished file of the process, for a program that must exit without waiting
     /// for its jobs.
+    #[doc(hidden)]
     pub fn abandon_all() {
         file::abandon_all();
     }
 
     /// Whether both outputs would end up as one file.
+    #[doc(hidden)]
     pub fn is_same_as(&self, other: &Self) -> bool {
         let targets = self.pending().zip(other.pending()).map(|it| (&it.0.target, &it.1.target));
         targets.is_some_and(|(own, other)| own == other || is_among(&[own], other))

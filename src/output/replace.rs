@@ -1,14 +1,23 @@
 //! What may be overwritten. Every file that the crate writes is judged here.
 
 use std::collections::HashSet;
+use std::fmt::Debug;
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use crate::error::Setting::{Named, On};
+use crate::error::folder_files::PLAN_NAME;
 use crate::error::{Error, Remedy, Result};
-use crate::table::parts::PLAN_NAME;
-use crate::table::{Contents, starts_like_table};
+
+/// The first bytes of every table.
+pub(crate) const TABLE_MAGIC: &[u8; 8] = b"HIDESEEK";
+
+/// What a table that is being written will hold.
+pub(crate) trait TableContents: Debug + Send + Sync {
+    /// Words for the table at `path`, if it has answers that these contents lack.
+    fn loss_in_replacing(&self, path: &Path) -> Result<Option<String>>;
+}
 
 /// What is being written, which decides what it may replace.
 #[derive(Debug)]
@@ -16,7 +25,7 @@ pub(super) enum Payload {
     /// Answers, a picture or a report: they replace anything but a table or a file in its folder.
     Results,
     /// A table replaces an empty file or a table, and without `force` only one that it covers.
-    Table { contents: Box<Contents>, force: bool },
+    Table { contents: Box<dyn TableContents>, force: bool },
 }
 
 impl Payload {
@@ -58,7 +67,7 @@ impl Payload {
 }
 
 /// A rename asks only the folder's permission, so the file's own must be asked here.
-pub(super) fn is_read_only(file: &Path) -> bool {
+pub(crate) fn is_read_only(file: &Path) -> bool {
     let is_denied = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
     // The mode counts too, since root opens anything.
     fs::metadata(file).is_ok_and(|metadata| metadata.permissions().readonly())
@@ -67,6 +76,13 @@ pub(super) fn is_read_only(file: &Path) -> bool {
 
 fn is_in_table_folder(file: &Path) -> bool {
     fs::canonicalize(file).is_ok_and(|file| file.with_file_name(PLAN_NAME).exists())
+}
+
+/// Whether the file at `path` is a table of any format, whole or not.
+pub(crate) fn starts_like_table(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(path)?.take(TABLE_MAGIC.len() as u64).read_to_end(&mut start)?;
+    Ok(start == TABLE_MAGIC)
 }
 
 /// Whether a stream leads to a table, as it does after `>> hideseek.table`.

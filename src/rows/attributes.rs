@@ -38,6 +38,7 @@ static KNOWN_FLAGS: [KnownFlag; 5] = [
 
 impl KnownFlag {
     /// Whether `text` may hold the name of a flag. Each has `way` or `dir` in it.
+    #[doc(hidden)]
     pub fn may_be_in(text: &[u8]) -> bool {
         text.windows(3).any(|it| it.eq_ignore_ascii_case(b"way") || it.eq_ignore_ascii_case(b"dir"))
     }

@@ -77,12 +77,14 @@ impl Input {
         metadata.is_file().then_some(metadata.len())
     }
 
-    /// Calls `check` with each file that it reads, until that fails.
-    pub(crate) fn check_files(&self, check: &dyn Fn(&Handle) -> Result<()>) -> Result<()> {
-        for file in self.files.iter().flatten() {
-            Self::open(file)?.check_files(check)?;
-        }
-        self.file.as_ref().map_or(Ok(()), check)
+    /// The folder that it reads, if it is one.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.files.as_ref().map(|_| Path::new(&self.name))
+    }
+
+    /// The open file that it reads, if it is one.
+    pub(crate) fn handle(&self) -> Option<&Handle> {
+        self.file.as_ref()
     }
 
     /// Lets `look` read the input if it is a regular file or a folder, and leaves it to be read again.

@@ -39,6 +39,7 @@ impl NodeSet {
 impl Name<'_> {
     /// The line that a list of nodes reads as this name, in quotes if it needs them. There is none
     /// for a name with a line break, or with a space at either end.
+    #[doc(hidden)]
     pub fn to_list_line(&self) -> Option<String> {
         let name = self.to_string();
         let is_read = |line: &String| {

@@ -177,7 +177,7 @@ impl Text {
         if self.is_finished {
             return Ok(false);
         }
-        checkpoint();
+        checkpoint()?;
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);
         self.buffer.resize(self.buffer.len().max(self.end + READ_BYTES), 0);

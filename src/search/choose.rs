@@ -46,7 +46,7 @@ impl Kernel {
 
 /// The kernel that was asked for.
 #[derive(Clone)]
-pub(crate) enum Pick {
+pub(crate) enum KernelChoice {
     /// One of the kernels of this library, or `auto`.
     Own(Kernel),
     /// A user's own kernel, which is reported as `queue`.
@@ -54,7 +54,7 @@ pub(crate) enum Pick {
     Custom(Arc<MakeSearch>),
 }
 
-impl Pick {
+impl KernelChoice {
     /// The kernel for a table of runs, leaving out those that have `failed` on it.
     pub fn for_runs(
         &self,
@@ -87,8 +87,9 @@ impl Pick {
 
     /// The graph to search for a table of tiles. Only `auto` drops useless arcs first: a kernel
     /// that was asked for by name gets all the arcs.
-    pub fn graph_for_tiles(&self, graph: &Graph, sources: usize) -> Graph {
-        self.is_auto().then(|| pruned(graph, sources)).flatten().unwrap_or_else(|| graph.clone())
+    pub fn graph_for_tiles(&self, graph: &Graph, sources: usize) -> Result<Graph> {
+        let pruned = if self.is_auto() { pruned(graph, sources)? } else { None };
+        Ok(pruned.unwrap_or_else(|| graph.clone()))
     }
 
     /// The kernels that share a table of tiles. `auto` takes only those that fit in `memory`.

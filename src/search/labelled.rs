@@ -12,7 +12,7 @@ use super::method::{TileKernel, TileSearch, TimeLimit};
 use crate::cells::lanes::{Column, LaneCells, LaneRows, SIDE};
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
-use crate::labels::{Labels, Reader};
+use crate::labels::{LabelReader, Labels};
 
 /// How many targets are answered between two checks of the time limit.
 const TARGETS_PER_TIME_CHECK: usize = 1 << 14;
@@ -37,7 +37,7 @@ pub(super) fn for_tiles(space: &SearchSpace) -> Result<TileKernel> {
 
 /// Sorts `nodes` by their positions in the elimination tree. Returns the sorted nodes, and the rank
 /// that each has in `nodes`.
-fn by_position(reader: &Reader, nodes: &Nodes) -> Result<(Vec<u32>, Vec<usize>)> {
+fn by_position(reader: &LabelReader, nodes: &Nodes) -> Result<(Vec<u32>, Vec<usize>)> {
     let keyed =
         nodes.iter().enumerate().map(|(rank, node)| Ok((reader.position(node)?, (node, rank))));
     let mut keyed: Vec<_> = keyed.collect::<Result<_>>()?;

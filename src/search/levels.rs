@@ -135,7 +135,7 @@ impl VectorKernel for LevelSearch {
         Ok(())
     }
 
-    fn is_unrivalled(&self) -> bool {
+    fn is_clearly_fastest(&self) -> bool {
         self.visits <= FEW_VISITS * self.seen.iter().filter(|&&lanes| lanes != 0).count()
     }
 }

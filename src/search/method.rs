@@ -14,7 +14,7 @@ use crate::support::progress::Progress;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RunFigures {
     /// How many runs one target has over all sources.
-    pub runs_per_line: usize,
+    pub runs_per_target: usize,
     /// The seconds that one plain search takes.
     pub plain_seconds: f64,
 }
@@ -63,7 +63,7 @@ pub(super) trait TileSearch: Send {
     fn answers(&self) -> LaneRows<'_>;
 
     /// Whether that search went so well that no other kernel need be tried.
-    fn is_unrivalled(&self) -> bool {
+    fn is_clearly_fastest(&self) -> bool {
         false
     }
 }

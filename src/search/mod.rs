@@ -36,10 +36,10 @@ mod wide;
 use std::fmt;
 
 pub(crate) use bounded::BoundedSearch;
-pub(crate) use choose::Pick;
+pub(crate) use choose::KernelChoice;
 pub(crate) use method::{RunFigures, RunKernel, RunSearch};
 pub(crate) use nearest::NearestTargets;
-pub(crate) use queue::Queue;
+pub(crate) use queue::PlainSearch;
 pub use recorder::Recorder;
 pub(crate) use relay::{KernelSet, Relay};
 pub(crate) use rows::MakeSearch;
@@ -51,6 +51,7 @@ use crate::support::choice::Choice;
 
 /// A way to search. Every kernel finds the same answers, and so writes the same table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kernel {
     /// Whichever is fastest, except that the classic table up to a max of 200000 takes lanes.
     #[default]

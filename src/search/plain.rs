@@ -11,7 +11,7 @@ use fearless_simd::Simd;
 use super::method::{TileKernel, TimeLimit};
 use super::space::Renumbered;
 use super::wide::{self, Failure, VectorKernel};
-use super::{MakeSearch, Queue, SearchSpace, rows};
+use super::{MakeSearch, PlainSearch, SearchSpace, rows};
 use crate::cells::lanes::{LaneCellsMut, SIDE};
 use crate::support::lane::Lane;
 
@@ -23,7 +23,7 @@ const NODE_BYTES: usize = 32;
 
 /// The maker of plain searches.
 pub(super) fn queue() -> Arc<MakeSearch> {
-    Arc::new(|graph| Box::new(Queue::new(graph)))
+    Arc::new(|graph| Box::new(PlainSearch::new(graph)))
 }
 
 pub(super) fn for_tiles(space: &SearchSpace) -> TileKernel {
@@ -36,12 +36,12 @@ pub(super) fn for_tiles(space: &SearchSpace) -> TileKernel {
 /// no time for the unreached nodes.
 struct Scatter {
     /// Searches the graph in its original numbering, whose patterns the processor often predicts.
-    queue: Queue,
+    queue: PlainSearch,
 }
 
 impl VectorKernel for Scatter {
     fn new(space: &SearchSpace) -> Self {
-        Self { queue: Queue::new(&space.graph) }
+        Self { queue: PlainSearch::new(&space.graph) }
     }
 
     #[inline(always)]

@@ -5,7 +5,8 @@
 //! that costs more than the detour through the pivot lies on no fastest route. In a dense graph
 //! whose costs differ widely, nearly all arcs do. The vector kernels gain nothing on such a graph.
 
-use super::Queue;
+use super::PlainSearch;
+use crate::error::Result;
 use crate::graph::{Adjacency, Graph, Links};
 use crate::support::workers::join;
 
@@ -15,16 +16,16 @@ const LEAST_DEGREE: usize = 8;
 const LEAST_SOURCES: usize = 32;
 
 /// A graph with the same answers and at most three quarters of the arcs, if one is easily found.
-pub(super) fn pruned(graph: &Graph, sources: usize) -> Option<Graph> {
-    let Links::Edges(edges) = graph.links() else { return None };
+pub(super) fn pruned(graph: &Graph, sources: usize) -> Result<Option<Graph>> {
+    let Links::Edges(edges) = graph.links() else { return Ok(None) };
     let is_dense = edges.arcs() >= LEAST_DEGREE * edges.nodes();
     if !is_dense || edges.costs.len() == 1 || sources < LEAST_SOURCES {
-        return None;
+        return Ok(None);
     }
     let degree = |&node: &u32| graph.successors(node).count().min(graph.predecessors(node).count());
-    let pivot = (0..=graph.max()).max_by_key(degree)?;
+    let pivot = (0..=graph.max()).max_by_key(degree).unwrap_or(0);
     let distances = |graph: &Graph| -> Vec<u64> {
-        let mut queue = Queue::new(graph);
+        let mut queue = PlainSearch::new(graph);
         let row = queue.row(pivot).iter();
         row.map(|cell| if cell.is_reachable() { cell.distance } else { u64::MAX }).collect()
     };
@@ -34,10 +35,10 @@ pub(super) fn pruned(graph: &Graph, sources: usize) -> Option<Graph> {
         cost <= to_pivot[tail as usize].saturating_add(from_pivot[head as usize])
     });
     if kept.clone().count() > edges.arcs() / 4 * 3 {
-        return None;
+        return Ok(None);
     }
-    let arcs = Adjacency::new(edges.nodes(), kept).with_reverse(graph.is_undirected());
-    Some(Graph::of_edges(arcs, graph.has_counts()))
+    let arcs = Adjacency::new(edges.nodes(), kept)?.with_reverse(graph.is_undirected())?;
+    Ok(Some(Graph::of_edges(arcs, graph.has_counts())))
 }
 
 #[cfg(test)]
@@ -55,11 +56,13 @@ mod tests {
                 let cost = (least + random.below(most)).max((tail > head).into());
                 arcs.extend((tail != head).then_some((tail, head, cost)));
             }
-            let whole =
-                Graph::of_edges(Adjacency::new(60, arcs.into_iter()).with_reverse(false), true);
-            let less = pruned(&whole, 60).unwrap();
+            let whole = Graph::of_edges(
+                Adjacency::new(60, arcs.into_iter()).unwrap().with_reverse(false).unwrap(),
+                true,
+            );
+            let less = pruned(&whole, 60).unwrap().unwrap();
             for [whole, less] in [[whole.reversed(), less.reversed()], [whole, less]] {
-                let (mut whole, mut less) = (Queue::new(&whole), Queue::new(&less));
+                let (mut whole, mut less) = (PlainSearch::new(&whole), PlainSearch::new(&less));
                 (0..60).for_each(|source| assert_eq!(whole.row(source), less.row(source)));
             }
         }

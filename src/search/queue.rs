@@ -15,10 +15,9 @@ use super::unrolled::{Arcs, Unrolled, steps_first, with_unrolled};
 use super::{Recorder, Search};
 use crate::cells::Cell;
 use crate::graph::{Arc, Graph, Links};
-use crate::support::progress::checkpoint;
 
 /// The plain search. It owns its buffers, and reuses them from one source to the next.
-pub(crate) struct Queue {
+pub(crate) struct PlainSearch {
     graph: Graph,
     /// The moves of the number line, in the order that `with_unrolled!` expects. Other graphs have
     /// none.
@@ -34,9 +33,9 @@ enum Method {
     Dijkstra(Box<Dijkstra>),
 }
 
-impl Queue {
+impl PlainSearch {
     pub fn new(graph: &Graph) -> Self {
-        let method = match graph.uniform_cost().filter(|_| !graph.is_tall()) {
+        let method = match graph.uniform_cost().filter(|_| !graph.has_high_ceiling()) {
             Some(cost) => Method::BreadthFirst(BreadthFirst::new(graph, cost)),
             None => Method::Dijkstra(Box::new(Dijkstra::new(graph))),
         };
@@ -45,7 +44,6 @@ impl Queue {
 
     /// The answers from `source` to every target.
     pub fn row(&mut self, source: u32) -> &[Cell] {
-        checkpoint();
         self.run(source);
         self.answers()
     }
@@ -105,7 +103,7 @@ impl Queue {
     }
 }
 
-impl Search for Queue {
+impl Search for PlainSearch {
     fn search(&mut self, sources: Range<u32>, recorder: &mut Recorder) {
         for source in sources {
             self.run(source);

@@ -118,7 +118,7 @@ impl Relay {
 
         self.unchallenged = self.unchallenged.saturating_sub(took);
         let has_failed = self.leader != first;
-        let has_rivals = || self.search.as_ref().is_none_or(|search| !search.is_unrivalled());
+        let has_rivals = || self.search.as_ref().is_none_or(|search| !search.is_clearly_fastest());
         if has_failed || self.unchallenged.is_zero() && has_rivals() {
             for member in untried.filter(|&member| member != last && (is_auto || first == last)) {
                 let allowed = if is_auto { took.mul_f64(HANDICAP) } else { fair };

@@ -9,6 +9,7 @@ use crate::support::choice::Choice;
 
 /// A set of vector instructions. All levels give the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SimdLevel {
     /// 512-bit vectors on x86-64, from Ice Lake and Zen 4 on.
     Avx512,

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use fearless_simd::Level;
 
 use super::SimdLevel;
+use crate::error::Result;
 use crate::graph::{Adjacency, Graph, Nodes};
 use crate::labels::Labels;
 
@@ -57,21 +58,28 @@ impl SearchSpace {
         self.simd.level()
     }
 
+    /// The renumbered graph. A kernel that uses it calls [`Self::renumber`] when it prepares.
     pub(super) fn renumbered(&self) -> &Renumbered {
-        self.renumbered.get_or_init(|| {
-            let Self { graph, sources, targets, .. } = self;
-            let mut numbers = vec![u32::MAX; graph.positions()];
-            (0..).zip(targets.iter()).for_each(|(number, node)| numbers[node as usize] = number);
-            let others = numbers.iter_mut().filter(|number| **number == u32::MAX);
-            (targets.len() as u32..).zip(others).for_each(|(next, number)| *number = next);
+        self.renumbered.get().expect("the kernel has been prepared")
+    }
 
-            let number = |node: u32| numbers[node as usize];
-            let mut nodes = vec![0; numbers.len()];
-            (0..).zip(&numbers).for_each(|(node, &number)| nodes[number as usize] = node);
-            let backward = graph.arcs_into(&nodes, number);
-            let [backward, forward] = backward.with_reverse(graph.is_undirected());
-            let sources = sources.iter().map(number).collect();
-            Renumbered { forward, backward, sources, numbers, nodes }
-        })
+    pub(super) fn renumber(&self) -> Result<()> {
+        if self.renumbered.get().is_some() {
+            return Ok(());
+        }
+        let Self { graph, sources, targets, .. } = self;
+        let mut numbers = vec![u32::MAX; graph.positions()];
+        (0..).zip(targets.iter()).for_each(|(number, node)| numbers[node as usize] = number);
+        let others = numbers.iter_mut().filter(|number| **number == u32::MAX);
+        (targets.len() as u32..).zip(others).for_each(|(next, number)| *number = next);
+
+        let number = |node: u32| numbers[node as usize];
+        let mut nodes = vec![0; numbers.len()];
+        (0..).zip(&numbers).for_each(|(node, &number)| nodes[number as usize] = node);
+        let backward = graph.arcs_into(&nodes, number)?;
+        let [backward, forward] = backward.with_reverse(graph.is_undirected())?;
+        let sources = sources.iter().map(number).collect();
+        self.renumbered.get_or_init(|| Renumbered { forward, backward, sources, numbers, nodes });
+        Ok(())
     }
 }

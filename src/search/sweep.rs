@@ -42,7 +42,7 @@ const SCANS_PER_CHECK: u32 = 1 << 14;
 const ALWAYS_SWEEPABLE: usize = 1 << 11;
 
 pub(super) fn for_runs(graph: &Graph, figures: RunFigures) -> RunKernel {
-    let runs = figures.runs_per_line as f64;
+    let runs = figures.runs_per_target as f64;
     let slowdown = 1.0 + runs / RUNS_THAT_DOUBLE_TIME;
     RunKernel {
         batch: None,

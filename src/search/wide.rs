@@ -51,8 +51,8 @@ pub(super) trait VectorKernel: Send + 'static {
         limit: &TimeLimit,
     ) -> Result<(), Failure>;
 
-    /// See [`TileSearch::is_unrivalled`].
-    fn is_unrivalled(&self) -> bool {
+    /// See [`TileSearch::is_clearly_fastest`].
+    fn is_clearly_fastest(&self) -> bool {
         false
     }
 }
@@ -68,6 +68,7 @@ pub(super) fn tile_kernel<K: VectorKernel>(space: &SearchSpace, node_bytes: usiz
         is_promising: graph.positions() <= MOST_POSITIONS_PER_TARGET * graph.targets()
             && space.sources.len() >= FEWEST_SOURCES,
         prepare: Box::new(|space| {
+            space.renumber()?;
             let narrowest = narrowest_lanes(space);
             Ok(Box::new(move |space| Box::new(WideningSearch::<K>::new(space, narrowest))))
         }),
@@ -75,8 +76,6 @@ pub(super) fn tile_kernel<K: VectorKernel>(space: &SearchSpace, node_bytes: usiz
 }
 
 /// The width of lane to start with, as the base-2 logarithm of its bytes.
-///
-/// This also renumbers the graph, before the threads need it.
 fn narrowest_lanes(space: &SearchSpace) -> u32 {
     // A lane must hold the cost of a few of the dearest arcs.
     let costs = &space.renumbered().forward.costs;
@@ -169,8 +168,8 @@ impl<K: VectorKernel> TileSearch for WideningSearch<K> {
         }
     }
 
-    fn is_unrivalled(&self) -> bool {
-        self.kernel.is_unrivalled()
+    fn is_clearly_fastest(&self) -> bool {
+        self.kernel.is_clearly_fastest()
     }
 
     fn answers(&self) -> LaneRows<'_> {

@@ -1,6 +1,6 @@
 //! How much disk and memory a job may use, and how much of a job would fit.
 
-use crate::error::{Error, Remedy, Result};
+use crate::error::{Error, Limit, Remedy, Result};
 
 /// The largest file that a job writes unless it is told otherwise: 8 GiB.
 pub const DEFAULT_SIZE_LIMIT: u64 = 8 << 30;
@@ -8,17 +8,6 @@ pub const DEFAULT_SIZE_LIMIT: u64 = 8 << 30;
 /// Fewer things are not worth a look at the free memory.
 const FEW: usize = 1 << 16;
 const FEW_BYTES: u64 = 16 << 20;
-
-/// A number of bytes that a job must stay within.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
-    /// The job's own `size_limit`.
-    Size(u64),
-    /// The free space on the disk.
-    Disk(u64),
-    /// The memory that the process may still take.
-    Memory(u64),
-}
 
 /// How much of a refused job would fit.
 #[derive(Clone, Copy)]
@@ -28,12 +17,6 @@ pub(crate) struct Room {
 }
 
 impl Limit {
-    /// The number of bytes.
-    pub fn bytes(self) -> u64 {
-        let (Self::Size(bytes) | Self::Disk(bytes) | Self::Memory(bytes)) = self;
-        bytes
-    }
-
     /// The free space on the disk of `folder`. Some file systems report no sizes, as all zeros.
     pub(crate) fn of_disk(folder: &std::path::Path) -> Option<Self> {
         let stats = fs4::statvfs(folder).ok()?;

@@ -1,7 +1,6 @@
 //! How a long job reports its progress, and learns that it should stop.
 
 use std::cell::RefCell;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -36,32 +35,33 @@ thread_local! {
     pub(crate) static WATCHER: RefCell<Option<Arc<dyn Progress + Send>>> = const { RefCell::new(None) };
 }
 
-/// What a job unwinds with when it is cancelled.
-struct Interrupt;
-
 /// Runs `job` so that `watcher` can also cancel the calls in it that take no [`Progress`]: reading
-/// or generating a graph, and searching for a route. They stop by unwinding, which prints nothing.
+/// or generating a graph, and searching for a route. Such a call then fails with
+/// [`Error::Cancelled`]. So does this function, if `watcher` has cancelled by the end of the job.
 pub fn interruptible<T>(watcher: Arc<dyn Progress + Send>, job: impl FnOnce() -> T) -> Result<T> {
-    let outer = WATCHER.replace(Some(watcher));
-    let outcome = catch_unwind(AssertUnwindSafe(job));
-    WATCHER.set(outer);
-    outcome.map_err(|it| if it.is::<Interrupt>() { Error::Cancelled } else { resume_unwind(it) })
+    /// Puts the outer watcher back, even if the job panics.
+    struct Restore(Option<Arc<dyn Progress + Send>>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            WATCHER.set(self.0.take());
+        }
+    }
+    let _outer = Restore(WATCHER.replace(Some(watcher)));
+    let outcome = job();
+    checkpoint().map(|()| outcome)
 }
 
-/// Leaves an [`interruptible`] job that has been cancelled. No lock may be held.
-pub(crate) fn checkpoint() {
+/// Fails within an [`interruptible`] job that has been cancelled.
+pub(crate) fn checkpoint() -> Result<()> {
     // The watcher may run a job of its own meanwhile, so it is not left borrowed.
-    if WATCHER.with_borrow(Clone::clone).is_some_and(|watcher| watcher.is_cancelled()) {
-        resume_unwind(Box::new(Interrupt));
-    }
+    let is_cancelled = WATCHER.with_borrow(Clone::clone).is_some_and(|it| it.is_cancelled());
+    if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
 }
 
-/// The same for a tight loop, at one `turn` in many.
+/// A [`checkpoint`] for a tight loop. It looks only at one `turn` in 65,536.
 #[inline(always)]
-pub(crate) fn checkpoint_at(turn: usize) {
-    if turn as u16 == u16::MAX {
-        checkpoint();
-    }
+pub(crate) fn checkpoint_at(turn: usize) -> Result<()> {
+    if turn as u16 == u16::MAX { checkpoint() } else { Ok(()) }
 }
 
 /// Also cancels the tasks in flight once one of them has failed.

@@ -14,7 +14,7 @@ pub(super) const NAMES: usize = 4;
 /// For the arcs and then their reverses: the three arrays of `Adjacency`.
 pub(super) const ARCS: usize = 8;
 /// Every table has so many. Those of its layout follow, and then optional ones.
-pub(super) const COMMON: usize = 14;
+pub(super) const COMMON_ARRAYS: usize = 14;
 
 impl Table {
     #[inline]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::contents::{Contents, Subject};
 use crate::graph::{NameKind, Nodes};
 
-pub(super) type SharedBytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
+pub(crate) type SharedBytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
 /// The slot of a node that is not on a side.
 pub(super) const NO_SLOT: u32 = u32::MAX;

@@ -3,13 +3,29 @@
 //! Each has an entry in the directory, which starts with the offset of its bytes and ends with a
 //! checksum of those bytes, the rest of the entry and the block's number.
 
-/// Why answers cannot be stored.
+use super::Subject;
+use crate::error::Error;
+use crate::search::SearchSpace;
+
+/// Why answers cannot be packed into blocks.
 #[derive(Debug)]
 pub(crate) enum Unfit {
     /// A record would hold too many runs, so the table needs narrower bands.
     TooManyRuns,
     /// A count has overflowed. The two are ranks in the order that was searched.
     TooManyWays { source: u32, target: u32 },
+}
+
+impl Unfit {
+    /// The error for answers that came from a search of `space`.
+    pub fn into_error(self, subject: &Subject, space: &SearchSpace) -> Error {
+        match self {
+            Self::TooManyRuns => Error::DoesNotCompress,
+            Self::TooManyWays { source, target } => {
+                subject.too_many_ways(space.pair(source, target))
+            }
+        }
+    }
 }
 
 /// Consecutive blocks, packed but not yet placed in the file.

@@ -97,7 +97,7 @@ impl TableFile {
             pages.try_for_each(|start| array.slice(start..start + 1).map(drop))?;
         }
         (0..self.checked.len()).into_par_iter().try_for_each(|block| {
-            checkpoint_at(block);
+            checkpoint_at(block)?;
             self.check_block(block as u64)
         })
     }
@@ -109,8 +109,9 @@ impl TableFile {
 
     #[cold]
     fn check(&self, block: u64) -> Result<()> {
+        let blocks = self.header.layout.blocks();
         let (entry_len, len) =
-            (self.header.directory().1, self.header.layout().block_len(self, block));
+            (self.header.directory().1, blocks.and_then(|it| it.block_len(self, block)));
         let entry = &self.bytes[self.directory_start + block as usize * entry_len..][..entry_len];
         if !len.is_some_and(|len| directory::is_intact(entry, block, len, &self.bytes)) {
             return Err(self.damaged(format!("block {block} fails its checksum")));

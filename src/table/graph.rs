@@ -8,7 +8,7 @@ use super::arrays::{ARCS, NAMES};
 use super::catalog::Catalog;
 use crate::cells::Answer;
 use crate::error::{Error, Result, Setting};
-use crate::graph::{Adjacency, Bytes, Decimal, Graph, Name, NameKind, Names};
+use crate::graph::{Adjacency, Bytes, Decimal, Graph, Name, NameKind, Names, Network};
 use crate::support::pages::Array;
 
 impl Table {
@@ -36,6 +36,7 @@ impl Table {
     }
 
     /// Whether that text spells tuples. See [`Network::with_tuple_names`](crate::Network::with_tuple_names).
+    #[doc(hidden)]
     pub fn has_tuple_names(&self) -> bool {
         self.names().are_tuples()
     }
@@ -57,6 +58,7 @@ impl Table {
 
     /// The range that a user means by one number. Where steps are counted, that is exactly this
     /// distance. On a graph with costs it may as well be a radius, and is refused.
+    #[doc(hidden)]
     pub fn single_distance(&self, distance: Decimal) -> Result<RangeInclusive<u64>> {
         let counts_steps =
             self.decimals() == 0 && self.while_unchanged(|| self.uniform_cost())? == Some(1);
@@ -120,7 +122,7 @@ impl Table {
 
     /// The graph that the answers are for. A stored one is read whole.
     pub fn graph(&self) -> Result<Graph> {
-        self.graph_counting(self.has_counts())
+        self.graph_counting(self.stores_ways())
     }
 
     /// The graph for searches that count the ways, or for quicker ones that do not.
@@ -132,8 +134,22 @@ impl Table {
         })
     }
 
+    /// A graph's names and arcs, read whole.
+    pub(super) fn network(&self) -> Result<Network> {
+        Network::check_size(self.nodes().into(), self.arcs())?;
+        let names = match self.names() {
+            Names { kind: NameKind::Counted, first, len, .. } => Names::counted(first, len),
+            // The index is made anew, since only a table's own arrays are read with bounds checks.
+            _ => {
+                Names::of(&(0..self.nodes()).map(|it| self.name(it)).collect::<Result<Vec<_>>>()?)?
+            }
+        };
+        let network = Network::of_arcs(names.into(), self.adjacencies()?, self.decimals());
+        Ok(if self.has_tuple_names() { network.with_tuple_names() } else { network })
+    }
+
     /// A graph's arcs, and the arcs turned around.
-    pub(crate) fn adjacencies(&self) -> Result<[Arc<Adjacency>; 2]> {
+    fn adjacencies(&self) -> Result<[Arc<Adjacency>; 2]> {
         let read = |[starts, heads, costs]: [Array; 3]| {
             let arcs = Adjacency {
                 starts: starts.to_vec(u32::from_le_bytes)?,

@@ -94,14 +94,14 @@ impl Table {
         let [sources, targets] = sides.map(|side| side.distinct().len());
         let pairs = sources as u64 * targets as u64;
         let sum = || {
-            let window = self.window()?;
+            let window = self.window()?.wanting(self.stored_fields());
             match window.stats(progress) {
                 Err(Error::TooManyWays { .. }) => window.without_ways().stats(progress),
                 stats => stats,
             }
         };
         let missing_parts = self.missing_parts();
-        let is_quick = pairs <= most_summed || !self.header().layout().is_implicit();
+        let is_quick = pairs <= most_summed || !self.computes_answers();
         let is_summed = is_quick && missing_parts.is_empty();
         let summed = is_summed.then(|| self.while_unchanged(sum)).transpose()?;
         let stats = summed.unwrap_or_default();

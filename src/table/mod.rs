@@ -1,55 +1,65 @@
-//! The table file: its layouts, its writer and its reader. It knows nothing of kernels.
+//! A table: a graph, its names, its chosen pairs, and their answers in some layout.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `reader`, `graph`, `selection`, `reach`, `ways` | [`Table`]: opening it, and its lookups, names, arcs and pairs |
+//! | `window`, `columns/` | Reading a rectangle of pairs block by block |
+//! | `stats/`, `info`, `verify` | Sums over the pairs, and checks of them |
+//! | `stored_pair` | One pair as the search from both ends sees it |
+//! | `layouts/` | Each way to store the answers, with its side that reads and its side that builds |
+//! | `build/` | What those sides that build share |
+//! | `header/`, `catalog`, `arrays`, `directory`, `bits` | The bytes that all layouts share |
+//! | `mapping`, `file`, `parts`, `plan` | Reading one file, or a folder of them |
+//! | `writer`, `sink`, `save`, `contents`, `fingerprint` | Writing one file, and comparing it with another |
 
 mod arrays;
 mod bits;
+pub(crate) mod build;
 mod catalog;
 mod columns;
 mod contents;
 mod directory;
 mod file;
 mod fingerprint;
-mod front;
 mod graph;
 mod header;
 mod info;
-mod labels;
-mod layout;
+pub(crate) mod layouts;
 mod mapping;
-pub(crate) mod parts;
+mod parts;
 mod plan;
 mod reach;
 mod reader;
-pub(crate) mod runs;
+mod save;
 mod selection;
+mod sink;
 mod stats;
-mod store;
 mod stored_pair;
-pub(crate) mod tiles;
 pub(crate) mod verify;
+mod ways;
 mod window;
 mod writer;
 
 pub(crate) use crate::support::pages::Array;
+pub use build::Estimate;
 pub(crate) use columns::Wanted;
-pub use contents::Uncounted;
-pub(crate) use contents::{Contents, Subject};
+pub(crate) use contents::{Contents, Subject, Ways};
 pub(crate) use directory::{Blocks, Unfit};
 pub(crate) use file::TableFile;
-pub(crate) use front::Front;
-pub use header::FORMAT_VERSION;
-pub(crate) use header::{AnyLayout, Header, starts_like_table};
+pub use header::{FORMAT_VERSION, PART_LIMIT};
+pub(crate) use header::{Header, PartsOptions};
 pub use info::{Info, NamedExtreme};
-pub use layout::{LayoutChoice, Storage};
-pub use parts::PART_LIMIT;
+pub use layouts::{LayoutChoice, Storage};
+pub(crate) use parts::parts_in;
 pub(crate) use reader::IN_MEMORY;
 pub use reader::Table;
 pub use stats::{By, Centrality, Extreme, Histogram, Stats, Totals};
 pub(crate) use stored_pair::StoredPair;
 pub use verify::Coverage;
 pub(crate) use window::Window;
-pub(crate) use writer::Writer;
+pub(crate) use writer::TableWriter;
 
-/// The index of the sources in a pair of sides, and that of the targets.
+/// The index of the sources in an array of two sides, and that of the targets.
 const SOURCES: usize = 0;
 const TARGETS: usize = 1;
 const SIDE_NAMES: [&str; 2] = ["sources", "targets"];

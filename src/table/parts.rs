@@ -8,55 +8,18 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use serde::{Deserialize, Serialize};
-
 use super::file::TableFile;
-use super::header::Header;
-use super::layout::LayoutChoice;
+use super::header::{FolderMember, Header, PLAN};
 use super::mapping::Mapping;
+use crate::error::folder_files::{PLAN_NAME, part_name, part_named};
 use crate::error::{Error, Result};
 
-/// The most parts of a table. Linux lets a process have 65,530 mappings.
-pub const PART_LIMIT: u32 = 50_000;
-
-/// The plan has this in the place of a part's number.
-pub(super) const PLAN: u32 = u32::MAX;
-pub(crate) const PLAN_NAME: &str = "plan.hideseek";
 /// The batches in progress look for changes in at most so many of the parts that they read.
 const MOST_WATCHED: usize = 64;
-
-pub(crate) fn part_name(part: u32) -> String {
-    format!("part-{part:05}.hideseek")
-}
-
-/// The part that a file of this name is.
-pub(crate) fn part_named(path: &Path) -> Option<u32> {
-    let name = path.file_name()?.to_str()?;
-    let part = name.strip_prefix("part-")?.get(..5)?.parse().ok()?;
-    (part_name(part) == name).then_some(part)
-}
 
 /// The parts that have a file in `folder`.
 pub(crate) fn parts_in(folder: &Path) -> impl Iterator<Item = u32> {
     fs::read_dir(folder).into_iter().flatten().filter_map(|entry| part_named(&entry.ok()?.path()))
-}
-
-/// How a table in parts was asked for, beyond what it holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct PartsOptions {
-    pub parts: u32,
-    pub layout: LayoutChoice,
-    pub require_counts: bool,
-}
-
-/// Which file of which folder this is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Member {
-    pub options: PartsOptions,
-    /// Tells the plan's arrays from those of another.
-    pub digest: u64,
-    /// Its number, or [`PLAN`].
-    pub part: u32,
 }
 
 pub(super) struct Parts {
@@ -92,7 +55,7 @@ impl Parts {
             Err(Error::MissingTable { .. } | Error::NotATable { .. }) => None,
             plan => Some(plan?),
         };
-        let (Some(Member { options, part: PLAN, .. }), Some(plan)) =
+        let (Some(FolderMember { options, part: PLAN, .. }), Some(plan)) =
             (plan.as_ref().and_then(|plan| plan.header.member), plan)
         else {
             return Err(Error::Damaged { path, damage: "it is missing, or is no plan".into() });
@@ -172,9 +135,7 @@ impl Parts {
         let damage = match Mapping::open(&self.path(part)).and_then(|it| TableFile::read(it, &path))
         {
             Ok(file) if plan.has_as_part(part, &file.header) => return Ok(file),
-            Ok(_) | Err(Error::NewerFormat { .. }) => {
-                "it is foreign, from another table or another part"
-            }
+            Ok(_) => "it is foreign, from another table or another part",
             Err(Error::NotATable { .. }) => "it is no part of any table",
             Err(Error::MissingTable { .. }) => return Err(Error::MissingPart { path }),
             Err(error) => return Err(error),

@@ -2,9 +2,9 @@
 
 use super::arrays::{NAMES, SIDES};
 use super::catalog::NO_SLOT;
-use super::contents::{Contents, Subject};
+use super::contents::{Contents, Subject, Ways};
 use super::file::TableFile;
-use super::parts::PartsOptions;
+use super::header::PartsOptions;
 use super::reader::Table;
 use super::{SIDE_NAMES, SOURCES, TARGETS};
 use crate::error::Result;
@@ -44,9 +44,8 @@ impl Table {
     ) -> Result<Option<String>> {
         let header = self.header();
         let planned = header.member.map_or(options, |member| member.options);
-        let wants_counts = header.has_counts || header.uncounted.is_some();
         Ok(Some(match &contents.subject {
-            subject if let Some(other) = subject.other_in(header) => other,
+            subject if let Some(other) = subject.difference_from(header) => other,
             &Subject::Line { max, .. } if max != header.max => format!("0..={}", header.max),
             Subject::Network(network)
                 if (header.catalog.decimals, header.catalog.first_name)
@@ -61,7 +60,7 @@ impl Table {
             _ if planned.parts != options.parts => format!("a table in {} parts", planned.parts),
             _ if planned.layout != options.layout => "another choice of layout".to_owned(),
             _ if planned.require_counts != options.require_counts
-                || wants_counts != (contents.counts || contents.uncounted.is_some()) =>
+                || (header.ways == Ways::Unwanted) != (contents.ways == Ways::Unwanted) =>
             {
                 "another choice of counts".to_owned()
             }

@@ -5,15 +5,15 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::columns::Wanted;
-use super::contents::Uncounted;
+use super::contents::Ways;
 use super::file::TableFile;
-use super::header::{AnyLayout, Header};
-use super::layout::{BATCH, Layout, Storage};
+use super::header::Header;
+use super::layouts::{BATCH, Layout, ScanCost, Spread, Storage};
 use super::mapping::Mapping;
 use super::parts::Parts;
 use super::selection::Selection;
 use crate::cells::{Answer, Cell};
-use crate::error::{Error, Result, Setting};
+use crate::error::{Error, Result, Setting, Uncounted};
 use crate::graph::{Graph, Nodes, Rules};
 
 /// What messages call a table that has no file.
@@ -76,11 +76,16 @@ impl Table {
     }
 
     fn new(own: TableFile, parts: Option<Parts>) -> Self {
-        let Header { max, has_counts, search_ceiling, rules, .. } = &own.header;
+        let Header { max, search_ceiling, rules, .. } = &own.header;
         let line =
-            |rules: &Rules| Graph::of_moves(&rules.moves, *max, *search_ceiling, *has_counts);
-        let (line, (sides, is_strongly_connected)) = (rules.as_ref().map(line), Default::default());
-        let file = Opened { own, parts, line, sides, is_strongly_connected };
+            rules.as_ref().map(|it| Graph::of_moves(&it.moves, *max, *search_ceiling, false));
+        let file = Opened {
+            own,
+            parts,
+            line,
+            sides: OnceLock::new(),
+            is_strongly_connected: OnceLock::new(),
+        };
         Self { file: Arc::new(file), selection: None }
     }
 
@@ -95,20 +100,47 @@ impl Table {
         self.header().rules.as_ref().unwrap_or(Rules::NONE)
     }
 
-    /// Whether the table holds ways as well as distances.
+    /// Whether the table gives ways as well as distances.
     #[inline]
     pub fn has_counts(&self) -> bool {
-        self.header().has_counts
+        self.header().ways.are_known()
+    }
+
+    /// Whether its layout holds the ways. Otherwise any that it gives take a search each.
+    pub(crate) fn stores_ways(&self) -> bool {
+        self.header().ways == Ways::Stored
+    }
+
+    /// All that the layout holds, and no ways that would take a search.
+    pub(crate) fn stored_fields(&self) -> Wanted {
+        Wanted { ways: self.header().ways != Ways::OnRequest, ..Wanted::ALL }
+    }
+
+    /// Whether arcs without a cost may form a cycle. Taking one may then bring a goal no nearer.
+    pub(crate) fn may_have_free_cycle(&self) -> bool {
+        let header = self.header();
+        header.may_have_free_cycle
+            && header.rules.as_ref().is_none_or(|rules| rules.moves.may_circle_freely())
     }
 
     /// Why the table holds no ways, if they were wanted.
     pub fn uncounted(&self) -> Option<Uncounted> {
-        self.header().uncounted
+        self.header().ways.reason_dropped()
     }
 
     /// How the answers are stored.
     pub fn storage(&self) -> Storage {
-        self.header().layout().storage()
+        self.header().layout.storage()
+    }
+
+    /// Whether each answer is computed as it is read. See [`Layout::computes_answers`].
+    pub(crate) fn computes_answers(&self) -> bool {
+        self.header().layout.computes_answers()
+    }
+
+    /// What a scan of all pairs from the first side to the second would cost.
+    pub(crate) fn scan_cost(&self, sides: [&Nodes; 2]) -> ScanCost {
+        self.header().layout.scan_cost(self, sides)
     }
 
     /// The version of the file's format.
@@ -147,6 +179,7 @@ impl Table {
     }
 
     /// Fails if one of those has a file.
+    #[doc(hidden)]
     pub fn require_no_bad_part(&self) -> Result<()> {
         (0..self.parts().unwrap_or(0)).try_for_each(|part| match self.part(part) {
             Ok(_) | Err(Error::MissingPart { .. }) => Ok(()),
@@ -159,8 +192,12 @@ impl Table {
     #[inline]
     pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
         self.file.own.require_sealed()?;
-        let (n, k) = self.as_stored(n, k)?;
-        Ok(self.layout()?.get(self, n, k, Wanted::ALL)?.to_answer(self.has_counts()))
+        let (source, target) = self.as_stored(n, k)?;
+        let mut cell = [self.layout()?.get(self, source, target, Wanted::ALL)?];
+        if self.header().ways == Ways::OnRequest {
+            self.add_ways(&[(n, k)], &mut cell, Wanted::ALL)?;
+        }
+        Ok(cell[0].to_answer(self.has_counts()))
     }
 
     /// The distance alone, or `None` if there is no route. On labels it is quicker than
@@ -222,6 +259,9 @@ impl Table {
         for pairs in pairs.chunks(BATCH) {
             let stored = self.all_as_stored(pairs, &mut turned)?;
             self.layout()?.get_batch(self, stored, wanted, &mut cells)?;
+            if wanted.ways && self.header().ways == Ways::OnRequest {
+                self.add_ways(pairs, &mut cells, wanted)?;
+            }
             visit(pairs, &cells[..pairs.len()])?;
         }
         Ok(())
@@ -229,6 +269,7 @@ impl Table {
 
     /// Runs `read`, and fails if the file has changed by the time it ends. Nothing that `read`
     /// finds may be passed on before this returns.
+    #[doc(hidden)]
     pub fn while_unchanged<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
         let Opened { own, parts, .. } = &*self.file;
         self.require_unchanged(own.bytes.has_changed())?;
@@ -240,6 +281,7 @@ impl Table {
 
     /// Fails if the file has been cut short, for the price of one cheap system call. Call it before
     /// [`Table::get`] where that must not raise SIGBUS.
+    #[doc(hidden)]
     pub fn require_whole(&self) -> Result<()> {
         self.file.parts.as_ref().map(Parts::begin_turn);
         self.require_unchanged(!self.file.own.bytes.is_whole())
@@ -265,7 +307,7 @@ impl Table {
         if self.has_counts() {
             Ok(())
         } else {
-            Err(Error::NoCounts { path: self.path().to_owned(), reason: self.header().uncounted })
+            Err(Error::NoCounts { path: self.path().to_owned(), reason: self.uncounted() })
         }
     }
 
@@ -283,11 +325,14 @@ impl Table {
         }
     }
 
-    /// Tiles lie as the plan says. Of other layouts the first part holds all, and knows best.
+    /// The layout to read with. In a folder, [`Spread`] says whose header has its fields.
     #[inline]
     pub(super) fn layout(&self) -> Result<&dyn Layout> {
-        let is_tiled = matches!(self.header().layout, AnyLayout::Tiles(_));
-        Ok(if is_tiled { self.header() } else { &self.part(0)?.header }.layout())
+        let own = &*self.header().layout;
+        if self.file.parts.is_some() && own.spread() == Spread::FirstPart {
+            return Ok(&*self.part(0)?.header.layout);
+        }
+        Ok(own)
     }
 
     /// Checks every checksum, on the current rayon pool.

@@ -5,16 +5,17 @@ use rayon::prelude::*;
 use crate::cells::Cell;
 use crate::error::Result;
 use crate::graph::{Decimal, Graph, Nodes};
-use crate::search::Queue;
+use crate::search::PlainSearch;
 use crate::support::progress::Progress;
 use crate::support::random::Random;
-use crate::table::{Storage, Table, Wanted, Window};
+use crate::table::{Table, Wanted, Window};
 
 /// About how many arcs the sampled searches may follow.
 const ARC_BUDGET: usize = 1 << 27;
 
 /// Which answers [`Table::verify`] searches again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Coverage {
     /// All those of up to 256 sources, drawn with this seed; or targets, where those are fewer.
     Sample {
@@ -32,9 +33,8 @@ impl Table {
         self.while_unchanged(|| {
             self.check_all()?;
             let (window, graph) = (self.window()?, self.graph()?);
-            // A backward search from K gives a whole line of runs, which is far quicker to read.
             let is_backward = window.targets.len() < window.sources.len()
-                || coverage == Coverage::Full && self.storage() == Storage::Runs;
+                || coverage == Coverage::Full && are_columns_quicker(&window);
             let lines = Lines { window: &window, is_backward };
             let ranks = match coverage {
                 Coverage::Full => (0..lines.count()).collect(),
@@ -51,6 +51,13 @@ impl Table {
             }
         })
     }
+}
+
+/// Whether the layout gives all pairs to one target sooner than all pairs from one source.
+fn are_columns_quicker(Window { table, sources, targets, .. }: &Window) -> bool {
+    let speed = |sides| table.scan_cost(sides).pairs_per_step_by_runs;
+    let (one_source, one_target) = (sources.slice(0..1), targets.slice(0..1));
+    speed([sources, &one_target]) > speed([&one_source, targets])
 }
 
 /// Up to `count` numbers below `len`, in rising order. Half are uniform, and half are uniform in
@@ -112,20 +119,23 @@ impl<'a> Lines<'a> {
         outcomes.find_map_first(Result::transpose).transpose()
     }
 
-    pub fn scratch(&self, graph: &Graph) -> (Queue, Vec<Cell>) {
-        (Queue::new(&if self.is_backward { graph.reversed() } else { graph.clone() }), Vec::new())
+    pub fn scratch(&self, graph: &Graph) -> (PlainSearch, Vec<Cell>) {
+        (
+            PlainSearch::new(&if self.is_backward { graph.reversed() } else { graph.clone() }),
+            Vec::new(),
+        )
     }
 
     /// The same for one line, on this thread.
     pub fn compare_line(
         &self,
-        (queue, stored): &mut (Queue, Vec<Cell>),
+        (queue, stored): &mut (PlainSearch, Vec<Cell>),
         rank: u32,
     ) -> Result<Option<Mismatch>> {
         let line = self.line(rank);
         stored.resize(line.pairs() as usize, Cell::UNREACHABLE);
         // Labels may hold pairs whose ways overflow. The plain search saturates at the same value.
-        let wanted = Wanted { allows_overflow: true, ..Wanted::ALL };
+        let wanted = Wanted { allows_overflow: true, ..line.table.stored_fields() };
         line.clone().wanting(wanted).fill(stored, |cell| cell)?;
         let (origin, others) = self.ends(&line);
         let found = queue.row(origin);

@@ -2,14 +2,15 @@
 
 use std::iter::zip;
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::Table;
-use super::columns::{Group, Turned, Wanted};
-use super::layout::Scan;
-use super::runs::RunScan;
+use super::columns::{Counted, Group, Turned, Wanted};
+use super::layouts::Scan;
+use super::layouts::runs::RunScan;
+use super::{Table, Ways};
 use crate::cells::Cell;
 use crate::cells::lanes::SIDE;
 use crate::cells::runs::Run;
@@ -46,6 +47,12 @@ impl<'a> Window<'a> {
                 _ => Err(error),
             }
         })?;
+        let scan = match scan {
+            Scan::Columns(distances) if table.header().ways == Ways::OnRequest => {
+                Scan::Columns(Arc::new(Counted { table, distances, sides: distinct.clone() }))
+            }
+            scan => scan,
+        };
         let has_repeats = distinct[0].len() + distinct[1].len() < sources.len() + targets.len();
         let (distinct, wanted) = (has_repeats.then_some(distinct), Wanted::ALL);
         Ok(Self { table, sources, targets, scan, distinct, wanted })
@@ -81,7 +88,7 @@ impl<'a> Window<'a> {
 
     /// Whether a scan of it has so many pairs to work out that no job makes one unasked.
     pub fn is_vast(&self, most_pairs: u64) -> bool {
-        self.table.header().layout().is_implicit() && self.pairs() > most_pairs
+        self.table.computes_answers() && self.pairs() > most_pairs
     }
 
     /// The pair with this rank, counting by source and then by target.
@@ -243,7 +250,7 @@ impl<'a> Window<'a> {
             (Scan::Columns(scan), _) => {
                 matrix.fill(value(Cell::UNREACHABLE));
                 (0..scan.block_count()).try_for_each(|block| {
-                    checkpoint();
+                    checkpoint()?;
                     scan.read(&scan.block(block), self.wanted, &mut |pairs| {
                         let [own, step] = if pairs.is_source { [columns, 1] } else { [1, columns] };
                         let places = &mut matrix[pairs.rank as usize * own..];

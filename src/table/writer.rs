@@ -1,20 +1,20 @@
-//! Streams a front and its blocks into one file of a table.
+//! Streams a preamble and its blocks into one file of a table.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use super::build::Preamble;
 use super::directory::{self, Blocks};
 use super::file::TableFile;
-use super::front::Front;
-use super::header::{AnyLayout, Header};
-use super::store::Store;
+use super::header::Header;
+use super::sink::Sink;
 use crate::error::{Error, Result};
 use crate::support::pages::{PAGE, checksums};
 
 const ARRAY_PIECE: usize = 1024 * PAGE;
 
-pub(crate) struct Writer {
-    pub(super) store: Store,
+pub(crate) struct TableWriter {
+    pub(super) sink: Sink,
     /// What messages call the file.
     path: PathBuf,
     /// Its `file_len` is the end of what has been written.
@@ -23,17 +23,21 @@ pub(crate) struct Writer {
     blocks_written: u64,
 }
 
-impl Writer {
+impl TableWriter {
     /// Writes into `file`, which nothing else has open, or without one into memory.
-    pub fn new(file: Option<&File>, path: &Path, Front { header, arrays }: &Front) -> Result<Self> {
-        // Tiles run to gigabytes, and a mapping would fault in and clear each page of them first.
-        let store = Store::new(file, !matches!(header.layout, AnyLayout::Tiles(_)));
-        let (mut header, store) = (header.clone(), store.map_err(Error::io("write", path))?);
+    pub fn new(
+        file: Option<&File>,
+        path: &Path,
+        Preamble { header, arrays }: &Preamble,
+    ) -> Result<Self> {
+        let is_mapped = !header.layout.blocks().is_some_and(|blocks| blocks.are_bulky());
+        let sink = Sink::new(file, is_mapped);
+        let (mut header, sink) = (header.clone(), sink.map_err(Error::io("write", path))?);
         let directory_start = header.encode().len() as u64;
         header.file_len = directory_start + header.directory_len();
         let ranges: Vec<_> = header.array_ranges(directory_start as usize).collect();
         let mut writer =
-            Self { store, path: path.to_owned(), header, directory_start, blocks_written: 0 };
+            Self { sink, path: path.to_owned(), header, directory_start, blocks_written: 0 };
         for (array, range) in arrays.iter().zip(ranges) {
             writer.extend(&[&vec![0; (range.start - writer.header.file_len) as usize]])?;
             let mut sums = Vec::new();
@@ -75,7 +79,7 @@ impl Writer {
     /// Writes the header, and opens the file for reading.
     pub fn finish(mut self) -> Result<TableFile> {
         self.write(0, &[&self.header.encode()])?;
-        let bytes = self.store.finish(self.header.file_len);
+        let bytes = self.sink.finish(self.header.file_len);
         TableFile::read(bytes.map_err(Error::io("write", &self.path))?, &self.path)
     }
 
@@ -86,6 +90,6 @@ impl Writer {
     }
 
     fn write(&mut self, offset: u64, slices: &[&[u8]]) -> Result<()> {
-        self.store.write(offset, slices).map_err(Error::io("write", &self.path))
+        self.sink.write(offset, slices).map_err(Error::io("write", &self.path))
     }
 }

@@ -21,7 +21,7 @@ fn a_table_in_memory_has_the_bytes_of_its_file() {
         Build { targets: NodeSet::of([7, 3, 7]), counts: false, ..roads.clone() },
         roads,
     ];
-    assert!(builds.iter().any(Build::is_brief) && !builds.iter().all(Build::is_brief));
+    assert!(builds.iter().any(Build::is_tiny) && !builds.iter().all(Build::is_tiny));
     for build in builds {
         let (folder, table) = (Folder::new(), build.in_memory(&()).unwrap());
         let bytes = folder.bytes_of(&Build { threads: Some(2), ..build });

@@ -7,12 +7,14 @@ use super::numbers::{Distances, Unreachable};
 use super::{Arrays, PAIRS_AT_ONCE};
 use crate::cells::Cell;
 use crate::cells::lanes::SIDE;
+use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::formats::{Element, Field};
 use crate::graph::Nodes;
 use crate::support::pipeline::on_threads;
-use crate::support::{limits::Limit, progress::Progress, spares::Spares};
-use crate::table::{Storage, Table, Wanted, Window};
+use crate::support::progress::Progress;
+use crate::support::spares::Spares;
+use crate::table::{Table, Wanted, Window};
 
 /// About the cells that one task scans.
 const TASK_CELLS: usize = 1 << 18;
@@ -37,6 +39,7 @@ impl<'a> Arrays<'a, '_> {
 
     /// The same with other sources or targets, such as [`Self::find`] gives. It reads no pair, so
     /// its integers may turn out too narrow: see [`MatrixPlan::fill`].
+    #[doc(hidden)]
     pub fn matrix_between(
         self,
         [sources, targets]: [Option<Nodes>; 2],
@@ -123,6 +126,7 @@ impl<'a> MatrixPlan<'a> {
     }
 
     /// Whether filling it starts threads.
+    #[doc(hidden)]
     pub fn is_parallel(&self) -> bool {
         match self.scan_pays() {
             true => self.shape()[0] > self.task_rows(),
@@ -265,30 +269,12 @@ impl<'a> MatrixPlan<'a> {
     }
 
     fn task_rows(&self) -> usize {
-        // A cell of labels may take nearly as long as its lookup does.
-        let cells = if self.table.storage() == Storage::Labels { Arrays::TASK } else { TASK_CELLS };
+        let cells = if self.table.computes_answers() { Arrays::TASK } else { TASK_CELLS };
         (cells / self.shape()[1]).max(1).next_multiple_of(SIDE)
     }
 
-    /// Whether a scan is quicker than lookups. It pays for each block that it opens, however few of
-    /// its pairs are wanted.
     fn scan_pays(&self) -> bool {
-        let [rows, columns] = self.shape();
-        let are_ranges = self.sides.iter().all(|side| side.as_range().is_some());
-        match self.table.storage() {
-            Storage::Runs | Storage::Cells => are_ranges && rows >= 4,
-            Storage::TransposedRuns => are_ranges && columns >= 4,
-            // A node's column is dear, unless its neighbours' have just been made.
-            Storage::Labels if 2 * rows.max(columns) >= self.table.nodes() as usize => {
-                rows.min(columns) >= 48
-            }
-            Storage::Labels => rows.min(columns) >= 2 * SIDE,
-            _ => {
-                let groups = self.table.stored_lens().map(|len| (len as usize).div_ceil(SIDE));
-                let tiles = rows.min(groups[0]) as u64 * columns.min(groups[1]) as u64;
-                rows.min(columns) >= 8 && self.pairs() >= 64 * tiles
-            }
-        }
+        self.table.scan_cost(self.sides.each_ref()).beats_lookups
     }
 }
 

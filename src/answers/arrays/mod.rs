@@ -14,10 +14,10 @@ pub use near::NearColumns;
 use numbers::Distances;
 pub use numbers::Unreachable;
 
+use crate::error::Limit;
 use crate::error::{Error, Remedy, Result};
 use crate::formats::Element;
 use crate::graph::{Name, NameKind};
-use crate::support::limits::Limit;
 use crate::support::pipeline::on_threads;
 use crate::support::progress::Progress;
 use crate::table::{Table, Wanted};
@@ -48,10 +48,12 @@ pub struct Arrays<'a, 'p> {
 }
 
 impl Arrays<'_, '_> {
-    /// The elements in one task. A column that is no longer starts no thread.
+    /// How many pairs one task looks up. A call with at most `TASK` pairs runs on the calling thread.
+    #[doc(hidden)]
     pub const TASK: usize = 1 << 15;
 
     /// Refuses a lookup whose four columns would not fit in memory.
+    #[doc(hidden)]
     pub fn admit(pairs: u64) -> Result<()> {
         let remedy = |_| Remedy::new("look up fewer pairs at a time", []);
         let need = pairs.saturating_mul(4 + 4 + 8 + 8);
@@ -60,6 +62,7 @@ impl Arrays<'_, '_> {
 
     /// Sets each of `nodes` to the stored source, or else target, that has the `name` of its index.
     /// The first that there is not gives [`Error::AtElement`].
+    #[doc(hidden)]
     pub fn find<'n>(
         &self,
         name: impl Fn(usize) -> Name<'n> + Sync,

@@ -3,9 +3,9 @@
 use super::Arrays;
 use super::numbers::{Distances, Unreachable};
 use crate::answers::near::{Near, NearRows};
+use crate::error::Limit;
 use crate::error::{Remedy, Result, Setting};
 use crate::formats::{Batch, Element};
-use crate::support::limits::Limit;
 use crate::support::pipeline::thread_pool;
 use crate::table::Wanted;
 

@@ -23,6 +23,7 @@ pub enum Unreachable {
 
 impl Unreachable {
     /// What `table`'s arrays use where `asked` was chosen. Its kind is that of all their distances.
+    #[doc(hidden)]
     pub fn in_table(asked: Option<Self>, table: &Table) -> Result<Self> {
         Ok(match asked {
             Some(Self::Whole(whole)) if table.decimals() > 0 => Self::Float(whole as f64),

@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Arrays;
+use crate::error::Limit;
 use crate::error::{Error, Remedy, Result};
-use crate::support::limits::Limit;
 
 /// The pairs in one task.
 const TASK: usize = 64;

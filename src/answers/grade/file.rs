@@ -14,6 +14,7 @@ use crate::table::Table;
 
 /// The column that holds the routes to grade: a name in any case, or a number from 1.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RouteColumn {
     /// `route`, or in an input that has none, `moves`.
     #[default]

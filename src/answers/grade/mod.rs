@@ -18,6 +18,7 @@ const NO_RETURN: u128 = 1 << 96;
 
 /// A route to be graded. See [`Table::grade`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Attempt<'a> {
     /// Its positions, or the indexes of its nodes.
     Nodes(&'a [u32]),

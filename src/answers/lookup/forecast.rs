@@ -2,10 +2,10 @@
 
 use super::queries::{Queries, Reading};
 use crate::answers::encode::Encoder;
+use crate::error::Limit;
 use crate::error::{Remedy, Result, Setting};
 use crate::formats::{Field, Kept};
 use crate::rows::{Chunks, Dialect};
-use crate::support::limits::Limit;
 use crate::support::progress::Progress;
 use crate::table::Table;
 

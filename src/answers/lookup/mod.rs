@@ -103,6 +103,7 @@ impl Lookup {
 
     /// The words of a typed line, for [`Self::answer_one`]. Text names are split as the cells of a
     /// file's first row are, so one with a space in it needs quotes, or a comma or a tab beside it.
+    #[doc(hidden)]
     pub fn typed_words(table: &Table, line: &str) -> Vec<String> {
         if table.has_text_names() {
             return rows::cells_of(line.trim());

@@ -14,7 +14,7 @@ use crate::answers::{KeepColumns, Lookup, RouteColumn, Tally};
 use crate::cells::Verdict;
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Format, Kept};
-use crate::output::Output;
+use crate::output::{Output, keep_inputs};
 use crate::rows::{Chunk, Chunks, Dialect, Input, RowOptions};
 use crate::support::choice::Choice;
 use crate::support::pipeline::{Pipeline, thread_pool};
@@ -53,7 +53,8 @@ impl<'a> Stream<'a> {
         progress: &dyn Progress,
         mut on_bad_row: impl FnMut(Error) -> Result<()>,
     ) -> Result<Tally> {
-        input.check_files(&|file| output.must_not_be(file, "the input"))?;
+        keep_inputs(input.folder().as_slice(), [output.location()])?;
+        input.handle().map_or(Ok(()), |file| output.must_not_be(file, "the input"))?;
         let mut encoder = self.encoder(self.lookup.format)?;
         let pool = thread_pool(self.lookup.threads)?;
         self.admit(&input, &output, encoder.has_routes(), progress)?;

@@ -2,13 +2,12 @@
 
 use super::gather::{Gather, MOST_HITS};
 use super::question::Question;
+use crate::error::Limit;
 use crate::error::Result;
 use crate::graph::{Graph, Nodes};
 use crate::search::{BoundedSearch, NearestTargets};
-use crate::support::limits::Limit;
 use crate::support::progress::Progress;
 use crate::support::random::Random;
-use crate::table::Storage;
 
 pub(super) enum Choice {
     FromSources(Graph),
@@ -34,7 +33,7 @@ impl Question<'_> {
             // Reading the graph would take as long.
             return Ok(choice);
         }
-        let graph = table.graph_counting(self.wanted.ways)?;
+        let graph = table.graph_counting(self.wanted.ways && table.stores_ways())?;
         if let Some(nearest) = self.nearest {
             // A source that is left out may still take up one of its own places.
             let count = (nearest + usize::from(!self.includes_self)).min(targets.len());
@@ -70,16 +69,10 @@ impl Question<'_> {
 
     fn scan_cost(&self) -> f64 {
         let [sources, targets] = [self.sources, &self.distinct_targets];
-        let along_runs = |side: &Nodes| match (side.as_range(), self.nearest) {
-            (Some(range), None) => range.len().clamp(4, 1024),
-            _ => 4,
-        };
-        let pairs_per_node = match self.table.storage() {
-            Storage::Runs | Storage::Cells => along_runs(sources),
-            Storage::TransposedRuns => along_runs(targets),
-            // A column takes about as long with one lane as with many.
-            Storage::Tiles | Storage::Labels => sources.len().min(targets.len()).clamp(2, 16),
-        };
+        let cost = self.table.scan_cost([sources, targets]);
+        // Finding the nearest takes a look at each pair. A range of distances can drop whole runs.
+        let pairs_per_node =
+            if self.nearest.is_some() { cost.pairs_per_step } else { cost.pairs_per_step_by_runs };
         // Of targets in no order, about so many are among a source's nearest when they are met.
         let (count, targets) = (self.nearest.unwrap_or(0) as f64, targets.len() as f64);
         let kept = count * (1.0 + (targets / count.max(1.0)).ln());

@@ -107,8 +107,9 @@ impl Gather {
         };
         let folded = match self {
             Self::Scan => {
+                let ways = question.wanted.ways && table.stores_ways();
                 // Ways that overflow are an error only in a pair that becomes a row.
-                let wanted = Wanted { allows_overflow: true, ..question.wanted };
+                let wanted = Wanted { ways, allows_overflow: true, ..question.wanted };
                 let window = Window::new(table, sources, targets.clone())?.wanting(wanted);
                 window.fold_blocks(slab, |own: &mut Hits, block| {
                     window.for_each_run(block, &question.sought(), |line, run| {

@@ -166,7 +166,10 @@ impl<'a> NearRows<'a> {
         }
         self.progress.step(0)?;
         let Batch { pairs, cells, .. } = &mut batch;
-        if question.wanted.ways && cells.iter().any(|cell| cell.ways == Cell::TOO_MANY_WAYS) {
+        let lacks_ways = || {
+            !question.table.stores_ways() || cells.iter().any(|it| it.ways == Cell::TOO_MANY_WAYS)
+        };
+        if question.wanted.ways && lacks_ways() {
             cells.clear();
             question.table.for_each_batch(pairs, Wanted::ALL, |_, found| cells.extend(found))?;
         }

@@ -4,9 +4,6 @@
 //! so a walk through it spends each step on a route that it will give.
 
 use crate::error::{Error, Result};
-use crate::search::pair::count_ways;
-use crate::search::pair::{PairSearch, UNREACHED};
-use crate::table::StoredPair;
 use crate::table::Table;
 
 /// One fastest route.
@@ -55,10 +52,11 @@ impl Table {
     /// ```
     pub fn routes(&self, n: u32, k: u32) -> Result<Routes> {
         self.while_unchanged(|| {
-            let (distance, stored_ways) = match self.get(n, k) {
+            let distance = self.distance(n, k)?;
+            let stored_ways = match self.stores_ways().then(|| self.ways(n, k)) {
                 // Labels may hold such a pair, whose first routes can still be listed.
-                Err(Error::TooManyWays { .. }) => (self.distance(n, k)?, None),
-                answer => answer.map(|answer| (answer.distance(), answer.ways()))?,
+                Some(Err(Error::TooManyWays { .. })) => None,
+                ways => ways.transpose()?,
             };
             let found = distance.map(|distance| self.links(n, k, distance));
             let (links, ways) = found.transpose()?.unwrap_or_default();
@@ -72,24 +70,15 @@ impl Table {
 
     /// The arcs of the fastest routes, and the number of those routes.
     fn links(&self, n: u32, k: u32, distance: u64) -> Result<(Vec<Link>, u64)> {
-        let (ends, mut links) = ([n.into(), k.into()], Vec::new());
-        let pair = StoredPair::new(self, ends, distance, false)?;
-        let mut search = PairSearch::new(&pair, ends, 0, UNREACHED)?;
-        search.run(true, &())?;
-        if search.distance != distance {
-            return Err(pair.leads_nowhere());
-        }
+        let mut links = Vec::new();
         let link = |from: u64, to: u64, cost| {
             let moves = self.rules().moves.between(from.into(), to.into());
             let moves = moves.filter(|it| it.1 == cost).map(|(by, _)| by);
             let all = moves.chain(self.is_graph().then_some(0));
             links.extend(all.map(|by| Link { from: from as u32, by, to: to as u32, next: 0 }));
         };
-        let Ok(ways) = count_ways(&search, ends, &(), |_| true, link)? else {
-            let [n, k] = [self.name(n)?.shown(), self.name(k)?.shown()];
-            return Err(Error::BadGraph(format!(
-                "the fastest routes from {n} to {k} are endless, since free steps on them form a cycle"
-            )));
+        let Some(ways) = self.walk_fastest_routes((n, k), distance, link)? else {
+            return Err(Error::BadGraph(self.endless_routes((n, k))?));
         };
         links.sort_unstable();
         links.dedup();

@@ -41,8 +41,7 @@ impl Table {
         let node = pair.ends[if distance.is_some() { START } else { GOAL }];
         let mut route = Route {
             pair,
-            may_circle: !self.has_counts()
-                && (self.is_graph() || self.rules().moves.may_circle_freely()),
+            may_circle: self.may_have_free_cycle(),
             ahead: distance.map(|_| node).into_iter().collect(),
             node,
             cost: 0,

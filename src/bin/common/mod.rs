@@ -139,6 +139,7 @@ pub fn spelled(setting: &Setting) -> String {
             let folder = shell_word(&folder.to_string_lossy());
             format!("`hideseek build --part {part} --table={folder}`")
         }
+        other => other.to_string(),
     }
 }
 

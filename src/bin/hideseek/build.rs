@@ -6,13 +6,13 @@ use std::time::Instant;
 
 use bytesize::ByteSize;
 use hideseek::{
-    Build, Estimate, Kernel, LayoutChoice, Name, Network, Nodes, Report, SimdLevel, Storage,
+    Build, Estimate, Kernel, LayoutChoice, Name, Network, Nodes, Report, SimdLevel, Uncounted,
 };
 use indicatif::HumanDuration;
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::{Bar, LONG};
-use crate::common::{TableOption, Threads, choice, note, shell_word};
+use crate::common::{TableOption, Threads, choice, note, shell_word, spelled};
 use crate::problem::Problem;
 use crate::values::{SizeLimit, counted, number};
 
@@ -35,7 +35,8 @@ pub struct Args {
     #[command(flatten)]
     problem: Problem,
 
-    /// Refuse a graph whose ways are endless or pass 64 bits [default: store its distances alone]
+    /// Store the ways even for computed costs, and refuse a graph whose ways are endless or pass 64
+    /// bits [default: store the distances alone in those cases]
     #[arg(long, conflicts_with = "no_counts")]
     counts: bool,
 
@@ -117,7 +118,7 @@ impl Args {
                 ByteSize(estimate.bytes),
                 ByteSize(estimate.memory),
             ));
-            if estimate.storage == Storage::Tiles && build.parts.or(build.part).is_none() {
+            if estimate.grows_with_pairs && build.parts.or(build.part).is_none() {
                 note("With --parts it could resume, and use many machines.");
             }
         }
@@ -170,6 +171,9 @@ fn note_displaced(folder: &Path) {
 fn remark_on_counts(report: &Report) {
     if let Some(reason) = report.uncounted {
         note(format_args!("  distances alone, without ways: {reason}"));
+        if reason == Uncounted::ComputedCosts {
+            note(format_args!("  {}", reason.remedy().worded(spelled)));
+        }
     }
 }
 

@@ -73,6 +73,7 @@ impl Args {
                 Field::Moves => {
                     print(&mut out, solution.moves.iter().map(|&one| &names[usize::from(one)]))
                 }
+                other => return Err(misuse(format!("the number line has no field {other}")).into()),
             }?;
         }
         Ok(out.flush()?)

@@ -12,10 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use arc::Arc;
 
-use crate::error::{Error, Result, Setting};
+use crate::error::{Error, MAX_LIMIT, Result, Setting};
 
-/// The largest `max` of a table.
-pub const MAX_LIMIT: u32 = 10_000_000;
 /// The highest ceiling.
 pub const CEILING_LIMIT: u32 = 100_000_000;
 /// The most moves in one set.

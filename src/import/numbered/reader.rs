@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
 
     /// Takes the size from the line that was just read.
     pub(super) fn promise(&mut self, size: Size) -> Result<()> {
-        Network::admit(size.nodes, size.edges.unwrap_or(0)).map_err(|error| match error {
+        Network::check_size(size.nodes, size.edges.unwrap_or(0)).map_err(|error| match error {
             Error::BadGraph(reason) => self.text.error(self.line, reason.into()),
             error => error,
         })?;

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::elimination_order;
-use crate::labels::tree::Tree;
+use crate::labels::tree::EliminationTree;
 use crate::support::random::Random;
 
 type Edges = Vec<(u32, u32)>;
@@ -50,7 +50,7 @@ impl Graph {
         sorted.sort_unstable();
         assert!(sorted.into_iter().eq(0..self.starts.len() as u32 - 1));
         assert_eq!(placed.into_inner(), order.len() as u64);
-        Tree::of_order(&order, |node| self.row(node), most_hubs).and(Some(order))
+        EliminationTree::of_order(&order, |node| self.row(node), most_hubs).and(Some(order))
     }
 
     /// The depths in the tree, by plain elimination.

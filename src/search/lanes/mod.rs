@@ -40,7 +40,7 @@ const SECONDS_PER_RUN: f64 = 4e-8;
 pub(super) fn for_runs(graph: &Graph, figures: RunFigures) -> RunKernel {
     let (positions, sources) = (graph.positions() as u64, graph.targets() as f64);
     let batches = (sources / LANES as f64).ceil();
-    let runs = sources * figures.runs_per_line as f64;
+    let runs = sources * figures.runs_per_target as f64;
     RunKernel {
         batch: Some(LANES as u32),
         bytes: POSITION_BYTES * positions

@@ -15,7 +15,7 @@ use super::LANES;
 use super::batch::Batch;
 use crate::cells::runs::RunRecorder;
 use crate::search::wide::Failure;
-use crate::search::{Queue, RunSearch, SearchSpace};
+use crate::search::{PlainSearch, RunSearch, SearchSpace};
 use crate::support::lane::Lane;
 use crate::support::slices::split;
 
@@ -54,7 +54,7 @@ pub(super) fn search(space: &Arc<SearchSpace>) -> Box<RunSearch> {
                 outcome = search(&batch, &mut recorder);
             }
             if outcome.is_err() {
-                let mut queue = Queue::new(&space.graph);
+                let mut queue = PlainSearch::new(&space.graph);
                 batch
                     .clone()
                     .for_each(|source| recorder.push_row(queue.row(source).iter().copied()));

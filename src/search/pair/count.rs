@@ -4,8 +4,8 @@
 //! has cost the distance, whatever the labels off the routes say.
 
 use super::{Neighbours, PairSearch, START, TURNS_BETWEEN_POLLS};
+use crate::error::Limit;
 use crate::error::Result;
-use crate::support::limits::Limit;
 use crate::support::progress::{Progress, checkpoint_at};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +43,7 @@ pub(crate) fn count_ways<G: Neighbours>(
     let (mut path, mut untried) = (Vec::<Stop>::new(), Vec::from_iter(search.slot(n).zip(Some(n))));
     let left = |slot| search.remaining(slot).unwrap_or(0);
     for turn in 0usize.. {
-        checkpoint_at(turn);
+        checkpoint_at(turn)?;
         if turn % TURNS_BETWEEN_POLLS == 0 {
             progress.step(0)?;
         }

@@ -13,8 +13,8 @@ use foldhash::HashMap;
 
 pub(crate) use count::{Stop, count_ways};
 
+use crate::error::Limit;
 use crate::error::{Remedy, Result};
-use crate::support::limits::Limit;
 use crate::support::progress::{Progress, checkpoint_at};
 
 pub(crate) const START: usize = 0;
@@ -114,7 +114,7 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
             for (next, more) in graph.arcs(end, node, cost)? {
                 let total = cost.saturating_add(more);
                 self.work[end] += 1;
-                checkpoint_at(self.work[end]);
+                checkpoint_at(self.work[end])?;
                 if is_open(self, next, total) && graph.may_pass(end, next, total)? {
                     let (slot, order) = self.offer(end, next, total)?;
                     on_arc(slot, more, order);

@@ -1,12 +1,14 @@
 //! Reads a rectangle of pairs as columns: one node of a side, with up to 64 of the other in lanes.
 
 mod column;
+mod counted;
 mod turned;
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 pub(crate) use column::{LaneTotals, PairColumn, between};
+pub(crate) use counted::Counted;
 pub(crate) use turned::Turned;
 
 use crate::cells::lanes::SIDE;

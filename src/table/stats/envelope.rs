@@ -11,12 +11,12 @@ use crate::cells::runs::Run;
 
 /// The distance is `intercept + slope * index`, modulo 2^64.
 #[derive(Clone, Copy, Default)]
-struct Line {
+struct Linear {
     intercept: u64,
     slope: u64,
 }
 
-impl Line {
+impl Linear {
     #[inline]
     fn at(self, index: u32) -> u64 {
         self.intercept.wrapping_add(self.slope.wrapping_mul(index.into()))
@@ -34,7 +34,7 @@ struct Sum {
 pub(super) struct Envelope {
     changes: Vec<Sum>,
     /// A node is stored at the middle of its range.
-    tree: Vec<Line>,
+    tree: Vec<Linear>,
     /// The highest distances there of the runs that cover only a part of the range.
     middles: Vec<u64>,
 }
@@ -42,7 +42,7 @@ pub(super) struct Envelope {
 impl Envelope {
     pub fn new(len: usize) -> Self {
         let changes = vec![Sum::default(); len + 1];
-        Self { changes, tree: vec![Line::default(); len], middles: vec![0; len] }
+        Self { changes, tree: vec![Linear::default(); len], middles: vec![0; len] }
     }
 
     /// The run must be reachable.
@@ -56,20 +56,20 @@ impl Envelope {
             change.intercept += i128::from(sign) * intercept;
             change.slope += i128::from(sign) * slope;
         }
-        let line = Line { intercept: intercept as u64, slope: slope as u64 };
+        let line = Linear { intercept: intercept as u64, slope: slope as u64 };
         self.insert(0..self.tree.len() as u32, line, run.start..run.end);
     }
 
     /// `covered` lies within `node`.
     #[inline]
-    fn insert(&mut self, node: Range<u32>, line: Line, covered: Range<u32>) {
+    fn insert(&mut self, node: Range<u32>, line: Linear, covered: Range<u32>) {
         let is_above = |index| line.at(index) > self.tree[middle(&node) as usize].at(index);
         if !covered.is_empty() && (is_above(covered.start) || is_above(covered.end - 1)) {
             self.descend(node, line, covered);
         }
     }
 
-    fn descend(&mut self, node: Range<u32>, mut line: Line, covered: Range<u32>) {
+    fn descend(&mut self, node: Range<u32>, mut line: Linear, covered: Range<u32>) {
         let middle = middle(&node);
         let (held, highest) = (&mut self.tree[middle as usize], &mut self.middles[middle as usize]);
         if covered == node && line.at(middle) > held.at(middle) {

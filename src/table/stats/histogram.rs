@@ -4,13 +4,13 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
-use super::tally::Tally;
+use super::counts::DistanceCounts;
 use crate::cells::runs::Run;
 use crate::error::Result;
 use crate::support::lane::bits;
 use crate::support::progress::Progress;
 use crate::table::columns::{Block, PairColumn};
-use crate::table::layout::Scan;
+use crate::table::layouts::Scan;
 use crate::table::{Table, Window};
 
 /// How many pairs lie at each distance that occurs.
@@ -71,9 +71,9 @@ impl Window<'_> {
 
 #[derive(Default)]
 struct Counter {
-    counts: Tally,
+    counts: DistanceCounts,
     /// For each steepness of run, how the count changes from one distance to that much further.
-    changes: Vec<(u64, Tally)>,
+    changes: Vec<(u64, DistanceCounts)>,
 }
 
 impl Counter {
@@ -104,10 +104,10 @@ impl Counter {
     }
 
     #[inline]
-    fn changes_by(&mut self, step: u64) -> &mut Tally {
+    fn changes_by(&mut self, step: u64) -> &mut DistanceCounts {
         let place = self.changes.partition_point(|&(other, _)| other < step);
         if self.changes.get(place).is_none_or(|&(other, _)| other != step) {
-            self.changes.insert(place, (step, Tally::default()));
+            self.changes.insert(place, (step, DistanceCounts::default()));
         }
         &mut self.changes[place].1
     }

@@ -1,10 +1,10 @@
 //! Sums, extremes and histograms of a table's answers, from whole runs and whole columns.
 
 mod centrality;
+mod counts;
 mod envelope;
 mod histogram;
 mod searched;
-mod tally;
 mod totals;
 
 use std::cmp::Reverse;
@@ -16,8 +16,8 @@ pub use histogram::Histogram;
 pub use totals::{By, Totals};
 
 use super::columns::{ColumnScan, Group, LaneTotals};
-use super::layout::Scan;
-use super::runs::RunScan;
+use super::layouts::Scan;
+use super::layouts::runs::RunScan;
 use super::{Table, Window};
 use crate::cells::lanes::SIDE;
 use crate::error::Result;

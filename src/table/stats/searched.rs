@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use super::centrality::reciprocal;
 use super::totals::{By, Sum, Totals};
 use crate::cells::lanes::SIDE;
+use crate::error::Limit;
 use crate::error::{Remedy, Result, Setting};
 use crate::graph::{Nodes, in_balls};
-use crate::search::{Kernel, Pick, Relay, SearchSpace, SimdLevel};
-use crate::support::limits::Limit;
+use crate::search::{Kernel, KernelChoice, Relay, SearchSpace, SimdLevel};
 use crate::support::progress::Progress;
 use crate::support::slices::split;
 use crate::table::Table;
@@ -27,12 +27,12 @@ pub(super) fn sums(
     let forward = table.graph_counting(false)?;
     let graph = if by == By::Source { forward } else { forward.reversed() };
     // The kernels are quickest where the sources of one batch are near each other.
-    let origins = Nodes::from(in_balls(&graph, &own.distinct(), SIDE));
+    let origins = Nodes::from(in_balls(&graph, &own.distinct(), SIDE)?);
     let sides = [origins.clone(), others.clone()];
     let space = Arc::new(SearchSpace::new(&graph, sides, false, SimdLevel::choose(None)?));
 
     let (memory, threads) = (Limit::of_memory(), rayon::current_num_threads() as u64);
-    let offers = Pick::Own(Kernel::Auto).for_tiles(&space, memory.bytes() / threads)?;
+    let offers = KernelChoice::Own(Kernel::Auto).for_tiles(&space, memory.bytes() / threads)?;
     let remedy = |_| Remedy::new("lower {}", [Setting::Named("threads")]);
     memory.admit("the searches", offers.thread_bytes() * threads, remedy)?;
     let kernels = Arc::new(offers.prepare(&space)?);

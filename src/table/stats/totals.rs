@@ -15,8 +15,8 @@ use crate::support::choice::Choice;
 use crate::support::lane::bits;
 use crate::support::progress::Progress;
 use crate::table::columns::{ColumnScan, LaneTotals};
-use crate::table::layout::Scan;
-use crate::table::runs::{Bands, RunScan};
+use crate::table::layouts::Scan;
+use crate::table::layouts::runs::{Bands, RunScan};
 use crate::table::{Table, Window};
 
 /// The side whose nodes [`Table::totals`] sums up.

@@ -1,0 +1,276 @@
+//! Writes the folder of a table in parts, which many machines may do at once.
+//!
+//! It takes no locks. It relies on two things that NFS and Lustre promise too: a rename is atomic,
+//! and of two hard links to one name only one succeeds.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use tempfile::{Builder, NamedTempFile, TempDir};
+
+use crate::error::folder_files::{PLAN_NAME, part_name};
+use crate::error::{Error, Limit, Remedy, Result, Setting};
+use crate::output::{PendingFile, inherit_access, is_read_only, starts_like_table};
+use crate::support::url::refuse_url;
+use crate::table::build::Preamble;
+use crate::table::{Header, Table, TableFile, TableWriter, parts_in};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Folder(PathBuf);
+
+/// A hidden folder inside a table's, for the table that will replace it. Dropping it removes it.
+pub(crate) struct Staging {
+    pub folder: Folder,
+    _remover: TempDir,
+}
+
+/// A part that has no name yet.
+pub(crate) struct PendingPart {
+    pub path: PathBuf,
+    pending: PendingFile,
+}
+
+impl Folder {
+    /// It need not exist yet.
+    pub fn at(path: &Path) -> Result<Self> {
+        refuse_url(path)?;
+        let folder = Self(path.to_owned());
+        if path.exists() && !path.is_dir() {
+            let reason = "it is a file, and a table in parts is a folder".to_owned();
+            return Err(
+                folder.refusal(reason, Remedy::new("name one with {}", [Setting::Named("table")]))
+            );
+        }
+        Ok(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn refusal(&self, reason: String, remedy: Remedy) -> Error {
+        Error::WouldReplace { path: self.0.clone(), reason, remedy }
+    }
+
+    /// The error for a folder that is in use for `what`.
+    pub fn taken_by(&self, what: &str) -> Error {
+        let advice =
+            "resume it with its own options, add {} to replace it, or name another folder with {}";
+        let remedy = Remedy::new(advice, [Setting::On("force"), Setting::Named("table")]);
+        self.refusal(format!("it holds the parts for {what}"), remedy)
+    }
+
+    /// Refuses so many `bytes` where the disk lacks them, once the files of these `parts` are replaced.
+    pub fn require_room(
+        &self,
+        bytes: u64,
+        parts: impl Iterator<Item = u32>,
+        remedy: impl FnOnce() -> Remedy,
+    ) -> Result<()> {
+        let disk = std::path::absolute(&self.0)
+            .ok()
+            .and_then(|it| it.ancestors().find_map(Limit::of_disk));
+        let files = parts.flat_map(|part| fs::metadata(self.0.join(part_name(part))));
+        let need = bytes.saturating_sub(files.map(|file| file.len()).sum());
+        disk.map_or(Ok(()), |disk| disk.admit("the parts to build", need, |_| remedy()))
+    }
+
+    pub fn has_plan(&self) -> bool {
+        self.0.join(PLAN_NAME).symlink_metadata().is_ok()
+    }
+
+    pub fn has_parts(&self) -> bool {
+        parts_in(&self.0).next().is_some()
+    }
+
+    /// The header of the plan, once `part` is known to be there and to belong to it.
+    pub fn plan_with_part(&self, part: u32) -> Result<Header> {
+        let table = Table::open(&self.0)?;
+        table.require_part(part).map(|()| table.header().clone())
+    }
+
+    /// The header that the plan has now, if it has a sound one.
+    pub fn plan_header(&self) -> Option<Header> {
+        TableFile::open(&self.0.join(PLAN_NAME)).ok().map(|file| file.header)
+    }
+
+    /// Opens the table, and checks its plan on the current rayon pool.
+    pub fn open(&self) -> Result<Table> {
+        Table::open(&self.0).and_then(|table| table.check_plan().map(|()| table))
+    }
+
+    /// Whether it has a part of some other plan than this one.
+    pub fn has_parts_foreign_to(&self, plan: &Header) -> bool {
+        let is_foreign = |part| {
+            let file = TableFile::open(&self.0.join(part_name(part)));
+            file.is_ok_and(|it| it.header.member.is_some() && !plan.has_as_part(part, &it.header))
+        };
+        parts_in(&self.0).any(is_foreign)
+    }
+
+    /// Fails if a later release wrote one of these parts. Such a part is neither missing nor damaged.
+    pub fn refuse_newer_parts(&self, parts: impl IntoIterator<Item = u32>) -> Result<()> {
+        let open = |part| TableFile::open(&self.0.join(part_name(part))).err();
+        parts.into_iter().filter_map(open).find(Error::is_from_newer_release).map_or(Ok(()), Err)
+    }
+
+    /// The parts that have a file.
+    pub fn parts(&self) -> impl Iterator<Item = u32> {
+        parts_in(&self.0)
+    }
+
+    /// Writes the plan. Unless it `replaces` one, the first to finish wins.
+    pub fn write_plan(&self, preamble: &Preamble, replaces: bool) -> Result<()> {
+        let path = self.0.join(PLAN_NAME);
+        fs::create_dir_all(&self.0).map_err(Error::io("create", &self.0))?;
+        let unnamed = self.unnamed_plan(preamble, &path)?;
+        let named = if replaces {
+            self.make_way(PLAN_NAME)?;
+            unnamed.persist(&path).map(drop).map_err(io::Error::from)
+        } else {
+            unless(ErrorKind::AlreadyExists, take_free_name(unnamed, &path))
+        };
+        named.map_err(Error::io("write", &path))
+    }
+
+    /// Writes a plan under a hidden name. The same users may read it as the plan at `old`.
+    fn unnamed_plan(&self, preamble: &Preamble, old: &Path) -> Result<NamedTempFile> {
+        let (failed, prefix) = (Error::io("write", old), format!(".{PLAN_NAME}."));
+        let create =
+            |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
+        let unnamed = Builder::new().prefix(&prefix).make_in(&self.0, create).map_err(&failed)?;
+        inherit_access(unnamed.as_file(), old).map_err(&failed)?;
+        TableWriter::new(Some(unnamed.as_file()), old, preamble)?.finish()?;
+        unnamed.as_file().sync_all().map_err(&failed)?;
+        Ok(unnamed)
+    }
+
+    /// Writes the plan of the table that will replace this one.
+    pub fn stage(&self, preamble: &Preamble) -> Result<Staging> {
+        let failed = Error::io("write", &self.0);
+        let hidden = Builder::new().prefix(".new-").tempdir_in(&self.0).map_err(&failed)?;
+        let folder = Self(hidden.path().to_owned());
+        let unnamed = folder.unnamed_plan(preamble, &self.0.join(PLAN_NAME))?;
+        unnamed.persist(folder.0.join(PLAN_NAME)).map_err(|error| failed(error.into()))?;
+        Ok(Staging { folder, _remover: hidden })
+    }
+
+    pub fn take_plan_from(&self, staged: &Self) -> Result<()> {
+        self.take_from(staged, PLAN_NAME)
+    }
+
+    pub fn take_part_from(&self, staged: &Self, part: u32) -> Result<()> {
+        self.take_from(staged, &part_name(part))
+    }
+
+    fn take_from(&self, staged: &Self, name: &str) -> Result<()> {
+        let (new, path) = (staged.0.join(name), self.0.join(name));
+        self.make_way(name)?;
+        let inherited = File::open(&new).and_then(|file| inherit_access(&file, &path));
+        inherited.and_then(|()| fs::rename(&new, &path)).map_err(Error::io("write", &path))
+    }
+
+    pub fn begin_part(&self, part: u32) -> Result<PendingPart> {
+        let (name, path) = (part_name(part), self.0.join(part_name(part)));
+        self.make_way(&name)?;
+        let pending = PendingFile::open(&path).map_err(Error::io("write", &path))?;
+        Ok(PendingPart { pending, path })
+    }
+
+    /// Fails if the plan or any part is read-only.
+    pub fn require_replaceable(&self) -> Result<()> {
+        let names = parts_in(&self.0).map(part_name).chain([PLAN_NAME.to_owned()]);
+        let mut own = names.map(|name| self.0.join(name)).filter(|it| is_own(it).unwrap_or(false));
+        own.try_for_each(|path| require_writable(&path))
+    }
+
+    /// Frees `name` for a new file. A read-only file of the table is an error. Anything that is no
+    /// file of the table gets another name.
+    fn make_way(&self, name: &str) -> Result<()> {
+        let path = self.0.join(name);
+        let displace = || {
+            let aside = Builder::new().prefix("displaced-").tempdir_in(&self.0)?.keep();
+            fs::rename(&path, aside.join(name))
+        };
+        let moved = match is_own(&path) {
+            Ok(true) => return require_writable(&path),
+            Ok(false) => displace(),
+            Err(error) => Err(error),
+        };
+        unless(ErrorKind::NotFound, moved).map_err(Error::io("write", &path))
+    }
+
+    /// Removes the files of an earlier plan that had more than so many `parts`.
+    pub fn remove_parts_from(&self, parts: u32) -> Result<()> {
+        for path in parts_in(&self.0).filter(|&it| it >= parts).map(|it| self.0.join(part_name(it)))
+        {
+            if TableFile::open(&path).is_ok_and(|file| file.header.member.is_some()) {
+                require_writable(&path)?;
+                unless(ErrorKind::NotFound, fs::remove_file(&path))
+                    .map_err(Error::io("remove", &path))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Folder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.display().fmt(f)
+    }
+}
+
+impl PendingPart {
+    pub fn file(&self) -> &File {
+        &self.pending.file
+    }
+
+    /// Lets the system reuse the memory of what has reached the disk, of the first `len` bytes.
+    #[cfg_attr(not(target_os = "linux"), allow(unused))]
+    pub fn release_cache(&self, len: u64) {
+        // The directory and the end are still being written.
+        const KEPT: u64 = 16 << 20;
+        #[cfg(target_os = "linux")]
+        if let len @ Some(_) = std::num::NonZero::new(len.saturating_sub(2 * KEPT)) {
+            let _ = rustix::fs::fadvise(self.file(), KEPT, len, rustix::fs::Advice::DontNeed);
+        }
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.pending.take_name().map_err(Error::io("write", &self.path))
+    }
+}
+
+/// Whether `path` is the plan or a part of some folder, whole or damaged.
+fn is_own(path: &Path) -> io::Result<bool> {
+    let found = path.symlink_metadata()?;
+    let is_whole_table = || TableFile::open(path).is_ok_and(|it| it.header.member.is_none());
+    Ok(found.is_file() && (found.len() == 0 || starts_like_table(path)? && !is_whole_table()))
+}
+
+fn require_writable(path: &Path) -> Result<()> {
+    if !is_read_only(path) {
+        return Ok(());
+    }
+    let advice = "make it writable, or name another folder with {}";
+    let remedy = Remedy::new(advice, [Setting::Named("table")]);
+    Err(Error::WouldReplace { path: path.to_owned(), reason: "it is read-only".to_owned(), remedy })
+}
+
+/// Gives `file` the name `path`, unless something has that name.
+fn take_free_name(file: NamedTempFile, path: &Path) -> io::Result<()> {
+    match file.persist_noclobber(path) {
+        // `tempfile` turns to a link only for EINVAL and ENOSYS, and some file systems say ENOTSUP.
+        Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => {
+            fs::hard_link(failure.file.path(), path)
+        }
+        named => named.map(drop).map_err(io::Error::from),
+    }
+}
+
+/// Passes over the error that says that another build has done the same first.
+fn unless(kind: ErrorKind, outcome: io::Result<()>) -> io::Result<()> {
+    outcome.or_else(|error| if error.kind() == kind { Ok(()) } else { Err(error) })
+}

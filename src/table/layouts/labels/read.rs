@@ -1,0 +1,113 @@
+//! The side of labels that reads. It looks pairs up, one at a time or in batches.
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+
+use super::scan::LabelScan;
+use super::{LabelBuild, TAG};
+use crate::cells::Cell;
+use crate::cells::lanes::SIDE;
+use crate::error::Result;
+use crate::graph::Nodes;
+use crate::labels::{ARRAYS, LabelReader, WordFormat};
+use crate::support::progress::Progress;
+use crate::table::arrays::COMMON_ARRAYS;
+use crate::table::build::{LayoutBuild, Request};
+use crate::table::header::{decoded, encoded};
+use crate::table::layouts::{BATCH, Dimensions, Layout, Scan, ScanCost, Storage, Tag};
+use crate::table::{Table, Wanted, Ways};
+
+impl WordFormat {
+    /// The layout with these `fields` in a header, unless they make no sense.
+    pub fn decode(fields: &[u8], table: Dimensions) -> Option<Self> {
+        let (is_wide, ways_bits) = decoded(fields)?;
+        let (nodes, has_counts) =
+            (table.search_ceiling.wrapping_add(1), table.ways == Ways::Stored);
+        Some(Self { nodes, is_wide, ways_bits, has_counts }).filter(|format| format.is_valid())
+    }
+}
+
+impl Layout for WordFormat {
+    fn tag(&self) -> Tag {
+        TAG
+    }
+
+    fn fields(&self) -> Vec<u8> {
+        encoded((self.is_wide, self.ways_bits))
+    }
+
+    fn storage(&self) -> Storage {
+        Storage::Labels
+    }
+
+    fn array_count(&self) -> usize {
+        ARRAYS
+    }
+
+    fn computes_answers(&self) -> bool {
+        true
+    }
+
+    /// A scan spreads out each node's label. That is cheap where the node's neighbours have just had
+    /// their turn, as they have on a side with at least half of all nodes.
+    fn scan_cost(&self, table: &Table, sides: [&Nodes; 2]) -> ScanCost {
+        let [rows, columns] = sides.map(Nodes::len);
+        let has_dense_side = 2 * rows.max(columns) >= table.nodes() as usize;
+        let fewest_lanes = if has_dense_side { 48 } else { 2 * SIDE };
+        ScanCost::of_columns(sides, rows.min(columns) >= fewest_lanes)
+    }
+
+    fn get(&self, table: &Table, n: u32, k: u32, wanted: Wanted) -> Result<Cell> {
+        let mut cell = [Cell::UNREACHABLE];
+        look_up(table, *self, &[(n, k)], wanted, &mut cell).map(|()| cell[0])
+    }
+
+    fn get_batch(
+        &self,
+        table: &Table,
+        pairs: &[(u32, u32)],
+        wanted: Wanted,
+        cells: &mut [Cell; BATCH],
+    ) -> Result<()> {
+        look_up(table, *self, pairs, wanted, cells)
+    }
+
+    fn scan<'a>(&'a self, table: &'a Table, sides: [&Nodes; 2]) -> Result<Scan<'a>> {
+        Ok(Scan::Columns(Arc::new(LabelScan::new(table, *self, sides)?)))
+    }
+
+    fn resume(
+        &self,
+        _: &Table,
+        request: &mut Request,
+        progress: &dyn Progress,
+    ) -> Result<Box<dyn LayoutBuild>> {
+        Ok(Box::new(LabelBuild::of_any_length(request, progress)?))
+    }
+}
+
+#[inline]
+pub(super) fn reader(table: &Table, packing: WordFormat) -> Result<LabelReader<'_>> {
+    let part = table.part(0)?;
+    Ok(LabelReader::new(
+        packing,
+        std::array::from_fn(|index| part.array(COMMON_ARRAYS + index)),
+        Level::new(),
+    ))
+}
+
+#[inline]
+fn look_up(
+    table: &Table,
+    packing: WordFormat,
+    pairs: &[(u32, u32)],
+    wanted: Wanted,
+    cells: &mut [Cell],
+) -> Result<()> {
+    pairs.iter().try_for_each(|&(n, k)| table.require_stored(n, k))?;
+    reader(table, packing)?.look_up(pairs, wanted.ways, cells)?;
+    // The build has not seen every pair, so an overflow may show only now.
+    let overflow = pairs.iter().zip(cells).find(|(_, cell)| cell.ways == Cell::TOO_MANY_WAYS);
+    overflow.map_or(Ok(()), |(&pair, _)| Err(table.too_many_ways(pair)))
+}

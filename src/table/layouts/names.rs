@@ -1,0 +1,71 @@
+//! What the layouts are called: in a header, in a build's options, and in what a table says of itself.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::quoted;
+use crate::support::choice::Choice;
+
+/// Four letters that name a layout or a section in a header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Tag(pub [u8; 4]);
+
+impl fmt::Display for Tag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&quoted(&self.0))
+    }
+}
+
+/// How a table stores its answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Storage {
+    /// Runs along N, for each K.
+    Runs,
+    /// Runs along K, for each N.
+    TransposedRuns,
+    /// A bit-packed cell for each pair, in format 1. Builds write tiles in its place.
+    Cells,
+    /// Bit-packed tiles of 64 near sources by 64 near targets.
+    Tiles,
+    /// Each node's routes to a few hubs, for a graph with small separators.
+    Labels,
+}
+
+impl fmt::Display for Storage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Runs => "runs",
+            Self::TransposedRuns => "transposed runs",
+            Self::Cells => "cells",
+            Self::Tiles => "tiles",
+            Self::Labels => "labels",
+        })
+    }
+}
+
+/// How a build stores its answers. Every layout gives the same answers and the same routes.
+// The plan of a folder stores the variant's number, so a new variant goes last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum LayoutChoice {
+    /// Runs where they suit, labels where those are several times smaller than tiles, and else tiles.
+    #[default]
+    Auto,
+    /// For every pair of a number line whose answers compress.
+    Runs,
+    /// For anything, with a lookup in constant time. They grow with the pairs.
+    Tiles,
+    /// For a graph with small separators, such as roads. They grow with the nodes.
+    Labels,
+}
+
+impl Choice for LayoutChoice {
+    const ALL: &[(&str, Self)] = &[
+        ("auto", Self::Auto),
+        ("runs", Self::Runs),
+        ("tiles", Self::Tiles),
+        ("labels", Self::Labels),
+    ];
+}

@@ -1,0 +1,93 @@
+//! Makes strips of tiles: one search from 64 near sources, and then the packing of its answers.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::Tiles;
+use super::pack::pack;
+use crate::error::Result;
+use crate::search::{KernelSet, Relay};
+use crate::support::progress::Progress;
+use crate::support::spares::Spares;
+use crate::support::workers::map_all;
+use crate::table::build::Stopwatch;
+use crate::table::{Blocks, Subject};
+
+pub(super) struct StripMaker {
+    subject: Subject,
+    tiles: Tiles,
+    pub kernels: Arc<KernelSet>,
+    /// Searches are lent to tasks, so there are never more sets of buffers than busy threads.
+    idle_searches: Spares<Relay>,
+    /// Strips that have been written, whose memory the next ones take over.
+    pub spent_blocks: Spares<Blocks>,
+    /// The strips that were made for the estimate, by number. They need not be made again.
+    sampled: Mutex<HashMap<u32, Blocks>>,
+}
+
+/// What the strips that were made for an estimate have taken, between them.
+pub(super) struct StripSample {
+    pub strips: u32,
+    pub tiles: u64,
+    pub bytes: u64,
+    pub time: Duration,
+}
+
+impl StripMaker {
+    pub fn new(subject: &Subject, tiles: Tiles, kernels: KernelSet) -> Self {
+        Self {
+            subject: subject.clone(),
+            tiles,
+            kernels: Arc::new(kernels),
+            idle_searches: Spares::new(),
+            spent_blocks: Spares::new(),
+            sampled: Mutex::default(),
+        }
+    }
+
+    /// Makes up to `count` of `strips`, evenly spread, on the current rayon pool, and keeps them.
+    pub fn sample(
+        &self,
+        strips: &[u32],
+        count: usize,
+        progress: &dyn Progress,
+    ) -> Result<StripSample> {
+        let (len, count, busy) = (strips.len(), count.min(strips.len()), Stopwatch::default());
+        let make_middle_of = |slice: u32| {
+            // The slices count from the end, where the strips of a mirrored table are longest.
+            let strip = strips[len - 1 - (2 * slice as usize + 1) * len / (2 * count)];
+            (strip, busy.time(|| self.make(strip, progress, &Stopwatch::default())))
+        };
+        let (mut tiles, mut bytes) = (0, 0);
+        for (strip, blocks) in map_all(count as u32, make_middle_of) {
+            let blocks = blocks?;
+            tiles += self.tiles.tiles_in(strip);
+            bytes += blocks.len();
+            self.sampled.lock().unwrap_or_else(PoisonError::into_inner).insert(strip, blocks);
+        }
+        Ok(StripSample { strips: count as u32, tiles, bytes, time: busy.total() })
+    }
+
+    /// The tiles of a strip. `packing` gets the time that went into packing them.
+    pub fn make(&self, strip: u32, progress: &dyn Progress, packing: &Stopwatch) -> Result<Blocks> {
+        let sampled = self.sampled.lock().unwrap_or_else(PoisonError::into_inner).remove(&strip);
+        if let Some(blocks) = sampled {
+            return Ok(blocks);
+        }
+        self.with_search(|search| {
+            let rows = search.search(self.tiles.lanes_of(strip), progress)?;
+            let (space, spent) =
+                (&self.kernels.space, self.spent_blocks.take().unwrap_or_default());
+            let packed = packing.time(|| pack(rows, self.tiles, strip, space.level(), spent));
+            packed.map_err(|unfit| unfit.into_error(&self.subject, space))
+        })
+    }
+
+    pub fn with_search<T>(&self, work: impl FnOnce(&mut Relay) -> T) -> T {
+        let mut search = self.idle_searches.take().unwrap_or_else(|| Relay::new(&self.kernels));
+        let result = work(&mut search);
+        self.idle_searches.give(search);
+        result
+    }
+}

@@ -357,6 +357,22 @@ class Readers(unittest.TestCase):
                 self.assertEqual(reader.get(reader.node(n), reader.node(k)), expected)
         self.assertEqual([set(values) for values in zip(*shapes)], 4 * [{False, True}])
 
+    def test_the_format_page_is_enough_to_read_sections(self):
+        Path("thirds").write_text("".join(f"{u} {u * 7 % 90} {1 / 3 + u % 4}\n" for u in range(90)))
+        build = "hideseek build --force --graph thirds --undirected --cost 3"
+        for layout in ["tiles", "labels"]:
+            run(f"{build} --layout {layout}")
+            file = Path("hideseek.table").read_bytes()
+            reader = open_table(file)
+            self.assertEqual((file[8], reader.counts), (5, False))
+            for n, k, distance in exported("distance")[::7]:
+                units, _ = reader.get(reader.node(n), reader.node(k))
+                self.assertEqual(None if units is None else units / 10**reader.decimals, distance)
+        run(f"{build} --layout tiles && {build} --layout tiles --parts 2 -t folder")
+        whole, get = open_table(Path("hideseek.table").read_bytes()), open_folder(Path("folder"))
+        pairs = [(n, n * 49 % 90) for n in range(90)]
+        self.assertEqual([get(*it) for it in pairs], [whole.get(*it) for it in pairs])
+
     def test_graphs_agree_with_scipy_and_networkx(self):
         for places, naming in enumerate(NAMINGS):
             graph = built_graph(naming, places != 1, places)

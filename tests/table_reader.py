@@ -10,32 +10,69 @@ def unpack(form, data, offset=0):
 
 
 def open_table(file):
-    magic, version, body, length = unpack("8sIIQ", file)
-    assert (magic, length) == (b"HIDESEEK", len(file))
-    assert unpack("I", file, 16 + body) == (zlib.crc32(file[: 16 + body]),)
-    return {1: Runs, 2: Tiles, 3: Labels}[version](file, 20 + body)
+    header = Header(file)
+    return {b"RUNS": Runs, b"TILE": Tiles, b"LABL": Labels}[header.layout](file, header)
+
+
+class Header:
+    """What a header of any format says. `fields` starts with the layout's own."""
+
+    def __init__(self, file):
+        magic, version, body, length, self.max = unpack("8sIIQI", file)
+        assert (magic, length) == (b"HIDESEEK", len(file))
+        assert unpack("I", file, 16 + body) == (zlib.crc32(file[: 16 + body]),)
+        self.directory, self.parts, self.part = 20 + body, 1, 0
+        if version == 4:
+            self.parts, _, _, self.digest, self.part, version = unpack("II?QII", file, body - 9)
+        if version == 5:
+            self.read_sections(file)
+        else:
+            self.read_fixed(file, version)
+
+    def read_fixed(self, file, version):
+        self.layout = [b"RUNS", b"TILE", b"LABL"][version - 1]
+        if version == 1:
+            self.fields = file[28:31]
+            return
+        self.highest, self.counts, self.fields = unpack("I?2s", file, 28)
+        self.decimals, self.kind, self.first_name = unpack("BIq", file, 35)
+        self.sides = [unpack("II", file, offset) for offset in (56, 64)]
+        if version == 2:
+            self.lengths, self.alignment = unpack("14Q", file, 72), 1
+        else:
+            (count,) = unpack("Q", file, 72)
+            self.lengths, self.alignment = unpack(f"{count}Q", file, 80), 64
+
+    def read_sections(self, file):
+        self.highest, self.layout, count = unpack("I4sQ", file, 28)
+        sections, start, self.lengths, self.alignment = {}, 44, [], 64
+        for _ in range(count):
+            tag, size = unpack("4sQ", file, start)
+            sections[tag], arrays = unpack(f"{size}sQ", file, start + 12)
+            self.lengths += unpack(f"{arrays}Q", file, start + 20 + size)
+            start += 20 + size + 8 * arrays
+        self.sides = [unpack("II", sections[b"PAIR"], offset) for offset in (0, 8)]
+        self.kind, self.first_name = unpack("Iq", sections[b"NAME"])
+        self.decimals = sections[b"ARCS"][0]
+        self.counts = unpack("I", sections[b"WAYS"], 1) == (0,)
+        self.fields = sections[self.layout][4 if self.layout == b"RUNS" else 0 :]
+        if b"PART" in sections:
+            self.parts, _, _, self.digest, self.part = unpack("II?QI", sections[b"PART"])
 
 
 def open_folder(folder):
     """The tiles of a folder, as a function from a pair to its answer."""
-
-    def member(name):
-        file = (folder / name).read_bytes()
-        version, body = unpack("II", file, 8)
-        parts, _, _, digest, part, layout = unpack("II?QII", file, 16 + body - 25)
-        assert (version, layout) == (4, 2)
-        return Tiles(file, 20 + body, parts, part), digest
-
-    plan, digest = member("plan.hideseek")
-    parts = [member(f"part-{part:05}.hideseek") for part in range(plan.parts)]
-    assert [(it.part, own) for it, own in parts] == [(i, digest) for i in range(plan.parts)]
-    return lambda n, k: plan.get(n, k, [part for part, _ in parts])
+    plan = open_table((folder / "plan.hideseek").read_bytes())
+    names = [f"part-{part:05}.hideseek" for part in range(plan.parts)]
+    parts = [open_table((folder / name).read_bytes()) for name in names]
+    assert [(it.part, it.digest) for it in parts] == [(i, plan.digest) for i in range(plan.parts)]
+    return lambda n, k: plan.get(n, k, parts)
 
 
 class Table:
-    def __init__(self, file, directory):
-        self.file, self.directory = file, directory
-        (self.max,) = unpack("I", file, 24)
+    def __init__(self, file, header):
+        self.file = file
+        vars(self).update(vars(header))
 
     def entry(self, block):
         return self.file[self.directory + self.ENTRY * block :][: self.ENTRY]
@@ -57,7 +94,7 @@ class Runs(Table):
         return name
 
     def get(self, n, k):
-        transposed, split, lines_log2 = unpack("?BB", self.file, 28)
+        transposed, split, lines_log2 = unpack("?BB", self.fields)
         index, line = (k, n) if transposed else (n, k)
         band_bits = max((index | 1).bit_length() - 1 - split, 0)
         band = (band_bits << split) + (index >> band_bits)
@@ -80,17 +117,12 @@ class Runs(Table):
 
 
 class Graph(Table):
-    """What formats 2 and 3 share."""
+    """What tiles and labels share."""
 
-    def __init__(self, file, directory):
-        super().__init__(file, directory)
-        self.decimals, self.kind, self.first_name = unpack("BIq", file, 35)
-        self.sides = [unpack("II", file, offset) for offset in (56, 64)]
-
-    def read_arrays(self, start, lengths, alignment):
+    def read_arrays(self, start):
         self.arrays = []
-        for length in lengths:
-            start += -start % alignment
+        for length in self.lengths:
+            start += -start % self.alignment
             self.arrays.append(self.file[start : start + length])
             start += length
             for page in range(0, length, 4096):
@@ -135,13 +167,11 @@ class Graph(Table):
 class Tiles(Graph):
     ENTRY = 16
 
-    def __init__(self, file, directory, parts=1, part=0):
-        super().__init__(file, directory)
-        self.parts, self.part = parts, part
-        self.transposed, self.mirrored = unpack("??", file, 33)
+    def __init__(self, file, header):
+        super().__init__(file, header)
+        self.transposed, self.mirrored = unpack("??", self.fields)
         self.lanes, self.columns = (length for _, length in self.oriented(self.sides))
-        start = directory + 16 * self.first_tile((self.lanes + 63) // 64)
-        self.read_arrays(start, unpack("14Q", file, 72), 1)
+        self.read_arrays(self.directory + 16 * self.first_tile((self.lanes + 63) // 64))
 
     def oriented(self, pair):
         return pair[::-1] if self.transposed else pair
@@ -189,12 +219,11 @@ class Tiles(Graph):
 
 
 class Labels(Graph):
-    def __init__(self, file, directory):
-        super().__init__(file, directory)
-        highest, self.counts, self.wide, self.bits = unpack("I??B", file, 28)
-        self.nodes = highest + 1
-        (count,) = unpack("Q", file, 72)
-        self.read_arrays(directory, unpack(f"{count}Q", file, 80), 64)
+    def __init__(self, file, header):
+        super().__init__(file, header)
+        self.wide, self.bits = unpack("?B", self.fields)
+        self.nodes = self.highest + 1
+        self.read_arrays(self.directory)
         self.minima = self.numbers(14, "H")
         self.escapes = dict(struct.iter_unpack("<QQ", self.arrays[15]))
 

@@ -203,9 +203,17 @@ def test_keywords_say_how_a_file_is_spelled(tmp_path):
 def test_computed_costs_are_rounded_to_fit_and_infinite_ones_are_no_edges(tmp_path):
     edges = [1, 2, 3], [2, 3, 4], [1e-4 / 81, 98765.4321098765, np.inf]
     with pytest.warns(UserWarning, match="decimals=13"):
-        table = hideseek.build(tmp_path / "t", graph=edges, directed=True)
+        table = hideseek.build(tmp_path / "t", graph=edges, directed=True, counts=True)
     assert table.get(1, 3).distance == pytest.approx(98765.43211111, abs=1e-8)
     assert table.get(3, 4).ways == 0
+
+
+def test_computed_costs_get_ways_only_on_demand():
+    edges = [(1, 2, 2**0.5), (2, 3, 1), (1, 4, 1), (4, 3, 2**0.5)]
+    with pytest.warns(UserWarning, match="look computed.*decimals.*counts=True"):
+        assert hideseek.build(graph=edges, directed=True).get(1, 3).ways is None
+    for options in [{"counts": True}, {"decimals": 6}]:
+        assert hideseek.build(graph=edges, directed=True, **options).get(1, 3).ways == 2
 
 
 def test_every_layout_gives_the_same_arrays():

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use hideseek::{Build, Error, Exclusion, Network, NodeSet, Sample, Table};
+use hideseek::{Build, Error, Exclusion, Network, NodeSet, Sample, Storage, Table, Uncounted};
 use proptest::prelude::*;
 
 use crate::support::{Folder, seeded, with_moves};
@@ -41,6 +41,47 @@ fn a_matrix_has_infinity_unless_all_is_reachable_or_a_marker_is_given() {
     build("1 2 9007199254740993\n", "--directed");
     folder.assert_fails("hideseek export -o m.npy", 2, &["9007199254740993", "--unreachable -1"]);
     assert_eq!(npy::<i64>(&folder, "--unreachable -1"), [0, (1 << 53) + 1, -1, 0]);
+}
+
+#[test]
+fn computed_costs_get_ways_only_on_demand() {
+    let folder = Folder::new();
+    let third = 1.0 / 3.0;
+    folder.write("g", format!("1 2 {third}\n2 3 {third}\n3 4 {third}\n1 4 1\n"));
+    let build = "hideseek build --graph g --directed --cost 3";
+    for (table, options) in [("t", ""), ("l", "--layout labels"), ("p", "--parts 2")] {
+        let said = folder.run(&format!("{build} -t {table} {options}")).stderr;
+        assert!(
+            ["computed", "--decimals", "--counts"].iter().all(|it| said.contains(it)),
+            "{said}"
+        );
+        let opened = Table::open(folder.path(table)).unwrap();
+        assert_eq!(
+            (opened.uncounted(), opened.format_version()),
+            (Some(Uncounted::ComputedCosts), 5)
+        );
+        let lookup = format!("hideseek-lookup -t {table} 1 4");
+        assert_eq!(folder.stdout(&lookup), "0.9999999999999999\n");
+        folder.assert_fails(&format!("{lookup} --fields ways"), 1, &["computed", "--counts"]);
+    }
+    let answer =
+        |options| folder.stdout(&format!("{build} --force {options} && hideseek-lookup 1 4"));
+    assert_eq!(answer("--decimals 0"), "0\n1\n");
+    assert_eq!(answer("--counts"), "0.9999999999999999\n1\n");
+    // The ways that are there now would be lost.
+    folder.assert_fails(build, 1, &["--force"]);
+}
+
+#[test]
+fn info_adds_up_a_billion_computed_answers_only_on_demand() {
+    let sum_on_path = |nodes: u32| {
+        let edges: Vec<_> = (1..nodes).map(|node| (node - 1, node, 1)).collect();
+        let table = of_graph(nodes, &edges, false).in_memory(&()).unwrap();
+        assert_eq!(table.storage(), Storage::Labels);
+        table.info(&()).unwrap().distance_sum
+    };
+    assert_eq!(sum_on_path(3000), Some((3000u128.pow(3) - 3000) / 3));
+    assert_eq!(sum_on_path(31_623), None);
 }
 
 fn has_all_routes(table: &Table) -> bool {

@@ -1,6 +1,6 @@
 //! Tables that an earlier build wrote. They are never regenerated: a later release must read them.
 
-use hideseek::{Build, Coverage, Generator, Import, Input, NodeSet, Storage, Table};
+use hideseek::{Build, Coverage, Generator, Import, Input, NodeSet, Storage, Table, Uncounted};
 
 use crate::naive::{self, CLASSIC, step};
 use crate::support::{Folder, classic, in_repo, with_moves};
@@ -76,6 +76,21 @@ fn tables_of_labels_keep_their_answers() {
         assert_eq!((table.format_version(), table.storage()), (3, Storage::Labels));
         let fresh = Folder::new().build(&build);
         assert_eq!(table.histogram(&()).unwrap(), fresh.histogram(&()).unwrap());
+        table.verify(Coverage::Full, &()).unwrap();
+    }
+}
+
+#[test]
+fn tables_with_sections_keep_their_answers() {
+    for (name, storage) in [
+        ("tiles.table", Storage::Tiles),
+        ("labels.table", Storage::Labels),
+        ("parts", Storage::Tiles),
+    ] {
+        let table = Table::open(in_repo(&format!("data/golden/sections-{name}"))).unwrap();
+        assert_eq!((table.format_version(), table.storage()), (5, storage));
+        assert_eq!(table.uncounted(), Some(Uncounted::ComputedCosts));
+        assert_eq!(table.get_by_name("a", "d").unwrap().distance(), Some(9_999_999_999_999_999));
         table.verify(Coverage::Full, &()).unwrap();
     }
 }

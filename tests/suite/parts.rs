@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::process::Stdio;
 
 use hideseek::{
     Build, Coverage, Error, Generator, Kernel, LayoutChoice, Network, NodeSet, Storage, Table,
@@ -10,7 +11,7 @@ use hideseek::{
 };
 
 use crate::graphs::doubling;
-use crate::support::{Folder, classic, in_repo, with_moves};
+use crate::support::{Folder, HIDESEEK, classic, in_repo, with_moves};
 
 const KRON: &str = "hideseek build --generate kron:9 --parts 4 -t d";
 
@@ -207,24 +208,66 @@ fn other_options_are_refused_and_nothing_of_the_users_is_removed() {
     );
 }
 
+const SIX_PARTS: &str = "hideseek build --generate kron:11 --parts 6 --threads 1";
+
 #[test]
-fn builds_may_race_and_be_killed() {
+fn builds_may_race() {
     let folder = Folder::new();
-    let build = "hideseek build --generate kron:11 --parts 6 --threads 1";
-    folder.stdout(&format!("{build} -t calm"));
+    folder.stdout(&format!("{SIX_PARTS} -t calm"));
     folder.stdout(&format!(
-        "echo 0 1 2 3 4 5 0 1 2 3 4 5 | xargs -n1 -P12 {build} -t a/raced --part"
+        "echo 0 1 2 3 4 5 0 1 2 3 4 5 | xargs -n1 -P12 {SIX_PARTS} -t a/raced --part"
     ));
-    for delay in ["0.01", "0.03", "0.05", "0.08"] {
-        folder.run(&format!("{build} -t killed & sleep {delay}; kill -9 $!; wait"));
-        if let Ok(table) = Table::open(folder.path("killed")) {
-            table.info(&()).expect("each part is whole or missing");
-        }
+    assert!(files_in(&folder.path("a/raced")) == files_in(&folder.path("calm")));
+}
+
+/// Starts a build of the folder `killed`, and kills it as soon as it has written `file`. Returns
+/// whether parts were still left to build.
+fn kill_after(folder: &Folder, file: &str) -> bool {
+    folder.stdout("rm -rf killed");
+    let mut command = folder.command(HIDESEEK);
+    command.args(SIX_PARTS.split(' ').skip(1)).args(["-t", "killed"]).stderr(Stdio::null());
+    let mut build = command.spawn().unwrap();
+    while !folder.path("killed").join(file).exists() && build.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
     }
-    folder.stdout(&format!("{build} -t killed && rm -f killed/.p*"));
-    for name in ["a/raced", "killed"] {
-        assert!(files_in(&folder.path(name)) == files_in(&folder.path("calm")), "{name}");
+    build.kill().unwrap();
+    build.wait().unwrap();
+    let info = Table::open(folder.path("killed")).unwrap().info(&());
+    !info.expect("each part is whole or missing").missing_parts.is_empty()
+}
+
+#[test]
+fn a_build_that_is_killed_midway_resumes() {
+    let folder = Folder::new();
+    folder.stdout(&format!("{SIX_PARTS} -t calm"));
+    for file in ["plan.hideseek", "part-00000.hideseek", "part-00002.hideseek"] {
+        // On a busy machine the build may finish first, which proves nothing.
+        assert!((0..50).any(|_| kill_after(&folder, file)), "no kill after {file} hit the build");
+        folder.stdout(&format!("{SIX_PARTS} -t killed && rm -f killed/.p*"));
+        assert!(files_in(&folder.path("killed")) == files_in(&folder.path("calm")), "{file}");
     }
+}
+
+#[test]
+fn a_plan_from_a_newer_release_is_neither_damaged_nor_lost() {
+    let folder = Folder::new();
+    folder.write("g", "1 2 0.3333333333333333\n2 3 1\n");
+    let build = "hideseek build --graph g --directed --cost 3 --parts 2 -t d";
+    folder.stdout(build);
+    let mut plan = fs::read(folder.path("d/plan.hideseek")).unwrap();
+    let tag = plan.windows(4).position(|it| it == b"WAYS").unwrap();
+    plan[tag..tag + 4].copy_from_slice(b"NEXT");
+    let body_end = 16 + u32::from_le_bytes(plan[12..16].try_into().unwrap()) as usize;
+    let checksum = crc32fast::hash(&plan[..body_end]);
+    plan[body_end..body_end + 4].copy_from_slice(&checksum.to_le_bytes());
+    folder.write("d/plan.hideseek", plan);
+
+    let before = files_in(&folder.path("d"));
+    for line in ["hideseek info -t d", "hideseek build --part 1 -t d", build] {
+        let ran = folder.assert_fails(line, 1, &["newer", "NEXT"]);
+        assert!(!ran.stderr.contains("damaged") && !ran.stderr.contains("lost"), "{ran:?}");
+    }
+    assert!(files_in(&folder.path("d")) == before);
 }
 
 #[test]

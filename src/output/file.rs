@@ -11,29 +11,32 @@ use same_file::Handle;
 
 use crate::support::write_behind::WriteBehind;
 
-/// How many milliseconds another program's lock on the folder is waited for.
+/// How many times to try for the lock on a folder, a millisecond apart.
 const LOCK_TRIES: u32 = 5000;
 
-/// Dropping what is in it removes the unfinished file.
-type Slot = Mutex<Option<AtomicWriteFile>>;
+/// Holds an unfinished file. Emptying the holder removes the file.
+type Holder = Mutex<Option<AtomicWriteFile>>;
 
 /// Every unfinished file of the process.
-static PENDING: Mutex<Vec<Weak<Slot>>> = Mutex::new(Vec::new());
+static PENDING: Mutex<Vec<Weak<Holder>>> = Mutex::new(Vec::new());
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Removes every unfinished file of the process.
 pub(crate) fn abandon_all() {
-    lock(&PENDING).iter().filter_map(Weak::upgrade).for_each(|slot| *lock(&slot) = None);
+    lock(&PENDING).iter().filter_map(Weak::upgrade).for_each(|holder| *lock(&holder) = None);
 }
 
+/// A file that is being written, and has not taken its name yet.
 #[derive(Debug)]
 pub(crate) struct PendingFile {
-    slot: Arc<Slot>,
+    holder: Arc<Holder>,
+    /// A second handle of the unfinished file, for writing without the lock.
     pub file: File,
     pub behind: WriteBehind,
-    /// The name that it will take, with every link followed.
+    /// The name that the file will take, with every link followed.
     pub target: PathBuf,
 }
 
@@ -54,23 +57,25 @@ impl PendingFile {
             }
         };
         let unfinished = create_like(&target)?;
-        let (file, slot) = (unfinished.try_clone()?, Arc::new(Mutex::new(Some(unfinished))));
+        let (file, holder) = (unfinished.try_clone()?, Arc::new(Mutex::new(Some(unfinished))));
         let mut pending = lock(&PENDING);
-        pending.retain(|slot| slot.strong_count() > 0);
-        pending.push(Arc::downgrade(&slot));
-        Ok(Self { slot, file, behind: WriteBehind::default(), target })
+        pending.retain(|holder| holder.strong_count() > 0);
+        pending.push(Arc::downgrade(&holder));
+        Ok(Self { holder, file, behind: WriteBehind::default(), target })
     }
 
+    /// Gives the file its name. It fails if the file has been abandoned.
     pub fn take_name(self) -> io::Result<()> {
-        let unfinished = lock(&self.slot).take().ok_or(io::ErrorKind::Interrupted)?;
-        // The commit syncs the file, renames it, and syncs the folder. Some file systems cannot do
-        // the last, and the file is then as safe as they can make it.
+        let unfinished = lock(&self.holder).take().ok_or(io::ErrorKind::Interrupted)?;
+        // The commit syncs the file, renames it, and syncs the folder. Some file systems cannot
+        // sync a folder. That is no error once the file has its name.
         unfinished.commit().or_else(|error| match error.kind() {
             io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported if self.has_name() => Ok(()),
             _ => Err(error),
         })
     }
 
+    /// Whether `target` leads to this very file.
     fn has_name(&self) -> bool {
         let own = self.file.try_clone().and_then(Handle::from_file);
         own.is_ok_and(|own| Handle::from_path(&self.target).is_ok_and(|named| named == own))
@@ -84,8 +89,8 @@ impl PendingFile {
         std::mem::take(&mut self.behind).finish().and_then(|()| self.file.sync_all())
     }
 
-    /// Keeps other writers from naming a file in this folder, until the result is dropped. A file
-    /// system without locks gives `None`.
+    /// Keeps other writers from naming a file in this folder, until the result is dropped. Returns
+    /// `None` if the file system has no locks, or if the lock stays taken for [`LOCK_TRIES`] tries.
     pub fn lock_folder(&self) -> Option<File> {
         let folder = File::open(self.folder()).ok()?;
         for _ in 0..LOCK_TRIES {
@@ -98,7 +103,7 @@ impl PendingFile {
     }
 }
 
-/// An unnamed file that the same users may use as `target`.
+/// An unfinished file that will become `target`, with the access rights that `target` has now.
 fn create_like(target: &Path) -> io::Result<AtomicWriteFile> {
     let mut options = AtomicWriteFile::options();
     // The library sets the owner and the group in one call, and so loses both or neither.
@@ -116,8 +121,9 @@ pub(crate) fn inherit_access(file: &File, old: &Path) -> io::Result<()> {
     let Some(old) = fs::metadata(old).ok().filter(fs::Metadata::is_file) else { return Ok(()) };
     let mut mode = old.mode();
     if fchown(file, None, Some(old.gid())).is_err() && file.metadata()?.gid() != old.gid() {
-        // Another group gets no more than everyone has.
-        mode &= !0o070 | (mode & 0o007) << 3;
+        // The file stays in another group, which gets no more rights than all other users have.
+        let others_as_group = (mode & 0o007) << 3;
+        mode &= !0o070 | others_as_group;
     }
     file.set_permissions(fs::Permissions::from_mode(mode))?;
     let _ = fchown(file, Some(old.uid()), None);

@@ -36,8 +36,12 @@ pub struct Output {
 
 #[derive(Debug)]
 enum Destination {
-    /// Standard output, and whether it is known not to lead to a table.
-    Stdout(io::Stdout, bool),
+    Stdout {
+        stdout: io::Stdout,
+        /// Whether it is known not to be redirected into a table.
+        is_checked: bool,
+    },
+    /// A device or a pipe, which is written in place.
     Stream(File),
     File(PendingFile),
     Nowhere,
@@ -46,11 +50,11 @@ enum Destination {
 impl Output {
     /// Standard output.
     pub fn stdout() -> Self {
-        let destination = Destination::Stdout(io::stdout(), false);
+        let destination = Destination::Stdout { stdout: io::stdout(), is_checked: false };
         Self { path: "standard output".into(), destination, payload: Payload::Results }
     }
 
-    /// Takes the bytes of an estimate.
+    /// An output that discards its bytes, for estimating the size of a result.
     pub(crate) fn nowhere() -> Self {
         Self { path: "the estimate".into(), destination: Destination::Nowhere, ..Self::stdout() }
     }
@@ -69,7 +73,7 @@ impl Output {
         Self::open(path, Payload::Table { contents: Box::new(contents), force })
     }
 
-    /// Corrects what a table will hold, and fails if it may then not replace the file.
+    /// Updates what the table will hold. It fails if the table may then no longer replace the file.
     pub(crate) fn will_hold(&mut self, held: impl TableContents + 'static) -> Result<()> {
         if let Payload::Table { contents, .. } = &mut self.payload {
             *contents = Box::new(held);
@@ -99,13 +103,15 @@ impl Output {
             return flushed.map_err(failed);
         };
         pending.sync().map_err(&failed)?;
-        // Something may have taken the name since, and two writers must not both find it free.
+        // Another file may have taken the name since `open`. The lock keeps two writers from both
+        // finding the name free.
         let _lock = pending.lock_folder();
         self.payload.may_replace(&self.path)?;
         pending.take_name().map_err(failed)
     }
 
-    /// Does all of [`Self::commit`] that can fail or take long, short of naming the file.
+    /// Syncs the file, and checks that it may take its name. After that, [`Self::commit`] is quick
+    /// and unlikely to fail.
     pub(crate) fn prepare(&mut self) -> Result<()> {
         let Destination::File(pending) = &mut self.destination else { return Ok(()) };
         pending.sync().map_err(Error::io("write", &self.path))?;
@@ -132,10 +138,11 @@ impl Output {
         targets.is_some_and(|(own, other)| own == other || is_among(&[own], other))
     }
 
-    /// Fails if this is the same regular file as `file`, under whatever name.
+    /// Fails if this output is the same regular file as `file`, under whatever name. The message
+    /// calls that file `role`.
     pub(crate) fn must_not_be(&self, file: &Handle, role: &str) -> Result<()> {
         let own = match &self.destination {
-            Destination::Stdout(..) => Handle::stdout(),
+            Destination::Stdout { .. } => Handle::stdout(),
             Destination::Stream(stream) => stream.try_clone().and_then(Handle::from_file),
             _ => Handle::from_path(&self.path),
         };
@@ -151,13 +158,18 @@ impl Output {
         &self.path
     }
 
-    /// The path that leads to it, which for standard output is not the name in messages.
+    /// A path that leads to the output. For standard output, [`Self::path`] is only a name for
+    /// messages.
     pub(crate) fn location(&self) -> &Path {
-        if let Destination::Stdout(..) = self.destination { Path::new(STDOUT) } else { &self.path }
+        if let Destination::Stdout { .. } = self.destination {
+            Path::new(STDOUT)
+        } else {
+            &self.path
+        }
     }
 
     pub(crate) fn is_terminal(&self) -> bool {
-        matches!(&self.destination, Destination::Stdout(stdout, _) if stdout.is_terminal())
+        matches!(&self.destination, Destination::Stdout { stdout, .. } if stdout.is_terminal())
     }
 
     fn pending(&self) -> Option<&PendingFile> {
@@ -187,10 +199,10 @@ fn is_stream(path: &Path) -> bool {
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &mut self.destination {
-            Destination::Stdout(_, false) if leads_to_table(Path::new(STDOUT)) => {
+            Destination::Stdout { is_checked: false, .. } if leads_to_table(Path::new(STDOUT)) => {
                 Err(io::Error::other("it is a table"))
             }
-            Destination::Stdout(stdout, is_checked) => {
+            Destination::Stdout { stdout, is_checked } => {
                 *is_checked = true;
                 stdout.write(bytes)
             }
@@ -204,7 +216,7 @@ impl Write for Output {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        let Destination::Stdout(stdout, _) = &mut self.destination else { return Ok(()) };
+        let Destination::Stdout { stdout, .. } = &mut self.destination else { return Ok(()) };
         stdout.flush()
     }
 }

@@ -15,7 +15,8 @@ pub(crate) const TABLE_MAGIC: &[u8; 8] = b"HIDESEEK";
 
 /// What a table that is being written will hold.
 pub(crate) trait TableContents: Debug + Send + Sync {
-    /// Words for the table at `path`, if it has answers that these contents lack.
+    /// Describes the table at `path` if it has answers that these contents lack. `None` means that
+    /// replacing it loses nothing.
     fn loss_in_replacing(&self, path: &Path) -> Result<Option<String>>;
 }
 
@@ -24,7 +25,8 @@ pub(crate) trait TableContents: Debug + Send + Sync {
 pub(super) enum Payload {
     /// Answers, a picture or a report: they replace anything but a table or a file in its folder.
     Results,
-    /// A table replaces an empty file or a table, and without `force` only one that it covers.
+    /// A table replaces only an empty file or another table. Without `force`, the new table must
+    /// hold all answers of the old one.
     Table { contents: Box<dyn TableContents>, force: bool },
 }
 
@@ -66,10 +68,11 @@ impl Payload {
     }
 }
 
-/// A rename asks only the folder's permission, so the file's own must be asked here.
+/// Whether `file` is protected from writing. A rename needs only the folder's permission, so it
+/// would replace such a file without complaint.
 pub(crate) fn is_read_only(file: &Path) -> bool {
     let is_denied = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
-    // The mode counts too, since root opens anything.
+    // The mode counts too, since root can open any file.
     fs::metadata(file).is_ok_and(|metadata| metadata.permissions().readonly())
         || File::options().append(true).open(file).is_err_and(is_denied)
 }
@@ -105,19 +108,21 @@ pub fn keep_inputs(inputs: &[&Path], outputs: impl IntoIterator<Item: AsRef<Path
 /// Whether `path` is one of these regular files and folders, or is in one of the folders, under
 /// whatever name.
 pub(super) fn is_among(inputs: &[&Path], path: &Path) -> bool {
-    // Opening a named pipe to compare it would use it up.
+    // Comparing opens the file, and opening a named pipe would use it up.
     let can_compare = |path: &Path| path.is_file() || path.is_dir();
     if !can_compare(path) {
         return false;
     }
     let mut waiting: Vec<PathBuf> = inputs.iter().map(PathBuf::from).collect();
     // Links to folders may lead in a circle.
-    let mut listed: HashSet<PathBuf> = HashSet::new();
+    let mut seen_folders: HashSet<PathBuf> = HashSet::new();
     while let Some(input) = waiting.pop() {
         if can_compare(&input) && same_file::is_same_file(&input, path).unwrap_or(false) {
             return true;
         }
-        if input.is_dir() && fs::canonicalize(&input).is_ok_and(|folder| listed.insert(folder)) {
+        if input.is_dir()
+            && fs::canonicalize(&input).is_ok_and(|folder| seen_folders.insert(folder))
+        {
             waiting.extend(fs::read_dir(input).into_iter().flatten().flatten().map(|it| it.path()));
         }
     }

@@ -8,17 +8,19 @@ use super::{Output, is_stream};
 use crate::error::Setting::{Named, On};
 use crate::error::{Error, Remedy, Result};
 
-/// Whether `name` may stand in the name of a file.
+/// Whether `name`, such as `train`, may stand in the name of a file.
 pub(crate) fn is_part_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
 }
 
+/// The path of one part: `d.csv` and `train` give `d.train.csv`.
 pub(crate) fn part_path(whole: &Path, name: &str) -> PathBuf {
     whole.with_extension(name).with_added_extension(whole.extension().unwrap_or_default())
 }
 
 impl Output {
-    /// Opens the parts of `whole` at `paths`, unless there are `stale` ones from an earlier split.
+    /// Opens the parts of `whole` at `paths`. It fails if there are `stale` parts, which an earlier
+    /// split has left.
     pub(crate) fn create_parts(
         whole: &Path,
         paths: &[PathBuf],
@@ -51,7 +53,8 @@ impl Output {
     }
 }
 
-/// The files beside `whole` that are named like its parts, and are not among `known`, in order.
+/// The files beside `whole` that are named like its parts and are not among `known`, sorted by
+/// name.
 pub(crate) fn parts_of(whole: &Path, known: &[&Path]) -> std::io::Result<Vec<PathBuf>> {
     let folder = fs::canonicalize(std::path::absolute(whole)?.with_file_name(""))?;
     let is_part = |path: &PathBuf| {

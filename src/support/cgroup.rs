@@ -13,7 +13,8 @@ struct Version {
     /// What `/proc/self/cgroup` lists for it. Version 2 lists nothing.
     controller: &'static str,
     limit_file: &'static str,
-    /// The line of `memory.stat` that counts as used. The page cache can be reclaimed, and does not.
+    /// The key in `memory.stat` of the memory in use. It leaves out the page cache, which can be
+    /// reclaimed.
     used_key: &'static str,
 }
 
@@ -33,7 +34,7 @@ pub fn memory_left() -> Option<u64> {
     least_left(&read("/proc/self/cgroup")?, &read("/proc/self/mountinfo")?)
 }
 
-/// The same, given the texts of `/proc/self/cgroup` and `/proc/self/mountinfo`.
+/// [`memory_left`], given the texts of `/proc/self/cgroup` and `/proc/self/mountinfo`.
 fn least_left(groups: &str, mounts: &str) -> Option<u64> {
     let mut left = Vec::new();
     for version in VERSIONS {
@@ -54,7 +55,8 @@ impl Version {
         controllers.split(',').any(|it| it == self.controller).then(|| Path::new(group))
     }
 
-    /// The group at the top of a mount, and the mount point.
+    /// From a line of `mountinfo` for this version: the group at the top of the mount, and the
+    /// mount point.
     fn mount_in<'a>(&self, line: &'a str) -> Option<(&'a Path, &'a Path)> {
         let (mount, source) = line.split_once(" - ")?;
         let mut paths = mount.split(' ').skip(3).map(Path::new);
@@ -62,7 +64,8 @@ impl Version {
         paths.next().zip(paths.next()).filter(|_| is_own)
     }
 
-    /// `None` for a group that has no limit, which version 2 writes as `max`.
+    /// The memory that the group in this folder has left. `None` if it has no limit, which version
+    /// 2 writes as `max`.
     fn left_in(&self, group: &Path) -> Option<u64> {
         let read = |name| fs::read_to_string(group.join(name)).ok();
         let limit: u64 = read(self.limit_file)?.trim().parse().ok()?;

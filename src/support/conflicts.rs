@@ -1,8 +1,8 @@
-//! Which settings of a build go together. None may be given only to be ignored.
+//! Which settings of a build go together. A setting that would be ignored is an error.
 
 use crate::error::{Error, Result, Setting};
 
-/// Each setting, and those that it leaves nothing to do.
+/// Each setting, and the settings that would be ignored beside it.
 const EXCLUDES: [(&str, &[&str]); 5] = [
     ("graph", &["max", "moves", "ceiling", "generate"]),
     ("generate", &["max", "moves", "ceiling"]),
@@ -11,7 +11,7 @@ const EXCLUDES: [(&str, &[&str]); 5] = [
     ("two_way", &["reverse_cost"]),
 ];
 
-/// Each setting, and those that mean nothing without it.
+/// Each setting, and the settings that would be ignored without it.
 const ENABLES: [(&str, &[&str]); 5] = [
     ("generate", &["seed"]),
     (
@@ -23,8 +23,8 @@ const ENABLES: [(&str, &[&str]); 5] = [
     ("cost", &["reverse_cost"]),
 ];
 
-/// Fails if the settings of a build contradict each other. For the name of each, `given` says how
-/// it was given, if it was.
+/// Fails if the settings of a build contradict each other. `given` takes a setting's name, and
+/// returns the setting as the user gave it, or `None` if the user did not.
 ///
 /// [`Build`](crate::Build) and [`Import`](crate::Import) check their own fields. A front end calls
 /// this first, since only it can tell a default that was spelled out from one that was not.
@@ -45,7 +45,8 @@ pub fn refuse_conflicts(given: impl Fn(&'static str) -> Option<Setting>) -> Resu
     Ok(())
 }
 
-/// The same for some fields, each with whether it differs from its default.
+/// [`refuse_conflicts`] for the fields of a struct. Each comes as its name, and whether it differs
+/// from its default.
 pub(crate) fn refuse_conflicts_of(fields: &[(&str, bool)]) -> Result<()> {
     refuse_conflicts(|name| fields.contains(&(name, true)).then_some(Setting::Named(name)))
 }

@@ -11,7 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 
 const HUGE_PAGE: usize = 2 << 20;
-/// The heap gives fewer bytes far sooner than the system maps them.
+/// Smaller arrays come from the heap, which is far quicker for them than a memory map.
 const LEAST_MAPPED: usize = 128 << 10;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -38,6 +38,7 @@ impl Memory {
     }
 }
 
+/// An array of fixed length, aligned to a cache line.
 pub(crate) struct Huge<T> {
     memory: Memory,
     bytes: usize,

@@ -1,11 +1,11 @@
-//! The integers that a SIMD lane can hold.
+//! The integers that a SIMD lane can hold. A *lane* is one element of a vector register.
 
 use fearless_simd::prelude::*;
 
 pub(crate) trait Lane:
     SimdIntElement + bytemuck::Pod + Ord + Into<u64> + TryFrom<u64> + Send + 'static
 {
-    /// Stands for an unreached lane, or for a number that does not fit.
+    /// All bits set. It stands for a node that is not reached, or for a number that does not fit.
     const FULL: Self;
     type Vector<S: Simd>: SimdInt<S, Element = Self>;
 
@@ -25,7 +25,7 @@ macro_rules! lane {
 }
 lane!(u8 => u8s, u16 => u16s, u32 => u32s, u64 => u64s);
 
-/// The indexes of the bits that are set.
+/// The indexes of the bits that are set, lowest first.
 #[inline(always)]
 pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

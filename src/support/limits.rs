@@ -5,14 +5,17 @@ use crate::error::{Error, Limit, Remedy, Result};
 /// The largest file that a job writes unless it is told otherwise: 8 GiB.
 pub const DEFAULT_SIZE_LIMIT: u64 = 8 << 30;
 
-/// Fewer things are not worth a look at the free memory.
-const FEW: usize = 1 << 16;
+/// A search of fewer items than this is admitted without checking the free memory.
+const FEW_ITEMS: usize = 1 << 16;
+/// A job of fewer bytes than this is admitted without checking the free memory.
 const FEW_BYTES: u64 = 16 << 20;
+/// The share of a limit that advice aims at. The rest is a margin for the error of an estimate.
+const ADVISED_SHARE: f64 = 0.9;
 
 /// How much of a refused job would fit.
 #[derive(Clone, Copy)]
 pub(crate) struct Room {
-    /// The share of its bytes, less a margin for the error of the estimate.
+    /// The share of the job's bytes that would fit, less a margin for the error of the estimate.
     share: f64,
 }
 
@@ -27,7 +30,8 @@ impl Limit {
         Self::Memory(super::memory::available())
     }
 
-    /// The same, unless a job's `need` is so small that the look would take much of its time.
+    /// The limit on memory for a job of `need` bytes. A small job gets a limit that admits it,
+    /// since reading the free memory would take much of its time.
     pub(crate) fn of_memory_for(need: u64) -> Self {
         if need < FEW_BYTES { Self::Memory(FEW_BYTES) } else { Self::of_memory() }
     }
@@ -37,7 +41,8 @@ impl Limit {
         other.filter(|other| other.bytes() < self.bytes()).unwrap_or(self)
     }
 
-    /// Refuses `what` if it needs more than this limit, with the remedy for the room there is.
+    /// Fails if `what` needs more bytes than this limit. `remedy` gives the advice, from how much
+    /// of the job would fit.
     pub(crate) fn admit(
         self,
         what: &'static str,
@@ -52,7 +57,7 @@ impl Limit {
         Err(Error::TooLarge { what, need, limit: self, remedy })
     }
 
-    /// Refuses `what` if the memory lacks its `need`.
+    /// Fails if `what` needs more bytes than the memory has free.
     pub(crate) fn admit_memory(
         what: &'static str,
         need: u64,
@@ -61,22 +66,22 @@ impl Limit {
         Self::of_memory_for(need).admit(what, need, remedy)
     }
 
-    /// Refuses a search that has no memory for `count` things of so many bytes each.
+    /// Fails if a search has no memory for `count` items of `bytes` bytes each.
     pub(crate) fn admit_search(count: usize, bytes: u64, remedy: fn() -> Remedy) -> Result<()> {
-        if count < FEW {
+        if count < FEW_ITEMS {
             return Ok(());
         }
         Self::of_memory().admit("searching further", count as u64 * bytes, |_| remedy())
     }
 
     pub(crate) fn room_for(self, need: u64) -> Room {
-        Room { share: 0.9 * self.bytes() as f64 / need as f64 }
+        Room { share: ADVISED_SHARE * self.bytes() as f64 / need as f64 }
     }
 }
 
 impl Room {
-    /// What `amount` must come down to, where the need grows with its `power`. It is rounded down
-    /// to two digits.
+    /// What `amount` must come down to for the job to fit, if the job's bytes grow as `amount` to
+    /// this `power`. The result is rounded down to two significant digits.
     pub fn fitting(self, amount: u64, power: f64) -> u64 {
         let exact = (amount as f64 * self.share.powf(power.recip())) as u64;
         let unit = 10u64.pow(exact.max(1).ilog10().saturating_sub(1));

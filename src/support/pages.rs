@@ -11,20 +11,23 @@ use bytemuck::Pod;
 use super::slices::bytes_at;
 use crate::error::{Error, Result};
 
+/// The bytes that one checksum covers.
 pub(crate) const PAGE: usize = 4096;
+/// The bytes of a checksum, which is a CRC-32.
+const CHECKSUM_LEN: usize = 4;
 
-/// The room that an array of `len` bytes takes in the file.
+/// The bytes that an array of `len` bytes takes in the file, with its checksums.
 pub(crate) fn stored_len(len: u64) -> u64 {
-    len.saturating_add(4 * len.div_ceil(PAGE as u64))
+    len.saturating_add(CHECKSUM_LEN as u64 * len.div_ceil(PAGE as u64))
 }
 
-/// The checksums of whole pages, or of an array's last bytes.
+/// The bytes of the checksum of each page of `bytes`. Only an array's last page may be short.
 pub(crate) fn checksums(bytes: &[u8]) -> impl Iterator<Item = u8> {
     bytes.chunks(PAGE).flat_map(|page| crc32fast::hash(page).to_le_bytes())
 }
 
-/// Where an array lies in its file, and which of its pages have passed. The default is for an array
-/// in memory, which has no checksums.
+/// Where an array lies in its file, and which of its pages have passed their checksum. The default
+/// is for an array in memory, which has no checksums.
 #[derive(Default)]
 pub(crate) struct Pages {
     pub bytes: Range<usize>,
@@ -39,9 +42,11 @@ impl Pages {
     }
 }
 
+/// A view of an array that checks each page before it hands out the page's bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct Array<'a> {
     bytes: &'a [u8],
+    /// The whole file, in which the checksums follow `bytes`.
     file: &'a [u8],
     pages: &'a Pages,
 }
@@ -62,7 +67,8 @@ impl<'a> Array<'a> {
         self.items().slice(range)
     }
 
-    /// Its whole elements, in the machine's byte order. There are none unless it is aligned for them.
+    /// The array as elements of type `T`, in the machine's byte order. It has none if it is not
+    /// aligned for `T`.
     #[inline(always)]
     pub fn items<T: Pod>(&self) -> Items<'a, T> {
         let whole = &self.bytes[..self.len() - self.len() % size_of::<T>()];
@@ -75,13 +81,15 @@ impl<'a> Array<'a> {
         Ok(self.slice(0..self.len())?.as_chunks().0.iter().map(|&bytes| element(bytes)).collect())
     }
 
+    /// Checks each page that `bytes` touches, unless the page has passed already.
     #[cold]
     fn check(&self, bytes: Range<usize>) -> Result<()> {
         let pages = bytes.start.min(bytes.end.saturating_sub(1)) / PAGE..bytes.end.div_ceil(PAGE);
         for (page, has_passed) in
             pages.clone().zip(self.pages.checked.get(pages).unwrap_or_default())
         {
-            let stored: [u8; 4] = bytes_at(self.file, self.pages.bytes.end + 4 * page);
+            let stored: [u8; CHECKSUM_LEN] =
+                bytes_at(self.file, self.pages.bytes.end + CHECKSUM_LEN * page);
             if has_passed.load(Relaxed) {
                 continue;
             } else if !checksums(self.bytes.chunks(PAGE).nth(page).unwrap_or_default()).eq(stored) {
@@ -100,10 +108,11 @@ impl<'a> Array<'a> {
     }
 }
 
-/// An [`Array`] as elements of one type. A loop should take it once.
+/// An [`Array`] as elements of one type. Make it once, before a loop.
 #[derive(Clone, Copy)]
 pub(crate) struct Items<'a, T> {
-    /// Only for prefetching, and for reading again what [`Self::slice`] has passed.
+    /// The elements, whether or not their pages have passed. Use them only for prefetching, and for
+    /// reading again what [`Self::slice`] has returned.
     pub unchecked: &'a [T],
     checked: &'a [AtomicBool],
     array: Array<'a>,
@@ -118,6 +127,7 @@ impl<'a, T: Copy> Items<'a, T> {
         let bytes = range.start * size_of::<T>()..range.end * size_of::<T>();
         let has_passed =
             |byte: usize| self.checked.get(byte / PAGE).is_none_or(|it| it.load(Relaxed));
+        // A range no longer than a page touches at most two pages, so its ends tell of them all.
         if bytes.len() > PAGE || !has_passed(bytes.start) || !has_passed(bytes.end.wrapping_sub(1))
         {
             self.array.check(bytes)?;

@@ -13,7 +13,7 @@ pub fn is_panic_caught() -> bool {
     IS_CAUGHT.get()
 }
 
-/// Runs `work`, which hands a user's file to the parquet crate.
+/// Runs `work`, which hands a user's file to the parquet crate, and turns a panic into an error.
 #[cfg(feature = "parquet")]
 pub(crate) fn caught<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let was_caught = IS_CAUGHT.replace(true);

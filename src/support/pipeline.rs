@@ -12,10 +12,11 @@ use super::memory;
 use super::progress::WATCHER;
 use crate::error::{Error, Result};
 
-/// The most threads that a job takes. More are a typing mistake.
+/// The most threads that a job takes. A larger number is refused as a likely typing mistake.
 pub const THREAD_LIMIT: usize = 1024;
 
-/// A pool of `threads` threads, or of one for each core; fewer under a limit on the address space.
+/// A pool of `threads` threads, by default one for each core. It has fewer if a limit on the
+/// address space leaves no room for them.
 pub(crate) fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
     if threads.is_some_and(|threads| !(1..=THREAD_LIMIT).contains(&threads)) {
         return Err(Error::invalid(format!("the threads must number from 1 to {THREAD_LIMIT}")));
@@ -26,8 +27,8 @@ pub(crate) fn thread_pool(threads: Option<usize>) -> Result<ThreadPool> {
     builder.num_threads(threads).build().map_err(Error::no_threads)
 }
 
-/// Runs `job` so that whatever it does on all cores uses `threads` threads of its own, which end
-/// with it. Rayon's global ones never end, and a process that has started them cannot fork.
+/// Runs `job` with a pool of `threads` threads for all its parallel work. The threads end with the
+/// job. Rayon's global threads never end, and a process that has started them cannot fork.
 pub fn on_threads<T: Send>(
     threads: Option<usize>,
     job: impl FnOnce() -> Result<T> + Send,
@@ -35,7 +36,7 @@ pub fn on_threads<T: Send>(
     thread_pool(threads)?.install(job)
 }
 
-/// One for each core, unless rayon's variable says otherwise.
+/// One thread for each core, unless `RAYON_NUM_THREADS` says otherwise.
 pub(crate) fn default_threads() -> usize {
     let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());
     asked.filter(|threads| (1..=THREAD_LIMIT).contains(threads)).unwrap_or_else(cores)
@@ -50,7 +51,8 @@ pub(crate) fn tasks_in_flight(pool: &ThreadPool) -> usize {
     (2 * pool.current_num_threads()).min(16)
 }
 
-/// The jobs in flight, oldest first. It must not be used from a thread of its own pool.
+/// The jobs *in flight*, oldest first: those that were pushed, and whose results have not been
+/// popped. A pipeline must not be used from a thread of its own pool.
 pub(crate) struct Pipeline<'a, 'scope, T> {
     scope: &'a ScopeFifo<'scope>,
     results: VecDeque<Receiver<T>>,

@@ -11,7 +11,7 @@ pub trait Progress: Sync {
     /// The job starts, or starts again, and has `total` units of work.
     fn start(&self, _total: u64) {}
 
-    /// So many more units are done.
+    /// Reports that `units` more units of work are done.
     fn advance(&self, _units: u64) {}
 
     /// Polled often: `true` ends the job with [`Error::Cancelled`], and leaves no file behind.
@@ -31,12 +31,13 @@ impl dyn Progress + '_ {
 }
 
 thread_local! {
-    /// What [`checkpoint`] asks. The threads of a pool take it from the one that makes them.
+    /// The watcher that [`checkpoint`] asks whether to stop. The threads of a pool inherit it from
+    /// the thread that makes the pool.
     pub(crate) static WATCHER: RefCell<Option<Arc<dyn Progress + Send>>> = const { RefCell::new(None) };
 }
 
-/// Runs `job` so that `watcher` can also cancel the calls in it that take no [`Progress`]: reading
-/// or generating a graph, and searching for a route. Such a call then fails with
+/// Runs `job`, and lets `watcher` cancel even those calls in it that take no [`Progress`]: reading
+/// or generating a graph, and searching for a route. A cancelled call fails with
 /// [`Error::Cancelled`]. So does this function, if `watcher` has cancelled by the end of the job.
 pub fn interruptible<T>(watcher: Arc<dyn Progress + Send>, job: impl FnOnce() -> T) -> Result<T> {
     /// Puts the outer watcher back, even if the job panics.
@@ -53,18 +54,21 @@ pub fn interruptible<T>(watcher: Arc<dyn Progress + Send>, job: impl FnOnce() ->
 
 /// Fails within an [`interruptible`] job that has been cancelled.
 pub(crate) fn checkpoint() -> Result<()> {
-    // The watcher may run a job of its own meanwhile, so it is not left borrowed.
+    // The watcher may start an interruptible job of its own when asked, so `WATCHER` must not stay
+    // borrowed.
     let is_cancelled = WATCHER.with_borrow(Clone::clone).is_some_and(|it| it.is_cancelled());
     if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
 }
 
-/// A [`checkpoint`] for a tight loop. It looks only at one `turn` in 65,536.
+/// A [`checkpoint`] for a tight loop. `turn` counts the loop's rounds, and one in 65,536 is
+/// checked.
 #[inline(always)]
 pub(crate) fn checkpoint_at(turn: usize) -> Result<()> {
     if turn as u16 == u16::MAX { checkpoint() } else { Ok(()) }
 }
 
-/// Also cancels the tasks in flight once one of them has failed.
+/// A [`Progress`] that the job itself can also cancel, to stop the tasks in flight once one has
+/// failed.
 pub(crate) struct Abortable<'a> {
     inner: &'a dyn Progress,
     is_aborted: AtomicBool,

@@ -15,7 +15,8 @@ impl Random {
         Self(ChaCha8Rng::from_seed(key))
     }
 
-    /// A uniform number in `0..bound`, by Lemire's multiplication. `bound` must not be 0.
+    /// A uniform number in `0..bound`, by Lemire's nearly divisionless method. `bound` must not be
+    /// 0.
     pub fn below(&mut self, bound: u64) -> u64 {
         loop {
             let product = u128::from(self.0.next_u64()) * u128::from(bound);
@@ -26,14 +27,17 @@ impl Random {
         }
     }
 
+    /// The Fisher-Yates shuffle.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last as u64 + 1) as usize);
         }
     }
 
-    /// A uniform choice of `count` numbers from `0..bound`, or all of them, in rising order.
+    /// A uniform choice of `count` distinct numbers from `0..bound`, in rising order. If `count` is
+    /// larger than `bound`, all are chosen.
     pub fn distinct(&mut self, count: u64, bound: u64) -> Vec<u64> {
+        // Drawing most of the numbers would repeat many, so those to leave out are drawn instead.
         if count > bound / 2 {
             let mut left_out =
                 self.distinct(bound.saturating_sub(count), bound).into_iter().peekable();

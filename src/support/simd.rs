@@ -1,7 +1,9 @@
 //! The one point where code is compiled for each SIMD level, and the right copy is picked.
 
-/// As `fearless_simd::dispatch`, for the levels that the product has. That one also compiles every
-/// kernel for SSE2, where the portable code does as well.
+/// Runs `$work` with `$simd` bound to the token of `$level`.
+///
+/// This is `fearless_simd::dispatch` with fewer levels. That macro also compiles every kernel for
+/// SSE2, where the portable code does as well.
 macro_rules! dispatch {
     ($level:expr, $simd:pat => $work:expr) => {
         match $level {

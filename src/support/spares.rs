@@ -1,4 +1,5 @@
-//! Buffers that tasks hand on to each other. Fresh pages cost more than most uses of them.
+//! A pool of buffers that tasks hand on to each other. Faulting in fresh pages often takes longer
+//! than the work done in them.
 
 use std::sync::{Mutex, PoisonError};
 

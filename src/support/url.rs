@@ -6,7 +6,8 @@ use crate::error::{Error, Result};
 
 /// Fails for a URL such as `s3://bucket/x`, which the system would take for a folder named `s3:`.
 ///
-/// One slash is enough, because Python's `Path` merges the two. One letter is a drive, as in `C:/x`.
+/// A scheme followed by `:/` is enough, because Python's `Path` merges the two slashes. A scheme of
+/// one letter is a drive, as in `C:/x`.
 pub fn refuse_url(path: &Path) -> Result<()> {
     let text = path.to_string_lossy();
     // fsspec chains schemes, as in `simplecache::s3://bucket/x`.

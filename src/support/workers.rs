@@ -1,6 +1,7 @@
-//! The threads of a build. One that is over sooner than a thread would start has none.
+//! The threads of a build. A build that is over sooner than a thread would start has none.
 //!
-//! Rayon's own calls would then start its global pool, so such a build forks through those here.
+//! Outside a pool, rayon's own calls would start its global pool. So a build forks through
+//! [`map_all`] and [`join`], which then stay on the calling thread.
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use super::pipeline::{cores, map_in_order};
 use crate::error::Result;
 
+/// A pool of threads, or `None` for the calling thread alone.
 pub(crate) struct Workers(pub Option<ThreadPool>);
 
 impl Workers {
@@ -15,7 +17,7 @@ impl Workers {
         self.0.as_ref().map_or(1, ThreadPool::current_num_threads)
     }
 
-    /// How many of them can run at once.
+    /// How many of the threads can run at once on this machine's cores.
     pub fn at_once(&self) -> usize {
         self.0.as_ref().map_or(1, |_| cores().min(self.count()))
     }
@@ -42,7 +44,8 @@ impl Workers {
     }
 }
 
-/// The result of `job` for each number below `count`, in parallel on a thread of a pool.
+/// The result of `job` for each number below `count`. The jobs run in parallel only if the caller
+/// is a thread of a pool.
 pub(crate) fn map_all<T: Send>(count: u32, job: impl Fn(u32) -> T + Sync) -> Vec<T> {
     match rayon::current_thread_index() {
         Some(_) => (0..count).into_par_iter().map(&job).collect(),
@@ -50,7 +53,7 @@ pub(crate) fn map_all<T: Send>(count: u32, job: impl Fn(u32) -> T + Sync) -> Vec
     }
 }
 
-/// The results of both jobs, likewise.
+/// The results of both jobs. They run in parallel only if the caller is a thread of a pool.
 pub(crate) fn join<A: Send, B: Send>(
     one: impl FnOnce() -> A + Send,
     other: impl FnOnce() -> B + Send,

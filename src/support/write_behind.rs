@@ -11,8 +11,9 @@ const SYNC_BYTES: u64 = 2 << 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct WriteBehind {
+    /// The bytes written since a sync was last requested.
     unsynced: u64,
-    /// Started once the file is large enough to gain.
+    /// The thread that syncs, and the channel for requests to it. The first request starts it.
     thread: Option<(SyncSender<()>, JoinHandle<io::Result<()>>)>,
 }
 
@@ -32,7 +33,7 @@ impl WriteBehind {
                 idle.insert((requests, thread::Builder::new().spawn(sync)?))
             }
         };
-        // A full channel means that a sync is due already, and `finish` reports a failed one.
+        // Sending fails if a sync is due already, or if one has failed, which `finish` reports.
         let _ = requests.try_send(());
         Ok(())
     }

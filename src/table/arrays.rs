@@ -1,4 +1,6 @@
 //! The arrays that a table holds beside its blocks: its sides, its names, its arcs and its labels.
+//!
+//! The constants here are indexes into a file's list of arrays, which `docs/format.md` gives.
 
 use std::ops::Range;
 
@@ -7,16 +9,18 @@ use crate::error::Result;
 use crate::graph::Bytes;
 use crate::support::pages::Array;
 
-/// For the sources and then the targets: each node's slot, and the nodes in order.
+/// The first of four arrays: each source's slot, the sources as listed, and those two for the
+/// targets. `catalog.rs` says what a slot is.
 pub(super) const SIDES: usize = 0;
-/// The four arrays of `Names`.
+/// The first of the four arrays of `Names`.
 pub(super) const NAMES: usize = 4;
-/// For the arcs and then their reverses: the three arrays of `Adjacency`.
+/// The first of six arrays: the three of an `Adjacency`, and three more for the reversed arcs.
 pub(super) const ARCS: usize = 8;
-/// Every table has so many. Those of its layout follow, and then optional ones.
+/// How many arrays every table has. The layout's arrays come after them.
 pub(super) const COMMON_ARRAYS: usize = 14;
 
 impl Table {
+    /// An array of the table's own file, which in a folder is the plan.
     #[inline]
     pub(super) fn array(&self, index: usize) -> Array<'_> {
         self.file.own.array(index)

@@ -7,7 +7,8 @@ pub(crate) fn width_of(value: u64) -> u8 {
     (u64::BITS - value.leading_zeros()) as u8
 }
 
-/// The widest field that [`read_narrow`] can read at any bit.
+/// The widest field that [`read_narrow`] can read. It loads 64 bits from a byte boundary, and up to
+/// 7 of them lie before the field.
 pub(crate) const NARROW: u32 = 57;
 
 /// At least [`NARROW`] bits from `bit` on. Bits past the end of `bytes` are 0.
@@ -37,6 +38,7 @@ pub(crate) fn low_bits(value: u64, width: u32) -> u64 {
 /// Appends fields to a vector of bytes.
 pub(crate) struct BitWriter<'a> {
     bytes: &'a mut Vec<u8>,
+    /// The bits that do not yet fill a word, and so are not in `bytes`.
     pending: u64,
     pending_bits: u32,
 }

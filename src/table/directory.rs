@@ -1,18 +1,26 @@
-//! What the blocks of all layouts share. A block is some runs, or a tile.
+//! What the blocks of all layouts share.
 //!
-//! Each has an entry in the directory, which starts with the offset of its bytes and ends with a
-//! checksum of those bytes, the rest of the entry and the block's number.
+//! A *block* is the unit in which answers are packed and checked: some records of runs, or one
+//! tile. The *directory* has an entry for each block. An entry is the offset of the block's bytes,
+//! the layout's own fields, and a checksum. The checksum covers the block's bytes, the rest of the
+//! entry and the block's number.
 
 use super::Subject;
 use crate::error::Error;
 use crate::search::SearchSpace;
+
+/// The bytes of the offset that starts an entry.
+const OFFSET_LEN: usize = 8;
+/// The bytes of the checksum that ends an entry.
+const CHECKSUM_LEN: usize = 4;
 
 /// Why answers cannot be packed into blocks.
 #[derive(Debug)]
 pub(crate) enum Unfit {
     /// A record would hold too many runs, so the table needs narrower bands.
     TooManyRuns,
-    /// A count has overflowed. The two are ranks in the order that was searched.
+    /// The ways of a pair have overflowed. `source` and `target` are places in the two lists of
+    /// nodes that were searched, and not node indexes.
     TooManyWays { source: u32, target: u32 },
 }
 
@@ -31,13 +39,14 @@ impl Unfit {
 /// Consecutive blocks, packed but not yet placed in the file.
 #[derive(Debug, Default)]
 pub(crate) struct Blocks {
-    /// Their entries, with offsets from the start of `bytes` and checksums of the bytes alone.
+    /// The blocks' entries. Until [`place`] finishes an entry, its offset counts from the start of
+    /// `bytes`, and its checksum covers only the block's bytes.
     pub(super) entries: Vec<u8>,
     pub bytes: Vec<u8>,
 }
 
 impl Blocks {
-    /// The room that they take in the file.
+    /// The bytes that the blocks and their entries take in the file.
     pub fn len(&self) -> u64 {
         (self.entries.len() + self.bytes.len()) as u64
     }
@@ -50,15 +59,16 @@ impl Blocks {
     }
 }
 
-/// Finishes an entry of [`Blocks`] whose bytes start at `base` in the file.
+/// Finishes an entry of [`Blocks`], once the file has a place for it. `base` is where
+/// [`Blocks::bytes`] starts in the file, and `block` is the block's number.
 pub(super) fn place(entry: &mut [u8], base: u64, block: u64) {
-    let (offset, stored) = (base + offset(entry), entry.len() - 4);
-    entry[..8].copy_from_slice(&offset.to_le_bytes());
+    let (offset, checksum_start) = (base + offset(entry), entry.len() - CHECKSUM_LEN);
+    entry[..OFFSET_LEN].copy_from_slice(&offset.to_le_bytes());
     let checksum = checksum(stored_checksum(entry), entry, block);
-    entry[stored..].copy_from_slice(&checksum.to_le_bytes());
+    entry[checksum_start..].copy_from_slice(&checksum.to_le_bytes());
 }
 
-/// Whether `entry` is that of `block`, and its `len` bytes in `file` are as they were written.
+/// Whether `entry` belongs to `block`, and the block's `len` bytes in `file` pass the checksum.
 pub(super) fn is_intact(entry: &[u8], block: u64, len: u64, file: &[u8]) -> bool {
     let (start, len) = (usize::try_from(offset(entry)), usize::try_from(len));
     let bytes = start.ok().zip(len.ok()).and_then(|(start, len)| file.get(start..)?.get(..len));
@@ -76,9 +86,10 @@ fn stored_checksum(entry: &[u8]) -> u32 {
     entry.last_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes))
 }
 
+/// Extends the checksum of a block's bytes over its entry and its number.
 fn checksum(of_bytes: u32, entry: &[u8], block: u64) -> u32 {
     let mut checksum = crc32fast::Hasher::new_with_initial(of_bytes);
-    checksum.update(&entry[..entry.len() - 4]);
+    checksum.update(&entry[..entry.len() - CHECKSUM_LEN]);
     checksum.update(&block.to_le_bytes());
     checksum.finalize()
 }

@@ -1,5 +1,5 @@
-//! One file of a table: all of it, or the plan or a part of a folder. It checks its blocks as they
-//! are first touched.
+//! One file of a table: a whole table, or the plan or a part of a folder. Each block's checksum is
+//! checked when the block is first read.
 
 use std::ops::Range;
 use std::path::Path;
@@ -16,13 +16,17 @@ use crate::support::pages::{Array, PAGE, Pages, stored_len};
 use crate::support::progress::checkpoint_at;
 use crate::support::slices::bytes_at;
 
+/// The bytes of the header's checksum, which lies just before the directory.
+const SEAL_LEN: usize = 4;
+
 pub(crate) struct TableFile {
     pub(super) path: Arc<Path>,
     pub(super) bytes: Mapping,
     pub header: Header,
     directory_start: usize,
-    /// The header's checksum, which another table copied over this one would not share.
-    seal: [u8; 4],
+    /// The header's checksum when the file was opened. If the mapped bytes later show another, a
+    /// different table has been copied over this file.
+    seal: [u8; SEAL_LEN],
     /// Which blocks have passed their checksum.
     checked: Box<[AtomicBool]>,
     arrays: Vec<Pages>,
@@ -46,7 +50,7 @@ impl TableFile {
             Pages::new(range.start as usize..range.end as usize, Arc::clone(&path))
         };
         Ok(Self {
-            seal: bytes_at(&bytes, directory_start - 4),
+            seal: bytes_at(&bytes, directory_start - SEAL_LEN),
             checked: bytemuck::zeroed_slice_box(header.directory().0 as usize),
             arrays: header.array_ranges(directory_start).map(pages).collect(),
             path,
@@ -62,16 +66,17 @@ impl TableFile {
         Array::new(&self.bytes[pages.bytes.clone()], &self.bytes, pages)
     }
 
-    /// The entries, of `LEN` bytes each, and whatever follows them.
+    /// The directory's entries, of `LEN` bytes each. The slice runs on to the end of the file.
     #[inline]
     pub(super) fn directory<const LEN: usize>(&self) -> &[[u8; LEN]] {
         self.bytes[self.directory_start..].as_chunks().0
     }
 
-    /// A look for changes that is cheap enough for a single lookup.
+    /// Fails if the header's checksum has changed since the file was opened. This makes no system
+    /// call, so a single lookup can afford it.
     #[inline]
     pub(super) fn require_sealed(&self) -> Result<()> {
-        let is_sealed = bytes_at(&self.bytes, self.directory_start - 4) == self.seal;
+        let is_sealed = bytes_at(&self.bytes, self.directory_start - SEAL_LEN) == self.seal;
         if is_sealed { Ok(()) } else { Err(self.changed()) }
     }
 
@@ -93,6 +98,7 @@ impl TableFile {
             }
             end = bytes.start + stored_len(bytes.len() as u64) as usize;
             let array = self.array(index);
+            // Reading one byte of a page checks the whole page.
             let pages = (0..array.len()).into_par_iter().step_by(PAGE);
             pages.try_for_each(|start| array.slice(start..start + 1).map(drop))?;
         }
@@ -102,16 +108,20 @@ impl TableFile {
         })
     }
 
+    /// Fails if the block is damaged. Only the first call for a sound block computes the checksum.
     #[inline(always)]
     pub(super) fn check_block(&self, block: u64) -> Result<()> {
-        if self.checked[block as usize].load(Relaxed) { Ok(()) } else { self.check(block) }
+        if self.checked[block as usize].load(Relaxed) {
+            Ok(())
+        } else {
+            self.check_block_now(block)
+        }
     }
 
     #[cold]
-    fn check(&self, block: u64) -> Result<()> {
-        let blocks = self.header.layout.blocks();
-        let (entry_len, len) =
-            (self.header.directory().1, blocks.and_then(|it| it.block_len(self, block)));
+    fn check_block_now(&self, block: u64) -> Result<()> {
+        let (_, entry_len) = self.header.directory();
+        let len = self.header.layout.blocks().and_then(|blocks| blocks.block_len(self, block));
         let entry = &self.bytes[self.directory_start + block as usize * entry_len..][..entry_len];
         if !len.is_some_and(|len| directory::is_intact(entry, block, len, &self.bytes)) {
             return Err(self.damaged(format!("block {block} fails its checksum")));

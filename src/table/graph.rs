@@ -11,6 +11,16 @@ use crate::error::{Error, Result, Setting};
 use crate::graph::{Adjacency, Bytes, Decimal, Graph, Name, NameKind, Names, Network};
 use crate::support::pages::Array;
 
+/// Where the heads and the costs of the arcs stand among a table's arrays. Their starts come first.
+const HEADS: usize = ARCS + 1;
+const COSTS: usize = ARCS + 2;
+/// The first of the three arrays of the reversed arcs. They are empty in an undirected graph.
+const REVERSED_ARCS: usize = ARCS + 3;
+/// The bytes of one head, which is the node that an arc leads to.
+const HEAD_LEN: usize = 4;
+/// The bytes of one cost.
+const COST_LEN: usize = 8;
+
 impl Table {
     /// Whether the table is for a [`Network`](crate::Network), and not for the number line.
     pub fn is_graph(&self) -> bool {
@@ -26,7 +36,7 @@ impl Table {
     pub fn arcs(&self) -> u64 {
         match &self.header().rules {
             Some(rules) => rules.moves.arcs_within(self.max()),
-            None => self.array(ARCS + 1).len() as u64 / 4,
+            None => (self.array(HEADS).len() / HEAD_LEN) as u64,
         }
     }
 
@@ -35,13 +45,15 @@ impl Table {
         self.names().kind == NameKind::Text
     }
 
-    /// Whether that text spells tuples. See [`Network::with_tuple_names`](crate::Network::with_tuple_names).
+    /// Whether the nodes' names spell tuples. See
+    /// [`Network::with_tuple_names`](crate::Network::with_tuple_names).
     #[doc(hidden)]
     pub fn has_tuple_names(&self) -> bool {
         self.names().are_tuples()
     }
 
-    /// Distances are counted in units of 10^-this. It is 0 unless the costs had fractions.
+    /// The decimal places of a distance: with 2, a stored 150 means 1.5. It is 0 unless the costs
+    /// had fractions.
     pub fn decimals(&self) -> u8 {
         self.header().catalog.decimals
     }
@@ -51,13 +63,15 @@ impl Table {
         Decimal { units: distance.into(), places: self.decimals() }
     }
 
-    /// The distances that lie in `range`, which is in the unit of the costs. There may be none.
+    /// The stored distances that lie in `range`, which is in the unit of the costs. The result may
+    /// be empty.
     pub fn distances(&self, range: impl RangeBounds<Decimal>) -> RangeInclusive<u64> {
         Decimal::units_within(range, self.decimals())
     }
 
-    /// The range that a user means by one number. Where steps are counted, that is exactly this
-    /// distance. On a graph with costs it may as well be a radius, and is refused.
+    /// The range that a user means by a single `distance`. Where distances count steps, that is
+    /// exactly this distance. On a graph with costs the user could also mean "at most", so a single
+    /// number is refused.
     #[doc(hidden)]
     pub fn single_distance(&self, distance: Decimal) -> Result<RangeInclusive<u64>> {
         let counts_steps =
@@ -99,7 +113,7 @@ impl Table {
         self.get(self.node(source)?, self.node(target)?)
     }
 
-    /// The index of names. A loop over many names should take it once.
+    /// The index of names. A loop over many names should call this once, before the loop.
     #[inline]
     pub(crate) fn names(&self) -> Names<Array<'_>> {
         let Catalog { names: kind, first_name: first, .. } = self.header().catalog;
@@ -120,12 +134,12 @@ impl Table {
         }
     }
 
-    /// The graph that the answers are for. A stored one is read whole.
+    /// The graph that the answers are for. A network's arcs are all read into memory.
     pub fn graph(&self) -> Result<Graph> {
         self.graph_counting(self.stores_ways())
     }
 
-    /// The graph for searches that count the ways, or for quicker ones that do not.
+    /// The graph to search. Without `counts`, searches of it skip the ways and are quicker.
     pub(crate) fn graph_counting(&self, counts: bool) -> Result<Graph> {
         let header = self.header();
         Ok(match &header.rules {
@@ -139,7 +153,8 @@ impl Table {
         Network::check_size(self.nodes().into(), self.arcs())?;
         let names = match self.names() {
             Names { kind: NameKind::Counted, first, len, .. } => Names::counted(first, len),
-            // The index is made anew, since only a table's own arrays are read with bounds checks.
+            // The index of names is rebuilt and not copied. A stored index may be damaged, and only
+            // a table reads one with bounds checks.
             _ => {
                 Names::of(&(0..self.nodes()).map(|it| self.name(it)).collect::<Result<Vec<_>>>()?)?
             }
@@ -161,20 +176,25 @@ impl Table {
                 .then(|| Arc::new(arcs))
                 .ok_or_else(|| self.damaged("its graph makes no sense".into()))
         };
-        let forward = read(self.arc_arrays(false))?;
+        let [forward_arrays, backward_arrays] =
+            [false, true].map(|is_backward| self.arc_arrays(is_backward));
+        let forward = read(forward_arrays)?;
         let backward =
-            if self.is_undirected() { Arc::clone(&forward) } else { read(self.arc_arrays(true))? };
+            if self.is_undirected() { Arc::clone(&forward) } else { read(backward_arrays)? };
         Ok([forward, backward])
     }
 
-    /// Each arc that leaves `node`, or that enters it, as its other end and its cost. It reads
-    /// nothing else of the graph. On the number line they reach above `max`.
+    /// The other end and the cost of each arc that leaves `node`, or with `is_backward` of each arc
+    /// that enters it. No other arcs are read. On the number line the other end may lie above
+    /// `max`.
     #[inline]
     pub(crate) fn arcs_of(
         &self,
         node: u32,
         is_backward: bool,
     ) -> Result<impl Iterator<Item = (u32, u64)>> {
+        // The number line has only moves, and a graph only stored arcs. Chaining the two gives one
+        // type of iterator for both.
         let (mut moves, mut heads, mut costs): (&[_], &[u8], &[u8]) = (&[], &[], &[]);
         match &self.file.line {
             Some(line) => moves = if is_backward { line.reverse_arcs() } else { line.arcs() },
@@ -185,39 +205,46 @@ impl Table {
         let costs = costs.as_chunks().0.iter().map(|&cost| u64::from_le_bytes(cost));
         let moves =
             moves.iter().filter_map(move |arc| Some((arc.follow(node, ceiling)?, arc.cost())));
+        // `cycle` repeats a cost that is stored once for all arcs.
         Ok(moves.chain(heads.zip(costs.cycle())))
     }
 
-    /// The cost of a graph's arc, if it has that one.
+    /// The cost of the arc from `from` to `to`, if the graph has such an arc.
     pub(crate) fn arc_cost(&self, from: u32, to: u32) -> Result<Option<u64>> {
         let (heads, costs) = self.stored_arcs(from, false)?;
         let arc = heads.as_chunks().0.binary_search_by_key(&to, |&head| u32::from_le_bytes(head));
         let costs = costs.as_chunks().0;
+        // The remainder picks the only cost, where one is stored for all arcs.
         Ok(arc.ok().map(|arc| u64::from_le_bytes(costs[arc % costs.len()])))
     }
 
-    /// The bytes of a node's heads, and of their costs or of the one cost of all arcs.
+    /// The bytes of the heads and the costs of a node's arcs. Where all arcs cost the same, there
+    /// is only one cost.
     #[inline]
     fn stored_arcs(&self, node: u32, is_backward: bool) -> Result<(&[u8], &[u8])> {
         let [starts, heads, costs] = self.arc_arrays(is_backward);
         let (start, end) =
             (starts.u32(node)? as usize, starts.u32(node.saturating_add(1))? as usize);
-        let own_costs = if costs.len() == 8 { 0..8 } else { 8 * start..8 * end };
-        Ok((heads.slice(4 * start..4 * end)?, costs.slice(own_costs)?))
+        let is_uniform = costs.len() == COST_LEN;
+        let own_costs = if is_uniform { 0..COST_LEN } else { COST_LEN * start..COST_LEN * end };
+        Ok((heads.slice(HEAD_LEN * start..HEAD_LEN * end)?, costs.slice(own_costs)?))
     }
 
     /// What every arc of a graph costs, if the table stores one cost for all.
     pub(crate) fn uniform_cost(&self) -> Result<Option<u64>> {
-        let costs = self.array(ARCS + 2);
-        (costs.len() == 8).then(|| costs.element(0).map(u64::from_le_bytes)).transpose()
+        let costs = self.array(COSTS);
+        (costs.len() == COST_LEN).then(|| costs.element(0).map(u64::from_le_bytes)).transpose()
     }
 
+    /// Whether no reversed arcs are stored. That is also true of the number line, which stores no
+    /// arcs at all.
     pub(crate) fn is_undirected(&self) -> bool {
-        self.array(ARCS + 3).len() == 0
+        self.array(REVERSED_ARCS).len() == 0
     }
 
+    /// The starts, the heads and the costs of the arcs, or of the reversed arcs.
     fn arc_arrays(&self, is_backward: bool) -> [Array<'_>; 3] {
-        let first = if is_backward && !self.is_undirected() { ARCS + 3 } else { ARCS };
+        let first = if is_backward && !self.is_undirected() { REVERSED_ARCS } else { ARCS };
         std::array::from_fn(|index| self.array(first + index))
     }
 }

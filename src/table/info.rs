@@ -7,7 +7,8 @@ use crate::error::{Error, Result};
 use crate::graph::{Decimal, Name};
 use crate::support::progress::Progress;
 
-/// The most pairs that are summed unasked where each must be worked out. That takes a few seconds.
+/// The most pairs that [`Table::info`] sums up, in a layout that computes each answer as it is
+/// read. Summing that many takes a few seconds.
 const MOST_SUMMED: u64 = 1_000_000_000;
 
 /// What a table holds. A figure that does not apply to it, or was not worked out, is `None`.
@@ -42,7 +43,8 @@ pub struct Info {
     pub bytes: u64,
     /// The number of parts of a folder.
     pub parts: Option<u32>,
-    /// Those that [do not open](Table::missing_parts). With any, the figures below are not worked out.
+    /// The parts that [do not open](Table::missing_parts). If there are any, the figures below are
+    /// `None`.
     pub missing_parts: Vec<u32>,
     /// The sum of the distances of the reachable pairs.
     pub distance_sum: Option<Decimal>,
@@ -72,8 +74,9 @@ pub struct NamedExtreme {
 }
 
 impl Table {
-    /// Describes the table, with the figures of [`Table::stats`]. Labels with over 10^9 pairs get
-    /// none of those, since each pair would have to be worked out; see [`Table::info_with_sums`].
+    /// Describes the table, with the figures of [`Table::stats`]. A table of labels with over 10^9
+    /// pairs is described without those figures, since each pair would have to be computed; see
+    /// [`Table::info_with_sums`].
     ///
     /// ```
     /// # let table = hideseek::Table::open("data/golden/runs.table")?;
@@ -84,7 +87,7 @@ impl Table {
         self.describe(MOST_SUMMED, progress)
     }
 
-    /// The same with every figure, however long that takes.
+    /// Describes the table as [`Table::info`] does, but sums up all pairs however long that takes.
     pub fn info_with_sums(&self, progress: &dyn Progress) -> Result<Info> {
         self.describe(u64::MAX, progress)
     }

@@ -16,14 +16,14 @@ pub(super) struct Mapping {
     bytes: Bytes,
     /// The file, while it is kept open.
     file: Option<File>,
-    /// What the file was like when it was mapped. A table in memory has none.
+    /// The file's metadata when it was mapped. A table in memory has none.
     stamp: Option<Box<Metadata>>,
 }
 
 impl Mapping {
     pub fn open(path: &Path) -> Result<Self> {
         refuse_url(path)?;
-        // Opening a named pipe would wait for a writer, so ask first.
+        // Opening a named pipe would wait for a writer, so the kind of file is checked first.
         match fs::metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 Err(Error::MissingTable { path: path.to_owned() })
@@ -43,8 +43,10 @@ impl Mapping {
         Ok(Self { bytes, file: Some(file), stamp })
     }
 
-    /// Moves the bytes to where they are aligned as in a mapped file.
+    /// Holds a table that has no file. The bytes are shifted to start at a multiple of
+    /// [`ALIGNMENT`], as those of a mapped file do.
     pub fn in_memory(mut bytes: Vec<u8>) -> Self {
+        // With room for any padding, the vector does not move once its address has been read.
         bytes.reserve_exact(ALIGNMENT);
         bytes.shrink_to(bytes.len() + ALIGNMENT);
         let padding = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
@@ -61,29 +63,32 @@ impl Mapping {
         self.file = None;
     }
 
-    /// Whether the file still has its length. A seek tells that sooner than its metadata does.
+    /// Whether the file still has the mapped length. A seek is quicker than reading the metadata.
     pub fn is_whole(&self) -> bool {
         let len = Some(self.len() as u64);
         self.file.as_ref().is_none_or(|mut file| file.seek(SeekFrom::End(0)).ok() == len)
     }
 
-    /// A file that cannot be asked, such as one deleted on an NFS server, has changed too.
+    /// Whether the open file has been written to. A file whose metadata cannot be read, such as one
+    /// deleted on an NFS server, counts as changed.
     pub fn has_changed(&self) -> bool {
         let is_stale = |file: &File| file.metadata().map_or(true, |now| self.differs_from(&now));
         self.file.as_ref().is_some_and(is_stale)
     }
 
-    /// The same for a file that was opened at `path`. Another that has taken its name is no change.
+    /// Whether the file that was opened at `path` has been written to. If another file has taken
+    /// that name, the mapped bytes are as they were, so that is no change.
     pub fn has_changed_at(&self, path: &Path) -> bool {
         #[cfg(unix)]
-        let number = std::os::unix::fs::MetadataExt::ino;
+        let identity = std::os::unix::fs::MetadataExt::ino;
         #[cfg(not(unix))]
-        let number = |metadata: &Metadata| metadata.created().ok();
-        let is_own = |now: &Metadata| self.stamp.as_deref().map(number) == Some(number(now));
-        fs::metadata(path).is_ok_and(|now| is_own(&now) && self.differs_from(&now))
+        let identity = |metadata: &Metadata| metadata.created().ok();
+        let is_same_file =
+            |now: &Metadata| self.stamp.as_deref().map(identity) == Some(identity(now));
+        fs::metadata(path).is_ok_and(|now| is_same_file(&now) && self.differs_from(&now))
     }
 
-    /// Looks at what any write to a file changes.
+    /// Compares the length and the time of the last write with those at the time of mapping.
     fn differs_from(&self, now: &Metadata) -> bool {
         let stamp = |metadata: &Metadata| (metadata.len(), metadata.modified().ok());
         self.stamp.as_deref().map(stamp) != Some(stamp(now))

@@ -1,4 +1,7 @@
 //! What a build asks of the plan in its folder.
+//!
+//! The *plan* of a table in parts is the file that holds the graph, the sides and the options. The
+//! *parts* hold the answers.
 
 use super::arrays::{NAMES, SIDES};
 use super::catalog::NO_SLOT;
@@ -16,12 +19,12 @@ impl Table {
         self.file.own.check_all()
     }
 
-    /// Fails if another build has put its own plan in the place of this one.
+    /// Fails if another build has replaced the plan since this table was opened.
     pub(crate) fn require_plan(&self) -> Result<()> {
         self.file.parts.iter().try_for_each(|parts| parts.require_plan(self.header()))
     }
 
-    /// Opens the file that a part has now.
+    /// Opens a part's file afresh. Returns `None` if it is missing, unreadable or of another plan.
     pub(crate) fn open_part(&self, part: u32) -> Option<TableFile> {
         self.file.parts.as_ref()?.open_part(part, self.header()).ok()
     }
@@ -31,12 +34,13 @@ impl Table {
         self.part(part).map(drop)
     }
 
-    /// Reads a part from `file`, which has no name yet.
+    /// Makes the table read `part` from `file`, which has not taken its name in the folder yet.
     pub(crate) fn adopt(&self, part: u32, file: TableFile) {
         self.file.parts.as_ref().map(|parts| parts.adopt(part, file));
     }
 
-    /// What the plan is for, unless it is for `contents` with these `options`.
+    /// Compares the plan with a build of `contents` with `options`. Returns `None` if they agree,
+    /// and otherwise words for what the plan was made for, such as "another graph".
     pub(crate) fn difference(
         &self,
         contents: &Contents,
@@ -68,6 +72,7 @@ impl Table {
         }))
     }
 
+    /// Whether the table's arrays of names equal `arrays`.
     fn has_name_arrays(&self, arrays: &[Vec<u8>; 4]) -> Result<bool> {
         (NAMES..).zip(arrays).try_fold(true, |is_same, (index, own)| {
             let stored = self.array(index);
@@ -83,6 +88,7 @@ impl Table {
             if slots.is_empty() {
                 return Ok(range.into());
             }
+            // Inverts the slots. A slot that no node claims keeps `NO_SLOT`, which shows damage.
             let mut nodes = vec![NO_SLOT; range.len()];
             for (node, slot) in (range.start..self.nodes()).zip(slots) {
                 nodes.get_mut(slot as usize).into_iter().for_each(|place| *place = node);

@@ -11,14 +11,14 @@ use crate::graph::{Bytes, Name, NodeSet, Nodes};
 pub(super) struct Selection {
     /// The stored nodes that jobs work on.
     stored: [Nodes; 2],
-    /// The nodes that the caller named, or `None` for a side that was left alone. An open range
-    /// names nodes that are not stored too.
+    /// The nodes that the caller asked for, or `None` for a side that was left alone. For a range
+    /// they may include nodes that are not stored.
     asked: [Option<Nodes>; 2],
 }
 
 impl Table {
-    /// The nodes that the table has answers from, in the order of a matrix's rows. One that
-    /// was listed twice stands twice.
+    /// The nodes that the table has answers from, in the order of a matrix's rows. A node that was
+    /// listed twice appears twice.
     pub fn sources(&self) -> Result<&Nodes> {
         self.sides().map(|sides| &sides[SOURCES])
     }
@@ -46,12 +46,13 @@ impl Table {
             }
             set.resolve(&self.names(), &self.sides()?[side], |name| self.unknown(name))
         };
-        let among = |[first, second]: [usize; 2]| {
+        // The arguments are the stored sides in which to find the sources and the targets.
+        let select_among = |[first, second]: [usize; 2]| {
             let window = Window::new(self, resolve(sources, first)?, resolve(targets, second)?)?;
             Ok([window.sources, window.targets])
         };
-        let stored = self.while_unchanged(|| match among([SOURCES, TARGETS]) {
-            Err(error) if self.turns_pairs() => among([TARGETS, SOURCES]).or(Err(error)),
+        let stored = self.while_unchanged(|| match select_among([SOURCES, TARGETS]) {
+            Err(error) if self.turns_pairs() => select_among([TARGETS, SOURCES]).or(Err(error)),
             stored => stored,
         })?;
         let ask = |set: &NodeSet, side: usize| match set {
@@ -67,7 +68,8 @@ impl Table {
         Ok(Self { selection: Some(Selection { stored, asked }), ..self.clone() })
     }
 
-    /// The nodes that [`Table::select`] was asked for on this side, if it was asked for any.
+    /// The nodes that [`Table::select`] was asked for on this side, or `None` if it left the side
+    /// alone.
     pub(super) fn asked(&self, side: usize) -> Option<&Nodes> {
         self.selection.as_ref()?.asked[side].as_ref()
     }
@@ -77,12 +79,13 @@ impl Table {
         Ok(self.asked(TARGETS).is_some() || self.targets()?.as_range() != Some(0..self.nodes()))
     }
 
-    /// The selected pairs, each once.
+    /// A window of the selected pairs, each once.
     pub(crate) fn window(&self) -> Result<Window<'_>> {
         self.listed_window().map(|window| window.distinct())
     }
 
-    /// The same with a row and a column for each time that a node was listed.
+    /// A window of the selected pairs, in which a node that was listed twice has two rows or
+    /// columns.
     pub(crate) fn listed_window(&self) -> Result<Window<'_>> {
         Window::new(self, self.sources()?.clone(), self.targets()?.clone())
     }
@@ -118,20 +121,23 @@ impl Table {
         self.header().catalog.sides.map(|side| side.len)
     }
 
-    /// Whether it has pairs that are stored only the other way round.
+    /// Whether a pair (N, K) that is not stored may be answered from (K, N). That is so in an
+    /// undirected graph's table that lacks some pairs.
     #[inline]
     pub(crate) fn turns_pairs(&self) -> bool {
         !self.is_full() && self.is_graph() && self.is_undirected()
     }
 
-    /// The pair, or else its mirror image if only that is stored and has the same answer.
+    /// The pair as the table stores it: (K, N) if only that is stored and has the same answer, and
+    /// otherwise (N, K).
     #[inline]
     pub(crate) fn as_stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
-        let holds = |n, k| Result::Ok(self.is_stored(n, false)? && self.is_stored(k, true)?);
+        let is_on = |side, node| self.is_stored(node, side == TARGETS);
+        let holds = |n, k| Result::Ok(is_on(SOURCES, n)? && is_on(TARGETS, k)?);
         Ok(if self.turns_pairs() && !holds(n, k)? && holds(k, n)? { (k, n) } else { (n, k) })
     }
 
-    /// The same for many. `turned` is room for them.
+    /// [`Self::as_stored`] for each of `pairs`. `turned` is scratch space for the result.
     #[inline]
     pub(super) fn all_as_stored<'a>(
         &self,
@@ -153,7 +159,7 @@ impl Table {
         self.slot(TARGETS, k).map(drop)
     }
 
-    /// The error for a node that is not on this side, which is 0 for the sources.
+    /// The error for a node that is not stored on `side`, which is [`SOURCES`] or [`TARGETS`].
     #[cold]
     pub(crate) fn not_stored(&self, side: usize, node: u32) -> Error {
         let (side, path) = (SIDE_NAMES[side], self.path().to_owned());
@@ -161,13 +167,15 @@ impl Table {
         self.name(node).map_or_else(|damage| damage, error)
     }
 
-    /// Whether `node` is a stored source, or else a stored target. It may be any number.
+    /// Whether `node` is a stored source, or with `as_target` a stored target. `node` may lie
+    /// beyond the table.
     #[inline]
     pub(crate) fn is_stored(&self, node: u32, as_target: bool) -> Result<bool> {
         Ok(self.find_slot(as_target.into(), node)?.is_some())
     }
 
-    /// Where the layout has put a node of this side.
+    /// The node's slot: its number in the layout's order of this side. It fails if the node is not
+    /// stored there.
     #[inline(always)]
     pub(super) fn slot(&self, side: usize, node: u32) -> Result<u32> {
         self.find_slot(side, node)?.ok_or_else(|| self.not_stored(side, node))
@@ -178,6 +186,7 @@ impl Table {
         let (slots, Side { first, len }) =
             (self.array(SIDES + 2 * side), self.header().catalog.sides[side]);
         let offset = node.wrapping_sub(first);
+        // Without an array of slots, the side's nodes are consecutive and in order.
         let slot = match slots.len() / 4 {
             0 => offset,
             span if (offset as usize) < span => slots.u32(offset)?,

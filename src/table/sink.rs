@@ -9,9 +9,9 @@ use memmap2::MmapOptions;
 use super::mapping::Mapping;
 use crate::support::write_behind::WriteBehind;
 
-/// Fewer bytes are not worth a mapping.
+/// The fewest bytes that are written through a memory map. Fewer are not worth the mapping.
 const LEAST_MAPPED: usize = 64 << 10;
-/// A write that covers a huge page, wherever it starts.
+/// The fewest bytes that are sure to cover a whole huge page of 2 MiB, wherever they start.
 #[cfg(target_os = "linux")]
 const LEAST_HUGE: usize = 4 << 20;
 
@@ -28,7 +28,8 @@ pub(crate) struct OnDisk {
 }
 
 impl Sink {
-    /// Empties a file that nothing else has open, or without one takes memory.
+    /// A sink for `file`, which is emptied, or for memory if there is no file. Nothing else may
+    /// have the file open. With `is_mapped`, large writes go through a memory map.
     pub fn new(file: Option<&File>, is_mapped: bool) -> io::Result<Self> {
         let Some(file) = file.map(File::try_clone).transpose()? else {
             return Ok(Self::Memory(Vec::new()));
@@ -41,6 +42,7 @@ impl Sink {
         }))
     }
 
+    /// Writes `slices` one after another, from `offset` on.
     pub(super) fn write(&mut self, offset: u64, slices: &[&[u8]]) -> io::Result<()> {
         let len: usize = slices.iter().map(|slice| slice.len()).sum();
         match self {
@@ -58,7 +60,7 @@ impl Sink {
         }
     }
 
-    /// The first `len` bytes, for reading.
+    /// Ends the table at `len` bytes, and returns them for reading.
     pub(super) fn finish(self, len: u64) -> io::Result<Mapping> {
         match self {
             Self::Disk(OnDisk { file, behind, .. }) => {
@@ -71,17 +73,18 @@ impl Sink {
 }
 
 impl OnDisk {
-    /// Takes disk space ahead of the writes: a mapped page that finds none raises SIGBUS.
+    /// Reserves disk space for a file of `len` bytes. On a full disk, writing a mapped page without
+    /// reserved space would raise SIGBUS. If reserving fails, all later writes are plain ones.
     fn reserve(&mut self, len: u64) {
         if self.allocated.is_some_and(|allocated| len > allocated) {
-            // Each call walks the whole file, so it grows by a share of its size.
+            // Each call walks the whole file, so it reserves a share more than is needed now.
             let wanted = len + len / 32;
             self.allocated = FileExt::allocate(&self.file, wanted).ok().map(|()| wanted);
         }
     }
 
-    /// Maps only the bytes in hand, so written pages never add up in the process's memory. Without
-    /// space set aside it makes plain writes, which report a full disk as an error.
+    /// Maps only the bytes being written, so written pages never add up in the process's memory.
+    /// Without reserved space it makes plain writes, which report a full disk as an error.
     fn write(&self, offset: u64, slices: &[&[u8]], len: usize) -> io::Result<()> {
         if self.allocated.is_none() || len < LEAST_MAPPED {
             let mut file = &self.file;
@@ -91,8 +94,8 @@ impl OnDisk {
         #[allow(unsafe_code, reason = "mapping a file")]
         // SAFETY: the file is an unfinished temporary one, so no one else changes or shortens it.
         let mut map = unsafe { MmapOptions::new().offset(offset).len(len).map_mut(&self.file)? };
-        // Faulting the pages in together is quicker, and huge ones speed later lookups up too. It is
-        // only advice, which old kernels lack.
+        // Faulting all pages in at once is quicker than one by one, and huge pages speed up later
+        // lookups too. Both are only advice, which old kernels refuse.
         #[cfg(target_os = "linux")]
         let _ = (
             (len >= LEAST_HUGE).then(|| map.advise(memmap2::Advice::HugePage)),

@@ -1,11 +1,15 @@
-//! A stored pair as a graph to search, in which the table rules out the nodes that it knows.
+//! One stored pair, as the search from both ends sees it.
+//!
+//! The search follows the table's arcs. The stored distances prune it: a node is on a fastest route
+//! only if the cost up to the node and the stored distance onward add up to the pair's distance.
+//! Such a node is *tight*.
 
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::search::pair::{GOAL, Neighbours};
 use crate::table::Table;
 
-/// A node with so many arcs is a hub.
-const HUB_DEGREE: usize = 64;
+/// A node with at least this many arcs is *busy*. Testing each of its arcs would take long.
+const BUSY_DEGREE: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StoredPair<'a> {
@@ -13,17 +17,21 @@ pub(crate) struct StoredPair<'a> {
     /// The start and the goal: N and K, or K and N if the pair is walked backward.
     pub ends: [u64; 2],
     pub is_backward: bool,
-    /// Whether the table stores it as (K, N).
+    /// Whether the table stores the pair as (K, N).
     is_turned: bool,
     pub distance: u64,
+    /// A cost that no arc is below.
     least_cost: u64,
     /// Whether one route is enough, so that free cycles may go unseen.
     is_single: bool,
 }
 
 impl<'a> StoredPair<'a> {
+    /// The pair (N, K), whose stored distance is `distance`. Only if `is_single` may the pair be
+    /// walked backward.
     pub fn new(table: &'a Table, [n, k]: [u64; 2], distance: u64, is_single: bool) -> Result<Self> {
-        // Walking from the end that has more stored nodes around it takes less searching.
+        // A walk from N needs its nodes to be stored sources, and a walk from K stored targets. So
+        // the walk starts on the side that has more stored nodes, and has to search less.
         let [sources, targets] = table.stored_lens();
         let is_turned = table.as_stored(n as u32, k as u32)?.0 != n as u32;
         let is_backward = is_single && (sources < targets) != is_turned;
@@ -33,13 +41,15 @@ impl<'a> StoredPair<'a> {
         Ok(Self { table, ends, is_backward, is_turned, distance, least_cost, is_single })
     }
 
-    /// Whether the table holds the distance between `node` and the end opposite `end`.
+    /// Whether the table holds the distance between `node` and the far end, which is the one
+    /// opposite `end`.
     #[inline]
     pub fn is_stored(&self, end: usize, node: u64) -> Result<bool> {
         self.table.is_stored(node as u32, self.goes_backward(end) != self.is_turned)
     }
 
-    /// Whether that distance is what remains after `cost`.
+    /// Whether `node`, reached from `end` for `cost`, is on a fastest route. Its distance to the
+    /// far end must be stored.
     #[inline]
     pub fn is_tight(&self, end: usize, node: u64, cost: u64) -> Result<bool> {
         let far = self.ends[1 - end];
@@ -47,28 +57,40 @@ impl<'a> StoredPair<'a> {
         Ok(self.table.distance(n as u32, k as u32)? == Some(self.distance - cost))
     }
 
+    /// Whether the search from `end` goes against the arcs.
     #[inline]
     fn goes_backward(&self, end: usize) -> bool {
         self.is_backward != (end == GOAL)
     }
 
-    /// The arcs of a hub that are on a fastest route, if following all those routes back from the
-    /// far end takes no more than `budget` arcs.
+    /// Finds which arcs of a busy node are on a fastest route, by following all fastest routes back
+    /// from the far end. `left` is the distance between the two. Returns `None` if that would look
+    /// at more than `budget` arcs.
     #[inline(never)]
-    fn hub_arcs(&self, end: usize, hub: u64, left: u64, mut budget: usize) -> Result<Option<Arcs>> {
+    fn tight_arcs_of_busy(
+        &self,
+        end: usize,
+        busy: u64,
+        left: u64,
+        mut budget: usize,
+    ) -> Result<Option<Arcs>> {
         let (mut found, mut waiting) = (Vec::new(), vec![(self.ends[1 - end], 0)]);
         while let Some((node, cost)) = waiting.pop() {
-            let (from, to) = if self.goes_backward(end) { (node, hub) } else { (hub, node) };
+            let (from, to) = if self.goes_backward(end) { (node, busy) } else { (busy, node) };
             let arc = self.table.arc_cost(from as u32, to as u32)?;
-            found.extend(arc.filter(|&more| more == left - cost).map(|more| (node as u32, more)));
-            // Another node lies between the two only if there is room for two arcs.
-            if node != hub && (left - cost) / 2 >= self.least_cost {
+            found.extend(
+                arc.filter(|&arc_cost| arc_cost == left - cost)
+                    .map(|arc_cost| (node as u32, arc_cost)),
+            );
+            // A further node can lie between `node` and the busy node only if two arcs fit in the
+            // cost that is left.
+            if node != busy && (left - cost) / 2 >= self.least_cost {
                 let arcs = self.table.arcs_of(node as u32, self.goes_backward(1 - end))?;
                 let Some(rest) = budget.checked_sub(arcs.size_hint().0) else { return Ok(None) };
                 budget = rest;
-                for (next, more) in arcs.filter(|&(_, more)| more <= left - cost) {
-                    let may_pass = self.may_pass(1 - end, next.into(), cost + more)?;
-                    waiting.extend(may_pass.then_some((next.into(), cost + more)));
+                for (next, arc_cost) in arcs.filter(|&(_, arc_cost)| arc_cost <= left - cost) {
+                    let may_pass = self.may_pass(1 - end, next.into(), cost + arc_cost)?;
+                    waiting.extend(may_pass.then_some((next.into(), cost + arc_cost)));
                 }
             }
         }
@@ -76,12 +98,14 @@ impl<'a> StoredPair<'a> {
         Ok(Some(found))
     }
 
+    /// The error for stored distances that no route has.
     pub fn leads_nowhere(&self) -> Error {
         let [start, goal] = self.ends;
         self.table.damaged(format!("its distances lead nowhere between {start} and {goal}"))
     }
 }
 
+/// The other end and the cost of some arcs of one node.
 type Arcs = Vec<(u32, u64)>;
 
 impl Neighbours for StoredPair<'_> {
@@ -91,10 +115,13 @@ impl Neighbours for StoredPair<'_> {
     fn arcs(&self, end: usize, node: u64, cost: u64) -> Result<impl Iterator<Item = (u64, u64)>> {
         let all = self.table.arcs_of(node as u32, self.goes_backward(end))?;
         let (degree, left) = (all.size_hint().0, self.distance - cost);
-        let is_hub = degree >= HUB_DEGREE && self.is_single;
-        let few = if is_hub { self.hub_arcs(end, node, left, degree / 4)? } else { None };
-        let all = all.take(if few.is_some() { 0 } else { usize::MAX });
-        Ok(all.chain(few.unwrap_or_default()).map(|(next, more)| (next.into(), more)))
+        let is_busy = degree >= BUSY_DEGREE && self.is_single;
+        // A busy node gives only the few arcs that are on a fastest route, if those are cheap to
+        // find. The chain gives both cases one type.
+        let tight =
+            if is_busy { self.tight_arcs_of_busy(end, node, left, degree / 4)? } else { None };
+        let all = all.take(if tight.is_some() { 0 } else { usize::MAX });
+        Ok(all.chain(tight.unwrap_or_default()).map(|(next, arc_cost)| (next.into(), arc_cost)))
     }
 
     #[inline]

@@ -12,12 +12,16 @@ use crate::table::{Table, Wanted, Window};
 
 /// About how many arcs the sampled searches may follow.
 const ARC_BUDGET: usize = 1 << 27;
+/// The bounds on the number of sampled searches, whatever [`ARC_BUDGET`] allows.
+const FEWEST_SEARCHES: usize = 8;
+const MOST_SEARCHES: usize = 256;
 
 /// Which answers [`Table::verify`] searches again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Coverage {
-    /// All those of up to 256 sources, drawn with this seed; or targets, where those are fewer.
+    /// All answers of up to 256 sources, drawn with this seed. A table with fewer targets than
+    /// sources has its targets drawn instead.
     Sample {
         /// Chooses the sources.
         seed: u64,
@@ -34,15 +38,18 @@ impl Table {
             self.check_all()?;
             let (window, graph) = (self.window()?, self.graph()?);
             let is_backward = window.targets.len() < window.sources.len()
-                || coverage == Coverage::Full && are_columns_quicker(&window);
+                || (coverage == Coverage::Full && are_columns_quicker(&window));
             let lines = Lines { window: &window, is_backward };
             let ranks = match coverage {
                 Coverage::Full => (0..lines.count()).collect(),
-                Coverage::Sample { seed } => sample_ranks(
-                    seed,
-                    (ARC_BUDGET / graph.arcs_per_search()).clamp(8, 256),
-                    lines.count(),
-                ),
+                Coverage::Sample { seed } => {
+                    let affordable = ARC_BUDGET / graph.arcs_per_search();
+                    sample_ranks(
+                        seed,
+                        affordable.clamp(FEWEST_SEARCHES, MOST_SEARCHES),
+                        lines.count(),
+                    )
+                }
             };
             progress.start(ranks.len() as u64);
             match lines.compare(&graph, &ranks, progress)? {
@@ -60,8 +67,8 @@ fn are_columns_quicker(Window { table, sources, targets, .. }: &Window) -> bool 
     speed([sources, &one_target]) > speed([&one_source, targets])
 }
 
-/// Up to `count` numbers below `len`, in rising order. Half are uniform, and half are uniform in
-/// their logarithm, since the few low positions have the most intricate answers.
+/// Up to `count` distinct numbers below `len`, in rising order. Half are drawn uniformly. The other
+/// half are roughly log-uniform, since the few low positions have the most intricate answers.
 pub(crate) fn sample_ranks(seed: u64, count: usize, len: u32) -> Vec<u32> {
     if count >= len as usize {
         return (0..len).collect();
@@ -77,7 +84,8 @@ pub(crate) fn sample_ranks(seed: u64, count: usize, len: u32) -> Vec<u32> {
     chosen.into_iter().map(|rank| rank as u32).collect()
 }
 
-/// A window's rows, or its columns, which backward searches give.
+/// A window cut into *lines*, each of which one search can check. A line is one source's row, or
+/// with `is_backward` one target's column. A line's *rank* is its place in the window.
 pub(crate) struct Lines<'a> {
     pub window: &'a Window<'a>,
     pub is_backward: bool,
@@ -96,7 +104,7 @@ impl<'a> Lines<'a> {
         }
     }
 
-    /// The node that one of its lines is searched from, and those at its other end.
+    /// The node that `line` is searched from, and the nodes at the other end of its pairs.
     pub fn ends<'b>(&self, line: &'b Window) -> (u32, &'b Nodes) {
         match self.is_backward {
             true => (line.targets.at(0), &line.sources),
@@ -105,6 +113,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Compares the lines at `ranks` with plain searches of `graph`, on the current rayon pool.
+    /// Returns the first mismatch in the order of `ranks`.
     pub fn compare(
         &self,
         graph: &Graph,
@@ -119,17 +128,16 @@ impl<'a> Lines<'a> {
         outcomes.find_map_first(Result::transpose).transpose()
     }
 
+    /// What one thread needs for [`Self::compare_line`]: a search, and room for a stored line.
     pub fn scratch(&self, graph: &Graph) -> (PlainSearch, Vec<Cell>) {
-        (
-            PlainSearch::new(&if self.is_backward { graph.reversed() } else { graph.clone() }),
-            Vec::new(),
-        )
+        let searched = if self.is_backward { graph.reversed() } else { graph.clone() };
+        (PlainSearch::new(&searched), Vec::new())
     }
 
-    /// The same for one line, on this thread.
+    /// Compares one line with a plain search, on this thread.
     pub fn compare_line(
         &self,
-        (queue, stored): &mut (PlainSearch, Vec<Cell>),
+        (search, stored): &mut (PlainSearch, Vec<Cell>),
         rank: u32,
     ) -> Result<Option<Mismatch>> {
         let line = self.line(rank);
@@ -138,7 +146,7 @@ impl<'a> Lines<'a> {
         let wanted = Wanted { allows_overflow: true, ..line.table.stored_fields() };
         line.clone().wanting(wanted).fill(stored, |cell| cell)?;
         let (origin, others) = self.ends(&line);
-        let found = queue.row(origin);
+        let found = search.row(origin);
         let mut cells = (0..).zip(others.iter().zip(&*stored));
         let wrong = cells.find(|&(_, (node, given))| *given != found[node as usize]);
         Ok(wrong.map(|(at, (node, &given))| Mismatch {
@@ -152,7 +160,9 @@ impl<'a> Lines<'a> {
 /// An answer that differs from the plain search's.
 pub(crate) struct Mismatch {
     pub pair: (u32, u32),
+    /// The table's answer.
     pub given: Cell,
+    /// The plain search's answer.
     pub right: Cell,
 }
 
@@ -163,6 +173,7 @@ impl Mismatch {
         })
     }
 
+    /// Describes the mismatch without a table. Distances have `places` decimal places.
     pub fn in_words(&self, places: u8, name: impl Fn(u32) -> String) -> String {
         let [given, right] = [self.given, self.right].map(|cell| match cell.ways {
             0 => "no route".to_owned(),

@@ -1,4 +1,8 @@
 //! Reads a rectangle of pairs block by block, without a lookup for each.
+//!
+//! A *window* is such a rectangle: a list of sources, which are its rows, and a list of targets,
+//! which are its columns. A node's *rank* is its place in its list. A *block* is the piece of the
+//! rectangle that the layout reads at once.
 
 use std::iter::zip;
 use std::ops::{Range, RangeInclusive};
@@ -21,7 +25,7 @@ use crate::support::progress::{Progress, checkpoint};
 use crate::support::slices::split;
 
 /// How many blocks a thread takes at a time.
-const TURN: usize = 16;
+const BLOCKS_PER_TURN: usize = 16;
 
 /// Some of a table's stored sources and targets, and at least one of each.
 #[derive(Clone)]
@@ -29,9 +33,10 @@ pub(crate) struct Window<'a> {
     pub table: &'a Table,
     pub sources: Nodes,
     pub targets: Nodes,
-    /// It reads each node once, however often that is listed.
+    /// The layout's reader of the rectangle. It reads each node once, however often the node is
+    /// listed.
     scan: Scan<'a>,
-    /// The nodes that it reads, where those are fewer than are listed.
+    /// The sources and the targets without repeats, or `None` if no node repeats.
     distinct: Option<[Nodes; 2]>,
     pub wanted: Wanted,
 }
@@ -41,12 +46,14 @@ impl<'a> Window<'a> {
     pub fn new(table: &'a Table, sources: Nodes, targets: Nodes) -> Result<Self> {
         let distinct = [sources.distinct(), targets.distinct()];
         let (layout, [rows, columns]) = (table.layout()?, distinct.each_ref());
+        // In an undirected graph, the rectangle may be stored only with its sides swapped.
         let scan = layout.scan(table, [rows, columns]).or_else(|error| {
             match table.turns_pairs().then(|| layout.scan(table, [columns, rows])) {
                 Some(Ok(Scan::Columns(stored))) => Ok(Scan::Columns(Turned::of(stored))),
                 _ => Err(error),
             }
         })?;
+        // Where the ways are not stored, they are counted as the distances are read.
         let scan = match scan {
             Scan::Columns(distances) if table.header().ways == Ways::OnRequest => {
                 Scan::Columns(Arc::new(Counted { table, distances, sides: distinct.clone() }))
@@ -58,15 +65,17 @@ impl<'a> Window<'a> {
         Ok(Self { table, sources, targets, scan, distinct, wanted })
     }
 
-    /// The window without the rows and columns that repeat a node. Only that one has blocks.
+    /// The window without the rows and columns that repeat a node. Only a window without repeats
+    /// may be read block by block.
     pub fn distinct(&self) -> Self {
         let [sources, targets] =
             self.distinct.clone().unwrap_or_else(|| [self.sources.clone(), self.targets.clone()]);
         Self { sources, targets, distinct: None, scan: self.scan.clone(), ..*self }
     }
 
-    /// The same window in the order of the layout's groups, and the rank there of each source and
-    /// each target. Runs have no such order, and neither have nodes that repeat.
+    /// This window with its nodes in the order of the layout's groups. It comes with the new rank
+    /// of each source and each target, listed by old rank. Returns `None` for runs, which have no
+    /// groups, and for a window that repeats a node.
     pub fn in_own_order(&self) -> Result<Option<(Self, [Vec<u32>; 2])>> {
         let (Scan::Columns(scan), None) = (&self.scan, &self.distinct) else { return Ok(None) };
         let order = |listed: &Nodes, groups: &[Group]| {
@@ -86,7 +95,8 @@ impl<'a> Window<'a> {
         self.sources.len() as u64 * self.targets.len() as u64
     }
 
-    /// Whether a scan of it has so many pairs to work out that no job makes one unasked.
+    /// Whether a scan would have to compute over `most_pairs` answers. No job makes such a scan
+    /// unasked.
     pub fn is_vast(&self, most_pairs: u64) -> bool {
         self.table.computes_answers() && self.pairs() > most_pairs
     }
@@ -109,7 +119,7 @@ impl<'a> Window<'a> {
             (self.sources.slice(rows.clone()), self.targets.slice(columns.clone()));
         let distinct = self.distinct.as_ref().map(|_| [sources.distinct(), targets.distinct()]);
         let scan = match &self.scan {
-            // `fill` reads the distinct nodes of such a slice by a scan of their own.
+            // The scan of a window with repeats is not sliced: `fill` makes a new one for it.
             scan if distinct.is_some() => scan.clone(),
             Scan::Runs(scan) => {
                 Scan::Runs(RunScan::new(self.table, scan.bands, &sources, &targets))
@@ -119,7 +129,8 @@ impl<'a> Window<'a> {
         Self { sources, targets, scan, distinct, ..*self }
     }
 
-    /// The window in order, in slices of about `cells` pairs: whole rows, or pieces of one.
+    /// Cuts the window, in order, into slices of at most `cells` pairs. A slice is some whole rows,
+    /// or a piece of one row.
     pub fn slices(&self, cells: usize) -> impl Iterator<Item = Self> {
         let (rows, columns) = (self.sources.len() as u32, self.targets.len() as u32);
         split(0..rows, (cells as u32 / columns).max(1)).flat_map(move |rows| {
@@ -127,7 +138,8 @@ impl<'a> Window<'a> {
         })
     }
 
-    /// A window whose ways may be anything above 0 for a reachable pair, which is quicker to read.
+    /// This window for a reader that needs no ways, which is quicker. A reachable pair's ways may
+    /// then be anything above 0.
     pub fn without_ways(self) -> Self {
         self.wanting(Wanted::DISTANCES)
     }
@@ -148,7 +160,8 @@ impl<'a> Window<'a> {
         }
     }
 
-    /// Folds the blocks, in any order, into one state for each thread.
+    /// Visits every block, in any order, on the current rayon pool. Each thread passes its own
+    /// state to `visit`, and those states are returned.
     pub fn fold_blocks<T: Default + Send>(
         &self,
         progress: &dyn Progress,
@@ -159,8 +172,8 @@ impl<'a> Window<'a> {
         let work = || {
             let mut state = T::default();
             loop {
-                let first = next.fetch_add(TURN, Relaxed);
-                let turn = first..count.min(first + TURN);
+                let first = next.fetch_add(BLOCKS_PER_TURN, Relaxed);
+                let turn = first..count.min(first + BLOCKS_PER_TURN);
                 if turn.is_empty() {
                     return Ok(state);
                 }
@@ -168,12 +181,15 @@ impl<'a> Window<'a> {
                 progress.step(turn.len() as u64)?;
             }
         };
-        let threads = (0..rayon::current_num_threads().min(count.div_ceil(TURN))).into_par_iter();
+        let threads =
+            (0..rayon::current_num_threads().min(count.div_ceil(BLOCKS_PER_TURN))).into_par_iter();
+        // After an error no blocks are left to take, so the other threads stop too.
         threads.map(|_| work().inspect_err(|_| next.store(count, Relaxed))).collect()
     }
 
-    /// Visits the pieces of a block's runs that are reachable at one of `distances`, with their
-    /// lines. [`Self::pair`] names the pairs. In a column each pair is a run.
+    /// Visits the pairs of a block whose distance is in `distances`, as runs with their lines.
+    /// [`Self::pair`] turns an index and a line into a pair. A layout that has no runs gives each
+    /// pair as a run of its own.
     #[inline]
     pub fn for_each_run(
         &self,
@@ -196,8 +212,9 @@ impl<'a> Window<'a> {
         }
     }
 
-    /// Visits the same pairs a run or a column at a time, as their number and a function that
-    /// names one by its place.
+    /// Visits the pairs of a block whose distance is in `distances`, a run or a column at a time.
+    /// `visit` gets the number of pairs, and a function that gives the (N, K) of the pair at a
+    /// place.
     #[inline]
     pub fn for_each_stretch(
         &self,
@@ -227,14 +244,17 @@ impl<'a> Window<'a> {
         scan.bands.orient(index, line)
     }
 
-    /// Sets `matrix`, which has a place for each pair, to their values, by source and then target.
+    /// Sets each element of `matrix` to the `value` of its pair. The matrix has a row for each
+    /// source, and a column for each target.
     pub fn fill<T: Copy>(&self, matrix: &mut [T], value: impl Fn(Cell) -> T) -> Result<()> {
         let Some([sources, targets]) = &self.distinct else {
             return self.fill_distinct(matrix, value);
         };
-        let once = Self::new(self.table, sources.clone(), targets.clone())?.wanting(self.wanted);
-        let mut values = vec![value(Cell::UNREACHABLE); once.pairs() as usize];
-        once.fill_distinct(&mut values, value)?;
+        // Each distinct pair is read once, and then copied to all its places.
+        let distinct =
+            Self::new(self.table, sources.clone(), targets.clone())?.wanting(self.wanted);
+        let mut values = vec![value(Cell::UNREACHABLE); distinct.pairs() as usize];
+        distinct.fill_distinct(&mut values, value)?;
         let (rows, columns) =
             (self.sources.ranks_among(sources), self.targets.ranks_among(targets));
         for (row, places) in rows.into_iter().zip(matrix.chunks_mut(columns.len())) {
@@ -244,6 +264,7 @@ impl<'a> Window<'a> {
         Ok(())
     }
 
+    /// [`Self::fill`] for a window in which no node repeats.
     fn fill_distinct<T: Copy>(&self, matrix: &mut [T], value: impl Fn(Cell) -> T) -> Result<()> {
         let columns = self.targets.len();
         match (&self.scan, self.sources.as_range().zip(self.targets.as_range())) {
@@ -252,10 +273,11 @@ impl<'a> Window<'a> {
                 (0..scan.block_count()).try_for_each(|block| {
                     checkpoint()?;
                     scan.read(&scan.block(block), self.wanted, &mut |pairs| {
-                        let [own, step] = if pairs.is_source { [columns, 1] } else { [1, columns] };
-                        let places = &mut matrix[pairs.rank as usize * own..];
+                        let [column_stride, lane_stride] =
+                            if pairs.is_source { [columns, 1] } else { [1, columns] };
+                        let places = &mut matrix[pairs.rank as usize * column_stride..];
                         for lane in bits(pairs.lanes) {
-                            places[pairs.lane_ranks[lane % SIDE] as usize * step] =
+                            places[pairs.lane_ranks[lane % SIDE] as usize * lane_stride] =
                                 value(pairs.cell(lane));
                         }
                     })
@@ -275,6 +297,7 @@ impl<'a> Window<'a> {
                     })
                 })
             }
+            // Scattered nodes cut the runs short, so each pair is looked up.
             (Scan::Runs(_), None) => {
                 let mut places = matrix.iter_mut();
                 self.sources.iter().try_for_each(|n| {

@@ -1,7 +1,7 @@
 //! Lists every fastest route of a pair.
 //!
-//! The arcs that lie on any of them are found first. They form a graph without cycles or dead ends,
-//! so a walk through it spends each step on a route that it will give.
+//! The arcs that lie on any fastest route are found first. They form a directed acyclic graph
+//! without dead ends, so a depth-first walk through it never takes a step in vain.
 
 use crate::error::{Error, Result};
 use crate::table::Table;
@@ -20,9 +20,9 @@ pub struct Way {
 pub struct Routes {
     source: u32,
     move_names: Vec<String>,
-    /// In order, so that those of a node stand together.
+    /// Sorted, so that the links that leave a node stand together.
     links: Vec<Link>,
-    /// The links of the route in hand.
+    /// The current route, as indexes into `links`.
     path: Vec<usize>,
     is_started: bool,
     ways: u64,
@@ -32,8 +32,8 @@ pub struct Routes {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Link {
     from: u32,
-    /// The index of its move.
-    by: u8,
+    /// The index of the arc's move. It is 0 in a graph.
+    move_index: u8,
     to: u32,
     /// The first link that leaves `to`, or the number of links if none does.
     next: usize,
@@ -41,8 +41,9 @@ struct Link {
 
 impl Table {
     /// Every fastest route from `n` to `k`, as many as there are ways. They come in the order of
-    /// the rules' moves, or of a graph's nodes. Memory follows the nodes that they pass, and not
-    /// their number. It fails if free steps make them endless.
+    /// the rules' moves, or of a graph's nodes. Memory grows with the nodes that the routes pass,
+    /// and not with the number of routes. It fails if a cycle of free steps makes the routes
+    /// endless.
     ///
     /// ```
     /// # let table = hideseek::Table::open("data/golden/runs.table")?;
@@ -54,7 +55,7 @@ impl Table {
         self.while_unchanged(|| {
             let distance = self.distance(n, k)?;
             let stored_ways = match self.stores_ways().then(|| self.ways(n, k)) {
-                // Labels may hold such a pair, whose first routes can still be listed.
+                // Labels may hold a pair whose ways overflow. Its first routes can still be listed.
                 Some(Err(Error::TooManyWays { .. })) => None,
                 ways => ways.transpose()?,
             };
@@ -71,13 +72,20 @@ impl Table {
     /// The arcs of the fastest routes, and the number of those routes.
     fn links(&self, n: u32, k: u32, distance: u64) -> Result<(Vec<Link>, u64)> {
         let mut links = Vec::new();
-        let link = |from: u64, to: u64, cost| {
+        let add_link = |from: u64, to: u64, cost| {
+            // On the number line, each move that makes this step at this cost is a link of its own.
+            // A graph has no moves, and gets one link.
             let moves = self.rules().moves.between(from.into(), to.into());
-            let moves = moves.filter(|it| it.1 == cost).map(|(by, _)| by);
+            let moves = moves.filter(|it| it.1 == cost).map(|(move_index, _)| move_index);
             let all = moves.chain(self.is_graph().then_some(0));
-            links.extend(all.map(|by| Link { from: from as u32, by, to: to as u32, next: 0 }));
+            links.extend(all.map(|move_index| Link {
+                from: from as u32,
+                move_index,
+                to: to as u32,
+                next: 0,
+            }));
         };
-        let Some(ways) = self.walk_fastest_routes((n, k), distance, link)? else {
+        let Some(ways) = self.walk_fastest_routes((n, k), distance, add_link)? else {
             return Err(Error::BadGraph(self.endless_routes((n, k))?));
         };
         links.sort_unstable();
@@ -89,6 +97,7 @@ impl Table {
     }
 }
 
+/// The index of the first link that leaves `node`, or the number of links if none does.
 fn first_link(links: &[Link], node: u32) -> usize {
     let first = links.partition_point(|link| link.from < node);
     if links.get(first).is_some_and(|link| link.from == node) { first } else { links.len() }
@@ -104,15 +113,17 @@ impl Routes {
     pub(crate) fn advance(&mut self) -> bool {
         let Self { links, path, .. } = self;
         let mut next = if std::mem::replace(&mut self.is_started, true) {
+            // Backtracks to the last link that has a later alternative, and takes that alternative.
             let has_sibling =
                 |&link: &usize| links.get(link + 1).is_some_and(|it| it.from == links[link].from);
-            let Some(turn) = std::iter::from_fn(|| path.pop()).find(has_sibling) else {
+            let Some(branch) = std::iter::from_fn(|| path.pop()).find(has_sibling) else {
                 return false;
             };
-            turn + 1
+            branch + 1
         } else {
             first_link(links, self.source)
         };
+        // Completes the route with the first link of each node.
         while let Some(link) = links.get(next) {
             path.push(next);
             next = link.next;
@@ -120,12 +131,14 @@ impl Routes {
         self.ways > 0
     }
 
+    /// The nodes of the current route.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = u32> {
         std::iter::once(self.source).chain(self.path.iter().map(|&link| self.links[link].to))
     }
 
+    /// The moves of the current route, by index.
     pub(crate) fn moves(&self) -> impl Iterator<Item = u8> {
-        self.path.iter().map(|&link| self.links[link].by)
+        self.path.iter().map(|&link| self.links[link].move_index)
     }
 }
 
@@ -134,7 +147,7 @@ impl Iterator for Routes {
 
     fn next(&mut self) -> Option<Way> {
         self.advance().then(|| {
-            let name = |by: u8| self.move_names.get(usize::from(by)).cloned();
+            let name = |move_index: u8| self.move_names.get(usize::from(move_index)).cloned();
             Way { nodes: self.nodes().collect(), moves: self.moves().filter_map(name).collect() }
         })
     }

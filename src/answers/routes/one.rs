@@ -11,11 +11,13 @@ pub struct Route<'a> {
     pair: StoredPair<'a>,
     /// Whether free arcs may form a cycle, so that taking one brings the goal no nearer.
     may_circle: bool,
-    /// The nodes that are known to come next, the first of them last.
+    /// The nodes that are known to come next, as a stack: the next node is the last element.
     ahead: Vec<u64>,
-    /// The furthest known node, the cost up to it, and the node before it.
+    /// The furthest node of the route that is known.
     node: u64,
+    /// The cost up to `node`.
     cost: u64,
+    /// The node before `node`.
     previous: u64,
     /// A walk that takes more steps than there are nodes would prove the table wrong.
     steps_left: u32,
@@ -26,8 +28,8 @@ impl Table {
     ///
     /// Each step takes the first arc, in the order of the rules, that brings K nearer by its cost.
     /// So a route takes time in proportion to its length, and no memory for what it has passed.
-    /// Where it leaves the stored pairs, a search finds where it comes back. A table with fewer
-    /// sources than targets walks back from K instead, and holds the route whole.
+    /// Where the route leaves the stored pairs, a search finds where it comes back to them. A table
+    /// with fewer sources than targets walks back from K instead, and holds the whole route.
     ///
     /// ```
     /// # let table = hideseek::Table::open("data/golden/runs.table")?;
@@ -37,7 +39,9 @@ impl Table {
     /// ```
     pub fn route(&self, n: u32, k: u32) -> Result<Route<'_>> {
         let distance = self.distance(n, k)?;
-        let pair = StoredPair::new(self, [n.into(), k.into()], distance.unwrap_or(0), true)?;
+        let is_single = true;
+        let pair = StoredPair::new(self, [n.into(), k.into()], distance.unwrap_or(0), is_single)?;
+        // Without a route, the walk starts at its goal with nothing ahead, and so is empty.
         let node = pair.ends[if distance.is_some() { START } else { GOAL }];
         let mut route = Route {
             pair,
@@ -49,12 +53,13 @@ impl Table {
             steps_left: self.header().search_ceiling + 1,
         };
         if pair.is_backward {
+            // The walk goes from K to N. Stacking all its nodes makes them come out from N to K.
             route.ahead = route.by_ref().map(|node| node.map(u64::from)).collect::<Result<_>>()?;
         }
         Ok(route)
     }
 
-    /// The moves of that route, without their costs. It fails on a graph's table.
+    /// The moves of [`Table::route`], without their costs. It fails on a graph's table.
     ///
     /// ```
     /// # let table = hideseek::Table::open("data/golden/runs.table")?;
@@ -97,58 +102,68 @@ impl Iterator for Route<'_> {
 }
 
 impl Route<'_> {
-    /// Puts ahead the first neighbour that the table shows to be on a fastest route, or else a
-    /// detour, and gives the cost up to its end and that node. Where all other neighbours are ruled
-    /// out, the last needs no lookup: in a damaged table the costs then fail to add up at the goal.
+    /// Finds the next piece of the route, and puts it in `ahead`. Returns the cost up to the end of
+    /// that piece, and the node there.
+    ///
+    /// The piece is the first neighbour that the table shows to be on a fastest route. If there is
+    /// none, it is a [`Self::detour`]. Where all other neighbours are ruled out, the last is taken
+    /// without a lookup. In a damaged table the costs then fail to add up at the goal.
     fn advance(&mut self) -> Result<(u64, u64)> {
         let (pair, left) = (&self.pair, self.pair.distance - self.cost);
         self.steps_left = self.steps_left.checked_sub(1).ok_or_else(|| pair.leads_nowhere())?;
         let arcs = pair.arcs(START, self.node, self.cost)?;
-        let mut arcs = arcs.filter(|arc| arc.0 != self.previous && arc.1 <= left).peekable();
-        let mut is_all_known = true;
-        while let Some((next, more)) = arcs.next() {
+        let mut arcs =
+            arcs.filter(|&(next, arc_cost)| next != self.previous && arc_cost <= left).peekable();
+        let mut others_ruled_out = true;
+        while let Some((next, arc_cost)) = arcs.next() {
             let is_next = if next == pair.ends[GOAL] {
-                more == left
-            } else if self.may_circle && more == 0 || !pair.is_stored(START, next)? {
-                is_all_known = false;
+                arc_cost == left
+            } else if (self.may_circle && arc_cost == 0) || !pair.is_stored(START, next)? {
+                // The table cannot tell whether this arc brings the goal nearer.
+                others_ruled_out = false;
                 continue;
             } else {
-                is_all_known && arcs.peek().is_none()
-                    || pair.is_tight(START, next, self.cost + more)?
+                let is_only_choice = others_ruled_out && arcs.peek().is_none();
+                is_only_choice || pair.is_tight(START, next, self.cost + arc_cost)?
             };
             if is_next {
                 self.ahead.push(next);
-                return Ok((self.cost + more, next));
+                return Ok((self.cost + arc_cost, next));
             }
         }
         drop(arcs);
         self.detour()
     }
 
-    /// Searches for the nearest stored node on a fastest route, or the goal. The search from the
-    /// goal only rules nodes out, so it has no say in ties.
+    /// Searches for the nearest stored node on a fastest route, or for the goal, and puts the way
+    /// there in `ahead`. Returns what [`Self::advance`] does. The search from the goal only rules
+    /// nodes out, so it does not affect which of two tied routes is taken.
     #[inline(never)]
     fn detour(&mut self) -> Result<(u64, u64)> {
         let (pair, from, goal) = (self.pair, self.node, self.pair.ends[GOAL]);
         let mut search = PairSearch::new(&pair, [from, goal], self.cost, pair.distance)?;
-        // For each slot, the node that it is reached from, and whether by a free arc.
+        // For each slot: the node that it was reached from, and whether that arc was free.
         let mut parents: Vec<(u64, bool)> = Vec::new();
         while let (cost, node) = search.nearest(START)
             && cost < UNREACHED
         {
             let parent = |node| parents.get(search.slot(node)?);
-            // Past a free arc the route may turn back, so the search goes on until one has a cost.
+            // After a free arc the route may circle back, so the search goes on to an arc that has
+            // a cost.
             let may_turn_back = || self.may_circle && parent(node).is_some_and(|it| it.1);
             let is_known = node != from && node != goal && pair.is_stored(START, node)?;
-            if is_known && !may_turn_back() || (cost, node) == (pair.distance, goal) {
+            if (is_known && !may_turn_back()) || (cost, node) == (pair.distance, goal) {
                 let back = std::iter::successors(Some(node), |&later| Some(parent(later)?.0));
                 self.ahead.extend(back.take_while(|&earlier| earlier != from));
                 return Ok((cost, node));
             }
-            search.take_turn(|slot, more, order| {
+            search.take_turn(|slot, arc_cost, order| {
                 parents.resize(parents.len().max(slot + 1), (from, false));
-                if order.is_lt() || order.is_eq() && more > 0 && node < parents[slot].0 {
-                    parents[slot] = (node, more == 0);
+                // Of tied parents the lowest wins. A free arc never wins a tie, since that could
+                // make the parents a cycle.
+                let wins_tie = || order.is_eq() && arc_cost > 0 && node < parents[slot].0;
+                if order.is_lt() || wins_tie() {
+                    parents[slot] = (node, arc_cost == 0);
                 }
             })?;
         }

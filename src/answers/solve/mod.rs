@@ -80,7 +80,7 @@ impl Solve {
             return Ok(Solution::of(Answer::Unreachable));
         };
         let moves = &self.moves.0;
-        let line = Line {
+        let line = NumberLine {
             moves: [moves.clone(), moves.iter().map(|one| one.undone()).collect()],
             least_cost: moves.iter().map(|one| one.cost.into()).min().unwrap_or(0),
             span,
@@ -117,14 +117,16 @@ impl Solve {
 }
 
 /// The part of the number line that holds a pair's fastest routes.
-struct Line {
-    /// The moves, and those that undo them.
+struct NumberLine {
+    /// The moves for the search from the start, and the moves that undo them for the search from
+    /// the goal.
     moves: [Vec<Move>; 2],
     least_cost: u64,
+    /// The positions that a fastest route may visit.
     span: RangeInclusive<u64>,
 }
 
-impl Neighbours for Line {
+impl Neighbours for NumberLine {
     const PAGE: usize = 8;
 
     #[inline]

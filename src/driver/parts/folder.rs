@@ -1,7 +1,10 @@
 //! Writes the folder of a table in parts, which many machines may do at once.
 //!
-//! It takes no locks. It relies on two things that NFS and Lustre promise too: a rename is atomic,
-//! and of two hard links to one name only one succeeds.
+//! The folder holds a *plan*, which is the file with the graph and the options, and the *parts*,
+//! which are the files with the answers.
+//!
+//! Writers take no locks. They rely on two things that NFS and Lustre promise too: a rename is
+//! atomic, and of two hard links to one name only one succeeds.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -17,23 +20,25 @@ use crate::support::url::refuse_url;
 use crate::table::build::Preamble;
 use crate::table::{Header, Table, TableFile, TableWriter, parts_in};
 
+/// The path of a table in parts.
 #[derive(Clone, Debug)]
 pub(crate) struct Folder(PathBuf);
 
-/// A hidden folder inside a table's, for the table that will replace it. Dropping it removes it.
+/// A hidden folder inside a table's folder, where the replacing table is begun. Dropping this value
+/// removes the hidden folder.
 pub(crate) struct Staging {
     pub folder: Folder,
     _remover: TempDir,
 }
 
-/// A part that has no name yet.
+/// A part that is being written. It appears at `path` only when it is committed.
 pub(crate) struct PendingPart {
     pub path: PathBuf,
     pending: PendingFile,
 }
 
 impl Folder {
-    /// It need not exist yet.
+    /// The folder at `path`, which need not exist yet.
     pub fn at(path: &Path) -> Result<Self> {
         refuse_url(path)?;
         let folder = Self(path.to_owned());
@@ -62,18 +67,19 @@ impl Folder {
         self.refusal(format!("it holds the parts for {what}"), remedy)
     }
 
-    /// Refuses so many `bytes` where the disk lacks them, once the files of these `parts` are replaced.
+    /// Fails if the disk has no room for `bytes`. The present files of `parts` will be replaced, so
+    /// their size counts as room.
     pub fn require_room(
         &self,
         bytes: u64,
         parts: impl Iterator<Item = u32>,
         remedy: impl FnOnce() -> Remedy,
     ) -> Result<()> {
-        let disk = std::path::absolute(&self.0)
-            .ok()
-            .and_then(|it| it.ancestors().find_map(Limit::of_disk));
-        let files = parts.flat_map(|part| fs::metadata(self.0.join(part_name(part))));
-        let need = bytes.saturating_sub(files.map(|file| file.len()).sum());
+        // The folder may not exist yet, so its nearest existing ancestor tells the disk.
+        let absolute = std::path::absolute(&self.0).ok();
+        let disk = absolute.and_then(|path| path.ancestors().find_map(Limit::of_disk));
+        let old_files = parts.flat_map(|part| fs::metadata(self.0.join(part_name(part))));
+        let need = bytes.saturating_sub(old_files.map(|file| file.len()).sum());
         disk.map_or(Ok(()), |disk| disk.admit("the parts to build", need, |_| remedy()))
     }
 
@@ -85,13 +91,13 @@ impl Folder {
         parts_in(&self.0).next().is_some()
     }
 
-    /// The header of the plan, once `part` is known to be there and to belong to it.
+    /// The header of the plan. It fails unless `part` is there and belongs to that plan.
     pub fn plan_with_part(&self, part: u32) -> Result<Header> {
         let table = Table::open(&self.0)?;
         table.require_part(part).map(|()| table.header().clone())
     }
 
-    /// The header that the plan has now, if it has a sound one.
+    /// The header of the plan that is in the folder now, or `None` if no plan opens.
     pub fn plan_header(&self) -> Option<Header> {
         TableFile::open(&self.0.join(PLAN_NAME)).ok().map(|file| file.header)
     }
@@ -101,7 +107,7 @@ impl Folder {
         Table::open(&self.0).and_then(|table| table.check_plan().map(|()| table))
     }
 
-    /// Whether it has a part of some other plan than this one.
+    /// Whether the folder holds a part that belongs to a plan other than `plan`.
     pub fn has_parts_foreign_to(&self, plan: &Header) -> bool {
         let is_foreign = |part| {
             let file = TableFile::open(&self.0.join(part_name(part)));
@@ -110,10 +116,12 @@ impl Folder {
         parts_in(&self.0).any(is_foreign)
     }
 
-    /// Fails if a later release wrote one of these parts. Such a part is neither missing nor damaged.
+    /// Fails if a later release wrote one of these parts. Such a part is neither missing nor
+    /// damaged.
     pub fn refuse_newer_parts(&self, parts: impl IntoIterator<Item = u32>) -> Result<()> {
-        let open = |part| TableFile::open(&self.0.join(part_name(part))).err();
-        parts.into_iter().filter_map(open).find(Error::is_from_newer_release).map_or(Ok(()), Err)
+        let error_of = |part| TableFile::open(&self.0.join(part_name(part))).err();
+        let mut errors = parts.into_iter().filter_map(error_of);
+        errors.find(Error::is_from_newer_release).map_or(Ok(()), Err)
     }
 
     /// The parts that have a file.
@@ -121,7 +129,8 @@ impl Folder {
         parts_in(&self.0)
     }
 
-    /// Writes the plan. Unless it `replaces` one, the first to finish wins.
+    /// Writes the plan. With `replaces`, the new plan overwrites any old one. Otherwise, where
+    /// several builds write a plan at once, the first to finish wins.
     pub fn write_plan(&self, preamble: &Preamble, replaces: bool) -> Result<()> {
         let path = self.0.join(PLAN_NAME);
         fs::create_dir_all(&self.0).map_err(Error::io("create", &self.0))?;
@@ -130,12 +139,12 @@ impl Folder {
             self.make_way(PLAN_NAME)?;
             unnamed.persist(&path).map(drop).map_err(io::Error::from)
         } else {
-            unless(ErrorKind::AlreadyExists, take_free_name(unnamed, &path))
+            ignoring(ErrorKind::AlreadyExists, take_free_name(unnamed, &path))
         };
         named.map_err(Error::io("write", &path))
     }
 
-    /// Writes a plan under a hidden name. The same users may read it as the plan at `old`.
+    /// Writes a plan under a hidden name, with the access rights of the plan at `old`.
     fn unnamed_plan(&self, preamble: &Preamble, old: &Path) -> Result<NamedTempFile> {
         let (failed, prefix) = (Error::io("write", old), format!(".{PLAN_NAME}."));
         let create =
@@ -147,7 +156,7 @@ impl Folder {
         Ok(unnamed)
     }
 
-    /// Writes the plan of the table that will replace this one.
+    /// Makes a hidden folder, and writes the plan of the replacing table into it.
     pub fn stage(&self, preamble: &Preamble) -> Result<Staging> {
         let failed = Error::io("write", &self.0);
         let hidden = Builder::new().prefix(".new-").tempdir_in(&self.0).map_err(&failed)?;
@@ -165,6 +174,7 @@ impl Folder {
         self.take_from(staged, &part_name(part))
     }
 
+    /// Moves the file `name` from the `staged` folder into this one.
     fn take_from(&self, staged: &Self, name: &str) -> Result<()> {
         let (new, path) = (staged.0.join(name), self.0.join(name));
         self.make_way(name)?;
@@ -182,33 +192,37 @@ impl Folder {
     /// Fails if the plan or any part is read-only.
     pub fn require_replaceable(&self) -> Result<()> {
         let names = parts_in(&self.0).map(part_name).chain([PLAN_NAME.to_owned()]);
-        let mut own = names.map(|name| self.0.join(name)).filter(|it| is_own(it).unwrap_or(false));
-        own.try_for_each(|path| require_writable(&path))
+        let mut table_files =
+            names.map(|name| self.0.join(name)).filter(|it| is_plan_or_part(it).unwrap_or(false));
+        table_files.try_for_each(|path| require_writable(&path))
     }
 
-    /// Frees `name` for a new file. A read-only file of the table is an error. Anything that is no
-    /// file of the table gets another name.
+    /// Makes sure that a new file may take `name`.
+    ///
+    /// - A plan or part that has the name stays until it is overwritten. If it is read-only, that
+    ///   is an error.
+    /// - Anything else that has the name is moved into a new folder, `displaced-*`.
     fn make_way(&self, name: &str) -> Result<()> {
         let path = self.0.join(name);
         let displace = || {
             let aside = Builder::new().prefix("displaced-").tempdir_in(&self.0)?.keep();
             fs::rename(&path, aside.join(name))
         };
-        let moved = match is_own(&path) {
+        let moved = match is_plan_or_part(&path) {
             Ok(true) => return require_writable(&path),
             Ok(false) => displace(),
             Err(error) => Err(error),
         };
-        unless(ErrorKind::NotFound, moved).map_err(Error::io("write", &path))
+        ignoring(ErrorKind::NotFound, moved).map_err(Error::io("write", &path))
     }
 
-    /// Removes the files of an earlier plan that had more than so many `parts`.
+    /// Removes the parts numbered `parts` and up, which an earlier plan with more parts has left.
     pub fn remove_parts_from(&self, parts: u32) -> Result<()> {
         for path in parts_in(&self.0).filter(|&it| it >= parts).map(|it| self.0.join(part_name(it)))
         {
             if TableFile::open(&path).is_ok_and(|file| file.header.member.is_some()) {
                 require_writable(&path)?;
-                unless(ErrorKind::NotFound, fs::remove_file(&path))
+                ignoring(ErrorKind::NotFound, fs::remove_file(&path))
                     .map_err(Error::io("remove", &path))?;
             }
         }
@@ -227,14 +241,17 @@ impl PendingPart {
         &self.pending.file
     }
 
-    /// Lets the system reuse the memory of what has reached the disk, of the first `len` bytes.
+    /// Lets the system drop the cached pages that have reached the disk. `len` is the length of the
+    /// file so far.
     #[cfg_attr(not(target_os = "linux"), allow(unused))]
     pub fn release_cache(&self, len: u64) {
-        // The directory and the end are still being written.
-        const KEPT: u64 = 16 << 20;
+        // This many bytes stay cached at each end. The directory at the start, and the blocks at
+        // the end, are still being written.
+        const KEPT_BYTES: u64 = 16 << 20;
         #[cfg(target_os = "linux")]
-        if let len @ Some(_) = std::num::NonZero::new(len.saturating_sub(2 * KEPT)) {
-            let _ = rustix::fs::fadvise(self.file(), KEPT, len, rustix::fs::Advice::DontNeed);
+        if let middle @ Some(_) = std::num::NonZero::new(len.saturating_sub(2 * KEPT_BYTES)) {
+            let _ =
+                rustix::fs::fadvise(self.file(), KEPT_BYTES, middle, rustix::fs::Advice::DontNeed);
         }
     }
 
@@ -243,8 +260,9 @@ impl PendingPart {
     }
 }
 
-/// Whether `path` is the plan or a part of some folder, whole or damaged.
-fn is_own(path: &Path) -> io::Result<bool> {
+/// Whether `path` is the plan or a part of some folder, whole or damaged. An empty file counts as
+/// damaged. A table in a single file does not count.
+fn is_plan_or_part(path: &Path) -> io::Result<bool> {
     let found = path.symlink_metadata()?;
     let is_whole_table = || TableFile::open(path).is_ok_and(|it| it.header.member.is_none());
     Ok(found.is_file() && (found.len() == 0 || starts_like_table(path)? && !is_whole_table()))
@@ -262,7 +280,8 @@ fn require_writable(path: &Path) -> Result<()> {
 /// Gives `file` the name `path`, unless something has that name.
 fn take_free_name(file: NamedTempFile, path: &Path) -> io::Result<()> {
     match file.persist_noclobber(path) {
-        // `tempfile` turns to a link only for EINVAL and ENOSYS, and some file systems say ENOTSUP.
+        // `tempfile` falls back to a hard link only for EINVAL and ENOSYS, but some file systems
+        // say ENOTSUP.
         Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => {
             fs::hard_link(failure.file.path(), path)
         }
@@ -270,7 +289,8 @@ fn take_free_name(file: NamedTempFile, path: &Path) -> io::Result<()> {
     }
 }
 
-/// Passes over the error that says that another build has done the same first.
-fn unless(kind: ErrorKind, outcome: io::Result<()>) -> io::Result<()> {
+/// Treats an error of this `kind` as success. Such an error means that the work needs no doing, as
+/// when another build has done it first.
+fn ignoring(kind: ErrorKind, outcome: io::Result<()>) -> io::Result<()> {
     outcome.or_else(|error| if error.kind() == kind { Ok(()) } else { Err(error) })
 }

@@ -1,7 +1,8 @@
 //! Replaces a table in parts by another, and keeps the old answers until a new part is whole.
 //!
-//! The new plan and its first part are made in a hidden folder inside the table's. Only then do they
-//! take their names. The other parts are built in place, as when a build is resumed.
+//! The new plan and its first part are made in a hidden folder inside the table's folder. Once that
+//! part is whole, both files move into the table's folder. The other parts are built in place, as
+//! when a build is resumed.
 
 use std::path::Path;
 
@@ -28,7 +29,8 @@ impl std::fmt::Debug for Replacement {
 }
 
 impl Replacement {
-    /// Plans the new table, and gives the job for it. `None` if no old answers are at stake.
+    /// Writes the new plan into a hidden folder, and returns the job that builds its parts. Returns
+    /// `None` without `force`, or if no old answers would be lost.
     pub(in crate::driver) fn begin(
         asked: &PartsRequest,
         force: bool,
@@ -61,13 +63,13 @@ impl Replacement {
         let (folder, staged, part) = (&self.asked.folder, &self.staging.folder, self.part());
         // No table stays open here: Windows cannot replace a file that is mapped.
         let new_plan = staged.plan_with_part(part)?;
-        // Another build of the same table may have come first.
+        // Another build of the same table may have put the new plan in place already.
         if !self.asked.has_its_plan()? {
             folder.require_replaceable()?;
             folder.take_plan_from(staged)?;
         }
-        let is_ours = folder.plan_header().is_some_and(|plan| plan.is_like(&new_plan));
-        if is_ours && folder.plan_with_part(part).is_err() {
+        let has_new_plan = folder.plan_header().is_some_and(|plan| plan.is_like(&new_plan));
+        if has_new_plan && folder.plan_with_part(part).is_err() {
             folder.take_part_from(staged, part)?;
         }
         folder.remove_parts_from(self.asked.options.parts)
@@ -87,7 +89,8 @@ impl Replacement {
         self.commit()?;
 
         let rest = PartsBuild::new(asked, OtherPlan::Refuse, progress)?;
-        // The report names the kernel of the last job. The next job needs this one's memory.
+        // The report names the kernel of the last job, so the first job is kept if no other
+        // follows. Otherwise it is dropped, to free its memory for the next job.
         let last_job = job.filter(|_| !rest.needs_job());
         let mut built = rest.with_job(progress)?.run(progress)?;
         built.job = built.job.or(last_job);
@@ -97,7 +100,8 @@ impl Replacement {
         Ok(built)
     }
 
-    /// Gives the request and the job as they are once the part is whole.
+    /// Builds the first part in the hidden folder. Returns the request and the job, which that
+    /// build may have changed.
     pub(in crate::driver) fn build_first_part(
         &self,
         job: Job,

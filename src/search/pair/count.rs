@@ -1,19 +1,23 @@
-//! Counts the fastest routes of a pair, by a depth-first walk over the labels of its search.
+//! Counts the fastest routes of a pair, by a depth-first walk with memoisation.
 //!
-//! It takes each arc that lowers what remains by exactly its cost. Any such walk that gets to K
-//! has cost the distance, whatever the labels off the routes say.
+//! A finished [`PairSearch`] tells the distance that remains from each node of a fastest route. The
+//! walk takes each arc that lowers that distance by exactly the arc's cost. A walk that gets to K
+//! in this way has cost the pair's distance. So wrong figures at nodes off the fastest routes lead
+//! only to dead ends.
 
 use super::{Neighbours, PairSearch, START, TURNS_BETWEEN_POLLS};
 use crate::error::Limit;
 use crate::error::Result;
 use crate::support::progress::{Progress, checkpoint_at};
 
+/// How far the walk has got with a node.
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
     New,
     OnPath,
-    /// On the path, and free arcs lead back to it.
-    Circled,
+    /// On the path, and arcs that cost nothing lead back to the node.
+    OnFreeCycle,
+    /// The node's ways to K are known.
     Done,
 }
 
@@ -21,15 +25,20 @@ enum Visit {
 pub(crate) struct Stop {
     pub node: u64,
     slot: usize,
-    /// How many of the untried arcs leave earlier stops.
+    /// How many of the untried arcs belong to earlier stops. When only those are left, this stop is
+    /// done.
     earlier_arcs: usize,
 }
 
-/// The number of routes, which saturates, or else a node on a free cycle that makes them endless.
+/// The number of routes, which saturates. `Err` holds a node on a free cycle that makes the routes
+/// endless.
 pub(crate) type Ways = Result<u64, u64>;
 
+/// Counts the fastest routes from `n` to `k`.
+///
 /// `on_arrival` gets the first route in the order of the arcs, and says whether to count the rest.
-/// `on_arc` gets the two nodes and the cost of each arc of a fastest route.
+/// If it says no, the count is 1. `on_arc` gets the two nodes and the cost of each arc of a fastest
+/// route.
 pub(crate) fn count_ways<G: Neighbours>(
     search: &PairSearch<G>,
     [n, k]: [u64; 2],
@@ -37,18 +46,25 @@ pub(crate) fn count_ways<G: Neighbours>(
     mut on_arrival: impl FnMut(&[Stop]) -> bool,
     mut on_arc: impl FnMut(u64, u64, u64),
 ) -> Result<Ways> {
-    let slots = search.labels.len();
+    let slots = search.costs.len();
     Limit::admit_search(slots, size_of::<(u64, Visit)>() as u64, G::remedy)?;
-    let (mut ways, mut visits) = (vec![0u64; slots], vec![Visit::New; slots]);
-    let (mut path, mut untried) = (Vec::<Stop>::new(), Vec::from_iter(search.slot(n).zip(Some(n))));
-    let left = |slot| search.remaining(slot).unwrap_or(0);
+    // By slot: the routes from each node to K that have been found so far.
+    let mut ways = vec![0u64; slots];
+    let mut visits = vec![Visit::New; slots];
+    let mut path: Vec<Stop> = Vec::new();
+    // A stack of the slot and the node that each untried arc leads to. It starts with N itself.
+    let mut untried: Vec<(usize, u64)> = search.slot(n).map(|slot| (slot, n)).into_iter().collect();
+    let remaining = |slot| search.remaining(slot).unwrap_or(0);
     for turn in 0usize.. {
         checkpoint_at(turn)?;
         if turn % TURNS_BETWEEN_POLLS == 0 {
             progress.step(0)?;
         }
+        // Steps back from the last stop if all its arcs have been tried, or else tries an arc.
         let (slot, node) = match path.pop_if(|stop| stop.earlier_arcs == untried.len()) {
-            Some(Stop { node, slot, .. }) if visits[slot] == Visit::Circled && ways[slot] > 0 => {
+            Some(Stop { node, slot, .. })
+                if visits[slot] == Visit::OnFreeCycle && ways[slot] > 0 =>
+            {
                 return Ok(Err(node));
             }
             Some(Stop { node, slot, .. }) => {
@@ -58,33 +74,37 @@ pub(crate) fn count_ways<G: Neighbours>(
             None => untried.pop().unwrap_or_default(),
         };
         match (visits[slot], path.last()) {
-            (Visit::OnPath | Visit::Circled, _) => visits[slot] = Visit::Circled,
+            (Visit::OnPath | Visit::OnFreeCycle, _) => visits[slot] = Visit::OnFreeCycle,
+            // With the path empty, the node that is done is N.
             (Visit::Done, None) => return Ok(Ok(ways[slot])),
             (Visit::Done, Some(_)) if ways[slot] == 0 => {}
             (Visit::Done, Some(last)) => {
                 ways[last.slot] = ways[last.slot].saturating_add(ways[slot]);
-                on_arc(last.node, node, left(last.slot) - left(slot));
+                on_arc(last.node, node, remaining(last.slot) - remaining(slot));
             }
             (Visit::New, _) => {
                 if path.len() == path.capacity() {
-                    // The path doubles, and the caller keeps about as much of each stop.
+                    // The path is about to double, and the caller keeps about as much for each
+                    // stop.
                     Limit::admit_search(2 * path.len(), 2 * size_of::<Stop>() as u64, G::remedy)?;
                 }
-                let (earlier_arcs, here) = (untried.len(), left(slot));
+                let (earlier_arcs, left_here) = (untried.len(), remaining(slot));
                 path.push(Stop { node, slot, earlier_arcs });
                 (visits[slot], ways[slot]) = (Visit::OnPath, u64::from(node == k));
                 if node == k && !on_arrival(&path) {
                     break;
                 }
-                let arcs = search.graph.arcs(START, node, search.distance.saturating_sub(here))?;
+                let arcs =
+                    search.graph.arcs(START, node, search.distance.saturating_sub(left_here))?;
                 for (next, cost) in arcs {
-                    if cost <= here
+                    if cost <= left_here
                         && let Some(slot) = search.slot(next)
-                        && search.remaining(slot) == Some(here - cost)
+                        && search.remaining(slot) == Some(left_here - cost)
                     {
                         untried.push((slot, next));
                     }
                 }
+                // The stack gives its last element first, and the arcs must be tried in order.
                 untried[earlier_arcs..].reverse();
             }
         }

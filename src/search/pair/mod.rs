@@ -1,7 +1,11 @@
-//! The one search for a single pair: Dijkstra's, from both ends.
+//! The search for a single pair: bidirectional Dijkstra.
 //!
-//! The ends share the work evenly, so the one that branches less gets further. Neither goes on from
-//! a node that the other shows to be off the fastest routes.
+//! The two ends take turns so that they follow equally many arcs, and the end that branches less
+//! gets further. Neither end expands a node that the other end shows to be off the fastest routes.
+//!
+//! The search keeps costs only for the nodes that it reaches. They are allotted by the *page*,
+//! which is [`Neighbours::PAGE`] nodes with consecutive numbers. A node's *slot* is its index in
+//! the vector of costs.
 
 mod count;
 
@@ -17,14 +21,23 @@ use crate::error::Limit;
 use crate::error::{Remedy, Result};
 use crate::support::progress::{Progress, checkpoint_at};
 
+/// The two ends of the search, as indexes.
 pub(crate) const START: usize = 0;
 pub(crate) const GOAL: usize = 1;
+/// The cost of a node that an end has not reached.
 pub(crate) const UNREACHED: u64 = u64::MAX;
+/// How often a loop asks its [`Progress`] whether to stop.
 pub(crate) const TURNS_BETWEEN_POLLS: usize = 1 << 16;
 
-/// A graph as the search sees it. An `end` is [`START`] or [`GOAL`], and a `cost` is from there.
+/// The bytes for each slot: its costs, and its share of the frontiers.
+const SLOT_BYTES: u64 = 32;
+/// The bytes for each page in the map of pages.
+const PAGE_BYTES: u64 = 64;
+
+/// A graph as the search sees it. An `end` is [`START`] or [`GOAL`], and a `cost` is counted from
+/// that end.
 pub(crate) trait Neighbours {
-    /// So many adjacent nodes get their labels together, which pays where steps lead to them.
+    /// The nodes in a page. More than 1 pays where arcs often lead to nodes with nearby numbers.
     const PAGE: usize;
     /// The other node and the cost of each arc that leads on from `node`.
     fn arcs(&self, end: usize, node: u64, cost: u64) -> Result<impl Iterator<Item = (u64, u64)>>;
@@ -38,33 +51,43 @@ pub(crate) trait Neighbours {
 
 pub(crate) struct PairSearch<'a, G> {
     pub graph: &'a G,
-    /// Where the labels of each page start.
+    /// The first slot of each page, by the page's number.
     pages: HashMap<u64, usize>,
-    /// The page that was last found there, which most steps stay on.
+    /// The entry of `pages` that was found last. Most steps stay on one page.
     last_page: Cell<Option<(u64, usize)>>,
-    /// The least known costs from each end, by slot.
-    pub labels: Vec<[u64; 2]>,
-    /// Costs and nodes.
+    /// The least known cost of each node from each end, by slot.
+    pub costs: Vec<[u64; 2]>,
+    /// For each end, the nodes that wait to be expanded, as (cost, node), cheapest first.
     frontiers: [BinaryHeap<Reverse<(u64, u64)>>; 2],
     /// How many arcs each end has followed.
-    work: [usize; 2],
+    arcs_followed: [usize; 2],
     /// The cost of the best route so far.
     pub distance: u64,
 }
 
 impl<'a, G: Neighbours> PairSearch<'a, G> {
-    /// The start is reached for `cost`. The distance is [`UNREACHED`] if it is not known.
+    /// Starts a search in which `start` is reached for `cost`. `distance` is the pair's distance,
+    /// or [`UNREACHED`] if that is not known.
     pub fn new(graph: &'a G, [start, goal]: [u64; 2], cost: u64, distance: u64) -> Result<Self> {
-        let (pages, last_page, labels, frontiers, work) = Default::default();
-        let mut search = Self { graph, pages, last_page, labels, frontiers, work, distance };
-        search.offer(START, start, cost)?;
-        search.offer(GOAL, goal, 0).map(|_| search)
+        let mut search = Self {
+            graph,
+            pages: HashMap::default(),
+            last_page: Cell::new(None),
+            costs: Vec::new(),
+            frontiers: [BinaryHeap::new(), BinaryHeap::new()],
+            arcs_followed: [0; 2],
+            distance,
+        };
+        search.relax(START, start, cost)?;
+        search.relax(GOAL, goal, 0).map(|_| search)
     }
 
-    /// Finds the distance. With `labels_routes` it goes on until each node on a fastest route has
-    /// an exact label from one of the ends.
-    pub fn run(&mut self, labels_routes: bool, progress: &dyn Progress) -> Result<()> {
-        let margin = u64::from(labels_routes && self.graph.least_cost() == 0);
+    /// Finds the distance. With `covers_routes` it goes on until each node on a fastest route has
+    /// its exact cost from one of the ends, as [`count_ways`] needs.
+    pub fn run(&mut self, covers_routes: bool, progress: &dyn Progress) -> Result<()> {
+        // With free arcs, a route that only ties may still have unseen nodes, so ties are searched
+        // too.
+        let margin = u64::from(covers_routes && self.graph.least_cost() == 0);
         for turn in 0usize.. {
             let least_unseen = self.nearest(START).0.saturating_add(self.horizon(GOAL));
             if least_unseen >= self.distance.saturating_add(margin) {
@@ -77,21 +100,24 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
         Ok(())
     }
 
-    /// The cost and the node that `end` goes on from next. Ties go to the lowest node.
+    /// The cost and the node that `end` expands next. Ties go to the lowest node.
     pub fn nearest(&self, end: usize) -> (u64, u64) {
         self.frontiers[end].peek().map_or((UNREACHED, 0), |first| first.0)
     }
 
-    /// Each node of a fastest route that is nearer than this to `end` has its exact label.
+    /// The cost below which `end` knows the exact cost of each node of a fastest route.
     fn horizon(&self, end: usize) -> u64 {
         self.nearest(end).0.saturating_add(self.graph.least_cost())
     }
 
-    /// Goes on from one node. `on_arc` gets the slot and the cost of each arc that the start's end
-    /// follows, and how it compares with the best way there so far.
+    /// Expands one node, at the end that has followed fewer arcs.
+    ///
+    /// `on_arc` is called for each arc that the start's end follows. It gets the slot of the node
+    /// reached, the arc's cost, and how the new cost of that node compares with its best so far.
     #[inline(always)]
     pub fn take_turn(&mut self, on_arc: impl FnMut(usize, u64, Ordering)) -> Result<()> {
-        if self.work[GOAL] < self.work[START] && !self.frontiers[GOAL].is_empty() {
+        if self.arcs_followed[GOAL] < self.arcs_followed[START] && !self.frontiers[GOAL].is_empty()
+        {
             self.expand(GOAL, |_, _, _| {})
         } else {
             self.expand(START, on_arc)
@@ -101,55 +127,61 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
     #[inline(always)]
     fn expand(&mut self, end: usize, mut on_arc: impl FnMut(usize, u64, Ordering)) -> Result<()> {
         let Some(Reverse((cost, node))) = self.frontiers[end].pop() else { return Ok(()) };
-        // Past this cost, a node of a fastest route has its label from the other end.
-        let (graph, reach) = (self.graph, self.distance.saturating_sub(self.horizon(1 - end)));
-        let label =
-            |this: &Self, end: usize, node| this.slot(node).map(|slot| this.labels[slot][end]);
-        let is_open = |this: &Self, node, cost: u64| {
+        let graph = self.graph;
+        // Past this cost, a node of a fastest route has its exact cost from the other end.
+        let reach = self.distance.saturating_sub(self.horizon(1 - end));
+        let known_cost =
+            |this: &Self, end: usize, node| this.slot(node).map(|slot| this.costs[slot][end]);
+        // Whether a fastest route may pass `node` at this cost, for all that the other end knows.
+        let may_be_on_route = |this: &Self, node, cost: u64| {
             cost <= reach
-                || label(this, 1 - end, node)
+                || known_cost(this, 1 - end, node)
                     .is_some_and(|left: u64| left.saturating_add(cost) <= this.distance)
         };
-        if label(self, end, node) == Some(cost) && is_open(self, node, cost) {
-            for (next, more) in graph.arcs(end, node, cost)? {
-                let total = cost.saturating_add(more);
-                self.work[end] += 1;
-                checkpoint_at(self.work[end])?;
-                if is_open(self, next, total) && graph.may_pass(end, next, total)? {
-                    let (slot, order) = self.offer(end, next, total)?;
-                    on_arc(slot, more, order);
+        // An entry of the frontier is stale if its node has since been reached for less.
+        if known_cost(self, end, node) == Some(cost) && may_be_on_route(self, node, cost) {
+            for (next, arc_cost) in graph.arcs(end, node, cost)? {
+                let total = cost.saturating_add(arc_cost);
+                self.arcs_followed[end] += 1;
+                checkpoint_at(self.arcs_followed[end])?;
+                if may_be_on_route(self, next, total) && graph.may_pass(end, next, total)? {
+                    let (slot, order) = self.relax(end, next, total)?;
+                    on_arc(slot, arc_cost, order);
                 }
             }
         }
         Ok(())
     }
 
+    /// Notes that `end` reaches `node` for `cost`. Returns the node's slot, and how `cost` compares
+    /// with the node's best so far.
     #[inline(always)]
-    fn offer(&mut self, end: usize, node: u64, cost: u64) -> Result<(usize, Ordering)> {
+    fn relax(&mut self, end: usize, node: u64, cost: u64) -> Result<(usize, Ordering)> {
         let slot = self.slot(node).map_or_else(|| self.add_page(node), Ok)?;
-        let label = &mut self.labels[slot];
-        let order = cost.cmp(&label[end]);
+        let known = &mut self.costs[slot];
+        let order = cost.cmp(&known[end]);
         if order.is_lt() {
-            label[end] = cost;
-            self.distance = self.distance.min(label[START].saturating_add(label[GOAL]));
+            known[end] = cost;
+            self.distance = self.distance.min(known[START].saturating_add(known[GOAL]));
             self.frontiers[end].push(Reverse((cost, node)));
         }
         Ok((slot, order))
     }
 
+    /// Allots the page of `node`, and returns the node's slot.
     #[inline(never)]
     fn add_page(&mut self, node: u64) -> Result<usize> {
-        let start = self.labels.len();
-        if start == self.labels.capacity() {
-            // A label's own bytes, with its share of the frontiers and of the index of pages.
-            Limit::admit_search(2 * start, 32 + 64 / G::PAGE as u64, G::remedy)?;
+        let start = self.costs.len();
+        if start == self.costs.capacity() {
+            // The vector is about to double.
+            Limit::admit_search(2 * start, SLOT_BYTES + PAGE_BYTES / G::PAGE as u64, G::remedy)?;
         }
-        self.labels.resize(start + G::PAGE, [UNREACHED; 2]);
+        self.costs.resize(start + G::PAGE, [UNREACHED; 2]);
         self.pages.insert(node / G::PAGE as u64, start);
         Ok(start + node as usize % G::PAGE)
     }
 
-    /// Each node that has a label has a slot, and so do some others.
+    /// The node's slot, if the search has reached the node or another on its page.
     #[inline(always)]
     pub fn slot(&self, node: u64) -> Option<usize> {
         let page = node / G::PAGE as u64;
@@ -159,10 +191,11 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
         Some(found.1 + node as usize % G::PAGE)
     }
 
-    /// The distance to the goal, if the node is on a fastest route. Otherwise it may be anything.
+    /// The distance from the node in `slot` to the goal, if that node is on a fastest route.
+    /// Otherwise the result may be anything.
     #[inline]
     pub fn remaining(&self, slot: usize) -> Option<u64> {
-        let ([from_start, to_goal], horizon) = (self.labels[slot], self.horizon(GOAL));
+        let ([from_start, to_goal], horizon) = (self.costs[slot], self.horizon(GOAL));
         let by_start = self.distance.checked_sub(from_start).filter(|&left| left >= horizon);
         if to_goal < horizon { Some(to_goal) } else { by_start }
     }

@@ -11,15 +11,20 @@ use crate::support::lane::bits;
 use crate::support::simd::dispatch;
 use crate::table::Totals;
 
-/// The pairs between one node and up to 64 of the other side.
+/// The pairs between one node, the *column's node*, and up to 64 nodes of the other side, one in
+/// each lane.
 pub(crate) struct PairColumn<'a> {
+    /// The SIMD instructions to use.
     pub level: Level,
-    /// The one node's place among the columns of its block, its rank, and whether it is a source.
+    /// This column's place among the columns of its block.
     pub column: usize,
+    /// The rank of the column's node.
     pub rank: u32,
+    /// Whether the column's node is a source, so that the lanes are targets.
     pub is_source: bool,
-    /// A bit for each lane that is in the window and has a route. The others hold anything.
+    /// A bit for each lane that is in the window and has a route. The other lanes hold anything.
     pub lanes: u64,
+    /// The rank of each lane's node.
     pub lane_ranks: &'a [u32; SIDE],
     pub distances: &'a Column<u64>,
     pub ways: &'a Column<u64>,
@@ -38,7 +43,7 @@ impl PairColumn<'_> {
         Cell { distance: self.distances.0[lane % SIDE], ways: self.ways.0[lane % SIDE] }
     }
 
-    /// The lanes that lie at one of `distances`.
+    /// A bit for each lane whose distance is in `distances`.
     #[inline]
     pub fn within(&self, distances: &RangeInclusive<u64>) -> u64 {
         match distances.clone().into_inner() {
@@ -49,9 +54,11 @@ impl PairColumn<'_> {
         }
     }
 
+    /// The totals of the column's distances.
     pub fn totals(&self) -> Totals {
         let (sum, max) =
             dispatch!(self.level, simd => sum_and_max(simd, self.distances, self.lanes));
+        // The vector sum is exact unless 64 times the largest distance overflows.
         let sum = match max.checked_mul(SIDE as u64) {
             Some(_) => sum.into(),
             None => bits(self.lanes).map(|lane| u128::from(self.distances.0[lane])).sum(),
@@ -59,8 +66,9 @@ impl PairColumn<'_> {
         Totals { reachable: self.lanes.count_ones().into(), sum, max }
     }
 
-    /// The lowest of eight consecutive distances, and how many of `lanes` lie at each, unless they
-    /// are spread wider.
+    /// A histogram of the distances in `lanes`, if they lie close together. Returns the lowest of
+    /// eight consecutive distances, and how many lanes have each. Returns `None` if a lane lies
+    /// outside those eight, which start up to 4 below the first lane's distance.
     pub fn count_if_near(&self, lanes: u64) -> Option<(u64, [u8; 8])> {
         dispatch!(self.level, simd => count_if_near(simd, self.distances, lanes))
     }
@@ -69,8 +77,9 @@ impl PairColumn<'_> {
 /// The totals of each lane, over some columns of one block.
 pub(crate) struct LaneTotals {
     counts: Column<u64>,
-    /// The sums modulo 2^64, and those of the upper halves, which make up what that loses.
+    /// The sums modulo 2^64.
     sums: Column<u64>,
+    /// The sums of the values' upper 32 bits, from which [`Self::lane`] recovers what `sums` lost.
     upper_sums: Column<u64>,
     maxes: Column<u64>,
 }
@@ -103,6 +112,7 @@ impl LaneTotals {
     #[inline]
     pub fn lane(&self, lane: usize) -> Totals {
         let upper = u128::from(self.upper_sums.0[lane]) << 32;
+        // The wrapped difference is the sum of the lower halves, which fits in 64 bits.
         let sum = upper + u128::from(self.sums.0[lane].wrapping_sub(upper as u64));
         Totals { reachable: self.counts.0[lane], sum, max: self.maxes.0[lane] }
     }
@@ -119,7 +129,7 @@ pub(crate) fn between<S: Simd>(simd: S, values: &Column<u64>, low: u64, high: u6
     lanes
 }
 
-/// The sum is modulo 2^64.
+/// The sum, modulo 2^64, and the largest of the values in `lanes`.
 #[inline(always)]
 fn sum_and_max<S: Simd>(simd: S, values: &Column<u64>, lanes: u64) -> (u64, u64) {
     let zero = Vector::<S, u64>::splat(simd, 0);
@@ -132,7 +142,8 @@ fn sum_and_max<S: Simd>(simd: S, values: &Column<u64>, lanes: u64) -> (u64, u64)
     (sum.reduce_sum(), max.reduce_max())
 }
 
-/// Each value adds 1 to its own byte of a word. Any that lies outside leaves the count short.
+/// Keeps eight counters in the bytes of one word (SWAR). Each value adds 1 to the byte of its
+/// distance. A value outside the eight distances adds nothing, so the total then comes out short.
 #[inline(always)]
 fn count_if_near<S: Simd>(simd: S, values: &Column<u64>, lanes: u64) -> Option<(u64, [u8; 8])> {
     let lowest = values.0.get(lanes.trailing_zeros() as usize)?.saturating_sub(4);
@@ -146,6 +157,7 @@ fn count_if_near<S: Simd>(simd: S, values: &Column<u64>, lanes: u64) -> Option<(
         counts += ones << shifts;
     }
     let counts = counts.reduce_sum();
+    // Multiplying by 0x0101..01 adds all bytes up in the top byte.
     let counted = counts.wrapping_mul(u64::MAX / 255) >> 56;
     (counted == u64::from(lanes.count_ones())).then_some((lowest, counts.to_le_bytes()))
 }

@@ -10,6 +10,7 @@ use crate::graph::Nodes;
 use crate::support::lane::bits;
 use crate::table::Table;
 
+/// Wraps a scan of distances, and counts the ways of each reachable pair by a search.
 pub(crate) struct Counted<'a> {
     pub table: &'a Table,
     pub distances: Arc<dyn ColumnScan + 'a>,
@@ -51,6 +52,7 @@ impl ColumnScan for Counted<'_> {
         if !wanted.ways {
             return self.distances.read(block, wanted, visit);
         }
+        // The visitor cannot fail, so the first error is kept here and ends the counting.
         let mut outcome = Ok(());
         self.distances.read(block, Wanted { ways: false, ..wanted }, &mut |pairs| {
             if outcome.is_ok() {

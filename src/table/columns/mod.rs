@@ -1,4 +1,10 @@
-//! Reads a rectangle of pairs as columns: one node of a side, with up to 64 of the other in lanes.
+//! Reads a rectangle of pairs as columns. Tiles and labels are scanned in this way.
+//!
+//! - A node's *rank* is its place in the rectangle's list of sources, or of targets.
+//! - A *group* is up to 64 nodes of one side that the layout keeps together.
+//! - A *column* is the pairs between one node and a group of the other side. Each pair has a
+//!   *lane*, from 0 to 63, so that vector instructions can work on all pairs at once.
+//! - A *block* is some columns that have the same group in their lanes, and are read together.
 
 mod column;
 mod counted;
@@ -14,12 +20,14 @@ pub(crate) use turned::Turned;
 use crate::cells::lanes::SIDE;
 use crate::error::Result;
 
+/// A layout's reader of one rectangle.
 pub(crate) trait ColumnScan: Send + Sync {
-    /// Those of the sources and those of the targets.
+    /// The groups of the sources, and the groups of the targets.
     fn groups(&self) -> &[Vec<Group>; 2];
 
     fn block_count(&self) -> usize;
 
+    /// The block with this number, which is below [`Self::block_count`].
     fn block(&self, block: usize) -> Block<'_>;
 
     /// Visits the columns of a block that have a reachable pair.
@@ -35,12 +43,13 @@ pub(crate) trait ColumnScan: Send + Sync {
 /// What a reader needs. A layout may skip the rest.
 #[derive(Clone, Copy)]
 pub(crate) struct Wanted {
-    /// Without them, the ways of a reachable pair may be anything above 0.
+    /// Whether the ways are needed. If not, the ways of a reachable pair may be anything above 0.
     pub ways: bool,
     /// Whether a scan may give [`Cell::TOO_MANY_WAYS`](crate::cells::Cell::TOO_MANY_WAYS) for a
     /// pair, where it would otherwise fail. That suits a reader which drops some of the pairs.
     pub allows_overflow: bool,
-    /// The least and the most distance. A scan may leave out the pairs at any other.
+    /// The least and the greatest distance that is needed. A scan may leave out the pairs outside
+    /// that range.
     pub distances: [u64; 2],
 }
 
@@ -53,15 +62,16 @@ impl Wanted {
     }
 }
 
-/// Up to 64 near nodes of one side.
+/// Up to 64 nodes of one side that lie near each other.
 #[derive(Clone)]
 pub(crate) struct Group {
-    /// The layout's own number for it.
+    /// The layout's own number for the group.
     pub index: u32,
-    /// Its place among the groups of its side.
+    /// The group's place among the scan's groups of its side.
     pub place: usize,
-    /// A bit for each of `ranks` that is in use.
+    /// A bit for each element of `ranks` that is in use.
     pub chosen: u64,
+    /// The rank of each of the group's nodes.
     pub ranks: [u32; SIDE],
 }
 
@@ -71,7 +81,8 @@ pub(crate) struct Block<'a> {
     pub lanes: &'a Group,
     pub columns: &'a [Group],
     pub lanes_are_sources: bool,
-    /// Where a scan holds a block and its mirror image, a sum may take one twice and leave out the
-    /// other. This is then 2 or 0, and otherwise 1.
+    /// How many times a sum over all pairs should count this block. It is 1, unless the scan holds
+    /// both a block and its mirror image. Then one of them has 2, and the other has 0 and need not
+    /// be read.
     pub copies: u64,
 }

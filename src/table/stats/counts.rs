@@ -5,37 +5,39 @@ use foldhash::HashMap;
 use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
 
-/// Distances go into the array once it would have no more than so many places for each.
+/// The array grows to at most this many elements for each distance that occurs.
 const DENSITY: usize = 8;
-/// What an entry of the map takes, with its share of the array or of the sorted rows.
+/// The bytes for one entry of the map, with its share of the array or of the sorted rows.
 const ENTRY_BYTES: u64 = 20 + 8 * DENSITY as u64;
-/// Fewer entries are not worth a look at the free memory.
-const FEW: usize = 1 << 16;
+/// For fewer entries than this, the free memory is not checked.
+const FEW_ENTRIES: usize = 1 << 16;
 
-/// Counts are modulo 2^64, so that they can be changes too.
+/// Counts are modulo 2^64, so that they can also be negative differences.
 #[derive(Default)]
 pub(super) struct DistanceCounts {
-    low: Vec<u64>,
-    high: HashMap<u64, u64>,
-    /// Once it is set, counts are dropped.
+    /// The counts of the low distances, indexed by distance.
+    dense: Vec<u64>,
+    /// The counts of the distances past the end of `dense`.
+    sparse: HashMap<u64, u64>,
+    /// The error from running out of memory. While it is set, counts for `sparse` are dropped.
     refusal: Option<Error>,
 }
 
 impl DistanceCounts {
     #[inline(always)]
     pub fn add(&mut self, distance: u64, count: u64) {
-        match self.low.get_mut(usize::try_from(distance).unwrap_or(usize::MAX)) {
+        match self.dense.get_mut(usize::try_from(distance).unwrap_or(usize::MAX)) {
             Some(held) => *held = held.wrapping_add(count),
-            None => self.add_high(distance, count),
+            None => self.add_sparse(distance, count),
         }
     }
 
     #[inline(never)]
-    fn add_high(&mut self, distance: u64, count: u64) {
+    fn add_sparse(&mut self, distance: u64, count: u64) {
         if count != 0 && self.refusal.is_none() {
-            let held = self.high.entry(distance).or_default();
+            let held = self.sparse.entry(distance).or_default();
             *held = held.wrapping_add(count);
-            if self.high.len() == self.high.capacity() {
+            if self.sparse.len() == self.sparse.capacity() {
                 self.refusal = self.make_room().err();
             }
         }
@@ -44,17 +46,17 @@ impl DistanceCounts {
     /// Moves what is dense enough into the array, and leaves the map at most half full.
     #[cold]
     fn make_room(&mut self) -> Result<()> {
-        let len = self.low.iter().filter(|&&count| count != 0).count() + self.high.len();
-        // The other threads may be growing their own just now.
-        admit(self.high.len().max(len / DENSITY) * rayon::current_num_threads())?;
+        let len = self.dense.iter().filter(|&&count| count != 0).count() + self.sparse.len();
+        // The other threads may be growing their own counts just now.
+        admit(self.sparse.len().max(len / DENSITY) * rayon::current_num_threads())?;
         let bound = (DENSITY * len) as u64;
-        if let Some(&last) = self.high.keys().filter(|&&distance| distance < bound).max() {
-            self.low.resize(last as usize + 1, 0);
-            for (distance, count) in self.high.extract_if(|&distance, _| distance < bound) {
-                self.low[distance as usize] = count;
+        if let Some(&last) = self.sparse.keys().filter(|&&distance| distance < bound).max() {
+            self.dense.resize(last as usize + 1, 0);
+            for (distance, count) in self.sparse.extract_if(|&distance, _| distance < bound) {
+                self.dense[distance as usize] = count;
             }
         }
-        self.high.reserve(self.high.len().max(len / DENSITY).max(1));
+        self.sparse.reserve(self.sparse.len().max(len / DENSITY).max(1));
         Ok(())
     }
 
@@ -65,18 +67,19 @@ impl DistanceCounts {
 
     /// The distances whose counts are not 0, in no order.
     pub fn into_entries(self) -> impl Iterator<Item = (u64, u64)> {
-        (0..).zip(self.low).chain(self.high).filter(|&(_, count)| count != 0)
+        (0..).zip(self.dense).chain(self.sparse).filter(|&(_, count)| count != 0)
     }
 
     pub fn into_vec(mut self) -> Result<Vec<(u64, u64)>> {
         self.check()?;
-        admit((self.low.len() + self.high.len()) / 4)?;
+        admit((self.dense.len() + self.sparse.len()) / 4)?;
         Ok(self.into_entries().collect())
     }
 }
 
+/// Fails if the memory has no room for this many more entries.
 fn admit(entries: usize) -> Result<()> {
-    if entries < FEW {
+    if entries < FEW_ENTRIES {
         return Ok(());
     }
     Limit::of_memory().admit("counting more distances", entries as u64 * ENTRY_BYTES, |_| {

@@ -1,8 +1,12 @@
-//! The totals at each index of many runs that lie across them, without a step for each pair.
+//! The totals at each index of many overlapping runs, without visiting each pair.
 //!
-//! Counts and sums are kept as their changes from index to index. The largest distances are a
-//! Li Chao tree: each node holds the line that is highest at its middle among those that cover its
-//! range, and a line that loses there can win in only one half. Most runs lose at the root.
+//! A run's distance is a linear function of the index. Counts and sums are kept in a difference
+//! array: a run adds its function at its start, and takes it away at its end.
+//!
+//! The largest distances are the upper envelope of the functions, kept in a Li Chao tree. A node of
+//! the tree is a range of indexes. Of the functions that cover that range, the node holds the one
+//! that is highest at its middle. A function that loses there can win in only one half, and moves
+//! down into that half. Most runs lose at the root.
 
 use std::ops::Range;
 
@@ -23,25 +27,27 @@ impl Linear {
     }
 }
 
-/// The sum of some runs' lines.
+/// The sum of some runs' functions, and the number of those runs.
 #[derive(Clone, Copy, Default)]
-struct Sum {
+struct LinearSum {
     runs: i64,
     intercept: i128,
     slope: i128,
 }
 
 pub(super) struct Envelope {
-    changes: Vec<Sum>,
-    /// A node is stored at the middle of its range.
+    /// The difference array: how the sum changes at each index.
+    changes: Vec<LinearSum>,
+    /// Each node's function. A node is stored at the index in the middle of its range.
     tree: Vec<Linear>,
-    /// The highest distances there of the runs that cover only a part of the range.
+    /// At the middle of each node, the highest distance of the runs that the node does not hold,
+    /// such as those that cover only a part of its range.
     middles: Vec<u64>,
 }
 
 impl Envelope {
     pub fn new(len: usize) -> Self {
-        let changes = vec![Sum::default(); len + 1];
+        let changes = vec![LinearSum::default(); len + 1];
         Self { changes, tree: vec![Linear::default(); len], middles: vec![0; len] }
     }
 
@@ -60,7 +66,8 @@ impl Envelope {
         self.insert(0..self.tree.len() as u32, line, run.start..run.end);
     }
 
-    /// `covered` lies within `node`.
+    /// Adds `line`, which holds over `covered`, to the subtree of `node`. `covered` lies within
+    /// `node`. A line that is above the node's own at neither end of `covered` is dropped.
     #[inline]
     fn insert(&mut self, node: Range<u32>, line: Linear, covered: Range<u32>) {
         let is_above = |index| line.at(index) > self.tree[middle(&node) as usize].at(index);
@@ -69,6 +76,8 @@ impl Envelope {
         }
     }
 
+    /// Keeps the better line at `node`, and passes the other on to each half where it may still
+    /// win.
     fn descend(&mut self, node: Range<u32>, mut line: Linear, covered: Range<u32>) {
         let middle = middle(&node);
         let (held, highest) = (&mut self.tree[middle as usize], &mut self.middles[middle as usize]);
@@ -88,8 +97,9 @@ impl Envelope {
         }
     }
 
+    /// Sets the totals of each index, from 0 on.
     pub fn finish<'a>(self, totals: impl Iterator<Item = &'a mut Totals>) {
-        let mut sum = Sum::default();
+        let mut sum = LinearSum::default();
         for ((index, totals), change) in (0u32..).zip(totals).zip(&self.changes) {
             sum.runs += change.runs;
             sum.intercept += change.intercept;

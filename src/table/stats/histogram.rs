@@ -41,7 +41,7 @@ impl Table {
 }
 
 impl Window<'_> {
-    /// Pairs that lie outside `distances` count as unreachable.
+    /// Counts the window's pairs at each distance. Pairs outside `distances` count as unreachable.
     pub fn histogram(
         &self,
         distances: &RangeInclusive<u64>,
@@ -69,14 +69,20 @@ impl Window<'_> {
     }
 }
 
+/// One thread's share of a histogram.
+///
+/// A sloped run has one pair at each of the distances `low`, `low + step`, ..., `high`. Adding
+/// those one by one would take long, so the run goes into a difference array: +1 at `low`, and -1
+/// at `high + step`. Prefix sums turn the differences into counts at the end.
 #[derive(Default)]
 struct Counter {
     counts: DistanceCounts,
-    /// For each steepness of run, how the count changes from one distance to that much further.
+    /// The difference array for each `step` that occurs, sorted by step.
     changes: Vec<(u64, DistanceCounts)>,
 }
 
 impl Counter {
+    /// Counts each pair in `lanes` of a column `copies` times.
     #[inline]
     fn add_column(&mut self, pairs: &PairColumn, lanes: u64, copies: u64) {
         let Some((lowest, counts)) = pairs.count_if_near(lanes) else {
@@ -94,7 +100,8 @@ impl Counter {
         if first == last {
             self.counts.add(first, run.len().into());
         } else if run.len() == 2 {
-            // Any two pairs make a run, so these have slopes of every kind.
+            // Any two pairs make a run, so runs of two have all sorts of slopes. Counting them
+            // directly saves a difference array for each slope.
             [first, last].into_iter().for_each(|distance| self.counts.add(distance, 1));
         } else {
             let changes = self.changes_by(step);
@@ -103,6 +110,7 @@ impl Counter {
         }
     }
 
+    /// The difference array for `step`, which is made if it is new.
     #[inline]
     fn changes_by(&mut self, step: u64) -> &mut DistanceCounts {
         let place = self.changes.partition_point(|&(other, _)| other < step);
@@ -112,6 +120,7 @@ impl Counter {
         &mut self.changes[place].1
     }
 
+    /// Fails if counts have been dropped for lack of memory.
     fn check(&mut self) -> Result<()> {
         self.changes.iter_mut().try_for_each(|(_, changes)| changes.check())?;
         self.counts.check()
@@ -132,11 +141,14 @@ impl Counter {
         for (step, changes) in changes {
             let mut changes = changes.into_vec()?;
             changes.sort_unstable_by_key(|&(distance, _)| (distance % step, distance));
+            // Distances with the same remainder form a ladder, with rungs `step` apart. Between two
+            // changes, every rung has the same count.
             for ladder in changes.chunk_by(|a, b| a.0 % step == b.0 % step) {
                 let mut count = 0u64;
                 for (&(from, change), &(to, _)) in ladder.iter().zip(&ladder[1..]) {
                     count = count.wrapping_add(change);
-                    for rung in 0..if count == 0 { 0 } else { (to - from) / step } {
+                    let rungs = if count == 0 { 0 } else { (to - from) / step };
+                    for rung in 0..rungs {
                         counts.add(from + rung * step, count);
                         counts.check()?;
                     }

@@ -1,4 +1,5 @@
-//! Sums, extremes and histograms of a table's answers, from whole runs and whole columns.
+//! Sums, extremes and histograms of a table's answers. They are computed a run or a column at a
+//! time, and not pair by pair.
 
 mod centrality;
 mod counts;
@@ -57,14 +58,16 @@ pub struct Extreme {
 }
 
 impl Extreme {
+    /// Whether this has a larger value than `holder`, or the same value at an earlier pair.
     #[inline]
     fn beats(self, holder: Option<Self>) -> bool {
-        let rank = |extreme: Self| (extreme.value, Reverse((extreme.n, extreme.k)));
-        holder.is_none_or(|holder| rank(self) > rank(holder))
+        let order = |extreme: Self| (extreme.value, Reverse((extreme.n, extreme.k)));
+        holder.is_none_or(|holder| order(self) > order(holder))
     }
 
+    /// Replaces `holder` if this beats it.
     #[inline]
-    fn challenge(self, holder: &mut Option<Self>) {
+    fn keep_if_best(self, holder: &mut Option<Self>) {
         if self.beats(*holder) {
             *holder = Some(self);
         }
@@ -86,7 +89,11 @@ impl Table {
     }
 }
 
-/// The figures of some blocks, each for the distances and for the ways.
+/// The indexes of the two fields of an answer, in the arrays of [`Sums`].
+const DISTANCES: usize = 0;
+const WAYS: usize = 1;
+
+/// The figures of some blocks. Each array has those of the distances, and then those of the ways.
 #[derive(Default)]
 struct Sums {
     runs: u64,
@@ -125,14 +132,14 @@ impl Sums {
                 return;
             }
             let distances = Totals::of(run);
-            self.totals[0].add(distances);
-            self.totals[1].sum += u128::from(run.ways) * u128::from(run.len());
+            self.totals[DISTANCES].add(distances);
+            self.totals[WAYS].sum += u128::from(run.ways) * u128::from(run.len());
 
             let rises = distances.max > run.distance(run.start);
             let (n, k) = scan.bands.orient(if rises { run.end - 1 } else { run.start }, line);
-            Extreme { value: distances.max, n, k }.challenge(&mut self.extremes[0]);
+            Extreme { value: distances.max, n, k }.keep_if_best(&mut self.extremes[DISTANCES]);
             let (n, k) = scan.bands.orient(run.start, line);
-            Extreme { value: run.ways, n, k }.challenge(&mut self.extremes[1]);
+            Extreme { value: run.ways, n, k }.keep_if_best(&mut self.extremes[WAYS]);
         })
     }
 
@@ -147,7 +154,8 @@ impl Sums {
             let values = [pairs.distances, pairs.ways];
             (0..fields).for_each(|field| lanes[field].add(pairs, values[field]));
         })?;
-        let first_of = |value, n: u32, k: u32| match block.copies {
+        // A block that also stands for its mirror image offers the earlier of (N, K) and (K, N).
+        let extreme_at = |value, n: u32, k: u32| match block.copies {
             2 => Extreme { value, n: n.min(k), k: n.max(k) },
             _ => Extreme { value, n, k },
         };
@@ -156,20 +164,25 @@ impl Sums {
             (0..SIDE).for_each(|lane| totals.add(lanes.lane(lane)));
             (0..block.copies).for_each(|_| self.totals[field].add(totals));
 
-            // Only a block that may hold the first pair with the largest value is searched for it.
+            // Finding which pair has the block's largest value takes a second read. That is skipped
+            // unless the block's lowest source and target with that value would beat the holder.
             let (value, holder) = (totals.max, &mut self.extremes[field]);
             if totals.reachable == 0 || holder.is_some_and(|holder| holder.value > value) {
                 continue;
             }
-            let mut groups = [std::slice::from_ref(block.lanes), block.columns];
-            groups.rotate_left(usize::from(!block.lanes_are_sources));
-            let (n, k) = (lowest(groups[0], &window.sources), lowest(groups[1], &window.targets));
-            if first_of(value, n, k).beats(*holder) {
+            let lane_group = std::slice::from_ref(block.lanes);
+            let (sources, targets) = if block.lanes_are_sources {
+                (lane_group, block.columns)
+            } else {
+                (block.columns, lane_group)
+            };
+            let (n, k) = (lowest(sources, &window.sources), lowest(targets, &window.targets));
+            if extreme_at(value, n, k).beats(*holder) {
                 scan.read(&block, window.wanted, &mut |pairs| {
                     let values = [pairs.distances, pairs.ways][field];
                     for lane in bits(pairs.lanes).filter(|&lane| values.0[lane] == value) {
                         let (n, k) = window.nodes(pairs.ranks(lane));
-                        first_of(value, n, k).challenge(holder);
+                        extreme_at(value, n, k).keep_if_best(holder);
                     }
                 })?;
             }
@@ -179,15 +192,17 @@ impl Sums {
 
     fn plus(mut self, other: Self) -> Self {
         self.runs += other.runs;
-        for field in 0..2 {
+        for field in [DISTANCES, WAYS] {
             self.totals[field].add(other.totals[field]);
-            other.extremes[field].inspect(|extreme| extreme.challenge(&mut self.extremes[field]));
+            other.extremes[field]
+                .inspect(|extreme| extreme.keep_if_best(&mut self.extremes[field]));
         }
         self
     }
 }
 
+/// The lowest node in `groups`, whose ranks are places in `nodes`.
 fn lowest(groups: &[Group], nodes: &Nodes) -> u32 {
-    let ranks = groups.iter().flat_map(|group| bits(group.chosen).map(|slot| group.ranks[slot]));
+    let ranks = groups.iter().flat_map(|group| bits(group.chosen).map(|lane| group.ranks[lane]));
     ranks.map(|rank| nodes.at(rank)).min().unwrap_or(0)
 }

@@ -1,4 +1,5 @@
-//! The sums for centrality over pairs that the table does not store. The kernels search for them.
+//! The sums for centrality where the table does not store the pairs. The build's kernels search for
+//! them.
 
 use std::sync::Arc;
 
@@ -15,19 +16,20 @@ use crate::support::progress::Progress;
 use crate::support::slices::split;
 use crate::table::Table;
 
-/// The sum over `others` for each of `own`, which are the sources or the targets as `by` says.
-/// It runs on the current rayon pool.
+/// For each of `nodes`, the sums over its pairs with `others`. `by` says whether `nodes` are the
+/// sources or the targets. It runs on the current rayon pool.
 pub(super) fn sums(
     table: &Table,
     by: By,
-    own: &Nodes,
+    nodes: &Nodes,
     others: &Nodes,
     progress: &dyn Progress,
 ) -> Result<Vec<Sum>> {
-    let forward = table.graph_counting(false)?;
+    let counts_ways = false;
+    let forward = table.graph_counting(counts_ways)?;
     let graph = if by == By::Source { forward } else { forward.reversed() };
     // The kernels are quickest where the sources of one batch are near each other.
-    let origins = Nodes::from(in_balls(&graph, &own.distinct(), SIDE)?);
+    let origins = Nodes::from(in_balls(&graph, &nodes.distinct(), SIDE)?);
     let sides = [origins.clone(), others.clone()];
     let space = Arc::new(SearchSpace::new(&graph, sides, false, SimdLevel::choose(None)?));
 
@@ -62,5 +64,5 @@ pub(super) fn sums(
         .map_init(|| Relay::new(&kernels), sum_batch)
         .collect::<Result<_>>()?;
     let sums = sums.concat();
-    Ok(own.ranks_among(&origins).into_iter().map(|rank| sums[rank]).collect())
+    Ok(nodes.ranks_among(&origins).into_iter().map(|rank| sums[rank]).collect())
 }

@@ -19,6 +19,9 @@ use crate::table::layouts::Scan;
 use crate::table::layouts::runs::{Bands, RunScan};
 use crate::table::{Table, Window};
 
+/// A task that adds up reciprocals takes at most 2^`HARMONIC_TASK_LOG2` nodes.
+const HARMONIC_TASK_LOG2: u32 = 10;
+
 /// The side whose nodes [`Table::totals`] sums up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum By {
@@ -35,7 +38,7 @@ impl Choice for By {
 /// Figures over one node's reachable pairs, its pair with itself among them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Totals {
-    /// How many there are.
+    /// How many pairs are reachable.
     pub reachable: u64,
     /// The sum of their distances.
     pub sum: u128,
@@ -44,7 +47,7 @@ pub struct Totals {
 }
 
 impl Totals {
-    /// The run must be reachable.
+    /// The totals of a run, which must be reachable. Its distances are an arithmetic series.
     #[inline]
     pub(super) fn of(run: Run) -> Self {
         let (first, last) = (run.distance(run.start), run.distance(run.end - 1));
@@ -71,13 +74,16 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn totals(&self, by: By, progress: &dyn Progress) -> Result<Vec<Totals>> {
-        let sums = self.while_unchanged(|| self.listed_window()?.sums(by, false, progress))?;
+        let is_harmonic = false;
+        let sums =
+            self.while_unchanged(|| self.listed_window()?.sums(by, is_harmonic, progress))?;
         Ok(sums.into_iter().map(|(totals, _)| totals).collect())
     }
 }
 
 impl Window<'_> {
-    /// The sum for each node of one side, as often as the window lists that node.
+    /// The sums of each node of one side, in the order in which the window lists the nodes, repeats
+    /// included. The reciprocals are added up only if `is_harmonic`.
     pub(super) fn sums(
         &self,
         by: By,
@@ -97,13 +103,14 @@ impl Window<'_> {
     }
 }
 
-/// A node's totals. For harmonic centrality, also the sum of each distance's [`reciprocal`].
+/// A node's totals, and for harmonic centrality the sum of each distance's [`reciprocal`].
 pub(super) type Sum = (Totals, u128);
 
 fn side<'a>(window: &'a Window, by: By) -> &'a Nodes {
     if by == By::Source { &window.sources } else { &window.targets }
 }
 
+/// The sums from a scan that gives columns. Each group of nodes has its sums under one lock.
 fn of_columns(
     window: &Window,
     scan: &dyn ColumnScan,
@@ -119,20 +126,24 @@ fn of_columns(
         if block.copies == 0 {
             return Ok(());
         }
+        // The summed side is either the block's lanes or its columns. It is both if the block also
+        // stands for its mirror image.
         let by_lane = block.lanes_are_sources == (by == By::Source);
         let mut lanes = (by_lane || block.copies == 2).then(LaneTotals::new);
         let mut columns = (!by_lane || block.copies == 2)
             .then(|| vec![Sum::default(); SIDE * block.columns.len()]);
-        let mut of_lanes = [0; SIDE];
+        let mut lane_reciprocals = [0; SIDE];
         scan.read(&block, window.wanted, &mut |pairs| {
             lanes.iter_mut().for_each(|lanes| lanes.add(pairs, pairs.distances));
-            let mut of_column = 0;
+            let mut column_reciprocals = 0;
             for lane in bits(if is_harmonic { pairs.lanes } else { 0 }) {
                 let reciprocal = reciprocal(pairs.cell(lane).distance);
-                of_lanes[lane % SIDE] += reciprocal;
-                of_column += reciprocal;
+                lane_reciprocals[lane % SIDE] += reciprocal;
+                column_reciprocals += reciprocal;
             }
-            columns.iter_mut().for_each(|it| it[pairs.column] = (pairs.totals(), of_column));
+            columns
+                .iter_mut()
+                .for_each(|it| it[pairs.column] = (pairs.totals(), column_reciprocals));
         })?;
         let add = |sum: &mut Sum, more: Sum| {
             sum.0.add(more.0);
@@ -140,7 +151,8 @@ fn of_columns(
         };
         if let Some(lanes) = &lanes {
             let mut sums = lock(block.lanes.place);
-            (0..SIDE).for_each(|lane| add(&mut sums[lane], (lanes.lane(lane), of_lanes[lane])));
+            (0..SIDE)
+                .for_each(|lane| add(&mut sums[lane], (lanes.lane(lane), lane_reciprocals[lane])));
         }
         for (group, columns) in
             block.columns.iter().zip(columns.iter().flat_map(|it| it.chunks(SIDE)))
@@ -152,12 +164,13 @@ fn of_columns(
     let mut totals = vec![Sum::default(); side(window, by).len()];
     for group in groups {
         let sums = lock(group.place);
-        bits(group.chosen).for_each(|slot| totals[group.ranks[slot] as usize] = sums[slot]);
+        bits(group.chosen).for_each(|lane| totals[group.ranks[lane] as usize] = sums[lane]);
     }
     Ok(totals)
 }
 
-/// Each task takes the nodes of one band, or of one block's lines, so no two share a node.
+/// The sums from a table of runs. Each task takes the nodes of one band, or of one block's lines,
+/// so no two tasks share a node.
 fn of_runs(
     window: &Window,
     bands: Bands,
@@ -165,41 +178,45 @@ fn of_runs(
     is_harmonic: bool,
     progress: &dyn Progress,
 ) -> Result<Vec<Sum>> {
+    // Whether the summed nodes are the indexes, so that one run touches many of them. Otherwise
+    // they are the lines, and a run belongs to one node.
     let is_along_runs = bands.is_transposed == (by == By::Target);
-    let strip_of = |node: u32| match is_along_runs {
-        // A step for each pair makes a whole band too long a task.
-        _ if is_harmonic => node >> 10,
+    let task_of = |node: u32| match is_along_runs {
+        // Reciprocals are added pair by pair, so a whole band would be too long a task.
+        _ if is_harmonic => node >> HARMONIC_TASK_LOG2,
         true => bands.band_of(node),
         false => node >> bands.block_lines_log2,
     };
     let nodes: Vec<u32> = side(window, by).sorted().iter().collect();
     let mut totals = vec![Sum::default(); nodes.len()];
     let mut rest = &mut totals[..];
-    let strips = nodes.chunk_by(|&a, &b| strip_of(a) == strip_of(b));
-    let strips: Vec<_> =
-        strips.filter_map(|strip| Some((strip, rest.split_off_mut(..strip.len())?))).collect();
+    let tasks = nodes.chunk_by(|&a, &b| task_of(a) == task_of(b));
+    let tasks: Vec<_> = tasks
+        .filter_map(|task_nodes| Some((task_nodes, rest.split_off_mut(..task_nodes.len())?)))
+        .collect();
 
+    // Nothing, if the reciprocals are not wanted or the job has been cancelled.
     let reciprocals = |run: Run| {
         let end = if is_harmonic && !progress.is_cancelled() { run.end } else { run.start };
         (run.start..end).map(move |index| reciprocal(run.distance(index)))
     };
-    progress.start(strips.len() as u64);
-    strips.into_par_iter().with_max_len(1).try_for_each(|(strip, totals)| {
+    progress.start(tasks.len() as u64);
+    tasks.into_par_iter().with_max_len(1).try_for_each(|(task_nodes, totals)| {
         let mut sides = [window.sources.clone(), window.targets.clone()];
-        sides[by as usize] = strip.to_vec().into();
+        sides[by as usize] = task_nodes.to_vec().into();
         let [sources, targets] = sides;
         let scan = RunScan::new(window.table, bands, &sources, &targets);
-        let mut envelope = is_along_runs.then(|| Envelope::new(strip.len()));
+        let mut envelope = is_along_runs.then(|| Envelope::new(task_nodes.len()));
         for block in 0..scan.block_count() {
             scan.for_each_run(block, |line, run| match &mut envelope {
                 _ if !run.is_reachable() => {}
                 None => {
-                    let sum = &mut totals[rank_in(strip, line)];
+                    let sum = &mut totals[rank_in(task_nodes, line)];
                     sum.0.add(Totals::of(run));
                     sum.1 += reciprocals(run).sum::<u128>();
                 }
                 Some(envelope) => {
-                    let start = rank_in(strip, run.start) as u32;
+                    let start = rank_in(task_nodes, run.start) as u32;
                     let ranks = start..start + run.len();
                     envelope.add(Run::new(ranks, run.cell(run.start), run.slope));
                     if is_harmonic {
@@ -210,9 +227,9 @@ fn of_runs(
             })?;
             progress.step(0)?;
         }
-        envelope
-            .into_iter()
-            .for_each(|envelope| envelope.finish(totals.iter_mut().map(|sum| &mut sum.0)));
+        if let Some(envelope) = envelope {
+            envelope.finish(totals.iter_mut().map(|sum| &mut sum.0));
+        }
         progress.step(1)
     })?;
     Ok(match side(window, by) {
@@ -221,7 +238,8 @@ fn of_runs(
     })
 }
 
-/// The place of a node among rising ones, which are mostly consecutive.
+/// The place of `node` among the rising `nodes`. They are usually consecutive, so that is tried
+/// before a binary search.
 #[inline]
 fn rank_in(nodes: &[u32], node: u32) -> usize {
     let guess = (node - nodes[0]) as usize;

@@ -1,4 +1,4 @@
-//! The side of labels that reads. It looks pairs up, one at a time or in batches.
+//! The reading side of the labels layout. It looks pairs up, one at a time or in batches.
 
 use std::sync::Arc;
 
@@ -17,6 +17,10 @@ use crate::table::build::{LayoutBuild, Request};
 use crate::table::header::{decoded, encoded};
 use crate::table::layouts::{BATCH, Dimensions, Layout, Scan, ScanCost, Storage, Tag};
 use crate::table::{Table, Wanted, Ways};
+
+/// The fewest nodes on the smaller side for which a scan beats lookups, if the larger side is
+/// dense.
+const FEWEST_LANES_IF_DENSE: usize = 48;
 
 impl WordFormat {
     /// The layout with these `fields` in a header, unless they make no sense.
@@ -49,12 +53,13 @@ impl Layout for WordFormat {
         true
     }
 
-    /// A scan spreads out each node's label. That is cheap where the node's neighbours have just had
-    /// their turn, as they have on a side with at least half of all nodes.
+    /// A scan first expands each node's label. That is cheap just after the labels of the node's
+    /// neighbours were expanded. On a *dense* side, which has at least half of all nodes, they
+    /// usually were.
     fn scan_cost(&self, table: &Table, sides: [&Nodes; 2]) -> ScanCost {
         let [rows, columns] = sides.map(Nodes::len);
         let has_dense_side = 2 * rows.max(columns) >= table.nodes() as usize;
-        let fewest_lanes = if has_dense_side { 48 } else { 2 * SIDE };
+        let fewest_lanes = if has_dense_side { FEWEST_LANES_IF_DENSE } else { 2 * SIDE };
         ScanCost::of_columns(sides, rows.min(columns) >= fewest_lanes)
     }
 
@@ -87,11 +92,12 @@ impl Layout for WordFormat {
     }
 }
 
+/// A reader of the labels, which in a folder all lie in part 0.
 #[inline]
-pub(super) fn reader(table: &Table, packing: WordFormat) -> Result<LabelReader<'_>> {
+pub(super) fn reader(table: &Table, format: WordFormat) -> Result<LabelReader<'_>> {
     let part = table.part(0)?;
     Ok(LabelReader::new(
-        packing,
+        format,
         std::array::from_fn(|index| part.array(COMMON_ARRAYS + index)),
         Level::new(),
     ))
@@ -100,13 +106,13 @@ pub(super) fn reader(table: &Table, packing: WordFormat) -> Result<LabelReader<'
 #[inline]
 fn look_up(
     table: &Table,
-    packing: WordFormat,
+    format: WordFormat,
     pairs: &[(u32, u32)],
     wanted: Wanted,
     cells: &mut [Cell],
 ) -> Result<()> {
     pairs.iter().try_for_each(|&(n, k)| table.require_stored(n, k))?;
-    reader(table, packing)?.look_up(pairs, wanted.ways, cells)?;
+    reader(table, format)?.look_up(pairs, wanted.ways, cells)?;
     // The build has not seen every pair, so an overflow may show only now.
     let overflow = pairs.iter().zip(cells).find(|(_, cell)| cell.ways == Cell::TOO_MANY_WAYS);
     overflow.map_or(Ok(()), |(&pair, _)| Err(table.too_many_ways(pair)))

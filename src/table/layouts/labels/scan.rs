@@ -1,4 +1,8 @@
-//! Walks some sources and targets of a table of labels, with the smaller side in the lanes.
+//! Scans a rectangle of pairs in a table of labels.
+//!
+//! Each side is cut into groups of 64 nodes that lie together in the labels' tree. The smaller side
+//! fills the lanes, and the other side gives the columns; `table/columns` defines those words. A
+//! block is one group of lanes against one *span*: up to [`GROUPS_PER_SPAN`] groups of columns.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -13,86 +17,105 @@ use crate::graph::Nodes;
 use crate::labels::{HubBounds, WordFormat};
 use crate::table::Table;
 use crate::table::columns::{Block, ColumnScan, Group, PairColumn, Wanted};
+use crate::table::{SOURCES, TARGETS};
 
-/// The groups of columns in a block. They share the work of spreading its lanes' labels out.
-const SPAN: usize = 64;
-/// So many groups of lanes make it pay to bound the distances between groups first.
+/// The groups of columns in a block. The labels of the block's lanes are expanded once for them
+/// all.
+const GROUPS_PER_SPAN: usize = 64;
+/// The fewest groups of lanes for which it pays to compute bounds on the distances between groups.
 const FEWEST_GROUPS: usize = 16;
 
 pub(super) struct LabelScan<'a> {
     table: &'a Table,
-    packing: WordFormat,
-    /// The sources and the targets, and their positions in the tree.
+    format: WordFormat,
+    /// The sources and the targets.
     sides: [Nodes; 2],
+    /// The position in the tree of each node of `sides`.
     positions: [Nodes; 2],
-    /// Each side's groups. A slice shares those of a side that it keeps whole.
-    sorted: [Arc<OnceLock<Vec<Group>>>; 2],
+    /// Each side's groups, once they are needed. A slice that keeps a side whole shares that side's
+    /// groups.
+    side_groups: [Arc<OnceLock<Vec<Group>>>; 2],
+    /// A copy of `side_groups`, in the form that [`ColumnScan::groups`] returns.
     groups: OnceLock<[Vec<Group>; 2]>,
-    /// For a scan of all distances, and for one of some.
-    reaches: [OnceLock<Option<[SideBounds; 2]>>; 2],
+    /// The bounds of both sides: first for a scan that wants all distances, then for one that wants
+    /// a range of them. `None` means that no bounds are used.
+    bounds: [OnceLock<Option<[SideBounds; 2]>>; 2],
 }
 
-/// Those of one side's groups, and of its spans.
+/// The bounds on the distances between one side's nodes and their hubs, by group and by span.
 struct SideBounds {
     groups: Vec<HubBounds>,
     spans: Vec<HubBounds>,
 }
 
 impl<'a> LabelScan<'a> {
-    pub fn new(table: &'a Table, packing: WordFormat, sides: [&Nodes; 2]) -> Result<Self> {
-        let reader = reader(table, packing)?;
+    pub fn new(table: &'a Table, format: WordFormat, sides: [&Nodes; 2]) -> Result<Self> {
+        let reader = reader(table, format)?;
         let positions = |side: usize| -> Result<Nodes> {
             let position = |node| table.slot(side, node).and_then(|_| reader.position(node));
             sides[side].iter().map(position).collect::<Result<Vec<_>>>().map(Nodes::from)
         };
-        let (positions, sides) = ([positions(0)?, positions(1)?], sides.map(Nodes::clone));
-        let (sorted, groups, reaches) = Default::default();
-        Ok(Self { table, packing, sides, positions, sorted, groups, reaches })
+        Ok(Self {
+            table,
+            format,
+            sides: sides.map(Nodes::clone),
+            positions: [positions(SOURCES)?, positions(TARGETS)?],
+            side_groups: [Arc::default(), Arc::default()],
+            groups: OnceLock::new(),
+            bounds: [OnceLock::new(), OnceLock::new()],
+        })
     }
 
-    /// The side of the lanes, and how many blocks each of its groups has.
+    /// The side that fills the lanes, and the number of spans on the other side.
     fn shape(&self) -> (usize, usize) {
         let side = usize::from(self.sides[1].len() < self.sides[0].len());
-        (side, self.sides[1 - side].len().div_ceil(SIDE * SPAN))
+        (side, self.sides[1 - side].len().div_ceil(SIDE * GROUPS_PER_SPAN))
     }
 
-    /// The groups of columns of a block in which a pair may lie within `distances`.
-    fn worthwhile<'b>(&self, block: &Block<'b>, distances: [u64; 2]) -> Result<Vec<&'b Group>> {
-        let (side, reader) =
-            (usize::from(!block.lanes_are_sources), reader(self.table, self.packing)?);
-        let in_full = distances != Wanted::ALL.distances;
-        let of_side = |side: usize| {
-            let reach = |group| reader.hub_bounds(side, &self.nodes(side, [group]), in_full).ok();
+    /// The block's groups of columns that may have a pair within `distances`.
+    fn groups_in_range<'b>(
+        &self,
+        block: &Block<'b>,
+        distances: [u64; 2],
+    ) -> Result<Vec<&'b Group>> {
+        let lane_side = usize::from(!block.lanes_are_sources);
+        let reader = reader(self.table, self.format)?;
+        let is_ranged = distances != Wanted::ALL.distances;
+        // Damage only leaves the scan without bounds. It is reported when the block is read.
+        let bounds_of_side = |side: usize| {
+            let of_group =
+                |group| reader.hub_bounds(side, &self.nodes(side, [group]), is_ranged).ok();
             let groups: Vec<HubBounds> =
-                self.groups()[side].iter().map(reach).collect::<Option<_>>()?;
-            let spans =
-                groups.chunks(SPAN).map(|span| span.iter().fold(span[0].clone(), HubBounds::and));
-            Some(SideBounds { spans: spans.collect(), groups })
+                self.groups()[side].iter().map(of_group).collect::<Option<_>>()?;
+            let of_span = |span: &[HubBounds]| span.iter().fold(span[0].clone(), HubBounds::and);
+            let spans = groups.chunks(GROUPS_PER_SPAN).map(of_span).collect();
+            Some(SideBounds { groups, spans })
         };
-        // A scan of few lanes has little to save. Damage shows when the block is read.
-        let find = || {
-            (self.groups()[side].len() >= FEWEST_GROUPS)
-                .then(|| Some([of_side(0)?, of_side(1)?]))?
+        let find_bounds = || {
+            if self.groups()[lane_side].len() < FEWEST_GROUPS {
+                return None;
+            }
+            Some([bounds_of_side(SOURCES)?, bounds_of_side(TARGETS)?])
         };
-        let Some(reaches) = self.reaches[usize::from(in_full)].get_or_init(find) else {
+        let Some(bounds) = self.bounds[usize::from(is_ranged)].get_or_init(find_bounds) else {
             return Ok(block.columns.iter().collect());
         };
-        let (lanes, columns) = (&reaches[side].groups[block.lanes.place], &reaches[1 - side]);
+
+        let lanes = &bounds[lane_side].groups[block.lanes.place];
+        let columns = &bounds[1 - lane_side];
+        let span = &columns.spans[block.columns[0].place / GROUPS_PER_SPAN];
         let mut kept = Vec::new();
-        if reader
-            .may_lie_within([lanes, &columns.spans[block.columns[0].place / SPAN]], distances)?
-        {
+        if reader.may_lie_within([lanes, span], distances)? {
             for group in block.columns {
-                kept.extend(
-                    reader
-                        .may_lie_within([lanes, &columns.groups[group.place]], distances)?
-                        .then_some(group),
-                );
+                if reader.may_lie_within([lanes, &columns.groups[group.place]], distances)? {
+                    kept.push(group);
+                }
             }
         }
         Ok(kept)
     }
 
+    /// The nodes in some groups of one side.
     fn nodes<'b>(&self, side: usize, groups: impl IntoIterator<Item = &'b Group>) -> Vec<u32> {
         let ranks =
             groups.into_iter().flat_map(|group| &group.ranks[..group.chosen.count_ones() as usize]);
@@ -102,21 +125,22 @@ impl<'a> LabelScan<'a> {
 
 impl ColumnScan for LabelScan<'_> {
     fn groups(&self) -> &[Vec<Group>; 2] {
-        let sorted =
-            |side: usize| self.sorted[side].get_or_init(|| groups_of(&self.positions[side]));
-        self.groups.get_or_init(|| [0, 1].map(|side| sorted(side).clone()))
+        let side_groups =
+            |side: usize| self.side_groups[side].get_or_init(|| groups_of(&self.positions[side]));
+        self.groups.get_or_init(|| [0, 1].map(|side| side_groups(side).clone()))
     }
 
     fn block_count(&self) -> usize {
-        let (side, blocks) = self.shape();
-        self.sides[side].len().div_ceil(SIDE) * blocks
+        let (side, spans) = self.shape();
+        self.sides[side].len().div_ceil(SIDE) * spans
     }
 
     fn block(&self, block: usize) -> Block<'_> {
-        let ((side, blocks), groups) = (self.shape(), self.groups());
-        let columns = groups[1 - side].chunks(SPAN).nth(block % blocks).unwrap_or_default();
+        let ((side, spans), groups) = (self.shape(), self.groups());
+        let columns =
+            groups[1 - side].chunks(GROUPS_PER_SPAN).nth(block % spans).unwrap_or_default();
         Block {
-            lanes: &groups[side][block / blocks],
+            lanes: &groups[side][block / spans],
             columns,
             lanes_are_sources: side == 0,
             copies: 1,
@@ -130,7 +154,7 @@ impl ColumnScan for LabelScan<'_> {
         visit: &mut dyn FnMut(&PairColumn),
     ) -> Result<()> {
         let (side, level) = (usize::from(!block.lanes_are_sources), Level::new());
-        let groups = self.worthwhile(block, wanted.distances)?;
+        let groups = self.groups_in_range(block, wanted.distances)?;
         if groups.is_empty() {
             return Ok(());
         }
@@ -138,15 +162,16 @@ impl ColumnScan for LabelScan<'_> {
             (self.nodes(side, [block.lanes]), self.nodes(1 - side, groups.iter().copied()));
         let mut ways = Column([1; SIDE]);
         let mut distances = Column::FULL;
-        reader(self.table, self.packing)?.columns(
+        reader(self.table, self.format)?.columns(
             (side, &lanes),
             &columns,
             wanted.ways,
-            &mut |column, found, counted| {
-                distances.0[..found.len()].copy_from_slice(found);
-                ways.0[..counted.len()].copy_from_slice(counted);
+            &mut |column, found_distances, found_ways| {
+                distances.0[..found_distances.len()].copy_from_slice(found_distances);
+                ways.0[..found_ways.len()].copy_from_slice(found_ways);
                 let (group, column) = (groups[column / SIDE], column % SIDE);
-                let (rank, column) = (group.ranks[column], group.place % SPAN * SIDE + column);
+                let (rank, column) =
+                    (group.ranks[column], group.place % GROUPS_PER_SPAN * SIDE + column);
                 let (lanes, lane_ranks) = (block.lanes.chosen, &block.lanes.ranks);
                 let mut pairs = PairColumn {
                     level,
@@ -158,9 +183,10 @@ impl ColumnScan for LabelScan<'_> {
                     distances: &distances,
                     ways: &ways,
                 };
+                // A lane without a route holds a distance above `i64::MAX`.
                 pairs.lanes = pairs.within(&(0..=i64::MAX as u64));
                 if !wanted.allows_overflow
-                    && let Some(lane) = counted.iter().position(|&it| it == Cell::TOO_MANY_WAYS)
+                    && let Some(lane) = found_ways.iter().position(|&it| it == Cell::TOO_MANY_WAYS)
                 {
                     let (row, column) = pairs.ranks(lane);
                     let pair = (self.sides[0].at(row), self.sides[1].at(column));
@@ -180,15 +206,17 @@ impl ColumnScan for LabelScan<'_> {
         let slice = |whole: &[Nodes; 2]| [0, 1].map(|side| whole[side].slice(ranks[side].clone()));
         let (sides, positions) = (slice(&self.sides), slice(&self.positions));
         let is_whole = |side: usize| sides[side].len() == self.sides[side].len();
-        let sorted = [0, 1]
-            .map(|it| if is_whole(it) { Arc::clone(&self.sorted[it]) } else { Arc::default() });
-        let (groups, reaches) = Default::default();
-        Arc::new(Self { sides, positions, sorted, groups, reaches, ..*self })
+        let side_groups = [0, 1].map(|it| {
+            if is_whole(it) { Arc::clone(&self.side_groups[it]) } else { Arc::default() }
+        });
+        let (groups, bounds) = (OnceLock::new(), [OnceLock::new(), OnceLock::new()]);
+        Arc::new(Self { sides, positions, side_groups, groups, bounds, ..*self })
     }
 }
 
-/// The nodes by rising position, 64 at a time.
+/// Sorts a side's nodes by their position in the tree, and cuts them into groups of 64.
 fn groups_of(positions: &Nodes) -> Vec<Group> {
+    // A key has the position in its upper half, and the node's rank in its lower half.
     let mut keys: Vec<u64> = (0..)
         .zip(positions.iter())
         .map(|(rank, position)| u64::from(position) << 32 | rank)

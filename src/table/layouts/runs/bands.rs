@@ -1,7 +1,10 @@
 //! Where each pair lives. `docs/format.md` is the specification.
 //!
-//! A line is the answers for one fixed K, indexed by N; in a transposed table the two swap. The
-//! indexes are cut into bands, and a block holds one band of some adjacent lines.
+//! A *line* is the answers for one fixed K, and N is the *index* along it. In a transposed table N
+//! and K swap roles.
+//!
+//! An *octave* is the indexes from 2^j up to 2^(j+1). Each octave is cut into equal *bands*, so
+//! bands get wider as the indexes grow. A *block* holds one band of some adjacent lines.
 
 use std::ops::Range;
 
@@ -10,34 +13,39 @@ use serde::{Deserialize, Serialize};
 /// Splitting each octave into 2^24 bands leaves one index in each, whatever `max` is. A run is
 /// then a bit-packed cell.
 const CELL_SPLIT: u8 = 24;
+/// A build puts 256 lines in a block.
+const BUILT_LINES_LOG2: u8 = 8;
+/// The format allows up to 2048 lines in a block.
+const MOST_LINES_LOG2: u8 = 11;
 
 /// How a table's pairs are arranged into blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Bands {
     pub max: u32,
     pub is_transposed: bool,
-    /// Each octave of indexes is split into 2^this bands, or into single indexes.
+    /// Each octave is split into 2^`octave_split` bands, or into single indexes if it has fewer.
     pub octave_split: u8,
-    /// A block holds 2^this lines.
+    /// A block holds 2^`block_lines_log2` lines.
     pub block_lines_log2: u8,
 }
 
 impl Bands {
     pub fn runs(max: u32, is_transposed: bool, octave_split: u8) -> Self {
-        Self { max, is_transposed, octave_split, block_lines_log2: 8 }
+        Self { max, is_transposed, octave_split, block_lines_log2: BUILT_LINES_LOG2 }
     }
 
-    /// The same with narrower bands, which hold fewer runs.
+    /// This arrangement with bands a quarter as wide, which hold fewer runs.
     pub fn finer(self) -> Self {
         Self { octave_split: (self.octave_split + 2).min(CELL_SPLIT), ..self }
     }
 
+    /// Whether every band is one index wide.
     pub fn is_cells(self) -> bool {
         self.octave_split == CELL_SPLIT
     }
 
     pub fn is_valid(self) -> bool {
-        self.octave_split <= CELL_SPLIT && self.block_lines_log2 <= 11
+        self.octave_split <= CELL_SPLIT && self.block_lines_log2 <= MOST_LINES_LOG2
     }
 
     /// Turns (N, K) into (index, line), and back.
@@ -46,18 +54,20 @@ impl Bands {
         if self.is_transposed { (k, n) } else { (n, k) }
     }
 
-    /// The band that holds `index` is 2^this wide.
+    /// The base-2 logarithm of the width of the band that holds `index`.
     #[inline]
     pub fn band_bits(self, index: u32) -> u32 {
         (index | 1).ilog2().saturating_sub(self.octave_split.into())
     }
 
+    /// The number of the band that holds `index`.
     #[inline]
     pub fn band_of(self, index: u32) -> u32 {
         let bits = self.band_bits(index);
         (bits << self.octave_split) + (index >> bits)
     }
 
+    /// The indexes in the band with this number.
     pub fn band(self, band: u32) -> Range<u32> {
         let bits = (band >> self.octave_split).saturating_sub(1);
         let start = (band - (bits << self.octave_split)) << bits;

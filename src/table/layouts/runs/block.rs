@@ -1,9 +1,13 @@
 //! Reads a block: its entry in the directory, and the records that the entry describes.
 //!
-//! A record is one line's runs within the band. All records of a block have the same size, so a
-//! lookup goes straight to its own: first the starts of all runs but the first, then each run's
-//! distance, slope and ways, as offsets from the block's smallest. Damage that a checksum misses
-//! must not panic, so the arithmetic here wraps.
+//! A *record* is one line's runs within the block's band. All records of a block have the same
+//! size, so a lookup can compute where its record lies. A record holds:
+//!
+//! - the start of each run but the first, counted from the start of the band;
+//! - each run's distance, slope and ways, each less the block's smallest (frame-of-reference
+//!   coding).
+//!
+//! Damage that a checksum misses must not panic, so the arithmetic here wraps.
 
 use std::ops::Range;
 
@@ -13,6 +17,16 @@ use crate::cells::runs::Run;
 use crate::table::bits::{self, NARROW, low_bits, read_narrow};
 
 pub(crate) const ENTRY_LEN: usize = 40;
+/// Where an entry has the widths of its three fields, and the number of runs in a record.
+const WIDTHS_AT: usize = 32;
+const RUNS_AT: usize = 35;
+
+/// The most runs in a record that [`Record::short_run`] reads.
+const SHORT_RUNS: u32 = 4;
+/// Every field of such a record starts within this many bits of the record's first byte.
+const SHORT_BITS: u32 = 512;
+/// The bytes that hold those bits, and a whole word from the last of them on.
+const SHORT_BYTES: usize = SHORT_BITS as usize / 8 + 8;
 
 /// The bytes that `block` takes, unless its entry makes no sense.
 pub(crate) fn block_len(entry: &[u8; ENTRY_LEN], bands: Bands, block: u64) -> Option<u64> {
@@ -21,7 +35,7 @@ pub(crate) fn block_len(entry: &[u8; ENTRY_LEN], bands: Bands, block: u64) -> Op
     is_valid.then(|| entry.records_len(bands.band_bits(band.start), lines.len()))
 }
 
-/// The smallest value of a field in a block, and the bits that its offsets take.
+/// How a block stores one field: each value is `base` plus a number of `width` bits.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BitField {
     pub base: u64,
@@ -43,8 +57,9 @@ impl Entry {
     #[inline]
     pub fn decode(bytes: &[u8; ENTRY_LEN]) -> Self {
         let word = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
-        let field = |index: usize| BitField { base: word(index + 1), width: bytes[32 + index] };
-        Self { offset: word(0), fields: [field(0), field(1), field(2)], runs: bytes[35] }
+        let field =
+            |index: usize| BitField { base: word(index + 1), width: bytes[WIDTHS_AT + index] };
+        Self { offset: word(0), fields: [field(0), field(1), field(2)], runs: bytes[RUNS_AT] }
     }
 
     /// The entry's bytes between its offset and its checksum.
@@ -66,10 +81,11 @@ impl Entry {
 
     #[inline]
     fn record_bits(self, band_bits: u32) -> u64 {
+        // The first run stores no start.
         (u32::from(self.runs) * (band_bits + self.run_bits()) - band_bits).into()
     }
 
-    /// A run's fields from its bits, where those are no more than [`NARROW`].
+    /// Splits a run's bits into its three fields. The run must have at most [`NARROW`] bits.
     #[inline(always)]
     fn unpack(self, mut packed: u64) -> [u64; 3] {
         let mut next = |BitField { base, width }| {
@@ -81,7 +97,8 @@ impl Entry {
         [next(distance), next(slope), next(ways)]
     }
 
-    /// Where in the file the record of the block's `line`th line starts. The entry must be intact.
+    /// The bit of the file at which a record starts. `line` counts from the block's first line. The
+    /// entry must have passed its checksum.
     #[inline]
     pub fn record_bit(self, band_bits: u32, line: u32) -> u64 {
         self.offset * 8 + self.record_bits(band_bits) * u64::from(line)
@@ -93,12 +110,15 @@ impl Entry {
 pub(super) struct Record<'a> {
     pub file: &'a [u8],
     pub entry: Entry,
+    /// The bits of a run's start. The band is 2^`band_bits` wide.
     pub band_bits: u32,
+    /// The bit of the file at which the record starts.
     pub bit: u64,
 }
 
 impl Record<'_> {
-    /// The answer at `offset` from the start of the band. Without ways, its distance means nothing.
+    /// The answer at `offset` from the start of the band. If the ways are 0, the pair is
+    /// unreachable and the distance means nothing.
     #[inline(always)]
     pub fn cell(&self, offset: u32) -> Cell {
         let (start, [distance, slope, ways]) =
@@ -114,19 +134,22 @@ impl Record<'_> {
         (self.start(run), self.fields(run))
     }
 
-    /// The same for a record of up to four narrow runs, as all those of the classic moves are. It
-    /// has one bounds check, and no branch that depends on the pair.
+    /// A quicker [`Self::any_run`] for a record of up to [`SHORT_RUNS`] runs of at most [`NARROW`]
+    /// bits. All records of the classic moves are that short. It has one bounds check, and no
+    /// branch that depends on the pair. Returns `None` for a longer record, or near the end of the
+    /// file.
     #[inline(always)]
     fn short_run(&self, offset: u32) -> Option<(u32, [u64; 3])> {
         let (runs, run_bits) = (u32::from(self.entry.runs), self.entry.run_bits());
-        let near: &[u8; 72] = self.file.get((self.bit / 8) as usize..)?.first_chunk()?;
-        if runs > 4 || run_bits > NARROW {
+        let near: &[u8; SHORT_BYTES] = self.file.get((self.bit / 8) as usize..)?.first_chunk()?;
+        if runs > SHORT_RUNS || run_bits > NARROW {
             return None;
         }
         let first_bit = (self.bit % 8) as u32;
-        let read = |bit: u32| read_narrow(near, ((first_bit + bit) % 512).into());
+        // The remainder shows the compiler that the read stays within `near`.
+        let read = |bit: u32| read_narrow(near, ((first_bit + bit) % SHORT_BITS).into());
         let (mut run, mut start) = (0, 0);
-        for later in 1..4 {
+        for later in 1..SHORT_RUNS {
             let later_start = low_bits(read((later - 1) * self.band_bits), self.band_bits) as u32;
             let has_begun = (later < runs) & (later_start <= offset);
             run += u32::from(has_begun);
@@ -158,8 +181,8 @@ impl Record<'_> {
         }
     }
 
-    /// The last run that starts at or before `offset`: at most eight probes, with no branch on
-    /// them.
+    /// The last run that starts at or before `offset`, by a branchless binary search of at most
+    /// eight probes.
     #[inline]
     fn find(&self, offset: u32) -> u32 {
         let (mut run, mut candidates) = (0, u32::from(self.entry.runs));
@@ -171,6 +194,7 @@ impl Record<'_> {
         run
     }
 
+    /// Where a run starts, counted from the start of the band.
     #[inline]
     fn start(&self, run: u32) -> u32 {
         let bit = self.bit + u64::from(run.saturating_sub(1) * self.band_bits);
@@ -178,6 +202,7 @@ impl Record<'_> {
         std::hint::select_unpredictable(run == 0, 0, stored)
     }
 
+    /// A run's distance at its start, its slope and its ways.
     #[inline]
     fn fields(&self, run: u32) -> [u64; 3] {
         let Entry { fields, runs, .. } = self.entry;

@@ -12,7 +12,8 @@ use crate::table::{Blocks, Unfit};
 /// The most runs in a record. It bounds the work of a lookup, and the size of a block.
 const RUN_LIMIT: usize = u8::MAX as usize;
 
-/// Packs `blocks` from `stretches`, which are in order and cover their bands.
+/// Packs the blocks with these numbers. Each of `stretches` has every line's runs over one range of
+/// indexes. The stretches are in order, and together cover the blocks' bands.
 pub(crate) fn encode(
     bands: Bands,
     blocks: Range<u64>,
@@ -25,6 +26,7 @@ pub(crate) fn encode(
         let first = stretches.partition_point(|lists| lists.sources.end <= band.start);
         let stretches =
             &stretches[first..stretches.partition_point(|lists| lists.sources.start < band.end)];
+        // A stretch that is exactly the band has its records ready.
         if let [lists] = stretches
             && lists.sources == band
         {
@@ -32,6 +34,7 @@ pub(crate) fn encode(
             push_block(&mut packed, bands, band.start, records)?;
             continue;
         }
+        // Otherwise each record is pieced together from the stretches that overlap the band.
         spans.clear();
         runs.clear();
         for line in lines.clone() {
@@ -68,17 +71,19 @@ fn push_block<'a>(
     let (offset, band_bits) = (packed.bytes.len(), bands.band_bits(band_start) as u8);
     let mut bits = BitWriter::new(&mut packed.bytes);
     for (_, runs) in lines {
-        let slot = |slot: usize| runs[slot.min(runs.len() - 1)];
-        for run in (1..bounds.runs).map(slot) {
+        // A line with fewer runs than the record holds repeats its last run.
+        let run_at = |place: usize| runs[place.min(runs.len() - 1)];
+        for run in (1..bounds.runs).map(run_at) {
             bits.push((run.start - band_start).into(), band_bits);
         }
-        for run in (0..bounds.runs).map(slot) {
+        for run in (0..bounds.runs).map(run_at) {
             let is_sloped = run.is_reachable() && run.len() > 1;
-            let above =
+            let stored_distance =
                 if run.is_reachable() { run.distance(run.start) - distance.base } else { 0 };
-            let steeper = if is_sloped { (run.slope as u64).wrapping_sub(slope.base) } else { 0 };
-            bits.push(above, distance.width);
-            bits.push(steeper, slope.width);
+            let stored_slope =
+                if is_sloped { (run.slope as u64).wrapping_sub(slope.base) } else { 0 };
+            bits.push(stored_distance, distance.width);
+            bits.push(stored_slope, slope.width);
             bits.push(run.ways - ways.base, ways.width);
         }
     }
@@ -88,8 +93,10 @@ fn push_block<'a>(
     Ok(())
 }
 
-/// The extremes of a block's fields. A field that means nothing for a run, such as the slope of a
-/// single index, is left out: it is stored as the base, and so never widens the block.
+/// The least and the greatest value of each field in a block.
+///
+/// A field that means nothing for a run, such as the slope of a single index, is left out. Such a
+/// field is stored as the base, and so never widens the block.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Bounds {
     /// The most runs in a record.
@@ -100,6 +107,7 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
+    /// Widens the bounds to cover one more record.
     #[inline]
     pub fn include(&mut self, record: &[Run]) {
         fn widen<T: Ord + Copy>(bounds: &mut Option<(T, T)>, value: T) {
@@ -126,7 +134,7 @@ impl Bounds {
         })
     }
 
-    /// The bytes of a block of `lines` such records, with its entry.
+    /// The bytes of a block with these bounds and `lines` records, its entry included.
     pub fn block_bytes(self, band_bits: u32, lines: usize) -> u64 {
         let entry =
             Entry { offset: 0, fields: self.fields(), runs: self.runs.clamp(1, RUN_LIMIT) as u8 };

@@ -1,4 +1,4 @@
-//! The side of runs that reads. It looks pairs up, one at a time or in batches.
+//! The reading side of the runs layout. It looks pairs up, one at a time or in batches.
 
 use fearless_simd::Level;
 use prefetch_index::prefetch_index;
@@ -22,16 +22,16 @@ type Directory = [[u8; ENTRY_LEN]];
 
 /// Where a pair's answer is, in a block that has passed its checksum.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct PairAddress {
     block: u64,
-    /// Where its record starts in the file.
+    /// The bit of the file at which the pair's record starts.
     bit: u64,
     band_bits: u32,
-    /// How far into the band it lies.
+    /// The pair's index, counted from the start of the band.
     offset: u32,
 }
 
-impl Place {
+impl PairAddress {
     /// The caller passes the bands and the directory, so that a loop can keep them in registers.
     #[inline(always)]
     fn of(file: &TableFile, bands: Bands, directory: &Directory, n: u32, k: u32) -> Result<Self> {
@@ -105,17 +105,17 @@ impl Layout for Bands {
     /// A scan gains only where it can take long stretches of a run.
     fn scan_cost(&self, _: &Table, [sources, targets]: [&Nodes; 2]) -> ScanCost {
         let (indexes, lines) = self.orient(sources, targets);
-        let stretch = indexes.as_range().map_or(1, |range| range.len());
+        let consecutive = indexes.as_range().map_or(1, |range| range.len());
         ScanCost {
-            beats_lookups: stretch >= 4 && lines.as_range().is_some(),
+            beats_lookups: consecutive >= 4 && lines.as_range().is_some(),
             pairs_per_step: 4,
-            pairs_per_step_by_runs: stretch.clamp(4, 1024),
+            pairs_per_step_by_runs: consecutive.clamp(4, 1024),
         }
     }
 
     fn get(&self, table: &Table, n: u32, k: u32, _: Wanted) -> Result<Cell> {
         let (part, directory) = table.part(0).map(|part| (part, part.directory()))?;
-        Ok(Place::of(part, *self, directory, n, k)?.cell(&part.bytes, directory))
+        Ok(PairAddress::of(part, *self, directory, n, k)?.cell(&part.bytes, directory))
     }
 
     fn get_batch(
@@ -133,7 +133,8 @@ impl Layout for Bands {
         Ok(Scan::Runs(RunScan::new(table, *self, sources, targets)))
     }
 
-    /// The survey depends on the graph alone, so it comes out as it did for the plan.
+    /// The survey depends on the graph alone, so taking it again gives the result that the plan
+    /// had.
     fn resume(
         &self,
         plan: &Table,
@@ -146,7 +147,7 @@ impl Layout for Bands {
     }
 }
 
-/// Finds and prefetches all records before it reads any.
+/// Finds and prefetches all records before it reads any, so that the waits for memory overlap.
 #[inline(always)]
 fn look_up(
     part: &TableFile,
@@ -154,15 +155,16 @@ fn look_up(
     pairs: &[(u32, u32)],
     cells: &mut [Cell; BATCH],
 ) -> Result<()> {
-    let (file, directory, mut places) = (&*part.bytes, part.directory(), [Place::default(); BATCH]);
-    for (place, &(n, k)) in places.iter_mut().zip(pairs) {
-        *place = Place::of(part, bands, directory, n, k)?;
+    let (file, directory, mut addresses) =
+        (&*part.bytes, part.directory(), [PairAddress::default(); BATCH]);
+    for (address, &(n, k)) in addresses.iter_mut().zip(pairs) {
+        *address = PairAddress::of(part, bands, directory, n, k)?;
         // A short record may still straddle two cache lines.
-        prefetch_index(file, (place.bit / 8) as usize);
-        prefetch_index(file, (place.bit / 8) as usize + 16);
+        prefetch_index(file, (address.bit / 8) as usize);
+        prefetch_index(file, (address.bit / 8) as usize + 16);
     }
-    for (cell, place) in cells.iter_mut().zip(&places[..pairs.len()]) {
-        *cell = place.cell(file, directory);
+    for (cell, address) in cells.iter_mut().zip(&addresses[..pairs.len()]) {
+        *cell = address.cell(file, directory);
     }
     Ok(())
 }

@@ -1,4 +1,6 @@
-//! Walks the runs of some sources and targets.
+//! Walks the runs of a rectangle of pairs. `bands.rs` defines index, line, band and block.
+//!
+//! The blocks form a grid, with a row for each band and a column for each set of adjacent lines.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -16,7 +18,8 @@ pub(crate) struct RunScan<'a> {
     pub bands: Bands,
     indexes: Nodes,
     lines: Nodes,
-    /// The indexes and the lines as rising ranges, once a walk needs them.
+    /// The indexes and the lines, each as rising ranges of consecutive numbers. They are found when
+    /// first needed.
     stretches: OnceLock<[Vec<Range<u32>>; 2]>,
 }
 
@@ -26,7 +29,8 @@ impl<'a> RunScan<'a> {
         Self { table, bands, indexes, lines, stretches: OnceLock::new() }
     }
 
-    /// The blocks are numbered in file order.
+    /// The number of blocks in the part of the grid that the scan touches. The scan numbers them
+    /// from 0, in file order.
     pub fn block_count(&self) -> usize {
         let (bands, columns) = self.grid();
         bands.len() * columns.len()
@@ -37,21 +41,26 @@ impl<'a> RunScan<'a> {
             .get_or_init(|| [&self.indexes, &self.lines].map(|nodes| nodes.sorted().stretches()))
     }
 
+    /// The bands and the columns of the grid, from the first that the scan touches to the last.
     fn grid(&self) -> (Range<u32>, Range<u32>) {
-        let [indexes, lines] =
+        let [(first_index, last_index), (first_line, last_line)] =
             self.stretches().each_ref().map(|all| (all[0].start, all[all.len() - 1].end - 1));
         let column = |line: u32| line >> self.bands.block_lines_log2;
-        let bands = self.bands.band_of(indexes.0)..self.bands.band_of(indexes.1) + 1;
-        (bands, column(lines.0)..column(lines.1) + 1)
+        let bands = self.bands.band_of(first_index)..self.bands.band_of(last_index) + 1;
+        (bands, column(first_line)..column(last_line) + 1)
     }
 
+    /// Visits each run of the scan's `block`th block with its line. Runs are cut to the scan's
+    /// indexes.
     #[inline]
     pub fn for_each_run(&self, block: usize, mut visit: impl FnMut(u32, Run)) -> Result<()> {
-        let (Self { table, bands, .. }, (touched, columns)) = (self, self.grid());
-        let band = touched.start as usize + block / columns.len();
+        let Self { table, bands, .. } = self;
+        let (touched_bands, columns) = self.grid();
+        let band = touched_bands.start as usize + block / columns.len();
         let column = columns.start as usize + block % columns.len();
         let block = band as u64 * bands.blocks_per_band() + column as u64;
-        let ((band, block_lines), [indexes, lines]) = (bands.block(block), self.stretches());
+        let (band, block_lines) = bands.block(block);
+        let [indexes, lines] = self.stretches();
         let indexes: Vec<_> = overlap(indexes, &band).collect();
         let band_bits = bands.band_bits(band.start);
         for lines in overlap(lines, &block_lines).filter(|_| !indexes.is_empty()) {

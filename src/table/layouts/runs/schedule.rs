@@ -1,4 +1,8 @@
 //! Cuts a table of runs into tasks that keep every thread busy and the memory bounded.
+//!
+//! Adjacent bands form a *group*, whose blocks are packed together. A group's sources are cut into
+//! *stretches*, and one task searches one stretch. A stretch is *in flight* from the start of its
+//! search until its result is taken.
 
 use std::ops::Range;
 
@@ -9,13 +13,14 @@ use crate::search::RunKernel;
 use crate::support::memory;
 use crate::support::slices::split;
 
-/// Narrow bands share a search while their records hold no more runs than this between them.
+/// Narrow bands form one group while a line has at most this many runs in all of them together.
 const RUNS_PER_GROUP: usize = 6;
 
 /// The tasks that each thread gets, at the least. More would even out the end of a build, but each
 /// costs a pass over the targets.
 const STRETCHES_PER_THREAD: usize = 4;
-/// The memory for stretches in flight. One may always pass it, if the machine has the memory.
+/// The memory for the stretches in flight. A single stretch may exceed it, if the machine has the
+/// memory.
 const RUNS_BUDGET: u64 = 6 << 30;
 
 /// Whole bands that are searched, packed and written together.
@@ -36,17 +41,25 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(survey: &Survey, graph: &Graph, offer: &RunKernel, threads: usize) -> Self {
-        let (bands, takes_bands) = (survey.bands, offer.batch.is_none());
-        let batch = offer.batch.unwrap_or(1) as usize;
-        let most_sources = offer.batch.map_or(usize::MAX, |_| batch);
+    /// The schedule for searching with `kernel` on `threads` threads.
+    ///
+    /// A kernel searches either batches of a fixed number of sources, or a whole group of bands at
+    /// once.
+    pub fn new(survey: &Survey, graph: &Graph, kernel: &RunKernel, threads: usize) -> Self {
+        let (bands, takes_bands) = (survey.bands, kernel.batch.is_none());
+        let batch = kernel.batch.unwrap_or(1) as usize;
+        let most_sources = kernel.batch.map_or(usize::MAX, |_| batch);
+        // The length at which each thread gets `STRETCHES_PER_THREAD` stretches.
         let even_stretch =
             graph.targets().div_ceil(threads * STRETCHES_PER_THREAD).next_multiple_of(batch);
 
-        let (mut groups, mut group_bytes, mut stretch_bytes) = (Vec::new(), 0, 0);
+        let mut groups = Vec::new();
+        // The memory of the largest group's answers, and of the largest stretch's.
+        let (mut group_bytes, mut stretch_bytes) = (0, 0);
         let (mut band, band_count) = (0, bands.band_count());
         while band < band_count {
-            let (first, mut sources, mut runs) = (band, bands.band(band), survey.runs_in(band));
+            let (first_band, mut sources, mut runs) =
+                (band, bands.band(band), survey.runs_in(band));
             band += 1;
             while band < band_count {
                 let (end, more_runs) = (bands.band(band).end, survey.runs_in(band));
@@ -59,22 +72,19 @@ impl Schedule {
             }
             let stretch_len = match takes_bands {
                 true => usize::MAX,
-                // Nothing comes after the last group to fill its gaps, so it is cut finer.
+                // No later group keeps the threads busy while the last one ends, so the last is cut
+                // finer.
                 false if band == band_count => even_stretch.div_ceil(3),
                 false => even_stretch,
             };
-            let even_len =
-                sources.len().div_ceil(sources.len().div_ceil(stretch_len)).next_multiple_of(batch);
+            let stretch_count = sources.len().div_ceil(stretch_len);
+            let even_len = sources.len().div_ceil(stretch_count).next_multiple_of(batch);
             let stretches: Vec<_> = split(sources, even_len as u32).collect();
             group_bytes = group_bytes.max(lists_bytes(graph, takes_bands, runs, stretches.len()));
-            stretch_bytes = stretch_bytes.max(lists_bytes(
-                graph,
-                takes_bands,
-                runs.div_ceil(stretches.len()),
-                1,
-            ));
+            let stretch_runs = runs.div_ceil(stretches.len());
+            stretch_bytes = stretch_bytes.max(lists_bytes(graph, takes_bands, stretch_runs, 1));
 
-            let blocks = u64::from(first) * bands.blocks_per_band()
+            let blocks = u64::from(first_band) * bands.blocks_per_band()
                 ..u64::from(band) * bands.blocks_per_band();
             groups.push(BandGroup { blocks, stretches });
         }
@@ -83,8 +93,9 @@ impl Schedule {
         // Spare stretches keep the threads busy while the oldest is finished and written. Whole
         // bands are large and even, so spare ones would only take memory.
         let wanted = if takes_bands { threads } else { 3 * threads } as u64;
-        let most_in_flight = (budget / (stretch_bytes + offer.bytes)).clamp(1, wanted);
-        let memory = most_in_flight.min(threads as u64) * (stretch_bytes + offer.bytes)
+        let task_bytes = stretch_bytes + kernel.bytes;
+        let most_in_flight = (budget / task_bytes).clamp(1, wanted);
+        let memory = most_in_flight.min(threads as u64) * task_bytes
             + group_bytes.saturating_sub(stretch_bytes);
         Self { groups, most_in_flight: most_in_flight as usize, memory }
     }

@@ -1,6 +1,7 @@
 //! Searches a few lines along each axis, to learn whether a table forms runs, and how large it is.
 //!
-//! The sample depends on the graph alone. So do the bands, whatever kernel or machine builds it.
+//! One sampled search is a *probe*. The probes depend on the graph alone, and the bands on the
+//! probes. So every kernel and every machine builds a table with the same bands.
 
 use std::time::{Duration, Instant};
 
@@ -16,16 +17,17 @@ use crate::search::{PlainSearch, RunFigures};
 use crate::support::random::Random;
 use crate::table::build::SpotCheck;
 
-/// Bands are made so narrow that no sampled record holds more runs. The format allows 255, which
-/// leaves room for the lines that were not sampled.
+/// Bands are narrowed until no sampled record holds more runs than this. The format allows 255,
+/// which leaves room for the lines that were not sampled.
 const RUNS_PER_RECORD: usize = 16;
 /// A line with more runs than this does not compress.
 const RUNS_PER_LINE: usize = 1 << 15;
 /// About how many arcs the searches of one axis may follow.
 const ARC_BUDGET: usize = 1 << 22;
-/// Runs are weighed against cells that share their widths in blocks of so many.
+/// To judge whether runs pay, their size is compared with that of bit-packed cells, in blocks of
+/// this many cells.
 const CELLS_PER_BLOCK: usize = 1 << 11;
-/// The header and other small change, in bytes.
+/// An allowance in bytes for the header and other small parts of the file.
 const OVERHEAD: u64 = 512;
 
 #[derive(Clone, Debug)]
@@ -33,7 +35,7 @@ pub(crate) struct Survey {
     pub bands: Bands,
     /// The expected size of the file.
     pub bytes: u64,
-    /// The mean time of one plain search from a source, as the table has them.
+    /// The mean time of one plain search, in the direction in which the build will search.
     pub search_time: Duration,
     pub spot_checks: Vec<SpotCheck>,
     /// The sampled lines.
@@ -42,9 +44,9 @@ pub(crate) struct Survey {
 
 /// What one search shows.
 struct Probe {
-    /// Its runs, if they are few.
+    /// The runs of the searched line, or `None` if there are over [`RUNS_PER_LINE`].
     runs: Option<Vec<Run>>,
-    /// Its size as cells.
+    /// The size of the line as bit-packed cells.
     cell_bytes: u64,
     time: Duration,
     spot_check: SpotCheck,
@@ -55,17 +57,18 @@ impl Survey {
     pub fn take(graph: &Graph) -> Result<Option<Self>> {
         let max = graph.max();
         let positions = probe_positions(graph);
-        let axis = |is_reversed: bool| -> Result<Vec<Probe>> {
+        let probe_axis = |is_reversed: bool| -> Result<Vec<Probe>> {
             let searched = if is_reversed { graph.reversed() } else { graph.clone() };
-            let probe = |queue: &mut PlainSearch, &position: &u32| {
-                Probe::take(queue, position, is_reversed)
+            let probe = |search: &mut PlainSearch, &position: &u32| {
+                Probe::take(search, position, is_reversed)
             };
             let probes: Vec<_> =
                 positions.par_iter().map_init(|| PlainSearch::new(&searched), probe).collect();
             probes.into_iter().collect()
         };
         // A search from N gives the line of that N, and a backward search from K that of K.
-        let (by_source, by_target) = rayon::join(|| axis(false), || axis(true));
+        let (forward, backward) = (false, true);
+        let (by_source, by_target) = rayon::join(|| probe_axis(forward), || probe_axis(backward));
         let (by_source, by_target) = (by_source?, by_target?);
 
         let spot_checks: Vec<_> =
@@ -78,20 +81,23 @@ impl Survey {
                 searches.iter().map(|it| it.time).sum::<Duration>() / searches.len() as u32;
             Some(Self { bands, bytes, search_time, spot_checks: spot_checks.clone(), lines })
         };
-        let spread = &by_source[EDGE_PROBES..];
-        let row_bytes =
-            spread.iter().map(|probe| probe.cell_bytes).sum::<u64>() / spread.len() as u64;
-        let cells = row_bytes * graph.targets() as u64 + OVERHEAD;
+        // The probes at the two ends are not typical, so averages leave them out.
+        let (inner_sources, inner_targets) = (&by_source[EDGE_PROBES..], &by_target[EDGE_PROBES..]);
+        let row_bytes = inner_sources.iter().map(|probe| probe.cell_bytes).sum::<u64>()
+            / inner_sources.len() as u64;
+        let bytes_as_cells = row_bytes * graph.targets() as u64 + OVERHEAD;
 
-        // Runs are slower to read than cells, so they must halve the size to be worth it.
+        let (upright, transposed) = (false, true);
         let candidates = [
-            as_runs(false, &by_target, spread),
-            as_runs(true, &by_source, &by_target[EDGE_PROBES..]),
+            as_runs(upright, &by_target, inner_sources),
+            as_runs(transposed, &by_source, inner_targets),
         ];
         let smallest = candidates.into_iter().flatten().min_by_key(|runs| runs.bytes);
-        Ok(smallest.filter(|runs| runs.bytes <= cells / 2 + 2 * OVERHEAD))
+        // Runs are slower to read than cells, so they must halve the size to be worth it.
+        Ok(smallest.filter(|runs| runs.bytes <= bytes_as_cells / 2 + 2 * OVERHEAD))
     }
 
+    /// What the choice of a kernel needs to know of the survey.
     pub fn figures(&self) -> RunFigures {
         let runs = self.lines.iter().map(Vec::len).sum::<usize>() / self.lines.len();
         RunFigures {
@@ -109,7 +115,8 @@ impl Survey {
 /// How many of the sampled positions lie at the ends, where lines are at their most irregular.
 const EDGE_PROBES: usize = 2;
 
-/// The two ends, then one position near the middle of each of some equal slices of the range.
+/// The positions to probe: the two ends, and then a stratified sample. The range is cut into equal
+/// slices, and each slice gives one random position from its middle quarter.
 fn probe_positions(graph: &Graph) -> Vec<u32> {
     let slices = (ARC_BUDGET / graph.arcs_per_search()).clamp(2, 16) as u64;
     let (mut random, targets) = (Random::new(0), graph.targets() as u64);
@@ -120,9 +127,9 @@ fn probe_positions(graph: &Graph) -> Vec<u32> {
 }
 
 impl Probe {
-    fn take(queue: &mut PlainSearch, position: u32, is_reversed: bool) -> Result<Self> {
+    fn take(search: &mut PlainSearch, position: u32, is_reversed: bool) -> Result<Self> {
         let started = Instant::now();
-        let row = queue.row(position);
+        let row = search.row(position);
         let time = started.elapsed();
         if let Some(other) = row.iter().position(|cell| cell.ways == Cell::TOO_MANY_WAYS) {
             let (n, k) =
@@ -139,7 +146,7 @@ impl Probe {
     }
 }
 
-/// The size of a row as cells, from at most 16 of its blocks.
+/// The size of a row as bit-packed cells, estimated from at most 16 of its blocks.
 fn cell_bytes(row: &[Cell]) -> u64 {
     let blocks = row.chunks(CELLS_PER_BLOCK);
     let (mut bytes, mut cells) = (0, 0);
@@ -152,9 +159,10 @@ fn cell_bytes(row: &[Cell]) -> u64 {
     bytes * row.len() as u64 / cells
 }
 
-/// The widest bands in which every sampled record is short.
+/// The widest bands in which no sampled record has over [`RUNS_PER_RECORD`] runs.
 fn widest_bands(max: u32, is_transposed: bool, lines: &[Vec<Run>]) -> Bands {
     let mut bands = Bands::runs(max, is_transposed, 0);
+    // `runs` are one more than a record may hold. They are crowded if one band touches them all.
     let is_crowded = |bands: Bands, runs: &[Run]| {
         bands.band_of(runs[0].end - 1) == bands.band_of(runs[RUNS_PER_RECORD].start)
     };
@@ -165,6 +173,7 @@ fn widest_bands(max: u32, is_transposed: bool, lines: &[Vec<Run>]) -> Bands {
     bands
 }
 
+/// The bounds of a block that holds the sampled `lines` in this band.
 fn band_bounds(bands: Bands, band: u32, lines: &[Vec<Run>]) -> Bounds {
     let (mut bounds, mut record) = (Bounds::default(), Vec::new());
     for line in lines {

@@ -1,8 +1,11 @@
 //! Tiles: the layout for any graph. It is format 2.
 //!
-//! Near sources reach a node at nearly the same distance. So each side of the table puts its nodes
-//! into *slots*, near nodes together, and a *tile* bit-packs the pairs between 64 slots of each side.
-//! The side that was searched from gives a tile its *lanes*, and the other side its *columns*.
+//! Sources that are near each other reach a node at nearly the same distance. So each side of the
+//! table numbers its nodes with near nodes together, and a node's number is its *slot*. A *tile*
+//! bit-packs the pairs between 64 consecutive slots of each side.
+//!
+//! The side that was searched from gives a tile its *lanes*, and the other side gives its
+//! *columns*. A *strip* is all tiles that have the same 64 lanes.
 
 mod build;
 mod order;
@@ -23,25 +26,32 @@ use crate::cells::lanes::SIDE;
 
 pub(crate) const TAG: Tag = Tag(*b"TILE");
 
-/// Which tiles there are. A strip is those of 64 lanes, and they lie in the file strip by strip.
+/// Which tiles a table has. They lie in the file strip by strip.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Tiles {
+    /// The number of slots on the side of the lanes.
     pub lanes: u32,
+    /// The number of slots on the side of the columns.
     pub columns: u32,
     /// Whether the lanes are the targets.
     pub is_transposed: bool,
     /// Whether (N, K) and (K, N) are one pair, so that half the tiles are left out.
     pub is_mirrored: bool,
-    /// The strips are dealt out to so many files in turn. Neighbours take about the same time and
-    /// room, and so the files do.
+    /// The number of files that the strips are dealt out to, round-robin. Adjacent strips take
+    /// about the same time and room, so the files do too.
     pub parts: u32,
 }
 
 impl Tiles {
-    /// The tiles between so many sources and targets.
-    pub fn new(mut lens: [u32; 2], is_transposed: bool, is_mirrored: bool, parts: u32) -> Self {
-        lens.rotate_left(is_transposed.into());
-        Self { lanes: lens[0], columns: lens[1], is_transposed, is_mirrored, parts }
+    /// The tiles of a table with these numbers of sources and targets.
+    pub fn new(
+        [sources, targets]: [u32; 2],
+        is_transposed: bool,
+        is_mirrored: bool,
+        parts: u32,
+    ) -> Self {
+        let (lanes, columns) = if is_transposed { (targets, sources) } else { (sources, targets) };
+        Self { lanes, columns, is_transposed, is_mirrored, parts }
     }
 
     pub fn strips(self) -> u32 {
@@ -54,12 +64,12 @@ impl Tiles {
         strip * SIDE as u32..self.lanes.min((strip + 1) * SIDE as u32)
     }
 
-    /// Those of a part, in the order of its file.
+    /// The strips of a part, in the order of its file.
     pub fn strips_of(self, part: u32) -> impl DoubleEndedIterator<Item = u32> {
         (part..self.strips()).step_by(self.parts as usize)
     }
 
-    /// The strip's part, and the number there of its first tile.
+    /// The part that holds the strip, and the number of the strip's first tile in that part.
     #[inline(always)]
     pub fn first_tile(self, strip: u32) -> (u32, u64) {
         let (part, before) =
@@ -67,24 +77,27 @@ impl Tiles {
         (part, self.tiles_in_first(before, part))
     }
 
-    /// The tiles in the first so many strips of a part.
+    /// The number of tiles in the first `strips` strips of a part.
     #[inline(always)]
     fn tiles_in_first(self, strips: u32, part: u32) -> u64 {
+        // An arithmetic series. It starts with the tiles of strip number `part`, and each later
+        // strip of the part has `growth` more.
         let (strips, growth) = (u64::from(strips), self.parts * u32::from(self.is_mirrored));
         strips * self.tiles_in(part) + u64::from(growth) * (strips * strips - strips) / 2
     }
 
+    /// The number of tiles in a strip. In a mirrored table a strip ends at the diagonal.
     #[inline(always)]
     pub fn tiles_in(self, strip: u32) -> u64 {
         u64::from(if self.is_mirrored { strip + 1 } else { self.columns.div_ceil(SIDE as u32) })
     }
 
-    /// Those of all parts.
+    /// The number of tiles in all parts together.
     pub fn tile_count(self) -> u64 {
         Self { parts: 1, ..self }.tiles_in_first(self.strips(), 0)
     }
 
-    /// The least that a table with these tiles takes.
+    /// The bytes of the directory, which a table takes even if all its tiles are empty.
     pub fn directory_len(self) -> u64 {
         self.tile_count() * ENTRY_LEN as u64
     }

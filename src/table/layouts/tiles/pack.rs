@@ -1,9 +1,12 @@
 //! Packs 64 rows into a strip of tiles. `tile.rs` describes the result.
 //!
-//! A column's base is its least value. A lane's base is the least that it then has left in any
-//! column. Between two far balls most routes share their middle, so the two bases leave almost
-//! nothing; where they do not, the lanes' bases are 0 and cost nothing. The bytes depend on the
-//! values alone, not on the width of the lanes that held them.
+//! A column's base is its least value. A lane's base is the lane's least value once the columns'
+//! bases are subtracted. What remains of a value after both is its *rest*.
+//!
+//! Between two clusters of nodes that are far apart, most routes share their middle, so the rests
+//! are nearly 0. Where the lanes' bases do not help, they are 0 and take no room.
+//!
+//! The bytes depend on the values alone, and not on the integer type that the search held them in.
 
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
@@ -16,7 +19,7 @@ use crate::support::simd::dispatch;
 use crate::table::bits::{BitWriter, width_of};
 use crate::table::{Blocks, Unfit};
 
-/// Packs the tiles of `strip` into `blocks`, whose memory it takes over.
+/// Packs the tiles of `strip`. `blocks` is emptied and refilled, so that its memory is reused.
 pub(crate) fn pack(
     rows: LaneRows,
     tiles: Tiles,
@@ -34,13 +37,19 @@ pub(crate) fn pack(
             target: column as u32,
         });
     }
-    let (widths, bases, rests) = Default::default();
-    let mut packer = Packer { level, lanes: lanes.len(), blocks, widths, bases, rests };
+    let mut packer = Packer {
+        level,
+        lanes: lanes.len(),
+        blocks,
+        widths: Vec::new(),
+        bases: Vec::new(),
+        rests: Vec::new(),
+    };
     match rows {
-        LaneRows::U8(labels) => packer.push_labels(labels, columns),
-        LaneRows::U16(labels) => packer.push_labels(labels, columns),
-        LaneRows::U32(labels) => packer.push_labels(labels, columns),
-        LaneRows::U64(labels) => packer.push_labels(labels, columns),
+        LaneRows::U8(cells) => packer.push_columns(cells, columns),
+        LaneRows::U16(cells) => packer.push_columns(cells, columns),
+        LaneRows::U32(cells) => packer.push_columns(cells, columns),
+        LaneRows::U64(cells) => packer.push_columns(cells, columns),
         LaneRows::Rows { cells, columns: stride } => {
             packer.push_rows(cells.chunks(stride), columns)
         }
@@ -50,9 +59,11 @@ pub(crate) fn pack(
 
 struct Packer {
     level: Level,
+    /// How many lanes the strip has. Only the last strip may have fewer than 64.
     lanes: usize,
     blocks: Blocks,
-    /// The parts of the tile in hand.
+    /// The current tile's planes of widths, its packed bases and its planes of rests. Each vector
+    /// has those of the distances first, and then those of the ways.
     widths: Vec<u64>,
     bases: Vec<u8>,
     rests: Vec<u64>,
@@ -62,22 +73,26 @@ struct Packer {
 #[derive(Clone, Copy)]
 struct Head {
     least: u64,
-    /// The bits that each of its widths takes, and each of its two kinds of base.
+    /// The bits of each column's width.
     width_bits: u8,
+    /// The bits of each column's base, and of each lane's base.
     base_bits: [u8; 2],
 }
 
 impl Packer {
-    fn push_labels<L: Lane>(&mut self, labels: &LaneCells<L>, columns: usize) {
-        for (tile, distances) in labels.distances[..columns].chunks(SIDE).enumerate() {
-            let ways = labels.ways.get(tile * SIDE..tile * SIDE + distances.len());
-            match labels.is_touched[tile] {
+    /// Packs a strip whose cells are held column by column, as the tiles have them.
+    fn push_columns<L: Lane>(&mut self, cells: &LaneCells<L>, columns: usize) {
+        for (tile, distances) in cells.distances[..columns].chunks(SIDE).enumerate() {
+            let ways = cells.ways.get(tile * SIDE..tile * SIDE + distances.len());
+            match cells.is_touched[tile] {
                 true => self.push_tile(distances, ways),
+                // The search reached no column of this tile, so the tile gets no bytes.
                 false => self.close(self.blocks.bytes.len()),
             }
         }
     }
 
+    /// Packs a strip whose cells are held row by row, by transposing one tile at a time.
     fn push_rows<'a>(&mut self, rows: impl Iterator<Item = &'a [Cell]> + Clone, columns: usize) {
         let (mut distances, mut ways) = ([Column::FULL; SIDE], [Column::zero(); SIDE]);
         for first in (0..columns).step_by(SIDE) {
@@ -93,20 +108,21 @@ impl Packer {
         }
     }
 
-    /// Without `ways`, each reachable pair has one.
+    /// Packs one tile. Without `ways`, each reachable pair is stored with one way.
     fn push_tile<L: Lane>(&mut self, distances: &[Column<L>], ways: Option<&[Column<L>]>) {
         self.widths.clear();
         self.bases.clear();
         self.rests.clear();
         let start = self.blocks.bytes.len();
-        let (distance_head, is_whole) = self.push_matrix(distances);
+        let (distance_head, all_reachable) = self.push_matrix(distances);
         if distance_head.least == L::FULL.into() {
+            // No pair is reachable, so the tile gets no bytes.
             return self.close(start);
         }
         let distance_planes = self.rests.len() as u16;
         let ways_head = match ways {
             Some(ways) => self.push_matrix(ways).0,
-            None if is_whole => Head { least: 1, width_bits: 0, base_bits: [0; 2] },
+            None if all_reachable => Head { least: 1, width_bits: 0, base_bits: [0; 2] },
             None => {
                 let reached = |column: &Column<L>| {
                     Column(column.0.map(|distance| u8::from(distance != L::FULL)))
@@ -132,12 +148,14 @@ impl Packer {
         self.close(start);
     }
 
+    /// Ends the tile whose bytes begin at `start`, and adds its entry.
     fn close(&mut self, start: usize) {
         let len = (self.blocks.bytes.len() - start) as u32;
         self.blocks.close(start, &len.to_le_bytes());
     }
 
-    /// Appends a matrix's planes. A `FULL` cell has no value, and the result says if there is none.
+    /// Appends a matrix's widths, bases and rests. A cell that is `FULL` has no value. Returns the
+    /// matrix's head, and whether every cell has a value.
     #[inline(never)]
     fn push_matrix<L: Lane>(&mut self, columns: &[Column<L>]) -> (Head, bool) {
         dispatch!(self.level, simd => self.push_matrix_with(simd, columns))
@@ -151,11 +169,14 @@ impl Packer {
     ) -> (Head, bool) {
         let (zero, full) =
             (Vector::<S, L>::splat(simd, L::default()), Vector::<S, L>::splat(simd, L::FULL));
+        // ORing a column with `unused` makes the lanes past the end of the strip `FULL`.
         let mut unused = Column::<L>::FULL;
         unused.0[..self.lanes].fill(L::default());
 
-        let (mut column_bases, mut lane_bases, mut highest) =
-            (Column::<L>::FULL, Column::<L>::FULL, zero);
+        // First pass: the bases.
+        let mut column_bases = Column::<L>::FULL;
+        let mut lane_bases = Column::<L>::FULL;
+        let mut highest = zero;
         for (column, base) in columns.iter().zip(&mut column_bases.0) {
             let mut least = full;
             for first in Column::<L>::vectors::<S>() {
@@ -171,6 +192,7 @@ impl Packer {
         }
         let least = column_bases.0.into_iter().min().unwrap_or(L::FULL);
 
+        // Second pass: each column's rests, and their width.
         let mut widths = Column::<L>::zero();
         for ((column, &base), width) in columns.iter().zip(&column_bases.0).zip(&mut widths.0) {
             let mut rests = Column::<L>::zero();
@@ -181,6 +203,7 @@ impl Packer {
             }
             *width = L::saturating_from(push_planes(simd, &rests, &mut self.rests).into());
         }
+        // The columns' bases are stored less `least`. A column or lane without values gets 0.
         for first in Column::<L>::vectors::<S>() {
             let (of_columns, of_lanes) =
                 (column_bases.load(simd, first), lane_bases.load(simd, first));
@@ -195,7 +218,8 @@ impl Packer {
     }
 }
 
-/// Appends the numbers with as many bits each as they need, and returns how many that is.
+/// Appends the numbers one after another, each with the bits that the largest needs. Returns that
+/// number of bits.
 #[inline(never)]
 fn push_packed<L: Lane>(numbers: &Column<L>, bytes: &mut Vec<u8>) -> u8 {
     let width = width_of(numbers.0.into_iter().max().map_or(0, Into::into));
@@ -207,15 +231,16 @@ fn push_packed<L: Lane>(numbers: &Column<L>, bytes: &mut Vec<u8>) -> u8 {
     width
 }
 
-/// Appends as many planes as the numbers need, and returns how many that is.
+/// Appends a bit plane for each bit that the largest number needs. Returns the number of planes.
 #[inline(always)]
 fn push_planes<S: Simd, L: Lane>(simd: S, numbers: &Column<L>, planes: &mut Vec<u64>) -> u8 {
     let zero = Vector::<S, L>::splat(simd, L::default());
-    let mut any = zero;
+    // The OR of all numbers needs as many bits as the largest.
+    let mut ored = zero;
     for first in Column::<L>::vectors::<S>() {
-        any |= numbers.load(simd, first);
+        ored |= numbers.load(simd, first);
     }
-    let width = width_of(any.reduce_max().into());
+    let width = width_of(ored.reduce_max().into());
     let mut bit = Vector::<S, L>::splat(simd, L::from(true));
     for _ in 0..width {
         let mut plane = 0;

@@ -1,4 +1,4 @@
-//! The side of tiles that reads. It looks pairs up, one at a time or in batches.
+//! The reading side of the tiles layout. It looks pairs up, one at a time or in batches.
 
 use std::sync::Arc;
 
@@ -23,24 +23,29 @@ use crate::table::layouts::{
 };
 use crate::table::{SOURCES, TARGETS, Table, directory};
 
-/// The cache lines that a tile's head and widths mostly take.
+/// The cache lines that a tile's head and widths usually take.
 const HEAD_LINES: usize = 2;
+const CACHE_LINE: usize = 64;
+/// Opening a tile for a scan takes about as long as this many lookups.
+const LOOKUPS_PER_TILE: u64 = 64;
 
 /// Where a pair's answer is.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct PairAddress<'a> {
     file: &'a TableFile,
+    /// The tile's number in `file`.
     tile: u64,
     /// How many lanes the tile has.
     lanes: u32,
+    /// The pair's lane and column within the tile.
     lane: u32,
     column: u32,
 }
 
-/// The distance, and the ways if they have to be read.
+/// Where the addends of a pair's distance are, and those of its ways if they have to be read.
 type Located = (Addends, Option<Addends>);
 
-impl<'a> Place<'a> {
+impl<'a> PairAddress<'a> {
     #[inline(always)]
     fn of(table: &'a Table, tiles: Tiles, n: u32, k: u32) -> Result<Self> {
         let (source, target) = (table.slot(SOURCES, n)?, table.slot(TARGETS, k)?);
@@ -54,14 +59,14 @@ impl<'a> Place<'a> {
         Ok(Self { file, tile, lanes, lane: lane % side, column: column % side })
     }
 
-    /// The tile must have passed its checksum.
+    /// Reads the tile's head, to find the pair's addends. The tile must have passed its checksum.
     #[inline(always)]
     fn locate(self, wanted: Wanted) -> Located {
         let (file, entry) = (&*self.file.bytes, &self.file.directory()[self.tile as usize]);
         let [distances, ways] = matrices(file, entry, self.lanes);
         // Only the ways tell that a pair has no route, but in most tiles every pair has one.
-        let is_needed = wanted.ways || ways.least == 0;
-        let ways = if is_needed { Some(ways.locate(file, self.lane, self.column)) } else { None };
+        let needs_ways = wanted.ways || ways.least == 0;
+        let ways = if needs_ways { Some(ways.locate(file, self.lane, self.column)) } else { None };
         (distances.locate(file, self.lane, self.column), ways)
     }
 
@@ -121,20 +126,22 @@ impl Layout for Tiles {
         Spread::Dealt { shares: self.strips() }
     }
 
-    /// Opening a tile takes about as long as 64 lookups, and scattered nodes open one each.
+    /// At worst the nodes are scattered, so that each lies in another 64 slots and opens tiles of
+    /// its own.
     fn scan_cost(&self, table: &Table, sides: [&Nodes; 2]) -> ScanCost {
         let [rows, columns] = sides.map(Nodes::len);
         let [row_groups, column_groups] =
             table.stored_lens().map(|it| (it as usize).div_ceil(SIDE));
         let tiles = rows.min(row_groups) as u64 * columns.min(column_groups) as u64;
-        let beats_lookups = rows.min(columns) >= 8 && rows as u64 * columns as u64 >= 64 * tiles;
+        let pairs = rows as u64 * columns as u64;
+        let beats_lookups = rows.min(columns) >= 8 && pairs >= LOOKUPS_PER_TILE * tiles;
         ScanCost::of_columns(sides, beats_lookups)
     }
 
     fn get(&self, table: &Table, n: u32, k: u32, wanted: Wanted) -> Result<Cell> {
-        let place = Place::of(table, *self, n, k)?;
-        place.file.check_block(place.tile)?;
-        Ok(dispatch!(Level::new(), simd => place.cell(simd, place.locate(wanted))))
+        let address = PairAddress::of(table, *self, n, k)?;
+        address.file.check_block(address.tile)?;
+        Ok(dispatch!(Level::new(), simd => address.cell(simd, address.locate(wanted))))
     }
 
     fn get_batch(
@@ -162,8 +169,8 @@ impl Layout for Tiles {
     }
 }
 
-/// A lookup waits for memory three times: for the entry, the tile's head and the cell. Each step
-/// is done for the whole batch, and prefetches for the next.
+/// A lookup waits for memory three times: for the entry, the tile's head and the cell. So each step
+/// is done for the whole batch, and prefetches what the next step reads.
 #[inline(always)]
 fn look_up<S: Simd>(
     simd: S,
@@ -173,27 +180,30 @@ fn look_up<S: Simd>(
     wanted: Wanted,
     cells: &mut [Cell; BATCH],
 ) -> Result<()> {
-    let unused = Place { file: &table.file.own, tile: 0, lanes: 0, lane: 0, column: 0 };
-    let (mut places, mut located) = ([unused; BATCH], [Located::default(); BATCH]);
+    let unused = PairAddress { file: &table.file.own, tile: 0, lanes: 0, lane: 0, column: 0 };
+    let (mut addresses, mut located) = ([unused; BATCH], [Located::default(); BATCH]);
     let prefetch = |file: &[u8], start: u64, lines: usize| {
-        (0..lines).for_each(|line| prefetch_index(file, (start as usize).wrapping_add(64 * line)));
+        (0..lines).for_each(|line| {
+            prefetch_index(file, (start as usize).wrapping_add(CACHE_LINE * line))
+        });
     };
-    for (place, &(n, k)) in places.iter_mut().zip(pairs) {
-        *place = Place::of(table, tiles, n, k)?;
-        prefetch_index(place.file.directory::<ENTRY_LEN>(), place.tile as usize);
+    for (address, &(n, k)) in addresses.iter_mut().zip(pairs) {
+        *address = PairAddress::of(table, tiles, n, k)?;
+        prefetch_index(address.file.directory::<ENTRY_LEN>(), address.tile as usize);
     }
-    let places = &places[..pairs.len()];
-    for &Place { file, tile, .. } in places {
+    let addresses = &addresses[..pairs.len()];
+    for &PairAddress { file, tile, .. } in addresses {
         file.check_block(tile)?;
         let start = directory::offset(&file.directory::<ENTRY_LEN>()[tile as usize]);
         prefetch(&file.bytes, start, HEAD_LINES);
     }
-    for (located, place) in located.iter_mut().zip(places) {
-        *located = place.locate(wanted);
+    for (located, address) in located.iter_mut().zip(addresses) {
+        *located = address.locate(wanted);
     }
-    // A prefetch waits for its page's address. Only in a short loop do those waits overlap.
-    for (located, place) in located.iter().zip(places) {
-        let file = &*place.file.bytes;
+    // A prefetch may miss the TLB. Those misses overlap only in a short loop, so this loop is kept
+    // apart from the one above.
+    for (located, address) in located.iter().zip(addresses) {
+        let file = &*address.file.bytes;
         let prefetch_cell = |Addends { bases, rests, .. }: &Addends| {
             bases.iter().for_each(|base| prefetch(file, base.bit / 8, 1));
             prefetch(file, rests.bit / 8, 2 + usize::from(rests.width > 8));
@@ -201,8 +211,8 @@ fn look_up<S: Simd>(
         prefetch_cell(&located.0);
         located.1.iter().for_each(prefetch_cell);
     }
-    for ((cell, place), located) in cells.iter_mut().zip(places).zip(located) {
-        *cell = place.cell(simd, located);
+    for ((cell, address), located) in cells.iter_mut().zip(addresses).zip(located) {
+        *cell = address.cell(simd, located);
     }
     Ok(())
 }

@@ -15,16 +15,17 @@ use crate::support::simd::dispatch;
 use crate::table::columns::{Block, ColumnScan, Group, PairColumn, Wanted, between};
 use crate::table::{SOURCES, TARGETS, Table};
 
-/// Up to so many lanes of a column are taken out one by one.
+/// With at most this many lanes wanted, reading each alone is quicker than unpacking the column.
 const FEW_LANES: u32 = 3;
 
 pub(super) struct TileScan<'a> {
     table: &'a Table,
     tiles: Tiles,
-    /// The slot of each source and of each target, by rank.
+    /// The slot of each source and of each target, in the order in which the scan lists them.
     slots: [Nodes; 2],
     groups: OnceLock<[Vec<Group>; 2]>,
-    /// Whether the table is mirrored, and the sources are the targets.
+    /// Whether the table is mirrored, and the scan's sources equal its targets. The scan then holds
+    /// the mirror image of each of its blocks.
     is_symmetric: bool,
 }
 
@@ -53,7 +54,8 @@ impl ColumnScan for TileScan<'_> {
         self.groups.get_or_init(|| self.slots.each_ref().map(groups_of))
     }
 
-    /// A block is a tile. They are numbered by source and then by target.
+    /// A block is a tile. The blocks are numbered by group of sources, and then by group of
+    /// targets.
     fn block_count(&self) -> usize {
         self.groups().iter().map(Vec::len).product()
     }
@@ -61,11 +63,14 @@ impl ColumnScan for TileScan<'_> {
     fn block(&self, block: usize) -> Block<'_> {
         let [sources, targets] = self.groups();
         let (sources, targets) = (&sources[block / targets.len()], &targets[block % targets.len()]);
+        // A mirrored table does not store a tile above the diagonal. Such a block is read from its
+        // mirror image, with lanes and columns swapped.
         let is_image = self.tiles.is_mirrored && sources.index < targets.index;
         let lanes_are_sources = self.tiles.is_transposed == is_image;
         let (lanes, columns) =
             if lanes_are_sources { (sources, targets) } else { (targets, sources) };
         let has_image = self.is_symmetric && sources.index != targets.index;
+        // A sum takes the stored block twice, and skips its image.
         let copies = if has_image { 2 * u64::from(!is_image) } else { 1 };
         Block { lanes, columns: std::slice::from_ref(columns), lanes_are_sources, copies }
     }
@@ -88,10 +93,12 @@ impl ColumnScan for TileScan<'_> {
         let matrices = matrices(file, entry, self.tiles.lanes_of(lanes.index).len() as u32);
         let level = Level::new();
         dispatch!(level, simd => {
-            let [mut distances, mut ways] = [MatrixDecoder::new(simd, file, matrices[0]), MatrixDecoder::new(simd, file, matrices[1])];
+            let mut distances = MatrixDecoder::new(simd, file, matrices[0]);
+            let mut ways = MatrixDecoder::new(simd, file, matrices[1]);
             for column in bits(columns.chosen) {
-                // A column's base is its least value, and only unreachable pairs have no ways.
-                let (mut reached, has_gaps) = (lanes.chosen, ways.column_bases.0[column] == 0);
+                // Only an unreachable pair has 0 ways, and a column's base is its least value.
+                let has_gaps = ways.column_bases.0[column] == 0;
+                let mut reached = lanes.chosen;
                 if wanted.ways || has_gaps {
                     ways.read(simd, column, lanes.chosen);
                 }
@@ -118,10 +125,11 @@ impl ColumnScan for TileScan<'_> {
     }
 }
 
-/// The chosen nodes among each 64 consecutive slots.
+/// Makes a group of each 64 slots that share their tiles, if any of them is among `slots`.
 fn groups_of(slots: &Nodes) -> Vec<Group> {
     let span = slots.span();
     let first = span.start as usize / SIDE;
+    // For each 64 slots, the place of their group. It is first marked, and then numbered.
     let mut places = vec![None; (span.end as usize).div_ceil(SIDE) - first];
     slots.iter().for_each(|slot| places[slot as usize / SIDE - first] = Some(0));
     let mut groups = Vec::new();
@@ -141,11 +149,12 @@ fn groups_of(slots: &Nodes) -> Vec<Group> {
 struct MatrixDecoder<'a> {
     file: &'a [u8],
     matrix: Matrix,
-    /// With the matrix's least value.
+    /// Each column's base plus the matrix's least value.
     column_bases: Column<u64>,
     lane_bases: Column<u64>,
-    /// The planes before each column's, and last in all.
-    before: [u64; SIDE + 1],
+    /// For each column, how many planes of rests come before its own. The last element is the
+    /// total.
+    planes_before: [u64; SIDE + 1],
     /// The column that was read last.
     values: Column<u64>,
 }
@@ -154,30 +163,32 @@ impl<'a> MatrixDecoder<'a> {
     #[inline(always)]
     fn new<S: Simd>(simd: S, file: &'a [u8], matrix: Matrix) -> Self {
         let zero = Column::zero();
-        let mut reader = Self {
+        let mut decoder = Self {
             file,
             matrix,
             column_bases: zero,
             lane_bases: zero,
-            before: [0; SIDE + 1],
+            planes_before: [0; SIDE + 1],
             values: zero,
         };
         for index in 0..SIDE {
             let base = matrix.column_bases.at(index as u32).get(file);
-            reader.column_bases.0[index] = matrix.least.wrapping_add(base);
-            reader.lane_bases.0[index] = matrix.lane_bases.at(index as u32).get(file);
+            decoder.column_bases.0[index] = matrix.least.wrapping_add(base);
+            decoder.lane_bases.0[index] = matrix.lane_bases.at(index as u32).get(file);
         }
-        matrix.widths.unpack(simd, file, 0, &zero, &mut reader.values);
-        for (column, width) in reader.values.0.into_iter().enumerate() {
-            reader.before[column + 1] = reader.before[column] + width.min(64);
+        matrix.widths.unpack(simd, file, 0, &zero, &mut decoder.values);
+        for (column, width) in decoder.values.0.into_iter().enumerate() {
+            decoder.planes_before[column + 1] = decoder.planes_before[column] + width.min(64);
         }
-        reader
+        decoder
     }
 
+    /// Decodes a column into `values`: at least the lanes whose bits are set in `lanes`.
     #[inline(always)]
     fn read<S: Simd>(&mut self, simd: S, column: usize, lanes: u64) {
-        let (base, before) = (self.column_bases.0[column], self.before[column]);
-        let rests = self.matrix.rests(before, self.before[column + 1] - before);
+        let (base, planes_before) = (self.column_bases.0[column], self.planes_before[column]);
+        let rests =
+            self.matrix.rests(planes_before, self.planes_before[column + 1] - planes_before);
         if lanes.count_ones() > FEW_LANES {
             return rests.unpack(simd, self.file, base, &self.lane_bases, &mut self.values);
         }

@@ -1,9 +1,11 @@
 //! Reads a tile.
 //!
-//! A tile is two matrices, the distances and the ways. A cell of either is the sum of the matrix's
-//! least value, its column's base, its lane's base and a rest, which has as many bits as its column
-//! needs. Rests and widths are stored as bit planes: bit 0 of all 64, then bit 1, and so on. One
-//! vector comparison makes a plane, or takes a number out of eight planes.
+//! A tile is two matrices, the distances and the ways. A cell of either is the sum of four
+//! *addends*: the matrix's least value, the column's base, the lane's base and a *rest*. All rests
+//! of a column have the same number of bits, which is the column's *width*.
+//!
+//! Rests and widths are stored as *bit planes* (bit slicing): bit 0 of all 64 numbers, then bit 1,
+//! and so on. One vector comparison makes a plane, or takes a number out of eight planes.
 //!
 //! Damage that a checksum misses must not panic, so the arithmetic here wraps and clamps.
 
@@ -15,25 +17,34 @@ use crate::table::bits::{self, read_narrow};
 use crate::table::directory;
 
 pub(crate) const ENTRY_LEN: usize = 16;
-/// Each matrix's least value; the bits of each one's widths and bases; and the planes of the distances' rests.
+/// The bytes of a tile's head. It has each matrix's least value, the bits of each matrix's widths
+/// and bases, and the number of planes in the distances' rests.
 pub(super) const HEAD_LEN: usize = 24;
+/// Where the head has the bits of its six vectors: two of widths, and then four of bases.
+const VECTOR_BITS_AT: usize = 16;
+/// Where the head has the number of planes in the distances' rests, as a `u16`.
+const PLANE_COUNT_AT: usize = 22;
+/// A width is at most 64, so it has at most this many bits.
+const WIDTH_BITS: u32 = 7;
 
+/// The bytes of a tile, from its entry in the directory.
 #[inline(always)]
 pub(crate) fn tile_len(entry: &[u8; ENTRY_LEN]) -> u64 {
     u32::from_le_bytes(entry.as_chunks().0[2]).into()
 }
 
-/// 64 numbers as planes, or fewer where `stride` says so.
+/// Up to 64 numbers, stored as bit planes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Planes {
-    /// Where they start in the file.
+    /// The bit of the file at which the first plane starts.
     pub bit: u64,
+    /// The number of planes, which is the bits of each number.
     pub width: u32,
-    /// The bits in each plane.
+    /// The bits in each plane, which is how many numbers there are.
     stride: u32,
 }
 
-/// A number of `width` bits, and perhaps more of them after it.
+/// Numbers of `width` bits that lie one after another in the file, from `bit` on.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Packed {
     pub bit: u64,
@@ -41,11 +52,13 @@ pub(super) struct Packed {
 }
 
 impl Packed {
+    /// The numbers from the one at `index` on.
     #[inline(always)]
     pub fn at(self, index: u32) -> Self {
         Self { bit: self.bit.wrapping_add(u64::from(index * u32::from(self.width))), ..self }
     }
 
+    /// The first of the numbers.
     #[inline(always)]
     pub fn get(self, file: &[u8]) -> u64 {
         bits::read(file, self.bit, self.width)
@@ -56,7 +69,9 @@ impl Packed {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Addends {
     least: u64,
+    /// The column's base and the lane's base.
     pub bases: [Packed; 2],
+    /// The rests of the whole column.
     pub rests: Planes,
 }
 
@@ -68,6 +83,7 @@ impl Addends {
     }
 }
 
+/// Where the parts of one matrix lie in the file.
 #[derive(Clone, Copy)]
 pub(super) struct Matrix {
     pub least: u64,
@@ -78,7 +94,8 @@ pub(super) struct Matrix {
     rests: Planes,
 }
 
-/// The distances and the ways of a tile with `lanes` lanes that has passed its checksum.
+/// The matrices of a tile's distances and ways. The tile has `lanes` lanes, and must have passed
+/// its checksum.
 #[inline(always)]
 pub(super) fn matrices(file: &[u8], entry: &[u8; ENTRY_LEN], lanes: u32) -> [Matrix; 2] {
     let start = directory::offset(entry);
@@ -86,18 +103,21 @@ pub(super) fn matrices(file: &[u8], entry: &[u8; ENTRY_LEN], lanes: u32) -> [Mat
     let head: [u8; HEAD_LEN] =
         if tile_len(entry) == 0 { [0; HEAD_LEN] } else { bytes_at(file, start as usize) };
     let mut bit = start.wrapping_add(HEAD_LEN as u64).wrapping_mul(8);
-    let mut next = |index: usize| {
-        let vector = Packed { bit, width: head[16 + index].min(64) };
+    let mut next_vector = |index: usize| {
+        let vector = Packed { bit, width: head[VECTOR_BITS_AT + index].min(64) };
         bit = bit.wrapping_add(64 * u64::from(vector.width));
         vector
     };
-    let (widths, bases) = ([next(0), next(1)], [[next(2), next(3)], [next(4), next(5)]]);
-    let distance_planes = u64::from(u16::from_le_bytes([head[22], head[23]]));
-    let matrix = |index: usize, skipped: u64| {
+    let widths = [next_vector(0), next_vector(1)];
+    let bases = [[next_vector(2), next_vector(3)], [next_vector(4), next_vector(5)]];
+    // The rests follow the vectors, so `bit` is now where they start.
+    let distance_planes =
+        u64::from(u16::from_le_bytes([head[PLANE_COUNT_AT], head[PLANE_COUNT_AT + 1]]));
+    let matrix = |index: usize, planes_before: u64| {
         let [column_bases, lane_bases] = bases[index];
         let Packed { bit: widths, width } = widths[index];
         let widths = Planes { bit: widths, width: width.into(), stride: SIDE as u32 };
-        let bit = bit.wrapping_add(skipped * u64::from(lanes));
+        let bit = bit.wrapping_add(planes_before * u64::from(lanes));
         let rests = Planes { bit, width: 0, stride: lanes };
         let least = u64::from_le_bytes(head.as_chunks().0[index]);
         Matrix { least, column_bases, lane_bases, widths, rests }
@@ -106,17 +126,20 @@ pub(super) fn matrices(file: &[u8], entry: &[u8; ENTRY_LEN], lanes: u32) -> [Mat
 }
 
 impl Matrix {
-    /// The rests of a column that has `width` planes, after `before` of other columns.
+    /// The rests of a column that has `width` planes. The earlier columns have `before` planes in
+    /// all.
     #[inline(always)]
     pub fn rests(self, before: u64, width: u64) -> Planes {
         let bit = self.rests.bit.wrapping_add(before.wrapping_mul(self.rests.stride.into()));
         Planes { bit, width: width.min(64) as u32, ..self.rests }
     }
 
+    /// Finds the addends of one cell.
     #[inline(always)]
     pub fn locate(self, file: &[u8], lane: u32, column: u32) -> Addends {
+        // The sum of the earlier columns' widths takes one population count for each plane.
         let (mut before, mut width) = (0, 0);
-        for plane in 0..self.widths.width.min(7) {
+        for plane in 0..self.widths.width.min(WIDTH_BITS) {
             let word = self.widths.word(file, plane);
             before += u64::from((word & ((1 << column) - 1)).count_ones()) << plane;
             width += (word >> column & 1) << plane;
@@ -127,12 +150,13 @@ impl Matrix {
 }
 
 impl Planes {
+    /// The byte of the file at which a plane starts, where each plane has 64 bits.
     #[inline(always)]
     fn byte(self, plane: u32) -> usize {
         (self.bit / 8) as usize + 8 * plane as usize
     }
 
-    /// A plane, with anything in the bits past its stride.
+    /// One plane. The bits from `stride` up may hold anything.
     #[inline(always)]
     fn word(self, file: &[u8], plane: u32) -> u64 {
         if self.stride == SIDE as u32 {
@@ -163,7 +187,7 @@ impl Planes {
         value & !u64::MAX.unbounded_shl(self.width)
     }
 
-    /// Sets `sums` to the numbers, each plus `common` and its own of `bases`.
+    /// Unpacks all numbers: `sums[i]` becomes number `i` plus `common` plus `bases[i]`.
     #[inline(always)]
     pub fn unpack<S: Simd>(
         self,
@@ -173,18 +197,19 @@ impl Planes {
         bases: &Column<u64>,
         sums: &mut Column<u64>,
     ) {
-        let mut local = *bases;
+        let mut running = *bases;
         for first in Column::<u64>::vectors::<S>() {
-            local.store::<S>(first, local.load(simd, first) + common);
+            running.store::<S>(first, running.load(simd, first) + common);
         }
         for plane in 0..self.width {
-            let (word, worth) = (self.word(file, plane), Vector::<S, u64>::splat(simd, 1 << plane));
+            let (word, bit_value) =
+                (self.word(file, plane), Vector::<S, u64>::splat(simd, 1 << plane));
             for first in Column::<u64>::vectors::<S>() {
-                let held = local.load(simd, first);
+                let held = running.load(simd, first);
                 let is_set = Mask::<S, u64>::from_bitmask(simd, word >> first);
-                local.store::<S>(first, is_set.select(held + worth, held));
+                running.store::<S>(first, is_set.select(held + bit_value, held));
             }
         }
-        *sums = local;
+        *sums = running;
     }
 }

@@ -85,7 +85,7 @@ impl<'a, L: Lane> EntriesMut<'a, L> {
         }
     }
 
-    /// Offers each entry the routes that take `step` and then the entry at the same index in
+    /// Candidates each entry the routes that take `step` and then the entry at the same index in
     /// `other`.
     ///
     /// `other` may be shorter than `self`. Sums and products saturate.

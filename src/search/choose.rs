@@ -1,10 +1,10 @@
-//! Which kernel runs. For tiles it picks a set, whose members `relay.rs` then times.
+//! Which kernel runs. For tiles it picks a set, whose members `race.rs` then times.
 
 use std::sync::Arc;
 
 use super::method::TileKernel;
 use super::prune::pruned;
-use super::relay::Offers;
+use super::race::Candidates;
 use super::{Kernel, MakeSearch, RunFigures, RunKernel, SearchSpace};
 use super::{labelled, lanes, levels, plain, rows, sweep};
 use crate::error::{Error, Result};
@@ -93,7 +93,7 @@ impl KernelChoice {
     }
 
     /// The kernels that share a table of tiles. `auto` takes only those that fit in `memory`.
-    pub fn for_tiles(&self, space: &SearchSpace, memory: u64) -> Result<Offers> {
+    pub fn for_tiles(&self, space: &SearchSpace, memory: u64) -> Result<Candidates> {
         let members = match self {
             Self::Custom(make) => vec![(Kernel::Queue, rows::for_tiles(Arc::clone(make), space))],
             // No search is worth racing against lookups.
@@ -109,7 +109,7 @@ impl KernelChoice {
             Self::Own(Kernel::Queue) => vec![Kernel::Queue.for_tiles(space)?],
             Self::Own(asked) => vec![asked.for_tiles(space)?, Kernel::Queue.for_tiles(space)?],
         };
-        Ok(Offers { members, is_auto: self.is_auto() })
+        Ok(Candidates { members, is_auto: self.is_auto() })
     }
 
     pub fn is_auto(&self) -> bool {

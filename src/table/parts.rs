@@ -2,6 +2,9 @@
 //!
 //! A part is mapped when it is first needed, and its file is closed at once, so that any number of
 //! them fit under the limit on open files.
+//!
+//! Reading a mapped file that was cut short raises SIGBUS. So a part is checked for changes before
+//! a batch of lookups first reads it, and again when that batch ends.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,7 +17,7 @@ use super::mapping::Mapping;
 use crate::error::folder_files::{PLAN_NAME, part_name, part_named};
 use crate::error::{Error, Result};
 
-/// The batches in progress look for changes in at most so many of the parts that they read.
+/// How many of the parts that it reads a batch checks for changes. Each check is a system call.
 const MOST_WATCHED: usize = 64;
 
 /// The parts that have a file in `folder`.
@@ -24,24 +27,25 @@ pub(crate) fn parts_in(folder: &Path) -> impl Iterator<Item = u32> {
 
 pub(super) struct Parts {
     folder: PathBuf,
-    /// The folder, wherever the process works by the time that a part is needed.
+    /// The folder's absolute path, since the process may change its own before a part is needed.
     absolute: PathBuf,
     slots: Box<[Slot]>,
-    /// Rises as each batch begins, on any thread.
-    turn: AtomicU64,
-    /// How many parts have been read in this turn.
+    /// The number of the latest batch, on any thread.
+    batch: AtomicU64,
+    /// How many parts have been read since that batch began.
     used: AtomicUsize,
-    /// Those that were last looked at before a read. No look is made under the lock.
+    /// The parts that were checked most recently. The lock is never held during a check.
     watched: Mutex<Vec<u32>>,
-    /// A spoiled part stays mapped when its name is gone, so the first change is remembered.
+    /// The first part that was found changed. It stays mapped even if a sound file then takes its
+    /// name, so the table keeps failing until it is opened again.
     changed: OnceLock<PathBuf>,
 }
 
 #[derive(Default)]
 struct Slot {
     file: OnceLock<Box<TableFile>>,
-    /// The last turn in which it was read.
-    turn: AtomicU64,
+    /// The last batch that read this part.
+    batch: AtomicU64,
 }
 
 impl Parts {
@@ -64,7 +68,7 @@ impl Parts {
             folder: folder.to_owned(),
             absolute: std::path::absolute(folder).map_err(Error::io("read", folder))?,
             slots: (0..options.parts).map(|_| Slot::default()).collect(),
-            turn: AtomicU64::new(1),
+            batch: AtomicU64::new(1),
             used: AtomicUsize::new(0),
             watched: Mutex::default(),
             changed: OnceLock::new(),
@@ -93,15 +97,15 @@ impl Parts {
     pub fn get(&self, part: u32, plan: &Header) -> Result<&TableFile> {
         let slot = &self.slots[part as usize];
         let file = match slot.file.get() {
-            Some(file) if slot.turn.load(Relaxed) == self.turn.load(Relaxed) => file,
-            _ => self.first_use_in_turn(part, plan)?,
+            Some(file) if slot.batch.load(Relaxed) == self.batch.load(Relaxed) => file,
+            _ => self.first_use_in_batch(part, plan)?,
         };
         file.require_sealed().map(|()| file)
     }
 
     #[cold]
-    fn first_use_in_turn(&self, part: u32, plan: &Header) -> Result<&TableFile> {
-        let (slot, turn) = (&self.slots[part as usize], self.turn.load(Relaxed));
+    fn first_use_in_batch(&self, part: u32, plan: &Header) -> Result<&TableFile> {
+        let (slot, batch) = (&self.slots[part as usize], self.batch.load(Relaxed));
         let file = match slot.file.get() {
             Some(file) => file,
             None => self.adopt(part, self.open_part(part, plan)?),
@@ -111,7 +115,7 @@ impl Parts {
         if is_watched {
             self.watch(part);
         }
-        slot.turn.fetch_max(turn, Relaxed);
+        slot.batch.fetch_max(batch, Relaxed);
         Ok(file)
     }
 
@@ -123,7 +127,7 @@ impl Parts {
         watched.push(part);
     }
 
-    /// Makes `file` the part, unless that is open already.
+    /// Keeps `file` as this part, unless the part is open already.
     pub fn adopt(&self, part: u32, mut file: TableFile) -> &TableFile {
         file.bytes.close();
         self.slots[part as usize].file.get_or_init(|| Box::new(file))
@@ -135,7 +139,9 @@ impl Parts {
         let damage = match Mapping::open(&self.path(part)).and_then(|it| TableFile::read(it, &path))
         {
             Ok(file) if plan.has_as_part(part, &file.header) => return Ok(file),
-            Ok(_) => "it is foreign, from another table or another part",
+            Ok(_) | Err(Error::NewerFormat { .. }) => {
+                "it is foreign, from another table or another part"
+            }
             Err(Error::NotATable { .. }) => "it is no part of any table",
             Err(Error::MissingTable { .. }) => return Err(Error::MissingPart { path }),
             Err(error) => return Err(error),
@@ -152,16 +158,16 @@ impl Parts {
         if is_ours { Ok(()) } else { Err(Error::Changed { path: self.folder.clone() }) }
     }
 
-    /// Has each part looked at again before it is next read.
-    pub fn begin_turn(&self) -> u64 {
+    /// Makes each part be checked again before it is next read. Returns the new batch's number.
+    pub fn begin_batch(&self) -> u64 {
         self.used.store(0, Relaxed);
-        self.turn.fetch_add(1, Relaxed) + 1
+        self.batch.fetch_add(1, Relaxed) + 1
     }
 
-    /// Fails if a part has changed that was read in that `turn` or a later one.
-    pub fn require_unchanged_since(&self, turn: u64) -> Result<()> {
+    /// Fails if a part has changed that was read in this `batch` or a later one.
+    pub fn require_unchanged_since(&self, batch: u64) -> Result<()> {
         let mut watched = self.watched.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        watched.retain(|&part| self.slots[part as usize].turn.load(Relaxed) >= turn);
+        watched.retain(|&part| self.slots[part as usize].batch.load(Relaxed) >= batch);
         self.require_unchanged(watched)
     }
 

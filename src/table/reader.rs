@@ -111,7 +111,7 @@ impl Table {
         self.header().ways == Ways::Stored
     }
 
-    /// All that the layout holds, and no ways that would take a search.
+    /// The fields that the layout itself holds. Ways that would take a search are left out.
     pub(crate) fn stored_fields(&self) -> Wanted {
         Wanted { ways: self.header().ways != Ways::OnRequest, ..Wanted::ALL }
     }
@@ -158,7 +158,7 @@ impl Table {
         self.file.parts.is_none().then(|| &*self.file.own.bytes)
     }
 
-    /// The path that the table was opened with. One in memory has only words for messages here.
+    /// The path that the table was opened with. For a table in memory, it is a phrase for messages.
     pub fn path(&self) -> &Path {
         self.file.parts.as_ref().map_or(&self.file.own.path, Parts::folder)
     }
@@ -178,7 +178,7 @@ impl Table {
         (0..self.parts().unwrap_or(0)).filter(|&part| self.part(part).is_err()).collect()
     }
 
-    /// Fails if one of those has a file.
+    /// Fails if one of the [missing parts](Self::missing_parts) has a file, which is then damaged.
     #[doc(hidden)]
     pub fn require_no_bad_part(&self) -> Result<()> {
         (0..self.parts().unwrap_or(0)).try_for_each(|part| match self.part(part) {
@@ -248,7 +248,7 @@ impl Table {
         })
     }
 
-    /// The same, until a visit fails.
+    /// Like [`Self::for_each_batch`], but stops when a visit fails.
     pub(crate) fn try_for_each_batch(
         &self,
         pairs: &[(u32, u32)],
@@ -273,17 +273,17 @@ impl Table {
     pub fn while_unchanged<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
         let Opened { own, parts, .. } = &*self.file;
         self.require_unchanged(own.bytes.has_changed())?;
-        let turn = parts.as_ref().map_or(0, Parts::begin_turn);
+        let batch = parts.as_ref().map_or(0, Parts::begin_batch);
         let outcome = read();
         self.require_unchanged(own.bytes.has_changed())?;
-        parts.iter().try_for_each(|parts| parts.require_unchanged_since(turn)).and(outcome)
+        parts.iter().try_for_each(|parts| parts.require_unchanged_since(batch)).and(outcome)
     }
 
     /// Fails if the file has been cut short, for the price of one cheap system call. Call it before
     /// [`Table::get`] where that must not raise SIGBUS.
     #[doc(hidden)]
     pub fn require_whole(&self) -> Result<()> {
-        self.file.parts.as_ref().map(Parts::begin_turn);
+        self.file.parts.as_ref().map(Parts::begin_batch);
         self.require_unchanged(!self.file.own.bytes.is_whole())
     }
 

@@ -18,9 +18,10 @@ impl Table {
         on_arc: impl FnMut(u64, u64, u64),
     ) -> Result<Option<u64>> {
         let ends = [n.into(), k.into()];
-        let pair = StoredPair::new(self, ends, distance, false)?;
+        let (is_single, covers_routes) = (false, true);
+        let pair = StoredPair::new(self, ends, distance, is_single)?;
         let mut search = PairSearch::new(&pair, ends, 0, UNREACHED)?;
-        search.run(true, &())?;
+        search.run(covers_routes, &())?;
         if search.distance != distance {
             return Err(pair.leads_nowhere());
         }

@@ -252,11 +252,11 @@ fn each_unusable_file_has_its_own_message() {
     let mut bytes = folder.bytes_of(&classic(20));
     folder.write("cut.table", &bytes[..bytes.len() - 1]);
     folder.assert_fails("hideseek-lookup -t cut.table 5 17", 1, &["cut.table is damaged"]);
-    bytes[8] = 5;
+    bytes[8] = 6;
     folder.write("newer.table", bytes);
     folder.assert_fails(
         "hideseek-lookup -t newer.table 5 17",
         1,
-        &["newer table format 5", "upgrade"],
+        &["newer table format 6", "upgrade"],
     );
 }

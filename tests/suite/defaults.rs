@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use hideseek::{Build, Error, Exclusion, Network, NodeSet, Sample, Storage, Table, Uncounted};
+use hideseek::{Build, Error, Exclusion, LayoutChoice, Network, NodeSet, Sample, Table, Uncounted};
 use proptest::prelude::*;
 
 use crate::support::{Folder, seeded, with_moves};
@@ -61,13 +61,13 @@ fn computed_costs_get_ways_only_on_demand() {
             (Some(Uncounted::ComputedCosts), 5)
         );
         let lookup = format!("hideseek-lookup -t {table} 1 4");
-        assert_eq!(folder.stdout(&lookup), "0.9999999999999999\n");
+        assert_eq!(folder.stdout(&lookup), "0.999999999999999\n");
         folder.assert_fails(&format!("{lookup} --fields ways"), 1, &["computed", "--counts"]);
     }
     let answer =
         |options| folder.stdout(&format!("{build} --force {options} && hideseek-lookup 1 4"));
     assert_eq!(answer("--decimals 0"), "0\n1\n");
-    assert_eq!(answer("--counts"), "0.9999999999999999\n1\n");
+    assert_eq!(answer("--counts"), "0.999999999999999\n1\n");
     // The ways that are there now would be lost.
     folder.assert_fails(build, 1, &["--force"]);
 }
@@ -76,11 +76,11 @@ fn computed_costs_get_ways_only_on_demand() {
 fn info_adds_up_a_billion_computed_answers_only_on_demand() {
     let sum_on_path = |nodes: u32| {
         let edges: Vec<_> = (1..nodes).map(|node| (node - 1, node, 1)).collect();
-        let table = of_graph(nodes, &edges, false).in_memory(&()).unwrap();
-        assert_eq!(table.storage(), Storage::Labels);
-        table.info(&()).unwrap().distance_sum
+        let build = Build { layout: LayoutChoice::Labels, ..of_graph(nodes, &edges, false) };
+        let table = build.in_memory(&()).unwrap();
+        table.info(&()).unwrap().distance_sum.map(|sum| sum.to_string())
     };
-    assert_eq!(sum_on_path(3000), Some((3000u128.pow(3) - 3000) / 3));
+    assert_eq!(sum_on_path(3000), Some(((3000u64.pow(3) - 3000) / 3).to_string()));
     assert_eq!(sum_on_path(31_623), None);
 }
 

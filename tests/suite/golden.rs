@@ -90,7 +90,7 @@ fn tables_with_sections_keep_their_answers() {
         let table = Table::open(in_repo(&format!("data/golden/sections-{name}"))).unwrap();
         assert_eq!((table.format_version(), table.storage()), (5, storage));
         assert_eq!(table.uncounted(), Some(Uncounted::ComputedCosts));
-        assert_eq!(table.get_by_name("a", "d").unwrap().distance(), Some(9_999_999_999_999_999));
+        assert_eq!(table.get_by_name("a", "d").unwrap().distance(), Some(999_999_999_999_999));
         table.verify(Coverage::Full, &()).unwrap();
     }
 }

@@ -35,7 +35,9 @@ impl PartsBuild {
         if other == OtherPlan::Replace {
             asked.folder.remove_parts_from(asked.options.parts)?;
         } else if other == OtherPlan::ReplaceIfNoParts {
-            asked.folder.refuse_newer_parts(missing.iter().copied())?;
+            // A part has the format of its plan, so another version is only damage to be mended.
+            let mut newer = asked.folder.newer_parts(missing.iter().copied());
+            newer.find(|it| matches!(it, Error::NewerFeature { .. })).map_or(Ok(()), Err)?;
         }
         Ok(Self { asked, plan, missing, job })
     }

@@ -116,12 +116,10 @@ impl Folder {
         parts_in(&self.0).any(is_foreign)
     }
 
-    /// Fails if a later release wrote one of these parts. Such a part is neither missing nor
-    /// damaged.
-    pub fn refuse_newer_parts(&self, parts: impl IntoIterator<Item = u32>) -> Result<()> {
-        let error_of = |part| TableFile::open(&self.0.join(part_name(part))).err();
-        let mut errors = parts.into_iter().filter_map(error_of);
-        errors.find(Error::is_from_newer_release).map_or(Ok(()), Err)
+    /// The errors of those among `parts` that a later release seems to have written.
+    pub fn newer_parts(&self, parts: impl Iterator<Item = u32>) -> impl Iterator<Item = Error> {
+        let open = |part| TableFile::open(&self.0.join(part_name(part))).err();
+        parts.filter_map(open).filter(Error::is_from_newer_release)
     }
 
     /// The parts that have a file.

@@ -48,7 +48,7 @@ impl PartsRequest {
         };
         require_free()?;
         if is_plan_lost && other != OtherPlan::Replace {
-            folder.refuse_newer_parts(folder.parts())?;
+            folder.newer_parts(folder.parts()).next().map_or(Ok(()), Err)?;
         }
 
         let job = Job::admit_with_preamble(request.clone(), progress)?;

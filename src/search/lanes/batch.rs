@@ -128,7 +128,7 @@ impl<L: Lane> Batch<L> {
         }
     }
 
-    /// Offers the state of `position` along the arcs that have a bit in `contested`.
+    /// Candidates the state of `position` along the arcs that have a bit in `contested`.
     ///
     /// Returns a bit for each arc that has lowered the base of a waiting successor. Such a
     /// successor must be queued again at its new distance.

@@ -21,8 +21,10 @@ fn changed(header: &Header, change: impl FnOnce(&mut Sections)) -> Vec<u8> {
     sealed(FORMAT_VERSION, &encoded(sections))
 }
 
+type Change = fn(&mut Sections);
+
 /// What a later release might do to a header, each with the words of the refusal.
-fn additions() -> [(fn(&mut Sections), &'static str); 5] {
+fn additions() -> [(Change, &'static str); 5] {
     [
         (
             |it| {

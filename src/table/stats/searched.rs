@@ -2,16 +2,16 @@
 //! them.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use rayon::prelude::*;
 
 use super::centrality::reciprocal;
 use super::totals::{By, Sum, Totals};
 use crate::cells::lanes::SIDE;
-use crate::error::Limit;
-use crate::error::{Remedy, Result, Setting};
+use crate::error::{Limit, Remedy, Result, Setting};
 use crate::graph::{Nodes, in_balls};
-use crate::search::{Kernel, KernelChoice, Relay, SearchSpace, SimdLevel};
+use crate::search::{Kernel, KernelChoice, PlainSearch, RacingSearch, SearchSpace, SimdLevel};
 use crate::support::progress::Progress;
 use crate::support::slices::split;
 use crate::table::Table;
@@ -34,15 +34,19 @@ pub(super) fn sums(
     let space = Arc::new(SearchSpace::new(&graph, sides, false, SimdLevel::choose(None)?));
 
     let (memory, threads) = (Limit::of_memory(), rayon::current_num_threads() as u64);
-    let offers = KernelChoice::Own(Kernel::Auto).for_tiles(&space, memory.bytes() / threads)?;
+    let candidates = KernelChoice::Own(Kernel::Auto).for_tiles(&space, memory.bytes() / threads)?;
     let remedy = |_| Remedy::new("lower {}", [Setting::Named("threads")]);
-    memory.admit("the searches", offers.thread_bytes() * threads, remedy)?;
-    let kernels = Arc::new(offers.prepare(&space)?);
+    memory.admit("the searches", candidates.thread_bytes() * threads, remedy)?;
+    let mut kernels = candidates.prepare(&space)?;
+    let started = Instant::now();
+    origins.iter().take(1).for_each(|origin| PlainSearch::new(&graph).run(origin));
+    kernels.plain_time = started.elapsed();
+    let kernels = Arc::new(kernels);
 
     progress.start(origins.len() as u64);
-    let sum_batch = |relay: &mut Relay, ranks: std::ops::Range<u32>| {
+    let sum_batch = |search: &mut RacingSearch, ranks: std::ops::Range<u32>| {
         let mut sums = vec![Sum::default(); ranks.len()];
-        let rows = relay.search(ranks, progress)?;
+        let rows = search.search(ranks, progress)?;
         for column in 0..others.len() {
             for (lane, (totals, reciprocals)) in sums.iter_mut().enumerate() {
                 let cell = rows.cell(lane, column);
@@ -61,7 +65,7 @@ pub(super) fn sums(
     let batches: Vec<_> = split(0..origins.len() as u32, SIDE as u32).collect();
     let sums: Vec<Vec<Sum>> = batches
         .into_par_iter()
-        .map_init(|| Relay::new(&kernels), sum_batch)
+        .map_init(|| RacingSearch::new(&kernels), sum_batch)
         .collect::<Result<_>>()?;
     let sums = sums.concat();
     Ok(nodes.ranks_among(&origins).into_iter().map(|rank| sums[rank]).collect())

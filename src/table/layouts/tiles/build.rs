@@ -50,13 +50,13 @@ impl TileBuild {
         let space = search_space(&order, &searched, request.simd, labels);
 
         let memory = request.memory().bytes();
-        let offers = kernel.for_tiles(&space, memory / 4 * 3)?;
-        let thread_bytes = offers.thread_bytes();
+        let candidates = kernel.for_tiles(&space, memory / 4 * 3)?;
+        let thread_bytes = candidates.thread_bytes();
         let workers = request.fitted(workers, thread_bytes)?;
         let check = || spot_checks(request, &space, tiles.is_mirrored);
-        let (checked, kernels) = workers.install(|| join(check, || offers.prepare(&space)));
+        let (checked, kernels) = workers.install(|| join(check, || candidates.prepare(&space)));
         let ((spot_checks, plain_time), mut kernels) = (checked?, kernels?);
-        kernels.plain = plain_time;
+        kernels.plain_time = plain_time;
 
         let strips = StripMaker::new(&contents.subject, tiles, kernels);
         let (candidates, count) = strips_to_sample(request, &order, &space);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Tiles;
 use super::pack::pack;
 use crate::error::Result;
-use crate::search::{KernelSet, Relay};
+use crate::search::{KernelSet, RacingSearch};
 use crate::support::progress::Progress;
 use crate::support::spares::Spares;
 use crate::support::workers::map_all;
@@ -19,7 +19,7 @@ pub(super) struct StripMaker {
     tiles: Tiles,
     pub kernels: Arc<KernelSet>,
     /// Searches are lent to tasks, so there are never more sets of buffers than busy threads.
-    idle_searches: Spares<Relay>,
+    idle_searches: Spares<RacingSearch>,
     /// Strips that have been written, whose memory the next ones take over.
     pub spent_blocks: Spares<Blocks>,
     /// The strips that were made for the estimate, by number. They need not be made again.
@@ -84,8 +84,9 @@ impl StripMaker {
         })
     }
 
-    pub fn with_search<T>(&self, work: impl FnOnce(&mut Relay) -> T) -> T {
-        let mut search = self.idle_searches.take().unwrap_or_else(|| Relay::new(&self.kernels));
+    pub fn with_search<T>(&self, work: impl FnOnce(&mut RacingSearch) -> T) -> T {
+        let mut search =
+            self.idle_searches.take().unwrap_or_else(|| RacingSearch::new(&self.kernels));
         let result = work(&mut search);
         self.idle_searches.give(search);
         result

@@ -1,9 +1,14 @@
-//! Lets several kernels share a table of tiles, so that none of them can run off a cliff.
+//! Times the kernels for tiles against each other while they work, and goes on with the fastest.
 //!
-//! No survey tells how a vector kernel will fare on a graph, or on one part of it, so they are
-//! timed. The leader has as long as the plain search would take, and then hands over. Now and then
-//! the others search the same sources again, and one that is clearly faster takes the lead. They
-//! all find the same answers, so timing never shows in the file.
+//! No survey predicts how a vector kernel will fare on a graph, or on one region of it. So each
+//! thread has a *leader*, which searches its batches of sources:
+//!
+//! - A leader that takes longer than the plain search would is stopped, and the next kernel gets
+//!   the batch. So no kernel can be very slow for long.
+//! - Now and then the other kernels search a batch again, as *challengers*. One that is clearly
+//!   faster becomes the leader. Challenges that fail come ever more rarely.
+//!
+//! All kernels find the same answers, so timing never shows in the file.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,25 +21,27 @@ use crate::cells::lanes::LaneRows;
 use crate::error::{Error, Result};
 use crate::support::progress::Progress;
 
-/// A challenger has this share of the leader's time.
-const HANDICAP: f64 = 0.75;
-/// The first challenge comes when the searches have taken a few times as long as setting up does.
-const SET_UP_PER_NODE: Duration = Duration::from_nanos(600);
-const SET_UP: Duration = Duration::from_micros(500);
-/// The next waits for so many times as long as the last one took, and the factor doubles each time.
-const FIRST_RESPITE: u32 = 12;
-/// A hiccup of the machine is no reason to hand over.
+/// A challenger wins only if it takes less than this share of the leader's time.
+const CHALLENGER_SHARE: f64 = 0.75;
+/// A challenger must set up its buffers, so the first challenge waits until the searches have
+/// taken a few times as long as that: `FIRST_WAIT`, and this much for each node.
+const FIRST_WAIT_PER_NODE: Duration = Duration::from_nanos(600);
+const FIRST_WAIT: Duration = Duration::from_micros(500);
+/// The wait after a challenge, as a multiple of the time that the challenge took. It doubles each
+/// time that the leader wins.
+const FIRST_BACKOFF: u32 = 12;
+/// Added to the leader's time limit, so that a hiccup of the machine does not stop it.
 const SLACK: Duration = Duration::from_millis(2);
-/// A kernel that was asked for by name has so many times as long as one that `auto` tries.
-const LOYALTY: u32 = 20;
+/// A kernel that was asked for by name may take this many times as long as one that `auto` tries.
+const NAMED_KERNEL_FACTOR: u32 = 20;
 
-/// The kernels that may share a build. The last is the one that never gives up.
-pub(crate) struct Offers {
+/// The kernels that may share a build. The last has no time limit: it is the plain search, or the only kernel.
+pub(crate) struct Candidates {
     pub(super) members: Vec<(Kernel, TileKernel)>,
     pub(super) is_auto: bool,
 }
 
-impl Offers {
+impl Candidates {
     /// The most memory that one thread takes: that of a leader and a challenger.
     pub fn thread_bytes(&self) -> u64 {
         let mut bytes: Vec<u64> = self.members.iter().map(|(_, offer)| offer.bytes).collect();
@@ -48,8 +55,8 @@ impl Offers {
             Ok(Member { kernel, make: (offer.prepare)(space)?, delivered: AtomicU32::new(0) })
         };
         let members = self.members.into_iter().map(member).collect::<Result<_>>()?;
-        let (space, plain) = (Arc::clone(space), Duration::ZERO);
-        Ok(KernelSet { space, members, is_auto: self.is_auto, plain, clock: Instant::now })
+        let (space, plain_time) = (Arc::clone(space), Duration::ZERO);
+        Ok(KernelSet { space, members, is_auto: self.is_auto, plain_time, clock: Instant::now })
     }
 }
 
@@ -58,8 +65,8 @@ pub(crate) struct KernelSet {
     pub space: Arc<SearchSpace>,
     members: Vec<Member>,
     is_auto: bool,
-    /// The time of one plain search, once that is known.
-    pub plain: Duration,
+    /// The time of one plain search, from which the time limits follow. It starts at zero.
+    pub plain_time: Duration,
     clock: Clock,
 }
 
@@ -79,66 +86,80 @@ impl KernelSet {
 }
 
 /// A set of kernels at work on one thread.
-pub(crate) struct Relay {
+pub(crate) struct RacingSearch {
     kernels: Arc<KernelSet>,
     /// The time of one plain search.
-    plain: Duration,
+    plain_time: Duration,
+    /// The leader's index among the members, and its search.
     leader: usize,
     search: Option<Box<dyn TileSearch>>,
-    /// The time that the leader may still search unchallenged.
-    unchallenged: Duration,
-    respite: u32,
+    /// How much longer the leader searches before the next challenge.
+    until_challenge: Duration,
+    /// See [`FIRST_BACKOFF`].
+    backoff: u32,
 }
 
-impl Relay {
+impl RacingSearch {
     pub fn new(kernels: &Arc<KernelSet>) -> Self {
-        let (kernels, plain) = (Arc::clone(kernels), kernels.plain);
-        let unchallenged = SET_UP + SET_UP_PER_NODE * kernels.space.graph.ceiling();
-        Self { kernels, plain, leader: 0, search: None, unchallenged, respite: FIRST_RESPITE }
+        let (kernels, plain_time) = (Arc::clone(kernels), kernels.plain_time);
+        let until_challenge = FIRST_WAIT + FIRST_WAIT_PER_NODE * kernels.space.graph.ceiling();
+        Self {
+            kernels,
+            plain_time,
+            leader: 0,
+            search: None,
+            until_challenge,
+            backoff: FIRST_BACKOFF,
+        }
     }
 
     /// The answers from the space's sources at `ranks`.
     pub fn search(&mut self, ranks: Range<u32>, progress: &dyn Progress) -> Result<LaneRows<'_>> {
-        let (last, is_auto) = (self.kernels.members.len() - 1, self.kernels.is_auto);
-        let fair = (self.plain * ranks.len() as u32 + SLACK) * if is_auto { 1 } else { LOYALTY };
-        let first = self.leader;
-        let mut untried = [first].into_iter().chain((0..=last).filter(|&member| member != first));
+        let (plain, is_auto) = (self.kernels.members.len() - 1, self.kernels.is_auto);
+        let time_limit = (self.plain_time * ranks.len() as u32 + SLACK)
+            * if is_auto { 1 } else { NAMED_KERNEL_FACTOR };
+        let old_leader = self.leader;
+        let mut untried =
+            [old_leader].into_iter().chain((0..=plain).filter(|&member| member != old_leader));
         let started = (self.kernels.clock)();
         let mut took = loop {
             let member = untried.next().ok_or(Error::Cancelled)?;
-            let allowed = if member == last { Duration::MAX } else { fair };
+            let allowed = if member == plain { Duration::MAX } else { time_limit };
             if let Some(took) = self.attempt(member, &ranks, allowed, progress) {
                 break took;
             }
             progress.step(0)?;
         };
-        if self.leader == last {
-            self.plain = took / ranks.len() as u32;
+        if self.leader == plain {
+            self.plain_time = took / ranks.len() as u32;
         }
 
-        self.unchallenged = self.unchallenged.saturating_sub(took);
-        let has_failed = self.leader != first;
-        let has_rivals = || self.search.as_ref().is_none_or(|search| !search.is_clearly_fastest());
-        if has_failed || self.unchallenged.is_zero() && has_rivals() {
-            for member in untried.filter(|&member| member != last && (is_auto || first == last)) {
-                let allowed = if is_auto { took.mul_f64(HANDICAP) } else { fair };
+        self.until_challenge = self.until_challenge.saturating_sub(took);
+        let was_stopped = self.leader != old_leader;
+        let may_be_beaten =
+            || self.search.as_ref().is_none_or(|search| !search.is_clearly_fastest());
+        if was_stopped || self.until_challenge.is_zero() && may_be_beaten() {
+            for member in
+                untried.filter(|&member| member != plain && (is_auto || old_leader == plain))
+            {
+                let allowed = if is_auto { took.mul_f64(CHALLENGER_SHARE) } else { time_limit };
                 took = self.attempt(member, &ranks, allowed, progress).unwrap_or(took);
             }
-            self.respite = match (has_failed, self.leader == first) {
-                // One bad batch, or one hiccup, says little about the next.
+            self.backoff = match (was_stopped, self.leader == old_leader) {
+                // One bad batch says little about the next, so the old leader soon gets another try.
                 (true, _) => 0,
-                (false, true) => self.respite.saturating_mul(2).max(FIRST_RESPITE),
-                (false, false) => FIRST_RESPITE,
+                (false, true) => self.backoff.saturating_mul(2).max(FIRST_BACKOFF),
+                (false, false) => FIRST_BACKOFF,
             };
-            self.unchallenged = ((self.kernels.clock)() - started)
+            self.until_challenge = ((self.kernels.clock)() - started)
                 .saturating_sub(took)
-                .saturating_mul(self.respite);
+                .saturating_mul(self.backoff);
         }
         self.kernels.members[self.leader].delivered.fetch_add(1, Relaxed);
         self.search.as_ref().map(|search| search.answers()).ok_or(Error::Cancelled)
     }
 
-    /// Lets a member search. If it finishes it is the leader, and this gives its time.
+    /// Lets a member search. If it finishes within `allowed`, it becomes the leader, and its time is returned.
     fn attempt(
         &mut self,
         member: usize,
@@ -193,16 +214,16 @@ mod tests {
         };
         let (graph, sides) =
             (Graph::new(&Rules::default(), 9, true).unwrap(), [0, 1].map(|_| (0..9).into()));
-        let mut relay = Relay::new(&Arc::new(KernelSet {
+        let mut search = RacingSearch::new(&Arc::new(KernelSet {
             space: Arc::new(SearchSpace::new(&graph, sides, false, SimdLevel::Scalar)),
             members: paces.iter().chain([&plain]).map(member).collect(),
             is_auto,
-            plain: Duration::from_millis(100),
+            plain_time: Duration::from_millis(100),
             clock: || NOW.get(),
         }));
         let leader = |batch: u32| {
-            relay.search(batch..batch + 1, &()).unwrap();
-            relay.leader
+            search.search(batch..batch + 1, &()).unwrap();
+            search.leader
         };
         ((0..200).map(leader).collect(), (NOW.get() - started).as_millis())
     }

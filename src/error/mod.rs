@@ -158,6 +158,17 @@ pub enum Error {
         remedy: Option<Remedy>,
     },
 
+    /// A row of a graph's file, of edges in memory or of a list of nodes cannot be read. The `unit`
+    /// that `line` counts is a line of text, a row of Parquet or a matrix, or an element in memory.
+    #[error("{input}, {unit} {line}: {reason}")]
+    BadGraphRow {
+        input: String,
+        unit: &'static str,
+        line: u64,
+        reason: String,
+        remedy: Option<Remedy>,
+    },
+
     /// A sample asks for more pairs than exist.
     #[error("the sample needs {wanted} pairs, but only {found} {which}")]
     TooFewPairs { wanted: u64, found: u64, which: String },
@@ -188,7 +199,9 @@ impl Error {
     pub fn remedy(&self) -> Option<Remedy> {
         Some(match self {
             Self::TooLarge { remedy, .. } | Self::WouldReplace { remedy, .. } => remedy.clone(),
-            Self::Invalid { remedy, .. } | Self::BadQuery { remedy, .. } => return remedy.clone(),
+            Self::Invalid { remedy, .. }
+            | Self::BadQuery { remedy, .. }
+            | Self::BadGraphRow { remedy, .. } => return remedy.clone(),
             Self::AtElement { cause, .. } => return cause.remedy(),
             Self::MissingTable { .. } => Remedy::new(
                 "build one with {}, or name another with {}",
@@ -295,6 +308,19 @@ impl Error {
                 | NotStored { .. }
                 | UnknownNode { .. }
         )
+    }
+
+    /// Turns a [`Self::BadQuery`] into a [`Self::BadGraphRow`], and leaves any other error alone.
+    ///
+    /// Queries and graphs share one reader of rows, which reports every bad row as a query. The
+    /// functions that read a graph or a list of nodes pass their errors through here.
+    pub(crate) fn in_graph(self) -> Self {
+        match self {
+            Self::BadQuery { input, unit, line, reason, remedy } => {
+                Self::BadGraphRow { input, unit, line, reason, remedy }
+            }
+            other => other,
+        }
     }
 
     pub(crate) fn invalid(cause: impl Into<String>) -> Self {

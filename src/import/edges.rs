@@ -295,5 +295,5 @@ impl Edges {
 }
 
 pub(super) fn at_element(index: u64, fault: Fault) -> Error {
-    fault.at("the edges", "element", index)
+    fault.at("the edges", "element", index).in_graph()
 }

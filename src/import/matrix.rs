@@ -59,7 +59,8 @@ impl Import {
         side: usize,
         cells: impl IntoIterator<Item: Into<Cost<'a>>>,
     ) -> Result<Network> {
-        self.read_cells("the matrix", side, false, cells.into_iter().map(Into::into))
+        let cells = cells.into_iter().map(Into::into);
+        self.read_cells("the matrix", side, false, cells).map_err(Error::in_graph)
     }
 
     /// The graph of a sparse matrix with `side` rows, whose `entries` are each a row, a column and a
@@ -83,7 +84,7 @@ impl Import {
             matrix.edges.add_numbered(ends, cost.map_err(located)?, row as u64);
             matrix.edges.require_room()?;
         }
-        matrix.finish(|row, fault| fault.at("the matrix", "row", row))
+        matrix.finish(|row, fault| fault.at("the matrix", "row", row)).map_err(Error::in_graph)
     }
 
     /// Reads the dense matrix called `name`, whose cells may come `by_column`.

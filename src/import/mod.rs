@@ -51,8 +51,8 @@ pub struct Import {
     /// empty cell is then no arc. The graph is directed, unless `directed` is false: each of the two
     /// costs is then an edge both ways.
     pub reverse_cost: Option<String>,
-    /// An edge list's column that marks the rows which lead one way: 1 or 0, true or false, yes or
-    /// no. The other rows lead both ways.
+    /// An edge list's column that marks the rows which lead one way: 1 or 0, true or false, t or f,
+    /// yes or no, y or n. The other rows lead both ways.
     pub one_way: Option<String>,
     /// The same for a column that marks the rows which lead both ways.
     pub two_way: Option<String>,
@@ -77,7 +77,11 @@ pub struct Import {
 
 impl Import {
     /// Reads the graph in `input`. What shows no other format is an edge list.
-    pub fn read(&self, mut input: Input) -> Result<Network> {
+    pub fn read(&self, input: Input) -> Result<Network> {
+        self.read_any_format(input).map_err(Error::in_graph)
+    }
+
+    fn read_any_format(&self, mut input: Input) -> Result<Network> {
         use GraphFormat::*;
         self.refuse_conflicts()?;
         let name = input.name.clone();

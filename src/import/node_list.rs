@@ -21,9 +21,8 @@ impl NodeList {
     /// counts them from 0.
     pub fn of<'a>(names: impl IntoIterator<Item = impl Into<Name<'a>>>) -> Result<Self> {
         let mut names = (0..).zip(names);
-        Self::collect("the nodes", "element", true, || {
-            Ok(names.next().map(|(at, it)| (at, it.into())))
-        })
+        let next = || Ok(names.next().map(|(index, name)| (index, name.into())));
+        Self::collect("the nodes", "element", true, next).map_err(Error::in_graph)
     }
 
     /// The integers from 0 up to `len`.
@@ -33,9 +32,10 @@ impl NodeList {
 
     /// Reads a name from each line that is not empty or a comment.
     pub fn read(input: Input) -> Result<Self> {
-        let mut list = List::open(input)?;
+        let mut list = List::open(input).map_err(Error::in_graph)?;
         let name = list.0.name().to_owned();
-        Self::collect(&name, "line", false, || list.next(|text| Ok(name_in(text)?.into_owned())))
+        let next = || list.next(|text| Ok(name_in(text)?.into_owned()));
+        Self::collect(&name, "line", false, next).map_err(Error::in_graph)
     }
 
     pub(super) fn collect<'a>(

@@ -39,8 +39,8 @@ impl Value<'_> {
             Self::Given(_) => return None,
         };
         match text {
-            b"1" | b"1.0" => Some(true),
-            b"0" | b"0.0" => Some(false),
+            b"1" | b"1.0" | b"t" | b"T" | b"y" | b"Y" => Some(true),
+            b"0" | b"0.0" | b"f" | b"F" | b"n" | b"N" => Some(false),
             _ if text.eq_ignore_ascii_case(b"yes") => Some(true),
             _ if text.eq_ignore_ascii_case(b"no") => Some(false),
             _ => boolean(text),

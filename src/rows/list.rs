@@ -5,7 +5,7 @@ use super::fault::Fault;
 use super::input::Input;
 use super::line::comment;
 use super::text::{Text, foreign_format};
-use crate::error::{Result, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::graph::{MAX_LIMIT, Name, NodeSet};
 
 impl NodeSet {
@@ -27,9 +27,9 @@ impl NodeSet {
     }
 
     fn read_as(input: Input, name: fn(&[u8]) -> Result<Name<'static>, Fault>) -> Result<Self> {
-        let mut list = List::open(input)?;
+        let mut list = List::open(input).map_err(Error::in_graph)?;
         let mut names = Vec::new();
-        while let Some((_, name)) = list.next(name)? {
+        while let Some((_, name)) = list.next(name).map_err(Error::in_graph)? {
             names.push(name);
         }
         Ok(Self::List(names))

@@ -41,6 +41,15 @@ impl Keys {
         }
     }
 
+    /// Notes an attribute that stands in an element's own tag, so that [`Self::lacking`] lists it.
+    pub fn note_in_tag(&mut self, name: &str) {
+        // Once the wanted attribute is known to exist, no message lists the names.
+        if !self.has_wanted {
+            self.own_names.push(name.to_owned());
+        }
+    }
+
+    /// The name of the key with this `id`.
     pub fn name<'a>(&'a self, id: &'a str) -> &'a str {
         self.names.get(id).map_or(id, String::as_str)
     }

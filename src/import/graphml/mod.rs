@@ -4,7 +4,9 @@ mod keys;
 mod nodes;
 mod xml;
 
+use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_xml_entity;
+use quick_xml::events::attributes::Attribute;
 use quick_xml::events::{BytesStart, Event};
 
 use super::attributes::unexplained;
@@ -17,7 +19,7 @@ use crate::graph::{Name, Network};
 use crate::rows::{Fault, Text, may_be_cost};
 use keys::Keys;
 use nodes::{Node, Nodes};
-use xml::{EVENT_LIMIT, Source, TOO_LONG, attributes, malformed};
+use xml::{EVENT_LIMIT, Source, TOO_LONG, attributes, attributes_and_others, malformed};
 
 /// The most elements within each other.
 const DEPTH_LIMIT: usize = 1000;
@@ -132,7 +134,9 @@ impl<'a> GraphMl<'a> {
                 if self.node_keys.is_wanted(self.node_keys.name(&key)) { Value } else { Other }
             }
             (Some(&Graph(default)), "edge") => {
-                let [from, to, directed] = attributes(tag, ["source", "target", "directed"])?;
+                let names = ["source", "target", "directed"];
+                let [from, to, directed] =
+                    attributes_and_others(tag, names, |other| self.take_tag_attribute(&other))?;
                 from.trim().clone_into(&mut self.edge.ends[0]);
                 to.trim().clone_into(&mut self.edge.ends[1]);
                 self.edge.line = source.line();
@@ -178,6 +182,25 @@ impl<'a> GraphMl<'a> {
         };
         self.open.push(element);
         Ok(())
+    }
+
+    /// Takes an XML attribute of the open edge's own tag, such as `weight="3"`, as if it stood in a
+    /// `data` element. GraphML's own attributes and XML's namespaces are no data.
+    fn take_tag_attribute(&mut self, attribute: &Attribute) -> Result<(), Fault> {
+        let name = attribute.key.0;
+        if matches!(name, "id" | "sourceport" | "targetport" | "xmlns")
+            || name.starts_with("xmlns:")
+        {
+            return Ok(());
+        }
+        self.edge_keys.note_in_tag(name);
+        if !self.is_looked_at(name) {
+            return Ok(());
+        }
+        // An unknown entity stays as it is written, which makes the value no number.
+        let expanded = attribute.normalized_value(XmlVersion::Implicit1_0);
+        let value = expanded.as_deref().unwrap_or(&attribute.value);
+        self.edge.take(self.import, &self.rules, name, value)
     }
 
     /// Whether an edge's attribute of this name is its cost, or must be checked for being one.

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Read};
 
 use quick_xml::XmlVersion;
 use quick_xml::events::BytesStart;
+use quick_xml::events::attributes::Attribute;
 
 use crate::error::{Error, quoted};
 use crate::rows::{Fault, Text};
@@ -18,12 +19,24 @@ pub(super) fn attributes<'a, const N: usize>(
     tag: &'a BytesStart,
     names: [&str; N],
 ) -> Result<[Cow<'a, str>; N], Fault> {
+    attributes_and_others(tag, names, |_| Ok(()))
+}
+
+/// Like [`attributes`], and passes each attribute that is not in `names` to `take_other`.
+#[inline]
+pub(super) fn attributes_and_others<'a, const N: usize>(
+    tag: &'a BytesStart,
+    names: [&str; N],
+    mut take_other: impl FnMut(Attribute) -> Result<(), Fault>,
+) -> Result<[Cow<'a, str>; N], Fault> {
     let mut values = [const { Cow::Borrowed("") }; N];
     for attribute in tag.attributes().with_checks(false) {
         let attribute = attribute.map_err(|error| malformed(error.into()))?;
         if let Some(place) = names.iter().position(|&name| name == attribute.key.0) {
             values[place] =
                 attribute.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?;
+        } else {
+            take_other(attribute)?;
         }
     }
     Ok(values)

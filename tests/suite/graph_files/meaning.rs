@@ -1,5 +1,7 @@
 //! Flags, markers, attributes and logs that change what a file's rows mean.
 
+use hideseek::{Edges, Error, Import, Input, NodeList, NodeSet};
+
 use super::{ONE_WAY, assert_reads, assert_refused, graphml, read};
 use crate::support::Folder;
 
@@ -31,6 +33,47 @@ fn an_unasked_flag_is_refused_only_where_it_changes_the_graph() {
     let other_keys =
         "{\"u\":1,\"v\":2,\"directed\":true}\n{\"from\":2,\"to\":3}\n{\"u\":3,\"v\":1}\n";
     assert_eq!(read(other_keys, "unweighted directed").unwrap().arcs(), 3);
+}
+
+#[test]
+fn a_flag_may_be_one_letter() {
+    for (no, yes) in [("f", "t"), ("F", "T"), ("n", "y"), ("N", "Y")] {
+        let rows = format!("u,v,oneway,c\n1,2,{yes},4\n2,3,{no},5\n");
+        assert_refused(&rows, "cost=c directed", &["line 3", "`one_way: oneway`"]);
+        assert_reads(&rows, "cost=c one-way=oneway", "1: 0 4 9, 2: - 0 5, 3: - 5 0");
+    }
+}
+
+#[test]
+fn a_weight_in_an_edges_own_tag_is_an_attribute() {
+    let edge = |more: &str| graphml(ONE_WAY, &format!("<edge source='p' target='q' {more}/>"));
+    assert_refused(edge("weight='3'"), "", &["line 6", "`cost: weight`", "unweighted"]);
+    assert_reads(edge("weight='3'"), "cost=weight", "p: 0 3, q: - 0");
+    assert_reads(edge("weight='3'"), "unweighted", "p: 0 1, q: - 0");
+    assert_refused(edge("weight='3'"), "cost=miles", &["no attribute", "`weight`"]);
+    let no_costs = "id='7' sourceport='1' targetport='2' label='&e;' xmlns:time='urn:time'";
+    assert_reads(edge(no_costs), "", "p: 0 1, q: - 0");
+    let twice = "<edge source='p' target='q' km='3'><data key='a'>4</data></edge>";
+    assert_refused(graphml(ONE_WAY, twice), "cost=km", &["two costs"]);
+}
+
+#[test]
+fn a_bad_row_of_a_graph_is_no_bad_query() {
+    let in_file = read("u,v,c\n1,2,4\n2,3,-1\n", "cost=c directed").unwrap_err();
+    assert_eq!(in_file.to_string(), "f, line 3: the cost `-1` is negative");
+    assert!(in_file.remedy().is_some());
+    let not_text = || Input::from_reader("list", &b"a\n\xff\n"[..]);
+    for error in [
+        in_file,
+        Edges::default().push_with_cost(1, 2, -1).unwrap_err(),
+        Import::default().read_matrix(2, [0, -1, 1, 0]).unwrap_err(),
+        NodeList::of([1, 1]).unwrap_err(),
+        NodeList::read(not_text()).unwrap_err(),
+        NodeSet::read(not_text()).unwrap_err(),
+    ] {
+        assert!(matches!(error, Error::BadGraphRow { .. }), "{error:?}");
+        assert!(!error.is_about_a_query());
+    }
 }
 
 #[test]

@@ -10,10 +10,11 @@ use super::{NameKind, Network};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ImportNotes {
-    /// Where a few words have turned numbered nodes into text: the first of them, and its line.
+    /// The first word and its line, where a few words have turned numbered nodes into text.
     pub first_word: Option<(String, u64)>,
-    /// Whether rounding the costs unasked, to the [`Network::decimals`] that fit, has changed one
-    /// by more than a billionth of itself. None has changed by more than a millionth.
+    /// Whether the costs had to be rounded to fit, and that has changed one by more than a
+    /// billionth of itself. No cost has changed by more than a millionth. [`Network::decimals`]
+    /// gives the places.
     pub is_rounded: bool,
     /// Whether the costs seem to be computed floats, which cannot tell which routes tie: three times
     /// 0.333333333333333 is not 1. That holds if a cost with a fraction has over 12 significant
@@ -24,7 +25,7 @@ pub struct ImportNotes {
 }
 
 impl Network {
-    /// What reading it has come across.
+    /// What reading the graph has come across.
     pub fn notes(&self) -> &ImportNotes {
         &self.notes
     }

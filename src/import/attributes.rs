@@ -7,7 +7,8 @@ use crate::rows::{Fault, is_named_as_cost};
 /// A message lists at most this many names.
 const LISTED_NAMES: usize = 30;
 
-/// Refuses an edge whose attributes of these `names` may be costs, though the user has named none.
+/// The fault of an edge whose attributes with these `names` may be costs, where the user has
+/// neither chosen one nor asked for no costs.
 pub(super) fn unexplained(names: &[&[u8]]) -> Fault {
     let all = listed(names.iter().copied());
     let reason = format!("an attribute of the edges may hold costs: {all}");
@@ -20,7 +21,8 @@ pub(super) fn unexplained(names: &[&[u8]]) -> Fault {
     Fault::advised(reason, "name it with {}, or add {}", [cost, On("unweighted")])
 }
 
-/// The `owners`, which are the edges or the nodes, have attributes of these `names` and no `wanted`.
+/// The fault where an option asks for the attribute `wanted`, which does not exist. `owners` is
+/// "edges" or "nodes", and `names` are the attributes that they do have.
 pub(super) fn lacking<'a>(
     wanted: &str,
     owners: &str,

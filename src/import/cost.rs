@@ -1,4 +1,4 @@
-//! Reads one cost as an exact decimal.
+//! Reads one cost as an exact decimal, from text or from a number in memory.
 
 use crate::error::quoted;
 use crate::rows::{
@@ -6,8 +6,11 @@ use crate::rows::{
     may_be_cost,
 };
 
-/// A fraction keeps so many digits, which drops the noise of a float.
+/// A cost with a fraction keeps this many significant digits. That drops the noise of a float:
+/// 138.03300000000002 becomes 138.033.
 const SIGNIFICANT_DIGITS: u32 = 15;
+/// 10^22 is the largest power of ten that an `f64` holds exactly.
+const MAX_EXACT_POWER: i64 = 22;
 
 /// The cost of an edge, as a caller has it. One with a fraction is read to 15 significant digits,
 /// and an infinite one makes no edge.
@@ -46,21 +49,25 @@ impl From<f32> for Cost<'_> {
 
 /// What becomes of a negative or missing cost.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Flaws {
+pub(super) enum OnBadCost {
+    /// Both are faults.
     Refused,
-    /// Beside a reverse cost, both mean that there is no arc.
+    /// Both mean that there is no arc, as they do beside a reverse cost.
     NoArc,
-    /// In a matrix that is read without its costs.
+    /// A negative cost is an edge like any other, in a matrix that is read without its costs. A
+    /// missing cost is still a fault.
     NegativeIsEdge,
 }
 
 /// The number `digits` / 10^`places`, with no zero at the end of a fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Exact {
+pub(super) struct ExactCost {
     /// Saturates at `u64::MAX`.
     pub digits: u64,
     pub places: u32,
+    /// What the cost's text showed about the decimal mark.
     pub spelling: Spelling,
+    /// An infinite cost makes no edge.
     pub is_infinite: bool,
 }
 
@@ -73,28 +80,30 @@ impl Cost<'_> {
         may_be_cost(name.as_bytes(), value.trim().as_bytes())
     }
 
+    /// The cost as an exact decimal.
     #[inline]
-    pub(super) fn exact(self, flaws: Flaws) -> Result<Exact, Fault> {
-        let read = |text: &str, mark| Exact::read(text.trim().as_bytes(), mark, flaws);
+    pub(super) fn exact(self, on_bad_cost: OnBadCost) -> Result<ExactCost, Fault> {
+        let read = |text: &str, mark| ExactCost::read(text.trim().as_bytes(), mark, on_bad_cost);
         match self {
-            Self::Whole(value @ 0..) => Ok(Exact::whole(value.try_into().unwrap_or(u64::MAX))),
+            Self::Whole(value @ 0..) => Ok(ExactCost::whole(value.try_into().unwrap_or(u64::MAX))),
             Self::Whole(value) => read(&value.to_string(), None),
-            Self::Float(f64::INFINITY) => Ok(Exact::INFINITE),
+            Self::Float(f64::INFINITY) => Ok(ExactCost::INFINITE),
             Self::Float(value)
                 if value >= 0.0 && (value == value as u64 as f64 || value > 1e19) =>
             {
-                Ok(Exact::whole(value as u64))
+                Ok(ExactCost::whole(value as u64))
             }
-            Self::Float(value) => Exact::of_float(value)
+            Self::Float(value) => ExactCost::of_float(value)
                 .map_or_else(|| read(&format!("{value:?}"), Some(DecimalMark::Point)), Ok),
             Self::Text(text) => read(text, None),
         }
     }
 }
 
-impl Exact {
+impl ExactCost {
     const INFINITE: Self = Self { is_infinite: true, ..Self::whole(u64::MAX) };
-    /// An arc that was never meant, and so is not worth a note.
+    /// The cost of an arc that the input marks as not existing. Like an infinite cost it makes no
+    /// edge, but the notes do not count it. Only `digits` tells the two apart.
     pub const ABSENT: Self = Self { digits: u64::MAX - 1, ..Self::INFINITE };
 
     #[inline]
@@ -113,12 +122,14 @@ impl Exact {
         Self { places, spelling, ..Self::whole(digits.saturating_mul(scale)) }
     }
 
-    /// What the float's shortest decimal reads as, unless only its spelling can tell.
+    /// The fast path for a float: rounds it to [`SIGNIFICANT_DIGITS`] without printing it. The
+    /// result equals that of reading the float's shortest decimal. It is `None` where that is not
+    /// certain, as near a tie, and the caller then prints the float.
     #[inline]
     fn of_float(value: f64) -> Option<Self> {
         let least = 10u64.pow(SIGNIFICANT_DIGITS - 1) as f64;
-        // These powers of ten are exact.
-        let mut scales = (0..=22).zip(std::iter::successors(Some(1.0), |it| Some(10.0 * it)));
+        let powers_of_ten = std::iter::successors(Some(1.0), |power| Some(10.0 * power));
+        let mut scales = (0..=MAX_EXACT_POWER).zip(powers_of_ten);
         let (places, scale) = scales.find(|(_, scale)| value * scale >= least)?;
         // The product and the shortest decimal are each off by half a last place at most.
         let (scaled, digits) = (value * scale, (value * scale + 0.5) as i64);
@@ -127,12 +138,23 @@ impl Exact {
             .then(|| Self::new(digits as u64, -places, Spelling::Plain))
     }
 
+    /// Reads a cost from a cell. `mark` is the decimal mark, if that is known.
     #[inline]
-    pub fn read(text: &[u8], mark: Option<DecimalMark>, flaws: Flaws) -> Result<Self, Fault> {
-        digits(text).map_or_else(|| Self::read_spelled(text, mark, flaws), |it| Ok(Self::whole(it)))
+    pub fn read(
+        text: &[u8],
+        mark: Option<DecimalMark>,
+        on_bad_cost: OnBadCost,
+    ) -> Result<Self, Fault> {
+        digits(text)
+            .map_or_else(|| Self::read_spelled(text, mark, on_bad_cost), |it| Ok(Self::whole(it)))
     }
 
-    fn read_spelled(text: &[u8], mark: Option<DecimalMark>, flaws: Flaws) -> Result<Self, Fault> {
+    /// Reads a cost that is more than bare digits.
+    fn read_spelled(
+        text: &[u8],
+        mark: Option<DecimalMark>,
+        on_bad_cost: OnBadCost,
+    ) -> Result<Self, Fault> {
         let cause = match Number::read(text, mark) {
             Some(Number { is_negative: false, digits, exponent, spelling, .. }) => {
                 let exact = Self::new(digits, exponent.into(), spelling);
@@ -143,26 +165,28 @@ impl Exact {
             }
             None if is_infinity(text) => return Ok(Self::INFINITE),
             None if let Some(value) = hexadecimal_float(text) => {
-                return Cost::Float(value).exact(flaws);
+                return Cost::Float(value).exact(on_bad_cost);
             }
-            None if flaws == Flaws::NoArc && is_missing(text) => return Ok(Self::ABSENT),
+            None if on_bad_cost == OnBadCost::NoArc && is_missing(text) => return Ok(Self::ABSENT),
             None if text.is_empty() => return Err("the cost is missing".into()),
             None if is_missing(text) => "is a missing value",
             None if Number::read(text, None).is_some() => "has the other decimal mark",
             None if !text.strip_prefix(b"-").is_some_and(is_infinity) => "is not a number",
-            _ if flaws == Flaws::NoArc => return Ok(Self::ABSENT),
-            _ if flaws == Flaws::NegativeIsEdge => return Ok(Self::whole(1)),
+            // What is left is a negative number, or minus infinity.
+            _ if on_bad_cost == OnBadCost::NoArc => return Ok(Self::ABSENT),
+            _ if on_bad_cost == OnBadCost::NegativeIsEdge => return Ok(Self::whole(1)),
             _ => "is negative",
         };
         Err(format!("the cost {} {cause}", quoted(text)).into())
     }
 
-    /// Rounded to at most so many places. A half goes up.
+    /// The cost rounded to at most `places` decimal places. A half goes up.
     #[inline]
     pub fn rounded(self, places: u32) -> Self {
         self.without_last(self.places.saturating_sub(places))
     }
 
+    /// Rounds away the last `dropped` digits. A half goes up.
     #[inline]
     fn without_last(self, dropped: u32) -> Self {
         let Some(all_but_one) = dropped.checked_sub(1) else { return self };
@@ -171,7 +195,8 @@ impl Exact {
         Self::new(tenths / 10 + u64::from(tenths % 10 >= 5), exponent, self.spelling)
     }
 
-    /// The cost in units of 10^-`places`, which are at least its own, if that fits.
+    /// The cost in units of 10^-`places`, if that fits in an `i64`. `places` must be at least
+    /// `self.places`.
     #[inline]
     pub fn units(self, places: u32) -> Option<u64> {
         let units = self.digits.saturating_mul(10u64.saturating_pow(places - self.places));

@@ -1,12 +1,14 @@
-//! Collects edges by name. Every way in ends here.
+//! Collects edges by the names of their ends, and makes the [`Network`]. Every reader ends here.
 
 use std::sync::Arc;
 
-use super::cost::{Exact, Flaws};
-use super::costs::{Costs, NO_EDGE};
-use super::doubts::{Doubts, TwoWayRow};
+use super::cost::{ExactCost, OnBadCost};
+use super::deferred::{DeferredChecks, TwoWayRow};
+use super::edge_costs::{EdgeCosts, NO_EDGE};
+use super::interner::{
+    BYTES_BETWEEN_CHECKS, NameInterner, is_rounded, may_be_grouped, rounded, whole,
+};
 use super::node_list::not_listed;
-use super::roster::{BYTES_BETWEEN_CHECKS, Roster, is_rounded, may_be_grouped, rounded, whole};
 use super::{Cost, NodeList};
 use crate::error::Setting::Named;
 use crate::error::{Error, Result};
@@ -14,7 +16,7 @@ use crate::graph::{Name, NameKind, Names, Network};
 use crate::rows::{Fault, KnownFlag, is_grouped};
 use crate::support::progress::checkpoint;
 
-/// What an edge and its cost take until the graph is made.
+/// The bytes that an edge and its cost take until the graph is made.
 const BYTES_PER_EDGE: u64 = 24;
 
 /// Edges by name, on their way to a [`Network`]. An error names the edge, counted from 0.
@@ -32,20 +34,22 @@ const BYTES_PER_EDGE: u64 = 24;
 /// ```
 #[derive(Debug, Default)]
 pub struct Edges {
+    /// All nodes, if they were listed beforehand.
     listed: Option<NodeList>,
-    /// The names, unless they are listed.
-    roster: Roster,
-    /// Nodes of the list, or else tickets of the roster.
+    /// The names so far. It stays empty if the nodes are listed.
+    interner: NameInterner,
+    /// Each edge's source and target, as [`Self::number`] gives them.
     ends: Vec<[u32; 2]>,
-    /// None at all, or one for each edge.
-    pub(super) costs: Costs,
-    /// How many of the edges are the way back of the one before.
+    /// One cost for each edge, or none at all in a graph without costs.
+    pub(super) costs: EdgeCosts,
+    /// How many edges were not in the input, but were added as the reverse of a two-way row.
     ways_back: u64,
-    /// The edge that stood first in the input, if it was added late.
+    /// The index of the edge from the input's first line, if that line was held back as a possible
+    /// header and added last. Its nodes must still come first.
     pub(super) first: Option<usize>,
-    /// The size at which the memory was last looked at.
+    /// The size in bytes at which the free memory was last checked.
     checked_bytes: u64,
-    pub(super) doubts: Doubts,
+    pub(super) deferred: DeferredChecks,
 }
 
 impl Edges {
@@ -57,7 +61,7 @@ impl Edges {
     /// Adds an edge to a graph without costs.
     #[inline]
     pub fn push<'a>(&mut self, from: impl Into<Name<'a>>, to: impl Into<Name<'a>>) -> Result<()> {
-        self.push_element([from.into(), to.into()], None, Flaws::Refused)
+        self.push_element([from.into(), to.into()], None, OnBadCost::Refused)
     }
 
     /// Adds an edge to a graph in which each has a cost.
@@ -68,7 +72,7 @@ impl Edges {
         to: impl Into<Name<'a>>,
         cost: impl Into<Cost<'a>>,
     ) -> Result<()> {
-        self.push_element([from.into(), to.into()], Some(cost.into()), Flaws::Refused)
+        self.push_element([from.into(), to.into()], Some(cost.into()), OnBadCost::Refused)
     }
 
     /// Adds the arcs there and back, to a graph that is to be directed. A cost that is negative, NaN
@@ -81,8 +85,9 @@ impl Edges {
         reverse_cost: impl Into<Cost<'a>>,
     ) -> Result<()> {
         let place = self.given();
-        let back = reverse_cost.into().exact(Flaws::NoArc).map_err(|it| at_element(place, it))?;
-        self.push_element([from.into(), to.into()], Some(cost.into()), Flaws::NoArc)?;
+        let back =
+            reverse_cost.into().exact(OnBadCost::NoArc).map_err(|it| at_element(place, it))?;
+        self.push_element([from.into(), to.into()], Some(cost.into()), OnBadCost::NoArc)?;
         self.add_way_back(back, place);
         Ok(())
     }
@@ -93,12 +98,18 @@ impl Edges {
         self.finish(directed, decimals, at_element)
     }
 
+    /// Adds an edge from memory, whose place is its index.
     #[inline]
-    fn push_element(&mut self, ends: [Name; 2], cost: Option<Cost>, flaws: Flaws) -> Result<()> {
+    fn push_element(
+        &mut self,
+        ends: [Name; 2],
+        cost: Option<Cost>,
+        on_bad_cost: OnBadCost,
+    ) -> Result<()> {
         self.require_room()?;
         let place = self.given();
         self.keep_types(&ends).map_err(|fault| at_element(place, fault))?;
-        let cost = cost.map(|cost| cost.exact(flaws)).transpose();
+        let cost = cost.map(|cost| cost.exact(on_bad_cost)).transpose();
         cost.and_then(|cost| self.add(ends, cost, place)).map_err(|fault| at_element(place, fault))
     }
 
@@ -108,24 +119,24 @@ impl Edges {
         if self.listed.is_some() {
             return Ok(());
         }
-        self.roster.keep_type(from).and_then(|()| self.roster.keep_type(to))
+        self.interner.keep_type(from).and_then(|()| self.interner.keep_type(to))
     }
 
     pub(super) fn len(&self) -> u64 {
         self.ends.len() as u64
     }
 
-    /// The number of edges, without the reverses that were added to them.
+    /// The number of edges in the input, without the reverses that were added.
     pub(super) fn given(&self) -> u64 {
         self.len() - self.ways_back
     }
 
-    /// `place` is the edge's line or index, for a fault that shows only later.
+    /// Adds an edge by its names. `place` is kept for a fault that shows only at the end.
     #[inline]
     pub(super) fn add(
         &mut self,
         [from, to]: [Name; 2],
-        cost: Option<Exact>,
+        cost: Option<ExactCost>,
         place: u64,
     ) -> Result<(), Fault> {
         if self.costs.len() != cost.map_or(0, |_| self.ends.len()) {
@@ -136,18 +147,18 @@ impl Edges {
         Ok(())
     }
 
-    /// The same for ends that have their [`Self::number`].
+    /// Adds an edge whose ends already have their [`Self::number`].
     #[inline]
-    pub(super) fn add_numbered(&mut self, ends: [u32; 2], cost: Option<Exact>, place: u64) {
+    pub(super) fn add_numbered(&mut self, ends: [u32; 2], cost: Option<ExactCost>, place: u64) {
         if let Some(cost) = cost {
             self.costs.push(cost, place, ends[0] == ends[1]);
         }
         self.ends.push(ends);
     }
 
-    /// Adds the last edge turned around, at its own cost.
-    pub(super) fn add_way_back(&mut self, cost: Exact, place: u64) {
-        if let Some(&[from, to]) = self.ends.last().filter(|_| cost != Exact::ABSENT) {
+    /// Adds the reverse of the last edge at this `cost`, unless the cost says that there is no arc.
+    pub(super) fn add_way_back(&mut self, cost: ExactCost, place: u64) {
+        if let Some(&[from, to]) = self.ends.last().filter(|_| cost != ExactCost::ABSENT) {
             self.add_numbered([to, from], Some(cost), place);
             self.ways_back += 1;
         }
@@ -160,7 +171,7 @@ impl Edges {
         (from != to && !self.costs.get(last).is_some_and(|cost| cost.is_infinite)).then_some(last)
     }
 
-    /// Adds the last edge turned around, at the same cost.
+    /// Adds the reverse of the last edge, at that edge's cost.
     pub(super) fn make_last_two_way(&mut self, place: u64) {
         if let Some(edge) = self.last_proper_edge() {
             let [from, to] = self.ends[edge];
@@ -172,38 +183,41 @@ impl Edges {
     /// Notes that `flag` marks the last edge as two-way, so that its reverse must be listed too.
     pub(super) fn expect_way_back(&mut self, flag: &'static KnownFlag, place: u64) {
         if let Some(index) = self.last_proper_edge() {
-            self.doubts.push_two_way(TwoWayRow { index, place, flag });
+            self.deferred.push_two_way(TwoWayRow { index, place, flag });
         }
     }
 
-    /// Takes the names of `other`. `numbers` has the number there for each [`Self::number`] here.
+    /// Replaces the names by those of `other`. A node that had the number `i` gets `numbers[i]`.
     pub(super) fn take_names_of(&mut self, other: Self, numbers: &[u32]) {
-        (self.listed, self.roster) = (other.listed, other.roster);
+        (self.listed, self.interner) = (other.listed, other.interner);
         self.ends.as_flattened_mut().iter_mut().for_each(|end| *end = numbers[*end as usize]);
     }
 
-    /// Adds an earlier edge turned around.
+    /// Adds the reverse of the edge with this index, at that edge's cost.
     pub(super) fn add_reverse(&mut self, edge: usize) {
         let [from, to] = self.ends[edge];
         self.add_numbered([to, from], self.costs.get(edge), 0);
     }
 
-    /// The short way, for a graph with no costs and no list of nodes.
-    pub(super) fn add_plain(&mut self, pairs: &[(u32, u32)]) {
-        let mut ticket = |name: u32| self.roster.ticket_of_integer(name.into());
-        self.ends.extend(pairs.iter().map(|&(from, to)| [ticket(from), ticket(to)]));
+    /// The fast path for edges between integers, in a graph with no costs and no list of nodes.
+    pub(super) fn add_integer_pairs(&mut self, pairs: &[(u32, u32)]) {
+        let mut serial = |name: u32| self.interner.serial_of_integer(name.into());
+        self.ends.extend(pairs.iter().map(|&(from, to)| [serial(from), serial(to)]));
     }
 
-    /// The node of the list, or else the ticket, that has this name. It may be a new one.
+    /// The number that stands for `name` in the edges. With a list of nodes it is the name's index
+    /// there, and an unlisted name is a fault. Without a list it is the name's serial.
     #[inline]
     pub(super) fn number(&mut self, name: &Name, place: u64) -> Result<u32, Fault> {
-        let Some(NodeList(names)) = &self.listed else { return self.roster.ticket(name, place) };
+        let Some(NodeList(names)) = &self.listed else { return self.interner.serial(name, place) };
         match name {
             Name::Integer(_) if let Ok(Some(node)) = names.find(name) => Ok(node),
             _ => self.listed_node(names, name),
         }
     }
 
+    /// Finds `name` in the list of `names`. Among numbers, another spelling such as `1e+05` is
+    /// found too. A rounded id is refused, and so is `1.000` if the list has 1000.
     fn listed_node(&self, names: &Names, name: &Name) -> Result<u32, Fault> {
         if let Name::Text(text) = name
             && self.are_numbers()
@@ -227,58 +241,68 @@ impl Edges {
 
     pub(super) fn has_node(&self, name: &Name) -> bool {
         let is_listed = |NodeList(names): &NodeList| matches!(names.find(name), Ok(Some(_)));
-        self.listed.as_ref().map_or_else(|| self.roster.contains(name), is_listed)
+        self.listed.as_ref().map_or_else(|| self.interner.contains(name), is_listed)
     }
 
+    /// Whether all nodes so far are numbers.
     pub(super) fn are_numbers(&self) -> bool {
         let is_numbered = |NodeList(names): &NodeList| names.kind != NameKind::Text;
-        self.listed.as_ref().map_or(self.roster.are_numbers(), is_numbered)
+        self.listed.as_ref().map_or(self.interner.are_numbers(), is_numbered)
     }
 
-    /// Refuses a list that has outgrown the limits or the memory. It costs little to call often.
+    /// Fails if the graph has outgrown the limits or the memory. It checks only once in
+    /// [`BYTES_BETWEEN_CHECKS`], so it is cheap enough to call for every edge.
     #[inline]
     pub(super) fn require_room(&mut self) -> Result<()> {
-        let bytes = BYTES_PER_EDGE * self.len() + self.roster.bytes() + self.doubts.bytes;
+        let bytes = BYTES_PER_EDGE * self.len() + self.interner.bytes() + self.deferred.bytes;
         if bytes < self.checked_bytes + BYTES_BETWEEN_CHECKS {
             return Ok(());
         }
-        self.admit().inspect(|()| self.checked_bytes = bytes)
+        self.check_size().inspect(|()| self.checked_bytes = bytes)
     }
 
-    fn admit(&self) -> Result<()> {
+    fn check_size(&self) -> Result<()> {
         checkpoint()?;
-        let nodes = self.listed.as_ref().map_or(self.roster.len() as u64, |it| it.0.len.into());
-        Network::check_size_with_names(nodes, self.len(), self.roster.bytes() + self.doubts.bytes)
+        let nodes = self.listed.as_ref().map_or(self.interner.len() as u64, |it| it.0.len.into());
+        Network::check_size_with_names(
+            nodes,
+            self.len(),
+            self.interner.bytes() + self.deferred.bytes,
+        )
     }
 
-    /// `locate` makes the error for a fault at a place that [`Self::add`] was given.
+    /// Runs the checks that need all edges, and makes the graph. `locate` makes the error for a
+    /// fault at one of the places that [`Self::add`] was given.
     pub(super) fn finish(
         self,
         directed: Option<bool>,
         decimals: Option<u8>,
         locate: impl Fn(u64, Fault) -> Error,
     ) -> Result<Network> {
-        self.admit()?;
-        let Self { listed, roster, mut ends, costs, first, doubts, .. } = self;
+        self.check_size()?;
+        let Self { listed, interner, mut ends, costs, first, deferred, .. } = self;
         let located = |(place, fault)| locate(place, fault);
-        let first_word = roster.first_word();
+        let first_word = interner.first_word();
         let names = match listed {
             Some(NodeList(names)) => names,
             None => {
-                let first = first.and_then(|it| ends.get(it)).map_or(&[][..], |it| it);
-                let (names, node_of) = roster.into_names(first, located)?;
+                let first_ends: &[u32] = match first.and_then(|edge| ends.get(edge)) {
+                    Some(pair) => pair,
+                    None => &[],
+                };
+                let (names, node_of) = interner.into_names(first_ends, located)?;
                 ends.as_flattened_mut().iter_mut().for_each(|end| *end = node_of[*end as usize]);
                 Arc::new(names)
             }
         };
-        doubts.settle(&names, &ends).map_err(located)?;
+        deferred.settle(&names, &ends).map_err(located)?;
         let mut network = if costs.len() == ends.len() {
             costs.check_marks().map_err(located)?;
             costs.into_network(decimals, |places, units| {
                 let edges = ends.iter().zip(units).map(|(&[from, to], &cost)| (from, to, cost));
                 Network::new(
                     Arc::clone(&names),
-                    edges.filter(|it| it.2 != NO_EDGE),
+                    edges.filter(|&(_, _, cost)| cost != NO_EDGE),
                     places,
                     directed,
                 )
@@ -294,6 +318,7 @@ impl Edges {
     }
 }
 
+/// The error for a fault in the edge with this `index`, among edges from memory.
 pub(super) fn at_element(index: u64, fault: Fault) -> Error {
     fault.at("the edges", "element", index).in_graph()
 }

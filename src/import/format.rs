@@ -36,20 +36,23 @@ impl Choice for GraphFormat {
     ];
 }
 
-/// How the kinds that NetworkX can convert begin, with their names and their readers there.
+/// The formats that are refused, but that NetworkX can convert. Each has the ways in which it
+/// starts as [`squeezed_top`] gives them, its name, and NetworkX's function that reads it.
 const CONVERTIBLE: [(&[&str], &str, &str); 4] = [
     (&["graph[", "creator\""], "GML", "read_gml"),
     (&["*vertices", "*network"], "Pajek's format", "read_pajek"),
     (&["leda.graph"], "LEDA's format", "read_leda"),
     (&[r#"{"directed":true,"mu"#, r#"{"directed":false,"mu"#], "node-link JSON", "node_link_graph"),
 ];
+/// Enough bytes to tell each format that is known by its start.
+const SQUEEZED_BYTES: usize = 32;
 const TNTP: &str = "this is TNTP; keep its links with `grep '^[[:space:]]*[0-9]'`, and read them \
                     as an edge list, in which routes may pass through zones";
 const LGL: &str = "this is LGL; convert it with igraph's `Read_Lgl` and `write_ncol`";
 
 impl GraphFormat {
-    /// The format that the text's top gives away, or else the one that its name promises. It fails
-    /// for one that is known and not read.
+    /// Tells the format from the first lines of `text`, or else from the extension of its name. It
+    /// fails for a format that is recognised but not read, such as GML.
     pub(super) fn of(text: &mut Text) -> Result<Self> {
         let name = text.name().to_ascii_lowercase();
         let extension = Path::new(name.strip_suffix(".gz").unwrap_or(&name)).extension();
@@ -64,7 +67,7 @@ impl GraphFormat {
                 Ok(Self::MatrixMarket)
             }
             _ if problem.is_some_and(|it| dimacs::is_banner(it)) => Ok(Self::Dimacs),
-            // The reader names any other kind of XML.
+            // Any XML goes to the reader of GraphML, which refuses the other kinds by name.
             _ if starts(&["<?xml", "<!--", "<!doctype", "<graphml", "<gexf"]) => Ok(Self::GraphMl),
             _ if starts(&["<numberof"]) => Err(TNTP.into()),
             _ if is_dot => Err(to_convert("Graphviz's DOT", "nx_pydot.read_dot")),
@@ -81,6 +84,7 @@ impl GraphFormat {
         format.map_err(|fault| text.error(line, fault))
     }
 
+    /// The words that follow "the file is" in a message.
     pub(super) fn title(self) -> &'static str {
         match self {
             Self::Edges => "an edge list",
@@ -93,8 +97,9 @@ impl GraphFormat {
     }
 }
 
-/// The first line that is no comment, and the text from there in lower case and without blanks.
-/// That line may be too long to be read whole.
+/// The number of the first line that is not blank or a comment, and the first [`SQUEEZED_BYTES`]
+/// from there, in lower case and without blanks. It works on bytes and not on whole lines, since
+/// JSON or XML may be one very long line.
 fn squeezed_top(text: &mut Text) -> Result<(u64, Vec<u8>)> {
     let first = text.line();
     let lines = (first..).zip(text.ahead()?.split(|&byte| byte == b'\n'));
@@ -102,7 +107,7 @@ fn squeezed_top(text: &mut Text) -> Result<(u64, Vec<u8>)> {
         lines.skip_while(|(_, it)| it.trim_ascii().is_empty() || comment(it).is_some()).peekable();
     let line = lines.peek().map_or(1, |it| it.0);
     let signs = lines.flat_map(|it| it.1).filter(|byte| !byte.is_ascii_whitespace());
-    Ok((line, signs.take(32).map(u8::to_ascii_lowercase).collect()))
+    Ok((line, signs.take(SQUEEZED_BYTES).map(u8::to_ascii_lowercase).collect()))
 }
 
 /// Refuses a `kind` of file that NetworkX has a `reader` for.

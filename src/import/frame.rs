@@ -50,9 +50,10 @@ impl Import {
         edges.into_network(self.direction(), self.decimals)
     }
 
+    /// Checks the settings, and chooses the columns of a frame as under a file's header.
     fn frame_columns(&self, names: &[String]) -> Result<(Columns, RowRules)> {
         self.refuse_conflicts()?;
-        self.refuse_strays(GraphFormat::Edges, "the frame", false)?;
+        self.refuse_unused_settings(GraphFormat::Edges, "the frame", false)?;
         let names: Vec<_> = names.iter().map(String::as_bytes).collect();
         let columns = self.row_options().among(&names).map_err(Fault::unplaced)?;
         if !self.explains_costs() && columns.counted > 2 {

@@ -1,20 +1,38 @@
-//! Graphs in: from edges in memory, an edge list, or a file in one of the field's formats.
+//! Reads graphs, from files and from memory. Every path ends in a [`Network`].
+//!
+//! A file becomes a graph in four steps:
+//!
+//! 1. [`Import::read`] opens the bytes, and `format` tells the format from the first lines or the
+//!    file's name.
+//! 2. That format's reader finds each edge's two names and its cost. For an edge list,
+//!    [`crate::rows`] settles the dialect and splits the rows into cells, and `edge_list` reads
+//!    those by `row_rules`. `graphml`, `matrix`, `npy`, `networkx` and `numbered` parse their
+//!    formats themselves.
+//! 3. [`Edges`] collects the edges. `interner` gives each new name a number, and `cost` reads each
+//!    cost as an exact decimal.
+//! 4. At the end of the input, `Edges::finish` decides what no single row can: whether the names
+//!    are integers or text (`interner`), whether a suspicious row was an edge (`deferred`), and the
+//!    unit of the costs (`edge_costs`). It then makes the [`Network`].
+//!
+//! Edges, data frames and matrices in memory join at step 3. A *place* is where an edge stood in
+//! its input, for messages: a line of a file, or an index in memory.
 
 mod attributes;
 mod cost;
-mod costs;
-mod doubts;
+mod deferred;
+mod edge_costs;
 mod edge_list;
 mod edges;
+mod first_lines;
 mod format;
 mod frame;
 mod graphml;
+mod interner;
 mod matrix;
 mod networkx;
 mod node_list;
 mod npy;
 mod numbered;
-mod roster;
 mod row_rules;
 
 pub use cost::Cost;
@@ -27,7 +45,7 @@ use crate::error::{Error, Result};
 use crate::graph::Network;
 use crate::rows::{DialectOptions, Input, Opened, RowOptions};
 use crate::support::conflicts::refuse_conflicts_of;
-use numbered::{Reader, dimacs, matrix_market, metis};
+use numbered::{NumberedFile, dimacs, matrix_market, metis};
 
 /// How to read a graph. Direction and costs are never guessed, so an edge list may need them said.
 ///
@@ -47,14 +65,14 @@ pub struct Import {
     pub directed: Option<bool>,
     /// An edge list's column of costs, by name or by number from 1, or the edges' attribute.
     pub cost: Option<String>,
-    /// Its column of the costs from target to source, as in pgRouting. In both columns a negative or
-    /// empty cell is then no arc. The graph is directed, unless `directed` is false: each of the two
-    /// costs is then an edge both ways.
+    /// An edge list's column of the costs from target to source, as in pgRouting. In both columns
+    /// of costs, a negative or empty cell then means that there is no arc. The graph is directed,
+    /// unless `directed` is false: each of the two costs is then an edge both ways.
     pub reverse_cost: Option<String>,
     /// An edge list's column that marks the rows which lead one way: 1 or 0, true or false, t or f,
     /// yes or no, y or n. The other rows lead both ways.
     pub one_way: Option<String>,
-    /// The same for a column that marks the rows which lead both ways.
+    /// Like [`Self::one_way`], for a column that marks the rows which lead both ways.
     pub two_way: Option<String>,
     /// The cost that stands for no edge, such as `-1`, `NA` or nothing. The ends are still nodes.
     pub no_edge: Option<String>,
@@ -62,8 +80,8 @@ pub struct Import {
     pub node_name: Option<String>,
     /// Every edge costs 1, whatever else the file holds.
     pub unweighted: bool,
-    /// Round costs to so many places. Without it they are rounded only if their sums would not fit,
-    /// and if that changes none by more than a millionth.
+    /// Round the costs to this many decimal places. Without it, costs are rounded only if their
+    /// sums would not fit, and only if no cost changes by more than a millionth of itself.
     pub decimals: Option<u8>,
     /// All nodes, in the order to use.
     pub nodes: Option<NodeList>,
@@ -76,7 +94,8 @@ pub struct Import {
 }
 
 impl Import {
-    /// Reads the graph in `input`. What shows no other format is an edge list.
+    /// Reads the graph in `input`. An input that shows no other format is read as an edge list. A
+    /// row that cannot be read gives [`Error::BadGraphRow`].
     pub fn read(&self, input: Input) -> Result<Network> {
         self.read_any_format(input).map_err(Error::in_graph)
     }
@@ -93,12 +112,14 @@ impl Import {
             (None, Some(text)) => GraphFormat::of(text)?,
             (format, _) => format.unwrap_or(Edges),
         };
-        self.refuse_strays(format, &name, true)?;
+        self.refuse_unused_settings(format, &name, true)?;
         match (format, opened) {
             (Edges, opened) => edge_list::read(self, opened),
-            (MatrixMarket, Opened::Text(text)) => matrix_market::read(Reader::new(self, text)),
-            (Dimacs, Opened::Text(text)) => dimacs::read(Reader::new(self, text)),
-            (Metis, Opened::Text(text)) => metis::read(Reader::new(self, text)),
+            (MatrixMarket, Opened::Text(text)) => {
+                matrix_market::read(NumberedFile::new(self, text))
+            }
+            (Dimacs, Opened::Text(text)) => dimacs::read(NumberedFile::new(self, text)),
+            (Metis, Opened::Text(text)) => metis::read(NumberedFile::new(self, text)),
             (GraphMl, Opened::Text(text)) => graphml::read(self, text),
             (Matrix, Opened::Text(text)) => matrix::read(self, text),
             #[cfg(feature = "parquet")]
@@ -109,6 +130,7 @@ impl Import {
         }
     }
 
+    /// Fails if two settings contradict each other, whatever the input is.
     fn refuse_conflicts(&self) -> Result<()> {
         refuse_conflicts_of(&[
             ("graph", true),
@@ -128,8 +150,9 @@ impl Import {
         Ok(())
     }
 
-    /// Fails if a setting means nothing to the `format` of the input `name`.
-    fn refuse_strays(&self, format: GraphFormat, name: &str, is_text: bool) -> Result<()> {
+    /// Fails if a setting would be ignored, since the `format` of the input `name` has no use for
+    /// it.
+    fn refuse_unused_settings(&self, format: GraphFormat, name: &str, is_text: bool) -> Result<()> {
         let is_list = format == GraphFormat::Edges;
         let has_cells = is_list || format == GraphFormat::Matrix && is_text;
         let has_named_costs = is_list || format == GraphFormat::GraphMl;
@@ -154,13 +177,14 @@ impl Import {
             (self.dialect.skip > 0 && !is_text, Named("skip")),
             (self.dialect.decimal_mark.is_some() && !is_text, Named("decimal_mark")),
         ];
-        settings.into_iter().find(|(is_stray, _)| *is_stray).map_or(Ok(()), |(_, setting)| {
+        settings.into_iter().find(|(is_unused, _)| *is_unused).map_or(Ok(()), |(_, setting)| {
             let cause = format!("{name} is {}, which fixes its columns", format.title());
             Err(Error::advised(cause, "leave out {}", [setting]))
         })
     }
 
-    /// Fails if edges are to lead one way, though the input `name` is of a `kind` that has none such.
+    /// Fails if the user has asked for a directed graph. The caller has found that the input `name`
+    /// is of an undirected `kind`, such as "a symmetric matrix".
     fn refuse_directed(&self, name: &str, kind: &str) -> Result<()> {
         if self.directed != Some(true) {
             return Ok(());
@@ -179,11 +203,13 @@ impl Import {
         self.reverse_cost.is_some() || self.flag().is_some()
     }
 
-    /// Whether each row is taken to lead one way, which a flag in the file may contradict.
+    /// Whether to look for a column such as `oneway` that no option names. That is needed where
+    /// every row is taken as one-way, since such a flag may contradict that.
     fn checks_unasked_flags(&self) -> bool {
         self.directed == Some(true) && !self.gives_ways_back()
     }
 
+    /// The column of direction flags that an option names.
     fn flag(&self) -> Option<&String> {
         self.one_way.as_ref().or(self.two_way.as_ref())
     }
@@ -209,6 +235,7 @@ impl Import {
         }
     }
 
+    /// An empty collection of edges, limited to the list of nodes if there is one.
     fn no_edges_yet(&self) -> Edges {
         self.nodes.clone().map_or_else(Edges::default, Edges::among)
     }

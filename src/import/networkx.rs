@@ -12,8 +12,11 @@ use crate::rows::{Fault, KnownFlag, Text, comment, may_be_cost, trim};
 const TWO_NAMES: &str = "is not two names and a dict, as in NetworkX's edge list; \
                          where names are tuples or have spaces, save with `write_graphml`";
 
-/// The delimiter, if the text is such a list. Between other signs than spaces, a dict may as well
-/// be one of many columns.
+/// The delimiter, if the first line that is no comment looks like NetworkX's.
+///
+/// With another delimiter than a space, the dict must be the third cell, since a CSV file may have
+/// a dict in one of many columns. A line of tuples such as `(0, 1) (0, 2)` is claimed too, so that
+/// it is refused with the right advice.
 pub(super) fn delimiter(text: &mut Text) -> Result<Option<u8>> {
     let Some((_, line)) = text.preview()?.find(|(_, line)| comment(line).is_none()) else {
         return Ok(None);
@@ -27,9 +30,10 @@ pub(super) fn delimiter(text: &mut Text) -> Result<Option<u8>> {
     Ok(other.or((has_dict(b' ') && !line.starts_with(b"{") || is_tuples).then_some(b' ')))
 }
 
+/// Reads the list. Options name the keys of the dicts as they would name columns.
 pub(super) fn read(import: &Import, text: &mut Text, delimiter: u8) -> Result<Network> {
-    let stray = import.columns.as_ref().filter(|&it| *it != ["1", "2"]).map(|_| Named("columns"));
-    if let Some(setting) = stray.or((import.header == Some(true)).then_some(On("header"))) {
+    let unused = import.columns.as_ref().filter(|&it| *it != ["1", "2"]).map(|_| Named("columns"));
+    if let Some(setting) = unused.or((import.header == Some(true)).then_some(On("header"))) {
         let cause = format!("{} is NetworkX's edge list, which fixes its columns", text.name());
         return Err(Error::advised(cause, "leave out {}", [setting]));
     }
@@ -59,6 +63,7 @@ fn split(line: &[u8], delimiter: u8) -> Option<([&[u8]; 2], &[u8])> {
     Some((ends, dict.strip_prefix(b"{")?.strip_suffix(b"}")?))
 }
 
+/// Adds the edge of one line. `dict` is the text between its braces.
 fn add(
     import: &Import,
     rules: &RowRules,
@@ -95,7 +100,7 @@ fn add(
     Ok(())
 }
 
-/// The value under this very `key`, or else under the key in any case.
+/// The value under `key`. If no key matches exactly, the case is ignored.
 fn find<'a>(dict: &'a [u8], key: &str) -> Result<&'a [u8], Fault> {
     let exact = items(dict).find(|item| item.0 == key.as_bytes());
     let item =
@@ -111,9 +116,10 @@ fn fraction(value: &[u8]) -> Option<f64> {
     quotient.is_finite().then_some(quotient)
 }
 
-/// The keys and values of a dict, without their quotes, or the type in `np.float64(0.5)`.
+/// The keys and values in the text of a Python dict, each [`unwrapped`].
 fn items(mut dict: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
-    let mut until = move |stop| {
+    // Takes the text up to the next `stop` that is outside quotes and brackets.
+    let mut take_until = move |stop| {
         let (mut depth, mut quote, mut is_escaped) = (0i32, None, false);
         let len = dict.iter().position(|&byte| {
             match (quote, byte) {
@@ -129,17 +135,19 @@ fn items(mut dict: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
         });
         let (item, rest) = len.map_or((dict, &[][..]), |len| (&dict[..len], &dict[len + 1..]));
         dict = rest;
-        Some(item.trim_ascii()).filter(|it| !it.is_empty()).map(bare)
+        Some(item.trim_ascii()).filter(|it| !it.is_empty()).map(unwrapped)
     };
-    std::iter::from_fn(move || Some((until(b':')?, until(b',')?)))
+    std::iter::from_fn(move || Some((take_until(b':')?, take_until(b',')?)))
 }
 
-fn bare(value: &[u8]) -> &[u8] {
+/// A value without its quotes, or without the type around it in `np.float64(0.5)` or
+/// `Decimal('0.5')`.
+fn unwrapped(value: &[u8]) -> &[u8] {
     match value {
         [b'\'', inner @ .., b'\''] | [b'"', inner @ .., b'"'] => inner,
         [call @ .., b')'] if call.starts_with(b"np.") || call.starts_with(b"Decimal(") => {
             let argument = call.rsplit(|&byte| byte == b'(').next();
-            argument.map_or(value, bare)
+            argument.map_or(value, unwrapped)
         }
         _ => value,
     }

@@ -3,13 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::roster::{BYTES_BETWEEN_CHECKS, Roster};
+use super::interner::{BYTES_BETWEEN_CHECKS, NameInterner};
 use crate::error::{Error, Result, quoted};
 use crate::graph::{Name, NameKind, Names, Network};
-use crate::rows::{Fault, Input, List, cells_of, name_in};
+use crate::rows::{Fault, Input, NameLines, cells_of, name_in};
 use crate::support::progress::checkpoint_at;
 
-/// A list is taken for a table if this many lines at its top have several cells.
+/// A message suggests that the list is a table of nodes if each of its first lines, up to this
+/// many, has several cells.
 const TABLE_LINES: usize = 10;
 
 /// All the nodes of a graph, in the order to use. Cloning it copies nothing.
@@ -17,8 +18,8 @@ const TABLE_LINES: usize = 10;
 pub struct NodeList(pub(crate) Arc<Names>);
 
 impl NodeList {
-    /// The list of these names, which keep their type and must all have the same. An error
-    /// counts them from 0.
+    /// The list of these names. Each keeps its type, so `"17"` is text, and all must have the same
+    /// type. An error counts the names from 0.
     pub fn of<'a>(names: impl IntoIterator<Item = impl Into<Name<'a>>>) -> Result<Self> {
         let mut names = (0..).zip(names);
         let next = || Ok(names.next().map(|(index, name)| (index, name.into())));
@@ -32,12 +33,14 @@ impl NodeList {
 
     /// Reads a name from each line that is not empty or a comment.
     pub fn read(input: Input) -> Result<Self> {
-        let mut list = List::open(input).map_err(Error::in_graph)?;
+        let mut list = NameLines::open(input).map_err(Error::in_graph)?;
         let name = list.0.name().to_owned();
         let next = || list.next(|text| Ok(name_in(text)?.into_owned()));
         Self::collect(&name, "line", false, next).map_err(Error::in_graph)
     }
 
+    /// Makes a list of the names that `next` gives, each with its place in `input`. `unit` is what
+    /// messages call a place. If it `keeps_types`, text such as `"17"` stays text.
     pub(super) fn collect<'a>(
         input: &str,
         unit: &'static str,
@@ -48,27 +51,29 @@ impl NodeList {
         let twice = |place, name: &Name| {
             located((place, format!("{} is listed twice", name.shown()).into()))
         };
-        let (mut roster, mut places, mut checked) = (Roster::default(), Vec::new(), 0);
+        let mut interner = NameInterner::default();
+        let mut places: Vec<u64> = Vec::new();
+        let mut checked_bytes = 0;
         while let Some((place, name)) = next()? {
             if keeps_types {
-                roster.keep_type(&name).map_err(|fault| located((place, fault)))?;
+                interner.keep_type(&name).map_err(|fault| located((place, fault)))?;
             }
-            let ticket = roster.ticket(&name, place).map_err(|fault| located((place, fault)))?;
-            if (ticket as usize) < places.len() {
+            let serial = interner.serial(&name, place).map_err(|fault| located((place, fault)))?;
+            if (serial as usize) < places.len() {
                 return Err(twice(place, &name));
             }
             places.push(place);
-            if roster.bytes() > checked + BYTES_BETWEEN_CHECKS {
-                checked = roster.bytes();
-                Network::check_size_with_names(places.len() as u64, 0, checked)?;
+            if interner.bytes() > checked_bytes + BYTES_BETWEEN_CHECKS {
+                checked_bytes = interner.bytes();
+                Network::check_size_with_names(places.len() as u64, 0, checked_bytes)?;
             }
         }
-        let list = roster.into_list().map_err(located)?;
+        let list = interner.into_list().map_err(located)?;
         if list.is_empty() {
             return Err(Error::BadGraph(format!("there is no node in {input}")));
         }
         let names = Names::of(&list)?;
-        // `17` and `17.0` are now one name, under which only one of them is found.
+        // `17` and `17.0` have only now become one name. A search for it finds just one of the two.
         for (node, name) in list.iter().enumerate() {
             checkpoint_at(node)?;
             if let Some(found) = names.find(name)?.filter(|&found| found as usize != node) {
@@ -79,8 +84,9 @@ impl NodeList {
     }
 }
 
-/// Refuses a `name` that the list of `names` lacks. The list may be a table of nodes, whose lines
-/// have been taken whole as names.
+/// The fault for a `name` that is not among the listed `names`. The user may have given a table
+/// with lines such as `7,Alder`, each of which was taken whole as one name. The message then says
+/// which column to keep.
 #[cold]
 pub(super) fn not_listed(names: &Names, name: &Name) -> Fault {
     let missing = format!("{} is not in the list of nodes", name.shown());

@@ -2,7 +2,7 @@
 //!
 //! Files and data frames both go through these rules.
 
-use super::cost::{Cost, Exact, Flaws};
+use super::cost::{Cost, ExactCost, OnBadCost};
 use super::{Edges, Import};
 use crate::error::{Setting, quoted};
 use crate::graph::Name;
@@ -10,7 +10,7 @@ use crate::rows::{
     Columns, DecimalMark, Fault, KnownFlag, Number, Spelling, boolean, is_missing, is_number,
 };
 
-/// One cell of a row.
+/// One cell after a row's ends: a cost or a flag.
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
     /// Text from a file, with its decimal mark if that is known.
@@ -20,6 +20,7 @@ pub(super) enum Value<'a> {
 }
 
 impl Value<'_> {
+    /// The cell as a message shows it.
     fn text(self) -> String {
         match self {
             Self::Written(text, _) => String::from_utf8_lossy(text).into_owned(),
@@ -29,7 +30,8 @@ impl Value<'_> {
         }
     }
 
-    /// What the cell says as a flag, if it is one.
+    /// The cell as a flag: 1 or 0, `true` or `false`, `t` or `f`, `yes` or `no`, `y` or `n`, in any
+    /// case. It is `None` for anything else.
     fn flag(self) -> Option<bool> {
         let text = match self {
             Self::Written(text, _) => text,
@@ -48,10 +50,10 @@ impl Value<'_> {
     }
 }
 
-/// The cost that stands for no edge.
+/// The user's marker for no edge, such as `-1` or `NA`.
 struct NoEdge {
     text: String,
-    /// Its value, so that `-1` also matches `-1.0`.
+    /// The marker's value if it is a number, so that `-1` also matches `-1.0`.
     number: Option<f64>,
 }
 
@@ -82,7 +84,7 @@ impl NoEdge {
     }
 }
 
-/// The float nearest to a number, unless its comma may as well mark thousands.
+/// The value of `text` as a float. It is `None` for `1,250`, whose comma may mark thousands.
 fn number_in(text: &[u8], mark: Option<DecimalMark>) -> Option<f64> {
     let number = Number::read(text, mark)?;
     let scale = 10f64.powi(number.exponent.abs());
@@ -94,9 +96,10 @@ fn number_in(text: &[u8], mark: Option<DecimalMark>) -> Option<f64> {
 /// A column that says whether each row leads one way or both.
 #[derive(Clone, Copy)]
 pub(super) enum Flag {
-    /// The user has named it.
+    /// An option names the column. A row with `two_way_value` gets its reverse edge added.
     Asked { two_way_value: bool },
-    /// Only its name shows what it is. Its two-way rows must be listed both ways.
+    /// No option names the column, but it has a usual name such as `oneway`. No edge is added for
+    /// it. A row that it marks as two-way must be listed both ways, or the graph is refused.
     Unasked(&'static KnownFlag),
 }
 
@@ -129,7 +132,8 @@ pub(super) struct RowRules {
 }
 
 impl RowRules {
-    /// For the columns that the options name, in the order of [`Import::further_columns`].
+    /// The rules for the columns that the options name, in the order of
+    /// [`Import::further_columns`].
     pub fn new(import: &Import) -> Self {
         let has_flag = import.one_way.is_some() || import.two_way.is_some();
         let flag = Flag::Asked { two_way_value: import.two_way.is_some() };
@@ -142,7 +146,7 @@ impl RowRules {
         }
     }
 
-    /// The same with the flags among `columns` that no option names.
+    /// Like [`Self::new`], and also checks the known flags among `columns` that no option names.
     pub fn for_columns(import: &Import, columns: &Columns) -> Self {
         let mut rules = Self::new(import);
         if import.checks_unasked_flags() {
@@ -174,25 +178,27 @@ impl RowRules {
         Ok(())
     }
 
+    /// Reads a cell of costs. The marker for no edge gives [`ExactCost::ABSENT`].
     #[inline(always)]
-    pub fn cost(&self, value: Value) -> Result<Exact, Fault> {
+    pub fn cost(&self, value: Value) -> Result<ExactCost, Fault> {
         if self.no_edge.as_ref().is_some_and(|marker| marker.matches(value)) {
-            return Ok(Exact::ABSENT);
+            return Ok(ExactCost::ABSENT);
         }
-        let flaws = if self.has_reverse_cost { Flaws::NoArc } else { Flaws::Refused };
+        let on_bad_cost = if self.has_reverse_cost { OnBadCost::NoArc } else { OnBadCost::Refused };
         let cost = match value {
-            Value::Written(text, mark) => Exact::read(text, mark, flaws),
-            Value::Given(cost) => cost.exact(flaws),
+            Value::Written(text, mark) => ExactCost::read(text, mark, on_bad_cost),
+            Value::Given(cost) => cost.exact(on_bad_cost),
         };
         cost.map_err(|fault| self.advise_marker(fault, value))
     }
 
-    /// A cost that is negative or missing is often a marker for no edge.
+    /// Adds advice to the `fault` of a negative or missing cost, which is often a marker for no
+    /// edge.
     #[cold]
     fn advise_marker(&self, fault: Fault, value: Value) -> Fault {
         let text = value.text();
-        let may_be_marker =
-            Exact::read(text.as_bytes(), None, Flaws::NoArc).ok() == Some(Exact::ABSENT);
+        let may_be_marker = ExactCost::read(text.as_bytes(), None, OnBadCost::NoArc).ok()
+            == Some(ExactCost::ABSENT);
         if !may_be_marker || self.no_edge.is_some() {
             return fault;
         }

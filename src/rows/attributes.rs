@@ -1,11 +1,12 @@
 //! Tells what a column or an attribute of an edge may hold, where the user has not said.
 
-use super::names::words;
+use super::headings::words;
 use super::number::{hexadecimal_float, is_infinity, is_number};
 
 /// The last word of a cost's name, as in `weight` and `travel_time`.
 const COST_WORDS: [&str; 6] = ["cost", "distance", "duration", "length", "time", "weight"];
 
+/// Whether the last word of `name` is one of [`COST_WORDS`].
 pub(crate) fn is_named_as_cost(name: &[u8]) -> bool {
     let last = words(name).last().unwrap_or_default();
     COST_WORDS.iter().any(|word| last.eq_ignore_ascii_case(word.as_bytes()))
@@ -37,12 +38,14 @@ static KNOWN_FLAGS: [KnownFlag; 5] = [
 ];
 
 impl KnownFlag {
-    /// Whether `text` may hold the name of a flag. Each has `way` or `dir` in it.
+    /// A quick test of whether `text` may hold a flag's name. Every such name has `way` or `dir` in
+    /// it.
     #[doc(hidden)]
     pub fn may_be_in(text: &[u8]) -> bool {
         text.windows(3).any(|it| it.eq_ignore_ascii_case(b"way") || it.eq_ignore_ascii_case(b"dir"))
     }
 
+    /// The known flag with this `name`, in any case.
     pub fn named(name: &[u8]) -> Option<&'static Self> {
         KNOWN_FLAGS.iter().find(|flag| name.eq_ignore_ascii_case(flag.name.as_bytes()))
     }

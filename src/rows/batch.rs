@@ -1,40 +1,49 @@
-//! The rows of a chunk, a few at a time.
+//! Hands the rows of a chunk to the caller in small batches, in the order of the input.
 
+use super::ambiguous::AmbiguousLine;
 use super::cell::{Cell, Written};
 use super::dialect::Dialect;
-use super::doubt::Doubt;
 use super::fault::Fault;
 use crate::error::{Error, Result, quoted};
 
-/// So many rows stay in the cache, and can wait for memory together.
+/// The most rows in a batch of cells. That many stay in the cache, and a caller that looks up all
+/// their names together can overlap its waits for memory.
 pub(crate) const BATCH_ROWS: usize = 64;
 
+/// What a reader passes to its caller.
 pub(crate) enum RowBatch<'a> {
-    /// The pairs of rows whose two cells hold only digits, one on each line from this one on.
+    /// Rows on consecutive lines whose ends are bare digits: the first row's line, and each row's
+    /// ends.
     Numbers(u64, &'a [(u32, u32)]),
+    /// Any other good rows.
     Cells(&'a Cells<'a>),
-    /// A comment that has the shape of a row.
-    Comment(Doubt),
+    /// A comment that has the shape of a row. The caller decides by its nodes.
+    Comment(AmbiguousLine),
+    /// One row that cannot be read.
     Bad(Error),
 }
 
 /// Up to [`BATCH_ROWS`] rows.
 #[derive(Default)]
 pub(crate) struct Cells<'a> {
-    /// Each row's line, its text, and where its cells end in `written`.
+    /// For each row: its line, its text, and the index in `written` at which its cells end.
     rows: Vec<(u64, &'a [u8], usize)>,
+    /// The number of chosen cells in each row.
     width: usize,
+    /// The chosen cells of all rows, one row after another.
     pub(super) chosen: Vec<Cell<'a>>,
+    /// Each [`Row::written`], one row after another.
     pub(super) written: Vec<Written<'a>>,
 }
 
+/// One good row.
 pub(crate) struct Row<'a> {
-    /// The line that it starts on, or in Parquet its number, from 1.
+    /// The line on which the row starts, or in Parquet the row's number. Both count from 1.
     pub line: u64,
     pub text: &'a [u8],
     /// The source and the target, which are never empty, and then the further cells.
     pub cells: &'a [Cell<'a>],
-    /// All its cells in delimited text, and its keys in JSON.
+    /// In delimited text, all cells of the row. In JSON, its keys. In Parquet, nothing.
     pub written: &'a [Written<'a>],
 }
 
@@ -49,12 +58,16 @@ impl Cells<'_> {
     }
 }
 
-/// Gathers rows into batches. A reader adds a row's cells to `cells`, and then ends or drops it.
+/// Gathers rows into batches.
+///
+/// A reader adds the cells of one row to `cells`. That row is *open* until [`Self::end_row`] ends
+/// it, or [`Self::flush`] drops it.
 pub(super) struct Batcher<'a, 'take> {
     pub dialect: &'a Dialect,
     pub cells: Cells<'a>,
-    /// The pairs of plain rows that come before those, and the line of the first.
+    /// The ends of rows of digits, which come before the rows in `cells`.
     numbers: Vec<(u32, u32)>,
+    /// The line of the first row in `numbers`.
     first_line: u64,
     take: &'take mut dyn FnMut(RowBatch) -> Result<()>,
 }
@@ -65,13 +78,13 @@ impl<'a, 'take> Batcher<'a, 'take> {
         Self { dialect, cells, numbers: Vec::new(), first_line: 0, take }
     }
 
-    /// The chosen cells of the row in hand.
+    /// The chosen cells of the open row.
     #[inline(always)]
     pub fn open_row(&self) -> &[Cell<'a>] {
         &self.cells.chosen[self.cells.rows.len() * self.cells.width..]
     }
 
-    /// Ends the row in hand, which is bad unless it was `read` and has both its nodes.
+    /// Ends the open row. The row is bad if `read` is a fault, or if one of its ends is empty.
     #[inline(always)]
     pub fn end_row(&mut self, line: u64, text: &'a [u8], read: Result<(), Fault>) -> Result<()> {
         let missing = || self.open_row()[..2].iter().position(|cell| cell.text.is_empty());
@@ -88,13 +101,14 @@ impl<'a, 'take> Batcher<'a, 'take> {
         self.dialect.refuse(line, text, fault)?.map_or(Ok(()), |it| self.pass(RowBatch::Bad(it)))
     }
 
+    /// Ends the open row without any check.
     #[inline(always)]
     pub fn end_good_row(&mut self, line: u64, text: &'a [u8]) -> Result<()> {
         self.cells.rows.push((line, text, self.cells.written.len()));
         if self.cells.rows.len() < BATCH_ROWS { Ok(()) } else { self.flush() }
     }
 
-    /// Adds a plain row of one line.
+    /// Adds a row of one line whose ends are bare digits.
     #[inline(always)]
     pub fn push_numbers(&mut self, line: u64, pair: (u32, u32)) -> Result<()> {
         if self.numbers.is_empty() || !self.cells.rows.is_empty() {
@@ -110,7 +124,7 @@ impl<'a, 'take> Batcher<'a, 'take> {
         self.flush().and_then(|()| (self.take)(batch))
     }
 
-    /// Passes on the rows so far, and drops the one in hand.
+    /// Passes on the rows that have been ended, and drops the open one.
     pub fn flush(&mut self) -> Result<()> {
         if !self.numbers.is_empty() {
             (self.take)(RowBatch::Numbers(self.first_line, &self.numbers))?;

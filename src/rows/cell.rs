@@ -1,10 +1,15 @@
-//! One cell: as it is written, as text, and as a whole number.
+//! One cell in its three forms: as it is [`Written`] in a file, as the text of a [`Cell`], and as a
+//! whole number.
+//!
+//! A *guard* is the `'` that is put before text such as `=A1`, so that a spreadsheet does not run
+//! it as a formula. The writers add guards, and reading takes them off again.
 
 use std::borrow::Cow;
 
 use super::number::{DecimalMark, Number, Spelling, digits, is_missing, is_number};
 use crate::error::{Error, Result, quoted};
 
+/// What is wrong with a number such as `1.234`, where nothing tells its decimal mark.
 pub(crate) const AMBIGUOUS: &str =
     "is ambiguous: its separator may mark thousands or decimals; write the digits alone";
 
@@ -13,7 +18,7 @@ pub(crate) const AMBIGUOUS: &str =
 pub(crate) struct Written<'a>(pub &'a [u8]);
 
 impl<'a> Written<'a> {
-    /// What stands between its quotes, or else between its spaces.
+    /// The text inside the cell's quotes. A cell without quotes is only trimmed.
     #[inline(always)]
     pub fn text(self) -> Cow<'a, [u8]> {
         match trim(self.0) {
@@ -22,7 +27,7 @@ impl<'a> Written<'a> {
         }
     }
 
-    /// Its [`Cell::name`].
+    /// The text without quotes, spaces or a guard, as [`Cell::name`] gives it.
     pub fn name(self) -> Vec<u8> {
         unguarded(trim(&self.text())).to_vec()
     }
@@ -33,6 +38,7 @@ impl<'a> Written<'a> {
     }
 }
 
+/// Turns each doubled quote into a single one.
 fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
     if !text.contains(&b'"') {
         return Cow::Borrowed(text);
@@ -45,7 +51,8 @@ fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
     text.iter().copied().filter(is_kept).collect()
 }
 
-/// Without spaces, no-break and zero-width ones included, or the byte-order mark of a joined file.
+/// Removes the spaces at both ends, no-break and zero-width ones included. A byte-order mark goes
+/// too, since joining files leaves one at the start of a line.
 #[inline(always)]
 pub(crate) fn trim(text: &[u8]) -> &[u8] {
     match text {
@@ -59,8 +66,8 @@ fn trim_spaces(text: &[u8]) -> &[u8] {
     str::from_utf8(text).map_or(text, |text| text.trim_matches(is_space).as_bytes())
 }
 
-/// Whether text needs a `'` before it, since a spreadsheet would take it for a formula, or since
-/// it looks as if it had one for that reason.
+/// Whether `text` needs a guard. Formulas such as `=A1` and `+A1*2` do, and `-5` and `@home` do
+/// not. A formula that already starts with `'` needs one more, since reading takes one off.
 #[inline]
 pub(crate) fn would_run(text: &[u8]) -> bool {
     match &text[text.iter().take_while(|&&byte| byte == b'\'').count()..] {
@@ -79,20 +86,22 @@ fn unguarded(text: &[u8]) -> &[u8] {
     text.strip_prefix(b"'").filter(|bare| would_run(bare)).unwrap_or(text)
 }
 
-/// A chosen cell. A list is spelled as in JSON, and a null is empty.
+/// A cell in one of the chosen columns, from any format. A list is spelled as in JSON, and a null
+/// is empty.
 #[derive(Clone, Debug)]
 pub(crate) struct Cell<'a> {
     pub text: Cow<'a, [u8]>,
-    /// Its decimal mark, if the user or the format has said so.
+    /// The decimal mark, if the user or the format has fixed one.
     pub mark: Option<DecimalMark>,
-    /// Otherwise, whether `5,000` is five thousand, as in a quoted cell of a comma-separated file.
+    /// Whether `5,000` is five thousand where no mark is fixed. It is in a quoted cell of a
+    /// comma-separated file, but between semicolons it is ambiguous.
     pub(super) commas_group: bool,
-    /// Whether it is from delimited text, where a `'` may guard it.
+    /// Whether the cell comes from delimited text, the only format that has guards.
     pub(super) is_delimited: bool,
 }
 
 impl<'a> Cell<'a> {
-    /// Text that is no part of a delimited file.
+    /// A cell that does not come from delimited text.
     #[inline(always)]
     pub fn new(text: impl Into<Cow<'a, [u8]>>, mark: Option<DecimalMark>) -> Self {
         Self { text: text.into(), mark, commas_group: true, is_delimited: false }
@@ -104,7 +113,7 @@ impl<'a> Cell<'a> {
         if self.is_delimited { unguarded(&self.text) } else { &self.text }
     }
 
-    /// That without the spaces around it.
+    /// The text as a node's name: without a guard, and without spaces around it.
     #[inline(always)]
     pub fn name(&self) -> &[u8] {
         trim(self.unguarded())
@@ -116,7 +125,8 @@ impl<'a> Cell<'a> {
         digits(&self.text).map_or_else(|| self.spelled()?.natural(), Ok)
     }
 
-    /// The same for an id, which has a sign. `None` stands for anything but an integer of 64 bits.
+    /// The cell as a node's id, which may be negative. It is `None` if the cell is no integer of 64
+    /// bits, and an error if it is an ambiguous or rounded number.
     #[inline(always)]
     pub fn integer(&self) -> Result<Option<i64>, &'static str> {
         match digits(&self.text).ok_or_else(|| self.spelled()) {
@@ -128,6 +138,7 @@ impl<'a> Cell<'a> {
         }
     }
 
+    /// Reads a number that is more than bare digits, such as `1e5` or `5,000`.
     fn spelled(&self) -> Result<Number, &'static str> {
         let Some(number) = Number::read(self.name(), self.mark) else {
             return Err(if is_missing(self.name()) {

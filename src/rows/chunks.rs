@@ -12,21 +12,25 @@ use super::split::{BLANKS, NEVER_CLOSED, Splitter};
 use super::text::{LINE_LIMIT, TOO_LONG, Text, first_line, past_line_end};
 use crate::error::{Error, Result};
 
-/// The most cells in a chunk, once its short rows are filled up to the header's width.
+/// About the most cells in a chunk of text. A short row counts with the header's width, since a
+/// writer that keeps the columns fills it up to that.
 const CHUNK_CELLS: usize = 1 << 20;
+/// The shortest row, such as `1 2` with its line feed.
+const LEAST_ROW_BYTES: usize = 4;
 const OPEN_ARRAY: &str = "the JSON array is never closed, or has a record of over 1 MiB";
 
+/// Some whole rows, as `text` or as `stored` columns of Parquet.
 #[derive(Default)]
 pub(crate) struct Chunk {
     pub text: Vec<u8>,
     pub stored: Stored,
-    /// The number of its first line.
+    /// The number of the first line, or of the first row in Parquet.
     pub line: u64,
-    /// The bytes of input that were read for it.
+    /// How many bytes of the file were read for this chunk, for reports of progress.
     pub input_bytes: u64,
 }
 
-/// Rows of Parquet, as the file has them. Text has none.
+/// Rows of Parquet, with the file's own types. It is empty in a chunk of text.
 #[derive(Default)]
 pub(crate) struct Stored(#[cfg(feature = "parquet")] pub Option<arrow_array::RecordBatch>);
 
@@ -40,7 +44,7 @@ impl Stored {
     }
 }
 
-/// The chunks of an input. It ends after an error.
+/// An iterator over the chunks of an input. After an error it gives no more.
 pub(crate) struct Chunks(Option<Box<dyn FnMut() -> Result<Option<Chunk>> + Send>>);
 
 impl Chunks {
@@ -48,26 +52,28 @@ impl Chunks {
         Self(Some(Box::new(next)))
     }
 
-    /// The chunks `first`, and then those of `text`.
+    /// The chunks in `first`, which are comments from the top, and then the rows of `text`.
     pub(super) fn of_text(first: Vec<Chunk>, mut text: Text, form: &Form) -> Self {
         let (delimiter, width) = match form {
             Form::Json(true) => return Self::of_array(text),
             Form::Delimited(grid) => (grid.delimiter, grid.width),
             _ => (BLANKS, 1),
         };
-        // One row may have more lines than a chunk should.
-        let whole_len =
-            move |rest: &[u8]| match whole_len(first_lines(rest, CHUNK_CELLS / width), delimiter) {
+        let chunk_len = move |rest: &[u8]| {
+            match whole_len(first_lines(rest, CHUNK_CELLS / width), delimiter) {
+                // A single row has more lines than a chunk should, and cannot be cut.
                 0 => whole_len(rest, delimiter),
                 len => len,
-            };
+            }
+        };
         let mut first = first.into_iter();
         Self::new(move || match first.next() {
             Some(comment) => Ok(Some(comment)),
-            None => cut(&mut text, whole_len),
+            None => cut(&mut text, chunk_len),
         })
     }
 
+    /// The chunks of one JSON array, whose opening bracket has been taken.
     fn of_array(mut text: Text) -> Self {
         let mut is_closed = false;
         Self::new(move || {
@@ -82,7 +88,7 @@ impl Chunks {
                 return Ok(chunk);
             }
             while let Some((number, after)) = text.next_line()? {
-                if !json::is_passed_over(after) {
+                if !json::is_no_record(after) {
                     return Err(text.error(number, "there is more after the JSON array".into()));
                 }
             }
@@ -109,7 +115,8 @@ impl Iterator for Chunks {
     }
 }
 
-/// The next whole rows. It reads only when it holds none, so a lone row is passed on at once.
+/// Takes the next chunk from `text`. `whole_len` tells how many of some bytes are whole rows. More
+/// input is read only if no whole row is at hand, so a lone row is passed on at once.
 fn cut(text: &mut Text, whole_len: impl Fn(&[u8]) -> usize) -> Result<Option<Chunk>> {
     loop {
         let (len, line) = (whole_len(text.rest()), text.line());
@@ -127,10 +134,12 @@ fn cut(text: &mut Text, whole_len: impl Fn(&[u8]) -> usize) -> Result<Option<Chu
     }
 }
 
-/// How much of `text` is whole records and comments.
+/// How many bytes at the start of `text` are whole records and comments. A line end inside quotes
+/// ends no record, so text with quotes may have to be split to find out.
 fn whole_len(text: &[u8], delimiter: u8) -> usize {
     let text = &text[..memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)];
-    // A lone quote in the middle or at the end of a cell leaves none open, whatever came before.
+    // A quote after ordinary text either closes a cell or is ordinary itself. If the last quote is
+    // such a one, no cell is open, and the text need not be split.
     let is_closed = |quote| {
         text[..quote].last().is_some_and(|&it| it != delimiter && !b"\" \n\r".contains(&it))
     };
@@ -151,7 +160,8 @@ fn whole_len(text: &[u8], delimiter: u8) -> usize {
 
 /// The start of `text`, with no more than about `most` lines.
 fn first_lines(text: &[u8], most: usize) -> &[u8] {
-    // Counting takes time, and a row takes four bytes at least.
-    let end = (text.len() / 4 > most).then(|| memchr::memchr2_iter(b'\n', b'\r', text).nth(most));
+    // Counting lines takes time, so it is skipped where the text is too short to hold too many.
+    let end = (text.len() / LEAST_ROW_BYTES > most)
+        .then(|| memchr::memchr2_iter(b'\n', b'\r', text).nth(most));
     end.flatten().map_or(text, |end| &text[..past_line_end(text, end)])
 }

@@ -1,9 +1,17 @@
-//! Chooses the columns to read.
+//! Chooses the columns to read: the two ends, and any further ones such as a cost.
+//!
+//! The ends come from the first of these that applies:
+//!
+//! 1. The user's `columns` option.
+//! 2. Known names in the header, such as `from` and `to`.
+//! 3. The only two columns, if they have no header or one that gives an order, such as `a,b`.
+//!
+//! Anything else is refused, with advice on what to choose.
 
 use super::attributes::KnownFlag;
 use super::dialect::DialectOptions;
 use super::fault::Fault;
-use super::names;
+use super::headings;
 use crate::error::Setting::{self, Named};
 use crate::error::quoted;
 
@@ -15,7 +23,8 @@ pub(crate) struct RowOptions {
     /// Whether the first row is a header.
     pub header: Option<bool>,
     pub dialect: DialectOptions,
-    /// More columns, such as a cost. Each is the first of its list that the input has.
+    /// The columns to read beside the ends, such as a cost. Each has a list of possible names, and
+    /// the first name that the input has is used.
     pub further: Vec<Vec<String>>,
     /// Whether the rows are edges, and not queries.
     pub are_edges: bool,
@@ -24,33 +33,38 @@ pub(crate) struct RowOptions {
     pub whole_rows: bool,
 }
 
+/// The columns of one input, and which of them are read.
 #[derive(Clone, Debug)]
 pub(crate) struct Columns {
     /// The names of all columns, or none if there is no header.
     pub names: Vec<Vec<u8>>,
-    /// The places of the source, the target and the further columns. Among edges, those of any
-    /// other columns that are named as a [`KnownFlag`] follow.
+    /// The indices of the source, the target and the further columns, in that order. In an edge
+    /// list, any other columns that are named as a [`KnownFlag`] follow.
     pub chosen: Vec<usize>,
-    /// How many columns there are, apart from an index and the further ones.
+    /// The number of columns, without pandas' index and the further ones. More than two means that
+    /// some column is unexplained.
     pub counted: usize,
 }
 
-fn called(names: &[&[u8]], wanted: &str) -> Vec<usize> {
+/// The indices of all `names` that equal `wanted`, in any case.
+fn columns_called(names: &[&[u8]], wanted: &str) -> Vec<usize> {
     let wanted = wanted.trim().to_lowercase();
     let is_called = |name: &[u8]| String::from_utf8_lossy(name).to_lowercase() == wanted;
     (0..names.len()).filter(|&column| is_called(names[column])).collect()
 }
 
-fn number(wanted: &str) -> Option<usize> {
+/// The index from 0, if `wanted` is a column's number from 1.
+fn column_index(wanted: &str) -> Option<usize> {
     wanted.trim().parse::<usize>().ok()?.checked_sub(1)
 }
 
-/// How an option chooses `names[index]`, which heads this `column`: by name, where that is plain.
-fn spelled(names: &[&[u8]], index: usize, column: usize) -> String {
+/// How advice should spell the `column` whose heading is `names[index]`. It is the heading if that
+/// is unique and simple to type, and otherwise the column's number.
+fn as_option_value(names: &[&[u8]], index: usize, column: usize) -> String {
     let name = String::from_utf8_lossy(names[index]);
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || "_. ".contains(c))
-        && number(&name).is_none()
-        && called(names, &name).len() == 1;
+        && column_index(&name).is_none()
+        && columns_called(names, &name).len() == 1;
     if is_plain { name.into_owned() } else { (column + 1).to_string() }
 }
 
@@ -64,27 +78,32 @@ impl RowOptions {
         self.dialect.delimiter.map(|delimiter| delimiter.0)
     }
 
-    /// Whether a row with these cells holds the names that were asked for.
+    /// Whether any of `cells` is a name that an option asks for, which makes their line a header.
     pub(super) fn is_named_in(&self, cells: &[&[u8]]) -> bool {
-        let is_there = |name: &String| number(name).is_none() && !called(cells, name).is_empty();
+        let is_there =
+            |name: &String| column_index(name).is_none() && !columns_called(cells, name).is_empty();
         let mut names = self.columns.iter().flatten().chain(self.further.iter().flatten());
         names.any(is_there)
     }
 
-    /// The columns under the header `names`.
+    /// Chooses the columns under a header with these `names`.
     pub fn among(&self, names: &[&[u8]]) -> Result<Columns, Fault> {
         self.choose(names, names.len(), &names.join(&b','))
     }
 
-    /// The columns where there is no header, and the first `row` has `width` cells.
+    /// Chooses the columns where there is no header, and the first `row` has `width` cells.
     pub(super) fn by_place(&self, row: &[u8], width: usize) -> Result<Columns, Fault> {
         self.choose(&[], width.max(2), row)
     }
 
+    /// `names` is empty without a header. `shown` is the line that messages quote.
     fn choose(&self, names: &[&[u8]], width: usize, shown: &[u8]) -> Result<Columns, Fault> {
         let shown = quoted(shown);
-        let numbered = |wanted: &String| number(wanted).filter(|&column| column < width);
-        let find = |wanted: &String| match (&called(names, wanted)[..], numbered(wanted)) {
+        let by_number = |wanted: &String| column_index(wanted).filter(|&column| column < width);
+        let find_column = |wanted: &String| match (
+            &columns_called(names, wanted)[..],
+            by_number(wanted),
+        ) {
             (&[column], _) | (&[], Some(column)) => Ok(column),
             ([], None) if names.is_empty() => Err(format!(
                 "there is no header above {shown}, so a column is a number from 1 to {width}, not {}",
@@ -93,34 +112,38 @@ impl RowOptions {
             ([], None) => Err(format!("there is no column `{wanted}` among {shown}")),
             _ => Err(format!("several columns are called `{wanted}`; choose one by its number")),
         };
-        let first_of = |wanted: &Vec<String>| {
-            let is_there = |name: &&String| !called(names, name).is_empty();
+        let find_first_of = |wanted: &Vec<String>| {
+            let is_there = |name: &&String| !columns_called(names, name).is_empty();
             match (&wanted[..], wanted.iter().find(is_there)) {
-                (_, Some(name)) | ([name], _) => find(name),
+                (_, Some(name)) | ([name], _) => find_column(name),
                 _ => Err(format!("there is no column `{}` among {shown}", wanted.join("` or `"))),
             }
         };
-        let further = self.further.iter().map(first_of).collect::<Result<Vec<_>, _>>()?;
-        let counts = |column: &usize| {
-            !further.contains(column) && !names.get(*column).is_some_and(|it| names::is_index(it))
+        let further = self.further.iter().map(find_first_of).collect::<Result<Vec<_>, _>>()?;
+        let may_be_end = |column: &usize| {
+            !further.contains(column)
+                && !names.get(*column).is_some_and(|it| headings::is_index(it))
         };
-        let counted: Vec<usize> = (0..width).filter(counts).collect();
+        let counted: Vec<usize> = (0..width).filter(may_be_end).collect();
         let counted_names: Vec<&[u8]> =
             counted.iter().filter_map(|&column| names.get(column).copied()).collect();
 
-        let pair = match (&self.columns, names::known(&counted_names), &counted[..]) {
-            (Some([n, k]), ..) => match (numbered(n), numbered(k)) {
-                // Under pandas' `0,1`, the columns 1 and 2 are not one name and one number.
+        let pair = match (&self.columns, headings::known(&counted_names), &counted[..]) {
+            (Some([n, k]), ..) => match (by_number(n), by_number(k)) {
+                // Under pandas' header `0,1`, the option `1,2` means two numbers. It must not be
+                // read as the name `1` and the number 2.
                 (Some(first), Some(second))
-                    if [n, k].iter().any(|it| called(names, it).is_empty()) =>
+                    if [n, k].iter().any(|it| columns_called(names, it).is_empty()) =>
                 {
                     [first, second]
                 }
-                _ => [find(n)?, find(k)?],
+                _ => [find_column(n)?, find_column(k)?],
             },
             (_, Some(pair), _) => pair.map(|index| counted[index]),
-            (_, _, &[n, k]) if names.is_empty() || names::give_order(names[n], names[k]) => [n, k],
-            _ => return Err(self.unsettled(&shown, &counted_names, &counted)),
+            (_, _, &[n, k]) if names.is_empty() || headings::give_order(names[n], names[k]) => {
+                [n, k]
+            }
+            _ => return Err(self.cannot_tell_ends(&shown, &counted_names, &counted)),
         };
         let mut chosen = [&pair[..], &further].concat();
         if (1..chosen.len()).any(|at| chosen[..at].contains(&chosen[at])) {
@@ -138,8 +161,9 @@ impl RowOptions {
         })
     }
 
-    /// `names` are those of the `counted` columns, if there is a header.
-    fn unsettled(&self, shown: &str, names: &[&[u8]], counted: &[usize]) -> Fault {
+    /// The fault where the ends cannot be told, with the likeliest choice as advice. `counted` are
+    /// the columns that may be ends, and `names` are their headings, if there is a header.
+    fn cannot_tell_ends(&self, shown: &str, names: &[&[u8]], counted: &[usize]) -> Fault {
         let both = self.roles().join(" and ");
         let reason = match names.is_empty() {
             true => format!("{shown} has no header to tell which of its columns are {both}"),
@@ -148,11 +172,11 @@ impl RowOptions {
         let choice =
             |n: usize, k: usize| Setting::to("columns", format_args!("{},{}", n + 1, k + 1));
         if counted.len() > 2 && !names.is_empty() {
-            let Some(pair) = names::likely(names) else {
+            let Some(pair) = headings::likely(names) else {
                 let advice = "choose two with {}, by name or by number from 1";
                 return Fault::advised(reason, advice, [Named("columns")]);
             };
-            let [n, k] = pair.map(|index| spelled(names, index, counted[index]));
+            let [n, k] = pair.map(|index| as_option_value(names, index, counted[index]));
             let example = Setting::to("columns", format_args!("{n},{k}"));
             return Fault::advised(
                 reason,
@@ -178,6 +202,7 @@ impl RowOptions {
 }
 
 impl Columns {
+    /// The indices of the source and the target.
     pub(super) fn ends(&self) -> [usize; 2] {
         [self.chosen[0], self.chosen[1]]
     }

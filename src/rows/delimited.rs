@@ -1,23 +1,33 @@
 //! Reads the rows of delimited text, once its dialect is settled.
+//!
+//! Each row takes the first of these paths that fits it. The first three are only faster ways to
+//! the result of the last.
+//!
+//! 1. Rows of nothing but digits are converted many at a time, by [`digit_rows::take_rows`].
+//! 2. A row of two unquoted names is split by [`Splitter::bare_pair`].
+//! 3. A row whose ends are digits, beside other cells, is converted by [`digit_rows::pair`].
+//! 4. Any other row is checked in full by [`choose_cells`].
 
+use super::ambiguous::{Ambiguity, AmbiguousLine};
 use super::batch::{Batcher, RowBatch};
 use super::cell::{Cell, Written, trim};
 use super::chunks::Chunk;
 use super::dialect::Dialect;
-use super::doubt::{Doubt, Suspect};
 use super::fault::Fault;
 use super::grid::Grid;
-use super::line::{comment, is_tight};
+use super::line::{comment, is_unspaced};
 use super::split::{BLANKS, Record, Splitter};
 use super::text::{LINE_LIMIT, TOO_LONG, first_line};
-use super::{names, plain};
+use super::{digit_rows, headings};
 use crate::error::Result;
 
-/// So many rows go the long way after one that was not plain, since trying has its cost.
+/// After a failed try of [`digit_rows::take_rows`], this many rows are read before the next try,
+/// since each try takes time.
 const ROWS_BETWEEN_TRIES: u64 = 32;
 const BAD_QUOTE: &str = "has a quote that is not closed at the end of its cell; \
                          a quote inside a quoted cell is written twice";
 
+/// Passes the rows of `chunk` to `batcher`.
 pub(super) fn read<'a>(
     grid: &Grid,
     chunk: &'a Chunk,
@@ -25,9 +35,10 @@ pub(super) fn read<'a>(
     mut batcher: Batcher<'a, '_>,
 ) -> Result<()> {
     let columns = &batcher.dialect.columns;
-    let may_be_plain = takes_numbers && !grid.has_row_names && !grid.is_framed;
-    // Above an index, the header's other names may be numbers, and still make no row.
-    let has_index = columns.names.first().is_some_and(|name| names::is_index(name));
+    let may_be_digits = takes_numbers && !grid.has_row_names && !grid.has_outer_bars;
+    // A header with pandas' index, such as `,0,1`, may have numbers above the ends. Where that
+    // header comes again, no fast path may take it for a row.
+    let has_index = columns.names.first().is_some_and(|name| headings::is_index(name));
     let (mut splitter, mut line) = (Splitter::new(&chunk.text, grid.delimiter), chunk.line);
     let may_be_bare = !takes_numbers
         && grid.width == 2
@@ -35,12 +46,13 @@ pub(super) fn read<'a>(
         && !grid.has_row_names
         && !grid.quotes_text
         && !has_index;
-    let (mark, commas_group) =
-        (batcher.dialect.wanted.dialect.decimal_mark, grid.delimiter == b',');
-    let (mut pairs, mut next_try) = (Vec::new(), 0);
+    let mark = batcher.dialect.wanted.dialect.decimal_mark;
+    let commas_group = grid.delimiter == b',';
+    let mut pairs: Vec<(u32, u32)> = Vec::new();
+    let mut next_try = 0;
     loop {
-        if may_be_plain && line >= next_try {
-            splitter.skip(plain::take_rows(grid, columns.ends(), splitter.rest(), &mut pairs));
+        if may_be_digits && line >= next_try {
+            splitter.skip(digit_rows::take_rows(grid, columns.ends(), splitter.rest(), &mut pairs));
             batcher.pass(RowBatch::Numbers(line, &pairs))?;
             line += pairs.len() as u64;
             if !pairs.is_empty() {
@@ -71,17 +83,17 @@ pub(super) fn read<'a>(
         let Some(record) = splitter.next(&mut batcher.cells.written) else {
             return batcher.flush();
         };
-        if may_be_plain
+        if may_be_digits
             && !has_index
             && let Some(pair) =
-                plain::pair(grid, columns.ends(), record, &batcher.cells.written[first..])
+                digit_rows::pair(grid, columns.ends(), record, &batcher.cells.written[first..])
         {
             batcher.cells.written.truncate(first);
             batcher.push_numbers(line, pair)?;
             line += 1;
             continue;
         }
-        match pick(grid, record, first, &mut batcher) {
+        match choose_cells(grid, record, first, &mut batcher) {
             // The rows that an open quote has swallowed cannot be told apart.
             Err(fault) if record.lines > 1 && !record.is_well_quoted => {
                 return batcher.flush().and(Err(batcher.dialect.error(line, fault)));
@@ -93,7 +105,9 @@ pub(super) fn read<'a>(
     }
 }
 
-/// Passes on the comment `text`, which has `words` after its sign, if it has the shape of a row.
+/// Deals with the comment `text`, which has `words` after its sign. A comment with the shape of a
+/// row, such as `#tag,5`, is passed on as [`RowBatch::Comment`], since only the caller knows the
+/// nodes. Any other comment is dropped.
 fn pass_comment<'a>(
     grid: &Grid,
     line: u64,
@@ -105,43 +119,52 @@ fn pass_comment<'a>(
     if batcher.dialect.wanted.header != Some(false) {
         batcher.dialect.check_order(line, words)?;
     }
-    let is_tight = is_tight(text, grid.separator);
-    // No number starts as a comment does, so among numbers only a tight one can be a row.
-    if (is_tight || !grid.has_numbers)
+    let is_unspaced = is_unspaced(text, grid.separator);
+    // Where nodes are numbers, `# 1 2` cannot be a row. An unspaced `#7,1,2` still can, since its
+    // first cell need not be an end.
+    if (is_unspaced || !grid.nodes_are_numbers)
         && !grid.is_header(words)
         && let Some(record) = Splitter::new(text, grid.delimiter).next(&mut batcher.cells.written)
-        && pick(grid, record, 0, batcher).is_ok()
+        && choose_cells(grid, record, 0, batcher).is_ok()
         && !batcher.open_row()[..2].iter().any(|cell| cell.text.is_empty())
     {
-        let kind = Suspect::Comment(batcher.cells.written[0].name(), is_tight);
-        let doubt = Doubt::new(kind, line, record.text, batcher.open_row());
-        return batcher.pass(RowBatch::Comment(doubt));
+        let kind = Ambiguity::Comment { first_cell: batcher.cells.written[0].name(), is_unspaced };
+        let ambiguous = AmbiguousLine::new(kind, line, record.text, batcher.open_row());
+        return batcher.pass(RowBatch::Comment(ambiguous));
     }
     batcher.flush()
 }
 
-/// Adds the chosen cells of `record`, whose cells were written from the place `first` on.
+/// Checks the shape of `record`, and adds its chosen cells to `batcher`. All cells of the record
+/// are already in `batcher.cells.written`, from the index `first` on.
 #[inline(always)]
-fn pick(grid: &Grid, record: Record, first: usize, batcher: &mut Batcher) -> Result<(), Fault> {
+fn choose_cells(
+    grid: &Grid,
+    record: Record,
+    first: usize,
+    batcher: &mut Batcher,
+) -> Result<(), Fault> {
     let (Dialect { columns, wanted, .. }, cells) = (batcher.dialect, &mut batcher.cells);
-    if grid.is_framed && trim(record.text).starts_with(b"|") && cells.written.len() > first {
+    if grid.has_outer_bars && trim(record.text).starts_with(b"|") && cells.written.len() > first {
         cells.written.remove(first);
     }
-    let own = cells.written.get(first + usize::from(grid.has_row_names)..).unwrap_or_default();
+    let row_cells =
+        cells.written.get(first + usize::from(grid.has_row_names)..).unwrap_or_default();
     // Between blanks, a missing cell would shift the others without a trace.
-    let is_short = grid.delimiter == BLANKS && grid.width > 2 && own.len() < grid.width;
-    // A stray comma at its end may be an empty last cell, after a comma within a cell.
+    let is_short = grid.delimiter == BLANKS && grid.width > 2 && row_cells.len() < grid.width;
+    // A row with one comma too many may have an unquoted comma in a cell, and an empty last cell.
+    // That would go unnoticed, unless the last column is one that is read.
     let asked = columns.chosen.iter().take(2 + wanted.further.len());
     let may_be_shifted = || grid.delimiter == b',' && asked.clone().all(|&it| it != grid.width - 1);
-    let cell = |column: usize| own.get(column).copied().unwrap_or(Written(b""));
+    let cell = |column: usize| row_cells.get(column).copied().unwrap_or(Written(b""));
     if record.text.len() > LINE_LIMIT {
         return Err(TOO_LONG.into());
     } else if !record.is_well_quoted {
         return Err(Fault::about(record.text, BAD_QUOTE));
-    } else if own.len() > grid.width || is_short {
-        return Err(miscounted(grid, record, own.len()));
-    } else if record.places > grid.places && may_be_shifted() {
-        return Err(miscounted(grid, record, record.places));
+    } else if row_cells.len() > grid.width || is_short {
+        return Err(miscounted(grid, record, row_cells.len()));
+    } else if record.full_width > grid.full_width && may_be_shifted() {
+        return Err(miscounted(grid, record, record.full_width));
     } else if grid.has_bare_na(columns.ends().map(cell)) {
         return Err("`NA` is a missing value among quoted text; quote it if it is a name".into());
     }
@@ -154,6 +177,7 @@ fn pick(grid: &Grid, record: Record, first: usize, batcher: &mut Batcher) -> Res
     Ok(())
 }
 
+/// The fault of a row with the wrong number of `cells`.
 #[cold]
 fn miscounted(grid: &Grid, record: Record, cells: usize) -> Fault {
     let hint = if grid.delimiter == b',' { "; a cell with a comma in it needs quotes" } else { "" };

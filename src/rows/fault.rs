@@ -1,9 +1,10 @@
-//! What is wrong with a row, before it is known where the row stands.
+//! What is wrong with a row. Code that reads a cell does not know the file or the line, so it
+//! returns a [`Fault`], and its caller makes an [`Error`] of that with [`Fault::at`].
 
 use super::cell::trim;
 use crate::error::{Error, Remedy, Setting, quoted};
 
-/// It is boxed, so that the result of reading a good row stays small.
+/// A reason, and perhaps a remedy. They are boxed so that the `Result` of a good row stays small.
 #[derive(Debug)]
 pub(crate) struct Fault(Box<(String, Option<Remedy>)>);
 
@@ -12,21 +13,23 @@ impl Fault {
         Self(Box::new((reason, remedy)))
     }
 
-    /// The `text` of a line or a cell, and what is wrong with it.
+    /// A fault that quotes the `text` of a line or a cell, and goes on with `reason`.
     #[cold]
     pub fn about(text: &[u8], reason: &str) -> Self {
         format!("{} {reason}", quoted(trim(text))).into()
     }
 
+    /// Sets the remedy. Each `{}` in `advice` stands for one of the `settings`.
     pub fn advise(self, advice: &str, settings: impl Into<Vec<Setting>>) -> Self {
         Self::new(self.0.0, Some(Remedy::new(advice, settings)))
     }
 
-    /// The same fault, in this `place` of its row.
+    /// Puts the `place` within the row before the reason, as in "in column 3, ...".
     pub fn within(self, place: impl std::fmt::Display) -> Self {
         Self::new(format!("in {place}, {}", self.0.0), self.0.1)
     }
 
+    /// A new fault with a remedy, as [`Self::advise`] sets it.
     pub fn advised(
         reason: impl Into<Self>,
         advice: &str,
@@ -40,18 +43,20 @@ impl Fault {
         Self::advised(reason, "{} passes over it", [Setting::to("skip", last)])
     }
 
+    /// The fault of a first line that may be a header or a row.
     pub fn header_or_row(row: &[u8]) -> Self {
         let settings = [Setting::On("header"), Setting::Off("header")];
         Self::about(row, "may be a header or a row").advise("say which with {} or {}", settings)
     }
 
-    /// The error for a fault that stands in no one row.
+    /// The error for a fault that belongs to no single row.
     pub fn unplaced(self) -> Error {
         let (cause, remedy) = *self.0;
         Error::Invalid { cause, remedy }
     }
 
-    /// The error for this fault in `input`, whose `unit` is a line or a row.
+    /// The error for this fault in `input`. The `unit` says what `line` counts: lines, rows or
+    /// elements. A reader of graphs converts the error with [`Error::in_graph`].
     pub fn at(self, input: &str, unit: &'static str, line: u64) -> Error {
         let (reason, remedy) = *self.0;
         Error::BadQuery { input: input.to_owned(), unit, line, reason, remedy }

@@ -1,4 +1,5 @@
-//! A folder of Parquet files, as Spark and Dask write one table. Its rows are counted through all.
+//! Reads a folder of Parquet files as one table, the way Spark and Dask write one. Rows are
+//! numbered through all the files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -39,11 +40,14 @@ fn refused(path: &Path, cause: &str) -> Error {
     Error::BadGraph(format!("{} {cause}", path.display()))
 }
 
+/// Refuses a `file` because the column that its folder is partitioned by is not in the file.
 fn partitioned(file: &Path, reason: &str) -> Error {
     let cause = "lacks what its folder is partitioned by, so save without partitions to use that";
     refused(file, &format!("{cause}; {reason}"))
 }
 
+/// The dialect of the first file, and the chunks of all `files`. Each file is opened when its turn
+/// comes, and must have the columns of the first.
 pub(super) fn open(
     name: String,
     files: Vec<PathBuf>,
@@ -52,7 +56,8 @@ pub(super) fn open(
     let partitions = Partitions::of_edges(Path::new(&name), &files, wanted);
     let (mut files, wanted) = (files.into_iter(), wanted.clone());
     let first = files.next().ok_or_else(|| refused(Path::new(&name), "holds no Parquet file"))?;
-    // The column that a folder is partitioned by is in no file, so the others are out of place.
+    // The column that a folder is partitioned by is in none of its files. The other columns have
+    // therefore moved, and must not be chosen by number.
     let is_partitioned = first.parent().is_some_and(|folder| folder != Path::new(&name));
     let mut asked = wanted.columns.iter().flatten().chain(wanted.further.iter().flatten());
     let is_by_place = asked.any(|column| column.trim().parse::<u32>().is_ok());
@@ -63,7 +68,7 @@ pub(super) fn open(
         Ok(_) if is_partitioned && is_by_place => Err(partitioned(&first, "name the columns")),
         opened => opened,
     }?;
-    let (model, mut rows) = (dialect.clone(), 0);
+    let (first_dialect, mut rows) = (dialect.clone(), 0);
     let next = move || loop {
         if let Some(mut chunk) = chunks.next().transpose()? {
             chunk.line = rows + 1;
@@ -72,12 +77,13 @@ pub(super) fn open(
         }
         let Some(file) = files.next() else { return Ok(None) };
         let (own, own_chunks) = open_file(&file, &wanted, &partitions)?;
-        // Cells are read whatever their type, but whole rows go into one file.
-        let is_alike = match (&own.form, &model.form) {
-            (Form::Parquet((own, _)), Form::Parquet((model, _))) if wanted.whole_rows => {
-                own.schema().fields() == model.schema().fields()
+        // A chosen cell is read as text, so its type may differ between files. Whole rows are
+        // written into one output file, so their types must agree too.
+        let is_alike = match (&own.form, &first_dialect.form) {
+            (Form::Parquet((own, _)), Form::Parquet((first_dialect, _))) if wanted.whole_rows => {
+                own.schema().fields() == first_dialect.schema().fields()
             }
-            _ => own.columns.names == model.columns.names,
+            _ => own.columns.names == first_dialect.columns.names,
         };
         if !is_alike {
             return Err(refused(&file, &format!("has other columns than {}", first.display())));

@@ -14,11 +14,13 @@ use crate::error::{Error, Result, Setting};
 pub struct Input {
     pub(crate) name: String,
     pub(crate) reader: Box<dyn Read + Send>,
+    /// The open file, if the input is one.
     file: Option<Handle>,
-    /// The files of a folder.
+    /// The files inside, if the input is a folder.
     files: Option<Vec<PathBuf>>,
 }
 
+/// An [`Input`] whose kind is known. Each `String` is its name in messages.
 pub(crate) enum Opened {
     Text(Text),
     #[cfg(feature = "parquet")]
@@ -28,6 +30,7 @@ pub(crate) enum Opened {
 }
 
 impl Opened {
+    /// The text, unless the input is Parquet.
     pub fn text(&mut self) -> Option<&mut Text> {
         match self {
             Self::Text(text) => Some(text),
@@ -77,17 +80,18 @@ impl Input {
         metadata.is_file().then_some(metadata.len())
     }
 
-    /// The folder that it reads, if it is one.
+    /// The input's path, if the input is a folder.
     pub(crate) fn folder(&self) -> Option<&Path> {
         self.files.as_ref().map(|_| Path::new(&self.name))
     }
 
-    /// The open file that it reads, if it is one.
+    /// The open file, if the input is a file.
     pub(crate) fn handle(&self) -> Option<&Handle> {
         self.file.as_ref()
     }
 
-    /// Lets `look` read the input if it is a regular file or a folder, and leaves it to be read again.
+    /// Lets `look` read the input, and then rewinds it. A pipe cannot be read twice, so for a pipe
+    /// `look` is not called.
     pub(crate) fn preview(&self, look: impl FnOnce(Self) -> Result<()>) -> Result<()> {
         if let files @ Some(_) = self.files.clone() {
             return look(Self { files, ..Self::from_reader(self.name.clone(), io::empty()) });
@@ -110,6 +114,7 @@ impl Input {
         Text::new(self.name, self.reader, &head)
     }
 
+    /// Whether the input starts as NumPy's `.npy` does.
     pub(crate) fn is_npy(&mut self) -> Result<bool> {
         Ok(self.head()? == b"\x93NUM")
     }
@@ -126,28 +131,29 @@ impl Input {
             while text.line() <= options.skip && text.next_line()?.is_some() {}
             return Ok(Opened::Text(text));
         } else if options.delimiter.is_some() || options.skip > 0 {
-            let (cause, given) = (
-                format!("{} is Parquet", self.name),
-                if options.skip > 0 { "skip" } else { "delimiter" },
-            );
+            let cause = format!("{} is Parquet", self.name);
+            let given = if options.skip > 0 { "skip" } else { "delimiter" };
             return Err(Error::advised(cause, "leave out {}", [Setting::Named(given)]));
         }
         #[cfg(feature = "parquet")]
         {
-            // Parquet is read from its end, so a pipe is put aside first.
-            let regular = self.regular_file();
-            let spool = |mut file| io::copy(&mut self.reader, &mut file).map(|_| file);
-            let file = regular.map_or_else(|| tempfile::tempfile().and_then(spool), Ok);
-            Ok(Opened::Parquet(
-                self.name,
-                file.map_err(Error::io("copy the input into", &std::env::temp_dir()))?,
-            ))
+            // Parquet is read from its end, so a pipe is first copied into a temporary file.
+            let file = match self.regular_file() {
+                Some(file) => Ok(file),
+                None => tempfile::tempfile()
+                    .and_then(|mut copy| io::copy(&mut self.reader, &mut copy).map(|_| copy)),
+            };
+            let file = file.map_err(Error::io("copy the input into", &std::env::temp_dir()))?;
+            Ok(Opened::Parquet(self.name, file))
         }
         #[cfg(not(feature = "parquet"))]
         Err(Error::no_parquet())
     }
 
-    /// Enough bytes to tell the kind of file, and no more than the shortest query has.
+    /// The first four bytes, or five after Parquet's `PAR1`. They are put back, to be read again.
+    ///
+    /// Four bytes tell the kind of file. Waiting for more would hold back the shortest query, which
+    /// is `1 2` and a line feed.
     fn head(&mut self) -> Result<Vec<u8>> {
         let mut head = Vec::new();
         let mut read = self.reader.by_ref().take(4).read_to_end(&mut head);
@@ -160,7 +166,7 @@ impl Input {
         Ok(head)
     }
 
-    /// Another handle, which shares its position with this one.
+    /// A second handle of the input, if that is a regular file. Both handles share one position.
     fn regular_file(&self) -> Option<File> {
         self.len().and(self.file.as_ref())?.as_file().try_clone().ok()
     }

@@ -1,4 +1,6 @@
-//! Reads records of JSON, one on each line or all in one array. A record is an object or an array.
+//! Reads rows from JSON. A row is a *record*: an object such as `{"n":5,"k":17}`, or an array such
+//! as `[5,17]`. The records stand one on each line, or are the elements of one outer array, which
+//! `is_array` says throughout this file.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -12,7 +14,7 @@ use super::chunks::Chunk;
 use super::columns::{Columns, RowOptions};
 use super::dialect::{Dialect, Form};
 use super::fault::Fault;
-use super::line::{comment, is_frame};
+use super::line::{comment, is_decoration};
 use super::number::DecimalMark;
 use super::text::{LINE_LIMIT, TOO_LONG, Text, first_line, line_ends};
 use crate::error::{Result, quoted};
@@ -20,13 +22,14 @@ use crate::error::{Result, quoted};
 const NESTED: &str = "has lists or objects where nodes are expected; give a record for each pair, \
                       as pandas does with to_json(orient=\"records\")";
 
-pub(super) fn is_passed_over(line: &[u8]) -> bool {
-    trim(line).is_empty() || comment(line).is_some() || is_frame(line)
+/// Whether a line between records is blank, a comment, or decoration such as a code fence.
+pub(super) fn is_no_record(line: &[u8]) -> bool {
+    trim(line).is_empty() || comment(line).is_some() || is_decoration(line)
 }
 
-/// The first two marks of the JSON that comes next. It reads no whole line, since an array may be
-/// one line of any length.
-fn opening(text: &mut Text) -> Result<Option<[u8; 2]>> {
+/// The next two bytes that are not spaces, if they can start JSON. It does not wait for a whole
+/// line, since an array may be one line of any length.
+fn opening_bytes(text: &mut Text) -> Result<Option<[u8; 2]>> {
     loop {
         let mut bytes = text.rest().iter().copied().skip_while(|byte| b" \t".contains(byte));
         match bytes.next() {
@@ -44,13 +47,14 @@ fn opening(text: &mut Text) -> Result<Option<[u8; 2]>> {
     }
 }
 
-/// The dialect of the JSON that comes next, if any does, by its first record.
+/// If JSON comes next in `text`, the dialect that its first record shows.
 pub(super) fn open(text: &mut Text, wanted: &RowOptions) -> Result<Option<Dialect>> {
-    let Some(opening) = opening(text)?.filter(|_| wanted.delimiter().is_none()) else {
+    let Some(opening_bytes) = opening_bytes(text)?.filter(|_| wanted.delimiter().is_none()) else {
         return Ok(None);
     };
-    let is_array = matches!(opening, [b'[', b'{' | b'[' | b']']);
+    let is_array = matches!(opening_bytes, [b'[', b'{' | b'[' | b']']);
     if is_array {
+        // Take the opening bracket, and then the spaces before the first record.
         text.take(text.rest().len() - text.rest().trim_ascii_start().len() + 1);
         text.take(text.rest().len() - text.rest().trim_ascii_start().len());
     }
@@ -58,18 +62,19 @@ pub(super) fn open(text: &mut Text, wanted: &RowOptions) -> Result<Option<Dialec
         && text.rest().len() <= LINE_LIMIT
         && text.read_more()?
     {}
-    let (rest, mut members) = (text.rest(), Members::default());
+    let (rest, mut record) = (text.rest(), JsonRecord::default());
     let columns = match &rest[..record_len(is_array, rest).map_or(0, |(len, _)| len)] {
         // A frame that pandas has saved by its columns is one long line.
         [] if !is_array => Err(format!("{TOO_LONG}, and perhaps {NESTED}").into()),
         [] => Ok(Columns::of_nothing()),
-        first => members.read(first).and_then(|()| members.columns(first, wanted)),
+        first => record.read(first).and_then(|()| record.columns(first, wanted)),
     };
     let columns = columns.map_err(|fault| text.error(text.line(), fault))?;
     Ok(Some(Dialect::new(text.name(), wanted, Form::Json(is_array), columns)))
 }
 
-/// The length of the first record without and with what ends it, if it is whole.
+/// The length of the first record, without and with the comma, bracket or line end after it. `None`
+/// if the record is unfinished.
 fn record_len(is_array: bool, text: &[u8]) -> Option<(usize, usize)> {
     if is_array { element_len(text).map(|len| (len, len + 1)) } else { first_line(text) }
 }
@@ -95,7 +100,8 @@ fn element_len(text: &[u8]) -> Option<usize> {
     }
 }
 
-/// How much of `text` is whole elements, each with its comma, up to the end of their array.
+/// How many bytes of `text` are whole elements of the outer array, each with the comma or the
+/// closing bracket after it.
 pub(super) fn whole_len(text: &[u8]) -> usize {
     let mut len = 0;
     while !text[..len].ends_with(b"]")
@@ -106,37 +112,44 @@ pub(super) fn whole_len(text: &[u8]) -> usize {
     len
 }
 
-pub(super) fn read<'a>(is_array: bool, chunk: &'a Chunk, mut out: Batcher<'a, '_>) -> Result<()> {
-    let (mut rest, mut line, dialect) = (&chunk.text[..], chunk.line, out.dialect);
-    let (mut members, mut chosen) = (Members::default(), Vec::new());
+/// Passes the records of `chunk` to `batcher`.
+pub(super) fn read<'a>(
+    is_array: bool,
+    chunk: &'a Chunk,
+    mut batcher: Batcher<'a, '_>,
+) -> Result<()> {
+    let (mut rest, mut line, dialect) = (&chunk.text[..], chunk.line, batcher.dialect);
+    let (mut record, mut chosen) = (JsonRecord::default(), Vec::new());
     while let Some((len, with_end)) = record_len(is_array, rest) {
         let text = trim(&rest[..len]);
         let start = line + line_ends(&rest[..len - rest[..len].trim_ascii_start().len()]);
         line += if is_array { line_ends(&rest[..len]) } else { 1 };
         rest = &rest[with_end..];
-        if text.is_empty() || !is_array && is_passed_over(text) {
+        if text.is_empty() || !is_array && is_no_record(text) {
             continue;
         }
-        let was_read = members.read(text).and_then(|()| {
-            members.choose(dialect, text, &mut chosen)?;
+        let was_read = record.read(text).and_then(|()| {
+            record.choose(dialect, text, &mut chosen)?;
             let values =
-                chosen.iter().map(|&it| members.values.get(it).map_or("null", |it| it.get()));
+                chosen.iter().map(|&it| record.values.get(it).map_or("null", |it| it.get()));
             if values.clone().take(2).any(|value| value.starts_with(['[', '{'])) {
                 return Err(Fault::about(text, NESTED));
             }
-            let Cells { chosen, written, .. } = &mut out.cells;
+            let Cells { chosen, written, .. } = &mut batcher.cells;
             chosen.extend(values.map(|it| cell(it, dialect.wanted.dialect.decimal_mark)));
-            // A key with an escape in it is none of those that an answer adds.
+            // The keys are only compared with plain names, such as those of flags and of an
+            // answer's fields. A key with an escape is left empty, which spares a copy.
             let key = |key: &Cow<'a, str>| if let &Cow::Borrowed(key) = key { key } else { "" };
-            written.extend(members.keys.iter().map(|it| Written(key(it).as_bytes())));
+            written.extend(record.keys.iter().map(|it| Written(key(it).as_bytes())));
             Ok(())
         });
-        out.end_row(start, text, was_read)?;
+        batcher.end_row(start, text, was_read)?;
     }
-    out.flush()
+    batcher.flush()
 }
 
-/// The cell for a value, in which a string has the decimal `mark`.
+/// The cell for a JSON `value`. A string has the user's decimal `mark`, and a number always has a
+/// point.
 #[inline(always)]
 fn cell(value: &str, mark: Option<DecimalMark>) -> Cell<'_> {
     match value.as_bytes() {
@@ -149,14 +162,15 @@ fn cell(value: &str, mark: Option<DecimalMark>) -> Cell<'_> {
     }
 }
 
-/// The members of a record in order, with any repeats.
+/// The keys and values of one record, in order and with any repeats. An array has no keys.
 #[derive(Default)]
-struct Members<'a> {
+struct JsonRecord<'a> {
     keys: Vec<Cow<'a, str>>,
     values: Vec<&'a RawValue>,
 }
 
-impl<'a> Members<'a> {
+impl<'a> JsonRecord<'a> {
+    /// Parses `record`, in place of the record that was held before.
     fn read(&mut self, record: &'a [u8]) -> Result<(), Fault> {
         if record.len() > LINE_LIMIT {
             return Err(TOO_LONG.into());
@@ -170,6 +184,7 @@ impl<'a> Members<'a> {
             .map_err(|_| Fault::about(record, reason))
     }
 
+    /// Chooses the columns from this record alone, with its keys as the header.
     fn columns(&self, record: &[u8], wanted: &RowOptions) -> Result<Columns, Fault> {
         match self.keys.iter().map(|key| key.as_bytes().trim_ascii()).collect::<Vec<_>>() {
             names if names.is_empty() => wanted.by_place(record, self.values.len()),
@@ -177,8 +192,11 @@ impl<'a> Members<'a> {
         }
     }
 
-    /// Objects have no order, so they are read by the keys that were chosen in the first. One that
-    /// has neither of the two is read as a first one is.
+    /// Sets `chosen` to the index of each chosen value in this record.
+    ///
+    /// The keys of an object may come in any order, so values are found by the keys that were
+    /// chosen in the first record. A record that has neither end's key gets its own choice of
+    /// columns. So does an array of another length than the first.
     fn choose(
         &self,
         dialect: &Dialect,
@@ -199,7 +217,8 @@ impl<'a> Members<'a> {
                 return Err(format!("{} has the key {} twice", quoted(record), quoted(name)).into());
             }
         }
-        // A further column is the first of several names, and must be the same in all records.
+        // A further column may have several possible names. All records must use the name that the
+        // first record used.
         let lacking = wanted.further.iter().zip(&chosen[2..]).filter(|it| *it.1 == ABSENT);
         let mut others = lacking.flat_map(|(names, _)| names);
         if let Some(other) = others.find(|name| places(name.as_bytes()).next().is_some()) {
@@ -211,7 +230,7 @@ impl<'a> Members<'a> {
         };
         if !is_alike {
             *chosen = self.columns(record, wanted)?.chosen;
-            // Its flags need not be those of the first record.
+            // This record may have more or fewer flags than the first, but all rows need one width.
             chosen.resize(first.chosen.len(), ABSENT);
         }
         Ok(())
@@ -222,7 +241,7 @@ impl<'a> Members<'a> {
 #[derive(serde::Deserialize)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-impl<'de> Visitor<'de> for &mut Members<'de> {
+impl<'de> Visitor<'de> for &mut JsonRecord<'de> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

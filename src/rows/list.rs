@@ -14,7 +14,7 @@ impl NodeSet {
         Self::read_as(input, |text| Ok(name_in(text)?.into_owned()))
     }
 
-    /// The same for positions of the number line, which may be spelled as in `1e6`.
+    /// The positions of the number line that `input` lists. They may be spelled as in `1e6`.
     pub fn read_positions(input: Input) -> Result<Self> {
         Self::read_as(input, |text| {
             let cell = Cell { commas_group: false, ..Cell::new(text, None) };
@@ -27,7 +27,7 @@ impl NodeSet {
     }
 
     fn read_as(input: Input, name: fn(&[u8]) -> Result<Name<'static>, Fault>) -> Result<Self> {
-        let mut list = List::open(input).map_err(Error::in_graph)?;
+        let mut list = NameLines::open(input).map_err(Error::in_graph)?;
         let mut names = Vec::new();
         while let Some((_, name)) = list.next(name).map_err(Error::in_graph)? {
             names.push(name);
@@ -37,8 +37,9 @@ impl NodeSet {
 }
 
 impl Name<'_> {
-    /// The line that a list of nodes reads as this name, in quotes if it needs them. There is none
-    /// for a name with a line break, or with a space at either end.
+    /// How to write this name in a list of nodes, so that it is read back unchanged. It gets quotes
+    /// or a leading `'` if it needs them. A name with a line break, or with a space at either end,
+    /// cannot be written.
     #[doc(hidden)]
     pub fn to_list_line(&self) -> Option<String> {
         let name = self.to_string();
@@ -54,14 +55,16 @@ impl Name<'_> {
     }
 }
 
-pub(crate) struct List(pub Text);
+/// Text with one name on each line.
+pub(crate) struct NameLines(pub Text);
 
-impl List {
+impl NameLines {
     pub fn open(input: Input) -> Result<Self> {
         input.text().map(Self)
     }
 
-    /// The next line's number, and what `read` makes of it without its quotes and spaces.
+    /// The number of the next line with a name, and what `read` makes of that name. The name comes
+    /// without its quotes and spaces.
     pub fn next<T>(
         &mut self,
         read: impl FnOnce(&[u8]) -> Result<T, Fault>,

@@ -26,13 +26,14 @@ impl DecimalMark {
     }
 }
 
-/// What a number says about the decimal mark of its file.
+/// What the spelling of a number says about the decimal mark of its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Spelling {
+    /// Nothing: the number has no point or comma, or the mark was stated.
     Plain,
-    /// This is the mark, as in `0,5`, or the other one groups digits, as in `1.000.000`.
+    /// This must be the decimal mark. Both `0,5` and `1.000.000` show that it is the comma.
     Shows(DecimalMark),
-    /// It was read as the mark, but may mark thousands, as in `1,234`.
+    /// This sign was read as the decimal mark, but it may mark thousands, as in `1,234`.
     Doubtful(DecimalMark),
 }
 
@@ -43,20 +44,23 @@ pub(crate) struct Number {
     pub digits: u64,
     pub exponent: i32,
     pub spelling: Spelling,
-    /// Whether it has a fraction or an exponent.
+    /// Whether the number is written with a fraction or an exponent.
     pub is_float: bool,
-    /// Whether digits other than 0 were dropped, past the 64 bits of `digits`.
+    /// Whether the number had too many digits for 64 bits, and a digit other than 0 was dropped.
     pub(super) is_cut: bool,
 }
 
-/// The value of up to 19 bare digits, which most cells are.
+/// The value of `text`, if it is 1 to 19 digits and nothing else. Most cells are.
 #[inline(always)]
 pub(crate) fn digits(text: &[u8]) -> Option<u64> {
-    // Two loads that overlap spare a loop whose end cannot be foreseen.
+    // Four to eight digits are checked and converted within one word (SWAR, "SIMD within a
+    // register"). Two overlapping loads fill the word, so no branch depends on each digit.
     if let len @ 4..=8 = text.len() {
         const ONES: u64 = u64::from_ne_bytes([1; 8]);
         let half = |start| u64::from(u32::from_le_bytes(bytes_at(text, start)));
         let word = half(0) | half(len - 4) << (8 * (len - 4));
+        // XOR with `0` (0x30) turns a digit into 0..=9. Adding 0x76 sets the top bit of any byte
+        // that is larger than 9.
         let values = (word ^ (ONES * 0x30)) << (64 - 8 * len);
         let are_digits = (values.wrapping_add(ONES * 0x76) | values) & (ONES * 0x80) == 0;
         return are_digits.then(|| value_of(word.to_le_bytes(), len).into());
@@ -77,14 +81,18 @@ pub(super) fn value_of(bytes: [u8; 8], len: usize) -> u32 {
 }
 
 impl Number {
-    /// A sign, digits that may be in groups, a fraction and an exponent; or `10^5`. Where no `mark`
-    /// is stated, it is the last point or comma, unless that comes twice.
+    /// Reads a sign, digits that may be in groups, a fraction and an exponent, as in `-1,234.5e3`.
+    /// It also reads `10^5`.
+    ///
+    /// Where no `mark` is stated, the last point or comma is the decimal mark. A sign that comes
+    /// twice, as in `1.000.000`, groups digits instead.
     #[inline]
     pub fn read(text: &[u8], mark: Option<DecimalMark>) -> Option<Self> {
         Self::read_plain(text, mark).or_else(|| Self::read_any(text, mark))
     }
 
-    /// The short way, for digits around a point. Most costs are so.
+    /// The fast path for digits on both sides of a point, such as `12.5`. Most costs have that
+    /// form.
     #[inline]
     fn read_plain(text: &[u8], mark: Option<DecimalMark>) -> Option<Self> {
         let point = text.iter().position(|&byte| byte == b'.').filter(|_| text.len() <= 20)?;
@@ -101,6 +109,7 @@ impl Number {
         Some(Self { is_negative: false, digits, exponent, spelling, is_float: true, is_cut: false })
     }
 
+    /// The whole grammar of [`Self::read`].
     fn read_any(text: &[u8], mark: Option<DecimalMark>) -> Option<Self> {
         if !text.is_ascii() {
             let narrow: Option<Vec<u8>> = str::from_utf8(text).ok()?.chars().map(narrow).collect();
@@ -144,7 +153,7 @@ impl Number {
         Some(Self { is_negative, digits, exponent, spelling, is_float, is_cut })
     }
 
-    /// Its size if it is whole, saturating at `u64::MAX`.
+    /// The absolute value, if the number is whole. It saturates at `u64::MAX`.
     pub(super) fn magnitude(self) -> Option<u64> {
         let scale = 10u64.saturating_pow(self.exponent.unsigned_abs());
         match self.exponent {
@@ -155,17 +164,19 @@ impl Number {
         }
     }
 
+    /// The value if it is whole and not negative, or else what is wrong with it.
     pub(super) fn natural(self) -> Result<u64, &'static str> {
         let unsigned = (!self.is_negative).then_some(self).ok_or("is negative")?;
         unsigned.magnitude().ok_or("is not a whole number")
     }
 
+    /// The value, if it is whole and fits.
     pub fn integer(self) -> Option<i64> {
         let magnitude = i128::from(self.magnitude()?);
         (if self.is_negative { -magnitude } else { magnitude }).try_into().ok()
     }
 
-    /// Whether it is a float so large that it stands for several integers.
+    /// Whether the number is a float of 2^53 or more, where one float stands for several integers.
     pub fn is_rounded(self) -> bool {
         self.is_float && self.magnitude().is_some_and(|it| it >= 1 << f64::MANTISSA_DIGITS)
     }
@@ -186,7 +197,8 @@ fn is_digits(text: &[u8]) -> bool {
     text.iter().all(u8::is_ascii_digit)
 }
 
-/// Whether one kind of separator groups digits in threes, or in the Indian way.
+/// Whether `text` is digits in groups with one kind of separator: in threes as in `1,234,567`, or
+/// in the Indian way as in `12,34,567`.
 pub(crate) fn is_grouped(text: &[u8]) -> bool {
     let [b'1'..=b'9', .., separator @ (b',' | b'.' | b' ' | b'_' | b'\''), _, _, _] = *text else {
         return false;
@@ -229,6 +241,7 @@ pub(crate) fn boolean(cell: &[u8]) -> Option<bool> {
     (is_true || cell.eq_ignore_ascii_case(b"false")).then_some(is_true)
 }
 
+/// Whether a cell is empty, or a usual word for a missing value. `\N` is the null of SQL dumps.
 pub(crate) fn is_missing(cell: &[u8]) -> bool {
     let words = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "-", "\\n"];
     words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 
-/// Fails if `folder` is such a table, or lies inside one.
+/// Fails if `folder` is a Delta, Hudi or Iceberg table, or lies inside one.
 pub(super) fn refuse_logged_table(folder: &Path) -> Result<()> {
     let real = folder.canonicalize().map_err(Error::io("read", folder))?;
     for table in real.ancestors() {

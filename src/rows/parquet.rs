@@ -1,4 +1,5 @@
-//! Reads a Parquet file through Arrow, and spells the values of its chosen columns as text.
+//! Reads a Parquet file through Arrow. The values of the chosen columns are *spelled* as text, so
+//! that the rules for cells are the same as in any other format.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
@@ -29,12 +30,14 @@ use crate::error::{Error, Result, quoted};
 use crate::graph::Decimal;
 use crate::support::panics::{caught, damaged};
 
-/// A chunk has so many rows, or fewer if they would pass about so many bytes.
+/// The most rows in a chunk.
 const CHUNK_ROWS: i64 = 1 << 13;
+/// About the most bytes in a chunk. Wide rows reach this limit before [`CHUNK_ROWS`].
 const CHUNK_BYTES: i64 = 1 << 22;
 const ROUNDED: &str = "a node's id is so large that its float has rounded it; save ids as integers";
 
-/// The `partitions` that the file lacks follow its own columns.
+/// The dialect and the chunks of one file. Each of the `partitions` becomes a column after the
+/// file's own, unless the file has a column of that name.
 pub(super) fn open(
     name: String,
     file: File,
@@ -68,6 +71,7 @@ pub(super) fn open(
     let dialect = Dialect::new(&name, wanted, Form::Parquet((metadata.clone(), bytes)), columns);
 
     let rows = metadata.metadata().file_metadata().num_rows().cast_unsigned();
+    // For reports of progress, the file's bytes are spread evenly over its rows.
     let bytes_up_to =
         move |row: u64| (u128::from(bytes) * u128::from(row) / u128::from(rows)) as u64;
     // A reader for each row group keeps a column's categories as the file has them.
@@ -103,6 +107,7 @@ pub(super) fn open(
     Ok((dialect, chunks))
 }
 
+/// Adds to `batch` a column of one repeated value for each partition.
 fn with_partitions(
     batch: RecordBatch,
     partitions: &[Partition],
@@ -118,12 +123,15 @@ fn with_partitions(
     Ok(RecordBatch::try_from_iter(names.zip(batch.columns().iter().cloned()).chain(added))?)
 }
 
-/// The metadata and the size of a file that can be read.
+/// The file's metadata and its size in bytes. It fails for a compression that is not built in, and
+/// for several files that were joined into one.
 fn load(mut file: &File) -> Result<(ArrowReaderMetadata, u64), ParquetError> {
     let metadata = ArrowReaderMetadata::load(file, Default::default())?;
     let mut chunks = metadata.metadata().row_groups().iter().flat_map(|group| group.columns());
     let refused = |reason: &str| Err(ParquetError::General(reason.to_owned()));
-    // The footer of joined files is the last one's, and leaves as many bytes over as the others have.
+    // If files were joined with `cat`, the footer describes only the last, and the others would be
+    // lost. They would lie in the bytes that the footer does not account for. A file starts and
+    // ends with `PAR1`, so a seam reads `PAR1PAR1`.
     let used = chunks.clone().map(|chunk| chunk.byte_range().1).fold(0, u64::saturating_add);
     let (bytes, mut window) = (file.metadata()?.len(), 0u64);
     file.rewind()?;
@@ -139,9 +147,11 @@ fn load(mut file: &File) -> Result<(ArrowReaderMetadata, u64), ParquetError> {
     Ok((metadata, bytes))
 }
 
+/// Passes the rows of `chunk` to `batcher`.
 pub(super) fn read(chunk: &Chunk, takes_numbers: bool, mut batcher: Batcher) -> Result<()> {
     let Dialect { columns, wanted, .. } = batcher.dialect;
     let Some(batch) = &chunk.stored.0 else { return Ok(()) };
+    // Unless whole rows are read, the batch holds only the chosen columns, in the file's order.
     let array = |&column: &usize| {
         let earlier = columns.chosen.iter().filter(|&&other| other < column).count();
         batch.column(if wanted.whole_rows { column } else { earlier })
@@ -158,12 +168,16 @@ pub(super) fn read(chunk: &Chunk, takes_numbers: bool, mut batcher: Batcher) -> 
             ends.push(text.len());
         }
     }
-    let are_numbers = arrays.iter().map(|array| array.data_type().is_numeric());
-    let marks =
-        are_numbers.map(|it| it.then_some(DecimalMark::Point).or(wanted.dialect.decimal_mark));
-    let (marks, limits) =
-        (Vec::from_iter(marks), [0, 1].map(|end| exact_below(arrays[end].data_type())));
-    let (mut batcher, mut texts) = (batcher, ends.windows(2).map(|two| &text[two[0]..two[1]]));
+    // A column of numbers is spelled with a point, whatever mark the user has stated for text.
+    let mark_of = |array: &&ArrayRef| match array.data_type().is_numeric() {
+        true => Some(DecimalMark::Point),
+        false => wanted.dialect.decimal_mark,
+    };
+    let marks: Vec<Option<DecimalMark>> = arrays.iter().map(mark_of).collect();
+    let limits = [0, 1].map(|end| exact_below(arrays[end].data_type()));
+    let mut texts = ends.windows(2).map(|bounds| &text[bounds[0]..bounds[1]]);
+    // The cells borrow `text`, so the batcher moves to a variable that lives no longer than that.
+    let mut batcher = batcher;
     for line in (chunk.line..).take(batch.num_rows()) {
         let cells = marks.iter().zip(&mut texts).map(|(&mark, text)| Cell::new(text, mark));
         batcher.cells.chosen.extend(cells);
@@ -177,14 +191,14 @@ pub(super) fn read(chunk: &Chunk, takes_numbers: bool, mut batcher: Batcher) -> 
     batcher.flush()
 }
 
-/// The values of a column, if they are all plain integers of 32 bits.
+/// The values of a column of `Int64`, if it has no nulls and every value fits in a `u32`.
 fn small_numbers(array: &dyn Array) -> Option<impl Iterator<Item = u32>> {
     let values = array.as_primitive_opt::<Int64Type>()?.values();
     let are_small = array.null_count() == 0 && values.iter().all(|&it| u32::try_from(it).is_ok());
     are_small.then(|| values.iter().map(|&value| value as u32))
 }
 
-/// From where on a float stands for several integers.
+/// For a type of floats, the value from which one float stands for several integers.
 fn exact_below(kind: &DataType) -> Option<u64> {
     match kind {
         DataType::Float32 => Some(1 << f32::MANTISSA_DIGITS),
@@ -193,7 +207,7 @@ fn exact_below(kind: &DataType) -> Option<u64> {
     }
 }
 
-/// Appends the value in a row.
+/// A function that appends the text of one column's value, given the row's index.
 type Speller<'a> = Box<dyn Fn(usize, &mut Vec<u8>) + 'a>;
 
 /// The speller of a column, unless it holds something such as dates, durations or records.
@@ -241,7 +255,7 @@ fn speller(array: &dyn Array, in_list: bool) -> Option<Speller<'_>> {
     }))
 }
 
-/// What gives the bytes in each row, if the column holds text.
+/// A function from a row's index to its bytes, if the column holds text or binary data.
 pub(crate) fn bytes_of<'a>(array: &'a dyn Array) -> Option<Box<dyn Fn(usize) -> &'a [u8] + 'a>> {
     Some(match array.data_type() {
         DataType::Utf8 => Box::new(|row| array.as_string::<i32>().value(row).as_bytes()),
@@ -254,6 +268,7 @@ pub(crate) fn bytes_of<'a>(array: &'a dyn Array) -> Option<Box<dyn Fn(usize) -> 
     })
 }
 
+/// The speller of a column of numbers, which `push` writes one by one.
 fn each<'a, T: ArrowPrimitiveType>(
     array: &'a dyn Array,
     push: impl Fn(T::Native, &mut Vec<u8>) + 'a,
@@ -262,6 +277,7 @@ fn each<'a, T: ArrowPrimitiveType>(
     Box::new(move |row, text| push(values[row], text))
 }
 
+/// The speller of a column of lists, which are written as in JSON.
 fn list<O: OffsetSizeTrait>(array: &GenericListArray<O>) -> Option<Speller<'_>> {
     let (spell, offsets) = (speller(array.values(), true)?, array.value_offsets());
     Some(Box::new(move |row, text| {
@@ -278,6 +294,7 @@ fn integer(value: impl itoa::Integer, text: &mut Vec<u8>) {
     text.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
+/// Writes NaN as an empty cell, and a whole float as an integer.
 fn float<F: Copy + Into<f64> + zmij::Float>(value: F, text: &mut Vec<u8>) {
     match value.into() {
         wide if wide.is_nan() => {}

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::attributes::{KnownFlag, may_be_cost};
 use super::columns::RowOptions;
-use super::names;
+use super::headings;
 
 /// How Hive, Spark and Arrow spell a null.
 const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
@@ -23,14 +23,14 @@ pub(super) struct Partitions {
 }
 
 impl Partitions {
-    /// Those that may say something of an edge: its end, its cost or its direction. Any other, such
-    /// as `region=north`, gives no column.
+    /// The partitions that may hold an edge's end, cost or direction, or that an option names. Any
+    /// other, such as `region=north`, gives no column. For queries there are none.
     pub fn of_edges(folder: &Path, files: &[PathBuf], wanted: &RowOptions) -> Self {
         let mut names = Vec::new();
         for Partition { name, value } in files.iter().flat_map(|file| on_path(folder, file)) {
             let heading = name.as_bytes();
             let matters = wanted.is_named_in(&[heading])
-                || names::is_plain_heading(heading)
+                || headings::is_plain_heading(heading)
                 || KnownFlag::named(heading).is_some()
                 || may_be_cost(heading, value.as_bytes());
             if wanted.are_edges && matters && !names.contains(&name) {
@@ -40,7 +40,7 @@ impl Partitions {
         Self { folder: folder.to_owned(), names }
     }
 
-    /// Their values for `file`. The value is empty where the file lies outside the partition.
+    /// The value of each partition for `file`. It is empty if the file's path lacks that partition.
     pub fn of_file(&self, file: &Path) -> Vec<Partition> {
         let partition = |name: &String| {
             let own = on_path(&self.folder, file).find(|partition| partition.name == *name);

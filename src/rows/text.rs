@@ -1,4 +1,5 @@
-//! The bytes of an input as lines of text, whatever their packing, encoding and line ends.
+//! Turns the bytes of an input into lines of UTF-8, whether they come as gzip or UTF-16, and
+//! whether lines end in LF, CRLF or CR.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -12,16 +13,23 @@ use memchr::{memchr, memchr_iter, memchr2};
 use super::cell::Written;
 use super::dialect::Delimiter;
 use super::fault::Fault;
-use super::line::{Line, comment};
+use super::line::{SplitLine, comment};
 use super::split::{NEVER_CLOSED, Splitter};
 use crate::error::{Error, Result};
 use crate::support::progress::checkpoint;
 
-/// The longest line, or row with line breaks in it.
+/// The most bytes in a line, or in a row whose quoted cells hold line breaks.
 pub(super) const LINE_LIMIT: usize = 1 << 20;
 pub(super) const TOO_LONG: &str = "the line is longer than the limit of 1 MiB";
+/// How many bytes one read asks for.
 const READ_BYTES: usize = 1 << 17;
+/// How many bytes are enough to know a foreign format by its signature.
+const SIGNATURE_BYTES: usize = 16;
+/// Where a tar archive has its signature, `ustar`.
+const TAR_SIGNATURE: std::ops::Range<usize> = 257..263;
 
+/// A buffered stream of text that counts its lines. A caller looks at [`Self::rest`], calls
+/// [`Self::read_more`] if that is too little, and then *takes* the bytes that it has used.
 pub(crate) struct Text {
     name: String,
     reader: Box<dyn Read + Send>,
@@ -32,11 +40,11 @@ pub(crate) struct Text {
     end: usize,
     /// The number of the line at `start`.
     line: u64,
-    /// Whether all was taken up to a carriage return. Waiting to see whether a line feed follows
-    /// would hold a row back.
+    /// Whether the last byte taken was a carriage return. If the next read starts with a line feed,
+    /// that is the second half of a CRLF and is dropped. Waiting for it would hold a row back.
     after_return: bool,
     is_finished: bool,
-    /// The longest line.
+    /// The most bytes in a line. METIS raises it, since one line holds all edges of a node.
     pub line_limit: usize,
 }
 
@@ -44,8 +52,9 @@ impl Text {
     /// The text of `reader`, whose first bytes are `head`.
     pub(super) fn new(name: String, reader: Box<dyn Read + Send>, head: &[u8]) -> Result<Self> {
         let bytes_read = Arc::default();
-        let counted = Counted(reader, Arc::clone(&bytes_read));
+        let counted = CountingReader { inner: reader, bytes_read: Arc::clone(&bytes_read) };
         let unpacked: Box<dyn Read + Send> = match head {
+            // The signature of gzip.
             [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(counted)),
             _ => Box::new(counted),
         };
@@ -63,7 +72,10 @@ impl Text {
             is_finished: false,
             line_limit: LINE_LIMIT,
         };
-        while text.rest().len() < 16 && first_line(text.rest()).is_none() && text.read_more()? {}
+        while text.rest().len() < SIGNATURE_BYTES
+            && first_line(text.rest()).is_none()
+            && text.read_more()?
+        {}
         foreign_format(text.rest()).map_or(Ok(()), |advice| Err(text.error(1, advice.into())))?;
         Ok(text)
     }
@@ -89,8 +101,8 @@ impl Text {
         self.advance(len)
     }
 
-    /// The lines that come next and are not empty, with their numbers, without taking them: enough
-    /// to see past a long preamble.
+    /// The coming lines that are not empty, trimmed and with their numbers. They are not taken.
+    /// Only the whole lines of [`Self::ahead`] are given.
     pub fn preview(&mut self) -> Result<impl Iterator<Item = (u64, &[u8])> + Clone> {
         let (first, mut rest) = (self.line, self.ahead()?);
         let lines = std::iter::from_fn(move || {
@@ -100,14 +112,15 @@ impl Text {
         Ok((first..).zip(lines).filter(|(_, line)| !line.is_empty()))
     }
 
-    /// The same as bytes, which may end within a line.
+    /// At least the next [`READ_BYTES`], or all that is left, without taking them. They may end
+    /// within a line.
     pub fn ahead(&mut self) -> Result<&[u8]> {
         while self.rest().len() < READ_BYTES && self.read_more()? {}
         Ok(self.rest())
     }
 
     /// Passes over empty rows and comments, and gives the next line's number and cells without
-    /// taking it. The first such line settles the `delimiter`.
+    /// taking that line. If `delimiter` is `None`, it is set to the one that the line shows.
     pub fn peek_cells(
         &mut self,
         delimiter: &mut Option<Delimiter>,
@@ -115,8 +128,8 @@ impl Text {
         while let Some((len, with_end)) = self.peek_line()? {
             let line = &self.rest()[..len];
             if comment(line).is_none() && !line.iter().all(|byte| b",;\t \"".contains(byte)) {
-                let own =
-                    delimiter.get_or_insert_with(|| Delimiter(Line::of(0, line, None).delimiter));
+                let own = delimiter
+                    .get_or_insert_with(|| Delimiter(SplitLine::of(0, line, None).delimiter));
                 let mut cells = Vec::new();
                 let record = Splitter::new(&self.rest()[..with_end], own.0).next(&mut cells);
                 let record = record.filter(|record| record.is_well_quoted);
@@ -128,11 +141,13 @@ impl Text {
         Ok(None)
     }
 
-    /// Reads until [`Self::rest`] starts with a whole line, and measures it as [`first_line`] does.
+    /// Reads until [`Self::rest`] starts with a whole line, and gives the line's length without and
+    /// with its line end. `None` means that the input has ended.
     pub(super) fn peek_line(&mut self) -> Result<Option<(usize, usize)>> {
         let mut seen = 0;
         loop {
-            let line = first_line(&self.rest()[seen..]).map(|it| (seen + it.0, seen + it.1));
+            let line = first_line(&self.rest()[seen..])
+                .map(|(len, with_end)| (seen + len, seen + with_end));
             seen = line.map_or(self.rest().len(), |(len, _)| len);
             if seen > self.line_limit {
                 let reason =
@@ -149,6 +164,7 @@ impl Text {
         self.line
     }
 
+    /// The text that has been read and not yet taken.
     #[inline]
     pub fn rest(&self) -> &[u8] {
         &self.buffer[self.start..self.end]
@@ -172,7 +188,8 @@ impl Text {
         self.bytes_read.swap(0, Relaxed)
     }
 
-    /// Reads once, and at the end completes the last line. Returns `false` after that.
+    /// Adds one read to [`Self::rest`]. At the end of the input it adds a line feed, if the last
+    /// line lacks one. Only the calls after that return `false`.
     pub fn read_more(&mut self) -> Result<bool> {
         if self.is_finished {
             return Ok(false);
@@ -199,7 +216,7 @@ impl Text {
     }
 }
 
-/// The length of the first line without and with its end, if it is whole.
+/// The length of the first line without and with its line end. `None` if `text` has no line end.
 #[inline]
 pub(super) fn first_line(text: &[u8]) -> Option<(usize, usize)> {
     memchr2(b'\n', b'\r', text).map(|len| (len, past_line_end(text, len)))
@@ -211,12 +228,13 @@ pub(super) fn past_line_end(text: &[u8], end: usize) -> usize {
     end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 }
 }
 
+/// Counts the line ends in `text`. LF, CRLF and a lone CR each count once.
 pub(super) fn line_ends(text: &[u8]) -> u64 {
     let feeds = memchr_iter(b'\n', text).count() as u64;
     if memchr(b'\r', text).is_none() {
         return feeds;
     }
-    // Sums that fit in a byte are taken a vector at a time.
+    // The count for 128 bytes fits in a `u8`, which lets the compiler use vector instructions.
     let lone_returns = text.chunks(128).zip(text[1..].chunks(128)).map(|(bytes, next)| {
         let is_lone = |(&byte, &next)| u8::from((byte == b'\r') & (next != b'\n'));
         u64::from(bytes.iter().zip(next).map(is_lone).sum::<u8>())
@@ -224,12 +242,18 @@ pub(super) fn line_ends(text: &[u8]) -> u64 {
     feeds + lone_returns.sum::<u64>() + u64::from(text.ends_with(b"\r"))
 }
 
-/// Counts bytes before they are unpacked, which is what a progress bar must compare with a size.
-struct Counted(Box<dyn Read + Send>, Arc<AtomicU64>);
+/// Counts the bytes of a file before they are unpacked, so that progress can be compared with the
+/// file's size.
+struct CountingReader {
+    inner: Box<dyn Read + Send>,
+    bytes_read: Arc<AtomicU64>,
+}
 
-impl Read for Counted {
+impl Read for CountingReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&len| _ = self.1.fetch_add(len as u64, Relaxed))
+        let len = self.inner.read(buffer)?;
+        self.bytes_read.fetch_add(len as u64, Relaxed);
+        Ok(len)
     }
 }
 
@@ -248,10 +272,11 @@ pub(super) fn foreign_format(head: &[u8]) -> Option<&'static str> {
         (b"HIDESEEK", "this is a hideseek table, not a file of rows"),
     ];
     let known = signatures.iter().find(|(signature, _)| head.starts_with(signature));
-    let has_nul = head.iter().take(16).take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0);
+    let has_nul =
+        head.iter().take(SIGNATURE_BYTES).take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0);
     let binary = "this is binary data, or UTF-16 without a byte-order mark; save it as UTF-8 text";
-    let is_tar =
-        matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) && head[..257].contains(&0);
+    let is_tar = matches!(head.get(TAR_SIGNATURE), Some(b"ustar\0" | b"ustar "))
+        && head[..TAR_SIGNATURE.start].contains(&0);
     let tar = "this is a tar archive; unpack it with `tar -xf`, and name the file in it";
     known.map(|&(_, advice)| advice).or(is_tar.then_some(tar)).or(has_nul.then_some(binary))
 }

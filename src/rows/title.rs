@@ -1,17 +1,17 @@
 //! Finds a title that reads as a row, such as `Ferry report` above rows of names.
 
-use super::line::Line;
-use super::names;
+use super::headings;
+use super::line::SplitLine;
 use super::split::BLANKS;
 
 /// The number of the first line below a title, if `lines` seem to start with one.
 ///
 /// A title has spaces, and holds neither a pair of numbers nor the names of a header. Below it
 /// comes a header, or else rows that all have another delimiter.
-pub(crate) fn line_below_title(lines: &[Line]) -> Option<u64> {
-    let is_header = |line: &Line| names::known(&line.cells()).is_some();
+pub(crate) fn line_below_title(lines: &[SplitLine]) -> Option<u64> {
+    let is_header = |line: &SplitLine| headings::known(&line.cells()).is_some();
     let may_be_title =
-        |line: &Line| line.text.contains(&b' ') && !line.has_pair() && !is_header(line);
+        |line: &SplitLine| line.text.contains(&b' ') && !line.has_pair() && !is_header(line);
     if !may_be_title(lines.first()?) {
         return None;
     }

@@ -1,4 +1,6 @@
 //! The keys of GraphML, which give the attributes of nodes and edges their names.
+//!
+//! After `<key id="d0" for="edge" attr.name="km"/>`, an edge's `<data key="d0">` is its `km`.
 
 use foldhash::HashMap;
 
@@ -6,19 +8,19 @@ use crate::error::quoted;
 use crate::import::attributes::lacking;
 use crate::rows::Fault;
 
-/// The keys as the edges see them, or as the nodes do.
+/// The keys for one kind of element: there is one `Keys` for the edges, and one for the nodes.
 ///
-/// Not every program keeps to the standard: Cytoscape declares an edge's key for the nodes, and
-/// Neo4j may declare none. So a key of any kind counts, and an undeclared one is named by its id.
+/// Not every program keeps to the standard. Cytoscape declares an edge's key for the nodes, so a
+/// key of any kind counts. Neo4j may declare none, so an undeclared key is named by its id.
 #[derive(Default)]
 pub(super) struct Keys {
     /// The names by their ids.
     names: HashMap<String, String>,
-    /// The names of the keys that are declared for this kind of element.
+    /// The attributes that this kind of element is known to have, for a message to list.
     own_names: Vec<String>,
     /// The attribute that an option names.
     wanted: Option<String>,
-    /// Whether a key has exactly that name. If none has, it matches in any case.
+    /// Whether a key has exactly the wanted name. If none has, the case of names is ignored.
     has_exact_name: bool,
     /// Whether the wanted attribute has been declared or met.
     pub has_wanted: bool,
@@ -29,7 +31,7 @@ impl Keys {
         Self { wanted, ..Self::default() }
     }
 
-    /// `is_own` says whether the key is declared for this kind of element.
+    /// Notes a `key` element. `is_own` says whether it is declared for this kind of element.
     pub fn declare(&mut self, id: &str, name: &str, is_own: bool) {
         if is_own || !self.names.contains_key(id) {
             self.names.insert(id.to_owned(), name.to_owned());

@@ -1,4 +1,8 @@
-//! Reads GraphML as a stream. A node's name is its `id`, or the attribute that the user names.
+//! Reads GraphML as a stream of XML events, without building a tree.
+//!
+//! A stack holds the elements that are open. Each start tag is judged by its parent, and an edge is
+//! added at its end tag, when all its attributes are known. A node's name is its `id`, unless the
+//! user names an attribute: the ids are then replaced at the end of the file.
 
 mod keys;
 mod nodes;
@@ -10,7 +14,7 @@ use quick_xml::events::attributes::Attribute;
 use quick_xml::events::{BytesStart, Event};
 
 use super::attributes::unexplained;
-use super::cost::Exact;
+use super::cost::ExactCost;
 use super::format::to_convert;
 use super::row_rules::{RowRules, Value};
 use super::{Edges, Import};
@@ -18,61 +22,65 @@ use crate::error::{Error, Result};
 use crate::graph::{Name, Network};
 use crate::rows::{Fault, Text, may_be_cost};
 use keys::Keys;
-use nodes::{Node, Nodes};
-use xml::{EVENT_LIMIT, Source, TOO_LONG, attributes, attributes_and_others, malformed};
+use nodes::{DeclaredNodes, Node};
+use xml::{EVENT_LIMIT, TOO_LONG, XmlSource, attributes, attributes_and_others, malformed};
 
-/// The most elements within each other.
+/// How deep elements may be nested.
 const DEPTH_LIMIT: usize = 1000;
 
-/// An element that is open.
+/// The kind of an element whose end tag has not come yet.
 #[derive(Clone, Copy, PartialEq)]
 enum Element {
     Root,
     /// A key for the edges.
     Key,
-    /// With whether its edges are directed, if it says.
+    /// A graph, with its `edgedefault`: whether its edges are directed, if it says so.
     Graph(Option<bool>),
     Node,
     Edge,
-    /// The `data` or the `default` of a key that is looked at.
+    /// A `data` or `default` element whose text is needed.
     Value,
+    /// An element that is ignored.
     Other,
 }
 
-/// The edge that is open.
+/// What is known so far of the edge that is being read.
 #[derive(Default)]
 struct Edge {
     ends: [String; 2],
     line: u64,
-    cost: Option<Exact>,
-    /// The names of its attributes that may be costs, where the user has named none.
+    cost: Option<ExactCost>,
+    /// The attributes that may be costs. They are collected only if the user has said nothing of
+    /// costs.
     possible_costs: Vec<String>,
 }
 
-struct GraphMl<'a> {
+struct GraphMlReader<'a> {
     import: &'a Import,
     rules: RowRules,
+    /// The open elements, from the root inwards.
     open: Vec<Element>,
     has_graph: bool,
     edge_keys: Keys,
     node_keys: Keys,
-    /// The names and the values of attributes for edges that have no `data`.
+    /// The name and the default value of each key for edges that has a default.
     defaults: Vec<(String, String)>,
-    /// The name and the text of the open value.
+    /// The attribute to which the open [`Element::Value`] of an edge or a key belongs.
     attribute: String,
+    /// The text of the open [`Element::Value`] so far.
     value: String,
     edge: Edge,
-    /// A node may hold a graph, and so other nodes.
+    /// The open nodes. There can be several, since a node may hold a graph.
     open_nodes: Vec<Node>,
-    nodes: Nodes,
+    nodes: DeclaredNodes,
     edges: Edges,
     /// For each edge, whether it is directed, if the file says.
     directions: Vec<Option<bool>>,
 }
 
 pub(super) fn read(import: &Import, text: Text) -> Result<Network> {
-    let mut graph = GraphMl::new(import);
-    let mut xml = quick_xml::Reader::from_reader(Source::new(text));
+    let mut graph = GraphMlReader::new(import);
+    let mut xml = quick_xml::Reader::from_reader(XmlSource::new(text));
     let mut buffer = Vec::new();
     loop {
         let is_in_value = graph.open.last() == Some(&Element::Value);
@@ -80,7 +88,7 @@ pub(super) fn read(import: &Import, text: Text) -> Result<Network> {
         buffer.clear();
         let event = xml.read_event_into(&mut buffer);
         let source = xml.get_mut();
-        source.unfinished = 0;
+        source.event_bytes = 0;
         let taken = match event {
             Ok(Event::Start(tag)) => graph.start(&tag, source),
             Ok(Event::Empty(tag)) => graph.start(&tag, source).and_then(|()| graph.end()),
@@ -96,7 +104,7 @@ pub(super) fn read(import: &Import, text: Text) -> Result<Network> {
     graph.finish(xml.into_inner())
 }
 
-impl<'a> GraphMl<'a> {
+impl<'a> GraphMlReader<'a> {
     fn new(import: &'a Import) -> Self {
         Self {
             import,
@@ -110,8 +118,9 @@ impl<'a> GraphMl<'a> {
             value: String::new(),
             edge: Edge::default(),
             open_nodes: Vec::new(),
-            nodes: Nodes::default(),
-            // A list of nodes holds their names, which are then not the ids that edges have.
+            nodes: DeclaredNodes::default(),
+            // With `node_name`, the edges hold ids until the end, while a list of nodes holds
+            // names. The list is then applied when the ids are replaced.
             edges: if import.node_name.is_some() {
                 Edges::default()
             } else {
@@ -121,7 +130,8 @@ impl<'a> GraphMl<'a> {
         }
     }
 
-    fn start(&mut self, tag: &BytesStart, source: &mut Source) -> Result<(), Fault> {
+    /// Handles a start tag.
+    fn start(&mut self, tag: &BytesStart, source: &mut XmlSource) -> Result<(), Fault> {
         use Element::{Edge, Graph, Key, Other, Root, Value};
         let element = match (self.open.last(), tag.local_name().into_inner()) {
             (Some(Edge), "data") if !self.import.unweighted => {
@@ -208,7 +218,8 @@ impl<'a> GraphMl<'a> {
         !self.import.explains_costs() || self.edge_keys.is_wanted(name)
     }
 
-    /// Adds to the open value. An unknown entity stays as it is written, which makes it no number.
+    /// Adds text or an entity to the open value. An unknown entity is refused in a node's name. In
+    /// an edge's attribute it stays as it is written, which makes the value no number.
     fn append(&mut self, event: &Event) -> Result<(), Fault> {
         match event {
             Event::Text(_) | Event::CData(_) => self.value.push_str(event),
@@ -231,6 +242,7 @@ impl<'a> GraphMl<'a> {
         (self.value.len() <= EVENT_LIMIT).then_some(()).ok_or_else(|| TOO_LONG.into())
     }
 
+    /// Handles an end tag.
     fn end(&mut self) -> Result<(), Fault> {
         match (self.open.pop(), self.open.last()) {
             (Some(Element::Value), Some(Element::Key)) => {
@@ -250,6 +262,7 @@ impl<'a> GraphMl<'a> {
         }
     }
 
+    /// Gives the open node the name that has just been read.
     fn end_name(&mut self) -> Result<(), Fault> {
         let name = std::mem::take(&mut self.value).trim().to_owned();
         self.node_keys.has_wanted = true;
@@ -267,6 +280,7 @@ impl<'a> GraphMl<'a> {
         Ok(())
     }
 
+    /// Fills in the defaults of the open edge, checks its cost, and adds it.
     fn end_edge(&mut self) -> Result<(), Fault> {
         for (name, default) in &self.defaults {
             if self.edge.cost.is_none() && self.is_looked_at(name) {
@@ -289,7 +303,8 @@ impl<'a> GraphMl<'a> {
         Ok(())
     }
 
-    fn finish(mut self, mut source: Source) -> Result<Network> {
+    /// Checks the nodes, settles the direction, and makes the graph.
+    fn finish(mut self, mut source: XmlSource) -> Result<Network> {
         let import = self.import;
         if !self.open.is_empty() || !self.has_graph {
             let cause = "the file ends before a whole graph of GraphML";
@@ -311,7 +326,12 @@ impl<'a> GraphMl<'a> {
             import.refuse_directed(source.text.name(), "an undirected graph")?;
             Some(false)
         } else {
-            let two_way = self.directions.iter().enumerate().filter(|it| *it.1 == Some(false));
+            // In a graph with both kinds of edge, each undirected edge becomes two arcs.
+            let two_way = self
+                .directions
+                .iter()
+                .enumerate()
+                .filter(|&(_, &directed)| directed == Some(false));
             two_way.for_each(|(edge, _)| self.edges.add_reverse(edge));
             if has(None) { import.directed } else { Some(true) }
         };
@@ -325,7 +345,8 @@ impl<'a> GraphMl<'a> {
 }
 
 impl Edge {
-    /// Takes an attribute that is looked at: the cost, or any attribute where no cost is named.
+    /// Takes one attribute of the edge. If the user has named a cost, the caller passes only that
+    /// attribute. Otherwise the attribute is noted if it may be a cost.
     fn take(
         &mut self,
         import: &Import,
@@ -346,6 +367,7 @@ impl Edge {
     }
 }
 
+/// Whether the value of `edgedefault` or `directed` means directed. It is `None` if it is empty.
 fn direction(word: &str) -> Result<Option<bool>, Fault> {
     match word {
         "" => Ok(None),

@@ -16,10 +16,11 @@ pub(super) struct Node {
     pub name: Option<String>,
 }
 
+/// Tracks which nodes have a `node` element, so that an edge to any other can be refused.
 #[derive(Default)]
-pub(super) struct Nodes {
+pub(super) struct DeclaredNodes {
     pub count: u64,
-    /// By the nodes' numbers.
+    /// For each node's number, whether its `node` element has come.
     is_declared: Vec<bool>,
     /// The ends of edges that are not declared so far, each with its first line and its id.
     undeclared: HashMap<u32, (u64, String)>,
@@ -27,7 +28,8 @@ pub(super) struct Nodes {
     pub named: Vec<Node>,
 }
 
-impl Nodes {
+impl DeclaredNodes {
+    /// Notes a `node` element, whose `id` has this `number`.
     pub fn declare(&mut self, number: u32, id: &str) -> Result<(), Fault> {
         let index = number as usize;
         self.is_declared.resize(self.is_declared.len().max(index + 1), false);

@@ -10,7 +10,7 @@ use quick_xml::events::attributes::Attribute;
 use crate::error::{Error, quoted};
 use crate::rows::{Fault, Text};
 
-/// The longest tag or text.
+/// The most bytes in one tag or one text.
 pub(super) const EVENT_LIMIT: usize = 64 << 20;
 
 /// The values of these attributes, each empty if the tag lacks it. Only XML's own entities expand.
@@ -42,6 +42,7 @@ pub(super) fn attributes_and_others<'a, const N: usize>(
     Ok(values)
 }
 
+/// The fault for an error of the XML parser.
 #[cold]
 pub(super) fn malformed(error: quick_xml::Error) -> Fault {
     match error {
@@ -56,19 +57,22 @@ pub(super) fn malformed(error: quick_xml::Error) -> Fault {
 
 pub(super) const TOO_LONG: &str = "a tag or a text is longer than the limit of 64 MiB";
 
-/// Text for the parser, whose lines are counted only when one is asked for.
-pub(super) struct Source {
+/// Lets the XML parser read a [`Text`]. Lines are counted only when a line's number is asked for.
+pub(super) struct XmlSource {
     pub text: Text,
-    /// How much of the text in hand the parser has had, and how much for its next event.
+    /// How many bytes of [`Text::rest`] the parser has consumed.
     used: usize,
-    pub unfinished: usize,
+    /// How many bytes have been fetched for the current event. The caller resets it after each
+    /// event.
+    pub event_bytes: usize,
 }
 
-impl Source {
+impl XmlSource {
     pub fn new(text: Text) -> Self {
-        Self { text, used: 0, unfinished: 0 }
+        Self { text, used: 0, event_bytes: 0 }
     }
 
+    /// The number of the line that the parser has reached.
     pub fn line(&mut self) -> u64 {
         self.text.take(std::mem::take(&mut self.used));
         self.text.line()
@@ -84,12 +88,12 @@ impl Source {
         self.line();
         let failed = |error: Error| io::Error::other(error.worded(ToString::to_string));
         while self.text.rest().is_empty() && self.text.read_more().map_err(failed)? {}
-        self.unfinished += self.text.rest().len();
-        (self.unfinished <= EVENT_LIMIT).then_some(()).ok_or_else(|| io::Error::other(TOO_LONG))
+        self.event_bytes += self.text.rest().len();
+        (self.event_bytes <= EVENT_LIMIT).then_some(()).ok_or_else(|| io::Error::other(TOO_LONG))
     }
 }
 
-impl BufRead for Source {
+impl BufRead for XmlSource {
     #[inline]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.used == self.text.rest().len() {
@@ -104,7 +108,7 @@ impl BufRead for Source {
     }
 }
 
-impl Read for Source {
+impl Read for XmlSource {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fill_buf()?.read(buffer).inspect(|&len| self.consume(len))
     }

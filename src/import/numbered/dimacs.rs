@@ -1,12 +1,13 @@
 //! DIMACS's format for shortest paths: `p sp NODES ARCS`, then `a FROM TO COST` for each arc.
 
-use super::reader::{Promised, Reader, Size, Words};
+use super::file::{NumberedFile, Size, SizedEdges, Words};
 use crate::error::{Result, quoted};
 use crate::graph::Network;
 use crate::rows::Fault;
 
 const SIZE_LINE: &str = "the size line `p sp NODES ARCS`";
-/// The others are known only to be refused, and not taken for edge lists.
+/// The problems that a `p` line may name. Only `sp` is read. The others are recognised so that they
+/// are refused, and not taken for edge lists.
 const PROBLEMS: [&[u8]; 6] = [b"sp", b"edge", b"col", b"max", b"min", b"tw"];
 
 pub fn is_banner(line: &[u8]) -> bool {
@@ -18,7 +19,7 @@ pub fn is_comment(line: &[u8]) -> bool {
     matches!(line, [] | [b'c', ..])
 }
 
-pub fn read(mut file: Reader) -> Result<Network> {
+pub fn read(mut file: NumberedFile) -> Result<Network> {
     let size = file.expect(SIZE_LINE, is_comment, |_, words| size(words))?;
     file.promise(size)?;
     while file.next(is_comment, arc)?.is_some() {}
@@ -36,7 +37,7 @@ fn size(mut words: Words) -> Result<Size, Fault> {
     words.end().map(|()| Size { nodes, edges: Some(edges), is_doubled: false })
 }
 
-fn arc(graph: &mut Promised, mut words: Words) -> Result<(), Fault> {
+fn arc(graph: &mut SizedEdges, mut words: Words) -> Result<(), Fault> {
     let line = words.rest;
     if words.next() != Some(b"a") {
         return Err(format!("{} stands where `a FROM TO COST` is expected", quoted(line)).into());

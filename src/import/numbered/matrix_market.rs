@@ -1,6 +1,6 @@
 //! Matrix Market. The entry in row I and column J is an edge from I to J, unless I is J.
 
-use super::reader::{Promised, Reader, Size, Words};
+use super::file::{NumberedFile, Size, SizedEdges, Words};
 use crate::error::Setting::On;
 use crate::error::{Result, quoted};
 use crate::graph::Network;
@@ -8,18 +8,20 @@ use crate::rows::{Fault, Number};
 
 const BANNER: &str = "the banner `%%MatrixMarket matrix coordinate ...`";
 
+/// What the first line says of the matrix.
 #[derive(Clone, Copy)]
 struct Banner {
-    /// Whether it lists every cell, column by column. A zero is then no edge.
+    /// Whether the file lists every cell, column by column. A zero is then no edge.
     is_dense: bool,
-    /// How many numbers an entry's value has.
+    /// How many numbers an entry's value has: 0 in a pattern, 2 if it is complex, and otherwise 1.
     numbers: usize,
-    /// Whether it lists only the lower triangle, and whether that is without the diagonal.
+    /// Whether the file lists only the lower triangle.
     is_symmetric: bool,
+    /// Whether the matrix is skew-symmetric, so that the triangle lacks the diagonal.
     is_skew: bool,
 }
 
-/// Some collections write it with one `%`.
+/// Whether `line` is the banner. Some collections start it with one `%` in place of two.
 pub fn is_banner(line: &[u8]) -> bool {
     let first = Words::of(line).next().unwrap_or_default().to_ascii_lowercase();
     matches!(&first[..], b"%%matrixmarket" | b"%matrixmarket")
@@ -29,7 +31,7 @@ fn is_skipped(line: &[u8]) -> bool {
     matches!(line, [] | [b'%', ..])
 }
 
-pub fn read(mut file: Reader) -> Result<Network> {
+pub fn read(mut file: NumberedFile) -> Result<Network> {
     let is_unweighted = file.import.unweighted;
     let banner = file.expect(BANNER, <[u8]>::is_empty, |_, words| banner(words, is_unweighted))?;
     if banner.is_symmetric {
@@ -39,9 +41,9 @@ pub fn read(mut file: Reader) -> Result<Network> {
     file.promise(size)?;
     if banner.is_dense {
         for column in 1..=size.nodes {
-            for row in if banner.is_symmetric { column + u64::from(banner.is_skew) } else { 1 }
-                ..=size.nodes
-            {
+            let first_row =
+                if banner.is_symmetric { column + u64::from(banner.is_skew) } else { 1 };
+            for row in first_row..=size.nodes {
                 file.expect("an entry", is_skipped, |graph, words| {
                     entry(graph, [row, column], words, banner)
                 })?;
@@ -51,35 +53,37 @@ pub fn read(mut file: Reader) -> Result<Network> {
             Err("there are more entries than the matrix has".into())
         })?;
     }
-    let mut places = Vec::new();
-    let mut listed = |graph: &mut Promised, mut words: Words| {
+    // Each entry that has a cost, with its line, to find the cells that are listed twice.
+    let mut listed_cells = Vec::new();
+    let mut listed = |graph: &mut SizedEdges, mut words: Words| {
         let [row, column] = [words.number("a node")?, words.number("a node")?];
         let place =
             if banner.is_symmetric { [column.min(row), column.max(row)] } else { [column, row] };
         if row != column && banner.numbers > 0 && !is_unweighted {
-            places.push((place.map(|it| it as u32), words.line));
+            listed_cells.push((place.map(|it| it as u32), words.line));
         }
         entry(graph, [row, column], words, banner)
     };
     while file.next(is_skipped, &mut listed)?.is_some() {}
-    // SciPy adds such entries up, and an edge list would take the cheapest.
-    places.sort_unstable();
-    if let Some(two) =
-        places.windows(2).filter(|two| two[0].0 == two[1].0).min_by_key(|two| two[1].1)
-    {
+    // A repeated cell is refused: SciPy would add the values up, and an edge list would take the
+    // least.
+    listed_cells.sort_unstable();
+    let repeats = listed_cells.windows(2).filter(|two| two[0].0 == two[1].0);
+    let first_repeat = repeats.map(|two| (two[0].1, two[1].1)).min_by_key(|&(_, line)| line);
+    if let Some((earlier_line, line)) = first_repeat {
         let reason = format!(
-            "this repeats the entry of line {}, so the cost may be their sum or the least; keep one",
-            two[0].1
+            "this repeats the entry of line {earlier_line}, so the cost may be their sum or the least; keep one"
         );
-        return Err(file.text.error(two[1].1, reason.into()));
+        return Err(file.text.error(line, reason.into()));
     }
-    drop(places);
+    drop(listed_cells);
     let directed = file.import.directed.unwrap_or(!banner.is_symmetric);
     file.finish(Some(directed))
 }
 
+/// Adds the entry between `ends`, whose value is in `words`.
 fn entry(
-    graph: &mut Promised,
+    graph: &mut SizedEdges,
     ends: [u64; 2],
     mut words: Words,
     banner: Banner,

@@ -1,6 +1,6 @@
 //! METIS's format: `NODES EDGES [FMT [NCON]]`, then a line for each node, with its neighbours.
 
-use super::reader::{Reader, Size, Words};
+use super::file::{NumberedFile, Size, Words};
 use crate::error::{Error, Result};
 use crate::graph::Network;
 use crate::rows::Fault;
@@ -8,9 +8,10 @@ use crate::rows::Fault;
 /// The most that a neighbour and its cost take of a line.
 const BYTES_PER_EDGE: usize = 64;
 
-struct Layout {
+/// What the first line says of the lines below it.
+struct SizeLine {
     size: Size,
-    /// How many numbers about the node itself start its line.
+    /// How many numbers start each line before the neighbours: the node's own size and weights.
     own_numbers: u64,
     has_costs: bool,
 }
@@ -23,10 +24,10 @@ fn is_skipped(line: &[u8]) -> bool {
     line.is_empty() || is_comment(line)
 }
 
-pub fn read(mut file: Reader) -> Result<Network> {
+pub fn read(mut file: NumberedFile) -> Result<Network> {
     file.import.refuse_directed(file.text.name(), "a METIS graph")?;
-    let Layout { size, own_numbers, has_costs } =
-        file.expect("the size line", is_skipped, |_, words| layout(words))?;
+    let SizeLine { size, own_numbers, has_costs } =
+        file.expect("the size line", is_skipped, |_, words| size_line(words))?;
     file.promise(size)?;
     file.text.line_limit += BYTES_PER_EDGE * size.edges.unwrap_or(0) as usize;
     let mut lines = Vec::new();
@@ -53,6 +54,7 @@ pub fn read(mut file: Reader) -> Result<Network> {
     let excess = || format!("there are more nodes than the {} of the size line", size.nodes);
     file.next::<()>(is_skipped, |_, _| Err(excess().into()))?;
 
+    // METIS lists each edge at both its ends. Giving no direction makes the graph check that.
     let input = file.text.name().to_owned();
     file.finish(None).map_err(|error| match error {
         Error::DirectionNeeded { from, to } => {
@@ -64,7 +66,7 @@ pub fn read(mut file: Reader) -> Result<Network> {
     })
 }
 
-fn layout(mut words: Words) -> Result<Layout, Fault> {
+fn size_line(mut words: Words) -> Result<SizeLine, Fault> {
     let nodes = words.number("the number of nodes")?;
     let edges = words.number("the number of edges")?;
     let mut optional = |what| if words.is_empty() { Ok(0) } else { words.number(what) };
@@ -74,7 +76,7 @@ fn layout(mut words: Words) -> Result<Layout, Fault> {
         return Err(format!("the format's code is {code}, not up to three digits 0 or 1").into());
     }
     words.end()?;
-    Ok(Layout {
+    Ok(SizeLine {
         size: Size { nodes, edges: Some(edges), is_doubled: true },
         own_numbers: has_size.saturating_add(has_weights * weights.max(1)),
         has_costs: has_costs == 1,

@@ -1,12 +1,15 @@
-//! The costs of all edges: which decimal mark they use, and the unit that holds them all.
+//! Holds the costs of all edges, and settles two things that depend on all of them.
+//!
+//! The first is the decimal mark: `1,250` is 1.25 in a file that also has `0,5`. The second is the
+//! unit. A graph's costs are integers, so 0.5 and 1.25 become 50 and 125 *units* of 0.01.
 
-use super::cost::Exact;
+use super::cost::ExactCost;
 use crate::error::Setting::{self, Named};
 use crate::error::{Error, Result};
 use crate::graph::{Decimal, ImportNotes, Network};
 use crate::rows::{DecimalMark, Fault, Spelling};
 
-/// Unasked, rounding may change a cost by at most one part in this many.
+/// Rounding that the user has not asked for may change a cost by at most one part in this many.
 const TOLERANCE: u128 = 1_000_000;
 /// Rounding is worth a note if it changes a cost by more than one part in this many.
 const NOTICEABLE: u128 = 1_000_000_000;
@@ -15,37 +18,44 @@ const MEASURED_DIGITS: u32 = 12;
 /// Stands for an infinite cost among the units.
 pub(super) const NO_EDGE: u64 = u64::MAX;
 
+/// The cost of each edge, in the order of the edges.
 #[derive(Debug, Default)]
-pub(super) struct Costs {
-    all: Vec<Exact>,
-    /// For each mark, the place of the first cost which shows that it is the decimal mark.
+pub(super) struct EdgeCosts {
+    all: Vec<ExactCost>,
+    /// For the point and the comma, the place of the first cost that proves it the decimal mark.
     first_shown: [Option<u64>; 2],
-    /// For each, the first cost in which it may mark thousands, after its place.
-    first_doubt: [Option<(u64, Exact)>; 2],
-    /// Whether the input is of a kind that has decimal commas more often than points.
+    /// For the point and the comma, the place and the value of the first cost in which it may also
+    /// mark thousands, as in `1,250`.
+    first_ambiguous: [Option<(u64, ExactCost)>; 2],
+    /// Whether decimal commas are likely, as between semicolons. `1.250` is then ambiguous too.
     pub may_have_commas: bool,
 }
 
-impl Costs {
+impl EdgeCosts {
     pub fn len(&self) -> usize {
         self.all.len()
     }
 
-    pub fn get(&self, edge: usize) -> Option<Exact> {
+    pub fn get(&self, edge: usize) -> Option<ExactCost> {
         self.all.get(edge).copied()
     }
 
-    /// A loop is ignored, so its cost must not decide the unit.
+    /// Adds the next edge's cost. A loop is stored as free: the graph ignores loops, so their costs
+    /// must not decide the unit.
     #[inline]
-    pub fn push(&mut self, cost: Exact, place: u64, is_loop: bool) {
+    pub fn push(&mut self, cost: ExactCost, place: u64, is_loop: bool) {
         match cost.spelling {
             Spelling::Plain => {}
             Spelling::Shows(mark) => _ = self.first_shown[mark as usize].get_or_insert(place),
             Spelling::Doubtful(mark) => {
-                _ = self.first_doubt[mark as usize].get_or_insert((place, cost))
+                _ = self.first_ambiguous[mark as usize].get_or_insert((place, cost))
             }
         }
-        self.all.push(if is_loop && cost != Exact::ABSENT { Exact::whole(0) } else { cost });
+        self.all.push(if is_loop && cost != ExactCost::ABSENT {
+            ExactCost::whole(0)
+        } else {
+            cost
+        });
     }
 
     /// Fails, with a cost's place, unless all costs agree on one decimal mark.
@@ -59,12 +69,15 @@ impl Costs {
         }
         for mark in [DecimalMark::Point, DecimalMark::Comma] {
             let is_shown = |mark: DecimalMark| self.first_shown[mark as usize].is_some();
+            // Without any evidence, a point is taken as the decimal mark, but a comma is not.
             let is_usual =
                 mark == DecimalMark::Point && !self.may_have_commas && !is_shown(mark.other());
-            if let Some((place, cost)) =
-                self.first_doubt[mark as usize].filter(|_| !is_shown(mark) && !is_usual)
+            if let Some((place, cost)) = self.first_ambiguous[mark as usize]
+                && !is_shown(mark)
+                && !is_usual
             {
                 let small = Decimal { units: cost.digits.into(), places: cost.places as u8 };
+                // Three digits follow the mark, so in thousandths the cost is its other reading.
                 let reason = format!("the cost may be {small} or {}", cost.units(3).unwrap_or(0));
                 let marks = [".", ","].map(|mark| Setting::to("decimal_mark", mark));
                 return Err((
@@ -80,48 +93,59 @@ impl Costs {
         Ok(())
     }
 
-    /// Calls `make` with the costs' fewest places and with each in those units. They are rounded to
-    /// `decimals`, or else to the most places that fit, if that hardly changes them.
+    /// Chooses the unit, and calls `make` with its number of decimal places and with each cost in
+    /// that unit.
+    ///
+    /// The unit has the fewest places that hold every cost, after any rounding to `decimals`. If
+    /// costs or their sums would then overflow, fewer places are tried. That extra rounding is
+    /// refused if `decimals` was given, or if it changes a cost by more than [`TOLERANCE`] allows.
     pub fn into_network(
         mut self,
         decimals: Option<u8>,
         make: impl Fn(u8, &[u64]) -> Result<Network>,
     ) -> Result<Network> {
-        let wanted = self.most_places(decimals.map_or(u32::MAX, u32::from));
+        let wanted_places = self.most_places(decimals.map_or(u32::MAX, u32::from));
         let mut finite = self.all.iter().filter(|cost| !cost.is_infinite);
-        let is_noted = |cost: &&Exact| cost.is_infinite && **cost != Exact::ABSENT;
+        let is_noted = |cost: &&ExactCost| cost.is_infinite && **cost != ExactCost::ABSENT;
         let infinite_edges = self.all.iter().filter(is_noted).count() as u64;
         let is_computed =
-            |cost: &Exact| cost.places > 0 && cost.digits >= 10u64.pow(MEASURED_DIGITS);
+            |cost: &ExactCost| cost.places > 0 && cost.digits >= 10u64.pow(MEASURED_DIGITS);
         let has_long_fractions = self.all.iter().any(is_computed);
-        let fits = |places, cost: &Exact| cost.rounded(places).units(places).is_some();
+        // Start from the most places at which every single cost fits.
+        let fits = |places, cost: &ExactCost| cost.rounded(places).units(places).is_some();
         let fitting = |limit: u32, cost| (0..=limit).rev().find(|&places| fits(places, cost));
-        let places = finite.try_fold(wanted.min(u8::MAX.into()), fitting);
+        let places = finite.try_fold(wanted_places.min(u8::MAX.into()), fitting);
         let mut places = places.ok_or(Error::CostsTooLarge { decimals: None })?;
         loop {
-            let is_rounded = places < wanted;
-            let own = if is_rounded { self.most_places(places) } else { places };
+            let is_rounded = places < wanted_places;
+            // Rounding may leave zeros at the end of every cost, and the unit need not hold those.
+            let unit_places = if is_rounded { self.most_places(places) } else { places };
             let changes_a_cost_by =
                 |parts| is_rounded && !self.all.iter().all(|cost| is_close(*cost, places, parts));
-            let is_far = is_rounded && decimals.is_some() || changes_a_cost_by(TOLERANCE);
+            let is_rounded_too_far =
+                is_rounded && decimals.is_some() || changes_a_cost_by(TOLERANCE);
             let notes = ImportNotes {
                 is_rounded: changes_a_cost_by(NOTICEABLE),
                 has_computed_costs: decimals.is_none() && (has_long_fractions || is_rounded),
                 infinite_edges,
                 first_word: None,
             };
-            let units = |cost: &Exact| cost.rounded(own).units(own).unwrap_or(NO_EDGE);
+            let units =
+                |cost: &ExactCost| cost.rounded(unit_places).units(unit_places).unwrap_or(NO_EDGE);
             let units: Vec<u64> = self.all.iter().map(units).collect();
-            // Sums may need fewer places still than single costs do, and only the graph can tell.
-            // Where they cannot, it has better use for the memory.
-            if 2 * units.iter().map(|&it| u128::from(it)).sum::<u128>() <= i64::MAX as u128 {
+            // Sums may need fewer places than single costs do, which only `make` can tell. If even
+            // twice the total fits, no second round will come, and `make` can use the memory.
+            let total: u128 = units.iter().map(|&cost| u128::from(cost)).sum();
+            if 2 * total <= i64::MAX as u128 {
                 self.all = Vec::new();
             }
-            match make(own as u8, &units) {
-                Err(Error::CostsTooLarge { decimals: Some(fewer) }) if u32::from(fewer) < own => {
+            match make(unit_places as u8, &units) {
+                Err(Error::CostsTooLarge { decimals: Some(fewer) })
+                    if u32::from(fewer) < unit_places =>
+                {
                     places = fewer.into();
                 }
-                Ok(_) if is_far => {
+                Ok(_) if is_rounded_too_far => {
                     return Err(Error::CostsTooLarge { decimals: Some(places as u8) });
                 }
                 made => {
@@ -133,15 +157,16 @@ impl Costs {
         }
     }
 
-    /// The most places that a cost has, once it is rounded to `limit`.
+    /// The most decimal places that any cost has, after rounding to `limit` places.
     fn most_places(&self, limit: u32) -> u32 {
         self.all.iter().map(|cost| cost.rounded(limit).places).max().unwrap_or(0)
     }
 }
 
 /// Whether rounding to `places` changes `cost` by at most one part in `parts`.
-fn is_close(cost: Exact, places: u32, parts: u128) -> bool {
-    let (digits, unit) =
-        (u128::from(cost.digits), 10u128.saturating_pow(cost.places.saturating_sub(places)));
-    (digits % unit).min(unit - digits % unit) * parts <= digits
+fn is_close(cost: ExactCost, places: u32, parts: u128) -> bool {
+    let digits = u128::from(cost.digits);
+    let step = 10u128.saturating_pow(cost.places.saturating_sub(places));
+    let change = (digits % step).min(step - digits % step);
+    change * parts <= digits
 }

@@ -1,24 +1,26 @@
-//! What the numbered formats share: lines of words in, and as many edges out as were promised.
+//! What the numbered formats share: reading lines of words, and checking the edges against the size
+//! line.
 
 use std::sync::Arc;
 
 use crate::error::{Error, Result, quoted};
 use crate::graph::{Name, Names, Network};
-use crate::import::cost::{Exact, Flaws};
+use crate::import::cost::{ExactCost, OnBadCost};
 use crate::import::{Edges, Import, NodeList};
 use crate::rows::{DecimalMark, Fault, Text, digits};
 
-pub(in crate::import) struct Reader<'a> {
+/// A file in one of the numbered formats, with the edges that have been read from it.
+pub(in crate::import) struct NumberedFile<'a> {
     pub import: &'a Import,
     pub text: Text,
-    /// The last line that was read.
+    /// The number of the last line that was read.
     line: u64,
-    graph: Promised,
+    graph: SizedEdges,
 }
 
 /// The edges so far, and what the size line says of them.
 #[derive(Default)]
-pub(super) struct Promised {
+pub(super) struct SizedEdges {
     edges: Edges,
     size_line: u64,
     size: Size,
@@ -26,31 +28,33 @@ pub(super) struct Promised {
     decimal_mark: Option<DecimalMark>,
 }
 
+/// What a size line states.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Size {
     pub nodes: u64,
-    /// A dense matrix promises none.
+    /// The number of edges. A dense matrix states none.
     pub edges: Option<u64>,
     /// Whether the file lists each edge at both its ends.
     pub is_doubled: bool,
 }
 
 impl Size {
+    /// How many edges the file must list, counting both listings of a doubled edge.
     fn entries(self) -> Option<u64> {
         self.edges.map(|edges| edges << u8::from(self.is_doubled))
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> NumberedFile<'a> {
     pub fn new(import: &'a Import, text: Text) -> Self {
-        Self { import, text, line: 1, graph: Promised::default() }
+        Self { import, text, line: 1, graph: SizedEdges::default() }
     }
 
-    /// What `read` makes of the next line that is not `skipped`, if there is one.
+    /// Calls `read` on the next line that is not `skipped`. It gives `None` at the end of the file.
     pub(super) fn next<T>(
         &mut self,
         skipped: impl Fn(&[u8]) -> bool,
-        read: impl FnOnce(&mut Promised, Words) -> Result<T, Fault>,
+        read: impl FnOnce(&mut SizedEdges, Words) -> Result<T, Fault>,
     ) -> Result<Option<T>> {
         self.graph.edges.require_room()?;
         while let Some((number, line)) = self.text.next_line()? {
@@ -63,18 +67,19 @@ impl<'a> Reader<'a> {
         Ok(None)
     }
 
-    /// The same for a line that must come.
+    /// Like [`Self::next`], but the end of the file is an error, which says that `what` is missing.
     pub(super) fn expect<T>(
         &mut self,
         what: &str,
         skipped: impl Fn(&[u8]) -> bool,
-        read: impl FnOnce(&mut Promised, Words) -> Result<T, Fault>,
+        read: impl FnOnce(&mut SizedEdges, Words) -> Result<T, Fault>,
     ) -> Result<T> {
         let item = self.next(skipped, read)?;
         item.ok_or_else(|| self.text.error(self.line, format!("{what} is missing").into()))
     }
 
-    /// Takes the size from the line that was just read.
+    /// Sets the `size` that the last line has stated. It fails at once if such a graph is too
+    /// large.
     pub(super) fn promise(&mut self, size: Size) -> Result<()> {
         Network::check_size(size.nodes, size.edges.unwrap_or(0)).map_err(|error| match error {
             Error::BadGraph(reason) => self.text.error(self.line, reason.into()),
@@ -84,12 +89,13 @@ impl<'a> Reader<'a> {
         let edges = Edges::among(self.import.nodes.clone().unwrap_or_else(counted));
         let (drops_costs, decimal_mark) =
             (self.import.unweighted, self.import.dialect.decimal_mark);
-        self.graph = Promised { edges, size_line: self.line, size, drops_costs, decimal_mark };
+        self.graph = SizedEdges { edges, size_line: self.line, size, drops_costs, decimal_mark };
         Ok(())
     }
 
+    /// Makes the graph, unless the file has fewer edges than its size line states.
     pub fn finish(self, directed: Option<bool>) -> Result<Network> {
-        let Promised { edges, size_line, size, .. } = self.graph;
+        let SizedEdges { edges, size_line, size, .. } = self.graph;
         if let Some(promised) = size.edges.filter(|_| Some(edges.len()) < size.entries()) {
             let held = edges.len() as f64 / if size.is_doubled { 2.0 } else { 1.0 };
             let reason = format!("this promises {promised} edges, but the file holds {held}");
@@ -99,7 +105,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Promised {
+impl SizedEdges {
+    /// Adds an edge, unless its ends or the number of edges exceed the size line.
     #[inline]
     pub fn add(&mut self, ends: [u64; 2], cost: Option<&[u8]>, line: u64) -> Result<(), Fault> {
         let Size { nodes, edges, .. } = self.size;
@@ -115,12 +122,12 @@ impl Promised {
         }
         let cost = cost
             .filter(|_| !self.drops_costs)
-            .map(|it| Exact::read(it, self.decimal_mark, Flaws::Refused));
+            .map(|it| ExactCost::read(it, self.decimal_mark, OnBadCost::Refused));
         self.edges.add(ends.map(|node| Name::Integer(node as i64)), cost.transpose()?, line)
     }
 }
 
-/// What is left of a line, between blanks.
+/// An iterator over the remaining words of a line, which blanks separate.
 pub(in crate::import) struct Words<'a> {
     pub rest: &'a [u8],
     pub line: u64,
@@ -135,11 +142,13 @@ impl<'a> Words<'a> {
         self.rest.trim_ascii_start().is_empty()
     }
 
+    /// The next word, which must be there.
     #[inline]
     pub fn cost(&mut self) -> Result<&'a [u8], Fault> {
         self.next().ok_or_else(|| "the cost is missing".into())
     }
 
+    /// The next word as a whole number. A message calls it `what`.
     #[inline]
     pub fn number(&mut self, what: &str) -> Result<u64, Fault> {
         let word = self.next().ok_or_else(|| format!("{what} is missing"))?;
@@ -147,6 +156,7 @@ impl<'a> Words<'a> {
             .ok_or_else(|| format!("{} stands where {what} is expected", quoted(word)).into())
     }
 
+    /// Fails if a word is left.
     pub fn end(mut self) -> Result<(), Fault> {
         self.next()
             .map_or(Ok(()), |word| Err(format!("{} is one word too many", quoted(word)).into()))

@@ -293,7 +293,7 @@ fn a_folder_of_parquet_is_one_table() {
     folder.assert_fails(&format!("{build} 1,2"), 1, &["save without partitions"]);
     folder.stdout(&format!("{build} year,k"));
     assert_eq!(folder.stdout("hideseek-lookup -t keyed.table 1 17"), "1\n1\n");
-    folder.assert_fails("hideseek-lookup -i parts -o parts/part.9 --format csv", 1, &["the input"]);
+    folder.assert_fails("hideseek-lookup -i parts -o parts/part.9 --format csv", 1, &["an input"]);
     for (making, words) in [
         (
             "hideseek-lookup 1 2 --fields ways -o parts/zzz.parquet",

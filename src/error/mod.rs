@@ -162,7 +162,8 @@ pub enum Error {
     /// that `line` counts is a line of text, a row of Parquet or a matrix, or an element in memory.
     #[error("{input}, {unit} {line}: {reason}")]
     BadGraphRow {
-        input: String,
+        // A `String` would make this variant as large as `BadQuery`, and every `Result` larger.
+        input: Box<str>,
         unit: &'static str,
         line: u64,
         reason: String,
@@ -317,7 +318,7 @@ impl Error {
     pub(crate) fn in_graph(self) -> Self {
         match self {
             Self::BadQuery { input, unit, line, reason, remedy } => {
-                Self::BadGraphRow { input, unit, line, reason, remedy }
+                Self::BadGraphRow { input: input.into(), unit, line, reason, remedy }
             }
             other => other,
         }

@@ -17,7 +17,7 @@ use crate::table::build::{
 
 /// Measured: making labels takes about this many times their size in memory.
 const MEMORY_PER_BYTE: u64 = 3;
-/// Measured on roads: the time that one thread takes to make a byte of labels from their tree.
+/// Roughly the time that one thread takes to make a byte of labels from their tree.
 const SECONDS_PER_BYTE: f64 = 1e-8;
 
 pub(crate) struct LabelBuild {

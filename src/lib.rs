@@ -59,10 +59,10 @@ mod support;
 mod table;
 
 pub use answers::{
-    Arrays, Attempt, KeepColumns, Lookup, MatrixPlan, Near, NearColumns, Route, RouteColumn,
-    Routes, SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Way, solve,
+    Arrays, Attempt, Grade, KeepColumns, Lookup, MatrixPlan, Near, NearColumns, Route, RouteColumn,
+    Routes, SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Verdict, Way, solve,
 };
-pub use cells::{Answer, Grade, Verdict};
+pub use cells::Answer;
 pub use datasets::{Drawn, Exclusion, Export, Sample, Split, SplitBy, Summary};
 pub use driver::{Build, DEFAULT_MAX, Plan, Report};
 pub use error::{Error, Limit, Remedy, Result, Setting, Uncounted};
@@ -90,6 +90,7 @@ pub use table::{
 #[doc(hidden)]
 pub use {
     driver::Replacement,
+    formats::{Column, Scale, Values},
     output::keep_inputs,
     rows::parse_number,
     support::conflicts::refuse_conflicts,

@@ -24,7 +24,6 @@ __all__ = [
     "connect_sparse",
     "generate",
     "grade",
-    "histogram",
     "info",
     "may_be_cost",
     "moves",
@@ -32,12 +31,12 @@ __all__ = [
     "read_graph",
     "refuse_conflicts",
     "route",
-    "routes",
     "sample",
-    "totals",
+    "stats",
 ]
 
 _Indexes: TypeAlias = NDArray[np.uint32]
+_Columns: TypeAlias = dict[str, NDArray[Any]]
 
 VERSION: str
 
@@ -74,7 +73,7 @@ class Table:
     @property
     def decimals(self) -> int: ...
     @property
-    def _has_text_names(self) -> bool: ...
+    def _pair_columns(self) -> tuple[str, str]: ...
     @property
     def _has_tuple_names(self) -> bool: ...
     @property
@@ -85,8 +84,7 @@ class Table:
     def get(self, source: Node, target: Node, *, field: str) -> Any: ...
     def __contains__(self, node: object, /) -> bool: ...
     def _select(self, sources: NativeSet, targets: NativeSet) -> Table: ...
-    def _side(self, as_target: bool) -> _Indexes: ...
-    def _names(self, nodes: _Indexes) -> NDArray[np.int64] | list[Any]: ...
+    def _side(self, as_target: bool) -> NDArray[Any]: ...
     def _find(
         self, column: Column, as_target: bool, nodes: _Indexes, threads: int | None
     ) -> None: ...
@@ -100,8 +98,14 @@ class Table:
         ways: NDArray[np.uint64],
         unreachable: str | None,
         threads: int | None,
-        has_fields: bool,
-    ) -> str: ...
+    ) -> tuple[str, str]: ...
+    def _field_column(
+        self,
+        pairs: tuple[_Indexes, _Indexes],
+        field: str,
+        unreachable: str | None,
+        threads: int | None,
+    ) -> _Columns: ...
     def _matrix(
         self,
         sources: NativeSet,
@@ -113,9 +117,6 @@ class Table:
 
 def absolute(path: str | os.PathLike[str]) -> Path: ...
 def route(table: Table, source: Node, target: Node) -> list[Any]: ...
-def routes(
-    table: Table, pairs: tuple[_Indexes, _Indexes], most_nodes: int | None, threads: int | None
-) -> tuple[_Indexes, NDArray[np.intp]]: ...
 def moves(table: Table, source: Node, target: Node) -> list[str]: ...
 def grade(
     table: Table, source: Node, target: Node, given: str | list[Any], has_moves: bool
@@ -129,19 +130,20 @@ def sample(
     exclude: list[tuple[_Indexes, _Indexes] | str | os.PathLike[str]],
     split: str | None,
     split_by: str,
+    fields: list[str] | None,
+    unreachable: str | None,
     threads: int | None,
-) -> tuple[list[list[_Indexes]], int, int]: ...
+) -> tuple[list[_Columns], int, int]: ...
 def near(
     table: Table,
     distance: tuple[str, str | None, bool] | None,
     nearest: int | None,
     include_self: bool | None,
-    with_ways: bool,
+    fields: list[str] | None,
     unreachable: str | None,
     threads: int | None,
-) -> tuple[list[_Indexes], list[NDArray[np.uint64]], str]: ...
-def histogram(table: Table, threads: int | None) -> list[NDArray[Any]]: ...
-def totals(table: Table, by: str, centrality: bool, threads: int | None) -> list[NDArray[Any]]: ...
+) -> _Columns: ...
+def stats(table: Table, by: str | None, centrality: bool, threads: int | None) -> _Columns: ...
 def info(table: Table, sums: bool) -> str: ...
 def refuse_conflicts(given: list[str]) -> None: ...
 def read_graph(

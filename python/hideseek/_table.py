@@ -5,9 +5,8 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
 from types import EllipsisType
-from typing import Any, Literal, NamedTuple, Self, TypeAlias, overload
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, cast, overload
 
 import numpy as np
 from numpy.ma import MaskedArray
@@ -15,7 +14,6 @@ from numpy.typing import NDArray
 
 from hideseek import _native
 from hideseek._columns import (
-    INT64_MAX,
     NativeSet,
     Node,
     Nodes,
@@ -26,7 +24,6 @@ from hideseek._columns import (
     distance_bounds,
     exclusions,
     node_set,
-    objects,
     route_steps,
 )
 
@@ -34,8 +31,6 @@ Columns: TypeAlias = dict[str, NDArray[Any]]
 Indexes: TypeAlias = NDArray[np.uint32]
 Distances: TypeAlias = float | range | tuple[float, float]
 Fields: TypeAlias = str | Sequence[str] | None
-
-FIELDS = ("distance", "ways", "route", "moves", "next")
 
 # Without a handler of the caller's, its warnings go to standard error.
 LOG = logging.getLogger("hideseek")
@@ -105,12 +100,12 @@ class Table(_native.Table):
     @cached_property
     def sources(self) -> NDArray[Any]:
         """The nodes that the table has answers from, in the order of a matrix's rows."""
-        return read_only(self._named(self._side(False)))
+        return read_only(self._side(False))
 
     @cached_property
     def targets(self) -> NDArray[Any]:
         """The nodes that the table has answers to, in the order of a matrix's columns."""
-        return read_only(self._named(self._side(True)))
+        return read_only(self._side(True))
 
     @overload
     def lookup(
@@ -153,11 +148,15 @@ class Table(_native.Table):
         >>> distance.tolist(), ways.tolist()
         ([4, 1, 5], [2, 1, 1])
         """
-        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
-        n, k = self._paired(n, k)
-        fields = self._fields(field)
-        answers = self._answers(n, k, fields, unreachable, threads, has_fields=False)
-        return answers if field is None else self._column(field, n, k, answers, threads)
+        pairs = self._pairs(sources, targets, threads)
+        if field is None:
+            return self._answers(pairs, True, self.has_counts, unreachable, threads)
+        if field == "distance":
+            return self._answers(pairs, True, False, unreachable, threads).distance
+        if field == "ways" and self.has_counts:
+            return np.asarray(self._answers(pairs, False, True, unreachable, threads).ways)
+        values = self._field_column(pairs, field, spelled(unreachable), threads)[field]
+        return values.reshape(pairs[0].shape)
 
     def matrix(
         self,
@@ -194,8 +193,8 @@ class Table(_native.Table):
         >>> table.lookup_routes(5, [17, 6])
         [[5, 4, 8, 16, 17], [5, 6]]
         """
-        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
-        return list(np.atleast_1d(self._routes(*self._paired(n, k), threads)).tolist())
+        routes = self.lookup(sources, targets, field="route", threads=threads)
+        return list(np.atleast_1d(routes).tolist())
 
     def next(
         self, sources: Nodes, targets: Nodes, *, threads: int | None = None
@@ -205,8 +204,8 @@ class Table(_native.Table):
         >>> table.next(5, [17, 6, 5]).tolist()
         [4, 6, None]
         """
-        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
-        return self._next(*self._paired(n, k), threads)
+        nodes = self.lookup(sources, targets, field="next", threads=threads)
+        return cast("MaskedArray[Any, Any]", nodes)
 
     def moves(self, source: Node, target: Node) -> list[str]:
         """The moves of that route, on the number line.
@@ -344,16 +343,22 @@ class Table(_native.Table):
             bounds = decimal(distance)
         if seed is not None and not 0 <= seed < 2**64:
             raise ValueError(f"seed={seed} is not a number from 0 to 2**64 - 1")
-        chosen = self._fields(fields)
         excluded = [self._excluded(pairs) for pairs in exclusions(exclude)]
         part = self._part(sources, targets)
         drawn, used_seed, left_out = _native.sample(
-            part, count, seed, bounds, balance, excluded, shares, split_by, threads
+            part,
+            count,
+            seed,
+            bounds,
+            balance,
+            excluded,
+            shares,
+            split_by,
+            listed(fields),
+            spelled(unreachable),
+            threads,
         )
-        parts = []
-        for n, k in drawn:
-            answers = self._answers(n, k, chosen, unreachable, threads, has_fields=True)
-            parts.append(Sample(self._rows(n, k, answers, chosen, threads)))
+        parts = [Sample(columns) for columns in drawn]
         whole = parts[0] if split is None else Sample(zip(split, parts, strict=True))
         for rows in [whole, *parts]:
             rows.seed, rows.excluded = used_seed, left_out
@@ -385,14 +390,7 @@ class Table(_native.Table):
         >>> int(table.stats(by="target")["max_distance"][0])
         1000
         """
-        part = self._part(sources, targets)
-        if by is None and centrality:
-            raise ValueError('centrality is a node\'s; give by="source" or by="target"')
-        if by is None:
-            return dict(zip(["distance", "pairs"], _native.histogram(part, threads), strict=True))
-        names = ["reachable", "distance_sum", "max_distance", "closeness", "harmonic"]
-        figures = zip(names, _native.totals(part, by, centrality, threads), strict=False)
-        return {by: self._named(part._side(by == "target")), **dict(figures)}
+        return _native.stats(self._part(sources, targets), by, centrality, threads)
 
     def info(self, *, sums: bool = False) -> dict[str, Any]:
         """What `hideseek info --json` prints. It reads the whole table.
@@ -414,6 +412,12 @@ class Table(_native.Table):
         rows = node_set("sources", sources, is_graph, has_tuples)
         return rows, node_set("targets", targets, is_graph, has_tuples)
 
+    def _pairs(
+        self, sources: Nodes, targets: Nodes, threads: int | None
+    ) -> tuple[Indexes, Indexes]:
+        n, k = self._nodes(sources, False, threads), self._nodes(targets, True, threads)
+        return self._paired(n, k)
+
     def _paired(self, n: Indexes, k: Indexes) -> tuple[Indexes, Indexes]:
         """Both broadcast to one shape, if there is memory for so many pairs."""
         both = np.broadcast(n, k)
@@ -427,20 +431,15 @@ class Table(_native.Table):
             return _native.absolute(pairs)
         if isinstance(pairs, tuple) and are_pairs(pairs, (2,)) and not self._has_tuple_names:
             raise TypeError(f"exclude={pairs} may be pairs or two columns; give pairs in a list")
+        names = self._pair_columns
         try:
-            sources, targets = (
-                pairs if isinstance(pairs, tuple) else [pairs[it] for it in self._ends]
-            )
+            sources, targets = pairs if isinstance(pairs, tuple) else [pairs[it] for it in names]
         except (LookupError, TypeError, ValueError):
-            forms = f"files, tuples (sources, targets), and tables with the columns {self._ends}"
+            forms = f"files, tuples (sources, targets), and tables with the columns {names}"
             raise TypeError(f"exclude= takes {forms}") from None
         ends = [column("exclude", it, self._has_tuple_names) for it in (sources, targets)]
         n, k = self._paired(*(self._find_excluded(it).reshape(it[1].shape) for it in ends))
         return n.ravel(), k.ravel()
-
-    @property
-    def _ends(self) -> tuple[str, str]:
-        return ("source", "target") if self.is_graph else ("n", "k")
 
     def _nodes(self, names: Nodes, as_target: bool, threads: int | None) -> Indexes:
         given = column("targets" if as_target else "sources", names, self._has_tuple_names)
@@ -448,42 +447,19 @@ class Table(_native.Table):
         self._find(given, as_target, nodes, threads)
         return nodes
 
-    def _named(self, nodes: Indexes) -> NDArray[Any]:
-        if nodes.size > 2 * (count := int(nodes.max(initial=0)) + 1):
-            return self._named(np.arange(count, dtype=np.uint32))[nodes]
-        if not self._has_text_names:
-            return np.asarray(self._names(nodes))
-        # Rows share the string of their node.
-        distinct, places = np.unique(nodes, return_inverse=True)
-        return objects(list(self._names(distinct)))[places]
-
     def _answers(
         self,
-        n: Indexes,
-        k: Indexes,
-        fields: list[str],
+        pairs: tuple[Indexes, Indexes],
+        with_distance: bool,
+        with_ways: bool,
         unreachable: float | None,
         threads: int | None,
-        has_fields: bool,
     ) -> Answers:
-        """Only those of the distances and the ways that are among `fields` are worked out."""
-        distance, ways = (
-            np.empty(n.shape if field in fields else 0, np.uint64) for field in Answers._fields
-        )
-        dtype = self._look_up((n, k), distance, ways, spelled(unreachable), threads, has_fields)
-        return Answers(distance.view(dtype), signed_if_fit(ways) if "ways" in fields else None)
-
-    def _fields(self, fields: Fields) -> list[str]:
-        lacking = {"moves"} if self.is_graph else set()
-        known = [it for it in FIELDS if it not in lacking]
-        if not self.has_counts:
-            known.remove("ways")
-        if fields is None:
-            return [it for it in known if it in Answers._fields]
-        chosen = [fields] if isinstance(fields, str) else list(fields)
-        if unknown := [it for it in chosen if it not in known]:
-            raise ValueError(f"this table has the fields {known}, and not {unknown[0]!r}")
-        return chosen
+        """Looks the pairs up straight into NumPy's arrays."""
+        distance = np.empty(pairs[0].shape if with_distance else 0, np.uint64)
+        ways = np.empty(pairs[0].shape if with_ways else 0, np.uint64)
+        dtypes = self._look_up(pairs, distance, ways, spelled(unreachable), threads)
+        return Answers(distance.view(dtypes[0]), ways.view(dtypes[1]) if with_ways else None)
 
     def _near(
         self,
@@ -495,56 +471,22 @@ class Table(_native.Table):
         unreachable: float | None,
         threads: int | None,
     ) -> Columns:
-        chosen = self._fields(fields)
         if not isinstance(distance, range | tuple | None):
             distance = (0, distance)
         bounds = None if distance is None else distance_bounds(distance)
-        (n, k), (bits, ways), dtype = _native.near(
-            part, bounds, nearest, include_self, "ways" in chosen, spelled(unreachable), threads
+        return _native.near(
+            part, bounds, nearest, include_self, listed(fields), spelled(unreachable), threads
         )
-        return self._rows(n, k, Answers(bits.view(dtype), signed_if_fit(ways)), chosen, threads)
 
-    def _rows(
-        self, n: Indexes, k: Indexes, answers: Answers, fields: list[str], threads: int | None
-    ) -> Columns:
-        source, target = self._ends
-        columns = {field: self._column(field, n, k, answers, threads) for field in fields}
-        return {source: self._named(n), target: self._named(k)} | columns
 
-    def _column(
-        self, field: str, n: Indexes, k: Indexes, answers: Answers, threads: int | None
-    ) -> NDArray[Any]:
-        if field == "moves":
-            moves = map(self.moves, n.ravel().tolist(), k.ravel().tolist())
-            return np.fromiter(moves, object, n.size).reshape(n.shape)
-        if field in Answers._fields:
-            return np.asarray(getattr(answers, field))
-        return (self._routes if field == "route" else self._next)(n, k, threads)
-
-    def _stops(self, nodes: Indexes) -> NDArray[Any]:
-        """A route on the number line may pass above the table."""
-        return self._named(nodes) if self.is_graph else nodes.astype(np.int64)
-
-    def _routes(self, n: Indexes, k: Indexes, threads: int | None) -> NDArray[np.object_]:
-        nodes, lengths = _native.routes(self, (n, k), None, threads)
-        names, ends = self._stops(nodes), pairwise([0, *lengths.cumsum().tolist()])
-        routes = (names[start:end].tolist() for start, end in ends)
-        return np.fromiter(routes, object, n.size).reshape(n.shape)
-
-    def _next(self, n: Indexes, k: Indexes, threads: int | None) -> "MaskedArray[Any, Any]":
-        nodes, lengths = _native.routes(self, (n, k), 2, threads)
-        has_next, seconds = lengths == 2, n.flatten()
-        seconds[has_next] = nodes[lengths.cumsum()[has_next] - 1]
-        return MaskedArray(self._stops(seconds).reshape(n.shape), ~has_next.reshape(n.shape))
+def listed(fields: Fields) -> list[str] | None:
+    if fields is None:
+        return None
+    return [fields] if isinstance(fields, str) else list(fields)
 
 
 def spelled(number: float | None) -> str | None:
     return None if number is None else str(number)
-
-
-def signed_if_fit(counts: NDArray[np.uint64]) -> NDArray[Any]:
-    """NumPy turns a sum of unsigned and signed integers into floats, so signed ones are safer."""
-    return counts.view(np.int64) if counts.max(initial=0) <= INT64_MAX else counts
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

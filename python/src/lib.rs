@@ -1,6 +1,7 @@
 //! The native part of the Python package. It converts values and waits; `hideseek/` words the rest.
 
 mod build;
+mod columns;
 mod costs;
 mod error;
 mod graphs;
@@ -27,9 +28,9 @@ mod _native {
     #[pymodule_export]
     use crate::paths::absolute;
     #[pymodule_export]
-    use crate::questions::{histogram, info, near, sample, totals};
+    use crate::questions::{info, near, sample, stats};
     #[pymodule_export]
-    use crate::routes::{Routes, grade, moves, route, routes};
+    use crate::routes::{Routes, grade, moves, route};
     #[pymodule_export]
     use crate::table::Table;
 

@@ -16,8 +16,8 @@ use crate::tuples::spell;
 
 const READING: &str = "reading the nodes";
 const NOT_WHOLE: &str = "is not a whole number";
-/// A loop that holds the interpreter looks for Ctrl-C after so many elements.
-const BETWEEN_SIGNALS: usize = 1 << 12;
+/// A loop that holds the interpreter looks for Ctrl-C after every `BETWEEN_SIGNALS` elements.
+pub const BETWEEN_SIGNALS: usize = 1 << 12;
 
 /// The name that `value` is. `place` says where it stands.
 #[inline]
@@ -56,7 +56,7 @@ pub fn name<'a>(value: &'a Bound<PyAny>, place: impl Fn() -> String) -> PyResult
     Err(PyValueError::new_err(refused(why)?))
 }
 
-/// The integer that a float of so many bytes names, or why it names none.
+/// The integer that a float names, given the `bytes` of its type, or why it names none.
 #[inline]
 fn whole(float: f64, bytes: usize) -> std::result::Result<i64, &'static str> {
     let digits = match bytes {

@@ -1,13 +1,12 @@
-//! Routes: given for one pair or for many, listed and graded.
+//! The routes of one pair: given, listed and graded.
 
-use hideseek::{Arrays, Attempt, Choice, Name, Verdict};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArrayDyn};
+use hideseek::{Attempt, Choice, Name, Verdict};
 use pyo3::prelude::*;
 
-use crate::error::{Raised, Result, converted};
+use crate::error::{Result, converted};
 use crate::names::name;
-use crate::table::{Indexes, Object, Table};
-use crate::watch::{watch, watch_here};
+use crate::table::{Object, Table};
+use crate::watch::watch_here;
 
 #[pyfunction]
 pub fn route(
@@ -27,25 +26,6 @@ pub fn next(table: &Table, py: Python, (n, k): (u32, u32)) -> Result<Object> {
         Some(node) => Ok(table.list(py, &[node])?.bind(py).get_item(0)?.unbind()),
         None => Ok(py.None()),
     }
-}
-
-/// The first `most_nodes` of each pair's route, one route after another, and how many each has.
-#[pyfunction]
-pub fn routes<'py>(
-    table: &Table,
-    py: Python<'py>,
-    pairs: [PyReadonlyArrayDyn<u32>; 2],
-    most_nodes: Option<usize>,
-    threads: Option<usize>,
-) -> PyResult<(Indexes<'py>, Bound<'py, PyArray1<isize>>)> {
-    let pairs = [pairs[0].as_slice()?, pairs[1].as_slice()?];
-    let routes = watch(py, "following routes", |progress| {
-        let arrays = Arrays { table: &table.0, unreachable: None, threads, progress };
-        arrays.routes(pairs, most_nodes.unwrap_or(usize::MAX))
-    });
-    let routes = routes?.map_err(Raised::from)?;
-    let lens = PyArray1::from_iter(py, routes.iter().map(|route| route.len() as isize));
-    Ok((routes.concat().into_pyarray(py), lens))
 }
 
 #[pyfunction]

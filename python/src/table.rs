@@ -2,22 +2,23 @@
 
 use std::path::PathBuf;
 
-use hideseek::{Arrays, Decimal, Error, Exclusion, Field, Name, Progress, Uncounted};
+use hideseek::{Arrays, Decimal, Error, Exclusion, Field, Name, Progress, Uncounted, Values};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyList, PyTuple};
+use pyo3::types::{PyDict, PyList, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
+use crate::columns;
 use crate::error::{Raised, Result, choose, converted, keyword};
 use crate::names::{Column, Set, name, object};
 use crate::paths::{absolute, expanded};
 use crate::routes;
-use crate::watch::{watch_here, watch_if};
+use crate::watch::{watch, watch_here, watch_if};
 
 pub type Object = Py<PyAny>;
-pub type Indexes<'py> = Bound<'py, PyArray1<u32>>;
+type Indexes<'py> = Bound<'py, PyArray1<u32>>;
 
 #[pyclass(frozen, subclass, module = "hideseek._native")]
 pub struct Table(pub hideseek::Table);
@@ -87,9 +88,9 @@ impl Table {
         self.0.decimals()
     }
 
-    #[getter(_has_text_names)]
-    fn has_text_names(&self) -> bool {
-        self.0.has_text_names()
+    #[getter(_pair_columns)]
+    fn pair_columns(&self) -> (&'static str, &'static str) {
+        self.0.pair_columns().into()
     }
 
     #[getter(_has_tuple_names)]
@@ -146,23 +147,12 @@ impl Table {
         Ok(Self(self.0.select(&chosen(sources)?, &chosen(targets)?)?))
     }
 
-    fn _side<'py>(&self, py: Python<'py>, as_target: bool) -> Result<Indexes<'py>> {
+    /// The names of the sources, or of the targets.
+    fn _side(&self, py: Python, as_target: bool) -> Result<Object> {
         let nodes = self
             .0
             .while_unchanged(|| if as_target { self.0.targets() } else { self.0.sources() })?;
-        Ok(PyArray1::from_iter(py, nodes.iter()))
-    }
-
-    /// The names of `nodes`: an array of integers, or a list of strings.
-    fn _names(&self, py: Python, nodes: PyReadonlyArrayDyn<u32>) -> Result<Object> {
-        let nodes = nodes.as_slice().map_err(PyErr::from)?;
-        let names = nodes.iter().map(|&node| self.0.name(node));
-        if self.0.has_text_names() {
-            return self.list(py, nodes);
-        }
-        let integers = names.map(|name| Ok(name?.as_integer().unwrap_or_default()));
-        let integers: Vec<_> = py.detach(|| self.0.while_unchanged(|| integers.collect()))?;
-        Ok(integers.into_pyarray(py).into_any().unbind())
+        columns::array(py, self, Values::Nodes(nodes.iter().collect()))
     }
 
     fn _find(
@@ -193,9 +183,10 @@ impl Table {
         Ok(Arrays::admit(pairs)?)
     }
 
-    /// Fills those of `distances` and `ways` that are not empty, and returns the distances' type.
-    /// `has_fields` says that the caller's keyword is `fields`, and not `field`.
-    #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
+    /// Fills those of `distances` and `ways` that are not empty, and returns the type of each.
+    ///
+    /// These two fields are so quick to look up that allocating their columns would show. NumPy's
+    /// own arrays need no clearing, and lie in huge pages.
     fn _look_up(
         &self,
         py: Python,
@@ -204,15 +195,33 @@ impl Table {
         mut ways: PyReadwriteArrayDyn<u64>,
         unreachable: Option<&str>,
         threads: Option<usize>,
-        has_fields: bool,
-    ) -> PyResult<&'static str> {
+    ) -> PyResult<(&'static str, &'static str)> {
         let pairs = [pairs[0].as_slice()?, pairs[1].as_slice()?];
         let (distances, ways) = (distances.as_slice_mut()?, ways.as_slice_mut()?);
         let unreachable = unreachable.map(str::parse).transpose().map_err(Raised::from)?;
-        let look_up =
-            |arrays: Arrays| Arrays { unreachable, ..arrays }.look_up(pairs, distances, ways);
-        let raise = if has_fields { Raised::of_fields } else { Raised::from };
-        Ok(self.fill(py, pairs[0].len(), threads, look_up)?.map_err(raise)?.numpy_name())
+        let look_up = |arrays: Arrays| -> hideseek::Result<_> {
+            let element = Arrays { unreachable, ..arrays }.look_up(pairs, distances, ways)?;
+            Ok((element.numpy_name(), columns::dtype_of_counts(ways)))
+        };
+        Ok(self.fill(py, pairs[0].len(), threads, look_up)?.map_err(Raised::from)?)
+    }
+
+    /// The column of any one field, under the field's name.
+    fn _field_column<'py>(
+        &self,
+        py: Python<'py>,
+        pairs: [PyReadonlyArrayDyn<u32>; 2],
+        field: &str,
+        unreachable: Option<&str>,
+        threads: Option<usize>,
+    ) -> Result<Bound<'py, PyDict>> {
+        let [sources, targets] = pairs.each_ref().map(|it| it.as_slice().map_err(PyErr::from));
+        let (pairs, field) = ([sources?, targets?], choose("field", field)?);
+        let unreachable = unreachable.map(str::parse).transpose()?;
+        let found = watch(py, "following routes", |progress| {
+            Arrays { table: &self.0, unreachable, threads, progress }.field_columns(pairs, &[field])
+        })??;
+        columns::dict(py, self, found)
     }
 
     fn _matrix(
@@ -297,7 +306,13 @@ impl Table {
         units.map(|units| number(self.0.decimal(units))).transpose()
     }
 
+    /// The names of `nodes`, in a list.
     pub fn list(&self, py: Python, nodes: &[u32]) -> Result<Object> {
+        Ok(PyList::new(py, self.name_objects(py, nodes)?)?.into_any().unbind())
+    }
+
+    /// The name of each node, as an int, a string or a tuple.
+    pub fn name_objects(&self, py: Python, nodes: &[u32]) -> Result<Vec<Object>> {
         // A route on the number line may pass above the table.
         let name =
             |&node: &u32| if self.0.is_graph() { self.0.name(node) } else { Ok(node.into()) };
@@ -305,7 +320,7 @@ impl Table {
         let names: Vec<_> = self.0.while_unchanged(|| owned.collect())?;
         let object = if self.0.has_tuple_names() { crate::tuples::parse } else { object };
         let objects: PyResult<Vec<_>> = names.into_iter().map(|name| object(py, name)).collect();
-        Ok(PyList::new(py, objects?)?.into_any().unbind())
+        Ok(objects?)
     }
 
     fn find(

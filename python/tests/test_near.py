@@ -1,10 +1,9 @@
 """Near pairs, routes in bulk, centrality and mirrored rectangles, against NetworkX."""
 
 import random
-
-import networkx as nx
 from functools import partial
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -91,6 +90,23 @@ def test_fields_choose_the_columns(table, ferries):
     for bad in ["moves", "rout"]:
         with pytest.raises(ValueError, match=bad):
             ferries.sample(1, fields=[bad])
+
+
+def test_fields_follow_the_rules_of_the_program(table):
+    assert list(table.within(1, sources=5, fields=[])) == ["n", "k"]
+    with pytest.raises(ValueError, match="the fields name ways twice"):
+        table.within(1, sources=5, fields=["ways", "ways"])
+
+
+def test_columns_of_many_tasks_keep_their_order(table):
+    rows = table.sample(
+        70_000, seed=1, distance=(1, 60), fields=["distance", "route", "moves", "next"]
+    )
+    assert rows["distance"].tolist() == table.lookup(rows["n"], rows["k"]).distance.tolist()
+    for row in [0, 32_767, 32_768, 69_999]:
+        n, k = rows["n"][row], rows["k"][row]
+        assert (rows["route"][row], rows["moves"][row]) == (table.route(n, k), table.moves(n, k))
+        assert rows["next"][row] == rows["route"][row][1]
 
 
 def test_hopeless_questions_are_refused():

@@ -5,12 +5,14 @@
 //! | `routes` | One fastest route of a pair, or all of them |
 //! | `near` | The pairs within some distance, and each source's nearest targets |
 //! | `grade` | Judges the routes that others have found |
+//! | `columns` | Makes the named, typed columns of answered pairs |
 //! | `encode` | Turns answered pairs into the rows of a file, in parallel |
 //! | `lookup` | Answers files and streams of queries |
 //! | `arrays` | Answers into memory: columns and matrices |
 //! | `solve` | One pair of the number line, with no table |
 
 mod arrays;
+mod columns;
 mod encode;
 mod grade;
 mod lookup;
@@ -19,8 +21,9 @@ mod routes;
 mod solve;
 
 pub use arrays::{Arrays, MatrixPlan, NearColumns, Unreachable};
-pub(crate) use encode::{Encoder, RowWriter};
-pub use grade::{Attempt, RouteColumn, Tally};
+pub(crate) use columns::{Batch, distance_scale};
+pub(crate) use encode::{Encoder, RowWriter, write_columns};
+pub use grade::{Attempt, Grade, RouteColumn, Tally, Verdict};
 pub(crate) use lookup::{Finder, Queries, Reading};
 pub use lookup::{KeepColumns, Lookup};
 pub use near::Near;

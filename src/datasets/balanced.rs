@@ -16,17 +16,19 @@ use crate::support::progress::Progress;
 use crate::support::random::Random;
 use crate::table::{Histogram, Window};
 
-/// What a draw takes for each stratum.
+/// The memory that a draw takes for each stratum.
 const STRATUM_BYTES: u64 = 64;
 
 pub(super) struct Balanced<'a> {
     window: Window<'a>,
     within: RangeInclusive<u64>,
-    /// The distance of each stratum, its pairs, the mirror images among them, and those that a
-    /// draw does not throw away.
+    /// The distance of each stratum.
     distances: Vec<u64>,
+    /// How many pairs each stratum has.
     sizes: Vec<u64>,
+    /// How many of those are mirror images.
     images: Vec<u64>,
+    /// How many are neither images nor excluded.
     left: Vec<u64>,
 }
 

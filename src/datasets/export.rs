@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use super::{Pair, rows_at_once};
-use crate::answers::{Arrays, Encoder, MatrixPlan, Near, NearRows, RowWriter, Unreachable};
+use crate::answers::{Arrays, Batch, Encoder, MatrixPlan, Near, NearRows, RowWriter, Unreachable};
 use crate::cells::Cell;
 use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
-use crate::formats::{Batch, Field, Format};
+use crate::formats::{Field, Format};
 use crate::output::Output;
 use crate::support::limits::DEFAULT_SIZE_LIMIT;
 use crate::support::pipeline::{map_in_order, tasks_in_flight, thread_pool};

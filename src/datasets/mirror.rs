@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::graph::{Nodes, mix};
 use crate::table::Window;
 
-/// The margins that a draw tries in turn. Even the first is seldom too small.
+/// The margins that a draw tries in turn. To be left with N pairs once the images are gone, it draws
+/// the margin times the square root of N as further spares. Even the first is seldom too small.
 pub(super) const MARGINS: [u64; 3] = [8, 16, 32];
 
 #[derive(Clone)]

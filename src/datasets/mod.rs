@@ -5,6 +5,7 @@ mod countdown;
 mod exclude;
 mod export;
 mod mirror;
+mod population;
 mod provenance;
 mod reverses;
 mod sample;

@@ -2,8 +2,9 @@
 //!
 //! The pairs that pass the filters are numbered in file order. One pass over the runs counts them,
 //! the seed picks numbers, and a second pass turns those into pairs. Rare pairs therefore cost no
-//! more than common ones. Spares are drawn for the excluded pairs, and for mirror images. Labels
-//! may have too many pairs for that, and are drawn from by trial.
+//! more than common ones. Spares are drawn for the excluded pairs, and for mirror images. A table
+//! that computes its answers may have too many pairs to count. Random pairs are then tried until
+//! enough have passed, which is rejection sampling.
 
 use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
@@ -12,16 +13,16 @@ use std::time::SystemTime;
 
 use super::balanced::Balanced;
 use super::exclude::{Excluded, Exclusion};
-use super::mirror::MARGINS;
+use super::population::{Method, Population};
 use super::reverses;
-use super::split::{self, Dealer, Split, SplitBy};
+use super::split::{self, Split, SplitBy};
 use super::trials::Trials;
 use super::uniform::Uniform;
 use super::{Pair, rows_at_once};
-use crate::answers::{Encoder, RowWriter};
+use crate::answers::{Batch, Encoder, RowWriter};
 use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
-use crate::formats::{Batch, Field, Format};
+use crate::formats::{Field, Format};
 use crate::output::{Output, keep_inputs, parts_of};
 use crate::rows::DialectOptions;
 use crate::support::limits::DEFAULT_SIZE_LIMIT;
@@ -29,7 +30,7 @@ use crate::support::pipeline::{on_threads, thread_pool};
 use crate::support::progress::Progress;
 use crate::support::random::Random;
 use crate::support::url::refuse_url;
-use crate::table::{Table, Wanted};
+use crate::table::Table;
 
 /// The memory that each drawn pair takes, at the peak.
 const BYTES_PER_PAIR: u64 = 28;
@@ -58,7 +59,7 @@ const PILOT_ABOVE: u64 = 1 << 22;
 pub struct Sample {
     /// How many pairs to draw.
     pub count: u64,
-    /// Decides which. The default is a fresh one each time.
+    /// Decides which pairs are drawn. The default is a fresh one each time.
     pub seed: u64,
     /// Draw only pairs at these distances. [`Table::distances`] makes them from decimal ones.
     pub distance: Option<RangeInclusive<u64>>,
@@ -116,96 +117,6 @@ pub struct Drawn {
     pub parts: Vec<Vec<(u32, u32)>>,
     /// How many pairs that pass the filters were excluded.
     pub excluded: u64,
-}
-
-/// The pairs that pass the filters, counted and ready to be drawn from.
-struct Population<'a> {
-    table: &'a Table,
-    counted: Counted<'a>,
-    excluded: Excluded<'a>,
-}
-
-enum Counted<'a> {
-    Uniform(Uniform<'a>),
-    Balanced(Balanced<'a>),
-    Tried(Trials<'a>),
-}
-
-impl Population<'_> {
-    /// The pairs in random order, except that those of a balanced sample are sorted by distance.
-    fn draw(&self, count: u64, random: &mut Random, progress: &dyn Progress) -> Result<Vec<Pair>> {
-        let Self { table, counted, excluded } = self;
-        for margin in MARGINS {
-            let pairs = match counted {
-                Counted::Uniform(all) => all.draw(count, margin, excluded, random, progress)?,
-                Counted::Tried(all) => all.draw(count, excluded, random, progress)?,
-                Counted::Balanced(all) => all.draw(count, margin, excluded, random, progress)?,
-            };
-            if pairs.len() as u64 == count {
-                return Ok(pairs);
-            }
-        }
-        Err(table.damaged("its answers differ from their mirror images".to_owned()))
-    }
-
-    /// Puts other pairs in the place of those whose reverse is among the `drawn` too.
-    fn without_reverses(
-        &self,
-        drawn: Vec<Pair>,
-        random: &mut Random,
-        progress: &dyn Progress,
-    ) -> Result<Vec<Pair>> {
-        let mut excluded = self.excluded.clone();
-        reverses::replace_reverses(drawn, |kept, lost| {
-            excluded.add(kept.to_vec())?;
-            let count = lost.len() as u64;
-            match &self.counted {
-                // A directed graph has no mirror images, and so needs no margin.
-                Counted::Uniform(all) => all.draw(count, 0, &excluded, random, progress),
-                Counted::Tried(all) => all.draw(count, &excluded, random, progress),
-                Counted::Balanced(all) => {
-                    all.draw_at(&self.distances_of(lost)?, &excluded, random, progress)
-                }
-            }
-        })
-    }
-
-    /// The `drawn` pairs at each distance if the sample is balanced, and else all of them as one.
-    fn strata<'p>(&self, mut drawn: &'p [Pair]) -> Result<Vec<&'p [Pair]>> {
-        if !matches!(self.counted, Counted::Balanced(_)) {
-            return Ok(vec![drawn]);
-        }
-        let distances = self.distances_of(drawn)?;
-        let lens = distances.chunk_by(|a, b| a == b).map(<[u64]>::len);
-        Ok(lens.filter_map(|len| drawn.split_off(..len)).collect())
-    }
-
-    fn distances_of(&self, pairs: &[Pair]) -> Result<Vec<u64>> {
-        let mut distances = Vec::with_capacity(pairs.len());
-        self.table.for_each_batch(pairs, Wanted::DISTANCES, |_, cells| {
-            distances.extend(cells.iter().map(|cell| cell.distance));
-        })?;
-        Ok(distances)
-    }
-
-    fn divide(
-        &self,
-        drawn: Vec<Pair>,
-        split: &Split,
-        by: SplitBy,
-        random: &mut Random,
-        progress: &dyn Progress,
-    ) -> Result<Vec<Vec<Pair>>> {
-        let mut dealer = Dealer::new(split);
-        if !reverses::are_linked(self.table) {
-            dealer.deal_by(by, drawn, random);
-        } else if by == SplitBy::Pair {
-            reverses::deal_together(self.strata(&drawn)?.into_iter(), &mut dealer);
-        } else {
-            dealer.deal_by(by, self.without_reverses(drawn, random, progress)?, random);
-        }
-        dealer.finish()
-    }
 }
 
 impl Sample {
@@ -306,16 +217,16 @@ impl Sample {
         let window = table.window()?.without_ways();
         let distances = self.distance.clone().unwrap_or(0..=u64::MAX);
         let excluded = Excluded::read(self, &window, &distances, progress)?;
-        let counted = if self.balance {
-            Counted::Balanced(Balanced::count(window, distances, self.count, &excluded, progress)?)
+        let method = if self.balance {
+            Method::Balanced(Balanced::count(window, distances, self.count, &excluded, progress)?)
         } else if let Some(trials) =
             Trials::if_quicker(&window, &distances, self.count, &excluded, progress)?
         {
-            Counted::Tried(trials)
+            Method::Trials(trials)
         } else {
-            Counted::Uniform(Uniform::count(window, distances, self.count, &excluded, progress)?)
+            Method::Uniform(Uniform::count(window, distances, self.count, &excluded, progress)?)
         };
-        Ok(Population { table, counted, excluded })
+        Ok(Population { table, method, excluded })
     }
 
     fn draw_from(&self, population: &Population, progress: &dyn Progress) -> Result<Drawn> {

@@ -1,13 +1,14 @@
 //! Writes a table's histogram, or the totals of its sources or targets, as rows.
 
-use super::{Pair, rows_at_once};
-use crate::answers::{Encoder, RowWriter};
-use crate::cells::Cell;
+use std::ops::Range;
+
+use crate::answers::{Unreachable, distance_scale, write_columns};
 use crate::error::{Error, Result, Setting};
-use crate::formats::{Batch, Column, Field, Figure, Format};
+use crate::formats::{Column, Format, Scale, Schema, Values};
+use crate::graph::Nodes;
 use crate::output::Output;
 use crate::support::choice::Choice;
-use crate::support::pipeline::thread_pool;
+use crate::support::pipeline::{on_threads, thread_pool};
 use crate::support::progress::Progress;
 use crate::table::{By, Centrality, Histogram, Table, Totals};
 
@@ -46,52 +47,113 @@ impl Summary {
             let cause = format!("statistics cannot be written as {}", self.format.name());
             let advice = "choose csv, tsv, jsonl or parquet with {}";
             return Err(Error::advised(cause, advice, [Setting::Named("format")]));
-        } else if self.centrality && self.by.is_none() {
-            let either = ["source", "target"].map(|side| Setting::to("by", side));
-            return Err(Error::advised("centrality is a node's", "give {} or {}", either));
         }
-        let mut encoder = Encoder::new(table, self.format, &[], self.verbatim)?;
         let pool = thread_pool(self.threads)?;
-        let (histogram, nodes, totals);
-        let (count, row): (usize, &(dyn Fn(usize) -> Row + Sync)) = if let Some(by) = self.by {
-            let figures = [Figure::Reachable, Figure::DistanceSum, Figure::MaxDistance];
-            let end = if by == By::Source { &["source"] } else { &["target"] };
-            let further = (0..2).filter(|_| self.centrality).map(Column::Centrality);
-            encoder
-                .summarize(end, figures.map(Column::Figure).into_iter().chain(further).collect());
-            nodes = if by == By::Source { table.sources()? } else { table.targets()? };
-            let plain = |totals| (totals, Centrality::default());
-            totals = pool.install(|| match self.centrality {
-                true => table.centralities(by, progress),
-                false => Ok(table.totals(by, progress)?.into_iter().map(plain).collect()),
-            })?;
-            (totals.len(), &|row| ((nodes.at(row as u32), 0), Cell::UNREACHABLE, totals[row]))
+        let figures = pool.install(|| self.figures(table, distance_scale(table)?, progress))?;
+        let schema = Schema::new(table, self.format, figures.columns(0..0), self.verbatim);
+        write_columns(&schema, figures.len(), |it| figures.columns(it), &pool, output, progress)?;
+        Ok(figures.len() as u64)
+    }
+
+    /// The same rows in memory. Where [`Arrays`](crate::Arrays) would give integers, every pair has
+    /// a route: no distance is then missing, and a histogram has no row for unreachable pairs.
+    #[doc(hidden)]
+    pub fn columns(&self, table: &Table, progress: &dyn Progress) -> Result<Vec<Column>> {
+        on_threads(self.threads, || {
+            let may_be_missing =
+                matches!(Unreachable::in_table(None, table)?, Unreachable::Float(_));
+            let distances = Scale { may_be_missing, ..distance_scale(table)? };
+            let figures = self.figures(table, distances, progress)?;
+            Ok(figures.columns(0..figures.len()))
+        })
+    }
+
+    fn figures<'a>(
+        &self,
+        table: &'a Table,
+        distances: Scale,
+        progress: &dyn Progress,
+    ) -> Result<Figures<'a>> {
+        let Some(by) = self.by else {
+            if self.centrality {
+                let either = ["source", "target"].map(|side| Setting::to("by", side));
+                return Err(Error::advised("centrality is a node's", "give {} or {}", either));
+            }
+            let mut histogram = table.histogram(progress)?;
+            if distances.may_be_missing {
+                histogram.distances.push(Values::MISSING);
+                histogram.pairs.push(histogram.unreachable_pairs);
+            }
+            return Ok(Figures::ByDistance(histogram, distances));
+        };
+        let nodes = table
+            .while_unchanged(|| if by == By::Source { table.sources() } else { table.targets() })?;
+        let (totals, centralities) = if self.centrality {
+            let (totals, centralities) = table.centralities(by, progress)?.into_iter().unzip();
+            (totals, Some(centralities))
         } else {
-            let columns = vec![Column::Field(Field::Distance), Column::Figure(Figure::Pairs)];
-            encoder.summarize(&[], columns);
-            histogram = pool.install(|| table.histogram(progress))?;
-            (histogram.distances.len() + 1, &|row| histogram_row(&histogram, row))
+            (table.totals(by, progress)?, None)
         };
-        let at_once = rows_at_once(&encoder);
-        let encode = |first: usize| {
-            let (pairs, cells, totals) = (first..count.min(first + at_once)).map(row).collect();
-            encoder.rows(Batch { pairs, cells, totals, ..Batch::default() })
-        };
-        let writer = RowWriter::new(&encoder, &pool, output, u64::MAX)?;
-        progress.start(count as u64);
-        writer.write_all((0..count).step_by(at_once), encode, progress)?.commit()?;
-        Ok(count as u64)
+        let distances = Scale { largest: None, ..distances };
+        Ok(Figures::ByNode { by, nodes, totals, centralities, distances })
     }
 }
 
-/// What a [`Batch`] has for each row.
-type Row = (Pair, Cell, (Totals, Centrality));
+/// The numbers of a summary, from which any range of its rows can be made.
+enum Figures<'a> {
+    /// The unreachable pairs may come last, at a missing distance.
+    ByDistance(Histogram, Scale),
+    ByNode {
+        by: By,
+        nodes: &'a Nodes,
+        totals: Vec<Totals>,
+        centralities: Option<Vec<Centrality>>,
+        distances: Scale,
+    },
+}
 
-/// The unreachable pairs come last.
-fn histogram_row(histogram: &Histogram, row: usize) -> Row {
-    let (cell, reachable) = match histogram.distances.get(row) {
-        Some(&distance) => (Cell { distance, ways: 1 }, histogram.pairs[row]),
-        None => (Cell::UNREACHABLE, histogram.unreachable_pairs),
-    };
-    ((0, 0), cell, (Totals { reachable, ..Totals::default() }, Centrality::default()))
+impl Figures<'_> {
+    fn len(&self) -> usize {
+        match self {
+            Self::ByDistance(histogram, _) => histogram.distances.len(),
+            Self::ByNode { totals, .. } => totals.len(),
+        }
+    }
+
+    fn columns(&self, rows: Range<usize>) -> Vec<Column> {
+        match self {
+            Self::ByDistance(Histogram { distances, pairs, .. }, scale) => vec![
+                Column::new("distance", Values::Decimals(distances[rows.clone()].to_vec(), *scale)),
+                Column::new("pairs", Values::Decimals(pairs[rows].to_vec(), Scale::WHOLE)),
+            ],
+            Self::ByNode { by, nodes, totals, centralities, distances } => {
+                let nodes = rows.clone().map(|row| nodes.at(row as u32)).collect();
+                let mut columns = vec![Column::new(by.name(), Values::Nodes(nodes))];
+                columns.extend(total_columns(&totals[rows.clone()], *distances));
+                columns.extend(
+                    centralities.iter().flat_map(|it| centrality_columns(&it[rows.clone()])),
+                );
+                columns
+            }
+        }
+    }
+}
+
+fn total_columns(totals: &[Totals], distances: Scale) -> [Column; 3] {
+    let reachable = totals.iter().map(|it| it.reachable).collect();
+    let sums = totals.iter().map(|it| Some(it.sum)).collect();
+    let largest = totals.iter().map(|it| if it.reachable > 0 { it.max } else { Values::MISSING });
+    let sum_scale = Scale { may_be_missing: false, ..distances };
+    [
+        Column::new("reachable", Values::Decimals(reachable, Scale::WHOLE)),
+        Column::new("distance_sum", Values::LongDecimals(sums, sum_scale)),
+        Column::new("max_distance", Values::Decimals(largest.collect(), distances)),
+    ]
+}
+
+fn centrality_columns(nodes: &[Centrality]) -> [Column; 2] {
+    [
+        Column::new("closeness", Values::Floats(nodes.iter().map(|it| it.closeness).collect())),
+        Column::new("harmonic", Values::Floats(nodes.iter().map(|it| it.harmonic).collect())),
+    ]
 }

@@ -1,4 +1,5 @@
-//! Draws pairs with equal chance by trying random ones, where there are too many to count.
+//! Draws pairs with equal chance by trying random ones (rejection sampling), where there are too
+//! many to count.
 
 use std::ops::RangeInclusive;
 
@@ -14,13 +15,13 @@ use crate::table::Window;
 
 /// Fewer pairs are counted in a moment.
 const FEW_PAIRS: u64 = 1 << 26;
-/// A trial takes as long as counting about so many pairs.
+/// About how many pairs can be counted in the time of one trial.
 const PAIRS_PER_TRIAL: u64 = 128;
-/// A count passes over the pairs that are plainly too near or too far. It still looks at one in so
-/// many, and at so many more for each that it finds.
+/// A count passes over the pairs that are plainly too near or too far. It still looks at one pair
+/// in `LEAST_SHARE`, and at `SEEN_PER_HIT` more for each pair that passes.
 const LEAST_SHARE: u64 = 64;
 const SEEN_PER_HIT: f64 = 8.0;
-/// So many hits tell their rate well enough.
+/// How many hits it takes to know their rate well enough.
 const TELLING_HITS: u64 = 64;
 /// The trials in one round, and in one task.
 const ROUND: usize = 1 << 16;
@@ -32,6 +33,10 @@ pub(super) struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
+    pub fn new(window: &Window<'a>, distances: &RangeInclusive<u64>) -> Self {
+        Self { window: window.clone(), distances: distances.clone() }
+    }
+
     /// `None` where counting is the quicker way to draw `count` pairs, or the only sure one.
     pub fn if_quicker(
         window: &Window<'a>,
@@ -40,7 +45,7 @@ impl<'a> Trials<'a> {
         excluded: &Excluded,
         progress: &dyn Progress,
     ) -> Result<Option<Self>> {
-        let trials = Self { window: window.clone(), distances: distances.clone() };
+        let trials = Self::new(window, distances);
         let whole = window.pairs() / PAIRS_PER_TRIAL;
         let (mut random, mut tried, mut hits) = (Random::new(0), 0, 0);
         while window.is_vast(FEW_PAIRS) && tried < whole / LEAST_SHARE / 4 {
@@ -56,8 +61,8 @@ impl<'a> Trials<'a> {
         Ok(None)
     }
 
-    /// `count` distinct pairs that are not thrown away, in random order. They are few among those
-    /// that there are, so few trials are repeats.
+    /// `count` distinct pairs that are not excluded, in random order. `count` is a small share of
+    /// the pairs that pass, so few trials are repeats.
     pub fn draw(
         &self,
         count: u64,

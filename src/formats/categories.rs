@@ -98,7 +98,7 @@ fn with_len(bytes: &[u8]) -> Vec<u8> {
     [&(bytes.len() as u32).to_le_bytes(), bytes].concat()
 }
 
-/// One bit-packed run, from the `bytes` of values that have so many `bits` each.
+/// One bit-packed run, from the `bytes` of values that are `bits` wide.
 fn packed(mut bytes: Vec<u8>, bits: usize) -> Vec<u8> {
     bytes.resize(bytes.len().next_multiple_of(bits), 0);
     let (mut header, mut run) = ((bytes.len() / bits) << 1 | 1, Vec::new());

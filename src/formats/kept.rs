@@ -1,17 +1,36 @@
 //! The input's own columns, which stand before the answer's fields in place of the pair.
 
+use std::ops::Range;
+
 #[cfg(feature = "parquet")]
 use super::kept_parquet::KeptParquet;
-use super::{Column, Format};
-use crate::rows::{Dialect, Form, Row, Written, would_run};
+use super::{Column, Format, Lists};
+use crate::rows::{Dialect, Form, Row, Stored, Written, would_run};
 
 /// Stands for a field's value in a kept record of JSON, which cannot hold this byte.
 pub(super) const VALUE: u8 = 0;
 const PREFIX: &str = "hideseek_";
 
+/// What is kept of some rows of the input.
+#[derive(Default)]
+pub(crate) struct KeptRows {
+    /// For each row, what [`Kept::push`] has made of it. Where no columns are kept, a row of CSV or
+    /// TSV may still have its two names here, ready to be written.
+    pub text: Lists<u8>,
+    /// The kept columns of Parquet, for which `text` has only the rows' numbers.
+    pub stored: Stored,
+}
+
+impl KeptRows {
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        Self { text: self.text.slice(rows.clone()), stored: self.stored.slice(rows) }
+    }
+}
+
+/// How an input's columns are kept.
 pub(crate) struct Kept {
     pub(super) form: KeptForm,
-    /// The names of the fields, which differ from those of the input's columns.
+    /// The names of the added columns, each with a [`PREFIX`] if the input has that name too.
     pub(super) names: Vec<String>,
 }
 
@@ -31,6 +50,7 @@ pub(super) struct Delimited {
 }
 
 impl Kept {
+    /// `columns` are those that follow the kept ones.
     /// Unless `verbatim`, a cell that a spreadsheet would run is written as text.
     #[cfg_attr(not(feature = "parquet"), allow(unused_variables))]
     pub fn new(dialect: &Dialect, columns: &[Column], verbatim: bool, keeps_index: bool) -> Self {
@@ -52,7 +72,7 @@ impl Kept {
             }
         };
         let name = |column: &Column| {
-            PREFIX.repeat(prefixes(column.name(), dialect.columns.names.iter())) + column.name()
+            PREFIX.repeat(prefixes(&column.name, dialect.columns.names.iter())) + &column.name
         };
         Self { form, names: columns.iter().map(name).collect() }
     }

@@ -8,7 +8,7 @@ use arrow_schema::{DataType, Field};
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 use serde_json::{Value, json};
 
-use super::Batch;
+use super::KeptRows;
 
 /// What pandas calls the column of an index that has no name, or one that is taken.
 const UNNAMED_INDEX: &str = "__index_level_0__";
@@ -17,7 +17,8 @@ pub(super) struct KeptParquet {
     pub input: ArrowReaderMetadata,
     pub bytes: u64,
     pub fields: Vec<Field>,
-    /// Other keys than these, such as Spark's, list all columns, and would hide the new ones.
+    /// The metadata of pandas and GeoParquet. Other keys, such as Spark's, are dropped: they list
+    /// all columns, and would hide the new ones.
     pub keys: HashMap<String, String>,
     /// The start and the step of pandas' index, if that is a range and the last of the `fields`.
     range: Option<[i64; 2]>,
@@ -52,10 +53,10 @@ impl KeptParquet {
         Some(range)
     }
 
-    /// A batch that only serves an estimate has none.
-    pub fn arrays(&self, batch: &Batch) -> Vec<ArrayRef> {
-        let Some(stored) = &batch.stored.0 else { return Vec::new() };
-        let numbers = batch.kept.items.as_chunks().0.iter().map(|&it| i64::from_ne_bytes(it));
+    /// The kept columns. Rows that only serve an estimate have none.
+    pub fn arrays(&self, rows: &KeptRows) -> Vec<ArrayRef> {
+        let Some(stored) = &rows.stored.0 else { return Vec::new() };
+        let numbers = rows.text.items.as_chunks().0.iter().map(|&it| i64::from_ne_bytes(it));
         let index = self.range.map(|[start, step]| {
             let labels = numbers.map(|row| start.wrapping_add(step.wrapping_mul(row - 1)));
             Arc::new(Int64Array::from_iter_values(labels)) as ArrayRef

@@ -1,81 +1,42 @@
-//! The formats that answers are written in. Lookups, exports and samples share them.
-//! They only write: `answers` does the looking up.
+//! Results as named, typed [`Column`]s, and the file formats that those are written in.
+//!
+//! A writer looks only at the type of each column, and spells the names of nodes. `answers` and
+//! `datasets` make the columns.
 
-mod batch;
+#[cfg(feature = "parquet")]
+mod arrow;
 #[cfg(feature = "parquet")]
 mod categories;
 mod cells;
-mod column;
+mod columns;
 mod digits;
+mod field;
 mod kept;
 #[cfg(feature = "parquet")]
 mod kept_parquet;
+mod lists;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod style;
+#[cfg(test)]
+mod tests;
 mod text;
-#[cfg(feature = "parquet")]
-mod values;
 mod writer;
 
-use std::fmt;
 use std::path::Path;
 
-pub(crate) use batch::Batch;
 pub(crate) use cells::is_plain_cell;
-pub(crate) use column::{Column, Figure};
-pub(crate) use kept::Kept;
+pub use columns::{Column, Scale, Values};
+pub use field::Field;
+pub(crate) use kept::{Kept, KeptRows};
+pub(crate) use lists::Lists;
 pub use npy::Element;
 pub(crate) use text::Printer;
 pub(crate) use writer::{Encoded, Schema, Writer};
 
 use crate::error::{Error, Result, Setting};
 use crate::support::choice::Choice;
-
-/// A part of an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Field {
-    /// The least total cost.
-    Distance,
-    /// How many move sequences cost that much.
-    Ways,
-    /// The nodes of one fastest route.
-    Route,
-    /// The moves of that route, on the number line.
-    Moves,
-    /// The second node of that route, if it has one.
-    Next,
-}
-
-impl Field {
-    /// How many of a route's nodes it takes to work out.
-    #[doc(hidden)]
-    pub fn route_nodes(self) -> usize {
-        match self {
-            Self::Distance | Self::Ways => 0,
-            Self::Next => 2,
-            Self::Route | Self::Moves => usize::MAX,
-        }
-    }
-}
-
-impl Choice for Field {
-    const ALL: &[(&str, Self)] = &[
-        ("distance", Self::Distance),
-        ("ways", Self::Ways),
-        ("route", Self::Route),
-        ("moves", Self::Moves),
-        ("next", Self::Next),
-    ];
-}
-
-impl fmt::Display for Field {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
 
 /// A file format for answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! Answers as Apache Parquet, a bounded row group at a time.
+//! Columns as Apache Parquet, a bounded row group at a time.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -15,10 +15,10 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{ColumnPath, Type};
 
 use super::kept::KeptForm;
-use super::{Batch, Column, Field, Schema, categories, values};
+use super::{KeptRows, Scale, Schema, Values, arrow, categories};
 use crate::support::panics::caught;
 
-/// A row group ends at so many rows, or at so many bytes in memory.
+/// A row group ends at `GROUP_ROWS` rows, or at `GROUP_BYTES` bytes in memory.
 const GROUP_ROWS: usize = 1 << 19;
 const GROUP_BYTES: usize = 1 << 24;
 /// The delta encoding is for values below this, since fastparquet misreads wider differences.
@@ -98,19 +98,14 @@ impl<W: Write + Send> ParquetWriter<W> {
 
 /// The file's columns, as Arrow and as Parquet have them.
 fn describe(schema: &Schema) -> Result<(ArrowSchema, Type)> {
-    let arrays = values::arrays(schema, &Batch::default()).map_err(io::Error::other)?;
-    let may_be_null = |it: &Column| {
-        matches!(it, Column::Field(Field::Distance | Field::Next) | Column::Figure(_))
-    };
-    let answers = schema.column_names().zip(schema.columns.iter().map(may_be_null));
+    let arrays = arrow::arrays(schema, schema.columns.clone(), &KeptRows::default())
+        .map_err(io::Error::other)?;
     let kept = match schema.kept.as_ref().map(|kept| &kept.form) {
         Some(KeptForm::Parquet(kept)) => Some(kept),
         _ => None,
     };
-    let pair = schema.ends.iter().copied().filter(|_| kept.is_none()).map(|name| (name, false));
-    let own = pair.chain(answers).zip(arrays);
-    let own = own.map(|((name, may_be_null), it)| {
-        ArrowField::new(name, it.data_type().clone(), may_be_null)
+    let own = schema.own_columns().zip(arrays).map(|((name, values), array)| {
+        ArrowField::new(name, array.data_type().clone(), arrow::is_nullable(values))
     });
     let (fields, keys) =
         kept.map(|kept| (kept.fields.clone(), kept.keys.clone())).unwrap_or_default();
@@ -160,21 +155,19 @@ fn properties(schema: &Schema, arrow: &ArrowSchema) -> WriterProperties {
         // The footer holds a page index until the end, so its memory would grow with the file.
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_offset_index_disabled(true);
-    let (table, has_positions) = (&schema.table, !schema.table.is_graph());
-    let pair = schema.ends.iter().copied().filter(|_| has_positions && schema.kept.is_none());
-    let answers =
-        schema.columns.iter().zip(schema.column_names()).filter_map(
-            |(column, name)| match column {
-                Column::Field(Field::Distance)
-                    if schema.largest_distance < DELTA_BELOW && table.decimals() == 0 =>
-                {
-                    Some(vec![name])
-                }
-                Column::Field(Field::Route) if has_positions => Some(vec![name, "list", "element"]),
-                _ => None,
-            },
-        );
-    for path in pair.map(|name| vec![name]).chain(answers) {
+    let has_positions = !schema.table.is_graph();
+    // The leaves whose neighbouring values are close, and so pack well as differences.
+    let delta_leaves = schema.own_columns().filter_map(|(name, values)| match values {
+        Values::Nodes(_) if has_positions => Some(vec![name]),
+        Values::Lists { items, .. } if has_positions && matches!(**items, Values::Nodes(_)) => {
+            Some(vec![name, "list", "element"])
+        }
+        Values::Decimals(_, Scale { places: 0, largest: Some(..DELTA_BELOW), .. }) => {
+            Some(vec![name])
+        }
+        _ => None,
+    });
+    for path in delta_leaves {
         let path = ColumnPath::new(path.into_iter().map(String::from).collect());
         properties = properties
             .set_column_dictionary_enabled(path.clone(), false)

@@ -1,5 +1,6 @@
 //! The punctuation of the text formats.
 
+use super::cells::push_cell;
 use super::kept::KeptForm;
 use super::{Format, Schema};
 
@@ -27,9 +28,12 @@ impl Style {
         let mut header = match schema.kept.as_ref().map(|kept| &kept.form) {
             Some(KeptForm::Delimited(text)) if text.header.is_empty() => return Vec::new(),
             Some(KeptForm::Delimited(text)) => text.header.clone(),
-            _ => schema.ends.iter().flat_map(|name| name.bytes().chain([separator])).collect(),
+            _ => Vec::new(),
         };
-        header.extend(schema.column_names().flat_map(|name| name.bytes().chain([separator])));
+        for (name, _) in schema.own_columns() {
+            push_cell(&mut header, name.as_bytes(), separator, schema.verbatim);
+            header.push(separator);
+        }
         header.pop();
         header.push(b'\n');
         header

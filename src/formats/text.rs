@@ -1,53 +1,97 @@
-//! Answers as text: the judge's format, CSV, TSV and JSON Lines.
+//! Columns as text: the judge's format, CSV, TSV and JSON Lines.
+
+use std::ops::Range;
 
 use super::cells::{push_cell, push_json_string};
 use super::digits::{GRID_LEN, SHORT, push_decimal, push_grid, push_integer, push_number};
 use super::kept::VALUE;
 use super::style::Style;
-use super::{Batch, Column, Encoded, Field, Schema};
-use crate::cells::Cell;
+use super::{Column, Encoded, KeptRows, Lists, Scale, Schema, Values};
 use crate::error::Result;
 use crate::graph::{NameKind, Names};
-use crate::support::choice::Choice;
 use crate::table::Array;
 
-/// About how long a row of CSV is, and a position of a route.
+/// About how long a row of CSV is, and an item of a list.
 const ROW_BYTES: usize = 24;
-const POSITION_BYTES: usize = 7;
+const ITEM_BYTES: usize = 7;
 const GRID_ROWS: usize = GRID_LEN / 4;
 
-/// The text of a batch, made as its answers come in, while those are still in the cache.
+/// Prints rows into one buffer. It takes a few rows at a time, so that their columns can be made
+/// and printed without leaving the cache.
 pub(crate) struct Printer<'a> {
     style: Style,
     schema: &'a Schema,
     names: Names<Array<'a>>,
-    decimals: u8,
-    batch: &'a Batch,
-    rows: usize,
+    /// In JSON, the text before each column's value, such as `"ways":`.
+    json_keys: Vec<Vec<u8>>,
+    /// For each row, any text that stands in place of its key columns.
+    kept: &'a Lists<u8>,
+    /// How many rows earlier calls have printed.
+    printed: usize,
     text: Vec<u8>,
 }
 
-impl<'a> Printer<'a> {
-    /// `None` unless the format is text.
-    pub fn new(schema: &'a Schema, batch: &'a Batch) -> Option<Self> {
-        let (style, Batch { pairs, routes, kept, .. }) = (Style::of(schema)?, batch);
-        let mut text = schema.spare.take().unwrap_or_default();
-        text.clear();
-        text.reserve(
-            pairs.len() * ROW_BYTES + routes.items.len() * POSITION_BYTES + kept.items.len(),
-        );
-        let (names, decimals) = (schema.table.names(), schema.table.decimals());
-        Some(Self { style, schema, names, decimals, batch, rows: 0, text })
+/// The commonest columns, which have a loop of their own: two nodes and two whole numbers.
+struct PlainRows<'a> {
+    nodes: [&'a [u32]; 2],
+    /// One of these may be [`Values::MISSING`].
+    wholes: &'a [u64],
+    counts: &'a [u64],
+}
+
+impl<'a> PlainRows<'a> {
+    fn of(columns: &'a [Column]) -> Option<Self> {
+        match <&[Column; 4]>::try_from(columns).ok()?.each_ref().map(|column| &column.values) {
+            [
+                Values::Nodes(first),
+                Values::Nodes(second),
+                Values::Decimals(wholes, Scale { places: 0, .. }),
+                Values::Counts(counts),
+            ] => Some(Self { nodes: [first, second], wholes, counts }),
+            _ => None,
+        }
     }
 
-    /// Takes the answers of the next rows. It fails if a name in the table is damaged.
-    pub fn push(&mut self, cells: &[Cell]) -> Result<()> {
-        for cells in cells.chunks(GRID_ROWS) {
-            if !self.push_default_rows(cells)? {
-                (self.rows..).zip(cells).try_for_each(|(row, &cell)| self.push_row(row, cell))?;
+    fn slice(&self, rows: Range<usize>) -> Self {
+        let nodes = self.nodes.map(|nodes| &nodes[rows.clone()]);
+        Self { nodes, wholes: &self.wholes[rows.clone()], counts: &self.counts[rows] }
+    }
+}
+
+impl<'a> Printer<'a> {
+    /// `None` unless the format is text. It makes room for `rows`, whose lists have `items` in all.
+    pub fn new(schema: &'a Schema, kept: &'a KeptRows, rows: usize, items: usize) -> Option<Self> {
+        let style = Style::of(schema)?;
+        let mut text = schema.spare.take().unwrap_or_default();
+        text.clear();
+        text.reserve(rows * ROW_BYTES + items * ITEM_BYTES + kept.text.items.len());
+        let json_key = |column: &Column| {
+            let mut key = Vec::new();
+            push_json_string(&mut key, column.name.as_bytes());
+            key.push(b':');
+            key
+        };
+        let json_keys =
+            schema.columns.iter().filter(|_| style == Style::Json).map(json_key).collect();
+        let names = schema.table.names();
+        Some(Self { style, schema, names, json_keys, kept: &kept.text, printed: 0, text })
+    }
+
+    /// Prints the next rows. It fails if a name in the table is damaged.
+    pub fn push(&mut self, columns: &[Column]) -> Result<()> {
+        let rows = Column::rows(columns);
+        match (self.style, self.schema.key_len, PlainRows::of(columns)) {
+            (Style::Separated(separator), 2, Some(plain)) => {
+                for first in (0..rows).step_by(GRID_ROWS) {
+                    let some = plain.slice(first..rows.min(first + GRID_ROWS));
+                    if !(self.kept.items.is_empty() && self.push_grid(&some, separator)) {
+                        self.push_plain_rows(&some, self.printed + first, separator)?;
+                    }
+                }
             }
-            self.rows += cells.len();
+            _ => (0..rows).try_for_each(|row| self.push_row(columns, row))?,
         }
+        self.printed += rows;
         Ok(())
     }
 
@@ -55,187 +99,175 @@ impl<'a> Printer<'a> {
         Encoded::Text(self.text)
     }
 
-    /// Prints the rows and returns `true` if they have the default columns, and whole distances.
-    fn push_default_rows(&mut self, cells: &[Cell]) -> Result<bool> {
-        let Self { style, schema, batch, decimals, .. } = *self;
-        let (
-            Style::Separated(separator),
-            [Column::Field(Field::Distance), Column::Field(Field::Ways)],
-            0,
-        ) = (style, &schema.columns[..], decimals)
-        else {
-            return Ok(false);
-        };
-        let is_short = |cell: &Cell| cell.is_reachable() & (cell.distance.max(cell.ways) < SHORT);
-        if batch.kept.items.is_empty()
-            && cells.iter().fold(true, |all, cell| all & is_short(cell))
-            && self.push_grid(cells, separator)
-        {
-            return Ok(true);
-        }
-        for (row, cell) in (self.rows..).zip(cells) {
-            match batch.kept.get(row) {
-                [] => self.push_pair(row)?,
+    /// `first` is the number of the first row among all that this printer gets.
+    fn push_plain_rows(&mut self, rows: &PlainRows, first: usize, separator: u8) -> Result<()> {
+        let (style, kept) = (Style::Separated(separator), self.kept);
+        for (row, (&whole, &count)) in rows.wholes.iter().zip(rows.counts).enumerate() {
+            match kept.get(first + row) {
+                [] => {
+                    self.push_node(rows.nodes[0][row], style, separator)?;
+                    self.push_node(rows.nodes[1][row], style, separator)?;
+                }
                 kept => self.text.extend_from_slice(kept),
             }
-            match cell.is_reachable() {
-                true => push_number(&mut self.text, cell.distance, separator),
-                false => self.push_figure(None, 0),
-            }
-            push_number(&mut self.text, cell.ways, b'\n');
+            self.push_decimal(Values::present(whole), 0, style, separator);
+            push_number(&mut self.text, count, b'\n');
         }
-        Ok(true)
+        Ok(())
     }
 
-    /// The same for short numbers, which print faster together, if the names are such too.
-    fn push_grid(&mut self, cells: &[Cell], separator: u8) -> bool {
-        let (NameKind::Counted, Ok(first @ ..SHORT)) =
+    /// Prints the rows in vectors, if every name and number in them is below [`SHORT`]. Returns
+    /// whether it did.
+    fn push_grid(&mut self, rows: &PlainRows, separator: u8) -> bool {
+        let (NameKind::Counted, Ok(first_name @ ..SHORT)) =
             (self.names.kind, u64::try_from(self.names.first))
         else {
             return false;
         };
-        let (mut lines, mut highest) = ([[0; 4]; GRID_ROWS], 0);
-        let rows = self.batch.pairs[self.rows..].iter().zip(cells);
-        for (line, (&(n, k), cell)) in lines.iter_mut().zip(rows) {
-            *line = [n + first as u32, k + first as u32, cell.distance as u32, cell.ways as u32];
-            highest = highest.max(line[0]).max(line[1]);
+        let numbers = rows.wholes.iter().zip(rows.counts);
+        if numbers.clone().fold(0, |bits, (whole, count)| bits | whole | count) > u32::MAX.into() {
+            return false;
         }
-        let are_short = u64::from(highest) < SHORT;
+        let name = |node: u32| node + first_name as u32;
+        let mut lines = [[0; 4]; GRID_ROWS];
+        let lines = &mut lines[..rows.counts.len()];
+        let pairs = rows.nodes[0].iter().zip(rows.nodes[1]);
+        for (line, ((&n, &k), (&whole, &count))) in lines.iter_mut().zip(pairs.zip(numbers)) {
+            *line = [name(n), name(k), whole as u32, count as u32];
+        }
+        let are_short =
+            lines.as_flattened().iter().fold(true, |all, &it| all & (it < SHORT as u32));
         if are_short {
-            push_grid(&mut self.text, &lines[..cells.len()], separator);
+            push_grid(&mut self.text, lines, separator);
         }
         are_short
     }
 
-    /// Every value is followed by the separator, and the last one is taken back at the end.
+    /// Every value is followed by the separator, and the last separator is then taken back.
     #[inline(always)]
-    fn push_row(&mut self, row: usize, cell: Cell) -> Result<()> {
-        let Self { style, schema, batch, .. } = *self;
-        match (style, batch.kept.get(row)) {
-            (Style::Judge, _) => {}
-            (_, []) => self.push_pair(row)?,
-            (Style::Separated(_), kept) => self.text.extend_from_slice(kept),
-            (Style::Json, kept) => {
-                let mut columns = schema.columns.iter();
-                for piece in kept.split(|&byte| byte == VALUE) {
-                    self.text.extend_from_slice(piece);
-                    if let Some(&column) = columns.next() {
-                        self.push_value(column, row, cell)?;
-                        self.text.pop();
-                    }
-                }
-                self.text.push(b'\n');
-                return Ok(());
+    fn push_row(&mut self, columns: &[Column], row: usize) -> Result<()> {
+        let Self { style, schema, kept, .. } = *self;
+        let first_column = match (style, kept.get(self.printed + row)) {
+            (Style::Judge, _) => schema.key_len,
+            (_, []) => 0,
+            (Style::Separated(_), kept) => {
+                self.text.extend_from_slice(kept);
+                schema.key_len
             }
+            (Style::Json, kept) => return self.push_record(kept, &columns[schema.key_len..], row),
+        };
+        let (is_json, separator) = (style == Style::Json, style.separator());
+        if is_json {
+            self.text.push(b'{');
         }
-        for &column in &schema.columns {
-            if style == Style::Json {
-                self.push_key(column.name());
+        for (index, column) in (first_column..).zip(&columns[first_column..]) {
+            if is_json {
+                self.text.extend_from_slice(&self.json_keys[index]);
             }
-            self.push_value(column, row, cell)?;
+            self.push_value(&column.values, row, style, separator)?;
         }
         self.text.pop();
-        self.text.extend((style == Style::Json).then_some(b'}'));
+        if is_json {
+            self.text.push(b'}');
+        }
         self.text.push(b'\n');
         Ok(())
     }
 
-    #[inline(always)]
-    fn push_pair(&mut self, row: usize) -> Result<()> {
-        self.text.extend((self.style == Style::Json).then_some(b'{'));
-        for (name, node) in self.schema.ends.iter().zip(<[u32; 2]>::from(self.batch.pairs[row])) {
-            self.push_key(name);
-            self.push_node(node, self.style, self.style.separator())?;
+    /// Appends a kept record of JSON, with a column's value in place of each [`VALUE`].
+    fn push_record(&mut self, record: &[u8], columns: &[Column], row: usize) -> Result<()> {
+        let mut columns = columns.iter();
+        for piece in record.split(|&byte| byte == VALUE) {
+            self.text.extend_from_slice(piece);
+            if let Some(column) = columns.next() {
+                self.push_value(&column.values, row, Style::Json, b',')?;
+                self.text.pop();
+            }
         }
+        self.text.push(b'\n');
         Ok(())
     }
 
+    /// Appends the value in `row`, and the byte `after` it.
     #[inline(always)]
-    fn push_key(&mut self, name: &str) {
-        if self.style == Style::Json {
-            [b"\"", name.as_bytes(), b"\":"]
-                .into_iter()
-                .for_each(|part| self.text.extend_from_slice(part));
-        }
-    }
-
-    /// Appends a column's value and the separator.
-    #[inline(always)]
-    fn push_value(&mut self, column: Column, row: usize, cell: Cell) -> Result<()> {
-        let (batch, after) = (self.batch, self.style.separator());
-        match column {
-            Column::Field(Field::Ways) => push_number(&mut self.text, cell.ways, after),
-            Column::Field(Field::Distance) => {
-                let distance = cell.is_reachable().then_some(cell.distance.into());
-                self.push_figure(distance, self.decimals);
-            }
-            Column::Field(Field::Route) => {
-                self.push_route(batch.routes.get(row))?;
-                self.text.push(after);
-            }
-            Column::Field(Field::Moves) => {
-                self.push_list(self.style, batch.moves.get(row), |printer, index, joiner| {
-                    printer.push_word(&printer.schema.move_names[usize::from(index)], joiner);
-                    Ok(())
-                })?;
-                self.text.push(after);
-            }
-            Column::Field(Field::Next) => match (batch.routes.get(row).get(1), self.style) {
-                (Some(&next), style) => self.push_node(next, style, after)?,
-                // A node's name may be the judge's -1.
+    fn push_value(&mut self, values: &Values, row: usize, style: Style, after: u8) -> Result<()> {
+        match values {
+            Values::Nodes(nodes) => self.push_node(nodes[row], style, after)?,
+            Values::OptionalNodes(nodes) => match (nodes[row], style) {
+                (Some(node), _) => self.push_node(node, style, after)?,
+                // The judge's -1 for a missing value could be a node's name.
                 (None, Style::Judge) => self.text.push(after),
-                (None, _) => self.push_figure(None, 0),
+                (None, _) => self.push_missing(style, after),
             },
-            Column::Centrality(index) => self.push_float(batch.centrality(index, row)),
-            Column::Verdict => self.push_word(batch.grade(row).verdict.name(), after),
-            Column::Figure(it) => self.push_figure(batch.figure(it, row), it.places(self.decimals)),
+            Values::Counts(counts) => push_number(&mut self.text, counts[row], after),
+            Values::Integers(integers) => push_integer(&mut self.text, integers[row], after),
+            Values::Decimals(units, scale) => {
+                self.push_decimal(Values::present(units[row]), scale.places, style, after);
+            }
+            Values::LongDecimals(units, scale) => {
+                self.push_decimal(units[row], scale.places, style, after);
+            }
+            Values::Floats(floats) => self.push_float(floats[row], after),
+            Values::Words(indexes, words) => {
+                self.push_word(&words[usize::from(indexes[row])], style, after);
+            }
+            Values::Texts(texts) => {
+                push_text(&mut self.text, texts[row].as_bytes(), style, self.schema.verbatim);
+                self.text.push(after);
+            }
+            Values::Lists { items, ends } => {
+                self.push_list(items, Values::list_range(ends, row), style)?;
+                self.text.push(after);
+            }
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn push_figure(&mut self, units: Option<u128>, places: u8) {
-        let after = self.style.separator();
+    fn push_decimal(&mut self, units: Option<u128>, places: u8, style: Style, after: u8) {
         match units {
             Some(units) => push_decimal(&mut self.text, units, places, after),
-            None => self.text.extend(self.style.missing().iter().chain([&after])),
+            None => self.push_missing(style, after),
         }
     }
 
-    fn push_float(&mut self, value: f64) {
-        self.text.extend(format!("{value:?}").bytes().chain([self.style.separator()]));
+    #[inline(always)]
+    fn push_missing(&mut self, style: Style, after: u8) {
+        self.text.extend(style.missing().iter().chain([&after]));
     }
 
-    /// A word of our own needs no escapes.
-    fn push_word(&mut self, word: &str, after: u8) {
-        let quote = (self.style == Style::Json).then_some(b'"');
+    fn push_float(&mut self, value: f64, after: u8) {
+        self.text.extend(format!("{value:?}").bytes().chain([after]));
+    }
+
+    fn push_word(&mut self, word: &str, style: Style, after: u8) {
+        let quote = (style == Style::Json).then_some(b'"');
         self.text.extend(quote.into_iter().chain(word.bytes()).chain(quote).chain([after]));
     }
 
-    #[inline(always)]
-    fn push_list<T: Copy>(
-        &mut self,
-        style: Style,
-        items: &[T],
-        push: impl Fn(&mut Self, T, u8) -> Result<()>,
-    ) -> Result<()> {
+    /// Text may hold spaces, so a list of text is a JSON array in any style.
+    #[inline(never)]
+    fn push_list(&mut self, items: &Values, mut range: Range<usize>, outer: Style) -> Result<()> {
+        let has_text = match items {
+            Values::Nodes(_) | Values::OptionalNodes(_) => self.names.kind == NameKind::Text,
+            other => matches!(other, Values::Texts(_)),
+        };
+        let style = if has_text { Style::Json } else { outer };
         let (open, joiner, close) = style.list();
+        let (start, has_items) = (self.text.len(), !range.is_empty());
         self.text.extend_from_slice(open);
-        items.iter().try_for_each(|&item| push(self, item, joiner))?;
-        self.text.truncate(self.text.len() - usize::from(!items.is_empty()));
+        match items {
+            // Routes are long, so their type is looked at only once.
+            Values::Nodes(nodes) => {
+                nodes[range].iter().try_for_each(|&node| self.push_node(node, style, joiner))?;
+            }
+            _ => range.try_for_each(|item| self.push_value(items, item, style, joiner))?,
+        }
+        if has_items {
+            self.text.pop();
+        }
         self.text.extend_from_slice(close);
-        Ok(())
-    }
-
-    /// Text names may hold spaces, so a route of them is a JSON array in any style.
-    fn push_route(&mut self, route: &[u32]) -> Result<()> {
-        let has_text = self.names.kind == NameKind::Text;
-        let style = if has_text { Style::Json } else { self.style };
-        let start = self.text.len();
-        self.push_list(style, route, |printer, node, joiner| {
-            printer.push_node(node, style, joiner)
-        })?;
-        if let (true, Style::Separated(separator)) = (has_text, self.style) {
+        if let (true, Style::Separated(separator)) = (has_text, outer) {
             let array = self.text.split_off(start);
             push_cell(&mut self.text, &array, separator, true);
         }
@@ -245,22 +277,23 @@ impl<'a> Printer<'a> {
     /// The one place where a node is spelled, the grid of short numbers aside.
     #[inline(always)]
     fn push_node(&mut self, node: u32, style: Style, after: u8) -> Result<()> {
-        let Self { names, text, schema, .. } = self;
-        match (names.integer(node)?, style) {
-            (Some(name), _) => push_integer(text, name, after),
-            (None, Style::Separated(separator)) => {
-                push_cell(text, names.key(node)?, separator, schema.verbatim);
-                text.push(after);
-            }
-            (None, Style::Judge) => {
-                push_cell(text, names.key(node)?, after, true);
-                text.push(after);
-            }
-            (None, Style::Json) => {
-                push_json_string(text, names.key(node)?);
-                text.push(after);
+        match self.names.integer(node)? {
+            Some(name) => push_integer(&mut self.text, name, after),
+            None => {
+                push_text(&mut self.text, self.names.key(node)?, style, self.schema.verbatim);
+                self.text.push(after);
             }
         }
         Ok(())
+    }
+}
+
+/// Appends `value` with the quotes and escapes that `style` needs.
+#[inline(always)]
+fn push_text(text: &mut Vec<u8>, value: &[u8], style: Style, verbatim: bool) {
+    match style {
+        Style::Separated(separator) => push_cell(text, value, separator, verbatim),
+        Style::Judge => push_cell(text, value, style.separator(), true),
+        Style::Json => push_json_string(text, value),
     }
 }

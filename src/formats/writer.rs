@@ -1,4 +1,4 @@
-//! Writes rows of answers. Worker threads encode them, and one writer puts them in order.
+//! Writes a result to a file. Worker threads encode its rows, and one writer puts them in order.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -7,33 +7,30 @@ use std::path::{Path, PathBuf};
 use super::parquet::ParquetWriter;
 use super::style::Style;
 use super::text::Printer;
-use super::{Batch, Column, Format, Kept};
+use super::{Column, Format, Kept, KeptRows, Values};
 use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
+use crate::graph::Rules;
 use crate::output::Output;
 use crate::support::spares::Spares;
 use crate::table::Table;
 
 /// All that a writer knows of its rows before it sees one.
 pub(crate) struct Schema {
-    /// It has the nodes' names, and the unit of the distances.
+    /// It has the nodes' names.
     pub table: Table,
     pub format: Format,
-    /// The names of the nodes that start a row: those of its pair, or as many as are written.
-    pub ends: &'static [&'static str],
+    /// The columns with no rows, for their names and types.
     pub columns: Vec<Column>,
-    /// What the indexes in a [`Batch`]'s moves stand for.
-    pub move_names: Vec<String>,
+    /// How many columns at the start only repeat the query. These are the key columns: the judge's
+    /// format leaves them out, and kept columns take their place.
+    pub key_len: usize,
     pub kept: Option<Kept>,
     /// Whether to leave a name as it is where a spreadsheet would run it.
     pub verbatim: bool,
-    /// No distance is larger.
-    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
-    pub largest_distance: u64,
-    /// Keys and values that describe the table.
-    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    /// Keys and values that describe the table, for Parquet.
     pub metadata: Vec<(&'static str, String)>,
-    /// Buffers of text that have been written.
+    /// Buffers whose text has been written, to be used again.
     pub spare: Spares<Vec<u8>>,
 }
 
@@ -46,10 +43,31 @@ pub(crate) enum Encoded {
 }
 
 impl Schema {
-    pub(super) fn column_names(&self) -> impl Iterator<Item = &str> {
-        let kept_name = |index: usize| Some(&*self.kept.as_ref()?.names[index]);
-        let name = move |(index, column): (_, &Column)| kept_name(index).unwrap_or(column.name());
-        self.columns.iter().enumerate().map(name)
+    /// A schema with no key columns, for a result like `columns`.
+    pub fn new(table: &Table, format: Format, columns: Vec<Column>, verbatim: bool) -> Self {
+        Self {
+            table: table.clone(),
+            format,
+            columns,
+            key_len: 0,
+            kept: None,
+            verbatim,
+            metadata: metadata(table),
+            spare: Spares::new(),
+        }
+    }
+
+    /// How many columns at the start give way to kept ones.
+    pub(super) fn replaced_len(&self) -> usize {
+        if self.kept.is_some() { self.key_len } else { 0 }
+    }
+
+    /// The columns that follow any kept ones, under the names that the file gives them.
+    pub(super) fn own_columns(&self) -> impl Iterator<Item = (&str, &Values)> {
+        self.columns[self.replaced_len()..].iter().enumerate().map(|(index, column)| {
+            let name = self.kept.as_ref().map_or(&*column.name, |kept| &kept.names[index]);
+            (name, &column.values)
+        })
     }
 
     /// What stands between cells, if the format has those.
@@ -57,16 +75,35 @@ impl Schema {
         if let Some(Style::Separated(separator)) = Style::of(self) { Some(separator) } else { None }
     }
 
-    pub fn encode(&self, batch: Batch) -> Result<Encoded> {
-        let Some(mut printer) = Printer::new(self, &batch) else {
+    /// Encodes rows whose columns are like the schema's.
+    pub fn encode(&self, columns: Vec<Column>, kept: &KeptRows) -> Result<Encoded> {
+        let Some(mut printer) = Printer::new(self, kept, Column::rows(&columns), 0) else {
             #[cfg(feature = "parquet")]
-            return super::values::arrays(self, &batch).map(Encoded::Columns);
+            return super::arrow::arrays(self, columns, kept).map(Encoded::Columns);
             #[cfg(not(feature = "parquet"))]
             return Err(Error::no_parquet());
         };
-        printer.push(&batch.cells)?;
+        printer.push(&columns)?;
         Ok(printer.finish())
     }
+}
+
+/// What a Parquet file says of the table that its rows are from.
+fn metadata(table: &Table) -> Vec<(&'static str, String)> {
+    if table.is_graph() {
+        return vec![
+            ("hideseek.nodes", table.nodes().to_string()),
+            ("hideseek.arcs", table.arcs().to_string()),
+            ("hideseek.directed", (!table.is_undirected()).to_string()),
+            ("hideseek.decimals", table.decimals().to_string()),
+        ];
+    }
+    let Rules { moves, ceiling } = table.rules();
+    vec![
+        ("hideseek.moves", moves.to_string()),
+        ("hideseek.ceiling", ceiling.map_or("none".to_owned(), |ceiling| ceiling.to_string())),
+        ("hideseek.max", table.max().to_string()),
+    ]
 }
 
 /// Counts the bytes that pass, and fails where an estimate was too low.

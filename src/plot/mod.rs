@@ -78,7 +78,8 @@ impl Plot {
     }
 
     fn heat_map(&self, table: &Table) -> Result<HeatMap> {
-        if Field::choose(&[self.field], table)?[0].route_nodes() > 0 {
+        Field::require(&[self.field], table)?;
+        if self.field.route_nodes() > 0 {
             return Err(Error::invalid("a plot shows the distance or the ways, not routes"));
         }
         let window = table.window()?;

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use hideseek::{
-    Arrays, Build, By, Error, LayoutChoice, Near, NodeSet, Storage, Table, Unreachable,
+    Arrays, Build, By, Error, Field, LayoutChoice, Near, NodeSet, Storage, Table, Unreachable,
+    Values,
 };
 use proptest::prelude::*;
 
@@ -25,11 +26,15 @@ fn rows(table: &Table, near: &Near, threads: usize) -> Vec<Row> {
 }
 
 fn rows_with_self(table: &Table, near: &Near, include: Option<bool>, threads: usize) -> Vec<Row> {
-    let it = arrays(table, threads).near_with_self(near, include, table.has_counts()).unwrap();
-    let ways = |row| it.ways.get(row).copied().unwrap_or(0);
-    (0..it.sources.len())
-        .map(|i| (it.sources[i], it.targets[i], it.distances[i], ways(i)))
-        .collect()
+    let columns = arrays(table, threads).near_columns(near, include, &Field::defaults(table));
+    let values = Vec::from_iter(columns.unwrap().into_iter().map(|column| column.values));
+    let [Values::Nodes(sources), Values::Nodes(targets), Values::Integers(distances), rest @ ..] =
+        &values[..]
+    else {
+        panic!("a pair and its distance come first")
+    };
+    let ways = |row: usize| if let [Values::Counts(ways)] = rest { ways[row] } else { 0 };
+    (0..sources.len()).map(|i| (sources[i], targets[i], distances[i] as u64, ways(i))).collect()
 }
 
 fn expected(
@@ -146,9 +151,9 @@ proptest! {
     }
 }
 
-/// These are large enough for each method to be the cheapest for some question.
+/// The library chooses the method here. Its own tests force each one.
 #[test]
-fn every_method_finds_the_same_rows() {
+fn larger_graphs_match_the_naive_search() {
     let (side, nodes) = (40, 1600);
     let streets = |least: u64| -> Vec<Edge> {
         let ends =

@@ -26,6 +26,8 @@ pub struct MatrixPlan<'a> {
     /// `None` in a matrix of ways.
     unreachable: Option<Unreachable>,
     element: Element,
+    /// Whether to scan the table, and not to look each pair up.
+    scans: bool,
     threads: Option<usize>,
 }
 
@@ -65,7 +67,8 @@ enum Cells<'a> {
 }
 
 impl<'a> MatrixPlan<'a> {
-    /// It holds the one of `fields`, by default the distance, in the narrowest type that may do.
+    /// Plans a matrix of one field, or of the distance if `fields` is empty. It starts with the
+    /// narrowest type that the cells might fit.
     pub(crate) fn new(
         Arrays { table, unreachable, threads, .. }: Arrays<'a, '_>,
         sides: [Nodes; 2],
@@ -88,7 +91,8 @@ impl<'a> MatrixPlan<'a> {
             Some(Unreachable::Whole(whole)) if i32::try_from(whole).is_err() => Element::I64,
             _ => Element::I32,
         };
-        Ok(Self { table, sides, unreachable, element, threads })
+        let scans = table.scan_cost(sides.each_ref()).beats_lookups;
+        Ok(Self { table, sides, unreachable, element, scans, threads })
     }
 
     pub(super) fn admitted(self) -> Result<Self> {
@@ -128,7 +132,7 @@ impl<'a> MatrixPlan<'a> {
     /// Whether filling it starts threads.
     #[doc(hidden)]
     pub fn is_parallel(&self) -> bool {
-        match self.scan_pays() {
+        match self.scans {
             true => self.shape()[0] > self.task_rows(),
             false => self.pairs() > Arrays::TASK as u64,
         }
@@ -147,17 +151,17 @@ impl<'a> MatrixPlan<'a> {
             .transpose()
     }
 
-    /// The 32-bit words that so many cells take.
+    /// How many 32-bit words the cells of `pairs` pairs take.
     pub(crate) fn words(&self, pairs: u64) -> usize {
         (pairs * self.element.bytes() / 4) as usize
     }
 
-    /// The plan must have been measured.
+    /// Writes the cells of a slice of the matrix. The plan must have been [measured](Self::measured).
     pub(crate) fn fill_slice(&self, slice: &Window, words: &mut [u32]) -> Result<()> {
         self.write(Cells::Slice(slice), words).map(drop)
     }
 
-    /// Returns the type that it would take, if that is wider.
+    /// Writes the cells. If one does not fit the plan's type, returns the type that holds them all.
     fn write(&self, cells: Cells, words: &mut [u32]) -> Result<Option<Element>> {
         let most = match self.element {
             Element::I32 => i32::MAX as u64,
@@ -202,7 +206,7 @@ impl<'a> MatrixPlan<'a> {
         };
         let Self { table, sides: [sources, targets], threads, .. } = self;
         let arrays = Arrays { table, unreachable: None, threads: *threads, progress };
-        if !self.scan_pays() {
+        if !self.scans {
             return arrays.each(matrix.chunks_mut(Arrays::TASK).enumerate(), |(task, places)| {
                 self.look_up(task * Arrays::TASK, places, wanted, value)
             });
@@ -272,14 +276,42 @@ impl<'a> MatrixPlan<'a> {
         let cells = if self.table.computes_answers() { Arrays::TASK } else { TASK_CELLS };
         (cells / self.shape()[1]).max(1).next_multiple_of(SIDE)
     }
-
-    fn scan_pays(&self) -> bool {
-        self.table.scan_cost(self.sides.each_ref()).beats_lookups
-    }
 }
 
 /// Whether all distances plainly fit in 32 bits: a route has fewer arcs than the graph has nodes.
 fn has_short_routes(table: &Table) -> Result<bool> {
     let cost = if table.is_graph() { table.uniform_cost()? } else { None };
     Ok(cost.is_some_and(|cost| i32::try_from(cost.saturating_mul(table.max().into())).is_ok()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Build, Generator, LayoutChoice};
+
+    #[test]
+    fn a_scan_and_lookups_fill_the_same_matrix() {
+        let roads = |layout| {
+            let graph = Generator::Roads(12).generate(0).unwrap();
+            Build { graph: Some(graph), layout, ..Build::default() }
+        };
+        let line = Build { max: 143, ..Build::default() };
+        let sources: Vec<u32> = (0..100).map(|it| it * 37 % 144).chain([0]).collect();
+        let targets: Vec<u32> = (0..70).map(|it| it * 59 % 144).chain([59]).collect();
+        for build in [line, roads(LayoutChoice::Tiles), roads(LayoutChoice::Labels)] {
+            let table = &build.in_memory(&()).unwrap();
+            let pairs = sources.iter().flat_map(|&n| targets.iter().map(move |&k| (n, k)));
+            let distance = |(n, k)| table.distance(n, k).unwrap().unwrap() as u32;
+            let expected: Vec<u32> = pairs.map(distance).collect();
+            for scans in [false, true] {
+                let arrays = Arrays { table, unreachable: None, threads: Some(2), progress: &() };
+                let sides = [&sources, &targets].map(|side| Some(side.clone().into()));
+                let plan =
+                    MatrixPlan { scans, ..arrays.matrix_between(sides, Field::Distance).unwrap() };
+                let mut matrix = vec![u32::MAX; expected.len()];
+                assert!(plan.fill(&mut matrix, &()).unwrap().is_none());
+                assert_eq!(matrix, expected, "scans: {scans}, on {}", table.storage());
+            }
+        }
+    }
 }

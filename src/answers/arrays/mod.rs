@@ -1,5 +1,6 @@
-//! Answers into the caller's own arrays: columns of pairs, and matrices.
+//! Answers in memory: columns of pairs, and matrices.
 
+mod columns;
 mod matrix;
 mod near;
 mod numbers;
@@ -60,8 +61,8 @@ impl Arrays<'_, '_> {
         Limit::admit_memory("the lookup", need, remedy)
     }
 
-    /// Sets each of `nodes` to the stored source, or else target, that has the `name` of its index.
-    /// The first that there is not gives [`Error::AtElement`].
+    /// Sets `nodes[i]` to the node called `name(i)`, which must be a stored source, or a stored
+    /// target if `as_target`. The first name that is none gives [`Error::AtElement`].
     #[doc(hidden)]
     pub fn find<'n>(
         &self,

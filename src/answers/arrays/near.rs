@@ -1,13 +1,13 @@
 //! The near pairs as columns in memory.
 
 use super::Arrays;
-use super::numbers::{Distances, Unreachable};
+use super::numbers::Unreachable;
+use crate::answers::columns::{Batch, Producer};
 use crate::answers::near::{Near, NearRows};
 use crate::error::Limit;
 use crate::error::{Remedy, Result, Setting};
-use crate::formats::{Batch, Element};
+use crate::formats::{Column, Element, Field, Values};
 use crate::support::pipeline::thread_pool;
-use crate::table::Wanted;
 
 /// A row's four columns, and the names that a caller will give its nodes.
 const ROW_BYTES: u64 = 4 + 4 + 8 + 8 + 2 * 8;
@@ -39,46 +39,76 @@ impl Arrays<'_, '_> {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn near(&self, near: &Near, with_ways: bool) -> Result<NearColumns> {
-        self.near_with_self(near, None, with_ways)
+        let fields: &[Field] =
+            if with_ways { &[Field::Distance, Field::Ways] } else { &[Field::Distance] };
+        let mut values = self.near_columns(near, None, fields)?.into_iter().map(|it| it.values);
+        let (Some(Values::Nodes(sources)), Some(Values::Nodes(targets))) =
+            (values.next(), values.next())
+        else {
+            unreachable!("the pair comes first")
+        };
+        let (distances, element) = match values.next() {
+            Some(Values::Integers(integers)) => (bytemuck::cast_vec(integers), Element::I64),
+            Some(Values::Floats(floats)) => (bytemuck::cast_vec(floats), Element::F64),
+            _ => unreachable!("distances in memory are integers or floats"),
+        };
+        let ways = if let Some(Values::Counts(ways)) = values.next() { ways } else { Vec::new() };
+        Ok(NearColumns { sources, targets, distances, element, ways })
     }
 
-    /// [`Self::near`], with the choice of [`Export::include_self`](crate::Export::include_self).
-    pub fn near_with_self(
+    /// The near pairs with any `fields`, as [`Self::columns`] gives them. `include_self` is as in
+    /// [`Export`](crate::Export::include_self).
+    #[doc(hidden)]
+    pub fn near_columns(
         &self,
         near: &Near,
         include_self: Option<bool>,
-        with_ways: bool,
-    ) -> Result<NearColumns> {
+        fields: &[Field],
+    ) -> Result<Vec<Column>> {
+        let producer = Producer::new(self.table, fields)?;
+        if producer.route_nodes() == 0 {
+            return self.collect_near(&producer, near, include_self);
+        }
+        // The pairs come first, so that routes which would not fit are refused before they are made.
+        match &self.collect_near(&Producer::new(self.table, &[])?, near, include_self)?[..] {
+            [
+                Column { values: Values::Nodes(sources), .. },
+                Column { values: Values::Nodes(targets), .. },
+            ] => self.produce(&producer, [sources, targets]),
+            _ => unreachable!("without fields there is only the pair"),
+        }
+    }
+
+    /// The columns must need no routes.
+    fn collect_near(
+        &self,
+        producer: &Producer,
+        near: &Near,
+        include_self: Option<bool>,
+    ) -> Result<Vec<Column>> {
         let (table, pool) = (self.table, thread_pool(self.threads)?);
-        with_ways.then(|| table.require_counts()).transpose()?;
         let unreachable = Unreachable::in_table(self.unreachable, table)?;
-        let wanted = Wanted { ways: with_ways, ..Wanted::ALL };
-        let rows = NearRows::new(table, near, include_self, wanted, &pool, self.progress)?;
+        let rows =
+            NearRows::new(table, near, include_self, producer.wanted(), &pool, self.progress)?;
         admit(rows.estimate as usize)?;
-        let (mut sources, mut targets) = (Vec::new(), Vec::new());
-        let (mut distances, mut ways) = (Vec::new(), Vec::new());
-        let convert = |mut batch: Batch| {
-            let numbers = Distances::new(table, unreachable);
-            batch.cells.iter_mut().for_each(|cell| cell.distance = numbers.bits(*cell));
-            numbers.require_exact().map(|()| batch)
-        };
-        rows.for_each(&convert, &mut |Batch { pairs, cells, .. }| {
-            if sources.len() + pairs.len() > sources.capacity() {
-                admit(sources.capacity())?;
+        let produce = |batch: Batch| unreachable.fill_in(producer.columns(&batch, 0, &batch.cells));
+        let mut columns = unreachable.fill_in(producer.empty_columns())?;
+        // A full column doubles, so the free memory is looked at whenever the rows have doubled.
+        let mut admitted = 0;
+        rows.for_each(&produce, &mut |more| {
+            let len = Column::rows(&columns) + Column::rows(&more);
+            if len > admitted {
+                admit(admitted)?;
+                admitted = len.max(2 * admitted);
             }
-            sources.extend(pairs.iter().map(|pair| pair.0));
-            targets.extend(pairs.iter().map(|pair| pair.1));
-            distances.extend(cells.iter().map(|cell| cell.distance));
-            if with_ways {
-                ways.extend(cells.iter().map(|cell| cell.ways));
-            }
+            Column::append_rows(&mut columns, more);
             Ok(())
         })?;
-        Ok(NearColumns { sources, targets, distances, element: unreachable.element(), ways })
+        Ok(columns)
     }
 }
 
-/// Refuses so many more rows if they would not fit.
+/// Fails unless the free memory holds `rows` more rows.
 fn admit(rows: usize) -> Result<()> {
     let need = (rows as u64).saturating_mul(ROW_BYTES);
     Limit::admit_memory("the near pairs", need, |_| {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::cells::Cell;
 use crate::error::{Error, Result, Setting, quoted};
-use crate::formats::Element;
+use crate::formats::{Column, Element, Values};
 use crate::graph::Decimal;
 use crate::table::Table;
 
@@ -26,12 +26,40 @@ impl Unreachable {
     #[doc(hidden)]
     pub fn in_table(asked: Option<Self>, table: &Table) -> Result<Self> {
         Ok(match asked {
-            Some(Self::Whole(whole)) if table.decimals() > 0 => Self::Float(whole as f64),
-            Some(asked) => asked,
+            Some(asked) => asked.with_places(table.decimals()),
             // No pair will need it.
             None if table.decimals() == 0 && table.is_strongly_connected()? => Self::Whole(-1),
             None => Self::Float(f64::INFINITY),
         })
+    }
+
+    /// Turns each column of decimals into integers or floats, with this value for a missing one.
+    /// It works in place.
+    pub(super) fn fill_in(self, mut columns: Vec<Column>) -> Result<Vec<Column>> {
+        for column in &mut columns {
+            let Values::Decimals(units, scale) = &mut column.values else { continue };
+            let unreachable = self.with_places(scale.places);
+            let numbers = Distances { unreachable, decimals: scale.places, rounded: 0.into() };
+            let mut bits = std::mem::take(units);
+            for value in &mut bits {
+                let ways = u64::from(*value != Values::MISSING);
+                *value = numbers.bits(Cell { distance: *value, ways });
+            }
+            numbers.require_exact()?;
+            column.values = match unreachable {
+                Self::Whole(_) => Values::Integers(bytemuck::cast_vec(bits)),
+                Self::Float(_) => Values::Floats(bytemuck::cast_vec(bits)),
+            };
+        }
+        Ok(columns)
+    }
+
+    /// Numbers with decimal places are always floats.
+    fn with_places(self, places: u8) -> Self {
+        match self {
+            Self::Whole(whole) if places > 0 => Self::Float(whole as f64),
+            other => other,
+        }
     }
 
     /// The type of a column of distances that uses it.

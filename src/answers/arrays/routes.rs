@@ -8,11 +8,11 @@ use crate::error::{Error, Remedy, Result};
 
 /// The pairs in one task.
 const TASK: usize = 64;
-/// So many routes stand for all in an estimate.
+/// How many routes an estimate of memory follows.
 const SAMPLED: usize = 64;
 /// A node of a route, and what a caller's list of names will take for it.
 const NODE_BYTES: u64 = 64;
-/// The free memory is looked at after so many more nodes.
+/// The free memory is looked at again after every `FEW_NODES` nodes.
 const FEW_NODES: u64 = 1 << 20;
 
 impl Arrays<'_, '_> {

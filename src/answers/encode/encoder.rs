@@ -1,15 +1,17 @@
 //! Joins a table to a format: looks pairs up, finds their routes, and encodes the rows.
 
+use crate::answers::columns::{Batch, Producer, arc_cost_bounds};
 use crate::cells::Cell;
 use crate::error::{Error, Result, Setting};
-use crate::formats::{Batch, Column, Encoded, Field, Format, Kept, Printer, Schema, Writer};
-use crate::graph::Rules;
+use crate::formats::{Encoded, Field, Format, Kept, Printer, Schema, Writer};
 use crate::output::Output;
-use crate::support::spares::Spares;
 use crate::table::{Table, Wanted};
 
-/// A row without a route weighs as much as so many positions of one.
+/// A row's *weight* measures its size in the positions of a route. This is the weight of a row
+/// without its route.
 const ROW_WEIGHT: u64 = 4;
+/// How many rows become columns at a time on their way to text. Those stay in the fastest cache.
+const PRINTED_ROWS: usize = 512;
 /// The most positions in the routes of one task. The [`RowWriter`](super::RowWriter) shares the
 /// rows that are left among further tasks.
 const BATCH_POSITIONS: usize = 1 << 18;
@@ -27,54 +29,25 @@ pub(crate) struct Rows {
 /// Which fields of a table to write, and in what format.
 pub(crate) struct Encoder<'a> {
     table: &'a Table,
+    producer: Producer<'a>,
     schema: Schema,
     /// A cost that no arc is below, and the number of positions. Each bounds a route's length.
     least_cost: u64,
     positions: u64,
 }
 
-impl Field {
-    /// The fields to write: those asked for, or else the distance and any ways that the table has.
-    pub(crate) fn choose(asked: &[Self], table: &Table) -> Result<Vec<Self>> {
-        if let Some(index) = (1..asked.len()).find(|&index| asked[..index].contains(&asked[index]))
-        {
-            return Err(Error::invalid(format!("the fields name {} twice", asked[index])));
-        }
-        if asked.contains(&Self::Ways) {
-            table.require_counts()?;
-        }
-        if asked.contains(&Self::Moves) {
-            table.require_moves()?;
-        }
-        Ok(match asked {
-            [] if table.has_counts() => vec![Self::Distance, Self::Ways],
-            [] => vec![Self::Distance],
-            asked => asked.to_vec(),
-        })
-    }
-}
-
-/// What a Parquet file says of the table that its answers are from.
-fn metadata(table: &Table) -> Vec<(&'static str, String)> {
-    if table.is_graph() {
-        return vec![
-            ("hideseek.nodes", table.nodes().to_string()),
-            ("hideseek.arcs", table.arcs().to_string()),
-            ("hideseek.directed", (!table.is_undirected()).to_string()),
-            ("hideseek.decimals", table.decimals().to_string()),
-        ];
-    }
-    let Rules { moves, ceiling } = table.rules();
-    vec![
-        ("hideseek.moves", moves.to_string()),
-        ("hideseek.ceiling", ceiling.map_or("none".to_owned(), |ceiling| ceiling.to_string())),
-        ("hideseek.max", table.max().to_string()),
-    ]
-}
-
 impl<'a> Encoder<'a> {
     /// Unless `verbatim`, a name that a spreadsheet would run is written as text.
     pub fn new(table: &'a Table, format: Format, fields: &[Field], verbatim: bool) -> Result<Self> {
+        Self::of_columns(
+            Producer::new(table, &Field::or_defaults(fields, table))?,
+            format,
+            verbatim,
+        )
+    }
+
+    /// The same for the columns that `producer` makes.
+    pub fn of_columns(producer: Producer<'a>, format: Format, verbatim: bool) -> Result<Self> {
         if format == Format::Npy {
             return Err(Error::advised(
                 "an .npy file is a matrix of N by K",
@@ -82,44 +55,18 @@ impl<'a> Encoder<'a> {
                 [Setting::Job("export")],
             ));
         }
-        let (rules, positions) = (table.rules(), u64::from(table.header().search_ceiling) + 1);
-        let costs = rules.moves.0.iter().map(|one| u64::from(one.cost));
-        // Where a graph's costs differ, they are not known without reading all its edges.
-        let (least_cost, most_cost) = match table.is_graph() {
-            true => table.uniform_cost()?.map_or((0, u64::MAX), |cost| (cost, cost)),
-            false => (costs.clone().min().unwrap_or(0), costs.max().unwrap_or(0)),
-        };
-        let schema = Schema {
-            table: table.clone(),
-            format,
-            ends: if table.is_graph() { &["source", "target"] } else { &["n", "k"] },
-            columns: Field::choose(fields, table)?.into_iter().map(Column::Field).collect(),
-            move_names: rules.moves.names(),
-            kept: None,
-            verbatim,
-            largest_distance: most_cost.saturating_mul(positions),
-            metadata: metadata(table),
-            spare: Spares::new(),
-        };
-        Ok(Self { table, schema, least_cost, positions })
+        let table = producer.table();
+        let [least_cost, _] = arc_cost_bounds(table)?;
+        let positions = u64::from(table.header().search_ceiling) + 1;
+        let mut schema = Schema::new(table, format, producer.empty_columns(), verbatim);
+        schema.key_len = Producer::PAIR_LEN;
+        Ok(Self { table, producer, schema, least_cost, positions })
     }
 
     /// Writes the input's columns in place of the pair, and in the input's format.
     pub fn keep(&mut self, kept: Kept) {
         self.schema.format = kept.format().unwrap_or(Format::Csv);
         self.schema.kept = Some(kept);
-    }
-
-    /// Writes the columns of a grade, and then those of `fields` that are not among them.
-    pub fn grade(&mut self, fields: &[Field]) {
-        let asked = fields.iter().map(|&field| Column::Field(field));
-        let further = asked.filter(|column| !Column::GRADE.contains(column));
-        self.schema.columns = Column::GRADE.into_iter().chain(further).collect();
-    }
-
-    /// Writes `columns` in place of the fields, and of each pair only as many nodes as `ends` names.
-    pub fn summarize(&mut self, ends: &'static [&'static str], columns: Vec<Column>) {
-        (self.schema.ends, self.schema.columns) = (ends, columns);
     }
 
     /// Adds to what a Parquet file says of itself.
@@ -132,14 +79,12 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn wanted(&self) -> Wanted {
-        Wanted { ways: self.schema.columns.contains(&Column::Field(Field::Ways)), ..Wanted::ALL }
+        self.producer.wanted()
     }
 
     /// How many nodes of its route a row needs.
     pub fn route_nodes(&self) -> usize {
-        let nodes =
-            |it: &Column| if let Column::Field(field) = it { field.route_nodes() } else { 0 };
-        self.schema.columns.iter().map(nodes).max().unwrap_or(0)
+        self.producer.route_nodes()
     }
 
     pub fn has_routes(&self) -> bool {
@@ -151,8 +96,8 @@ impl<'a> Encoder<'a> {
         self.weight_after(cell, usize::MAX)
     }
 
-    /// The same, where a task had room for `fitted` routes. Without a least cost, the distance says
-    /// nothing of a route's length, so it is taken to be like those.
+    /// The weight of a row, once a task has had room for `fitted` routes. Without a least cost, the
+    /// distance says nothing of a route's length. The route is then taken to be as long as those.
     pub(super) fn weight_after(&self, cell: Cell, fitted: usize) -> u64 {
         let typical = || BATCH_POSITIONS.checked_div(fitted).map_or(u64::MAX, |it| it as u64);
         let steps = || cell.distance.checked_div(self.least_cost).unwrap_or_else(typical);
@@ -174,11 +119,16 @@ impl<'a> Encoder<'a> {
     /// Looks the pairs of a batch up, and encodes its rows.
     pub fn answer(&self, mut batch: Batch) -> Result<Rows> {
         if self.route_nodes() == 0
-            && let Some(mut printer) = Printer::new(&self.schema, &batch)
+            && let Some(mut printer) = self.printer(&batch)
         {
+            // Each few cells are printed as they come, and never reach main memory.
+            let mut first = 0;
             self.table.while_unchanged(|| {
-                self.table
-                    .try_for_each_batch(&batch.pairs, self.wanted(), |_, cells| printer.push(cells))
+                self.table.try_for_each_batch(&batch.pairs, self.wanted(), |_, cells| {
+                    let columns = self.producer.columns(&batch, first, cells);
+                    first += cells.len();
+                    printer.push(&columns)
+                })
             })?;
             return Ok(Rows { len: batch.pairs.len(), encoded: printer.finish(), rest: None });
         }
@@ -200,15 +150,32 @@ impl<'a> Encoder<'a> {
                 rest = Some(batch.slice(fitted..len).into());
                 batch = batch.slice(0..fitted);
             }
-            Ok(Rows { len, encoded: self.schema.encode(batch)?, rest })
+            Ok(Rows { len, encoded: self.encode(&batch)?, rest })
         })
     }
 
-    /// Returns how many rows have their routes, if those are wanted, before `room` runs out.
+    /// Encodes a batch that has its cells, and any routes that the columns need.
+    pub(super) fn encode(&self, batch: &Batch) -> Result<Encoded> {
+        let Some(mut printer) = self.printer(batch) else {
+            return self.schema.encode(self.producer.columns(batch, 0, &batch.cells), &batch.kept);
+        };
+        for (index, cells) in batch.cells.chunks(PRINTED_ROWS).enumerate() {
+            printer.push(&self.producer.columns(batch, index * PRINTED_ROWS, cells))?;
+        }
+        Ok(printer.finish())
+    }
+
+    /// `None` unless the format is text.
+    fn printer<'b>(&'b self, batch: &'b Batch) -> Option<Printer<'b>> {
+        Printer::new(&self.schema, &batch.kept, batch.pairs.len(), batch.routes.items.len())
+    }
+
+    /// Adds the routes that the columns need, until they have `room` positions. Returns how many
+    /// rows are then complete.
     fn add_routes(&self, batch: &mut Batch, room: usize) -> Result<usize> {
-        let has_moves = self.schema.columns.contains(&Column::Field(Field::Moves));
         let most_nodes = self.route_nodes();
-        for (row, &(n, k)) in batch.pairs.iter().enumerate().take_while(|_| most_nodes > 0) {
+        for row in (0..batch.pairs.len()).take_while(|_| most_nodes > 0) {
+            let (n, k) = batch.pairs[row];
             // A route may be held whole, so one that looks too long is not begun.
             if self.weight(batch.cells[row]) > room as u64 {
                 return Ok(row);
@@ -219,11 +186,7 @@ impl<'a> Encoder<'a> {
                 }
                 batch.routes.items.push(position?);
             }
-            batch.routes.end_list();
-            if has_moves {
-                batch.moves.items.extend(self.table.rules().moves.along(batch.routes.get(row)));
-                batch.moves.end_list();
-            }
+            self.producer.end_route(batch, row);
         }
         Ok(batch.pairs.len())
     }
@@ -241,7 +204,7 @@ impl<'a> Encoder<'a> {
             writer.write(encoded).and_then(|()| Ok(writer.finish()?.1))
         };
         let weigh = |cells: &[Cell]| cells.iter().map(|&cell| self.weight(cell)).sum::<u64>();
-        let (cells, empty) = (self.cells(sample)?, size(self.schema.encode(Batch::default())?)?);
+        let (cells, empty) = (self.cells(sample)?, size(self.encode(&Batch::default())?)?);
         // Bytes follow weight closely, so a few long routes are enough to go by.
         let mut step = weigh(&cells).div_ceil(MEASURED_WEIGHT).max(1) as usize;
         loop {

@@ -5,5 +5,5 @@ mod encoder;
 mod writer;
 
 pub(crate) use encoder::{Encoder, Rows};
-pub(crate) use writer::RowWriter;
+pub(crate) use writer::{RowWriter, write_columns};
 pub(super) use writer::{write_one, write_routes};

@@ -5,9 +5,10 @@ use std::ops::Range;
 use rayon::ThreadPool;
 
 use super::{Encoder, Rows};
+use crate::answers::columns::Batch;
 use crate::cells::Cell;
 use crate::error::{Remedy, Result, Setting};
-use crate::formats::{Batch, Writer};
+use crate::formats::{Column, KeptRows, Schema, Writer};
 use crate::output::Output;
 use crate::support::pipeline::{map_in_order, tasks_in_flight};
 use crate::support::progress::Progress;
@@ -16,8 +17,10 @@ use crate::support::progress::Progress;
 const TASK_WEIGHT: u64 = 1 << 16;
 /// The most that the tasks in flight weigh together, unless they are two.
 const IN_FLIGHT_WEIGHT: u64 = 1 << 22;
-/// Enough rows of an estimate for what a file has once to count for little.
+/// How many copies of a route an estimate encodes, so that the file's header counts for little.
 const ESTIMATED_ROUTES: usize = 16;
+/// The rows in one task of [`write_columns`].
+const TASK_ROWS: usize = 1 << 16;
 
 pub(crate) struct RowWriter<'a> {
     encoder: &'a Encoder<'a>,
@@ -35,7 +38,8 @@ impl<'a> RowWriter<'a> {
         Ok(Self { encoder, pool, writer: Writer::new(encoder.schema(), output, size_limit)? })
     }
 
-    /// It must not be called from a thread of the pool.
+    /// Writes the encoded rows, and has the pool finish the rest. The caller must not be one of the
+    /// pool's threads.
     pub fn write(&mut self, rows: Rows, progress: &dyn Progress) -> Result<()> {
         self.writer.write(rows.encoded)?;
         let Some(batch) = rows.rest else { return Ok(()) };
@@ -69,7 +73,7 @@ impl<'a> RowWriter<'a> {
         self.into_output()
     }
 
-    /// The rows of each task that makes routes, and its weight.
+    /// Divides rows that lack their routes into tasks, and gives each task's rows and weight.
     fn tasks(&self, cells: &[Cell], fitted: usize) -> Vec<(Range<usize>, u64)> {
         let mut tasks: Vec<(Range<usize>, u64)> = Vec::new();
         for (row, &cell) in cells.iter().enumerate() {
@@ -87,6 +91,29 @@ impl<'a> RowWriter<'a> {
     pub fn into_output(self) -> Result<Output> {
         Ok(self.writer.finish()?.0)
     }
+}
+
+/// Writes and commits a result of `len` rows, of which `columns` makes any range. Progress is in
+/// rows.
+pub(crate) fn write_columns(
+    schema: &Schema,
+    len: usize,
+    columns: impl Fn(Range<usize>) -> Vec<Column> + Sync,
+    pool: &ThreadPool,
+    output: Output,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let mut writer = Writer::new(schema, output, u64::MAX)?;
+    let tasks = (0..len).step_by(TASK_ROWS).map(|first| first..len.min(first + TASK_ROWS));
+    let encode = |rows: Range<usize>| {
+        let encode = || schema.encode(columns(rows.clone()), &KeptRows::default());
+        Ok((schema.table.while_unchanged(encode)?, rows.len() as u64))
+    };
+    progress.start(len as u64);
+    map_in_order(pool, tasks_in_flight(pool), tasks, encode, |(encoded, rows)| {
+        writer.write(encoded).and_then(|()| progress.step(rows))
+    })?;
+    writer.finish()?.0.commit()
 }
 
 /// Writes and commits a file of one row, without starting a thread.
@@ -136,7 +163,7 @@ pub(crate) fn write_routes(
         if rows == 0 {
             return writer.finish()?.0.commit();
         }
-        writer.write(schema.table.while_unchanged(|| schema.encode(batch))?)?;
+        writer.write(schema.table.while_unchanged(|| encoder.encode(&batch))?)?;
         progress.step(rows)?;
     }
 }

@@ -1,9 +1,8 @@
 //! Grades the routes in a file.
 
-use super::{Attempt, Grader};
+use super::{Attempt, Grade, Grader, Verdict};
 use crate::answers::Lookup;
 use crate::answers::lookup::Stream;
-use crate::cells::{Grade, Verdict};
 use crate::error::{Error, Result};
 use crate::formats::Field;
 use crate::output::Output;
@@ -50,7 +49,7 @@ impl RouteColumn {
         }
     }
 
-    /// Whether the one that was found among `columns` holds moves.
+    /// Whether the column that was found among `columns` holds moves.
     pub(crate) fn has_moves(&self, columns: &Columns) -> bool {
         let name = columns.chosen.get(2).and_then(|&column| columns.names.get(column));
         match self {

@@ -1,19 +1,21 @@
-//! Judges a route that someone else has found. Any fastest one is right.
+//! Judges a route that someone else has found. Any fastest route is right.
 
 mod file;
 mod read;
 mod split;
+mod verdict;
 
 pub use file::{RouteColumn, Tally};
 use split::is_signed;
+pub use verdict::{Grade, Verdict};
 
-use crate::cells::{Grade, Verdict};
 use crate::error::Result;
 use crate::graph::{Move, Name, Names};
 use crate::table::{Array, Table};
 
-/// Only a multiplication gets above this. Without a ceiling there is then no division, and no list
-/// of steps is long enough to come back or to reach 0.
+/// A position is capped here before each move, so that the move cannot overflow. The cap changes no
+/// verdict. Only rules without a ceiling get this high, those have no division, and no list of steps
+/// is long enough to come back down.
 const NO_RETURN: u128 = 1 << 96;
 
 /// A route to be graded. See [`Table::grade`].
@@ -53,15 +55,15 @@ impl Table {
 /// What following a route comes to.
 enum Outcome {
     Unreadable,
-    /// It says that there is no route.
+    /// The attempt claims that there is no route.
     Empty,
     /// The first illegal step.
     Illegal(u64),
-    /// Its ends and its cost.
+    /// The route's two ends, and its cost.
     Legal([Option<u128>; 2], u128),
 }
 
-/// Keeps its buffers from one route to the next.
+/// Grades routes, and keeps its buffers from one route to the next.
 pub(super) struct Grader<'a> {
     table: &'a Table,
     names: Names<Array<'a>>,
@@ -70,16 +72,24 @@ pub(super) struct Grader<'a> {
     /// The route in hand, as nodes or as moves. `None` stands for one that does not exist.
     nodes: Vec<Option<u128>>,
     moves: Vec<Option<Move>>,
+    /// Scratch space for reading a move.
     spelled: String,
 }
 
 impl<'a> Grader<'a> {
     pub fn new(table: &'a Table) -> Self {
         let highest = if table.is_graph() { Some(table.max()) } else { table.rules().ceiling };
-        let (nodes, moves, spelled) = Default::default();
         let ceiling = highest.map_or(u128::MAX, u128::from);
         let move_names = table.rules().moves.names();
-        Self { table, names: table.names(), move_names, ceiling, nodes, moves, spelled }
+        Self {
+            table,
+            names: table.names(),
+            move_names,
+            ceiling,
+            nodes: Vec::new(),
+            moves: Vec::new(),
+            spelled: String::new(),
+        }
     }
 
     pub fn grade(&mut self, (n, k): (u32, u32), attempt: Attempt) -> Result<Grade> {

@@ -38,8 +38,9 @@ impl Grader<'_> {
         Ok(true)
     }
 
-    /// A name may hold any separator, so the one that counts is the first under which all items
-    /// are nodes from `n` to `k`, or else are nodes, or else the one under which most are.
+    /// A name may hold any separator, so each separator is tried. The first that gives nodes from
+    /// `n` to `k` wins. Failing that, the first that gives only nodes wins, and then the one that
+    /// gives the most nodes.
     fn read_names(&mut self, (n, k): (u32, u32), text: &str, inner: &str) -> Result<bool> {
         if let Ok(array) = serde_json::from_str::<Vec<Value>>(text) {
             let spelled = |item: &Value| match item {
@@ -49,7 +50,7 @@ impl Grader<'_> {
             self.nodes = self.find_all(array.iter().map(spelled))?;
         } else {
             let ends = [n, k].map(|end| Some(u128::from(end)));
-            // The least rank counts, and the best is 0.
+            // A lower rank is a better reading, and none is better than 0.
             let rank = |nodes: &[Option<u128>]| match nodes {
                 [] => usize::MAX,
                 _ if nodes.contains(&None) => usize::MAX - nodes.iter().flatten().count(),

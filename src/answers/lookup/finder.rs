@@ -14,7 +14,7 @@ pub(crate) struct Finder<'a> {
     /// Whether a pair of nodes may be refused as not stored.
     pub(super) checks_pairs: bool,
     /// What to look up for each pair, to refuse one whose ways overflow or whose part is missing.
-    pub(super) looks_up: Option<Wanted>,
+    pub(super) trial_lookup: Option<Wanted>,
 }
 
 impl<'a> Finder<'a> {
@@ -24,7 +24,7 @@ impl<'a> Finder<'a> {
             names: table.names(),
             is_graph: table.is_graph(),
             checks_pairs: !table.is_full(),
-            looks_up: None,
+            trial_lookup: None,
         }
     }
 
@@ -40,7 +40,8 @@ impl<'a> Finder<'a> {
         })?
     }
 
-    /// Lends `work` the test for a text name, and fails if that meets damage.
+    /// Gives `work` a function that tells whether some text names a node. Fails if that function
+    /// meets damage in the table.
     pub fn with_nodes<T>(&self, work: impl FnOnce(&dyn Fn(&[u8]) -> bool) -> T) -> Result<T> {
         let damage = OnceCell::new();
         let done = work(&|name| {
@@ -58,7 +59,7 @@ impl<'a> Finder<'a> {
         self.names.kind == NameKind::Text
     }
 
-    /// The fault of the row that gave `error`, unless the table is at fault.
+    /// Turns `error` into the fault of a row. An error that is the table's fault stays an error.
     pub fn blame(error: Error) -> Result<Fault> {
         let reason = error.to_string();
         let mark = reason
@@ -96,14 +97,14 @@ impl<'a> Finder<'a> {
     pub fn stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
         if self.checks_pairs {
             self.table.as_stored(n, k).and_then(|(n, k)| self.table.require_stored(n, k))?;
-            if let Some(wanted) = self.looks_up {
+            if let Some(wanted) = self.trial_lookup {
                 self.table.for_each_batch(&[(n, k)], wanted, |_, _| {})?;
             }
         }
         Ok((n, k))
     }
 
-    /// `role` is N or K.
+    /// The node that `cell` names. `role` is "N" or "K", for a message.
     #[inline(always)]
     fn node(&self, role: &str, cell: &Cell) -> Result<u32> {
         let bad = |cause| Error::BadPosition(format!("{role} {} {cause}", quoted(cell.name())));

@@ -9,7 +9,7 @@ use crate::rows::{Chunks, Dialect};
 use crate::support::progress::Progress;
 use crate::table::Table;
 
-/// The sample holds between half as many queries and so many.
+/// The most queries in the sample. A full sample drops every second query, and goes on.
 const SAMPLE_LEN: usize = 1 << 12;
 
 /// Refuses the answers to `chunks` if they would pass `limit`. Faults of the input are left for
@@ -31,7 +31,7 @@ pub(super) fn admit(
         {
             let cells = encoder.cells(&batch.pairs)?;
             weight += cells.into_iter().map(|cell| encoder.weight(cell)).sum::<u64>() as f64;
-            kept_bytes += batch.kept.items.len() as u64;
+            kept_bytes += batch.kept.text.items.len() as u64;
             for pair in batch.pairs {
                 if sample.len() == SAMPLE_LEN {
                     (sample, step) = (sample.into_iter().step_by(2).collect(), 2 * step);

@@ -2,9 +2,10 @@
 
 use super::finder::Finder;
 use super::name_index::NameIndex;
+use crate::answers::columns::Batch;
 use crate::answers::grade::{Grader, RouteColumn};
 use crate::error::{Error, Result};
-use crate::formats::{Batch, Kept};
+use crate::formats::Kept;
 use crate::rows::{self, BATCH_ROWS, Chunk, Dialect, Row, RowBatch};
 use crate::table::{Table, Wanted};
 
@@ -16,29 +17,31 @@ pub(crate) struct Reading<'a> {
     pub graded: Option<&'a RouteColumn>,
     pub index: Option<&'a NameIndex<'a>>,
     /// The output's separator, if names from the index can be copied there.
-    pub echo: Option<u8>,
+    pub echo_separator: Option<u8>,
     /// Whether to take pairs that are not stored, and to pass over positions beyond the table.
     pub takes_any_pair: bool,
     /// What to look up for each row, to find those whose ways overflow or whose part is missing.
-    pub looks_up: Option<Wanted>,
+    pub trial_lookup: Option<Wanted>,
 }
 
 /// The queries of a chunk.
 pub(crate) struct Queries {
     /// Each stretch of good rows with the bad row after it, so that output can stop just there.
     pub stretches: Vec<(Batch, Option<Error>)>,
-    /// The rows that it held, good or bad.
+    /// How many rows the chunk held, good or bad.
     pub rows: u64,
     /// An error if no more rows can be read.
     pub outcome: Result<()>,
 }
 
-struct Reader<'a> {
+/// Collects the queries of one chunk.
+struct QueryCollector<'a> {
     finder: Finder<'a>,
     dialect: &'a Dialect,
     reading: Reading<'a>,
-    /// Where each row has a route to grade: the grader, and whether that is in moves.
+    /// Where each row has a route to grade: the grader, and whether routes are given as moves.
     grading: Option<(Grader<'a>, bool)>,
+    /// The stretches that a bad row has ended, and the stretch that is still growing.
     ended: Vec<(Batch, Option<Error>)>,
     open: Batch,
     passed_over: u64,
@@ -48,10 +51,11 @@ impl Queries {
     pub fn read(table: &Table, reading: Reading, dialect: &Dialect, chunk: &Chunk) -> Result<Self> {
         let len = chunk.text.len();
         let mut open = Batch { pairs: Vec::with_capacity(len / 8), ..Batch::default() };
-        open.kept.items.reserve(if reading.has_kept() { len + len / 8 } else { 0 });
+        open.kept.text.items.reserve(if reading.has_kept() { len + len / 8 } else { 0 });
         let finder = Finder {
-            checks_pairs: reading.looks_up.is_some() || !reading.takes_any_pair && !table.is_full(),
-            looks_up: reading.looks_up,
+            checks_pairs: reading.trial_lookup.is_some()
+                || !reading.takes_any_pair && !table.is_full(),
+            trial_lookup: reading.trial_lookup,
             ..Finder::new(table)
         };
         let grading = reading.graded.map(|it| (Grader::new(table), it.has_moves(&dialect.columns)));
@@ -59,33 +63,40 @@ impl Queries {
             && reading.kept.is_none()
             && reading.index.is_none()
             && grading.is_none();
-        let mut reader =
-            Reader { finder, dialect, reading, grading, ended: Vec::new(), open, passed_over: 0 };
+        let mut collector = QueryCollector {
+            finder,
+            dialect,
+            reading,
+            grading,
+            ended: Vec::new(),
+            open,
+            passed_over: 0,
+        };
         let outcome = table.while_unchanged(|| {
-            match rows::read(dialect, chunk, takes_numbers, &mut |it| reader.take(it)) {
+            match rows::read(dialect, chunk, takes_numbers, &mut |it| collector.take(it)) {
                 Err(error) if !matches!(error, Error::BadQuery { .. }) => Err(error),
                 outcome => Ok(outcome),
             }
         })?;
-        let (mut stretches, mut rows) = (reader.ended, 0);
-        stretches.push((reader.open, None));
+        let (mut stretches, mut rows) = (collector.ended, 0);
+        stretches.push((collector.open, None));
         for (batch, bad_row) in &mut stretches {
             if reading.kept.is_some() {
-                batch.stored = chunk.stored.slice(rows..rows + batch.pairs.len());
+                batch.kept.stored = chunk.stored.slice(rows..rows + batch.pairs.len());
             }
             rows += batch.pairs.len() + usize::from(bad_row.is_some());
         }
-        Ok(Self { stretches, rows: rows as u64 + reader.passed_over, outcome })
+        Ok(Self { stretches, rows: rows as u64 + collector.passed_over, outcome })
     }
 }
 
 impl Reading<'_> {
     fn has_kept(&self) -> bool {
-        self.kept.is_some() || self.echo.is_some()
+        self.kept.is_some() || self.echo_separator.is_some()
     }
 }
 
-impl Reader<'_> {
+impl QueryCollector<'_> {
     fn take(&mut self, batch: RowBatch) -> Result<()> {
         match batch {
             RowBatch::Numbers(_, pairs) if self.finder.are_stored(pairs) => {
@@ -130,10 +141,10 @@ impl Reader<'_> {
         if let Some((grader, has_moves)) = &mut self.grading {
             self.open.grades.push(grader.grade_cell(pair, &row.cells[2], *has_moves)?);
         }
-        let text = &mut self.open.kept.items;
+        let text = &mut self.open.kept.text.items;
         if let Some(kept) = self.reading.kept {
             kept.push(text, row);
-        } else if let Some(separator) = self.reading.echo.filter(|_| found.is_some()) {
+        } else if let Some(separator) = self.reading.echo_separator.filter(|_| found.is_some()) {
             let [n, k] = [0, 1].map(|end| &*row.cells[end].text);
             // Most rows are just that text already, and one copy is quicker than two.
             let starts_row =
@@ -146,7 +157,7 @@ impl Reader<'_> {
             text.push(separator);
         }
         if self.reading.has_kept() {
-            self.open.kept.end_list();
+            self.open.kept.text.end_list();
         }
         self.open.pairs.push(pair);
         Ok(())

@@ -9,9 +9,9 @@ use std::sync::mpsc::TryRecvError;
 use super::name_index::NameIndex;
 use super::queries::{Queries, Reading};
 use super::{Finder, forecast};
+use crate::answers::columns::Producer;
 use crate::answers::encode::{Encoder, RowWriter, Rows};
-use crate::answers::{KeepColumns, Lookup, RouteColumn, Tally};
-use crate::cells::Verdict;
+use crate::answers::{KeepColumns, Lookup, RouteColumn, Tally, Verdict};
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Format, Kept};
 use crate::output::{Output, keep_inputs};
@@ -21,7 +21,7 @@ use crate::support::pipeline::{Pipeline, thread_pool};
 use crate::support::progress::Progress;
 use crate::table::Table;
 
-/// Without routes, answers take at most about so many times the bytes of plain queries.
+/// Without routes, answers take at most about `GROWTH` times the bytes of plain queries.
 const GROWTH: u64 = 16;
 /// The most chunks in flight, which bounds the memory on any number of cores.
 const IN_FLIGHT_LIMIT: usize = 32;
@@ -37,7 +37,7 @@ pub(crate) struct Stream<'a> {
 struct Answered {
     /// Each stretch of rows, and the bad row after it.
     stretches: Vec<(Rows, Option<Error>)>,
-    /// The rows that it held, good or bad.
+    /// How many rows the chunk held, good or bad.
     rows: u64,
     tally: Tally,
     /// An error if no more rows can be read.
@@ -121,11 +121,12 @@ impl<'a> Stream<'a> {
 
     fn encoder(&self, format: Format) -> Result<Encoder<'a>> {
         let Lookup { fields, verbatim, .. } = self.lookup;
-        let mut encoder = Encoder::new(self.table, format, fields, *verbatim)?;
-        if self.graded.is_some() {
-            encoder.grade(fields);
+        match self.graded {
+            Some(_) => {
+                Encoder::of_columns(Producer::of_grades(self.table, fields)?, format, *verbatim)
+            }
+            None => Encoder::new(self.table, format, fields, *verbatim),
         }
-        Ok(encoder)
     }
 
     fn open(&self, input: Input, whole_rows: bool) -> Result<(Dialect, Chunks)> {
@@ -179,7 +180,7 @@ impl<'a> Stream<'a> {
         }
         let kept = Kept::new(
             dialect,
-            &encoder.schema().columns,
+            &encoder.schema().columns[Producer::PAIR_LEN..],
             self.lookup.verbatim,
             self.lookup.keep_index,
         );
@@ -207,10 +208,17 @@ impl<'a> Stream<'a> {
         chunk: &Chunk,
     ) -> Result<Answered> {
         let kept = encoder.schema().kept.as_ref();
-        let echo = index.and(encoder.schema().separator());
-        let attempt = |looks_up| {
+        let echo_separator = index.and(encoder.schema().separator());
+        let attempt = |trial_lookup| {
             let graded = self.graded;
-            let reading = Reading { kept, graded, index, echo, takes_any_pair: false, looks_up };
+            let reading = Reading {
+                kept,
+                graded,
+                index,
+                echo_separator,
+                takes_any_pair: false,
+                trial_lookup,
+            };
             let Queries { stretches, rows, outcome } =
                 Queries::read(self.table, reading, dialect, chunk)?;
             let (tally, input_bytes) = (Tally::default(), chunk.input_bytes);
@@ -222,6 +230,7 @@ impl<'a> Stream<'a> {
             }
             Ok(answered)
         };
+        // A batch fails as a whole. The second attempt looks each pair up alone, to blame its row.
         match attempt(None) {
             Err(Error::TooManyWays { .. } | Error::MissingPart { .. }) => {
                 attempt(Some(encoder.wanted()))

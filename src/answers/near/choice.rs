@@ -9,10 +9,12 @@ use crate::search::{BoundedSearch, NearestTargets};
 use crate::support::progress::Progress;
 use crate::support::random::Random;
 
-pub(super) enum Choice {
+pub(super) enum Method {
+    /// A bounded search from each source.
     FromSources(Graph),
-    /// With how many targets each node keeps.
+    /// One search back from all targets, in which each node keeps this number of its nearest.
     FromAllTargets(Graph, usize),
+    /// A method that meets the pairs in no order.
     Gather(Gather),
 }
 
@@ -24,26 +26,25 @@ pub(super) fn sample(nodes: &Nodes) -> Vec<u32> {
 }
 
 impl Question<'_> {
-    pub fn choose(&self, progress: &dyn Progress) -> Result<Choice> {
+    pub fn choose(&self, progress: &dyn Progress) -> Result<Method> {
         let (table, targets) = (self.table, &self.distinct_targets);
         // A node with many arcs takes longer.
         let weight = 1.0 + table.arcs() as f64 / f64::from(table.nodes()) / 8.0;
-        let (mut least, mut choice) = (self.scan_cost() / weight, Choice::Gather(Gather::Scan));
+        let (mut least, mut choice) = (self.scan_cost() / weight, Method::Gather(Gather::Scan));
         if table.is_graph() && least < f64::from(table.nodes()) / 4.0 {
-            // Reading the graph would take as long.
+            // The scan would end before the graph had been read for a search.
             return Ok(choice);
         }
         let graph = table.graph_counting(self.wanted.ways && table.stores_ways())?;
         if let Some(nearest) = self.nearest {
-            // A source that is left out may still take up one of its own places.
-            let count = (nearest + usize::from(!self.includes_self)).min(targets.len());
+            let count = self.places(nearest);
             let offers = graph.positions() as u64 * count as u64;
-            // It runs on one thread.
+            // This search runs on one thread, where the other methods use all.
             let cost =
                 offers as f64 * (1 + count / 16) as f64 * rayon::current_num_threads() as f64;
             let need = offers.saturating_mul(2 * NearestTargets::BYTES);
             if cost < least && need <= Limit::of_memory_for(need).bytes() {
-                (least, choice) = (cost, Choice::FromAllTargets(graph.clone(), count));
+                (least, choice) = (cost, Method::FromAllTargets(graph.clone(), count));
             }
         }
         let mut hits = Vec::new();
@@ -53,7 +54,7 @@ impl Question<'_> {
                 self.search(search, source, &mut hits)
             })?;
         if forward < least {
-            (least, choice) = (forward, Choice::FromSources(graph.clone()));
+            (least, choice) = (forward, Method::FromSources(graph.clone()));
         }
         let reversed = graph.reversed();
         let backward = self.probe(&reversed, targets, least, progress, &mut |search, target| {
@@ -62,9 +63,15 @@ impl Question<'_> {
         // The searches are made again for each slab of sources, and their hits must be held.
         let hits = backward * (self.sources.len() as f64 / f64::from(table.nodes())).min(1.0);
         if backward * (1.0 + 2.0 * hits / MOST_HITS as f64) + hits < least {
-            choice = Choice::Gather(Gather::FromTargets(reversed));
+            choice = Method::Gather(Gather::FromTargets(reversed));
         }
         Ok(choice)
+    }
+
+    /// How many targets each node must keep in a search from all targets, to give its `nearest`.
+    pub fn places(&self, nearest: usize) -> usize {
+        // A source that is left out may still take up one of its own places.
+        (nearest + usize::from(!self.includes_self)).min(self.distinct_targets.len())
     }
 
     fn scan_cost(&self) -> f64 {
@@ -73,7 +80,7 @@ impl Question<'_> {
         // Finding the nearest takes a look at each pair. A range of distances can drop whole runs.
         let pairs_per_node =
             if self.nearest.is_some() { cost.pairs_per_step } else { cost.pairs_per_step_by_runs };
-        // Of targets in no order, about so many are among a source's nearest when they are met.
+        // Of targets in no order, about `kept` are among a source's nearest when they are met.
         let (count, targets) = (self.nearest.unwrap_or(0) as f64, targets.len() as f64);
         let kept = count * (1.0 + (targets / count.max(1.0)).ln());
         sources.len() as f64 * (targets / pairs_per_node as f64 + kept)

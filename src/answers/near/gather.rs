@@ -1,4 +1,5 @@
-//! The methods that meet pairs in no order. They hold the hits of a slab of sources at a time.
+//! The methods that meet pairs in no order. They must hold the hits until all are found, so they
+//! take the sources in *slabs*: consecutive sources whose hits fit in memory.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -16,12 +17,13 @@ use crate::table::{Wanted, Window};
 
 /// The most hits of a slab, unless it is one source.
 pub(super) const MOST_HITS: usize = 1 << 22;
-/// A source's list takes as much memory as so many more hits.
+/// The memory that a source's list takes beside its hits, counted in hits.
 const LIST_HITS: usize = 4;
 
 pub(super) enum Gather {
+    /// A scan of the table.
     Scan,
-    /// With the reversed graph.
+    /// A bounded search back from each target, in this reversed graph.
     FromTargets(Graph),
 }
 
@@ -31,7 +33,7 @@ pub(super) struct Hits {
     lists: HashMap<u32, Vec<Hit>>,
     len: usize,
     /// For each node, the nearness that a hit must pass to be among its nearest.
-    bars: Vec<u128>,
+    thresholds: Vec<u128>,
 }
 
 impl Hits {
@@ -46,32 +48,32 @@ impl Hits {
 
     #[inline]
     fn add(&mut self, question: &Question, (source, target): (u32, u32), cell: Cell) {
-        let passes = |hit: &Hit| self.bars.get(source as usize) < Some(&hit.nearness());
+        let passes = |hit: &Hit| self.thresholds.get(source as usize) < Some(&hit.nearness());
         let Some(hit) = question.hit(source, target, cell).filter(passes) else { return };
         let list = self.lists.entry(source).or_default();
         list.push(hit);
         self.len += 1;
         if let Some(count) = question.nearest.filter(|&count| list.len() == 2 * count) {
-            if self.bars.is_empty() {
-                self.bars = vec![0; question.table.nodes() as usize];
+            if self.thresholds.is_empty() {
+                self.thresholds = vec![0; question.table.nodes() as usize];
             }
             let last = list.select_nth_unstable_by_key(count - 1, |hit| Reverse(hit.nearness())).1;
-            self.bars[source as usize] = last.nearness();
+            self.thresholds[source as usize] = last.nearness();
             list.truncate(count);
             self.len -= count;
         }
     }
 }
 
-/// Reports a slab's work as its `pairs`, and stops it once it is full.
-struct Slab<'a> {
+/// Reports the work on a slab in pairs, and cancels that work once the slab has too many hits.
+struct SlabProgress<'a> {
     progress: &'a dyn Progress,
     pairs: u64,
     pairs_per_unit: AtomicU64,
     is_full: AtomicBool,
 }
 
-impl Progress for Slab<'_> {
+impl Progress for SlabProgress<'_> {
     fn start(&self, total: u64) {
         self.pairs_per_unit.store(self.pairs / total.max(1), Relaxed);
     }
@@ -96,7 +98,8 @@ impl Gather {
     ) -> Result<Option<Vec<Hits>>> {
         let Question { table, distinct_targets: targets, .. } = question;
         let pairs = sources.len() as u64 * targets.len() as u64;
-        let slab = &Slab { progress, pairs, pairs_per_unit: 0.into(), is_full: false.into() };
+        let slab =
+            &SlabProgress { progress, pairs, pairs_per_unit: 0.into(), is_full: false.into() };
         let (sources, threads) = (sources.distinct(), rayon::current_num_threads());
         let most = if sources.len() > 1 { MOST_HITS / threads } else { usize::MAX };
         let has_room = |own: &Hits| {

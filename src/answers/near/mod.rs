@@ -1,4 +1,4 @@
-//! Finds the pairs at some distances, or each source's nearest targets, in time that follows those.
+//! Finds the pairs at some distances, or each source's nearest targets, in time that follows the rows.
 //!
 //! There are four methods, and `choice.rs` takes the cheapest. All give the same rows.
 //!
@@ -13,6 +13,8 @@ mod choice;
 mod gather;
 mod question;
 mod rows;
+#[cfg(test)]
+mod tests;
 
 use std::ops::RangeInclusive;
 

@@ -5,9 +5,9 @@ use std::iter::successors;
 use std::ops::RangeInclusive;
 
 use super::Near;
+use crate::answers::Batch;
 use crate::cells::Cell;
 use crate::error::{Error, Result, Setting};
-use crate::formats::Batch;
 use crate::graph::Nodes;
 use crate::search::BoundedSearch;
 use crate::table::{Table, Wanted};
@@ -15,6 +15,7 @@ use crate::table::{Table, Wanted};
 /// A target that may give some source a row.
 #[derive(Clone, Copy)]
 pub(super) struct Hit {
+    /// The target's first place among the listed targets.
     pub rank: u32,
     /// Whether the target is the source itself.
     pub is_source: bool,
@@ -23,8 +24,8 @@ pub(super) struct Hit {
 }
 
 impl Hit {
-    /// It is above 0, and higher for a hit that comes first among the nearest. A source comes before
-    /// any other target that free arcs put at 0 from it.
+    /// A key above 0, which is higher for a hit that comes earlier among the nearest. A source
+    /// comes before any other target that free arcs put at 0 from it.
     #[inline]
     pub fn nearness(&self) -> u128 {
         let tie_break = u128::from(!self.is_source) << 32 | u128::from(self.rank);
@@ -34,7 +35,7 @@ impl Hit {
 
 pub(super) struct Question<'a> {
     pub table: &'a Table,
-    /// Both are as they were listed.
+    /// The sources and the targets as they were listed, with any repeats.
     pub sources: &'a Nodes,
     pub targets: &'a Nodes,
     pub distinct_targets: Nodes,
@@ -45,7 +46,8 @@ pub(super) struct Question<'a> {
     pub wanted: Wanted,
     /// For each node, one more than its first rank among the targets, or 0.
     ranks: Vec<u32>,
-    /// The same for each rank's next one with that node. It is empty if none repeats.
+    /// For each rank, one more than the next rank of the same node, or 0. It is empty if no target
+    /// repeats.
     repeats: Vec<u32>,
 }
 
@@ -102,7 +104,7 @@ impl<'a> Question<'a> {
         self.ranks.get(node as usize)?.checked_sub(1)
     }
 
-    /// `None` unless `target` is one, and the pair may be a row.
+    /// `None` unless `target` is among the targets, and the pair may be a row.
     #[inline]
     pub fn hit(&self, source: u32, target: u32, cell: Cell) -> Option<Hit> {
         let counts = (self.includes_self || source != target)
@@ -114,7 +116,7 @@ impl<'a> Question<'a> {
         })
     }
 
-    /// Adds a source's hits to the empty `hits`, and returns how many nodes that took.
+    /// Adds a source's hits to the empty `hits`, and returns how many nodes the search reached.
     pub fn search(&self, search: &mut BoundedSearch, source: u32, hits: &mut Vec<Hit>) -> usize {
         let enough = self.nearest.unwrap_or(self.distinct_targets.len());
         search.run(source, |node, cell| {

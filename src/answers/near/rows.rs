@@ -5,12 +5,12 @@ use std::ops::Range;
 use rayon::ThreadPool;
 
 use super::Near;
-use super::choice::{Choice, sample};
+use super::choice::{Method, sample};
 use super::gather::{Gather, Hits, MOST_HITS};
 use super::question::Question;
+use crate::answers::Batch;
 use crate::cells::Cell;
 use crate::error::Result;
-use crate::formats::Batch;
 use crate::graph::{Graph, Nodes};
 use crate::search::{BoundedSearch, NearestTargets};
 use crate::support::pipeline::{map_in_order, tasks_in_flight};
@@ -21,7 +21,7 @@ use crate::table::{Table, Wanted};
 
 /// The rows that a task should have. It stops at four times as many, and leaves its other sources.
 const TASK_ROWS: usize = 1 << 15;
-/// So many rows of each sampled source are kept as typical ones.
+/// How many rows of each sampled source are kept as typical ones.
 const TYPICAL_ROWS: usize = 64;
 
 /// Where a source's hits come from.
@@ -36,7 +36,8 @@ pub(crate) struct NearRows<'a> {
     pool: &'a ThreadPool,
     progress: &'a dyn Progress,
     supply: Supply,
-    /// Where the hits are too many to hold: what gathers them. The supply is then only the sample's.
+    /// The method that gathers each slab, if the hits of all sources are too many to hold. `supply`
+    /// then serves only the sampled sources.
     gather: Option<Gather>,
     /// About how many rows there are, and some of them.
     pub estimate: u64,
@@ -44,7 +45,7 @@ pub(crate) struct NearRows<'a> {
 }
 
 impl<'a> NearRows<'a> {
-    /// Chooses a method, does the work that all sources share, and estimates the rows.
+    /// Prepares the rows by the method that should be quickest.
     pub fn new(
         table: &'a Table,
         near: &Near,
@@ -53,10 +54,23 @@ impl<'a> NearRows<'a> {
         pool: &'a ThreadPool,
         progress: &'a dyn Progress,
     ) -> Result<Self> {
+        let question =
+            table.while_unchanged(|| Question::new(table, near, include_self, wanted))?;
+        let method = pool.install(|| table.while_unchanged(|| question.choose(progress)))?;
+        Self::by_method(question, method, pool, progress)
+    }
+
+    /// Does the work that all sources share under `method`, and estimates the rows.
+    pub(super) fn by_method(
+        question: Question<'a>,
+        method: Method,
+        pool: &'a ThreadPool,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
+        let table = question.table;
         let prepare = || {
-            let question = Question::new(table, near, include_self, wanted)?;
             let mut sampled = sample(question.sources);
-            let (supply, gather) = supply(&question, &mut sampled, progress)?;
+            let (supply, gather) = supply(&question, method, &mut sampled, progress)?;
             let mut rows =
                 Self { question, pool, progress, supply, gather, estimate: 0, typical: Vec::new() };
             let mut found = 0;
@@ -79,17 +93,17 @@ impl<'a> NearRows<'a> {
     ) -> Result<()> {
         let Self { question, pool, progress, .. } = self;
         let (sources, targets) = (question.sources.len() as u32, question.distinct_targets.len());
-        // How many sources have so many rows, if all those have `rows`.
-        let having = |wanted: usize, those: u32, rows: u64| {
-            (wanted as u64 * u64::from(those) / (rows + u64::from(those))).max(1) as u32
+        // How many sources have `wanted` rows together, if `sources` sources have `rows`.
+        let sources_for = |wanted: usize, sources: u32, rows: u64| {
+            (wanted as u64 * u64::from(sources) / (rows + u64::from(sources))).max(1) as u32
         };
         let fair = sources.div_ceil(4 * pool.current_num_threads() as u32);
-        let step = having(TASK_ROWS, sources, self.estimate).min(fair);
+        let step = sources_for(TASK_ROWS, sources, self.estimate).min(fair);
         progress.start(u64::from(sources) * targets as u64);
         let Some(gather) = &self.gather else {
             return self.emit(&self.supply, 0..sources, step, map, consume);
         };
-        let (mut first, mut len) = (0, having(MOST_HITS / 2, sources, self.estimate));
+        let (mut first, mut len) = (0, sources_for(MOST_HITS / 2, sources, self.estimate));
         while first < sources {
             let ranks = first..sources.min(first + len);
             let slab = question.sources.slice(ranks.clone());
@@ -100,13 +114,13 @@ impl<'a> NearRows<'a> {
                 continue;
             };
             let size = hits.iter().map(Hits::size).sum::<usize>() as u64;
-            (first, len) = (ranks.end, having(MOST_HITS / 2, len, size).min(2 * len));
+            (first, len) = (ranks.end, sources_for(MOST_HITS / 2, len, size).min(2 * len));
             self.emit(&Supply::Held(hits), ranks, step, map, consume)?;
         }
         Ok(())
     }
 
-    /// The same for the sources at `ranks`, `step` of them in a task.
+    /// [`Self::for_each`] for the sources at `ranks`, with `step` of them in a task.
     fn emit<T: Send>(
         &self,
         supply: &Supply,
@@ -134,7 +148,7 @@ impl<'a> NearRows<'a> {
         })
     }
 
-    /// The rows of the first sources at `ranks`, which it takes from there.
+    /// The rows of the first sources at `ranks`. It leaves in `ranks` the sources that it did not do.
     fn batch(&self, supply: &Supply, ranks: &mut Range<u32>) -> Result<Batch> {
         let (question, mut search) = (&self.question, None);
         let (mut batch, mut hits, mut keys) = (Batch::default(), Vec::new(), Vec::new());
@@ -177,22 +191,24 @@ impl<'a> NearRows<'a> {
     }
 }
 
-/// The supply for all sources. Or else that for the `sampled` ones, which it may make fewer, and
-/// what gathers the others.
+/// Starts `method`, and returns the supply for all sources. If their hits are too many to hold, it
+/// returns the supply for the `sampled` sources, and the method that must gather the others. It may
+/// thin the sample for that.
 fn supply(
     question: &Question,
+    method: Method,
     sampled: &mut Vec<u32>,
     progress: &dyn Progress,
 ) -> Result<(Supply, Option<Gather>)> {
     let (sources, targets) = (question.sources, &question.distinct_targets);
-    let gather = match question.choose(progress)? {
-        Choice::FromSources(graph) => return Ok((Supply::Searches(graph, Spares::new()), None)),
-        Choice::FromAllTargets(graph, count) => {
+    let gather = match method {
+        Method::FromSources(graph) => return Ok((Supply::Searches(graph, Spares::new()), None)),
+        Method::FromAllTargets(graph, count) => {
             let ranked = targets.iter().filter_map(|node| Some((question.rank(node)?, node)));
             let nearest = NearestTargets::find(&graph, ranked, count, question.radius(), progress)?;
             return Ok((Supply::Nearest(nearest), None));
         }
-        Choice::Gather(gather) => gather,
+        Method::Gather(gather) => gather,
     };
     progress.start(sources.len() as u64 * targets.len() as u64);
     if let Some(hits) = gather.hits(question, sources, progress)? {

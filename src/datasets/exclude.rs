@@ -81,7 +81,8 @@ impl Exclusion {
     }
 }
 
-/// A pair and its reverse, as they are read and again with their distances.
+/// The memory for an excluded pair and its reverse: once as they are read, and again with their
+/// distances.
 const BYTES_PER_PAIR: u64 = 48;
 
 /// What a draw throws away: the excluded pairs, and mirror images.
@@ -89,7 +90,7 @@ const BYTES_PER_PAIR: u64 = 48;
 pub(super) struct Excluded<'a> {
     window: Window<'a>,
     within: RangeInclusive<u64>,
-    /// Those that could otherwise be drawn, sorted.
+    /// The excluded pairs that could otherwise be drawn, sorted.
     pairs: Vec<Pair>,
     /// Their distances, in any order.
     pub distances: Vec<u64>,
@@ -148,8 +149,8 @@ impl<'a> Excluded<'a> {
         !is_image && self.pairs.binary_search(&pair).is_err()
     }
 
-    /// The first `count` of `drawn` that are not thrown away. Where those are a uniform draw in
-    /// random order, these are a uniform draw from the rest.
+    /// The first `count` of `drawn` that are not thrown away. If `drawn` is a uniform draw in
+    /// random order, the result is a uniform draw from the pairs that are left.
     pub fn sift(&self, drawn: &[Pair], count: u64) -> impl Iterator<Item = Pair> {
         drawn.iter().copied().filter(|&pair| self.stays(pair)).take(count as usize)
     }

@@ -81,8 +81,8 @@ impl Split {
     }
 }
 
-/// The fields of a file that is written as a part is: a pair, and then only fields. Grades and
-/// most predictions that are named like parts are not.
+/// The fields of a file that looks like a part: its columns are a pair, and then only fields.
+/// It is `None` for a file that is only named like a part, such as one of grades or predictions.
 pub(super) fn fields_of_part(path: &Path) -> Option<Vec<Field>> {
     let wanted = RowOptions { header: Some(true), ..RowOptions::default() };
     let (shape, _) =
@@ -116,7 +116,7 @@ impl<'a> Dealer<'a> {
         Self { split, parts: vec![Vec::new(); split.0.len()], dealt: 0 }
     }
 
-    /// Deals all `pairs`, in hands that share what the parts must not.
+    /// Deals all `pairs`. Those that must stay together, such as a source's, go as one *hand*.
     pub fn deal_by(&mut self, by: SplitBy, mut pairs: Vec<Pair>, random: &mut Random) {
         if by == SplitBy::Pair {
             for pair in pairs {

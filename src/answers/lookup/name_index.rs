@@ -13,9 +13,9 @@ use crate::rows::{BATCH_ROWS, Cell, Cells};
 use crate::support::slices::bytes_at;
 use crate::table::{Array, Table};
 
-/// With more nodes it would take over 64 MiB.
+/// With more nodes the index would take over 64 MiB.
 const NODE_LIMIT: u32 = 900_000;
-/// It pays for itself after so many bytes of queries for each node.
+/// How many bytes of queries it takes, for each node, before the index pays for itself.
 const BYTES_PER_NODE: u64 = 64;
 /// A [`Key`] holds all of a name up to this length, which any integer is below.
 const KEY_BYTES: u32 = 24;

@@ -16,7 +16,7 @@ use crate::graph::{Graph, Nodes};
 use crate::search::{PlainSearch, SearchSpace};
 use crate::table::Table;
 use crate::table::build::AnswerAt;
-use crate::table::verify::{Lines, Mismatch, sample_ranks};
+use crate::table::verify::{Mismatch, SearchLines, sample_ranks};
 
 /// About how many arcs the searches in each direction may follow.
 const ARC_BUDGET: usize = 1 << 24;
@@ -33,7 +33,7 @@ fn wrong(kernel: &str, job: &Job, mismatch: Mismatch) -> Error {
 
 pub(super) fn check_table(kernel: &str, job: &Job, table: &Table, seed: u64) -> Result<()> {
     let window = table.window()?;
-    for lines in [false, true].map(|is_backward| Lines { window: &window, is_backward }) {
+    for lines in [false, true].map(|is_backward| SearchLines { window: &window, is_backward }) {
         let ranks = sample_ranks(seed, searches(&job.request.graph), lines.count());
         if let Some(mismatch) = lines.compare(&job.request.graph, &ranks, &())? {
             return Err(wrong(kernel, job, mismatch));

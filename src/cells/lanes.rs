@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use prefetch_index::prefetch_index;
 
 use crate::cells::Cell;
-use crate::support::huge::Huge;
+use crate::support::huge::HugePageArray;
 use crate::support::lane::Lane;
 
 /// The number of lanes, and the side of a tile.
@@ -54,9 +54,9 @@ impl<L: Lane> Column<L> {
 /// A column of distances and a column of ways for each node, with the targets first. An unreached
 /// lane has a `FULL` distance and no ways.
 pub(crate) struct LaneCells<L> {
-    pub distances: Huge<Column<L>>,
+    pub distances: HugePageArray<Column<L>>,
     /// Empty without counts.
-    pub ways: Huge<Column<L>>,
+    pub ways: HugePageArray<Column<L>>,
     /// For each group of [`SIDE`] nodes, whether any lane has reached any of them. An untouched
     /// group costs nothing to clear or to pack.
     pub is_touched: Vec<bool>,
@@ -84,7 +84,7 @@ impl<L: Lane> LaneCells<L> {
     /// Unreached cells for `nodes` nodes, with ways if `counts` is set.
     pub fn new(nodes: usize, counts: bool) -> Self {
         let (mut distances, mut ways) =
-            (Huge::zeroed(nodes), Huge::zeroed(if counts { nodes } else { 0 }));
+            (HugePageArray::zeroed(nodes), HugePageArray::zeroed(if counts { nodes } else { 0 }));
         distances.fill(Column::FULL);
         // Touching the pages now keeps their faults out of the first search, which is timed.
         ways.fill(Column::zero());

@@ -140,7 +140,7 @@ impl<'a> Balanced<'a> {
 
         let mut pairs = vec![(0, 0); ranks.len()];
         let mut countdown = Countdown::new(&ranks, &ends);
-        self.for_each_stretch(progress, |strata, pairs_each, line, run| {
+        self.for_each_run_or_column(progress, |strata, pairs_each, line, run| {
             countdown.pass(strata.clone(), pairs_each, |stratum, chosen, offset| {
                 let steps =
                     if run.slope < 0 { strata.end - 1 - stratum } else { stratum - strata.start };
@@ -161,7 +161,7 @@ impl<'a> Balanced<'a> {
     /// Visits the strata of each run, or part of one, that has equally many pairs in each of them,
     /// with that number and its line.
     #[inline]
-    fn for_each_stretch(
+    fn for_each_run_or_column(
         &self,
         progress: &dyn Progress,
         mut visit: impl FnMut(Range<usize>, u64, u32, Run),

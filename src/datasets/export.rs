@@ -9,11 +9,11 @@ use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::formats::{Field, Format};
 use crate::output::Output;
+use crate::support::buffer_pool::BufferPool;
 use crate::support::limits::DEFAULT_SIZE_LIMIT;
 use crate::support::pipeline::{map_in_order, tasks_in_flight, thread_pool};
 use crate::support::progress::Progress;
 use crate::support::random::Random;
-use crate::support::spares::Spares;
 use crate::table::{Table, Window};
 
 /// The cells of a matrix that one task decodes. A run is read once for all the rows of a task.
@@ -154,7 +154,7 @@ impl Export {
         let header = matrix.element().header(matrix.shape().map(|len| len as u64));
         header.and_then(|header| out.write_all(&header)).map_err(&failed)?;
 
-        let spare = Spares::new();
+        let spare = BufferPool::new();
         let decode = |slice: Window| {
             let mut words: Vec<u32> = spare.take().unwrap_or_default();
             words.resize(matrix.words(slice.pairs()), 0);

@@ -8,7 +8,7 @@ use super::Pair;
 use crate::error::{Error, Result};
 use crate::formats::Field;
 use crate::output::{is_part_name, part_path};
-use crate::rows::{self, Input, Nodes, RowOptions};
+use crate::rows::{self, Input, KnownNodes, RowOptions};
 use crate::support::choice::Choice;
 use crate::support::random::Random;
 
@@ -85,9 +85,12 @@ impl Split {
 /// It is `None` for a file that is only named like a part, such as one of grades or predictions.
 pub(super) fn fields_of_part(path: &Path) -> Option<Vec<Field>> {
     let wanted = RowOptions { header: Some(true), ..RowOptions::default() };
-    let (shape, _) =
-        rows::open(Input::open(path).ok()?.opened(wanted.dialect).ok()?, &wanted, Nodes::Unseen)
-            .ok()?;
+    let (shape, _) = rows::open(
+        Input::open(path).ok()?.opened(wanted.dialect).ok()?,
+        &wanted,
+        KnownNodes::Unseen,
+    )
+    .ok()?;
     let names = &shape.columns.names;
     if let Some(grid) = shape.grid()
         && (!grid.written_header().iter().map(|it| it.0).eq(names)

@@ -48,7 +48,7 @@ impl<'a> Trials<'a> {
         let trials = Self::new(window, distances);
         let whole = window.pairs() / PAIRS_PER_TRIAL;
         let (mut random, mut tried, mut hits) = (Random::new(0), 0, 0);
-        while window.is_vast(FEW_PAIRS) && tried < whole / LEAST_SHARE / 4 {
+        while window.computes_more_than(FEW_PAIRS) && tried < whole / LEAST_SHARE / 4 {
             hits += trials.round(excluded, &mut random)?.len() as u64;
             tried += ROUND as u64;
             progress.step(0)?;

@@ -35,7 +35,8 @@ impl<'a> Uniform<'a> {
             progress.start(window.block_count() as u64);
             let count_block = |block| {
                 let mut count = 0;
-                window.for_each_stretch(block, &distances, |len, _| count += u64::from(len))?;
+                window
+                    .for_each_run_or_column(block, &distances, |len, _| count += u64::from(len))?;
                 progress.step(1).map(|()| count)
             };
             (0..window.block_count()).into_par_iter().map(count_block).collect()
@@ -85,7 +86,7 @@ impl<'a> Uniform<'a> {
         let mut pairs = Vec::with_capacity(ranks.len());
         let mut passed = self.before[block];
         if !ranks.is_empty() {
-            self.window.for_each_stretch(block, &self.distances, |len, pair_at| {
+            self.window.for_each_run_or_column(block, &self.distances, |len, pair_at| {
                 let end = passed + u64::from(len);
                 while let Some(rank) = ranks.get(pairs.len()).filter(|&&rank| rank < end) {
                     pairs.push(pair_at((rank - passed) as u32));

@@ -1,6 +1,6 @@
 //! Spells text as a cell of CSV or TSV, or as a string of JSON.
 
-use crate::rows::{trim, would_run};
+use crate::rows::{needs_formula_guard, trim};
 
 /// Appends `value` as a cell between `separator`s, in quotes if it needs them. Unless `verbatim`,
 /// a value that a spreadsheet would run gets a leading `'`.
@@ -8,7 +8,7 @@ use crate::rows::{trim, would_run};
 pub(super) fn push_cell(text: &mut Vec<u8>, value: &[u8], separator: u8, verbatim: bool) {
     let needs_quotes = needs_quotes(value, separator);
     text.extend(needs_quotes.then_some(b'"'));
-    text.extend((!verbatim && would_run(value)).then_some(b'\''));
+    text.extend((!verbatim && needs_formula_guard(value)).then_some(b'\''));
     if !needs_quotes {
         return text.extend_from_slice(value);
     }
@@ -35,5 +35,5 @@ fn needs_quotes(value: &[u8], separator: u8) -> bool {
 
 /// Whether `value` is written as it stands, in CSV and in TSV.
 pub(crate) fn is_plain_cell(value: &[u8]) -> bool {
-    !needs_quotes(value, b',') && !needs_quotes(value, b'\t') && !would_run(value)
+    !needs_quotes(value, b',') && !needs_quotes(value, b'\t') && !needs_formula_guard(value)
 }

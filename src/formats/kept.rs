@@ -5,7 +5,7 @@ use std::ops::Range;
 #[cfg(feature = "parquet")]
 use super::kept_parquet::KeptParquet;
 use super::{Column, Format, Lists};
-use crate::rows::{Dialect, Form, Row, Stored, Written, would_run};
+use crate::rows::{Dialect, ParquetRows, RawCell, Row, RowFormat, needs_formula_guard};
 
 /// Stands for a field's value in a kept record of JSON, which cannot hold this byte.
 pub(super) const VALUE: u8 = 0;
@@ -18,7 +18,7 @@ pub(crate) struct KeptRows {
     /// TSV may still have its two names here, ready to be written.
     pub text: Lists<u8>,
     /// The kept columns of Parquet, for which `text` has only the rows' numbers.
-    pub stored: Stored,
+    pub stored: ParquetRows,
 }
 
 impl KeptRows {
@@ -55,7 +55,7 @@ impl Kept {
     #[cfg_attr(not(feature = "parquet"), allow(unused_variables))]
     pub fn new(dialect: &Dialect, columns: &[Column], verbatim: bool, keeps_index: bool) -> Self {
         let form = match &dialect.form {
-            Form::Delimited(grid) => {
+            RowFormat::Delimited(grid) => {
                 let width = grid.width + usize::from(grid.has_row_names);
                 let text =
                     Delimited { separator: grid.separator, header: Vec::new(), width, verbatim };
@@ -65,9 +65,9 @@ impl Kept {
                 }
                 KeptForm::Delimited(Delimited { header, ..text })
             }
-            Form::Json(_) => KeptForm::Json,
+            RowFormat::Json(_) => KeptForm::Json,
             #[cfg(feature = "parquet")]
-            Form::Parquet((input, bytes)) => {
+            RowFormat::Parquet((input, bytes)) => {
                 KeptForm::Parquet(KeptParquet::new(input.clone(), *bytes, keeps_index))
             }
         };
@@ -139,12 +139,12 @@ fn prefixes(name: &str, taken: impl Iterator<Item = impl AsRef<[u8]>> + Clone) -
 impl Delimited {
     /// Appends a cell and a separator for each column.
     #[inline]
-    fn push(&self, text: &mut Vec<u8>, cells: &[Written]) {
+    fn push(&self, text: &mut Vec<u8>, cells: &[RawCell]) {
         for &cell in cells {
             let lead =
                 cell.0.iter().take_while(|byte| byte.is_ascii_whitespace() || **byte == b'"');
             let is_signed = matches!(cell.0.get(lead.count()), Some(b'=' | b'+' | b'-' | b'@'));
-            if is_signed && !self.verbatim && would_run(&cell.text()) {
+            if is_signed && !self.verbatim && needs_formula_guard(&cell.text()) {
                 let start = cell.0.trim_ascii_start();
                 let (quote, rest) = start.split_at(start.starts_with(b"\"").into());
                 [quote, b"'", rest].into_iter().for_each(|part| text.extend_from_slice(part));

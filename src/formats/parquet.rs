@@ -16,7 +16,7 @@ use parquet::schema::types::{ColumnPath, Type};
 
 use super::kept::KeptForm;
 use super::{KeptRows, Scale, Schema, Values, arrow, categories};
-use crate::support::panics::caught;
+use crate::support::panics::catch_parquet_panic;
 
 /// A row group ends at `GROUP_ROWS` rows, or at `GROUP_BYTES` bytes in memory.
 const GROUP_ROWS: usize = 1 << 19;
@@ -44,7 +44,7 @@ impl<W: Write + Send> ParquetWriter<W> {
             let writers = ArrowRowGroupWriterFactory::try_new(&file, Arc::clone(&schema))?;
             Ok(Self { file, writers, schema, group: Vec::new(), rows: 0, bytes: 0 })
         };
-        caught(start).map_err(to_io)
+        catch_parquet_panic(start).map_err(to_io)
     }
 
     pub fn write(&mut self, arrays: Vec<ArrayRef>) -> io::Result<()> {
@@ -55,7 +55,7 @@ impl<W: Write + Send> ParquetWriter<W> {
         let mut earlier = self.group.first().into_iter().flatten().zip(&arrays);
         let has_others = earlier.any(|(one, other)| categories::differ(one, other));
         if has_others || self.rows >= GROUP_ROWS || self.bytes >= GROUP_BYTES {
-            caught(|| self.write_group()).map_err(to_io)?;
+            catch_parquet_panic(|| self.write_group()).map_err(to_io)?;
         }
         self.rows += rows;
         self.bytes +=
@@ -66,7 +66,7 @@ impl<W: Write + Send> ParquetWriter<W> {
 
     pub fn finish(mut self) -> io::Result<W> {
         if self.rows > 0 {
-            caught(|| self.write_group()).map_err(to_io)?;
+            catch_parquet_panic(|| self.write_group()).map_err(to_io)?;
         }
         self.file.into_inner().map_err(to_io)
     }

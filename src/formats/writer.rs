@@ -12,7 +12,7 @@ use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::graph::Rules;
 use crate::output::Output;
-use crate::support::spares::Spares;
+use crate::support::buffer_pool::BufferPool;
 use crate::table::Table;
 
 /// All that a writer knows of its rows before it sees one.
@@ -31,7 +31,7 @@ pub(crate) struct Schema {
     /// Keys and values that describe the table, for Parquet.
     pub metadata: Vec<(&'static str, String)>,
     /// Buffers whose text has been written, to be used again.
-    pub spare: Spares<Vec<u8>>,
+    pub spare: BufferPool<Vec<u8>>,
 }
 
 /// Some rows, as far encoded as a worker can take them. Parquet packs whole columns, so its writer
@@ -53,7 +53,7 @@ impl Schema {
             kept: None,
             verbatim,
             metadata: metadata(table),
-            spare: Spares::new(),
+            spare: BufferPool::new(),
         }
     }
 

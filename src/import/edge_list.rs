@@ -12,8 +12,8 @@ use crate::error::Setting::{Named, On};
 use crate::error::{Error, Result};
 use crate::graph::{Name, Network};
 use crate::rows::{
-    self, Ambiguity, AmbiguousLine, Cell, Dialect, Fault, KnownFlag, Nodes, Opened, Row, RowBatch,
-    digits, is_number, name_in,
+    self, Ambiguity, AmbiguousLine, ChosenCell, Dialect, Fault, KnownFlag, KnownNodes, Opened, Row,
+    RowBatch, digits, is_number, name_in,
 };
 
 /// About the bytes that an [`AmbiguousLine`] takes beside its text.
@@ -51,7 +51,7 @@ pub(super) fn read(import: &Import, mut input: Opened) -> Result<Network> {
 
 fn read_rows(import: &Import, input: Opened) -> Result<Network> {
     let (header, wanted) = (import.header, import.row_options());
-    let (dialect, chunks) = rows::open(input, &wanted, Nodes::Unseen)?;
+    let (dialect, chunks) = rows::open(input, &wanted, KnownNodes::Unseen)?;
     let rules = RowRules::for_columns(import, &dialect.columns);
     let has_flags = !rules.flags.is_empty();
     let mut reader = EdgeListReader {
@@ -178,7 +178,7 @@ impl EdgeListReader<'_> {
 
     /// Adds the edge of one row. `cells` are the chosen cells after the two ends.
     #[inline(always)]
-    fn add(&mut self, line: u64, ends: [&[u8]; 2], cells: &[Cell]) -> Result<(), Fault> {
+    fn add(&mut self, line: u64, ends: [&[u8]; 2], cells: &[ChosenCell]) -> Result<(), Fault> {
         self.require_explained(0)?;
         let value = |index: usize| Value::Written(cells[index].name(), cells[index].mark);
         self.rules.add(&mut self.edges, [name(ends[0])?, name(ends[1])?], value, line)
@@ -209,7 +209,7 @@ impl EdgeListReader<'_> {
             && self.is_row(first)?
         {
             let mark = dialect.wanted.dialect.decimal_mark;
-            let cells = Vec::from_iter(first.names[2..].iter().map(|it| Cell::new(it, mark)));
+            let cells = Vec::from_iter(first.names[2..].iter().map(|it| ChosenCell::new(it, mark)));
             self.edges.first = Some(self.edges.len() as usize);
             for _ in 0..self.held_first_lines {
                 let added = self.add(first.line, [&first.names[0], &first.names[1]], &cells);

@@ -6,7 +6,7 @@ use super::{Edges, Import, NodeList};
 use crate::error::Setting::{Named, Off, On};
 use crate::error::{Error, Result, quoted};
 use crate::graph::Network;
-use crate::rows::{DecimalMark, Fault, Text, Written, boolean, digits, name_in};
+use crate::rows::{DecimalMark, Fault, RawCell, Text, boolean, digits, name_in};
 use crate::support::progress::checkpoint;
 
 /// The edges of a matrix so far.
@@ -158,7 +158,7 @@ pub(super) fn read(import: &Import, mut text: Text) -> Result<Network> {
     let mut peek = |text: &mut Text| -> Result<(u64, Vec<Vec<u8>>)> {
         let none = || Error::BadGraph(format!("there is no row of a matrix in {input}"));
         let (line, cells) = text.peek_cells(&mut delimiter)?.ok_or_else(none)?;
-        Ok((line, cells.into_iter().map(Written::name).collect()))
+        Ok((line, cells.into_iter().map(RawCell::name).collect()))
     };
     let (top, first) = peek(&mut text)?;
     // Unless the user says, the first line is a header if its first cell is no cost.
@@ -217,7 +217,7 @@ pub(super) fn read(import: &Import, mut text: Text) -> Result<Network> {
             let cells = cells.len().saturating_sub(has_row_names.into());
             return Err(misshapen(line, format!("this row has {cells} cells")));
         }
-        let cell = |column| cells.get(column).copied().unwrap_or(Written(b""));
+        let cell = |column| cells.get(column).copied().unwrap_or(RawCell(b""));
         if has_row_names {
             check_name(&cell(0).name(), row, header).map_err(|fault| locate(line, fault))?;
         }

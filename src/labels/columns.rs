@@ -83,9 +83,9 @@ impl LabelReader<'_> {
             prefetch_index(self.records[1 - side].unchecked, *later as usize);
             column_nodes.push(self.locate(&lanes, node)?);
         }
-        let counts = wants_ways && self.packing.has_counts;
+        let counts = wants_ways && self.format.has_counts;
         // Lanes of 32 bits do as many columns as they can, and lanes of 64 bits do the rest.
-        let done = if self.packing.is_wide {
+        let done = if self.format.is_wide {
             0
         } else {
             self.columns_in::<u32>(&lanes, &column_nodes, counts, visit)?
@@ -180,7 +180,7 @@ impl LabelReader<'_> {
                 for Portal { label_start, .. } in self.portals(later.record, side)? {
                     let hubs = (0..later.most_shared()).step_by(PADDING);
                     hubs.for_each(|hub| {
-                        prefetch_index(labels, (label_start + hub) * self.packing.word_bytes())
+                        prefetch_index(labels, (label_start + hub) * self.format.word_bytes())
                     });
                 }
             }
@@ -244,7 +244,7 @@ impl LabelReader<'_> {
         // are taken from the deepest to the root, so the range `first..end` only grows.
         let (mut first, mut end) = (column_node.lanes_before, column_node.lanes_before);
         let rows = hub_filter.rows;
-        for &hub in hub_filter.useful_hubs(simd, words, self.packing.ways_bits).iter().rev() {
+        for &hub in hub_filter.useful_hubs(simd, words, self.format.ways_bits).iter().rev() {
             if hub < lanes.common_hubs {
                 (first, end) = (0, width);
             }

@@ -61,8 +61,8 @@ impl LabelReader<'_> {
         wants_ways: bool,
         cells: &mut [Cell],
     ) -> Result<()> {
-        let wants_ways = wants_ways && self.packing.has_counts;
-        match self.packing.is_wide {
+        let wants_ways = wants_ways && self.format.has_counts;
+        match self.format.is_wide {
             false => {
                 dispatch!(self.level, simd => {
                     Lookups::<u32>::new(self).run(simd, pairs, wants_ways, cells)
@@ -113,7 +113,7 @@ where
             reader,
             portals: [reader.array(PORTALS, 0).items(), reader.array(PORTALS, 1).items()],
             labels: [reader.array(LABELS, 0).items(), reader.array(LABELS, 1).items()],
-            ways_mask: L::saturating_from(reader.packing.escape_mark()),
+            ways_mask: L::saturating_from(reader.format.escape_mark()),
             scanned: Vec::new(),
         }
     }
@@ -210,7 +210,7 @@ where
     ) -> Result<Cell> {
         let (least, mut found) = (self.scan(simd, pair), NO_ROUTE);
         // A sum in which either word has no route is at least this large.
-        if least < L::FULL >> usize::from(self.reader.packing.ways_bits) {
+        if least < L::FULL >> usize::from(self.reader.format.ways_bits) {
             found = Cell {
                 distance: least.into(),
                 ways: if wants_ways { self.ways(simd, pair, least)? } else { 1 },
@@ -228,7 +228,7 @@ where
     /// The least distance through a shared hub that has a label. Leaves the details in `scanned`.
     #[inline(always)]
     fn scan<S: Simd>(&mut self, simd: S, pair: &PendingPair<L>) -> L {
-        let shift = u32::from(self.reader.packing.ways_bits);
+        let shift = u32::from(self.reader.format.ways_bits);
         let lanes = Vector::<S, L>::LEN;
         let full = Vector::<S, L>::splat(simd, L::FULL);
         let groups = pair.shared.div_ceil(PADDING);

@@ -59,14 +59,14 @@ pub(crate) use tree::EliminationTree;
 use crate::error::Limit;
 use crate::error::{Remedy, Result};
 use crate::graph::Graph;
-use crate::support::huge::Huge;
+use crate::support::huge::HugePageArray;
 use crate::support::pages::{Array, Pages};
 use crate::support::progress::Progress;
 
 /// A graph's labels in memory, as the arrays that a table stores.
 pub(crate) struct Labels {
-    pub packing: WordFormat,
-    pub arrays: [Arc<Huge<u8>>; ARRAYS],
+    pub format: WordFormat,
+    pub arrays: [Arc<HugePageArray<u8>>; ARRAYS],
     /// Whether the ways of some pair might not fit in 64 bits.
     pub may_overflow: bool,
     /// Stands in for a file's checksums. Arrays that were made in memory need no checking.
@@ -120,6 +120,6 @@ impl Labels {
 
     pub fn reader(&self, level: Level) -> LabelReader<'_> {
         let arrays = self.arrays.each_ref().map(|array| Array::new(array, &[], &self.trusted));
-        LabelReader::new(self.packing, arrays, level)
+        LabelReader::new(self.format, arrays, level)
     }
 }

@@ -19,7 +19,7 @@ use super::tree::EliminationTree;
 use super::{Labeller, Labels};
 use crate::cells::Cell;
 use crate::error::{Error, Result};
-use crate::support::huge::Huge;
+use crate::support::huge::HugePageArray;
 use crate::support::lane::Lane;
 use crate::support::pages::Pages;
 use crate::support::simd::dispatch;
@@ -41,7 +41,7 @@ pub(super) fn pack<L: Lane + Sync>(
     let mut largest = Cell::UNREACHABLE;
     for direction in 0..directions {
         let [mut distances, mut ways] = [true, graph.has_counts()]
-            .map(|is_held| Huge::<L>::zeroed(usize::from(is_held) * entry_count));
+            .map(|is_held| HugePageArray::<L>::zeroed(usize::from(is_held) * entry_count));
         let entries = EntriesMut { distances: &mut distances, ways: &mut ways };
         largest = larger(largest, labeller.fill(shortcuts, direction, entries, Vec::new())?);
         labels.push((distances, ways));
@@ -58,9 +58,9 @@ pub(super) fn pack<L: Lane + Sync>(
     if !is_widest && !fits {
         return Ok(None);
     }
-    let packing = WordFormat::new(tree.len() as u32, is_widest, farthest, graph.has_counts());
+    let format = WordFormat::new(tree.len() as u32, is_widest, farthest, graph.has_counts());
 
-    let mut arrays = std::array::from_fn(|_| Huge::zeroed(0));
+    let mut arrays = std::array::from_fn(|_| HugePageArray::zeroed(0));
     let mut escapes: Vec<[u64; 2]> = Vec::new();
     let (minima, bounds) = depth_minima(&tree.depths);
     let mut portal_ways = 1;
@@ -69,7 +69,7 @@ pub(super) fn pack<L: Lane + Sync>(
             let distances = &labels[(direction ^ usize::from(is_opposite)).min(directions - 1)].0;
             Entries { distances, ways: &[] }.get(index).distance
         };
-        let portals = PortalFinder { tree, packing, direction, distance: &distance }.find(
+        let portals = PortalFinder { tree, format, direction, distance: &distance }.find(
             shortcuts,
             0,
             Vec::new(),
@@ -89,7 +89,7 @@ pub(super) fn pack<L: Lane + Sync>(
         let array = of_direction(LABELS, direction);
         let pack_chunk = |(chunk, words): (usize, &mut [L])| {
             let ways = ways.get(chunk * CHUNK..chunk * CHUNK + words.len()).unwrap_or_default();
-            let escaped = dispatch!(labeller.level, _ => pack_in_place(packing, words, ways));
+            let escaped = dispatch!(labeller.level, _ => pack_in_place(format, words, ways));
             escaped
                 .into_iter()
                 .map(move |at| [escape_key(array, chunk * CHUNK + at), ways[at].into()])
@@ -103,22 +103,22 @@ pub(super) fn pack<L: Lane + Sync>(
         return Ok(None);
     }
     escapes.par_sort_unstable();
-    arrays[ESCAPES] = Huge::copy_of(bytemuck::cast_slice(&escapes));
-    arrays[MINIMA] = Huge::copy_of(bytemuck::cast_slice(&minima));
+    arrays[ESCAPES] = HugePageArray::copy_of(bytemuck::cast_slice(&escapes));
+    arrays[MINIMA] = HugePageArray::copy_of(bytemuck::cast_slice(&minima));
     // `to_hub` bounds the ways between one end and one hub. A pair has fewer than 2^16 hubs, so its
     // ways fit in 64 bits if both ends stay below 2^24.
     let to_hub =
         largest.ways.max(1).saturating_mul(portal_ways).saturating_mul(MOST_PORTALS as u64);
     let may_overflow = graph.has_counts() && to_hub >= 1 << 24;
     let arrays = arrays.map(Arc::new);
-    Ok(Some(Labels { packing, arrays, may_overflow, trusted: Pages::default() }))
+    Ok(Some(Labels { format, arrays, may_overflow, trusted: Pages::default() }))
 }
 
 /// Turns the distances in `words` into words. Returns the indexes of the entries whose ways must
 /// escape.
 #[inline(always)]
-fn pack_in_place<L: Lane>(packing: WordFormat, words: &mut [L], ways: &[L]) -> Vec<usize> {
-    let escape = L::saturating_from(packing.escape_mark());
+fn pack_in_place<L: Lane>(format: WordFormat, words: &mut [L], ways: &[L]) -> Vec<usize> {
+    let escape = L::saturating_from(format.escape_mark());
     let one = L::from(true);
     let mut most = L::default();
     for (word, &ways) in words.iter_mut().zip(ways) {
@@ -126,7 +126,7 @@ fn pack_in_place<L: Lane>(packing: WordFormat, words: &mut [L], ways: &[L]) -> V
         *word = if *word == L::FULL {
             L::FULL
         } else {
-            *word << usize::from(packing.ways_bits) | extra_ways.min(escape)
+            *word << usize::from(format.ways_bits) | extra_ways.min(escape)
         };
         most = most.max(extra_ways);
     }
@@ -144,12 +144,13 @@ fn join_portals<L: Lane>(
     portals: &[PortalWords],
     array: usize,
     escapes: &mut Vec<[u64; 2]>,
-) -> Result<(Huge<Record>, Huge<L>)> {
+) -> Result<(HugePageArray<Record>, HugePageArray<L>)> {
     let len = portals.iter().map(|part| part.words.len()).sum();
     if len > u32::MAX as usize {
         return Err(Error::BadGraph("the graph has too many nodes for labels".to_owned()));
     }
-    let (mut records, mut words) = (Huge::<Record>::zeroed(tree.len()), Huge::zeroed(len));
+    let (mut records, mut words) =
+        (HugePageArray::<Record>::zeroed(tree.len()), HugePageArray::zeroed(len));
     let (mut position, mut start) = (0, 0);
     for part in portals {
         words[start..]

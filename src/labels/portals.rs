@@ -35,7 +35,7 @@ pub(super) struct PortalWords {
 
 pub(super) struct PortalFinder<'a> {
     pub tree: &'a EliminationTree,
-    pub packing: WordFormat,
+    pub format: WordFormat,
     pub direction: usize,
     /// Reads the distance at an index of the labels: those of `direction`, or those of the opposite
     /// direction if the flag is set.
@@ -65,7 +65,7 @@ impl PortalFinder<'_> {
             if row.is_labelled {
                 ancestor_starts.truncate(depth);
                 ancestor_starts.push(start);
-                found.push_portal(self.packing, Cell::SOURCE, start, depth);
+                found.push_portal(self.format, Cell::SOURCE, start, depth);
                 found.lengths.push([1, 0]);
                 start += label_len(depth as u16);
                 continue;
@@ -109,12 +109,12 @@ impl PortalFinder<'_> {
                         && to_other.distance.saturating_add(between(other, depth)) < route.distance
                 };
                 if !portals().any(is_shorter) {
-                    found.push_portal(self.packing, route, ancestor_starts[depth], depth);
+                    found.push_portal(self.format, route, ancestor_starts[depth], depth);
                     count += 1;
                 }
             }
             // The node's entry for itself is always distance 0 and one way, so it is not stored.
-            tail[..level].iter().for_each(|&route| found.push(self.packing, route));
+            tail[..level].iter().for_each(|&route| found.push(self.format, route));
             found.lengths.push([count, (level + 1) as u8]);
         }
         let starts = [start, start + shortcuts.halves.first().map_or(0, |half| half.label_entries)];
@@ -129,14 +129,14 @@ impl PortalFinder<'_> {
 
 impl PortalWords {
     /// Appends the three words of a portal.
-    fn push_portal(&mut self, packing: WordFormat, route: Cell, label_start: usize, depth: usize) {
-        self.push(packing, route);
+    fn push_portal(&mut self, format: WordFormat, route: Cell, label_start: usize, depth: usize) {
+        self.push(format, route);
         self.words.extend([label_start as u64, depth as u64]);
     }
 
     /// Appends the word for `route`.
-    fn push(&mut self, packing: WordFormat, route: Cell) {
-        let (word, has_escaped) = packing.word(route);
+    fn push(&mut self, format: WordFormat, route: Cell) {
+        let (word, has_escaped) = format.word(route);
         self.escapes.extend(has_escaped.then_some([self.words.len() as u64, route.ways]));
         self.words.push(word);
         self.most_ways = self.most_ways.max(route.ways);

@@ -69,7 +69,7 @@ impl LabelReader<'_> {
 
     /// The distance in `word`, or `u64::MAX` if it has no route.
     fn distance(&self, word: u64) -> u64 {
-        if word == u64::MAX { word } else { word >> self.packing.ways_bits }
+        if word == u64::MAX { word } else { word >> self.format.ways_bits }
     }
 
     /// Whether some pair between the two sets may have a distance in `least..=most`. Only `false`

@@ -151,7 +151,7 @@ pub(super) struct Portal {
 /// A view of the arrays of a graph's labels. It owns nothing, and is cheap to make.
 #[derive(Clone, Copy)]
 pub(crate) struct LabelReader<'a> {
-    pub(super) packing: WordFormat,
+    pub(super) format: WordFormat,
     arrays: [Array<'a>; ARRAYS],
     pub(super) records: [Items<'a, Record>; 2],
     minima: Items<'a, u16>,
@@ -161,14 +161,14 @@ pub(crate) struct LabelReader<'a> {
 
 impl<'a> LabelReader<'a> {
     #[inline]
-    pub fn new(packing: WordFormat, mut arrays: [Array<'a>; ARRAYS], level: Level) -> Self {
+    pub fn new(format: WordFormat, mut arrays: [Array<'a>; ARRAYS], level: Level) -> Self {
         let is_directed = arrays[of_direction(RECORDS, 1)].len() > 0;
         if !is_directed {
             // An undirected graph stores one direction, which then serves for both.
             arrays.copy_within(RECORDS..=LABELS, of_direction(RECORDS, 1));
         }
         let records = [0, 1].map(|side| arrays[of_direction(RECORDS, side)].items());
-        Self { packing, arrays, records, minima: arrays[MINIMA].items(), level, is_directed }
+        Self { format, arrays, records, minima: arrays[MINIMA].items(), level, is_directed }
     }
 
     /// The place of `node` in the preorder of the elimination tree. Nodes whose positions are close
@@ -209,7 +209,7 @@ impl<'a> LabelReader<'a> {
                 .fold(a.depth.saturating_add(1), |least, &it| least.min(it)),
             1 => a.after.min(b.up_to),
             apart => {
-                let nodes = self.packing.nodes as usize;
+                let nodes = self.format.nodes as usize;
                 let level = (apart - 1).ilog2();
                 let row = nodes + nodes.div_ceil(BLOCK) * level as usize;
                 let low = row + first / BLOCK + 1;
@@ -230,7 +230,7 @@ impl<'a> LabelReader<'a> {
         range: Range<usize>,
     ) -> Result<Words<'a>> {
         let array = self.array(array, side);
-        Ok(if self.packing.is_wide {
+        Ok(if self.format.is_wide {
             Words::Wide(array.items().slice(range)?)
         } else {
             Words::Narrow(array.items().slice(range)?)
@@ -274,10 +274,10 @@ impl<'a> LabelReader<'a> {
         index: usize,
     ) -> Result<Cell> {
         let (distance, extra_ways) =
-            (word >> self.packing.ways_bits, word & self.packing.escape_mark());
+            (word >> self.format.ways_bits, word & self.format.escape_mark());
         Ok(match word {
             u64::MAX => NO_ROUTE,
-            _ if extra_ways == self.packing.escape_mark() && self.packing.has_counts => Cell {
+            _ if extra_ways == self.format.escape_mark() && self.format.has_counts => Cell {
                 distance,
                 ways: self.escaped_ways(
                     of_direction(array, side & usize::from(self.is_directed)),

@@ -12,7 +12,7 @@ fn every_simd_level_reads_what_a_search_finds() {
         let graph = Graph::new(&rules, 199, true).unwrap();
         let tree = EliminationTree::new(&graph, 256, &()).unwrap().unwrap();
         let labels = Labels::new(&graph, &tree, Level::new(), &()).unwrap();
-        assert_eq!(labels.packing.is_wide, moves.contains(':'));
+        assert_eq!(labels.format.is_wide, moves.contains(':'));
         let (mut queue, mut cells) = (PlainSearch::new(&graph), [Cell::UNREACHABLE; 200]);
         for (n, simd) in (0..200).flat_map(|n| SimdLevel::available().map(move |it| (n, it))) {
             let pairs: Vec<_> = (0..200).map(|k| (n, k)).collect();

@@ -4,7 +4,7 @@
 //! line is kept as an [`AmbiguousLine`], and [`AmbiguousLine::is_row`] decides once the nodes are
 //! known. For queries that is at once, and for an edge list it is at the end of the file.
 
-use super::cell::Cell;
+use super::cell::ChosenCell;
 use super::columns::{Columns, RowOptions};
 use super::fault::Fault;
 use super::headings;
@@ -17,7 +17,7 @@ const NAMES_A_NODE: &str = "this line looks like the header or a table's rule, b
 
 /// What the caller knows of the nodes before the rows are read.
 #[derive(Clone, Copy)]
-pub(crate) enum Nodes<'a> {
+pub(crate) enum KnownNodes<'a> {
     /// All nodes are numbers.
     Numbers,
     /// The nodes have names, and this function tells whether a name is a node.
@@ -61,7 +61,7 @@ pub(crate) enum Ambiguity {
 }
 
 impl AmbiguousLine {
-    pub fn new(kind: Ambiguity, line: u64, text: &[u8], cells: &[Cell]) -> Self {
+    pub fn new(kind: Ambiguity, line: u64, text: &[u8], cells: &[ChosenCell]) -> Self {
         let names = cells.iter().map(|cell| cell.name().to_vec()).collect();
         Self { line, text: text.to_vec(), names, kind }
     }

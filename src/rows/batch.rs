@@ -1,7 +1,7 @@
 //! Hands the rows of a chunk to the caller in small batches, in the order of the input.
 
 use super::ambiguous::AmbiguousLine;
-use super::cell::{Cell, Written};
+use super::cell::{ChosenCell, RawCell};
 use super::dialect::Dialect;
 use super::fault::Fault;
 use crate::error::{Error, Result, quoted};
@@ -16,7 +16,7 @@ pub(crate) enum RowBatch<'a> {
     /// ends.
     Numbers(u64, &'a [(u32, u32)]),
     /// Any other good rows.
-    Cells(&'a Cells<'a>),
+    Cells(&'a CellBatch<'a>),
     /// A comment that has the shape of a row. The caller decides by its nodes.
     Comment(AmbiguousLine),
     /// One row that cannot be read.
@@ -25,15 +25,15 @@ pub(crate) enum RowBatch<'a> {
 
 /// Up to [`BATCH_ROWS`] rows.
 #[derive(Default)]
-pub(crate) struct Cells<'a> {
+pub(crate) struct CellBatch<'a> {
     /// For each row: its line, its text, and the index in `written` at which its cells end.
     rows: Vec<(u64, &'a [u8], usize)>,
     /// The number of chosen cells in each row.
     width: usize,
     /// The chosen cells of all rows, one row after another.
-    pub(super) chosen: Vec<Cell<'a>>,
+    pub(super) chosen: Vec<ChosenCell<'a>>,
     /// Each [`Row::written`], one row after another.
-    pub(super) written: Vec<Written<'a>>,
+    pub(super) written: Vec<RawCell<'a>>,
 }
 
 /// One good row.
@@ -42,12 +42,12 @@ pub(crate) struct Row<'a> {
     pub line: u64,
     pub text: &'a [u8],
     /// The source and the target, which are never empty, and then the further cells.
-    pub cells: &'a [Cell<'a>],
+    pub cells: &'a [ChosenCell<'a>],
     /// In delimited text, all cells of the row. In JSON, its keys. In Parquet, nothing.
-    pub written: &'a [Written<'a>],
+    pub written: &'a [RawCell<'a>],
 }
 
-impl Cells<'_> {
+impl CellBatch<'_> {
     #[inline(always)]
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         let (rows, mut start) = (self.rows.iter().zip(self.chosen.chunks(self.width)), 0);
@@ -64,7 +64,7 @@ impl Cells<'_> {
 /// it, or [`Self::flush`] drops it.
 pub(super) struct Batcher<'a, 'take> {
     pub dialect: &'a Dialect,
-    pub cells: Cells<'a>,
+    pub cells: CellBatch<'a>,
     /// The ends of rows of digits, which come before the rows in `cells`.
     numbers: Vec<(u32, u32)>,
     /// The line of the first row in `numbers`.
@@ -74,13 +74,13 @@ pub(super) struct Batcher<'a, 'take> {
 
 impl<'a, 'take> Batcher<'a, 'take> {
     pub fn new(dialect: &'a Dialect, take: &'take mut dyn FnMut(RowBatch) -> Result<()>) -> Self {
-        let cells = Cells { width: dialect.columns.chosen.len(), ..Cells::default() };
+        let cells = CellBatch { width: dialect.columns.chosen.len(), ..CellBatch::default() };
         Self { dialect, cells, numbers: Vec::new(), first_line: 0, take }
     }
 
     /// The chosen cells of the open row.
     #[inline(always)]
-    pub fn open_row(&self) -> &[Cell<'a>] {
+    pub fn open_row(&self) -> &[ChosenCell<'a>] {
         &self.cells.chosen[self.cells.rows.len() * self.cells.width..]
     }
 

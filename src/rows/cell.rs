@@ -1,4 +1,4 @@
-//! One cell in its three forms: as it is [`Written`] in a file, as the text of a [`Cell`], and as a
+//! One cell in its three forms: as it is [`RawCell`] in a file, as the text of a [`ChosenCell`], and as a
 //! whole number.
 //!
 //! A *guard* is the `'` that is put before text such as `=A1`, so that a spreadsheet does not run
@@ -15,9 +15,9 @@ pub(crate) const AMBIGUOUS: &str =
 
 /// A cell of delimited text, with its quotes and spaces.
 #[derive(Clone, Copy)]
-pub(crate) struct Written<'a>(pub &'a [u8]);
+pub(crate) struct RawCell<'a>(pub &'a [u8]);
 
-impl<'a> Written<'a> {
+impl<'a> RawCell<'a> {
     /// The text inside the cell's quotes. A cell without quotes is only trimmed.
     #[inline(always)]
     pub fn text(self) -> Cow<'a, [u8]> {
@@ -27,7 +27,7 @@ impl<'a> Written<'a> {
         }
     }
 
-    /// The text without quotes, spaces or a guard, as [`Cell::name`] gives it.
+    /// The text without quotes, spaces or a guard, as [`ChosenCell::name`] gives it.
     pub fn name(self) -> Vec<u8> {
         unguarded(trim(&self.text())).to_vec()
     }
@@ -69,7 +69,7 @@ fn trim_spaces(text: &[u8]) -> &[u8] {
 /// Whether `text` needs a guard. Formulas such as `=A1` and `+A1*2` do, and `-5` and `@home` do
 /// not. A formula that already starts with `'` needs one more, since reading takes one off.
 #[inline]
-pub(crate) fn would_run(text: &[u8]) -> bool {
+pub(crate) fn needs_formula_guard(text: &[u8]) -> bool {
     match &text[text.iter().take_while(|&&byte| byte == b'\'').count()..] {
         [b'=', ..] => true,
         text @ [b'+' | b'-' | b'@', rest @ ..] => {
@@ -83,13 +83,13 @@ pub(crate) fn would_run(text: &[u8]) -> bool {
 
 #[inline(always)]
 fn unguarded(text: &[u8]) -> &[u8] {
-    text.strip_prefix(b"'").filter(|bare| would_run(bare)).unwrap_or(text)
+    text.strip_prefix(b"'").filter(|bare| needs_formula_guard(bare)).unwrap_or(text)
 }
 
 /// A cell in one of the chosen columns, from any format. A list is spelled as in JSON, and a null
 /// is empty.
 #[derive(Clone, Debug)]
-pub(crate) struct Cell<'a> {
+pub(crate) struct ChosenCell<'a> {
     pub text: Cow<'a, [u8]>,
     /// The decimal mark, if the user or the format has fixed one.
     pub mark: Option<DecimalMark>,
@@ -100,7 +100,7 @@ pub(crate) struct Cell<'a> {
     pub(super) is_delimited: bool,
 }
 
-impl<'a> Cell<'a> {
+impl<'a> ChosenCell<'a> {
     /// A cell that does not come from delimited text.
     #[inline(always)]
     pub fn new(text: impl Into<Cow<'a, [u8]>>, mark: Option<DecimalMark>) -> Self {
@@ -160,6 +160,6 @@ impl<'a> Cell<'a> {
 /// Reads a whole number as people type one: `100000`, `100,000`, `100_000`, `1e5` or `10^5`.
 /// One that does not fit gives `u64::MAX`.
 pub fn parse_number(text: &str) -> Result<u64> {
-    let cell = Cell::new(text.as_bytes(), None);
+    let cell = ChosenCell::new(text.as_bytes(), None);
     cell.number().map_err(|cause| Error::invalid(format!("{} {cause}", quoted(cell.name()))))
 }

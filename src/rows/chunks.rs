@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 
 use memchr::{memrchr, memrchr2};
 
-use super::dialect::Form;
+use super::dialect::RowFormat;
 use super::json;
 use super::line::comment;
 use super::split::{BLANKS, NEVER_CLOSED, Splitter};
@@ -23,7 +23,7 @@ const OPEN_ARRAY: &str = "the JSON array is never closed, or has a record of ove
 #[derive(Default)]
 pub(crate) struct Chunk {
     pub text: Vec<u8>,
-    pub stored: Stored,
+    pub stored: ParquetRows,
     /// The number of the first line, or of the first row in Parquet.
     pub line: u64,
     /// How many bytes of the file were read for this chunk, for reports of progress.
@@ -32,9 +32,9 @@ pub(crate) struct Chunk {
 
 /// Rows of Parquet, with the file's own types. It is empty in a chunk of text.
 #[derive(Default)]
-pub(crate) struct Stored(#[cfg(feature = "parquet")] pub Option<arrow_array::RecordBatch>);
+pub(crate) struct ParquetRows(#[cfg(feature = "parquet")] pub Option<arrow_array::RecordBatch>);
 
-impl Stored {
+impl ParquetRows {
     #[cfg_attr(not(feature = "parquet"), allow(unused_variables))]
     pub fn slice(&self, rows: std::ops::Range<usize>) -> Self {
         Self(
@@ -53,10 +53,10 @@ impl Chunks {
     }
 
     /// The chunks in `first`, which are comments from the top, and then the rows of `text`.
-    pub(super) fn of_text(first: Vec<Chunk>, mut text: Text, form: &Form) -> Self {
+    pub(super) fn of_text(first: Vec<Chunk>, mut text: Text, form: &RowFormat) -> Self {
         let (delimiter, width) = match form {
-            Form::Json(true) => return Self::of_array(text),
-            Form::Delimited(grid) => (grid.delimiter, grid.width),
+            RowFormat::Json(true) => return Self::of_array(text),
+            RowFormat::Delimited(grid) => (grid.delimiter, grid.width),
             _ => (BLANKS, 1),
         };
         let chunk_len = move |rest: &[u8]| {
@@ -122,7 +122,7 @@ fn cut(text: &mut Text, whole_len: impl Fn(&[u8]) -> usize) -> Result<Option<Chu
         let (len, line) = (whole_len(text.rest()), text.line());
         if len > 0 {
             let (input_bytes, text) = (text.take_bytes_read(), text.take(len).to_vec());
-            return Ok(Some(Chunk { text, stored: Stored::default(), line, input_bytes }));
+            return Ok(Some(Chunk { text, stored: ParquetRows::default(), line, input_bytes }));
         } else if text.rest().len() > LINE_LIMIT || !text.read_more()? {
             let reason = first_line(text.rest()).map_or(TOO_LONG, |_| NEVER_CLOSED);
             return if text.rest().is_empty() {

@@ -10,7 +10,7 @@
 
 use super::ambiguous::{Ambiguity, AmbiguousLine};
 use super::batch::{Batcher, RowBatch};
-use super::cell::{Cell, Written, trim};
+use super::cell::{ChosenCell, RawCell, trim};
 use super::chunks::Chunk;
 use super::dialect::Dialect;
 use super::fault::Fault;
@@ -63,9 +63,14 @@ pub(super) fn read<'a>(
         while may_be_bare && let Some((text, cells)) = splitter.bare_pair() {
             for text in columns.ends().map(|column| cells[column]) {
                 let text = text.into();
-                batcher.cells.chosen.push(Cell { text, mark, commas_group, is_delimited: true });
+                batcher.cells.chosen.push(ChosenCell {
+                    text,
+                    mark,
+                    commas_group,
+                    is_delimited: true,
+                });
             }
-            cells.iter().for_each(|cell| batcher.cells.written.push(Written(cell)));
+            cells.iter().for_each(|cell| batcher.cells.written.push(RawCell(cell)));
             batcher.end_good_row(line, text)?;
             line += 1;
         }
@@ -156,7 +161,7 @@ fn choose_cells(
     // That would go unnoticed, unless the last column is one that is read.
     let asked = columns.chosen.iter().take(2 + wanted.further.len());
     let may_be_shifted = || grid.delimiter == b',' && asked.clone().all(|&it| it != grid.width - 1);
-    let cell = |column: usize| row_cells.get(column).copied().unwrap_or(Written(b""));
+    let cell = |column: usize| row_cells.get(column).copied().unwrap_or(RawCell(b""));
     if record.text.len() > LINE_LIMIT {
         return Err(TOO_LONG.into());
     } else if !record.is_well_quoted {
@@ -172,7 +177,7 @@ fn choose_cells(
         // Semicolons are what spreadsheets use where the comma is the decimal mark.
         let commas_group = grid.delimiter == b',' || grid.delimiter != b';' && cell.is_quoted();
         let mark = wanted.dialect.decimal_mark;
-        cells.chosen.push(Cell { text: cell.text(), mark, commas_group, is_delimited: true });
+        cells.chosen.push(ChosenCell { text: cell.text(), mark, commas_group, is_delimited: true });
     }
     Ok(())
 }

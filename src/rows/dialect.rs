@@ -51,7 +51,7 @@ pub(crate) struct Dialect {
     pub name: String,
     /// What the user has said about the input.
     pub wanted: RowOptions,
-    pub form: Form,
+    pub form: RowFormat,
     pub columns: Columns,
     /// The line and the value of a lone number at the top, which promises the number of rows.
     pub(super) row_count: Option<(u64, u64)>,
@@ -62,7 +62,7 @@ pub(crate) struct Dialect {
 
 /// The format of an input, with what its reader needs.
 #[derive(Clone)]
-pub(crate) enum Form {
+pub(crate) enum RowFormat {
     Delimited(Grid),
     /// Holds `true` if the records form one array, and `false` if each is on its own line.
     Json(bool),
@@ -72,19 +72,19 @@ pub(crate) enum Form {
 }
 
 impl Dialect {
-    pub(super) fn new(name: &str, wanted: &RowOptions, form: Form, columns: Columns) -> Self {
+    pub(super) fn new(name: &str, wanted: &RowOptions, form: RowFormat, columns: Columns) -> Self {
         let (name, wanted) = (name.to_owned(), wanted.clone());
         Self { name, wanted, form, columns, row_count: None, first_line: None }
     }
 
     /// The shape of the rows, if the input is delimited text.
     pub fn grid(&self) -> Option<&Grid> {
-        if let Form::Delimited(grid) = &self.form { Some(grid) } else { None }
+        if let RowFormat::Delimited(grid) = &self.form { Some(grid) } else { None }
     }
 
     /// The error for a `fault` in this `line`, or in this row of Parquet.
     pub fn error(&self, line: u64, fault: Fault) -> Error {
-        let is_text = matches!(self.form, Form::Delimited(_) | Form::Json(_));
+        let is_text = matches!(self.form, RowFormat::Delimited(_) | RowFormat::Json(_));
         fault.at(&self.name, if is_text { "line" } else { "row" }, line)
     }
 

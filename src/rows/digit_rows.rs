@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u8x64};
 
-use super::cell::Written;
+use super::cell::RawCell;
 use super::grid::Grid;
 use super::number::{digits, value_of};
 use super::split::{BLANKS, Record};
@@ -37,7 +37,7 @@ pub(super) fn pair(
     grid: &Grid,
     columns: [usize; 2],
     record: Record,
-    cells: &[Written],
+    cells: &[RawCell],
 ) -> Option<(u32, u32)> {
     let number = |column: usize| match cells.get(column)?.0 {
         [b'0', _, ..] => None,

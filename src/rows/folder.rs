@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::chunks::Chunks;
 use super::columns::RowOptions;
-use super::dialect::{Dialect, Form};
+use super::dialect::{Dialect, RowFormat};
 use super::input::{Input, Opened};
 use super::partitions::Partitions;
 use super::{outdated, parquet};
@@ -80,7 +80,9 @@ pub(super) fn open(
         // A chosen cell is read as text, so its type may differ between files. Whole rows are
         // written into one output file, so their types must agree too.
         let is_alike = match (&own.form, &first_dialect.form) {
-            (Form::Parquet((own, _)), Form::Parquet((first_dialect, _))) if wanted.whole_rows => {
+            (RowFormat::Parquet((own, _)), RowFormat::Parquet((first_dialect, _)))
+                if wanted.whole_rows =>
+            {
                 own.schema().fields() == first_dialect.schema().fields()
             }
             _ => own.columns.names == first_dialect.columns.names,

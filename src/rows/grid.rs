@@ -1,6 +1,6 @@
 //! The shape of the rows in delimited text, as the header and the first row show it.
 
-use super::cell::{Written, trim};
+use super::cell::{RawCell, trim};
 use super::line::{SplitLine, is_decoration, is_rule};
 use super::number::{digits, is_number};
 use super::split::BLANKS;
@@ -51,7 +51,7 @@ impl Grid {
         let is_typed = nodes_are_numbers && is_pair && row.delimiter == b'\t' && !row.is_stated;
         let ends = ends.iter().filter_map(|&it| row.written().nth(it + usize::from(has_row_names)));
         let is_word =
-            |cell: Written| cell.text().iter().all(|&it| it.is_ascii_alphanumeric() || it == b'_');
+            |cell: RawCell| cell.text().iter().all(|&it| it.is_ascii_alphanumeric() || it == b'_');
         let quotes_words =
             first.written().chain(ends.clone()).any(|it| it.is_quoted() && is_word(it));
         Self {
@@ -73,9 +73,9 @@ impl Grid {
     }
 
     /// The cells of the header as they are written. An empty one is added above any row names.
-    pub fn written_header(&self) -> Vec<Written<'_>> {
+    pub fn written_header(&self) -> Vec<RawCell<'_>> {
         let names = self.header.iter().flat_map(SplitLine::written);
-        self.has_row_names.then_some(Written(b"\"\"")).into_iter().chain(names).collect()
+        self.has_row_names.then_some(RawCell(b"\"\"")).into_iter().chain(names).collect()
     }
 
     /// Whether `text` repeats the header. Case is ignored only where nodes are numbers: among
@@ -103,7 +103,7 @@ impl Grid {
     /// Whether one of the `ends` is R's missing value: an unquoted `NA` in a file that quotes all
     /// text.
     #[inline(always)]
-    pub(super) fn has_bare_na(&self, ends: [Written; 2]) -> bool {
+    pub(super) fn has_bare_na(&self, ends: [RawCell; 2]) -> bool {
         self.quotes_text
             && ends.iter().any(|cell| trim(cell.0) == b"NA")
             && !ends.into_iter().any(is_bare_text)
@@ -111,6 +111,6 @@ impl Grid {
 }
 
 /// Whether a cell is text that R would have put in quotes.
-fn is_bare_text(cell: Written) -> bool {
+fn is_bare_text(cell: RawCell) -> bool {
     !cell.is_quoted() && !matches!(trim(cell.0), b"NA" | b"") && !is_number(trim(cell.0))
 }

@@ -8,11 +8,11 @@ use std::fmt;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::batch::{Batcher, Cells};
-use super::cell::{Cell, Written, trim};
+use super::batch::{Batcher, CellBatch};
+use super::cell::{ChosenCell, RawCell, trim};
 use super::chunks::Chunk;
 use super::columns::{Columns, RowOptions};
-use super::dialect::{Dialect, Form};
+use super::dialect::{Dialect, RowFormat};
 use super::fault::Fault;
 use super::line::{comment, is_decoration};
 use super::number::DecimalMark;
@@ -70,7 +70,7 @@ pub(super) fn open(text: &mut Text, wanted: &RowOptions) -> Result<Option<Dialec
         first => record.read(first).and_then(|()| record.columns(first, wanted)),
     };
     let columns = columns.map_err(|fault| text.error(text.line(), fault))?;
-    Ok(Some(Dialect::new(text.name(), wanted, Form::Json(is_array), columns)))
+    Ok(Some(Dialect::new(text.name(), wanted, RowFormat::Json(is_array), columns)))
 }
 
 /// The length of the first record, without and with the comma, bracket or line end after it. `None`
@@ -135,12 +135,12 @@ pub(super) fn read<'a>(
             if values.clone().take(2).any(|value| value.starts_with(['[', '{'])) {
                 return Err(Fault::about(text, NESTED));
             }
-            let Cells { chosen, written, .. } = &mut batcher.cells;
+            let CellBatch { chosen, written, .. } = &mut batcher.cells;
             chosen.extend(values.map(|it| cell(it, dialect.wanted.dialect.decimal_mark)));
             // The keys are only compared with plain names, such as those of flags and of an
             // answer's fields. A key with an escape is left empty, which spares a copy.
             let key = |key: &Cow<'a, str>| if let &Cow::Borrowed(key) = key { key } else { "" };
-            written.extend(record.keys.iter().map(|it| Written(key(it).as_bytes())));
+            written.extend(record.keys.iter().map(|it| RawCell(key(it).as_bytes())));
             Ok(())
         });
         batcher.end_row(start, text, was_read)?;
@@ -151,14 +151,15 @@ pub(super) fn read<'a>(
 /// The cell for a JSON `value`. A string has the user's decimal `mark`, and a number always has a
 /// point.
 #[inline(always)]
-fn cell(value: &str, mark: Option<DecimalMark>) -> Cell<'_> {
+fn cell(value: &str, mark: Option<DecimalMark>) -> ChosenCell<'_> {
     match value.as_bytes() {
-        b"null" => Cell::new(&b""[..], mark),
-        [b'"', inner @ .., b'"'] if !inner.contains(&b'\\') => Cell::new(inner, mark),
-        [b'"', ..] => {
-            Cell::new(serde_json::from_str::<String>(value).unwrap_or_default().into_bytes(), mark)
-        }
-        other => Cell::new(other, Some(DecimalMark::Point)),
+        b"null" => ChosenCell::new(&b""[..], mark),
+        [b'"', inner @ .., b'"'] if !inner.contains(&b'\\') => ChosenCell::new(inner, mark),
+        [b'"', ..] => ChosenCell::new(
+            serde_json::from_str::<String>(value).unwrap_or_default().into_bytes(),
+            mark,
+        ),
+        other => ChosenCell::new(other, Some(DecimalMark::Point)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Judges one line by itself: whether it is a comment or decoration, which delimiter it seems to
 //! have, and whether its cells look like a header or a row.
 
-use super::cell::{Written, trim};
+use super::cell::{RawCell, trim};
 use super::headings;
 use super::number::{is_missing, is_number};
 use super::split::{BLANKS, Splitter};
@@ -141,7 +141,7 @@ impl SplitLine {
             candidates.extend((has_delimiter || delimiter == BLANKS).then_some(line));
         }
         let has_odd_quotes =
-            |cell: Written| cell.0.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
+            |cell: RawCell| cell.0.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
         // `false` sorts first, so this takes the first candidate that has neither flaw.
         candidates.into_iter().min_by_key(|line| {
             line.width() < 2 && line.delimiter == BLANKS || line.written().any(has_odd_quotes)
@@ -159,7 +159,7 @@ impl SplitLine {
         let (mut splitter, mut cells) = (Splitter::new(text, delimiter), Vec::new());
         let record = splitter.next(&mut cells)?;
         if !record.is_well_quoted && delimiter != BLANKS {
-            cells = vec![Written(record.text)];
+            cells = vec![RawCell(record.text)];
         }
         let has_outer_bars = delimiter == b'|' && matches!(trim(record.text), [b'|', .., b'|']);
         let cells = cells.iter().skip(has_outer_bars.into()).take(CELL_LIMIT + 1);
@@ -180,8 +180,8 @@ impl SplitLine {
         self.cells.iter().map(Vec::as_slice).collect()
     }
 
-    pub(super) fn written(&self) -> impl Iterator<Item = Written<'_>> {
-        self.written.iter().map(|cell| Written(cell))
+    pub(super) fn written(&self) -> impl Iterator<Item = RawCell<'_>> {
+        self.written.iter().map(|cell| RawCell(cell))
     }
 
     /// The number of cells, without the empty ones at the end.

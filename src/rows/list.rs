@@ -1,6 +1,6 @@
 //! Reads a list of nodes: each line that is not empty or a comment is one name.
 
-use super::cell::{Cell, Written};
+use super::cell::{ChosenCell, RawCell};
 use super::fault::Fault;
 use super::input::Input;
 use super::line::comment;
@@ -17,7 +17,7 @@ impl NodeSet {
     /// The positions of the number line that `input` lists. They may be spelled as in `1e6`.
     pub fn read_positions(input: Input) -> Result<Self> {
         Self::read_as(input, |text| {
-            let cell = Cell { commas_group: false, ..Cell::new(text, None) };
+            let cell = ChosenCell { commas_group: false, ..ChosenCell::new(text, None) };
             match cell.number() {
                 Ok(position) if position <= MAX_LIMIT.into() => Ok(Name::Integer(position as i64)),
                 Ok(_) => Err(format!("{} is beyond any table", quoted(text)).into()),
@@ -45,7 +45,7 @@ impl Name<'_> {
         let name = self.to_string();
         let is_read = |line: &String| {
             let line = line.as_bytes();
-            Written(line).name() == name.as_bytes()
+            RawCell(line).name() == name.as_bytes()
                 && comment(line).is_none()
                 && foreign_format(line).is_none()
         };
@@ -70,7 +70,7 @@ impl NameLines {
         read: impl FnOnce(&[u8]) -> Result<T, Fault>,
     ) -> Result<Option<(u64, T)>> {
         while let Some((number, line)) = self.0.next_line()? {
-            let text = Written(line).name();
+            let text = RawCell(line).name();
             if !text.is_empty() && comment(line).is_none() {
                 let item = read(&text).map_err(|fault| self.0.error(number, fault))?;
                 return Ok(Some((number, item)));

@@ -51,16 +51,16 @@ mod split;
 mod text;
 mod title;
 
-pub(crate) use ambiguous::{Ambiguity, AmbiguousLine, Nodes};
+pub(crate) use ambiguous::{Ambiguity, AmbiguousLine, KnownNodes};
 pub(crate) use attributes::{KnownFlag, is_named_as_cost, may_be_cost};
 use batch::Batcher;
-pub(crate) use batch::{BATCH_ROWS, Cells, Row, RowBatch};
+pub(crate) use batch::{BATCH_ROWS, CellBatch, Row, RowBatch};
 pub use cell::parse_number;
-pub(crate) use cell::{AMBIGUOUS, Cell, Written, trim, would_run};
-pub(crate) use chunks::{Chunk, Chunks, Stored};
+pub(crate) use cell::{AMBIGUOUS, ChosenCell, RawCell, needs_formula_guard, trim};
+pub(crate) use chunks::{Chunk, Chunks, ParquetRows};
 pub(crate) use columns::{Columns, RowOptions};
 pub use dialect::{Delimiter, DialectOptions};
-pub(crate) use dialect::{Dialect, Form};
+pub(crate) use dialect::{Dialect, RowFormat};
 pub(crate) use fault::Fault;
 pub use input::Input;
 pub(crate) use input::Opened;
@@ -80,7 +80,11 @@ use crate::error::Result;
 
 /// Settles the dialect of `input`, and gives the chunks of its rows. It never waits for more input
 /// than the first row, so a program that pipes in one query gets its answer.
-pub(crate) fn open(input: Opened, wanted: &RowOptions, nodes: Nodes) -> Result<(Dialect, Chunks)> {
+pub(crate) fn open(
+    input: Opened,
+    wanted: &RowOptions,
+    nodes: KnownNodes,
+) -> Result<(Dialect, Chunks)> {
     match input {
         Opened::Text(text) => sniff::open(text, wanted, nodes),
         #[cfg(feature = "parquet")]
@@ -103,9 +107,9 @@ pub(crate) fn read(
 ) -> Result<()> {
     let batcher = Batcher::new(dialect, take);
     match &dialect.form {
-        Form::Delimited(grid) => delimited::read(grid, chunk, takes_numbers, batcher),
-        &Form::Json(is_array) => json::read(is_array, chunk, batcher),
+        RowFormat::Delimited(grid) => delimited::read(grid, chunk, takes_numbers, batcher),
+        &RowFormat::Json(is_array) => json::read(is_array, chunk, batcher),
         #[cfg(feature = "parquet")]
-        Form::Parquet(_) => parquet::read(chunk, takes_numbers, batcher),
+        RowFormat::Parquet(_) => parquet::read(chunk, takes_numbers, batcher),
     }
 }

@@ -19,16 +19,16 @@ use parquet::basic::Compression::{BROTLI, LZ4, LZ4_RAW, LZO};
 use parquet::errors::ParquetError;
 
 use super::batch::{Batcher, RowBatch};
-use super::cell::{Cell, trim};
-use super::chunks::{Chunk, Chunks, Stored};
+use super::cell::{ChosenCell, trim};
+use super::chunks::{Chunk, Chunks, ParquetRows};
 use super::columns::RowOptions;
-use super::dialect::{Dialect, Form};
+use super::dialect::{Dialect, RowFormat};
 use super::fault::Fault;
 use super::number::{DecimalMark, Number, digits};
 use super::partitions::Partition;
 use crate::error::{Error, Result, quoted};
 use crate::graph::Decimal;
-use crate::support::panics::{caught, damaged};
+use crate::support::panics::{catch_parquet_panic, damaged};
 
 /// The most rows in a chunk.
 const CHUNK_ROWS: i64 = 1 << 13;
@@ -46,7 +46,7 @@ pub(super) fn open(
 ) -> Result<(Dialect, Chunks)> {
     let path = name.clone();
     let failed = move |error| Error::io("read", Path::new(&path))(io::Error::other(error));
-    let (metadata, bytes) = caught(|| load(&file)).map_err(&failed)?;
+    let (metadata, bytes) = catch_parquet_panic(|| load(&file)).map_err(&failed)?;
     let fields = metadata.schema().fields();
     partitions.retain(|partition| fields.find(&partition.name).is_none());
     let names = fields.iter().map(|field| field.name()).chain(partitions.iter().map(|it| &it.name));
@@ -55,7 +55,8 @@ pub(super) fn open(
     let columns = wanted.among(&names).map_err(refused)?;
     for (role, &column) in columns.chosen.iter().enumerate() {
         let Some(kind) = fields.get(column).map(|field| field.data_type()) else { continue };
-        let is_spelled = caught(|| Ok(speller(&new_empty_array(kind), false).is_some()));
+        let is_spelled =
+            catch_parquet_panic(|| Ok(speller(&new_empty_array(kind), false).is_some()));
         if !is_spelled.map_err(&failed)?
             || role < 2 && (kind.is_nested() || *kind == DataType::Boolean)
         {
@@ -68,7 +69,8 @@ pub(super) fn open(
     let mask = ProjectionMask::roots(metadata.parquet_schema(), (0..fields.len()).filter(is_read));
     let placed = (fields.len()..).zip(partitions);
     let partitions = Vec::from_iter(placed.filter(|(column, _)| is_read(column)).map(|it| it.1));
-    let dialect = Dialect::new(&name, wanted, Form::Parquet((metadata.clone(), bytes)), columns);
+    let dialect =
+        Dialect::new(&name, wanted, RowFormat::Parquet((metadata.clone(), bytes)), columns);
 
     let rows = metadata.metadata().file_metadata().num_rows().cast_unsigned();
     // For reports of progress, the file's bytes are spread evenly over its rows.
@@ -90,14 +92,15 @@ pub(super) fn open(
     });
     let mut done = 0;
     let chunks = Chunks::new(move || {
-        let batch: Option<RecordBatch> = caught(|| batches.next().transpose()).map_err(&failed)?;
+        let batch: Option<RecordBatch> =
+            catch_parquet_panic(|| batches.next().transpose()).map_err(&failed)?;
         let first = done;
         done += batch.as_ref().map_or(0, |batch| batch.num_rows() as u64);
         match batch {
             Some(batch) if done <= rows => {
                 let batch = with_partitions(batch, &partitions).map_err(&failed)?;
                 let (stored, input_bytes) =
-                    (Stored(Some(batch)), bytes_up_to(done) - bytes_up_to(first));
+                    (ParquetRows(Some(batch)), bytes_up_to(done) - bytes_up_to(first));
                 Ok(Some(Chunk { text: Vec::new(), stored, line: first + 1, input_bytes }))
             }
             None if done == rows => Ok(None),
@@ -179,9 +182,9 @@ pub(super) fn read(chunk: &Chunk, takes_numbers: bool, mut batcher: Batcher) -> 
     // The cells borrow `text`, so the batcher moves to a variable that lives no longer than that.
     let mut batcher = batcher;
     for line in (chunk.line..).take(batch.num_rows()) {
-        let cells = marks.iter().zip(&mut texts).map(|(&mark, text)| Cell::new(text, mark));
+        let cells = marks.iter().zip(&mut texts).map(|(&mark, text)| ChosenCell::new(text, mark));
         batcher.cells.chosen.extend(cells);
-        let size = |cell: &Cell| {
+        let size = |cell: &ChosenCell| {
             digits(&cell.text).or_else(|| Number::read(&cell.text, None)?.magnitude())
         };
         let mut ends = batcher.open_row().iter().zip(limits);

@@ -16,12 +16,12 @@
 //! Nothing below the first row is looked at. A program that sends one query and waits therefore
 //! gets its answer, and the dialect never depends on how many bytes one read returns.
 
-use super::ambiguous::{Ambiguity, AmbiguousLine, Nodes};
+use super::ambiguous::{Ambiguity, AmbiguousLine, KnownNodes};
 use super::cell::trim;
 use super::chunks::Chunks;
 use super::columns::{Columns, RowOptions};
 use super::comments::Comments;
-use super::dialect::{Dialect, Form};
+use super::dialect::{Dialect, RowFormat};
 use super::fault::Fault;
 use super::grid::Grid;
 use super::line::{CELL_LIMIT, SplitLine, comment, is_decoration, is_labelled, is_rule};
@@ -41,7 +41,7 @@ const TITLE_BYTES: usize = 1 << 16;
 struct Sniffer<'a> {
     text: Text,
     wanted: &'a RowOptions,
-    nodes: Nodes<'a>,
+    nodes: KnownNodes<'a>,
     /// The line and the value of a lone number at the top.
     row_count: Option<(u64, u64)>,
     /// The lines so far that are not comments, layout or the row count. The last may be the header.
@@ -50,7 +50,11 @@ struct Sniffer<'a> {
 }
 
 /// The dialect of `text`, which may be delimited or JSON, and the chunks of its rows.
-pub(super) fn open(text: Text, wanted: &RowOptions, nodes: Nodes) -> Result<(Dialect, Chunks)> {
+pub(super) fn open(
+    text: Text,
+    wanted: &RowOptions,
+    nodes: KnownNodes,
+) -> Result<(Dialect, Chunks)> {
     let mut sniffer = Sniffer {
         text,
         wanted,
@@ -121,7 +125,7 @@ impl Sniffer<'_> {
     }
 
     fn nodes_are_numbers(&self) -> bool {
-        matches!(self.nodes, Nodes::Numbers)
+        matches!(self.nodes, KnownNodes::Numbers)
     }
 
     /// The last title, if it has the two cells that a header needs.
@@ -137,9 +141,9 @@ impl Sniffer<'_> {
         let is_markdown =
             line.has_outer_bars && self.last_title().is_some_and(|it| it.number + 1 == line.number);
         let may_be_nodes = match self.nodes {
-            Nodes::Numbers => false,
-            Nodes::Named(is_node) => line.cells().into_iter().any(is_node),
-            Nodes::Unseen => true,
+            KnownNodes::Numbers => false,
+            KnownNodes::Named(is_node) => line.cells().into_iter().any(is_node),
+            KnownNodes::Unseen => true,
         };
         match is_rule(&line.text) || !self.titles.is_empty() && line.is_underline() {
             true => !may_be_nodes || is_markdown || line.width() < 2,
@@ -216,7 +220,7 @@ impl Sniffer<'_> {
             {
                 Err(Fault::header_or_row(&row.text))
             }
-            (Some(ambiguous), Nodes::Named(is_node)) => {
+            (Some(ambiguous), KnownNodes::Named(is_node)) => {
                 ambiguous.is_row(is_node, false).map(|_| None)
             }
             (ambiguous, _) => Ok(ambiguous.filter(|_| !self.nodes_are_numbers())),
@@ -303,7 +307,7 @@ impl Sniffer<'_> {
 
     fn dialect(&self, header: Option<SplitLine>, row: &SplitLine, columns: Columns) -> Dialect {
         let form =
-            Form::Delimited(Grid::new(header, row, &columns.ends(), self.nodes_are_numbers()));
+            RowFormat::Delimited(Grid::new(header, row, &columns.ends(), self.nodes_are_numbers()));
         Dialect {
             row_count: self.row_count,
             ..Dialect::new(self.text.name(), self.wanted, form, columns)

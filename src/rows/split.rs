@@ -10,7 +10,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u8x64};
 
-use super::cell::{Written, trim};
+use super::cell::{RawCell, trim};
 use super::text::{LINE_LIMIT, first_line, line_ends, past_line_end};
 use crate::support::simd::dispatch;
 use crate::support::slices::bytes_at;
@@ -66,7 +66,7 @@ impl<'a> Splitter<'a> {
     /// The record's cells are appended to `cells`, without the empty ones at its end. Between
     /// blanks, a `#` after at least two cells starts a comment, as in `1 2 # bridge`.
     #[inline(always)]
-    pub fn next(&mut self, cells: &mut Vec<Written<'a>>) -> Option<Record<'a>> {
+    pub fn next(&mut self, cells: &mut Vec<RawCell<'a>>) -> Option<Record<'a>> {
         let (text, is_blanks, before) = (self.text, self.delimiter == BLANKS, cells.len());
         let (mut start, mut lines, mut is_well_quoted) = (self.at, 1, true);
         let end = loop {
@@ -87,7 +87,7 @@ impl<'a> Splitter<'a> {
                 }
             }
             if !is_blanks || end > start {
-                cells.push(Written(&text[start..end]));
+                cells.push(RawCell(&text[start..end]));
             }
             start = end + 1;
             if matches!(text[end], b'\n' | b'\r') {

@@ -10,7 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use memchr::{memchr, memchr_iter, memchr2};
 
-use super::cell::Written;
+use super::cell::RawCell;
 use super::dialect::Delimiter;
 use super::fault::Fault;
 use super::line::{SplitLine, comment};
@@ -124,7 +124,7 @@ impl Text {
     pub fn peek_cells(
         &mut self,
         delimiter: &mut Option<Delimiter>,
-    ) -> Result<Option<(u64, Vec<Written<'_>>)>> {
+    ) -> Result<Option<(u64, Vec<RawCell<'_>>)>> {
         while let Some((len, with_end)) = self.peek_line()? {
             let line = &self.rest()[..len];
             if comment(line).is_none() && !line.iter().all(|byte| b",;\t \"".contains(byte)) {

@@ -39,13 +39,13 @@ impl Memory {
 }
 
 /// An array of fixed length, aligned to a cache line.
-pub(crate) struct Huge<T> {
+pub(crate) struct HugePageArray<T> {
     memory: Memory,
     bytes: usize,
     element: PhantomData<T>,
 }
 
-impl<T: Pod> Huge<T> {
+impl<T: Pod> HugePageArray<T> {
     pub fn zeroed(len: usize) -> Self {
         let bytes = len * size_of::<T>();
         Self { memory: Memory::zeroed(bytes), bytes, element: PhantomData }
@@ -57,18 +57,18 @@ impl<T: Pod> Huge<T> {
         copy
     }
 
-    pub fn into_bytes(self) -> Huge<u8> {
-        Huge { memory: self.memory, bytes: self.bytes, element: PhantomData }
+    pub fn into_bytes(self) -> HugePageArray<u8> {
+        HugePageArray { memory: self.memory, bytes: self.bytes, element: PhantomData }
     }
 }
 
-impl AsRef<[u8]> for Huge<u8> {
+impl AsRef<[u8]> for HugePageArray<u8> {
     fn as_ref(&self) -> &[u8] {
         self
     }
 }
 
-impl<T: Pod> Deref for Huge<T> {
+impl<T: Pod> Deref for HugePageArray<T> {
     type Target = [T];
 
     #[inline(always)]
@@ -81,7 +81,7 @@ impl<T: Pod> Deref for Huge<T> {
     }
 }
 
-impl<T: Pod> DerefMut for Huge<T> {
+impl<T: Pod> DerefMut for HugePageArray<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         let bytes = match &mut self.memory {

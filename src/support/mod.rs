@@ -1,5 +1,6 @@
 //! Helpers that several parts share, and that know nothing of graphs or tables.
 
+pub mod buffer_pool;
 mod cgroup;
 pub mod choice;
 pub mod conflicts;
@@ -14,7 +15,6 @@ pub mod progress;
 pub mod random;
 pub mod simd;
 pub mod slices;
-pub mod spares;
 pub mod url;
 pub mod workers;
 pub mod write_behind;

@@ -15,7 +15,7 @@ pub fn is_panic_caught() -> bool {
 
 /// Runs `work`, which hands a user's file to the parquet crate, and turns a panic into an error.
 #[cfg(feature = "parquet")]
-pub(crate) fn caught<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(crate) fn catch_parquet_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let was_caught = IS_CAUGHT.replace(true);
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
     IS_CAUGHT.set(was_caught);

@@ -16,7 +16,7 @@ const CHECKSUM_LEN: usize = 4;
 
 /// Why answers cannot be packed into blocks.
 #[derive(Debug)]
-pub(crate) enum Unfit {
+pub(crate) enum PackError {
     /// A record would hold too many runs, so the table needs narrower bands.
     TooManyRuns,
     /// The ways of a pair have overflowed. `source` and `target` are places in the two lists of
@@ -24,7 +24,7 @@ pub(crate) enum Unfit {
     TooManyWays { source: u32, target: u32 },
 }
 
-impl Unfit {
+impl PackError {
     /// The error for answers that came from a search of `space`.
     pub fn into_error(self, subject: &Subject, space: &SearchSpace) -> Error {
         match self {

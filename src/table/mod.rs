@@ -44,7 +44,7 @@ pub(crate) use crate::support::pages::Array;
 pub use build::Estimate;
 pub(crate) use columns::Wanted;
 pub(crate) use contents::{Contents, Subject, Ways};
-pub(crate) use directory::{Blocks, Unfit};
+pub(crate) use directory::{Blocks, PackError};
 pub(crate) use file::TableFile;
 pub use header::{FORMAT_VERSION, PART_LIMIT};
 pub(crate) use header::{Header, PartsOptions};

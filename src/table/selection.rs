@@ -52,7 +52,9 @@ impl Table {
             Ok([window.sources, window.targets])
         };
         let stored = self.while_unchanged(|| match select_among([SOURCES, TARGETS]) {
-            Err(error) if self.turns_pairs() => select_among([TARGETS, SOURCES]).or(Err(error)),
+            Err(error) if self.answers_swapped_pairs() => {
+                select_among([TARGETS, SOURCES]).or(Err(error))
+            }
             stored => stored,
         })?;
         let ask = |set: &NodeSet, side: usize| match set {
@@ -124,7 +126,7 @@ impl Table {
     /// Whether a pair (N, K) that is not stored may be answered from (K, N). That is so in an
     /// undirected graph's table that lacks some pairs.
     #[inline]
-    pub(crate) fn turns_pairs(&self) -> bool {
+    pub(crate) fn answers_swapped_pairs(&self) -> bool {
         !self.is_full() && self.is_graph() && self.is_undirected()
     }
 
@@ -134,7 +136,11 @@ impl Table {
     pub(crate) fn as_stored(&self, n: u32, k: u32) -> Result<(u32, u32)> {
         let is_on = |side, node| self.is_stored(node, side == TARGETS);
         let holds = |n, k| Result::Ok(is_on(SOURCES, n)? && is_on(TARGETS, k)?);
-        Ok(if self.turns_pairs() && !holds(n, k)? && holds(k, n)? { (k, n) } else { (n, k) })
+        Ok(if self.answers_swapped_pairs() && !holds(n, k)? && holds(k, n)? {
+            (k, n)
+        } else {
+            (n, k)
+        })
     }
 
     /// [`Self::as_stored`] for each of `pairs`. `turned` is scratch space for the result.
@@ -144,7 +150,7 @@ impl Table {
         pairs: &'a [(u32, u32)],
         turned: &'a mut Vec<(u32, u32)>,
     ) -> Result<&'a [(u32, u32)]> {
-        if !self.turns_pairs() {
+        if !self.answers_swapped_pairs() {
             return Ok(pairs);
         }
         turned.clear();

@@ -39,7 +39,7 @@ impl Table {
             let (window, graph) = (self.window()?, self.graph()?);
             let is_backward = window.targets.len() < window.sources.len()
                 || (coverage == Coverage::Full && are_columns_quicker(&window));
-            let lines = Lines { window: &window, is_backward };
+            let lines = SearchLines { window: &window, is_backward };
             let ranks = match coverage {
                 Coverage::Full => (0..lines.count()).collect(),
                 Coverage::Sample { seed } => {
@@ -86,12 +86,12 @@ pub(crate) fn sample_ranks(seed: u64, count: usize, len: u32) -> Vec<u32> {
 
 /// A window cut into *lines*, each of which one search can check. A line is one source's row, or
 /// with `is_backward` one target's column. A line's *rank* is its place in the window.
-pub(crate) struct Lines<'a> {
+pub(crate) struct SearchLines<'a> {
     pub window: &'a Window<'a>,
     pub is_backward: bool,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> SearchLines<'a> {
     pub fn count(&self) -> u32 {
         (if self.is_backward { &self.window.targets } else { &self.window.sources }).len() as u32
     }

@@ -48,7 +48,7 @@ impl<'a> Window<'a> {
         let (layout, [rows, columns]) = (table.layout()?, distinct.each_ref());
         // In an undirected graph, the rectangle may be stored only with its sides swapped.
         let scan = layout.scan(table, [rows, columns]).or_else(|error| {
-            match table.turns_pairs().then(|| layout.scan(table, [columns, rows])) {
+            match table.answers_swapped_pairs().then(|| layout.scan(table, [columns, rows])) {
                 Some(Ok(Scan::Columns(stored))) => Ok(Scan::Columns(Turned::of(stored))),
                 _ => Err(error),
             }
@@ -76,7 +76,7 @@ impl<'a> Window<'a> {
     /// This window with its nodes in the order of the layout's groups. It comes with the new rank
     /// of each source and each target, listed by old rank. Returns `None` for runs, which have no
     /// groups, and for a window that repeats a node.
-    pub fn in_own_order(&self) -> Result<Option<(Self, [Vec<u32>; 2])>> {
+    pub fn in_layout_order(&self) -> Result<Option<(Self, [Vec<u32>; 2])>> {
         let (Scan::Columns(scan), None) = (&self.scan, &self.distinct) else { return Ok(None) };
         let order = |listed: &Nodes, groups: &[Group]| {
             let (mut nodes, mut ranks) = (Vec::new(), vec![0; listed.len()]);
@@ -97,7 +97,7 @@ impl<'a> Window<'a> {
 
     /// Whether a scan would have to compute over `most_pairs` answers. No job makes such a scan
     /// unasked.
-    pub fn is_vast(&self, most_pairs: u64) -> bool {
+    pub fn computes_more_than(&self, most_pairs: u64) -> bool {
         self.table.computes_answers() && self.pairs() > most_pairs
     }
 
@@ -216,7 +216,7 @@ impl<'a> Window<'a> {
     /// `visit` gets the number of pairs, and a function that gives the (N, K) of the pair at a
     /// place.
     #[inline]
-    pub fn for_each_stretch(
+    pub fn for_each_run_or_column(
         &self,
         block: usize,
         distances: &RangeInclusive<u64>,

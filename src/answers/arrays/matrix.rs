@@ -11,9 +11,9 @@ use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::formats::{Element, Field};
 use crate::graph::Nodes;
+use crate::support::buffer_pool::BufferPool;
 use crate::support::pipeline::on_threads;
 use crate::support::progress::Progress;
-use crate::support::spares::Spares;
 use crate::table::{Table, Wanted, Window};
 
 /// About the cells that one task scans.
@@ -222,7 +222,7 @@ impl<'a> MatrixPlan<'a> {
             return table.while_unchanged(|| window.fill(matrix, value));
         }
         let Some((ordered, [row_ranks, column_ranks])) =
-            table.while_unchanged(|| window.in_own_order())?
+            table.while_unchanged(|| window.in_layout_order())?
         else {
             return arrays.each(matrix.chunks_mut(height * width).enumerate(), |(task, places)| {
                 rows(&window, task, places.len() / width).fill(places, value)
@@ -232,7 +232,7 @@ impl<'a> MatrixPlan<'a> {
         // Its rows are then dealt out to their places.
         let mut lines: Vec<_> = zip(row_ranks, matrix.chunks_mut(width)).collect();
         lines.sort_unstable_by_key(|(rank, _)| *rank);
-        let spares = Spares::<Vec<T>>::new();
+        let spares = BufferPool::<Vec<T>>::new();
         arrays.each(lines.chunks_mut(height).enumerate(), |(task, lines)| {
             let mut values = spares.take().unwrap_or_default();
             values.resize(lines.len() * width, T::default());

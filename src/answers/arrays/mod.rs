@@ -98,7 +98,12 @@ impl Arrays<'_, '_> {
             for (index, place) in (task * Self::TASK..).zip(nodes) {
                 *place = match names.find(&name(index))? {
                     Some(node) if is_full || table.is_stored(node, as_target)? => node,
-                    Some(node) if table.turns_pairs() && table.is_stored(node, !as_target)? => node,
+                    Some(node)
+                        if table.answers_swapped_pairs()
+                            && table.is_stored(node, !as_target)? =>
+                    {
+                        node
+                    }
                     node => return Err(refusal(index, node)),
                 };
             }

@@ -6,7 +6,7 @@ use crate::answers::lookup::Stream;
 use crate::error::{Error, Result};
 use crate::formats::Field;
 use crate::output::Output;
-use crate::rows::{Cell, Columns, Input};
+use crate::rows::{ChosenCell, Columns, Input};
 use crate::support::choice::Choice;
 use crate::support::progress::Progress;
 use crate::table::Table;
@@ -60,7 +60,12 @@ impl RouteColumn {
 }
 
 impl Grader<'_> {
-    pub fn grade_cell(&mut self, pair: (u32, u32), cell: &Cell, has_moves: bool) -> Result<Grade> {
+    pub fn grade_cell(
+        &mut self,
+        pair: (u32, u32),
+        cell: &ChosenCell,
+        has_moves: bool,
+    ) -> Result<Grade> {
         let text = String::from_utf8_lossy(cell.name());
         self.grade(pair, if has_moves { Attempt::TextOfMoves(&text) } else { Attempt::Text(&text) })
     }

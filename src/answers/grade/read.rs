@@ -8,7 +8,7 @@ use super::Grader;
 use super::split::{ARROWS, COMMAS, arrow, items, unwrapped};
 use crate::error::Result;
 use crate::graph::Name;
-use crate::rows::Cell;
+use crate::rows::ChosenCell;
 
 impl Grader<'_> {
     /// Sets the nodes to those in `text`, and returns whether it could be read.
@@ -106,7 +106,7 @@ impl Grader<'_> {
 /// `+1` is a move, and not a position.
 #[inline(always)]
 fn integer(word: &[u8]) -> Option<i128> {
-    match Cell::new(word, None).integer() {
+    match ChosenCell::new(word, None).integer() {
         _ if word.starts_with(b"+") => None,
         Ok(Some(value)) => Some(value.into()),
         _ => str::from_utf8(word).ok()?.parse().ok(),

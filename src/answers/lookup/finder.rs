@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 
 use crate::error::{Error, Remedy, Result, Setting, quoted};
 use crate::graph::{Name, NameKind, Names};
-use crate::rows::{self, AMBIGUOUS, Cell, Chunks, Dialect, Fault, Input, Nodes, RowOptions};
+use crate::rows::{
+    self, AMBIGUOUS, ChosenCell, Chunks, Dialect, Fault, Input, KnownNodes, RowOptions,
+};
 use crate::table::{Array, Table, Wanted};
 
 pub(crate) struct Finder<'a> {
@@ -35,7 +37,7 @@ impl<'a> Finder<'a> {
             rows::open(
                 input,
                 wanted,
-                if self.has_text() { Nodes::Named(is_node) } else { Nodes::Numbers },
+                if self.has_text() { KnownNodes::Named(is_node) } else { KnownNodes::Numbers },
             )
         })?
     }
@@ -84,7 +86,7 @@ impl<'a> Finder<'a> {
 
     /// The stored pair that two cells name.
     #[inline(always)]
-    pub fn pair(&self, n: &Cell, k: &Cell) -> Result<(u32, u32)> {
+    pub fn pair(&self, n: &ChosenCell, k: &ChosenCell) -> Result<(u32, u32)> {
         self.stored(self.node("N", n)?, self.node("K", k)?)
     }
 
@@ -106,7 +108,7 @@ impl<'a> Finder<'a> {
 
     /// The node that `cell` names. `role` is "N" or "K", for a message.
     #[inline(always)]
-    fn node(&self, role: &str, cell: &Cell) -> Result<u32> {
+    fn node(&self, role: &str, cell: &ChosenCell) -> Result<u32> {
         let bad = |cause| Error::BadPosition(format!("{role} {} {cause}", quoted(cell.name())));
         let unknown = || self.table.unknown(&Name::Text(String::from_utf8_lossy(cell.name())));
         if self.has_text() {

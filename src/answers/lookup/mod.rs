@@ -14,7 +14,7 @@ use super::encode::{Encoder, write_one, write_routes};
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Field, Format};
 use crate::output::Output;
-use crate::rows::{self, Cell, DialectOptions, Input};
+use crate::rows::{self, ChosenCell, DialectOptions, Input};
 use crate::support::limits::DEFAULT_SIZE_LIMIT;
 use crate::support::progress::Progress;
 use crate::table::Table;
@@ -140,6 +140,6 @@ impl Lookup {
 }
 
 fn pair(table: &Table, query: [&str; 2]) -> Result<(u32, u32)> {
-    let [n, k] = query.map(|text| Cell::new(text.as_bytes(), None));
+    let [n, k] = query.map(|text| ChosenCell::new(text.as_bytes(), None));
     Finder::new(table).pair(&n, &k)
 }

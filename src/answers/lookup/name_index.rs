@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use crate::error::Result;
 use crate::formats::is_plain_cell;
 use crate::graph::{NameKind, Names};
-use crate::rows::{BATCH_ROWS, Cell, Cells};
+use crate::rows::{BATCH_ROWS, CellBatch, ChosenCell};
 use crate::support::slices::bytes_at;
 use crate::table::{Array, Table};
 
@@ -49,7 +49,7 @@ impl<'a> NameIndex<'a> {
     }
 
     /// The two nodes of each row, if it has both.
-    pub fn find(&self, cells: &Cells) -> [Option<(u32, u32)>; BATCH_ROWS] {
+    pub fn find(&self, cells: &CellBatch) -> [Option<(u32, u32)>; BATCH_ROWS] {
         let (mut keys, mut found) = ([[Key(0, 0, 0, 0); 2]; BATCH_ROWS], [None; BATCH_ROWS]);
         // The lengths of names cannot be predicted. Without them, the waits for memory overlap.
         for (keys, row) in keys.iter_mut().zip(cells.rows()) {
@@ -62,7 +62,7 @@ impl<'a> NameIndex<'a> {
     }
 
     #[inline(always)]
-    fn node(&self, key: &Key, cell: &Cell) -> Option<u32> {
+    fn node(&self, key: &Key, cell: &ChosenCell) -> Option<u32> {
         let node = *self.nodes.get(key)?;
         (key.3 <= KEY_BYTES || self.names.key(node).ok()? == &*cell.text).then_some(node)
     }

@@ -13,10 +13,10 @@ use crate::cells::Cell;
 use crate::error::Result;
 use crate::graph::{Graph, Nodes};
 use crate::search::{BoundedSearch, NearestTargets};
+use crate::support::buffer_pool::BufferPool;
 use crate::support::pipeline::{map_in_order, tasks_in_flight};
 use crate::support::progress::Progress;
 use crate::support::slices::split;
-use crate::support::spares::Spares;
 use crate::table::{Table, Wanted};
 
 /// The rows that a task should have. It stops at four times as many, and leaves its other sources.
@@ -26,7 +26,7 @@ const TYPICAL_ROWS: usize = 64;
 
 /// Where a source's hits come from.
 enum Supply {
-    Searches(Graph, Spares<BoundedSearch>),
+    Searches(Graph, BufferPool<BoundedSearch>),
     Nearest(NearestTargets),
     Held(Vec<Hits>),
 }
@@ -202,7 +202,9 @@ fn supply(
 ) -> Result<(Supply, Option<Gather>)> {
     let (sources, targets) = (question.sources, &question.distinct_targets);
     let gather = match method {
-        Method::FromSources(graph) => return Ok((Supply::Searches(graph, Spares::new()), None)),
+        Method::FromSources(graph) => {
+            return Ok((Supply::Searches(graph, BufferPool::new()), None));
+        }
         Method::FromAllTargets(graph, count) => {
             let ranked = targets.iter().filter_map(|node| Some((question.rank(node)?, node)));
             let nearest = NearestTargets::find(&graph, ranked, count, question.radius(), progress)?;

@@ -3,7 +3,7 @@
 use crate::cells::Cell;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::table::verify::{Lines, Mismatch};
+use crate::table::verify::{Mismatch, SearchLines};
 use crate::table::{Contents, Window};
 
 /// How many pairs of the table are read at a time.
@@ -45,7 +45,7 @@ impl SpotCheck {
 
     /// An answer in `window` that the search contradicts, if there is one.
     pub fn mismatch_in(self, window: &Window, graph: &Graph) -> Result<Option<Mismatch>> {
-        let lines = Lines { window, is_backward: self.is_backward };
+        let lines = SearchLines { window, is_backward: self.is_backward };
         let (mut cells, mut place, mut stored_digest) = (Vec::new(), 0, 0u64);
         for slice in lines.line(self.rank).slices(SLICE_PAIRS) {
             cells.resize(slice.pairs() as usize, Cell::UNREACHABLE);

@@ -62,7 +62,7 @@ impl LabelBuild {
         let make = || CheckedLabels::new(contents, graph, &self.tree, *simd, progress);
         let checked = label_cache.labels.clone().map_or_else(|| self.workers.install(make), Ok)?;
         let slotted = contents.sides.each_ref().map(Nodes::sorted);
-        let mut preamble = Preamble::new(contents, graph, checked.labels.packing, &slotted);
+        let mut preamble = Preamble::new(contents, graph, checked.labels.format, &slotted);
         checked.labels.arrays.iter().for_each(|array| preamble.push(Arc::clone(array) as _));
         Ok((checked, preamble))
     }

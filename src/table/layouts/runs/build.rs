@@ -14,13 +14,13 @@ use super::survey::Survey;
 use crate::cells::runs::RunLists;
 use crate::error::{Error, Result};
 use crate::search::{Kernel, RunKernel, RunSearch, SearchSpace, SimdLevel};
+use crate::support::buffer_pool::BufferPool;
 use crate::support::progress::Progress;
-use crate::support::spares::Spares;
 use crate::support::workers::Workers;
 use crate::table::build::{
     AnswerAt, Estimate, LayoutBuild, Preamble, Request, SpotCheck, Stopwatch, TaskList, Tasks,
 };
-use crate::table::{Blocks, Unfit};
+use crate::table::{Blocks, PackError};
 
 /// A group is packed in parallel, this many blocks at a time.
 const BLOCKS_PER_PIECE: u64 = 32;
@@ -47,9 +47,9 @@ pub(crate) struct RunBuild {
     stretches: Vec<(usize, Range<u32>)>,
     most_in_flight: usize,
     /// Searches are lent to tasks, so there are never more sets of buffers than busy threads.
-    idle_searches: Spares<Box<RunSearch>>,
+    idle_searches: BufferPool<Box<RunSearch>>,
     /// Lists that have been packed, whose memory the next ones take over.
-    spent_lists: Spares<RunLists>,
+    spent_lists: BufferPool<RunLists>,
 }
 
 impl RunBuild {
@@ -101,8 +101,8 @@ impl RunBuild {
             groups: groups.into_iter().map(|group| (group, Mutex::default())).collect(),
             stretches,
             most_in_flight,
-            idle_searches: Spares::new(),
-            spent_lists: Spares::new(),
+            idle_searches: BufferPool::new(),
+            spent_lists: BufferPool::new(),
         })
     }
 
@@ -136,7 +136,7 @@ impl RunBuild {
         let pieces: Vec<_> =
             (0..(end - start).div_ceil(BLOCKS_PER_PIECE)).into_par_iter().map(pack_piece).collect();
         pieces.into_iter().collect::<Result<_, _>>().map_err(|unfit| {
-            self.is_crowded.fetch_or(matches!(unfit, Unfit::TooManyRuns), Relaxed);
+            self.is_crowded.fetch_or(matches!(unfit, PackError::TooManyRuns), Relaxed);
             unfit.into_error(&self.request.contents.subject, &self.space)
         })
     }

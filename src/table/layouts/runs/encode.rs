@@ -7,7 +7,7 @@ use super::block::{BitField, ENTRY_LEN, Entry};
 use crate::cells::Cell;
 use crate::cells::runs::{Run, RunLists, Span, extend_clipped};
 use crate::table::bits::{BitWriter, width_of};
-use crate::table::{Blocks, Unfit};
+use crate::table::{Blocks, PackError};
 
 /// The most runs in a record. It bounds the work of a lookup, and the size of a block.
 const RUN_LIMIT: usize = u8::MAX as usize;
@@ -18,7 +18,7 @@ pub(crate) fn encode(
     bands: Bands,
     blocks: Range<u64>,
     stretches: &[RunLists],
-) -> Result<Blocks, Unfit> {
+) -> Result<Blocks, PackError> {
     let mut packed = Blocks::default();
     let (mut spans, mut runs, mut line_runs) = (Vec::new(), Vec::new(), Vec::new());
     for block in blocks {
@@ -56,16 +56,16 @@ fn push_block<'a>(
     bands: Bands,
     band_start: u32,
     lines: impl Iterator<Item = (u32, &'a [Run])> + Clone,
-) -> Result<(), Unfit> {
+) -> Result<(), PackError> {
     let mut bounds = Bounds::default();
     for (line, runs) in lines.clone() {
         if let Some(run) = runs.iter().find(|run| run.ways == Cell::TOO_MANY_WAYS) {
-            return Err(Unfit::TooManyWays { source: run.start, target: line });
+            return Err(PackError::TooManyWays { source: run.start, target: line });
         }
         bounds.include(runs);
     }
     if bounds.runs > RUN_LIMIT {
-        return Err(Unfit::TooManyRuns);
+        return Err(PackError::TooManyRuns);
     }
     let fields @ [distance, slope, ways] = bounds.fields();
     let (offset, band_bits) = (packed.bytes.len(), bands.band_bits(band_start) as u8);

@@ -8,7 +8,7 @@ use crate::support::random::Random;
 use crate::support::slices::split;
 use crate::table::build::Preamble;
 use crate::table::sink::Sink;
-use crate::table::{Blocks, Contents, Subject, Table, TableWriter, Unfit, Ways};
+use crate::table::{Blocks, Contents, PackError, Subject, Table, TableWriter, Ways};
 
 /// A line of straight pieces, whose numbers have up to `bits` bits.
 fn any_line(random: &mut Random, len: usize, bits: u64) -> Vec<Cell> {
@@ -32,7 +32,7 @@ fn any_line(random: &mut Random, len: usize, bits: u64) -> Vec<Cell> {
 }
 
 /// The blocks of `lines`, recorded in stretches of `stretch_len` indexes.
-fn encode(bands: Bands, lines: &[Vec<Cell>], stretch_len: u32) -> Result<Blocks, Unfit> {
+fn encode(bands: Bands, lines: &[Vec<Cell>], stretch_len: u32) -> Result<Blocks, PackError> {
     let mut recorder = RunRecorder::default();
     let record = |indexes: std::ops::Range<u32>| {
         recorder.restart(indexes.start, lines.len());
@@ -97,5 +97,5 @@ fn a_record_of_256_runs_is_refused() {
         encode(Bands::runs(max, false, 0), &vec![line; max as usize + 1], 100)
     };
     assert!(ragged(510).is_ok());
-    assert!(matches!(ragged(511), Err(Unfit::TooManyRuns)));
+    assert!(matches!(ragged(511), Err(PackError::TooManyRuns)));
 }

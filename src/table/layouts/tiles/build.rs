@@ -18,7 +18,7 @@ use crate::table::build::{
     AnswerAt, DISK_SECONDS_PER_BYTE, Estimate, LabelCache, LayoutBuild, Preamble, Request,
     SpotCheck, Stopwatch, TaskList, Tasks,
 };
-use crate::table::verify::Lines;
+use crate::table::verify::SearchLines;
 use crate::table::{Blocks, Storage, Table, Window};
 
 /// The strips for an estimate follow about this many arcs in all, so that a refusal comes soon.
@@ -250,7 +250,7 @@ impl Tasks for TileBuild {
             true => (0..columns, lane..lane + 1),
         };
         let window = Window::new(plan, sources.slice(source_slots), targets.slice(target_slots))?;
-        let lines = Lines { window: &window, is_backward: tiles.is_transposed };
+        let lines = SearchLines { window: &window, is_backward: tiles.is_transposed };
         let ((origin, others), (mut queue, _)) = (lines.ends(&window), lines.scratch(&self.graph));
         let row = queue.row(origin);
         let check = SpotCheck::new(0, lines.is_backward, others.iter().map(|it| row[it as usize]));

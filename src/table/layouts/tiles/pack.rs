@@ -17,7 +17,7 @@ use crate::cells::lanes::{Column, LaneCells, LaneRows, Mask, SIDE, Vector};
 use crate::support::lane::Lane;
 use crate::support::simd::dispatch;
 use crate::table::bits::{BitWriter, width_of};
-use crate::table::{Blocks, Unfit};
+use crate::table::{Blocks, PackError};
 
 /// Packs the tiles of `strip`. `blocks` is emptied and refilled, so that its memory is reused.
 pub(crate) fn pack(
@@ -26,13 +26,13 @@ pub(crate) fn pack(
     strip: u32,
     level: Level,
     mut blocks: Blocks,
-) -> Result<Blocks, Unfit> {
+) -> Result<Blocks, PackError> {
     blocks.entries.clear();
     blocks.bytes.clear();
     let lanes = tiles.lanes_of(strip);
     let columns = (tiles.tiles_in(strip) as usize * SIDE).min(tiles.columns as usize);
     if let Some((lane, column)) = rows.overflow(lanes.len(), tiles.columns as usize) {
-        return Err(Unfit::TooManyWays {
+        return Err(PackError::TooManyWays {
             source: lanes.start + lane as u32,
             target: column as u32,
         });

@@ -8,8 +8,8 @@ use super::Tiles;
 use super::pack::pack;
 use crate::error::Result;
 use crate::search::{KernelSet, RacingSearch};
+use crate::support::buffer_pool::BufferPool;
 use crate::support::progress::Progress;
-use crate::support::spares::Spares;
 use crate::support::workers::map_all;
 use crate::table::build::Stopwatch;
 use crate::table::{Blocks, Subject};
@@ -19,9 +19,9 @@ pub(super) struct StripMaker {
     tiles: Tiles,
     pub kernels: Arc<KernelSet>,
     /// Searches are lent to tasks, so there are never more sets of buffers than busy threads.
-    idle_searches: Spares<RacingSearch>,
+    idle_searches: BufferPool<RacingSearch>,
     /// Strips that have been written, whose memory the next ones take over.
-    pub spent_blocks: Spares<Blocks>,
+    pub spent_blocks: BufferPool<Blocks>,
     /// The strips that were made for the estimate, by number. They need not be made again.
     sampled: Mutex<HashMap<u32, Blocks>>,
 }
@@ -40,8 +40,8 @@ impl StripMaker {
             subject: subject.clone(),
             tiles,
             kernels: Arc::new(kernels),
-            idle_searches: Spares::new(),
-            spent_blocks: Spares::new(),
+            idle_searches: BufferPool::new(),
+            spent_blocks: BufferPool::new(),
             sampled: Mutex::default(),
         }
     }

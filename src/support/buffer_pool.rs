@@ -3,9 +3,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
-pub(crate) struct Spares<T>(Mutex<Vec<T>>);
+pub(crate) struct BufferPool<T>(Mutex<Vec<T>>);
 
-impl<T> Spares<T> {
+impl<T> BufferPool<T> {
     pub fn new() -> Self {
         Self(Mutex::default())
     }

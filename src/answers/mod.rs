@@ -19,14 +19,16 @@ mod lookup;
 mod near;
 mod routes;
 mod solve;
+mod verdict;
 
 pub use arrays::{Arrays, MatrixPlan, NearColumns, Unreachable};
 pub(crate) use columns::{Batch, distance_scale};
 pub(crate) use encode::{Encoder, RowWriter, write_columns};
-pub use grade::{Attempt, Grade, RouteColumn, Tally, Verdict};
+pub use grade::{Attempt, RouteColumn, Tally};
 pub(crate) use lookup::{Finder, Queries, Reading};
 pub use lookup::{KeepColumns, Lookup};
 pub use near::Near;
 pub(crate) use near::NearRows;
 pub use routes::{Route, Routes, Way};
 pub use solve::{SOLVE_LIMIT, Solution, Solve, solve};
+pub use verdict::{Grade, Verdict};

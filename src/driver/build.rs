@@ -39,10 +39,7 @@ impl Build {
         let asked_ways = request.contents.ways;
         let mut output = request.contents.output_at(path, self.force)?;
         let job = Job::admit(Request { room: output.limit(self.size_limit), ..request }, progress)?;
-        if job.request.contents.ways != asked_ways {
-            // The file that it replaces may hold the ways that this build has dropped.
-            output.will_hold(job.request.contents.clone())?;
-        }
+        job.tell_of_dropped_ways(asked_ways, &mut output)?;
         Ok(Destination::File(Box::new(job), output))
     }
 

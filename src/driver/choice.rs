@@ -58,8 +58,8 @@ fn tiles(request: &Request) -> Result<Winner> {
     TileOrder::new(request).map(Winner::Tiles)
 }
 
-/// Labels if they are clearly smaller, and otherwise tiles. The closer the two are, the more of
-/// each must be made to tell.
+/// Labels if they are clearly smaller, and otherwise tiles. Bounds decide most cases. Where they
+/// do not, it makes the labels, and if need be also estimates the tiles.
 fn smaller_layout(request: &mut Request, progress: &dyn Progress) -> Result<Winner> {
     let Request { contents, graph, label_cache, .. } = request;
     let Some(tree) = label_cache.tree_if_worthwhile(contents, graph, progress)? else {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::choice::choose;
 use super::stand_in;
 use crate::error::{Error, Limit, Remedy, Result, Setting};
+use crate::output::Output;
 use crate::support::memory;
 use crate::support::progress::{Abortable, Progress};
 use crate::support::workers::map_all;
@@ -65,6 +66,13 @@ impl Job {
             Ok(_) => job.require_room().map(|()| job),
             Err(error) => Self::admit_with_preamble(job.request.without_ways(error)?, progress),
         }
+    }
+
+    /// Tells `output` if the table will lack the ways that it was `expected` to hold. That fails if
+    /// the file to be replaced has them.
+    pub fn tell_of_dropped_ways(&self, expected: Ways, output: &mut Output) -> Result<()> {
+        let contents = &self.request.contents;
+        if contents.ways == expected { Ok(()) } else { output.will_hold(contents.clone()) }
     }
 
     /// The job for a build whose layout is settled.

@@ -117,11 +117,10 @@ impl Build {
     pub fn is_tiny(&self) -> bool {
         let is_small =
             |it: &Network| it.nodes() < FEWEST_NODES_FOR_LABELS && it.arcs() <= TINY_ARCS;
-        // Making labels always takes a pool of threads.
-        let wants_labels = self.layout == LayoutChoice::Labels || self.kernel == Kernel::Labels;
+        let needs_pool = self.layout.indexes_every_node() || self.kernel == Kernel::Labels;
         self.graph.as_ref().is_some_and(is_small)
             && (self.threads, self.parts) == (None, None)
-            && !wants_labels
+            && !needs_pool
     }
 
     /// The request for these options, with no limit on its size.
@@ -225,6 +224,6 @@ impl Build {
 }
 
 fn part_needs_parts() -> Error {
-    let cause = "one part needs the whole build or only its folder";
+    let cause = "one part is built either with all the options of the table, or with none and the folder's plan";
     Error::advised(cause, "give {} alone, or add {}", ["part", "parts"].map(Setting::Named))
 }

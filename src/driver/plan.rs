@@ -120,9 +120,6 @@ fn write_file(job: &mut Job, mut output: Output, progress: &dyn Progress) -> Res
         output.write_all(bytes).map_err(&failed)?;
     }
     progress.step(0)?;
-    if job.request.contents.ways != planned_ways {
-        // The file that it replaces may hold the ways that this build has dropped.
-        output.will_hold(job.request.contents.clone())?;
-    }
+    job.tell_of_dropped_ways(planned_ways, &mut output)?;
     output.commit().map(|()| table)
 }

@@ -21,13 +21,13 @@ const QUICK_MAX_OF_PAIRS: u32 = 4 * FIRST_MAX;
 
 /// The size of the table for one `max`, from which the sizes for others follow.
 #[derive(Clone, Copy)]
-struct Weighed {
+struct KnownSize {
     max: u32,
     bytes: u64,
     grows_with_pairs: bool,
 }
 
-impl Weighed {
+impl KnownSize {
     fn of(request: &Request, max: u32) -> Result<Self> {
         let estimate = choose(&mut stand_in(request, max), &())?.estimate();
         Ok(Self { max, bytes: estimate.bytes, grows_with_pairs: estimate.grows_with_pairs })
@@ -55,22 +55,23 @@ pub(super) fn refuse_early(request: &Request) -> Result<()> {
     if is_quick(&request.graph) || request.room.bytes() == u64::MAX {
         return Ok(());
     }
-    refuse(request, 0)
+    require_fit(request, 0)
 }
 
 /// The refusal of a table that is known to take at least `least_bytes`, with a `max` that would fit.
 pub(super) fn refusal(request: &Request, least_bytes: u64) -> Option<Error> {
-    refuse(request, least_bytes).err()
+    require_fit(request, least_bytes).err()
 }
 
-fn refuse(request: &Request, least_bytes: u64) -> Result<()> {
+/// Fails if `least_bytes`, or the size that follows from a stand-in, does not fit.
+fn require_fit(request: &Request, least_bytes: u64) -> Result<()> {
     let max = request.graph.max();
-    let small = Weighed::of(request, max.min(FIRST_MAX))?;
+    let small = KnownSize::of(request, max.min(FIRST_MAX))?;
     let extrapolated = small.least_bytes_at(max);
     // A table that grows with its pairs may have been refused for its directory alone, which says
     // far less than the stand-in does.
     let known = if least_bytes > extrapolated {
-        Weighed { max, bytes: least_bytes, ..small }
+        KnownSize { max, bytes: least_bytes, ..small }
     } else {
         small
     };
@@ -80,7 +81,7 @@ fn refuse(request: &Request, least_bytes: u64) -> Result<()> {
 }
 
 /// Advises a round `max` whose table fits. Where weighing that table is quick, it confirms the advice.
-fn max_that_fits(request: &Request, mut known: Weighed) -> Remedy {
+fn max_that_fits(request: &Request, mut known: KnownSize) -> Remedy {
     let nearly_all_room = request.room.bytes() / 20 * 19;
     loop {
         let room = request.room.room_for(known.bytes);
@@ -89,7 +90,7 @@ fn max_that_fits(request: &Request, mut known: Weighed) -> Remedy {
         let max = fitting(slowest).min(fitting(fastest)).min(request.graph.max().into()) as u32;
         let is_quick = is_quick(&shortened(&request.graph, max))
             && (!known.grows_with_pairs || max <= QUICK_MAX_OF_PAIRS);
-        match is_quick.then(|| Weighed::of(request, max)) {
+        match is_quick.then(|| KnownSize::of(request, max)) {
             Some(Ok(smaller)) if smaller.bytes > nearly_all_room => known = smaller,
             _ => return Remedy::new("{} would fit", [Setting::to("max", max)]),
         }

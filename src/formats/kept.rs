@@ -130,8 +130,8 @@ impl Kept {
 /// How many prefixes set `name` apart from those `taken`. SQL does not tell names by their case.
 fn prefixes(name: &str, taken: impl Iterator<Item = impl AsRef<[u8]>> + Clone) -> usize {
     let is_taken = |&count: &usize| {
-        let prefixed = || std::iter::repeat_n(PREFIX, count).chain([name]).flat_map(str::bytes);
-        taken.clone().any(|other| other.as_ref().iter().map(u8::to_ascii_lowercase).eq(prefixed()))
+        let prefixed = PREFIX.repeat(count) + name;
+        taken.clone().any(|other| other.as_ref().eq_ignore_ascii_case(prefixed.as_bytes()))
     };
     (0..).take_while(is_taken).count()
 }

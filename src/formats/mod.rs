@@ -18,6 +18,7 @@ mod lists;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod schema;
 mod style;
 #[cfg(test)]
 mod tests;
@@ -32,8 +33,9 @@ pub use field::Field;
 pub(crate) use kept::{Kept, KeptRows};
 pub(crate) use lists::Lists;
 pub use npy::Element;
+pub(crate) use schema::{Encoded, Schema};
 pub(crate) use text::Printer;
-pub(crate) use writer::{Encoded, Schema, Writer};
+pub(crate) use writer::Writer;
 
 use crate::error::{Error, Result, Setting};
 use crate::support::choice::Choice;

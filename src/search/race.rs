@@ -55,8 +55,8 @@ impl Candidates {
             Ok(Member { kernel, make: (offer.prepare)(space)?, delivered: AtomicU32::new(0) })
         };
         let members = self.members.into_iter().map(member).collect::<Result<_>>()?;
-        let (space, plain_time) = (Arc::clone(space), Duration::ZERO);
-        Ok(KernelSet { space, members, is_auto: self.is_auto, plain_time, clock: Instant::now })
+        let space = Arc::clone(space);
+        Ok(KernelSet { space, members, is_auto: self.is_auto, clock: Instant::now })
     }
 }
 
@@ -65,8 +65,6 @@ pub(crate) struct KernelSet {
     pub space: Arc<SearchSpace>,
     members: Vec<Member>,
     is_auto: bool,
-    /// The time of one plain search, from which the time limits follow. It starts at zero.
-    pub plain_time: Duration,
     clock: Clock,
 }
 
@@ -100,8 +98,9 @@ pub(crate) struct RacingSearch {
 }
 
 impl RacingSearch {
-    pub fn new(kernels: &Arc<KernelSet>) -> Self {
-        let (kernels, plain_time) = (Arc::clone(kernels), kernels.plain_time);
+    /// `plain_time` is the time of one plain search, from which the time limits follow.
+    pub fn new(kernels: &Arc<KernelSet>, plain_time: Duration) -> Self {
+        let kernels = Arc::clone(kernels);
         let until_challenge = FIRST_WAIT + FIRST_WAIT_PER_NODE * kernels.space.graph.ceiling();
         Self {
             kernels,
@@ -115,48 +114,78 @@ impl RacingSearch {
 
     /// The answers from the space's sources at `ranks`.
     pub fn search(&mut self, ranks: Range<u32>, progress: &dyn Progress) -> Result<LaneRows<'_>> {
-        let (plain, is_auto) = (self.kernels.members.len() - 1, self.kernels.is_auto);
-        let time_limit = (self.plain_time * ranks.len() as u32 + SLACK)
-            * if is_auto { 1 } else { NAMED_KERNEL_FACTOR };
-        let old_leader = self.leader;
-        let mut untried =
-            [old_leader].into_iter().chain((0..=plain).filter(|&member| member != old_leader));
-        let started = (self.kernels.clock)();
-        let mut took = loop {
-            let member = untried.next().ok_or(Error::Cancelled)?;
-            let allowed = if member == plain { Duration::MAX } else { time_limit };
-            if let Some(took) = self.attempt(member, &ranks, allowed, progress) {
-                break took;
-            }
-            progress.step(0)?;
-        };
-        if self.leader == plain {
-            self.plain_time = took / ranks.len() as u32;
-        }
+        let (old_leader, started) = (self.leader, (self.kernels.clock)());
+        let others = (0..self.kernels.members.len()).filter(|&member| member != old_leader);
+        let mut untried = [old_leader].into_iter().chain(others);
+        let took = self.first_to_finish(&mut untried, &ranks, progress)?;
 
         self.until_challenge = self.until_challenge.saturating_sub(took);
         let was_stopped = self.leader != old_leader;
-        let may_be_beaten =
-            || self.search.as_ref().is_none_or(|search| !search.is_clearly_fastest());
+        let may_be_beaten = || self.search.as_ref().is_none_or(|it| !it.is_clearly_fastest());
         if was_stopped || self.until_challenge.is_zero() && may_be_beaten() {
-            for member in
-                untried.filter(|&member| member != plain && (is_auto || old_leader == plain))
-            {
-                let allowed = if is_auto { took.mul_f64(CHALLENGER_SHARE) } else { time_limit };
-                took = self.attempt(member, &ranks, allowed, progress).unwrap_or(took);
-            }
+            // A named kernel has no challengers. It only takes the lead back from the plain search.
+            let (plain, is_auto) = (self.plain_member(), self.kernels.is_auto);
+            let challengers = untried.filter(|&it| it != plain && (is_auto || old_leader == plain));
+            let best = self.challenge(challengers, took, &ranks, progress);
             self.backoff = match (was_stopped, self.leader == old_leader) {
                 // One bad batch says little about the next, so the old leader soon gets another try.
                 (true, _) => 0,
                 (false, true) => self.backoff.saturating_mul(2).max(FIRST_BACKOFF),
                 (false, false) => FIRST_BACKOFF,
             };
-            self.until_challenge = ((self.kernels.clock)() - started)
-                .saturating_sub(took)
-                .saturating_mul(self.backoff);
+            let lost = ((self.kernels.clock)() - started).saturating_sub(best);
+            self.until_challenge = lost.saturating_mul(self.backoff);
         }
         self.kernels.members[self.leader].delivered.fetch_add(1, Relaxed);
         self.search.as_ref().map(|search| search.answers()).ok_or(Error::Cancelled)
+    }
+
+    /// Lets `members` search in turn until one finishes within the time limit, and returns its time.
+    fn first_to_finish(
+        &mut self,
+        members: &mut impl Iterator<Item = usize>,
+        ranks: &Range<u32>,
+        progress: &dyn Progress,
+    ) -> Result<Duration> {
+        for member in members {
+            let is_plain = member == self.plain_member();
+            let allowed = if is_plain { Duration::MAX } else { self.time_limit(ranks) };
+            if let Some(took) = self.attempt(member, ranks, allowed, progress) {
+                if is_plain {
+                    self.plain_time = took / ranks.len() as u32;
+                }
+                return Ok(took);
+            }
+            progress.step(0)?;
+        }
+        Err(Error::Cancelled)
+    }
+
+    /// Lets each challenger try to beat the `best` time so far, and returns the best of all.
+    fn challenge(
+        &mut self,
+        challengers: impl Iterator<Item = usize>,
+        mut best: Duration,
+        ranks: &Range<u32>,
+        progress: &dyn Progress,
+    ) -> Duration {
+        for member in challengers {
+            let allowed = match self.kernels.is_auto {
+                true => best.mul_f64(CHALLENGER_SHARE),
+                false => self.time_limit(ranks),
+            };
+            best = self.attempt(member, ranks, allowed, progress).unwrap_or(best);
+        }
+        best
+    }
+
+    fn time_limit(&self, ranks: &Range<u32>) -> Duration {
+        let factor = if self.kernels.is_auto { 1 } else { NAMED_KERNEL_FACTOR };
+        (self.plain_time * ranks.len() as u32 + SLACK) * factor
+    }
+
+    fn plain_member(&self) -> usize {
+        self.kernels.members.len() - 1
     }
 
     /// Lets a member search. If it finishes within `allowed`, it becomes the leader, and its time is returned.
@@ -214,13 +243,13 @@ mod tests {
         };
         let (graph, sides) =
             (Graph::new(&Rules::default(), 9, true).unwrap(), [0, 1].map(|_| (0..9).into()));
-        let mut search = RacingSearch::new(&Arc::new(KernelSet {
+        let kernels = Arc::new(KernelSet {
             space: Arc::new(SearchSpace::new(&graph, sides, false, SimdLevel::Scalar)),
             members: paces.iter().chain([&plain]).map(member).collect(),
             is_auto,
-            plain_time: Duration::from_millis(100),
             clock: || NOW.get(),
-        }));
+        });
+        let mut search = RacingSearch::new(&kernels, Duration::from_millis(100));
         let leader = |batch: u32| {
             search.search(batch..batch + 1, &()).unwrap();
             search.leader

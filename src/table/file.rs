@@ -9,15 +9,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::directory;
-use super::header::Header;
+use super::header::{CHECKSUM_LEN, Header};
 use super::mapping::Mapping;
 use crate::error::{Error, Result};
 use crate::support::pages::{Array, PAGE, Pages, stored_len};
 use crate::support::progress::checkpoint_at;
 use crate::support::slices::bytes_at;
-
-/// The bytes of the header's checksum, which lies just before the directory.
-const SEAL_LEN: usize = 4;
 
 pub(crate) struct TableFile {
     pub(super) path: Arc<Path>,
@@ -26,7 +23,7 @@ pub(crate) struct TableFile {
     directory_start: usize,
     /// The header's checksum when the file was opened. If the mapped bytes later show another, a
     /// different table has been copied over this file.
-    seal: [u8; SEAL_LEN],
+    header_checksum: [u8; CHECKSUM_LEN],
     /// Which blocks have passed their checksum.
     checked: Box<[AtomicBool]>,
     arrays: Vec<Pages>,
@@ -50,7 +47,7 @@ impl TableFile {
             Pages::new(range.start as usize..range.end as usize, Arc::clone(&path))
         };
         Ok(Self {
-            seal: bytes_at(&bytes, directory_start - SEAL_LEN),
+            header_checksum: bytes_at(&bytes, directory_start - CHECKSUM_LEN),
             checked: bytemuck::zeroed_slice_box(header.directory().0 as usize),
             arrays: header.array_ranges(directory_start).map(pages).collect(),
             path,
@@ -75,9 +72,10 @@ impl TableFile {
     /// Fails if the header's checksum has changed since the file was opened. This makes no system
     /// call, so a single lookup can afford it.
     #[inline]
-    pub(super) fn require_sealed(&self) -> Result<()> {
-        let is_sealed = bytes_at(&self.bytes, self.directory_start - SEAL_LEN) == self.seal;
-        if is_sealed { Ok(()) } else { Err(self.changed()) }
+    pub(super) fn require_same_header(&self) -> Result<()> {
+        let is_same =
+            bytes_at(&self.bytes, self.directory_start - CHECKSUM_LEN) == self.header_checksum;
+        if is_same { Ok(()) } else { Err(self.changed()) }
     }
 
     #[cold]

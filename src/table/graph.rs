@@ -236,6 +236,16 @@ impl Table {
         (costs.len() == COST_LEN).then(|| costs.element(0).map(u64::from_le_bytes)).transpose()
     }
 
+    /// A cost that no arc is below, and one that no arc is above.
+    pub(crate) fn arc_cost_bounds(&self) -> Result<[u64; 2]> {
+        if self.is_graph() {
+            // Where a graph's costs differ, they are not known without reading all its edges.
+            return Ok(self.uniform_cost()?.map_or([0, u64::MAX], |cost| [cost, cost]));
+        }
+        let costs = self.rules().moves.0.iter().map(|one| u64::from(one.cost));
+        Ok([costs.clone().min().unwrap_or(0), costs.max().unwrap_or(0)])
+    }
+
     /// Whether no reversed arcs are stored. That is also true of the number line, which stores no
     /// arcs at all.
     pub(crate) fn is_undirected(&self) -> bool {

@@ -97,7 +97,7 @@ impl Table {
         let [sources, targets] = sides.map(|side| side.distinct().len());
         let pairs = sources as u64 * targets as u64;
         let sum = || {
-            let window = self.window()?.wanting(self.stored_fields());
+            let window = self.window()?.wanting(self.wanted_without_search());
             match window.stats(progress) {
                 Err(Error::TooManyWays { .. }) => window.without_ways().stats(progress),
                 stats => stats,

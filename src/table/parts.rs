@@ -100,7 +100,7 @@ impl Parts {
             Some(file) if slot.batch.load(Relaxed) == self.batch.load(Relaxed) => file,
             _ => self.first_use_in_batch(part, plan)?,
         };
-        file.require_sealed().map(|()| file)
+        file.require_same_header().map(|()| file)
     }
 
     #[cold]

@@ -112,7 +112,7 @@ impl Table {
     }
 
     /// The fields that the layout itself holds. Ways that would take a search are left out.
-    pub(crate) fn stored_fields(&self) -> Wanted {
+    pub(crate) fn wanted_without_search(&self) -> Wanted {
         Wanted { ways: self.header().ways != Ways::OnRequest, ..Wanted::ALL }
     }
 
@@ -191,7 +191,7 @@ impl Table {
     /// nodes. It takes constant time, or on labels a scan of the hubs that the two share.
     #[inline]
     pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
-        self.file.own.require_sealed()?;
+        self.file.own.require_same_header()?;
         let (source, target) = self.as_stored(n, k)?;
         let mut cell = [self.layout()?.get(self, source, target, Wanted::ALL)?];
         if self.header().ways == Ways::OnRequest {
@@ -204,7 +204,7 @@ impl Table {
     /// [`Table::get`], and does not fail for a pair whose ways pass 64 bits.
     #[inline]
     pub fn distance(&self, n: u32, k: u32) -> Result<Option<u64>> {
-        self.file.own.require_sealed()?;
+        self.file.own.require_same_header()?;
         let (n, k) = self.as_stored(n, k)?;
         Ok(self.layout()?.get(self, n, k, Wanted::DISTANCES)?.to_answer(false).distance())
     }
@@ -288,7 +288,7 @@ impl Table {
     }
 
     fn require_unchanged(&self, has_changed: bool) -> Result<()> {
-        if has_changed { Err(self.file.own.changed()) } else { self.file.own.require_sealed() }
+        if has_changed { Err(self.file.own.changed()) } else { self.file.own.require_same_header() }
     }
 
     pub(crate) fn damaged(&self, damage: String) -> Error {

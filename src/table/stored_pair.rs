@@ -36,8 +36,7 @@ impl<'a> StoredPair<'a> {
         let is_turned = table.as_stored(n as u32, k as u32)?.0 != n as u32;
         let is_backward = is_single && (sources < targets) != is_turned;
         let ends = if is_backward { [k, n] } else { [n, k] };
-        let cheapest_move = table.rules().moves.0.iter().map(|one| one.cost.into()).min();
-        let least_cost = cheapest_move.or(table.uniform_cost()?).unwrap_or(0);
+        let [least_cost, _] = table.arc_cost_bounds()?;
         Ok(Self { table, ends, is_backward, is_turned, distance, least_cost, is_single })
     }
 

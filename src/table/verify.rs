@@ -143,7 +143,7 @@ impl<'a> SearchLines<'a> {
         let line = self.line(rank);
         stored.resize(line.pairs() as usize, Cell::UNREACHABLE);
         // Labels may hold pairs whose ways overflow. The plain search saturates at the same value.
-        let wanted = Wanted { allows_overflow: true, ..line.table.stored_fields() };
+        let wanted = Wanted { allows_overflow: true, ..line.table.wanted_without_search() };
         line.clone().wanting(wanted).fill(stored, |cell| cell)?;
         let (origin, others) = self.ends(&line);
         let found = search.row(origin);

@@ -98,7 +98,8 @@ impl<'a> Window<'a> {
     /// Whether a scan would have to compute over `most_pairs` answers. No job makes such a scan
     /// unasked.
     pub fn computes_more_than(&self, most_pairs: u64) -> bool {
-        self.table.computes_answers() && self.pairs() > most_pairs
+        let searches_for_ways = self.wanted.ways && self.table.header().ways == Ways::OnRequest;
+        (self.table.computes_answers() || searches_for_ways) && self.pairs() > most_pairs
     }
 
     /// The pair with this rank, counting by source and then by target.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::answers::Grade;
+use crate::answers::verdict::Grade;
 use crate::cells::Cell;
 use crate::formats::{KeptRows, Lists};
 

@@ -9,5 +9,4 @@ mod fields;
 mod producer;
 
 pub(crate) use batch::Batch;
-pub(super) use producer::arc_cost_bounds;
 pub(crate) use producer::{Producer, distance_scale};

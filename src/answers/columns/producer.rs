@@ -172,17 +172,7 @@ impl<'a> Producer<'a> {
 
 /// The scale of a column of the table's distances.
 pub(crate) fn distance_scale(table: &Table) -> Result<Scale> {
-    let [_, most_cost] = arc_cost_bounds(table)?;
+    let [_, most_cost] = table.arc_cost_bounds()?;
     let largest = most_cost.saturating_mul(u64::from(table.header().search_ceiling) + 1);
     Ok(Scale { places: table.decimals(), may_be_missing: true, largest: Some(largest) })
-}
-
-/// A cost that no arc is below, and one that no arc is above.
-pub(in crate::answers) fn arc_cost_bounds(table: &Table) -> Result<[u64; 2]> {
-    if table.is_graph() {
-        // Where a graph's costs differ, they are not known without reading all its edges.
-        return Ok(table.uniform_cost()?.map_or([0, u64::MAX], |cost| [cost, cost]));
-    }
-    let costs = table.rules().moves.0.iter().map(|one| u64::from(one.cost));
-    Ok([costs.clone().min().unwrap_or(0), costs.max().unwrap_or(0)])
 }

@@ -1,6 +1,6 @@
 //! Joins a table to a format: looks pairs up, finds their routes, and encodes the rows.
 
-use crate::answers::columns::{Batch, Producer, arc_cost_bounds};
+use crate::answers::columns::{Batch, Producer};
 use crate::cells::Cell;
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Encoded, Field, Format, Kept, Printer, Schema, Writer};
@@ -56,7 +56,7 @@ impl<'a> Encoder<'a> {
             ));
         }
         let table = producer.table();
-        let [least_cost, _] = arc_cost_bounds(table)?;
+        let [least_cost, _] = table.arc_cost_bounds()?;
         let positions = u64::from(table.header().search_ceiling) + 1;
         let mut schema = Schema::new(table, format, producer.empty_columns(), verbatim);
         schema.key_len = Producer::PAIR_LEN;

@@ -3,12 +3,11 @@
 mod file;
 mod read;
 mod split;
-mod verdict;
 
 pub use file::{RouteColumn, Tally};
 use split::is_signed;
-pub use verdict::{Grade, Verdict};
 
+use super::verdict::{Grade, Verdict};
 use crate::error::Result;
 use crate::graph::{Move, Name, Names};
 use crate::table::{Array, Table};

@@ -118,7 +118,7 @@ impl Request {
     }
 
     fn advice_on_size(&self, grows_with_pairs: bool) -> Remedy {
-        if self.layout == LayoutChoice::Labels {
+        if self.layout.indexes_every_node() {
             let settings = [Setting::to("layout", "auto"), Named("size_limit")];
             return Remedy::new("labels hold every node, so use {}, or raise {}", settings);
         }

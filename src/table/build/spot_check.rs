@@ -49,7 +49,7 @@ impl SpotCheck {
         let (mut cells, mut place, mut stored_digest) = (Vec::new(), 0, 0u64);
         for slice in lines.line(self.rank).slices(SLICE_PAIRS) {
             cells.resize(slice.pairs() as usize, Cell::UNREACHABLE);
-            slice.wanting(window.table.stored_fields()).fill(&mut cells, |cell| cell)?;
+            slice.wanting(window.table.wanted_without_search()).fill(&mut cells, |cell| cell)?;
             stored_digest = stored_digest.wrapping_add(digest(place, cells.iter().copied()));
             place += cells.len() as u64;
         }

@@ -44,6 +44,7 @@ pub(crate) trait ColumnScan: Send + Sync {
 #[derive(Clone, Copy)]
 pub(crate) struct Wanted {
     /// Whether the ways are needed. If not, the ways of a reachable pair may be anything above 0.
+    /// A layout that stores no ways always gives 1, as the plain search then does.
     pub ways: bool,
     /// Whether a scan may give [`Cell::TOO_MANY_WAYS`](crate::cells::Cell::TOO_MANY_WAYS) for a
     /// pair, where it would otherwise fail. That suits a reader which drops some of the pairs.

@@ -42,7 +42,8 @@ pub(super) const PLAN: u32 = u32::MAX;
 pub(super) const ALIGNMENT: usize = 64;
 /// The bytes of the magic word, the version and the body's length.
 const PREFIX_LEN: usize = 16;
-const CHECKSUM_LEN: usize = 4;
+/// The bytes of the checksum that ends a header.
+pub(super) const CHECKSUM_LEN: usize = 4;
 const BODY_LIMIT: usize = 1 << 20;
 
 #[derive(Clone, Debug)]

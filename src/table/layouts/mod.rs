@@ -4,8 +4,8 @@
 //!   that trait.
 //! - The side that builds implements [`LayoutBuild`], which the driver runs.
 //!
-//! Only two other places list the layouts: `table/header/`, which finds one by its tag, and
-//! `driver/choice.rs`, which picks one for a build.
+//! `names.rs` has the names that users see. Outside this folder, only two places list the layouts:
+//! `table/header/body.rs`, which finds one by its tag, and `driver/choice.rs`, which picks one.
 
 pub(crate) mod labels;
 mod names;

@@ -61,6 +61,17 @@ pub enum LayoutChoice {
     Labels,
 }
 
+impl LayoutChoice {
+    /// Whether it asks for an index of the whole graph. Making one always takes a pool of threads,
+    /// and storing fewer pairs does not make it smaller.
+    pub(crate) fn indexes_every_node(self) -> bool {
+        match self {
+            Self::Auto | Self::Runs | Self::Tiles => false,
+            Self::Labels => true,
+        }
+    }
+}
+
 impl Choice for LayoutChoice {
     const ALL: &[(&str, Self)] = &[
         ("auto", Self::Auto),

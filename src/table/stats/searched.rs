@@ -37,11 +37,10 @@ pub(super) fn sums(
     let candidates = KernelChoice::Own(Kernel::Auto).for_tiles(&space, memory.bytes() / threads)?;
     let remedy = |_| Remedy::new("lower {}", [Setting::Named("threads")]);
     memory.admit("the searches", candidates.thread_bytes() * threads, remedy)?;
-    let mut kernels = candidates.prepare(&space)?;
+    let kernels = Arc::new(candidates.prepare(&space)?);
     let started = Instant::now();
     origins.iter().take(1).for_each(|origin| PlainSearch::new(&graph).run(origin));
-    kernels.plain_time = started.elapsed();
-    let kernels = Arc::new(kernels);
+    let plain_time = started.elapsed();
 
     progress.start(origins.len() as u64);
     let sum_batch = |search: &mut RacingSearch, ranks: std::ops::Range<u32>| {
@@ -65,7 +64,7 @@ pub(super) fn sums(
     let batches: Vec<_> = split(0..origins.len() as u32, SIDE as u32).collect();
     let sums: Vec<Vec<Sum>> = batches
         .into_par_iter()
-        .map_init(|| RacingSearch::new(&kernels), sum_batch)
+        .map_init(|| RacingSearch::new(&kernels, plain_time), sum_batch)
         .collect::<Result<_>>()?;
     let sums = sums.concat();
     Ok(nodes.ranks_among(&origins).into_iter().map(|rank| sums[rank]).collect())

@@ -55,10 +55,9 @@ impl TileBuild {
         let workers = request.fitted(workers, thread_bytes)?;
         let check = || spot_checks(request, &space, tiles.is_mirrored);
         let (checked, kernels) = workers.install(|| join(check, || candidates.prepare(&space)));
-        let ((spot_checks, plain_time), mut kernels) = (checked?, kernels?);
-        kernels.plain_time = plain_time;
+        let (spot_checks, plain_time) = checked?;
 
-        let strips = StripMaker::new(&contents.subject, tiles, kernels);
+        let strips = StripMaker::new(&contents.subject, tiles, kernels?, plain_time);
         let (candidates, count) = strips_to_sample(request, &order, &space);
         let sample = workers.install(|| strips.sample(&candidates, count, progress))?;
 
@@ -98,7 +97,8 @@ impl TileBuild {
             (order.tiles, search_space(order, &request.graph, request.simd, Some(labels)));
         let kernels =
             KernelChoice::Own(Kernel::Auto).for_tiles(&space, u64::MAX)?.prepare(&space)?;
-        let strips = StripMaker::new(&request.contents.subject, tiles, kernels);
+        // The kernel `labels` runs alone, and so needs no time to beat.
+        let strips = StripMaker::new(&request.contents.subject, tiles, kernels, Duration::ZERO);
         let sample = strips.sample(&Vec::from_iter(0..tiles.strips()), 2, progress)?;
         Ok(sample.bytes.saturating_mul(tiles.tile_count()) / sample.tiles)
     }

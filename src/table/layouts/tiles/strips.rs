@@ -18,6 +18,8 @@ pub(super) struct StripMaker {
     subject: Subject,
     tiles: Tiles,
     pub kernels: Arc<KernelSet>,
+    /// The time of one plain search.
+    plain_time: Duration,
     /// Searches are lent to tasks, so there are never more sets of buffers than busy threads.
     idle_searches: BufferPool<RacingSearch>,
     /// Strips that have been written, whose memory the next ones take over.
@@ -35,11 +37,12 @@ pub(super) struct StripSample {
 }
 
 impl StripMaker {
-    pub fn new(subject: &Subject, tiles: Tiles, kernels: KernelSet) -> Self {
+    pub fn new(subject: &Subject, tiles: Tiles, kernels: KernelSet, plain_time: Duration) -> Self {
         Self {
             subject: subject.clone(),
             tiles,
             kernels: Arc::new(kernels),
+            plain_time,
             idle_searches: BufferPool::new(),
             spent_blocks: BufferPool::new(),
             sampled: Mutex::default(),
@@ -85,8 +88,10 @@ impl StripMaker {
     }
 
     pub fn with_search<T>(&self, work: impl FnOnce(&mut RacingSearch) -> T) -> T {
-        let mut search =
-            self.idle_searches.take().unwrap_or_else(|| RacingSearch::new(&self.kernels));
+        let mut search = self
+            .idle_searches
+            .take()
+            .unwrap_or_else(|| RacingSearch::new(&self.kernels, self.plain_time));
         let result = work(&mut search);
         self.idle_searches.give(search);
         result

@@ -71,6 +71,8 @@ class Reading:
             return self.file(graph)
         if is_of(graph, "polars", "LazyFrame"):
             return self.frame(graph.collect())
+        if is_of(graph, "pandas", "Series") and graph.index.nlevels > 1:
+            return self.frame(graph.reset_index())
         if hasattr(graph, "columns"):
             return self.frame(graph)
         if hasattr(graph, "__array__"):

@@ -256,12 +256,17 @@ def test_floats_are_read_to_15_digits_and_given_back_to_the_nearest():
     random, digits = np.random.default_rng(4), Context(15, ROUND_HALF_UP)
     for scale in 10.0 ** np.arange(-10, 14):
         costs = random.uniform(scale, 10 * scale, 300).tolist()
-        star = built(([0] * 300, range(1, 301), costs), directed=True, sources=0)
+        star = built(([0] * 300, range(1, 301), costs), directed=True, sources=0, counts=False)
         assert star.matrix()[0, 1:].tolist() == [float(digits.plus(Decimal(str(c)))) for c in costs]
     # Sums along a path have more units than a float holds exactly.
     for places in [1, 9, 22, 23, 27, 28]:
         units = random.integers(9 * 10**14, 10**15, 300)
         costs = [f"{it}e-{places}" for it in units]
-        path = built((range(300), range(1, 301), costs), directed=True, sources=0)
+        path = built((range(300), range(1, 301), costs), directed=True, sources=0, counts=False)
         sums = [float(Fraction(int(it), 10**places)) for it in units.cumsum()]
         assert path.matrix()[0, 1:].tolist() == sums
+
+
+def test_a_series_with_its_edges_in_the_index_is_a_frame():
+    series = pd.DataFrame({"u": [1, 2], "v": [2, 3], "km": [5, 7]}).set_index(["u", "v"])["km"]
+    assert built(series, directed=True, cost="km").get(1, 3).distance == 12

@@ -178,7 +178,7 @@ impl Import {
             (self.dialect.decimal_mark.is_some() && !is_text, Named("decimal_mark")),
         ];
         settings.into_iter().find(|(is_unused, _)| *is_unused).map_or(Ok(()), |(_, setting)| {
-            let cause = format!("{name} is {}, which fixes its columns", format.title());
+            let cause = format!("{name} is {}, for which an option has no meaning", format.title());
             Err(Error::advised(cause, "leave out {}", [setting]))
         })
     }
@@ -204,9 +204,9 @@ impl Import {
     }
 
     /// Whether to look for a column such as `oneway` that no option names. That is needed where
-    /// every row is taken as one-way, since such a flag may contradict that.
+    /// a row may be taken as one-way, since such a flag may contradict that.
     fn checks_unasked_flags(&self) -> bool {
-        self.directed == Some(true) && !self.gives_ways_back()
+        self.directed != Some(false) && !self.gives_ways_back()
     }
 
     /// The column of direction flags that an option names.

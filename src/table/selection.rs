@@ -76,9 +76,10 @@ impl Table {
         self.selection.as_ref()?.asked[side].as_ref()
     }
 
-    /// Whether the targets were chosen, in the build or by [`Table::select`].
+    /// Whether [`Table::select`] chose the targets, or the build stored only some nodes as targets.
     pub(crate) fn has_chosen_targets(&self) -> Result<bool> {
-        Ok(self.asked(TARGETS).is_some() || self.targets()?.as_range() != Some(0..self.nodes()))
+        Ok(self.asked(TARGETS).is_some()
+            || self.targets()?.distinct().len() < self.nodes() as usize)
     }
 
     /// A window of the selected pairs, each once.

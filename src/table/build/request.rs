@@ -138,8 +138,8 @@ impl Request {
         if !(grows_with_pairs && self.parts == 1 && matches!(self.room, Limit::Size(_))) {
             return remedy;
         }
-        Remedy::new("with {}, a large build can resume and use many machines", [Named("parts")])
-            .and(remedy)
+        let advice = "with {} and a higher {}, a large build can resume and use many machines";
+        Remedy::new(advice, [Named("parts"), Named("size_limit")]).and(remedy)
     }
 
     /// Completes the advice to store fewer pairs. Choosing one side alone can double a symmetric table.
@@ -147,7 +147,8 @@ impl Request {
         if !self.is_symmetric() {
             return remedy;
         }
-        let advice = "give {} and {} the same nodes, so that each pair is still stored only once";
+        let advice =
+            "for fewer pairs, give {} and {} the same nodes, so that each is still stored once";
         remedy.and(Remedy::new(advice, [Named("sources"), Named("targets")]))
     }
 

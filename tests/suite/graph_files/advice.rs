@@ -36,6 +36,7 @@ fn a_flag_that_contradicts_the_direction_is_followed() {
     let (weighted, unweighted) = ("--directed --cost s", "--directed --unweighted");
     assert_advice_gives(&[
         ("from,to,is_bidirectional,s\np,q,1,7\nq,r,0,2\n", weighted, "q p", "7"),
+        ("from,to,is_bidirectional,s\np,q,1,7\nq,r,0,2\n", "--cost s", "r p", "-1"),
         ("u,v,s,Directed\n1,2,7,TRUE\n2,3,2,FALSE\n", weighted, "3 2", "2"),
         ("u,v,oneway\n1,2,1\n2,3,0\n", unweighted, "3 2", "1"),
         ("u,v,oneway\n1,2,1\n2,3,0\n", unweighted, "2 1", "-1"),

@@ -58,6 +58,7 @@ mod search;
 mod support;
 mod table;
 
+pub use answers::{Aggregate, Decay, Weights};
 pub use answers::{
     Arrays, Attempt, Grade, KeepColumns, Lookup, MatrixPlan, Near, NearColumns, Route, RouteColumn,
     Routes, SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Verdict, Way, solve,
@@ -89,6 +90,7 @@ pub use table::{
 // methods, it may change in any release.
 #[doc(hidden)]
 pub use {
+    answers::AggregateMethod,
     driver::Replacement,
     formats::{Column, Scale, Values},
     output::keep_inputs,

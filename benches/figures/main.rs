@@ -4,6 +4,7 @@
 //! It needs Linux, `g++` and `dd`. `HIDESEEK_BASELINES` names another folder of baselines,
 //! and `HIDESEEK_GRAPHS` a folder of real graphs.
 
+mod aggregates;
 mod builds;
 mod datasets;
 mod grading;
@@ -38,6 +39,7 @@ const SECTIONS: &[Section] = &[
     ("reading", reading::edge_lists),
     ("labels", labels::roads),
     ("near", questions::near),
+    ("aggregates", aggregates::roads),
     ("serial", builds::serial_parts),
     ("routes", routes::all),
     ("latency", lookups::latency),

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `routes` | One fastest route of a pair, or all of them |
 //! | `near` | The pairs within some distance, and each source's nearest targets |
+//! | `aggregate` | Sums of weights over what each node reaches |
 //! | `grade` | Judges the routes that others have found |
 //! | `columns` | Makes the named, typed columns of answered pairs |
 //! | `encode` | Turns answered pairs into the rows of a file, in parallel |
@@ -11,6 +12,7 @@
 //! | `arrays` | Answers into memory: columns and matrices |
 //! | `solve` | One pair of the number line, with no table |
 
+mod aggregate;
 mod arrays;
 mod columns;
 mod encode;
@@ -20,6 +22,7 @@ mod near;
 mod routes;
 mod solve;
 
+pub use aggregate::{Aggregate, AggregateMethod, Decay, Weights};
 pub use arrays::{Arrays, MatrixPlan, NearColumns, Unreachable};
 pub(crate) use columns::{Batch, distance_scale};
 pub(crate) use encode::{Encoder, RowWriter, write_columns};

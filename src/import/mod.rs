@@ -231,6 +231,7 @@ impl Import {
             dialect: self.dialect,
             further: self.further_columns().map(|column| vec![column.clone()]).collect(),
             are_edges: true,
+            are_weights: false,
             whole_rows: false,
         }
     }

@@ -28,6 +28,9 @@ pub(crate) struct RowOptions {
     pub further: Vec<Vec<String>>,
     /// Whether the rows are edges, and not queries.
     pub are_edges: bool,
+    /// Whether each row is one node and its weights. All columns are then read, in their order, and
+    /// the node and the first weight stand for the ends.
+    pub are_weights: bool,
     /// Whether all columns of Parquet are to be read, and not only the chosen ones.
     #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     pub whole_rows: bool,
@@ -71,7 +74,11 @@ fn as_option_value(names: &[&[u8]], index: usize, column: usize) -> String {
 impl RowOptions {
     /// What messages call the two columns.
     pub fn roles(&self) -> [&'static str; 2] {
-        if self.are_edges { ["the source", "the target"] } else { ["N", "K"] }
+        match (self.are_edges, self.are_weights) {
+            (true, _) => ["the source", "the target"],
+            (_, true) => ["the node", "the weight"],
+            _ => ["N", "K"],
+        }
     }
 
     pub(super) fn delimiter(&self) -> Option<u8> {
@@ -99,6 +106,9 @@ impl RowOptions {
     /// `names` is empty without a header. `shown` is the line that messages quote.
     fn choose(&self, names: &[&[u8]], width: usize, shown: &[u8]) -> Result<Columns, Fault> {
         let shown = quoted(shown);
+        if self.are_weights {
+            return Columns::of_weights(names, width, &shown);
+        }
         let by_number = |wanted: &String| column_index(wanted).filter(|&column| column < width);
         let find_column = |wanted: &String| match (
             &columns_called(names, wanted)[..],
@@ -205,6 +215,28 @@ impl Columns {
     /// The indices of the source and the target.
     pub(super) fn ends(&self) -> [usize; 2] {
         [self.chosen[0], self.chosen[1]]
+    }
+
+    /// All `width` columns: the nodes, and then their weights. It fails if the nodes seem to stand
+    /// elsewhere, as they do beside an index that pandas has saved.
+    fn of_weights(names: &[&[u8]], width: usize, shown: &str) -> Result<Self, Fault> {
+        let heads_nodes = |name: &[u8]| {
+            ["id", "node", "node_id"].iter().any(|it| name.eq_ignore_ascii_case(it.as_bytes()))
+        };
+        if width < 2 {
+            return Err(format!("{shown} has no column of weights after the nodes").into());
+        } else if let Some(column) =
+            (1..names.len()).find(|&it| headings::is_index(names[it]) || heads_nodes(names[it]))
+        {
+            return Err(format!(
+                "column {} of {shown} seems to hold nodes or an index; \
+                 put the nodes first, and only named weights after them",
+                column + 1
+            )
+            .into());
+        }
+        let names = names.iter().map(|name| name.to_vec()).collect();
+        Ok(Self { names, chosen: (0..width).collect(), counted: 2 })
     }
 
     /// The columns of an input that has no rows.

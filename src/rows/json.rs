@@ -227,7 +227,8 @@ impl<'a> JsonRecord<'a> {
         }
         let is_alike = match first.names.is_empty() {
             true => self.keys.is_empty() && self.values.len() == first.counted + chosen.len() - 2,
-            false => chosen[..2] != [ABSENT; 2],
+            // Weights are chosen by place, so other keys would be summed under the wrong name.
+            false => wanted.are_weights || chosen[..2] != [ABSENT; 2],
         };
         if !is_alike {
             *chosen = self.columns(record, wanted)?.chosen;

@@ -98,7 +98,7 @@ pub(crate) fn cells_of(line: &str) -> Vec<String> {
 #[derive(Clone, Default)]
 pub(crate) struct SplitLine {
     /// The line's number in its file, from 1.
-    pub(super) number: u64,
+    pub number: u64,
     /// The text without its line end. A quoted cell may carry it over several lines.
     pub(super) text: Vec<u8>,
     /// The length in bytes, with the line end.

@@ -157,7 +157,8 @@ impl Sniffer<'_> {
         let cells = line.cells();
         let has_known_names =
             headings::known(&cells).is_some() && !cells.iter().any(|cell| is_labelled(cell));
-        let has_names = has_known_names || self.wanted.is_named_in(&cells);
+        let heads_weights = self.wanted.are_weights && !line.has_value();
+        let has_names = has_known_names || heads_weights || self.wanted.is_named_in(&cells);
         (has_names && line.width() > 1 && !line.has_pair()) || line.is_numbered_after(1)
     }
 

@@ -42,7 +42,7 @@ mod writer;
 
 pub(crate) use crate::support::pages::Array;
 pub use build::Estimate;
-pub(crate) use columns::Wanted;
+pub(crate) use columns::{Block, ColumnScan, PairColumn, Wanted};
 pub(crate) use contents::{Contents, Subject, Ways};
 pub(crate) use directory::{Blocks, PackError};
 pub(crate) use file::TableFile;

@@ -148,7 +148,7 @@ impl<'a> Window<'a> {
         Self { wanted, ..self }
     }
 
-    pub(super) fn scan(&self) -> &Scan<'a> {
+    pub fn scan(&self) -> &Scan<'a> {
         &self.scan
     }
 

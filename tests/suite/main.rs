@@ -4,6 +4,8 @@
 #![cfg_attr(not(unix), allow(dead_code, unused_imports))]
 
 #[cfg(unix)]
+mod aggregates;
+#[cfg(unix)]
 mod answers;
 #[cfg(unix)]
 mod bench;

@@ -106,9 +106,9 @@ impl<'a> Finder<'a> {
         Ok((n, k))
     }
 
-    /// The node that `cell` names. `role` is "N" or "K", for a message.
+    /// The node that `cell` names. `role` is what a message calls the cell, such as "N".
     #[inline(always)]
-    fn node(&self, role: &str, cell: &ChosenCell) -> Result<u32> {
+    pub fn node(&self, role: &str, cell: &ChosenCell) -> Result<u32> {
         let bad = |cause| Error::BadPosition(format!("{role} {} {cause}", quoted(cell.name())));
         let unknown = || self.table.unknown(&Name::Text(String::from_utf8_lossy(cell.name())));
         if self.has_text() {

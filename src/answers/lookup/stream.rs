@@ -138,6 +138,7 @@ impl<'a> Stream<'a> {
             further,
             whole_rows,
             are_edges: false,
+            are_weights: false,
         };
         Finder::new(self.table).open(input, &wanted)
     }

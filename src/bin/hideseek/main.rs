@@ -1,5 +1,6 @@
 //! `hideseek`: builds tables, inspects them and turns them into datasets.
 
+mod aggregate;
 #[cfg(target_os = "linux")]
 mod allocator;
 #[cfg(feature = "bench")]
@@ -50,6 +51,7 @@ enum Command {
     Build(build::Args),
     Info(info::Args),
     Stats(stats::Args),
+    Aggregate(aggregate::Args),
     Verify(verify::Args),
     Solve(solve::Args),
     Grade(grade::Args),
@@ -83,6 +85,7 @@ fn main() -> ExitCode {
             Command::Build(args) => args.run(&table),
             Command::Info(args) => args.run(&table),
             Command::Stats(args) => args.run(&table),
+            Command::Aggregate(args) => args.run(&table),
             Command::Verify(args) => args.run(&table),
             Command::Solve(args) => args.run(&table),
             Command::Grade(args) => args.run(&table),

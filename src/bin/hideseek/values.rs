@@ -34,21 +34,32 @@ pub fn ends<T>(
 
 /// The distances in such a range, or at one number, in the unit of the costs.
 pub fn distances(text: &str, table: &Table) -> hideseek::Result<RangeInclusive<u64>> {
+    distance_ends(text, table).map(|ends| table.distances(ends))
+}
+
+/// The two ends of those distances, as they were typed.
+pub fn distance_ends(
+    text: &str,
+    table: &Table,
+) -> hideseek::Result<(Bound<Decimal>, Bound<Decimal>)> {
     let refused = |why: &str| invalid_value(text, "--distance <RANGE>", why);
     let bound = |text: &str| {
         let whole = parse_number(text).map(|units| Decimal { units: units.into(), places: 0 });
         let bound = whole.or_else(|_| text.parse());
         bound.map_err(|why| refused(&format!("{why}; write ..=B, A..=B, or A..B without B")))
     };
-    let range = match ends(text, bound)? {
-        Some(ends) => table.distances(ends),
-        None => table.single_distance(bound(text)?)?,
+    let ends = match ends(text, bound)? {
+        Some(ends) => ends,
+        None => {
+            let only = bound(text)?;
+            table.single_distance(only).map(|_| (Included(only), Included(only)))?
+        }
     };
     let unit = table.decimal(1u8);
     let empty = || {
         refused(&format!("the range is empty, in a table whose distances are multiples of {unit}"))
     };
-    (!range.is_empty()).then_some(range).ok_or_else(empty)
+    (!table.distances(ends).is_empty()).then_some(ends).ok_or_else(empty)
 }
 
 /// Words a fault as clap does, for a value that cannot be read without the table.

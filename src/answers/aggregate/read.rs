@@ -1,0 +1,148 @@
+//! Reads a file of weights: a header, and then a node and its numbers in each row.
+
+use super::Weights;
+use crate::answers::Finder;
+use crate::error::{Result, Setting, quoted};
+use crate::rows::{
+    self, ChosenCell, DecimalMark, Dialect, DialectOptions, Fault, Input, Row, RowBatch,
+    RowOptions, Spelling, is_missing, is_number,
+};
+use crate::table::Table;
+
+impl Weights {
+    /// Reads CSV, TSV, JSON or Parquet. The file has a header, the nodes of `table` in its first
+    /// column, and one or more columns of numbers. A bad row is refused by its line.
+    pub fn read(table: &Table, input: Input, dialect: DialectOptions) -> Result<Self> {
+        let wanted =
+            RowOptions { header: Some(true), dialect, are_weights: true, ..RowOptions::default() };
+        table.while_unchanged(|| {
+            let finder = Finder::new(table);
+            let (dialect, chunks) = finder.open(input, &wanted)?;
+            let weights = Self::zero(table, column_names(table, &dialect)?)?;
+            let marks = Marks::default();
+            let mut reader = WeightReader { finder, dialect: &dialect, weights, marks, rows: 0 };
+            for chunk in chunks {
+                rows::read(&dialect, &chunk?, false, &mut |batch| reader.take(batch))?;
+            }
+            dialect.check_count(reader.rows)?;
+            reader.marks.check().map_err(|(line, fault)| dialect.error(line, fault))?;
+            Ok(reader.weights)
+        })
+    }
+}
+
+/// The headings of the columns of numbers.
+fn column_names(table: &Table, dialect: &Dialect) -> Result<Vec<String>> {
+    const NEEDS_HEADER: &str = "weights need a header, such as `node,jobs`";
+    let header = dialect.grid().and_then(|grid| grid.header.as_ref());
+    let refused = |fault: Fault| dialect.error(header.map_or(1, |header| header.number), fault);
+    let [first, headings @ ..] = &dialect.columns.names[..] else {
+        return Err(refused(NEEDS_HEADER.into()));
+    };
+    // Years may head the columns, so numbers alone do not make the header a row.
+    let is_node = is_number(first) || str::from_utf8(first).is_ok_and(|it| table.node(it).is_ok());
+    if is_node && headings.iter().any(|it| is_number(it) || is_missing(it)) {
+        let row = dialect.columns.names.join(&b',');
+        return Err(refused(Fault::about(&row, &format!("is a row, and {NEEDS_HEADER}"))));
+    }
+    let name = |heading: &Vec<u8>| Ok(rows::name_in(heading).map_err(refused)?.to_string());
+    headings.iter().map(name).collect()
+}
+
+struct WeightReader<'a> {
+    finder: Finder<'a>,
+    dialect: &'a Dialect,
+    weights: Weights,
+    marks: Marks,
+    rows: u64,
+}
+
+impl WeightReader<'_> {
+    fn take(&mut self, batch: RowBatch) -> Result<()> {
+        match batch {
+            RowBatch::Cells(cells) => cells.rows().try_for_each(|row| self.take_row(&row)),
+            RowBatch::Comment(comment) => {
+                let are_numbers = !self.finder.has_text();
+                let is_row = self.finder.with_nodes(|it| comment.is_row(it, are_numbers))?;
+                is_row.map(drop).map_err(|fault| self.dialect.error(comment.line, fault))
+            }
+            RowBatch::Bad(error) => Err(error),
+            RowBatch::Numbers(..) => unreachable!("rows of bare numbers were not asked for"),
+        }
+    }
+
+    fn take_row(&mut self, row: &Row) -> Result<()> {
+        // The files of several years may have been joined, each with its header `zone,2020`.
+        if self.dialect.grid().is_some_and(|grid| grid.is_layout(row.line, row.text)) {
+            return Ok(());
+        }
+        let node = match self.finder.node("the node", &row.cells[0]) {
+            Ok(node) => node,
+            Err(error) => return self.refuse(row, Finder::blame(error)?),
+        };
+        for (column, cell) in row.cells[1..].iter().enumerate() {
+            if let Err(why) = self.add(column, node, cell, row.line) {
+                let heading = quoted(&self.dialect.columns.names[column + 1]);
+                let fault = match cell.name() {
+                    [] => "the weight is missing".into(),
+                    text => Fault::about(text, why),
+                };
+                return Err(self.dialect.error(row.line, fault.within(heading)));
+            }
+        }
+        self.rows += 1;
+        Ok(())
+    }
+
+    fn refuse(&self, row: &Row, fault: Fault) -> Result<()> {
+        self.dialect.refuse(row.line, row.text, fault)?.map_or(Ok(()), Err)
+    }
+
+    fn add(
+        &mut self,
+        column: usize,
+        node: u32,
+        cell: &ChosenCell,
+        line: u64,
+    ) -> Result<(), &'static str> {
+        let (number, spelling) = cell.float()?;
+        self.marks.note(spelling, line);
+        self.weights.add(column, node, number)
+    }
+}
+
+/// What the numbers say about the file's decimal mark. Each array has a line for the point, and one
+/// for the comma.
+#[derive(Default)]
+struct Marks {
+    /// The first number that shows the mark, as `0,5` does.
+    first_shown: [Option<u64>; 2],
+    /// The first number that was read with the mark, and may have thousands instead, as `1,234`.
+    first_doubtful: [Option<u64>; 2],
+}
+
+impl Marks {
+    fn note(&mut self, spelling: Spelling, line: u64) {
+        match spelling {
+            Spelling::Plain => {}
+            Spelling::Shows(mark) => _ = self.first_shown[mark as usize].get_or_insert(line),
+            Spelling::Doubtful(mark) => _ = self.first_doubtful[mark as usize].get_or_insert(line),
+        }
+    }
+
+    /// Fails, with a line, unless all numbers were read with the file's one mark. As for costs,
+    /// that is the point unless a number shows the comma.
+    fn check(&self) -> Result<(), (u64, Fault)> {
+        let has_comma = self.first_shown[DecimalMark::Comma as usize].is_some();
+        let mark = if has_comma { DecimalMark::Comma } else { DecimalMark::Point };
+        let (line, reason) = match (self.first_shown, self.first_doubtful[mark.other() as usize]) {
+            ([Some(point), Some(comma)], _) => {
+                (point.max(comma), "this weight has another decimal mark than an earlier one")
+            }
+            (_, Some(line)) => (line, "this weight's separator may mark thousands or decimals"),
+            _ => return Ok(()),
+        };
+        let advice = "use one decimal mark, and name it with {}";
+        Err((line, Fault::advised(reason, advice, [Setting::Named("decimal_mark")])))
+    }
+}

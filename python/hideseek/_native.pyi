@@ -17,6 +17,7 @@ __all__ = [
     "Routes",
     "Table",
     "absolute",
+    "aggregate",
     "build_part",
     "choose_columns",
     "connect",
@@ -144,6 +145,14 @@ def near(
     threads: int | None,
 ) -> _Columns: ...
 def stats(table: Table, by: str | None, centrality: bool, threads: int | None) -> _Columns: ...
+def aggregate(
+    table: Table,
+    weights: tuple[Column, list[tuple[str, NDArray[np.float64]]]] | None,
+    distance: tuple[str, str | None, bool] | None,
+    decay: str,
+    by: str,
+    threads: int | None,
+) -> _Columns: ...
 def info(table: Table, sums: bool) -> str: ...
 def refuse_conflicts(given: list[str]) -> None: ...
 def read_graph(

@@ -13,6 +13,7 @@ from numpy.ma import MaskedArray
 from numpy.typing import NDArray
 
 from hideseek import _native
+from hideseek._aggregate import native_weights
 from hideseek._columns import (
     NativeSet,
     Node,
@@ -391,6 +392,37 @@ class Table(_native.Table):
         1000
         """
         return _native.stats(self._part(sources, targets), by, centrality, threads)
+
+    def aggregate(
+        self,
+        weights: Any = None,
+        *,
+        distance: Distances | None = None,
+        decay: str = "flat",
+        by: Literal["source", "target"] = "source",
+        sources: NodeSet | None = None,
+        targets: NodeSet | None = None,
+        threads: int | None = None,
+    ) -> Columns:
+        """For each source, the sum of the weights of the targets in range, times a decay.
+
+        `weights` is a dict from nodes to numbers, a Series, a frame, or a tuple `(nodes, weights)`.
+        A frame has its nodes in its index or its first column. A node may repeat, and one that is
+        not listed weighs 0. Each column gives a column of sums, which is `sum` if it has no name.
+        Without weights, the column is `count`.
+
+        `distance` is as in `within`: 900 means at most 900. `decay` is `"flat"`, `"linear"` for
+        1 - d/r where r ends the range, or `"exp:RATE"` for e^(-RATE * d). A node counts for itself.
+        With `by="target"`, each target gets the sum over the sources that reach it.
+
+        >>> table.aggregate({5: 10, 6: 4, 17: 99}, distance=2, decay="linear", sources=[5, 7])
+        {'source': array([5, 7]), 'sum': array([12.,  2.])}
+        """
+        if not isinstance(distance, range | tuple | None):
+            distance = (0, distance)
+        bounds = None if distance is None else distance_bounds(distance)
+        listed = native_weights(weights, self, self._has_tuple_names)
+        return _native.aggregate(self._part(sources, targets), listed, bounds, decay, by, threads)
 
     def info(self, *, sums: bool = False) -> dict[str, Any]:
         """What `hideseek info --json` prints. It reads the whole table.

@@ -1,5 +1,6 @@
 //! The native part of the Python package. It converts values and waits; `hideseek/` words the rest.
 
+mod aggregate;
 mod build;
 mod columns;
 mod costs;
@@ -18,6 +19,8 @@ mod watch;
 mod _native {
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use crate::aggregate::aggregate;
     #[pymodule_export]
     use crate::build::{Build, build_part};
     #[pymodule_export]

@@ -12,13 +12,15 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import Any
 
-import igraph
 import numpy as np
 from numpy.typing import NDArray
 
 import hideseek
+
+igraph = import_module("igraph")
 
 Array = NDArray[Any]
 

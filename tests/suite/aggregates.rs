@@ -304,6 +304,16 @@ fn weights_are_read_as_users_save_them() {
 }
 
 #[test]
+fn row_numbers_are_not_taken_for_nodes() {
+    let (folder, sum) =
+        (Folder::with_table(50), "hideseek aggregate --sources 1 --weights weights");
+    folder.write("weights", ",zone,jobs\n0,17,2\n1,5,3\n");
+    folder.assert_fails(sum, 1, &["line 1", "number the rows"]);
+    folder.write("weights", ",people,jobs\n0,1700,2\n1,5,3\n");
+    assert_eq!(folder.stdout(sum), "source,people,jobs\n1,1705.0,5.0\n");
+}
+
+#[test]
 fn bad_weights_are_refused_by_their_line_and_leave_the_output() {
     let folder = ferries();
     folder.write("sums.csv", "as it was");

@@ -19,23 +19,38 @@ impl Weights {
             let finder = Finder::new(table);
             let (dialect, chunks) = finder.open(input, &wanted)?;
             let weights = Self::zero(table, column_names(table, &dialect)?)?;
-            let marks = Marks::default();
-            let mut reader = WeightReader { finder, dialect: &dialect, weights, marks, rows: 0 };
+            let names = &dialect.columns.names;
+            let mut reader = WeightReader {
+                finder,
+                dialect: &dialect,
+                weights,
+                marks: Marks::default(),
+                rows: 0,
+                may_be_numbered: names.len() > 2 && names[0].is_empty(),
+            };
             for chunk in chunks {
                 rows::read(&dialect, &chunk?, false, &mut |batch| reader.take(batch))?;
             }
             dialect.check_count(reader.rows)?;
+            if reader.may_be_numbered && reader.rows > 0 {
+                let reason = "the first column has no heading, and may only number the rows; \
+                              remove it, or give it a heading if it holds the nodes";
+                return Err(dialect.error(header_line(&dialect), reason.into()));
+            }
             reader.marks.check().map_err(|(line, fault)| dialect.error(line, fault))?;
             Ok(reader.weights)
         })
     }
 }
 
+fn header_line(dialect: &Dialect) -> u64 {
+    dialect.grid().and_then(|grid| grid.header.as_ref()).map_or(1, |header| header.number)
+}
+
 /// The headings of the columns of numbers.
 fn column_names(table: &Table, dialect: &Dialect) -> Result<Vec<String>> {
     const NEEDS_HEADER: &str = "weights need a header, such as `node,jobs`";
-    let header = dialect.grid().and_then(|grid| grid.header.as_ref());
-    let refused = |fault: Fault| dialect.error(header.map_or(1, |header| header.number), fault);
+    let refused = |fault: Fault| dialect.error(header_line(dialect), fault);
     let [first, headings @ ..] = &dialect.columns.names[..] else {
         return Err(refused(NEEDS_HEADER.into()));
     };
@@ -55,6 +70,9 @@ struct WeightReader<'a> {
     weights: Weights,
     marks: Marks,
     rows: u64,
+    /// Whether the rows so far may be as pandas and R save them by default: each has its number
+    /// under no heading, and only then its node.
+    may_be_numbered: bool,
 }
 
 impl WeightReader<'_> {
@@ -90,6 +108,9 @@ impl WeightReader<'_> {
                 return Err(self.dialect.error(row.line, fault.within(heading)));
             }
         }
+        self.may_be_numbered = self.may_be_numbered
+            && row.cells[0].number().is_ok()
+            && self.finder.node("the node", &row.cells[1]).is_ok();
         self.rows += 1;
         Ok(())
     }

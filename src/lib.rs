@@ -62,6 +62,7 @@ pub use answers::{
     Arrays, Attempt, Grade, KeepColumns, Lookup, MatrixPlan, Near, NearColumns, Route, RouteColumn,
     Routes, SOLVE_LIMIT, Solution, Solve, Tally, Unreachable, Verdict, Way, solve,
 };
+pub use answers::{Demand, DemandFile, Loaded, Loads, LoadsBy, TripsColumn};
 pub use cells::Answer;
 pub use datasets::{Drawn, Exclusion, Export, Sample, Split, SplitBy, Summary};
 pub use driver::{Build, DEFAULT_MAX, Plan, Report};
@@ -89,6 +90,7 @@ pub use table::{
 // methods, it may change in any release.
 #[doc(hidden)]
 pub use {
+    answers::LoadMethod,
     driver::Replacement,
     formats::{Column, Scale, Values},
     output::keep_inputs,

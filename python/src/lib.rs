@@ -6,6 +6,7 @@ mod costs;
 mod error;
 mod graphs;
 mod input;
+mod loads;
 mod names;
 mod paths;
 mod questions;
@@ -25,6 +26,8 @@ mod _native {
         Network, choose_columns, connect, connect_dense, connect_sparse, generate, may_be_cost,
         read_graph, refuse_conflicts,
     };
+    #[pymodule_export]
+    use crate::loads::{demand_columns, demand_nodes, loads};
     #[pymodule_export]
     use crate::paths::absolute;
     #[pymodule_export]

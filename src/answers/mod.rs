@@ -9,12 +9,14 @@
 //! | `encode` | Turns answered pairs into the rows of a file, in parallel |
 //! | `lookup` | Answers files and streams of queries |
 //! | `arrays` | Answers into memory: columns and matrices |
+//! | `loads` | The trips on each edge or node, and betweenness |
 //! | `solve` | One pair of the number line, with no table |
 
 mod arrays;
 mod columns;
 mod encode;
 mod grade;
+mod loads;
 mod lookup;
 mod near;
 mod routes;
@@ -24,6 +26,7 @@ pub use arrays::{Arrays, MatrixPlan, NearColumns, Unreachable};
 pub(crate) use columns::{Batch, distance_scale};
 pub(crate) use encode::{Encoder, RowWriter, write_columns};
 pub use grade::{Attempt, Grade, RouteColumn, Tally, Verdict};
+pub use loads::{Demand, DemandFile, LoadMethod, Loaded, Loads, LoadsBy, TripsColumn};
 pub(crate) use lookup::{Finder, Queries, Reading};
 pub use lookup::{KeepColumns, Lookup};
 pub use near::Near;

@@ -14,7 +14,7 @@ const TOLERANCE: u128 = 1_000_000;
 /// Rounding is worth a note if it changes a cost by more than one part in this many.
 const NOTICEABLE: u128 = 1_000_000_000;
 /// A fraction with more significant digits than this was computed, and not measured or typed.
-const MEASURED_DIGITS: u32 = 12;
+pub(crate) const MEASURED_DIGITS: u32 = 12;
 /// Stands for an infinite cost among the units.
 pub(super) const NO_EDGE: u64 = u64::MAX;
 

@@ -36,6 +36,7 @@ mod numbered;
 mod row_rules;
 
 pub use cost::Cost;
+pub(crate) use edge_costs::MEASURED_DIGITS;
 pub use edges::Edges;
 pub use format::GraphFormat;
 pub use node_list::NodeList;
@@ -230,6 +231,7 @@ impl Import {
             header: self.header,
             dialect: self.dialect,
             further: self.further_columns().map(|column| vec![column.clone()]).collect(),
+            may_lack_further: false,
             are_edges: true,
             whole_rows: false,
         }

@@ -47,6 +47,7 @@ mod shortcuts;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod upward;
 
 use std::sync::Arc;
 
@@ -55,6 +56,7 @@ use fearless_simd::Level;
 pub(crate) use reach::HubBounds;
 pub(crate) use reader::{ARRAYS, LabelReader, WordFormat};
 pub(crate) use tree::EliminationTree;
+pub(crate) use upward::UpwardGraph;
 
 use crate::error::Limit;
 use crate::error::{Remedy, Result};

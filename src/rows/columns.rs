@@ -26,6 +26,8 @@ pub(crate) struct RowOptions {
     /// The columns to read beside the ends, such as a cost. Each has a list of possible names, and
     /// the first name that the input has is used.
     pub further: Vec<Vec<String>>,
+    /// Whether a further column that the input lacks is left out, and not refused.
+    pub may_lack_further: bool,
     /// Whether the rows are edges, and not queries.
     pub are_edges: bool,
     /// Whether all columns of Parquet are to be read, and not only the chosen ones.
@@ -119,7 +121,11 @@ impl RowOptions {
                 _ => Err(format!("there is no column `{}` among {shown}", wanted.join("` or `"))),
             }
         };
-        let further = self.further.iter().map(find_first_of).collect::<Result<Vec<_>, _>>()?;
+        let is_read = |wanted: &&Vec<String>| {
+            !self.may_lack_further || wanted.iter().any(|it| !columns_called(names, it).is_empty())
+        };
+        let further = self.further.iter().filter(is_read).map(find_first_of);
+        let further = further.collect::<Result<Vec<_>, _>>()?;
         let may_be_end = |column: &usize| {
             !further.contains(column)
                 && !names.get(*column).is_some_and(|it| headings::is_index(it))

@@ -142,7 +142,7 @@ type Buckets<T> = [Vec<(u64, T)>; 1 << DIGIT_BITS];
 /// A node's bucket is chosen by the highest digit in which the node's distance differs from the
 /// distance popped last. A pop empties the lowest bucket and deals its nodes out again. A node only
 /// ever moves to a lower place, so it moves at most [`PLACES`] times.
-pub(super) struct RadixHeap<T = u32> {
+pub(crate) struct RadixHeap<T = u32> {
     buckets: Box<[Buckets<T>; PLACES]>,
     /// For each place, a bit for each bucket that is not empty.
     filled_buckets: [u64; PLACES],

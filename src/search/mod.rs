@@ -37,6 +37,7 @@ use std::fmt;
 
 pub(crate) use bounded::BoundedSearch;
 pub(crate) use choose::KernelChoice;
+pub(crate) use frontier::RadixHeap;
 pub(crate) use method::{RunFigures, RunKernel, RunSearch};
 pub(crate) use nearest::NearestTargets;
 pub(crate) use queue::PlainSearch;

@@ -72,7 +72,7 @@ impl Table {
 
     /// The nodes that [`Table::select`] was asked for on this side, or `None` if it left the side
     /// alone.
-    pub(super) fn asked(&self, side: usize) -> Option<&Nodes> {
+    pub(crate) fn asked(&self, side: usize) -> Option<&Nodes> {
         self.selection.as_ref()?.asked[side].as_ref()
     }
 

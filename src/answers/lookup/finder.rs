@@ -108,7 +108,7 @@ impl<'a> Finder<'a> {
 
     /// The node that `cell` names. `role` is "N" or "K", for a message.
     #[inline(always)]
-    fn node(&self, role: &str, cell: &ChosenCell) -> Result<u32> {
+    pub fn node(&self, role: &str, cell: &ChosenCell) -> Result<u32> {
         let bad = |cause| Error::BadPosition(format!("{role} {} {cause}", quoted(cell.name())));
         let unknown = || self.table.unknown(&Name::Text(String::from_utf8_lossy(cell.name())));
         if self.has_text() {

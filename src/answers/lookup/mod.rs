@@ -7,6 +7,7 @@ mod queries;
 mod stream;
 
 pub(crate) use finder::Finder;
+pub(crate) use name_index::NameIndex;
 pub(crate) use queries::{Queries, Reading};
 pub(super) use stream::Stream;
 

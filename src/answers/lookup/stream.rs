@@ -136,6 +136,7 @@ impl<'a> Stream<'a> {
             header: self.lookup.header,
             dialect: self.lookup.dialect,
             further,
+            may_lack_further: false,
             whole_rows,
             are_edges: false,
         };

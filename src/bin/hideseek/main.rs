@@ -10,6 +10,7 @@ mod common;
 mod export;
 mod grade;
 mod info;
+mod loads;
 #[cfg(feature = "plot")]
 mod plot;
 mod problem;
@@ -53,6 +54,7 @@ enum Command {
     Verify(verify::Args),
     Solve(solve::Args),
     Grade(grade::Args),
+    Loads(loads::Args),
     Export(export::Args),
     Sample(sample::Args),
     #[cfg(feature = "plot")]
@@ -86,6 +88,7 @@ fn main() -> ExitCode {
             Command::Verify(args) => args.run(&table),
             Command::Solve(args) => args.run(&table),
             Command::Grade(args) => args.run(&table),
+            Command::Loads(args) => args.run(&table),
             Command::Export(args) => args.run(&table),
             Command::Sample(args) => args.run(&table),
             #[cfg(feature = "plot")]

@@ -10,6 +10,7 @@ mod grading;
 mod graphs;
 mod lab;
 mod labels;
+mod loads;
 mod lookups;
 mod questions;
 mod reading;
@@ -38,6 +39,7 @@ const SECTIONS: &[Section] = &[
     ("reading", reading::edge_lists),
     ("labels", labels::roads),
     ("near", questions::near),
+    ("loads", loads::all),
     ("serial", builds::serial_parts),
     ("routes", routes::all),
     ("latency", lookups::latency),

@@ -7,8 +7,9 @@ Answer(distance=4, ways=2)
 """
 
 from hideseek._build import build
+from hideseek._loads import Loads
 from hideseek._native import VERSION
 from hideseek._table import Answer, Answers, Grade, Sample, Table
 
-__all__ = ["Answer", "Answers", "Grade", "Sample", "Table", "build"]
+__all__ = ["Answer", "Answers", "Grade", "Loads", "Sample", "Table", "build"]
 __version__ = VERSION

@@ -26,6 +26,7 @@ from hideseek._columns import (
     node_set,
     route_steps,
 )
+from hideseek._loads import Loads, loads
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 Indexes: TypeAlias = NDArray[np.uint32]
@@ -391,6 +392,33 @@ class Table(_native.Table):
         1000
         """
         return _native.stats(self._part(sources, targets), by, centrality, threads)
+
+    def loads(
+        self,
+        demand: Any = None,
+        *,
+        by: Literal["edge", "node"] = "edge",
+        sources: NodeSet | None = None,
+        targets: NodeSet | None = None,
+        trips: str | int | bool | None = None,
+        columns: Sequence[str | int] | None = None,
+        threads: int | None = None,
+    ) -> Loads:
+        """The trips on each edge or through each node, in the columns of `hideseek loads`.
+
+        A pair's trips are shared evenly among its fastest routes. `demand` is a tuple `(sources,
+        targets, trips)`, a data frame or a file, of which `sources` and `targets` choose some rows.
+        `trips` and `columns` name its columns, and with `trips=False` each row is one trip. It may
+        also be a NumPy or SciPy matrix, whose rows are `sources` and whose columns are `targets`.
+
+        Without a demand each pair has one trip, or half a trip in an undirected graph, which gives
+        the betweenness. The result's `trips` had a route, and its `unrouted_trips` had none.
+
+        >>> square = hideseek.build(graph=[(0, 1), (0, 2), (1, 3), (2, 3)], directed=True)
+        >>> square.loads(([0], [3], [5]), by="node")["load"].tolist()
+        [0.0, 2.5, 2.5, 0.0]
+        """
+        return loads(self, demand, by, (sources, targets), trips, columns, threads)
 
     def info(self, *, sums: bool = False) -> dict[str, Any]:
         """What `hideseek info --json` prints. It reads the whole table.

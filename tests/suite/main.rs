@@ -25,6 +25,8 @@ mod graphs;
 #[cfg(unix)]
 mod imports;
 mod labels;
+#[cfg(unix)]
+mod loads;
 mod memory;
 mod naive;
 #[cfg(unix)]

@@ -154,7 +154,8 @@ impl Estimate {
             let per_batch = SEARCHES_PER_LEVEL * self.search.levels as f64;
             offer(sources.div_ceil(LANES) as f64 * per_batch, LoadMethod::Levels);
         }
-        // Only an attempt tells whether separators are small. A hopeless one stops early.
+        // Only an attempt tells whether separators are small. A hopeless one stops early. It needs
+        // a pool, which a brief job lacks.
         let (time, runner_up) = best;
         let tries_sweep = ways_fit && job.workers.0.is_some() && time > SEARCHES_TO_PREPARE;
         let most_hubs = ((HUBS_PER_SEARCH * time) as usize).min(job.nodes() / NODES_PER_HUB);

@@ -4,11 +4,17 @@
 //! which is the flow divided by the node's ways. That number is the same on all the node's routes,
 //! so it is handed back by adding alone.
 
+use fearless_simd::f64x4;
+use fearless_simd::prelude::*;
+
 use super::trips::Trips;
 use crate::error::Error;
 
 /// How many sources make a batch.
 pub(super) const LANES: usize = 32;
+/// How many lanes make a vector. It is the same on every processor, and so is the order of sums.
+pub(super) const WIDTH: usize = 4;
+pub(super) const VECTORS: usize = LANES / WIDTH;
 /// The most ways that a lane may hold: 2^900.
 pub(super) const MOST_WAYS: f64 = f64::from_bits((1023 + 900) << 52);
 /// The fewest trips that keep all their digits when they are divided by [`MOST_WAYS`]: 2^-100.
@@ -23,20 +29,26 @@ pub(super) fn too_many_ways(method: &'static str) -> Error {
     Error::Unsuited { kernel: method, need: "ways that fit in a float" }
 }
 
-/// The sum of `term` over all lanes. Its order suits vectors, and is the same on every processor.
+/// One of the vectors of `lanes`.
 #[inline(always)]
-pub(super) fn sum(term: impl Fn(usize) -> f64) -> f64 {
-    let mut terms = ZEROS;
-    for (lane, place) in terms.iter_mut().enumerate() {
-        *place = term(lane);
-    }
-    let (mut parts, rest) = (terms.as_chunks::<4>().0[0], &terms.as_chunks::<4>().0[1..]);
-    for four in rest {
-        for lane in 0..4 {
-            parts[lane] += four[lane];
-        }
-    }
-    (parts[0] + parts[2]) + (parts[1] + parts[3])
+pub(super) fn get<S: Simd>(simd: S, lanes: &Lanes, vector: usize) -> f64x4<S> {
+    f64x4::from_slice(simd, &lanes[WIDTH * vector..][..WIDTH])
+}
+
+#[inline(always)]
+pub(super) fn set<S: Simd>(lanes: &mut Lanes, vector: usize, values: f64x4<S>) {
+    values.store_slice(&mut lanes[WIDTH * vector..][..WIDTH]);
+}
+
+#[inline(always)]
+pub(super) fn add<S: Simd>(simd: S, lanes: &mut Lanes, vector: usize, more: f64x4<S>) {
+    set(lanes, vector, get(simd, lanes, vector) + more);
+}
+
+/// The sum of all lanes. It adds in pairs, so that the additions do not wait for each other.
+#[inline(always)]
+pub(super) fn sum<S: Simd>([a, b, c, d, e, f, g, h]: [f64x4<S>; VECTORS]) -> f64 {
+    (((a + b) + (c + d)) + ((e + f) + (g + h))).reduce_sum()
 }
 
 /// The trips from each source of a batch to each node.

@@ -4,19 +4,27 @@
 //! 2014). In a small world, the sources of a batch reach a node at only two or three different
 //! levels. So a node is *visited* that often, and not once for each source.
 //!
-//! A visit adds up whole rows of its neighbours, without a look at their levels. That is right
-//! because rows are written only when a level ends. If a source first reaches a node at some level,
-//! then each predecessor that already has ways from this source lies exactly one level before. The
-//! same holds on the way back, for the successors that already have a flow.
+//! On the way out, each visit notes the arcs by which any of its sources goes on to a new node, and
+//! adds its ways to their heads. The way back takes the same arcs.
+//!
+//! Both ways add whole rows, without a look at each lane's level. On the way out, a head keeps only
+//! the lanes that are new to it. On the way back, flows are written only when a level ends. So a
+//! successor that already has a flow from some source lies exactly one level further from it.
 
-use fearless_simd::Level;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f64x4, mask64x4};
+use prefetch_index::prefetch_index;
 
 use super::LoadsBy;
-use super::lanes::{BatchTrips, LANES, Lanes, MOST_WAYS, ZEROS, sum, too_many_ways};
+use super::lanes::{
+    BatchTrips, LANES, Lanes, MOST_WAYS, VECTORS, WIDTH, ZEROS, add, get, set, sum, too_many_ways,
+};
 use super::tasks::{Job, Spreader, Sums, Tasks, arcs_of};
 use crate::error::Result;
-use crate::graph::{Adjacency, in_balls};
+use crate::graph::in_balls;
 use crate::search::SimdLevel;
+use crate::support::huge::HugePageArray;
+use crate::support::lane::bits;
 use crate::support::simd::dispatch;
 
 /// A bit for each lane.
@@ -24,6 +32,9 @@ type Mask = u32;
 const _: () = assert!(Mask::BITS as usize == LANES);
 /// Ordering the sources by nearness takes about as long as a batch, so it needs this many batches.
 const FEWEST_BATCHES_TO_ORDER: usize = 16;
+/// The row at the head of an arc is fetched this many arcs before it is needed.
+const ARCS_AHEAD: usize = 6;
+const LANES_PER_CACHE_LINE: usize = 8;
 
 /// Spreads all trips.
 pub(super) fn spread(job: &Job) -> Result<Sums> {
@@ -36,16 +47,22 @@ pub(super) fn spread(job: &Job) -> Result<Sums> {
         batch: LANES,
         batches_per_task: 1,
         arcs: if job.by == LoadsBy::Edge { arcs_of(job.graph).arcs() } else { 0 },
-        spreader_bytes: 3 * size_of::<Row>() * job.nodes()
+        spreader_bytes: 3 * size_of::<Lanes>() * job.nodes()
+            + 4 * size_of::<(u32, u32)>() * arcs_of(job.graph).arcs()
             + BatchTrips::bytes(job.trips, job.nodes()),
     };
     job.run(tasks, &|| Box::new(Levels::new(job)))
 }
 
-/// The lanes of a node, on cache lines of their own.
+/// A node, and the sources that reach it at one level.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Row(Lanes);
+struct Visit {
+    node: u32,
+    mask: Mask,
+    /// Where the visit's arcs start and end in [`Levels::onward`].
+    first_arc: usize,
+    end_arc: usize,
+}
 
 struct Levels<'a> {
     job: &'a Job<'a>,
@@ -53,168 +70,191 @@ struct Levels<'a> {
     trips: BatchTrips<'a>,
     /// For each node, the sources that have reached it.
     seen: Vec<Mask>,
-    /// For each node, the sources that reach it at one level. It is zero between levels.
-    at_level: Vec<Mask>,
-    /// Each visit: a node, and the sources that reach it then. The visits come level by level.
-    visits: Vec<(u32, Mask)>,
+    /// For each node, the sources that reach it at the next level. It is zero between levels.
+    arriving: Vec<Mask>,
+    /// The visits, level by level.
+    visits: Vec<Visit>,
     /// Where each level starts in `visits`, and at the end where the last one ends.
     level_starts: Vec<usize>,
-    ways: Vec<Row>,
-    flows_per_way: Vec<Row>,
-    /// What the visits of the current level will write when it ends.
-    pending: Vec<Row>,
-    /// Room for a list of nodes, or of the arcs of one node.
-    picked: Vec<u32>,
+    /// The arcs that lead on from each visit, and their heads.
+    onward: Vec<(u32, u32)>,
+    ways: HugePageArray<Lanes>,
+    /// On the way out, the ways that arrive at the next level. On the way back, the flows per way.
+    handed: HugePageArray<Lanes>,
+    /// The flows per way that the visits of the current level will write when it ends.
+    pending: Vec<Lanes>,
 }
 
-/// `values` in the lanes of `mask`, and zero in the others.
+/// `values` in those lanes of this `vector` that are in `mask`, and zero in the others.
 #[inline(always)]
-fn masked(values: &Lanes, mask: Mask) -> Lanes {
-    let mut kept = ZEROS;
-    for lane in 0..LANES {
-        kept[lane] = if u64::from(mask) & 1 << lane != 0 { values[lane] } else { 0.0 };
-    }
-    kept
+fn masked<S: Simd>(simd: S, values: f64x4<S>, mask: Mask, vector: usize) -> f64x4<S> {
+    let lanes = mask64x4::from_bitmask(simd, u64::from(mask >> (WIDTH * vector)));
+    lanes.select(values, f64x4::splat(simd, 0.0))
 }
 
 #[inline(always)]
-fn add(total: &mut Lanes, more: &Lanes) {
-    for lane in 0..LANES {
-        total[lane] += more[lane];
+fn load_masked<S: Simd>(simd: S, lanes: &Lanes, mask: Mask) -> [f64x4<S>; VECTORS] {
+    let mut vectors = [f64x4::splat(simd, 0.0); VECTORS];
+    for (index, vector) in vectors.iter_mut().enumerate() {
+        *vector = masked(simd, get(simd, lanes, index), mask, index);
     }
+    vectors
 }
 
-/// The places among `neighbours` of those that share a source with `mask` in `at_level`. No branch
-/// depends on a neighbour, since none could be predicted.
+/// Starts to fetch the row that the arc some way after `place` in `onward` leads to.
 #[inline(always)]
-fn pick<'a>(neighbours: &[u32], at_level: &[Mask], mask: Mask, room: &'a mut [u32]) -> &'a [u32] {
-    let mut len = 0;
-    for (place, &neighbour) in (0..).zip(neighbours) {
-        room[len] = place;
-        len += usize::from(at_level[neighbour as usize] & mask != 0);
+fn prefetch(rows: &[Lanes], onward: &[(u32, u32)], place: usize) {
+    if let Some(&(_, head)) = onward.get(place + ARCS_AHEAD) {
+        for lane in (0..LANES).step_by(LANES_PER_CACHE_LINE) {
+            prefetch_index(rows.as_flattened(), head as usize * LANES + lane);
+        }
     }
-    &room[..len]
 }
 
 impl<'a> Levels<'a> {
     fn new(job: &'a Job<'a>) -> Self {
         let nodes = job.nodes();
-        let most_arcs = |arcs: &Adjacency| arcs.starts.windows(2).map(|it| it[1] - it[0]).max();
-        let most_arcs = most_arcs(arcs_of(job.graph)).max(most_arcs(arcs_of(&job.reversed)));
         Self {
             job,
             simd: SimdLevel::best().level(),
             trips: BatchTrips::new(job.trips, nodes, None),
             seen: vec![0; nodes],
-            at_level: vec![0; nodes],
+            arriving: vec![0; nodes],
             visits: Vec::new(),
             level_starts: Vec::new(),
-            ways: vec![Row(ZEROS); nodes],
-            flows_per_way: vec![Row(ZEROS); nodes],
+            onward: Vec::new(),
+            ways: HugePageArray::zeroed(nodes),
+            handed: HugePageArray::zeroed(nodes),
             pending: Vec::new(),
-            picked: vec![0; nodes.max(most_arcs.unwrap_or(0) as usize) + 1],
         }
     }
 
     fn restart(&mut self, sources: &[u32]) {
-        for (node, _) in self.visits.drain(..) {
-            if std::mem::take(&mut self.seen[node as usize]) != 0 {
-                self.ways[node as usize] = Row(ZEROS);
-                self.flows_per_way[node as usize] = Row(ZEROS);
-            }
+        let (ways, handed) = (&mut self.ways[..], &mut self.handed[..]);
+        self.visits.clear();
+        self.onward.clear();
+        for (node, seen) in self.seen.iter_mut().enumerate().filter(|it| *it.1 != 0) {
+            (*seen, ways[node], handed[node]) = (0, ZEROS, ZEROS);
         }
-        for (lane, &source) in sources.iter().enumerate() {
-            self.visits.push((source, 1 << lane));
-            self.seen[source as usize] = 1 << lane;
-            self.ways[source as usize].0[lane] = 1.0;
+        for (lane, &node) in sources.iter().enumerate() {
+            self.visits.push(Visit { node, mask: 1 << lane, first_arc: 0, end_arc: 0 });
+            self.seen[node as usize] = 1 << lane;
+            ways[node as usize][lane] = 1.0;
         }
         self.level_starts = vec![0, sources.len()];
         self.trips.start(sources);
     }
 
-    /// Adds the visits of the level after the last. Returns whether there are any.
-    fn find_next_level(&mut self) -> bool {
-        let Self { seen, at_level, visits, level_starts, picked, .. } = self;
-        let (arcs, mut found) = (arcs_of(self.job.graph), 0);
-        let (seen, at_level, picked) = (&mut seen[..], &mut at_level[..], &mut picked[..]);
-        for &(node, mask) in &visits[level_starts[level_starts.len() - 2]..] {
-            for &head in arcs.heads_of(node) {
-                let arriving = &mut at_level[head as usize];
-                picked[found] = head;
-                found += usize::from(*arriving == 0);
-                *arriving |= mask;
+    /// Notes the onward arcs of `level`, and adds the visits of the next level. Returns whether
+    /// there are any.
+    fn find_next_level(&mut self, level: usize) -> bool {
+        let Self { visits, level_starts, onward, .. } = self;
+        let (seen, arriving) = (&mut self.seen[..], &mut self.arriving[..]);
+        let (arcs, next) = (arcs_of(self.job.graph), visits.len());
+        for place in level_starts[level]..next {
+            let Visit { node, mask, .. } = visits[place];
+            visits[place].first_arc = onward.len();
+            let first_arcs = (arcs.starts[node as usize]..).step_by(64);
+            for (heads, first_arc) in arcs.heads_of(node).chunks(64).zip(first_arcs) {
+                // No branch could predict which arcs lead on, so each gets a bit first.
+                let leads_on = |&head: &u32| u64::from(mask & !seen[head as usize] != 0);
+                for bit in bits(heads.iter().rev().fold(0, |all, head| 2 * all + leads_on(head))) {
+                    let node = heads[bit];
+                    onward.push((first_arc + bit as u32, node));
+                    if arriving[node as usize] == 0 {
+                        visits.push(Visit { node, mask: 0, first_arc: 0, end_arc: 0 });
+                    }
+                    arriving[node as usize] |= mask;
+                }
             }
+            visits[place].end_arc = onward.len();
         }
-        for &node in &picked[..found] {
-            let new = std::mem::take(&mut at_level[node as usize]) & !seen[node as usize];
-            seen[node as usize] |= new;
-            visits.extend((new != 0).then_some((node, new)));
+        for Visit { node, mask, .. } in &mut visits[next..] {
+            *mask = std::mem::take(&mut arriving[*node as usize]) & !seen[*node as usize];
+            seen[*node as usize] |= *mask;
         }
-        let is_found = level_starts.last() != Some(&visits.len());
         level_starts.push(visits.len());
-        is_found
+        visits.len() > next
     }
 
-    /// Counts the ways of the visits of `level`. Returns whether they all fit.
+    /// Passes the ways of `level` on to the next. Returns whether they all fit.
     #[inline(always)]
-    fn count_ways(&mut self, level: usize) -> bool {
-        let Self { at_level, visits, level_starts, ways, pending, picked, .. } = self;
-        let (arcs, mut all_fit) = (arcs_of(&self.job.reversed), true);
-        let before = &visits[level_starts[level - 1]..level_starts[level]];
-        let own = &visits[level_starts[level]..level_starts[level + 1]];
-        before.iter().for_each(|&(node, mask)| at_level[node as usize] = mask);
-        pending.clear();
-        for &(node, mask) in own {
-            let (tails, mut total) = (arcs.heads_of(node), ZEROS);
-            for &place in pick(tails, at_level, mask, picked) {
-                add(&mut total, &ways[tails[place as usize] as usize].0);
+    fn count_ways<S: Simd>(&mut self, simd: S, level: usize) -> bool {
+        let Self { visits, level_starts, onward, .. } = self;
+        let (ways, handed) = (&mut self.ways[..], &mut self.handed[..]);
+        for visit in &visits[level_starts[level]..level_starts[level + 1]] {
+            if visit.first_arc == visit.end_arc {
+                continue;
             }
-            let total = masked(&total, mask);
-            all_fit &= sum(|lane| total[lane]) <= MOST_WAYS;
-            pending.push(Row(total));
+            let own = load_masked(simd, &ways[visit.node as usize], visit.mask);
+            for place in visit.first_arc..visit.end_arc {
+                prefetch(handed, onward, place);
+                let row = &mut handed[onward[place].1 as usize];
+                for (vector, &own) in own.iter().enumerate() {
+                    add(simd, row, vector, own);
+                }
+            }
         }
-        before.iter().for_each(|&(node, _)| at_level[node as usize] = 0);
-        for (&(node, _), row) in own.iter().zip(&*pending) {
-            add(&mut ways[node as usize].0, &row.0);
+        let mut all_fit = true;
+        for visit in &visits[level_starts[level + 1]..level_starts[level + 2]] {
+            let node = visit.node as usize;
+            let new = load_masked(simd, &handed[node], visit.mask);
+            handed[node] = ZEROS;
+            for (vector, &new) in new.iter().enumerate() {
+                add(simd, &mut ways[node], vector, new);
+            }
+            all_fit &= sum(new) <= MOST_WAYS;
         }
         all_fit
     }
 
     /// Gives the visits of `level` their own trips, and the flows of the level after.
     #[inline(always)]
-    fn hand_back(&mut self, level: usize, sums: &mut Sums) {
-        let Self { at_level, visits, level_starts, flows_per_way, pending, picked, .. } = self;
-        let arcs = arcs_of(self.job.graph);
-        let own = &visits[level_starts[level]..level_starts[level + 1]];
-        let after = &visits[level_starts[level + 1]..level_starts[level + 2]];
-        after.iter().for_each(|&(node, mask)| at_level[node as usize] = mask);
+    fn hand_back<S: Simd>(&mut self, simd: S, level: usize, sums: &mut Sums) {
+        let Self { visits, level_starts, onward, pending, .. } = self;
+        let (all_ways, handed) = (&self.ways[..], &mut self.handed[..]);
+        let (zero, one) = (f64x4::splat(simd, 0.0), f64x4::splat(simd, 1.0));
+        let visits = &visits[level_starts[level]..level_starts[level + 1]];
+        let mut routed = zero;
         pending.clear();
-        for &(node, mask) in own {
-            let ways = masked(&self.ways[node as usize].0, mask);
-            let (heads, mut passing) = (arcs.heads_of(node), ZEROS);
-            let first_arc = arcs.starts[node as usize];
-            for &place in pick(heads, at_level, mask, picked) {
-                let onward = &flows_per_way[heads[place as usize] as usize].0;
-                add(&mut passing, onward);
+        for &Visit { node, mask, first_arc, end_arc } in visits {
+            let ways = load_masked(simd, &all_ways[node as usize], mask);
+            let (mut passing, mut flows) = ([zero; VECTORS], [zero; VECTORS]);
+            for place in first_arc..end_arc {
+                prefetch(handed, onward, place);
+                let (arc, head) = onward[place];
+                let row = &handed[head as usize];
+                for (vector, passing) in passing.iter_mut().enumerate() {
+                    *passing += get(simd, row, vector);
+                }
                 // There are no sums for arcs where only nodes are asked for.
-                if let Some(load) = sums.arcs.get_mut((first_arc + place) as usize) {
-                    *load += sum(|lane| ways[lane] * onward[lane]);
+                if let Some(load) = sums.arcs.get_mut(arc as usize) {
+                    for (vector, flow) in flows.iter_mut().enumerate() {
+                        *flow = ways[vector] * get(simd, row, vector);
+                    }
+                    *load += sum(flows);
                 }
             }
-            // At level 0 the trips start, and do not pass.
+            // At level 0 the trips start, and neither pass nor end.
             if level > 0 {
-                let ending = masked(self.trips.to(node), mask);
-                sums.nodes[node as usize] += sum(|lane| ways[lane] * passing[lane]);
-                sums.routed += sum(|lane| ending[lane]);
-                for lane in 0..LANES {
-                    passing[lane] += ending[lane] / if ways[lane] > 1.0 { ways[lane] } else { 1.0 };
+                let (trips, mut own) = (self.trips.to(node), ZEROS);
+                for (vector, flow) in flows.iter_mut().enumerate() {
+                    let (is_own, ways) = (ways[vector].simd_gt(zero), ways[vector]);
+                    let ending = is_own.select(get(simd, trips, vector), zero);
+                    let flow_per_way = passing[vector] + ending / ways.max(one);
+                    set(&mut own, vector, is_own.select(flow_per_way, zero));
+                    *flow = ways * passing[vector];
+                    routed += ending;
                 }
-                pending.push(Row(masked(&passing, mask)));
+                sums.nodes[node as usize] += sum(flows);
+                pending.push(own);
             }
         }
-        after.iter().for_each(|&(node, _)| at_level[node as usize] = 0);
-        for (&(node, _), row) in own.iter().zip(&*pending) {
-            add(&mut flows_per_way[node as usize].0, &row.0);
+        sums.routed += routed.reduce_sum();
+        for (visit, own) in visits.iter().zip(&*pending) {
+            for vector in 0..VECTORS {
+                add(simd, &mut handed[visit.node as usize], vector, get(simd, own, vector));
+            }
         }
     }
 }
@@ -223,20 +263,20 @@ impl Spreader for Levels<'_> {
     fn spread(&mut self, sources: &[u32], sums: &mut Sums) -> Result<()> {
         self.restart(sources);
         let mut last_level = 0;
-        while self.find_next_level() {
-            last_level += 1;
-            if !dispatch!(self.simd, _ => self.count_ways(last_level)) {
+        while self.find_next_level(last_level) {
+            if !dispatch!(self.simd, simd => self.count_ways(simd, last_level)) {
                 return Err(too_many_ways("levels"));
             }
+            last_level += 1;
             self.job.progress.step(0)?;
         }
         for level in (0..=last_level).rev() {
-            dispatch!(self.simd, _ => self.hand_back(level, sums));
+            dispatch!(self.simd, simd => self.hand_back(simd, level, sums));
             self.job.progress.step(0)?;
         }
         for &target in &self.trips.listed {
-            let unrouted = masked(self.trips.to(target), !self.seen[target as usize]);
-            sums.unrouted += sum(|lane| unrouted[lane]);
+            let unseen = bits((!self.seen[target as usize]).into());
+            sums.unrouted += unseen.map(|lane| self.trips.to(target)[lane]).sum::<f64>();
         }
         Ok(())
     }

@@ -42,7 +42,7 @@ use crate::formats::{Column, Format, Schema, Values};
 use crate::graph::{Adjacency, Graph};
 use crate::output::Output;
 use crate::support::choice::Choice;
-use crate::support::pipeline::thread_pool;
+use crate::support::pipeline::{THREAD_LIMIT, thread_pool};
 use crate::support::progress::Progress;
 use crate::support::workers::Workers;
 use crate::table::Table;
@@ -168,8 +168,9 @@ impl Loads {
         let reversed = graph.reversed();
         let searched = if trips.is_turned { &reversed } else { &graph };
         let ties = Ties::new(table, arcs_of(searched));
+        // A bad number of threads is refused by the pool.
         let is_alone = Self::is_brief(table)
-            && self.threads.is_none()
+            && self.threads.is_none_or(|threads| (1..=THREAD_LIMIT).contains(&threads))
             && self.method != Some(LoadMethod::Sweep);
         let workers = Workers((!is_alone).then(|| thread_pool(self.threads)).transpose()?);
         let job = Job::new(searched, &ties, &trips, self.by, &workers, progress);

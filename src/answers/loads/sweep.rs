@@ -9,10 +9,13 @@
 //!    and hands the flow back to the shortcuts and the climbs that tie for the best.
 //! 4. Each climb hands its flow back down to its source.
 
-use fearless_simd::Level;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f64x4, i64x4, mask64x4};
 
-use super::hierarchy::{DOWN, Hierarchy, NO_PARENT, UP};
-use super::lanes::{BatchTrips, LANES, Lanes, MOST_WAYS, ZEROS, sum};
+use super::hierarchy::{DOWN, Hierarchy, NO_PARENT, Shortcut, UP};
+use super::lanes::{
+    BatchTrips, LANES, Lanes, MOST_WAYS, VECTORS, WIDTH, ZEROS, add, get, set, sum,
+};
 use super::tasks::{Job, Spreader, Sums, Tasks};
 use super::ties::Slack;
 use crate::error::{Error, Result};
@@ -58,6 +61,8 @@ struct Rung {
 #[repr(align(64))]
 struct Row {
     distances: [i64; LANES],
+    /// The longest distances that tie with those.
+    limits: [i64; LANES],
     ways: Lanes,
     /// The flow per way that has come back from the nodes below.
     passing: Lanes,
@@ -69,6 +74,18 @@ struct Entered {
     position: usize,
     first_lane: usize,
     end_lane: usize,
+    /// Where its shortcuts start in [`Sweep::tying`].
+    first_tying: usize,
+}
+
+/// What a sweep adds up beside the loads.
+struct Totals<S: Simd> {
+    /// The trips that have a route, and those that have none.
+    routed: f64x4<S>,
+    unrouted: f64x4<S>,
+    /// The ways of all nodes, which show any that are too many.
+    ways: f64x4<S>,
+    has_unsafe_distance: bool,
 }
 
 struct Sweep<'a> {
@@ -86,6 +103,9 @@ struct Sweep<'a> {
     /// The stack, by depth.
     rows: Vec<Row>,
     entered: Vec<Entered>,
+    /// For each node on the stack, the shortcuts down to it that tie for the best in any lane. Near
+    /// sources mostly agree on one.
+    tying: Vec<usize>,
 }
 
 /// The longest distance that ties with `distance`, as rows hold them.
@@ -94,9 +114,33 @@ fn limit(slack: Slack, distance: i64) -> i64 {
     distance + slack.of((distance ^ AT_SOURCE) as u64) as i64
 }
 
+/// One of the vectors of `distances`.
+#[inline(always)]
+fn distances<S: Simd>(simd: S, distances: &[i64; LANES], vector: usize) -> i64x4<S> {
+    i64x4::from_slice(simd, &distances[WIDTH * vector..][..WIDTH])
+}
+
+/// The lanes of one `vector` in which `shortcut`, from the row `from`, is too slow for the row `to`.
+#[inline(always)]
+fn is_slower<S: Simd>(
+    simd: S,
+    from: &Row,
+    shortcut: Shortcut,
+    to: &Row,
+    vector: usize,
+) -> mask64x4<S> {
+    let offer = distances(simd, &from.distances, vector) + shortcut.cost as i64;
+    offer.simd_gt(distances(simd, &to.limits, vector))
+}
+
 impl<'a> Sweep<'a> {
     fn new(job: &Job<'a>, hierarchy: &'a Hierarchy) -> Self {
-        let blank = Row { distances: [NO_ROUTE; LANES], ways: ZEROS, passing: ZEROS };
+        let blank = Row {
+            distances: [NO_ROUTE; LANES],
+            limits: [NO_ROUTE; LANES],
+            ways: ZEROS,
+            passing: ZEROS,
+        };
         let safe_distance = hierarchy.slack.first_to_reach(hierarchy.least_cost());
         let mut sweep = Self {
             hierarchy,
@@ -108,6 +152,7 @@ impl<'a> Sweep<'a> {
             climbs: [const { Vec::new() }; LANES],
             rows: vec![blank; hierarchy.height],
             entered: vec![Entered::default(); hierarchy.height],
+            tying: Vec::new(),
         };
         job.trips.even().0.iter().for_each(|&it| sweep.want(hierarchy.positions[it as usize]));
         sweep
@@ -182,13 +227,13 @@ impl<'a> Sweep<'a> {
 
     /// Steps 2 and 3. Returns whether all ways fit, and all distances are safe.
     #[inline(always)]
-    fn sweep(&mut self, sums: &mut Sums) -> bool {
-        let hierarchy = self.hierarchy;
-        // The trips that have a route, and those that have none.
-        let mut outcomes = [ZEROS; 2];
-        let (mut height, mut first_lane, mut all_fit) = (0, 0, true);
-        let words = std::mem::take(&mut self.wanted);
-        let mut positions = words
+    fn sweep<S: Simd>(&mut self, simd: S, sums: &mut Sums) -> bool {
+        let (hierarchy, zero) = (self.hierarchy, f64x4::splat(simd, 0.0));
+        let mut totals =
+            Totals { routed: zero, unrouted: zero, ways: zero, has_unsafe_distance: false };
+        let (mut height, mut first_lane) = (0, 0);
+        let wanted = std::mem::take(&mut self.wanted);
+        let mut positions = wanted
             .iter()
             .enumerate()
             .flat_map(|(word, &set)| bits(set).map(move |bit| 64 * word + bit));
@@ -197,7 +242,7 @@ impl<'a> Sweep<'a> {
             let depth = next.map_or(0, |position| usize::from(hierarchy.depths[position]));
             while height > depth {
                 height -= 1;
-                self.leave(height, &mut outcomes, sums);
+                self.leave(simd, height, &mut totals, sums);
             }
             let Some(position) = next else { break };
             let is_before = |lane: usize, end| self.sources.get(lane).is_some_and(|&it| it < end);
@@ -208,72 +253,95 @@ impl<'a> Sweep<'a> {
             while is_before(end_lane, position + hierarchy.sizes[position] as usize) {
                 end_lane += 1;
             }
-            self.entered[depth] = Entered { position, first_lane, end_lane };
-            all_fit &= self.enter(depth);
+            let first_tying = self.tying.len();
+            self.entered[depth] = Entered { position, first_lane, end_lane, first_tying };
+            self.enter(simd, depth, &mut totals);
             height = depth + 1;
         }
-        self.wanted = words;
-        sums.routed += sum(|lane| outcomes[0][lane]);
-        sums.unrouted += sum(|lane| outcomes[1][lane]);
-        all_fit
+        self.wanted = wanted;
+        sums.routed += totals.routed.reduce_sum();
+        sums.unrouted += totals.unrouted.reduce_sum();
+        totals.ways.reduce_sum() <= MOST_WAYS && !totals.has_unsafe_distance
     }
 
-    /// Fills the row of the node that was entered at `depth`. Returns whether its ways fit, and its
-    /// distances are safe.
+    /// Fills the row of the node that was entered at `depth`.
     #[inline(always)]
-    fn enter(&mut self, depth: usize) -> bool {
-        let (hierarchy, slack) = (self.hierarchy, self.hierarchy.slack);
-        let Entered { position, first_lane, end_lane } = self.entered[depth];
-        let shortcuts = &hierarchy.shortcuts[hierarchy.range(position, DOWN)];
+    fn enter<S: Simd>(&mut self, simd: S, depth: usize, totals: &mut Totals<S>) {
+        let (hierarchy, slack, zero) =
+            (self.hierarchy, self.hierarchy.slack, f64x4::splat(simd, 0.0));
+        let Entered { position, first_lane, end_lane, first_tying } = self.entered[depth];
+        let range = hierarchy.range(position, DOWN);
+        let shortcuts = &hierarchy.shortcuts[range.clone()];
         let (above, own) = self.rows.split_at_mut(depth);
         let own = &mut own[0];
 
-        let mut best = [NO_ROUTE; LANES];
-        for shortcut in shortcuts {
-            let from = &above[usize::from(shortcut.depth)];
-            for lane in 0..LANES {
-                best[lane] = best[lane].min(from.distances[lane] + shortcut.cost as i64);
+        let no_route = i64x4::splat(simd, NO_ROUTE);
+        let mut best = [no_route; VECTORS];
+        if first_lane < end_lane {
+            own.distances = [NO_ROUTE; LANES];
+            for lane in first_lane..end_lane {
+                own.distances[lane] = self.climbs[lane][depth].distance;
+            }
+            for (vector, best) in best.iter_mut().enumerate() {
+                *best = distances(simd, &own.distances, vector);
             }
         }
-        own.distances = best;
-        for lane in first_lane..end_lane {
-            own.distances[lane] = own.distances[lane].min(self.climbs[lane][depth].distance);
+        for shortcut in shortcuts {
+            let from = &above[usize::from(shortcut.depth)];
+            for (vector, best) in best.iter_mut().enumerate() {
+                *best = best.min(distances(simd, &from.distances, vector) + shortcut.cost as i64);
+            }
+        }
+        for (vector, best) in best.iter().enumerate() {
+            best.store_slice(&mut own.distances[WIDTH * vector..][..WIDTH]);
+            best.store_slice(&mut own.limits[WIDTH * vector..][..WIDTH]);
+        }
+        if !slack.is_exact() {
+            for (vector, &best) in best.iter().enumerate() {
+                let slack = ((best ^ AT_SOURCE).cast_unsigned() >> slack.bits).cast_signed();
+                (best + slack).store_slice(&mut own.limits[WIDTH * vector..][..WIDTH]);
+                let is_unsafe = best.simd_ge(self.safe_distance) & best.simd_lt(no_route);
+                totals.has_unsafe_distance |= is_unsafe.any_true();
+            }
         }
 
-        let mut limits = own.distances;
-        for distance in &mut limits {
-            *distance = limit(slack, *distance);
+        for (shortcuts, first) in shortcuts.chunks(64).zip(range.step_by(64)) {
+            // No branch could predict which shortcuts tie, so each gets a bit first.
+            let mut ties = 0;
+            for &shortcut in shortcuts.iter().rev() {
+                let from = &above[usize::from(shortcut.depth)];
+                let mut loses = is_slower(simd, from, shortcut, own, 0);
+                for vector in 1..VECTORS {
+                    loses &= is_slower(simd, from, shortcut, own, vector);
+                }
+                ties = 2 * ties + u64::from(loses.any_false());
+            }
+            bits(ties).for_each(|bit| self.tying.push(first + bit));
         }
-        let mut ways = ZEROS;
-        for shortcut in shortcuts {
+        let mut ways = [zero; VECTORS];
+        for &index in &self.tying[first_tying..] {
+            let shortcut = hierarchy.shortcuts[index];
             let from = &above[usize::from(shortcut.depth)];
-            for lane in 0..LANES {
-                let ties = from.distances[lane] + shortcut.cost as i64 <= limits[lane];
-                let more = from.ways[lane] * shortcut.ways;
-                ways[lane] += if ties { more } else { 0.0 };
+            for (vector, ways) in ways.iter_mut().enumerate() {
+                let more = get(simd, &from.ways, vector) * shortcut.ways;
+                *ways += is_slower(simd, from, shortcut, own, vector).select(zero, more);
             }
         }
-        (own.ways, own.passing) = (ways, ZEROS);
+        for (vector, &ways) in ways.iter().enumerate() {
+            set(&mut own.ways, vector, ways);
+            set(&mut own.passing, vector, zero);
+        }
         for lane in first_lane..end_lane {
             let rung = &self.climbs[lane][depth];
-            if rung.distance <= limit(slack, own.distances[lane]) {
-                own.ways[lane] += rung.ways;
-            }
+            own.ways[lane] += if rung.distance <= own.limits[lane] { rung.ways } else { 0.0 };
         }
-
-        let mut all_fit = sum(|lane| own.ways[lane]) <= MOST_WAYS;
-        if !slack.is_exact() {
-            let is_unsafe = |it: &i64| (self.safe_distance <= *it) & (*it < NO_ROUTE);
-            all_fit &= own.distances.iter().filter(|it| is_unsafe(it)).count() == 0;
-        }
-        all_fit
     }
 
     /// Hands back the flow of the node that was entered at `depth`.
     #[inline(always)]
-    fn leave(&mut self, depth: usize, [routed, unrouted]: &mut [Lanes; 2], sums: &mut Sums) {
-        let (hierarchy, slack) = (self.hierarchy, self.hierarchy.slack);
-        let Entered { position, first_lane, end_lane } = self.entered[depth];
+    fn leave<S: Simd>(&mut self, simd: S, depth: usize, totals: &mut Totals<S>, sums: &mut Sums) {
+        let (zero, one) = (f64x4::splat(simd, 0.0), f64x4::splat(simd, 1.0));
+        let Entered { position, first_lane, end_lane, first_tying } = self.entered[depth];
         let (above, own) = self.rows.split_at_mut(depth);
         let own = &mut own[0];
         let mut ending = self.trips.to(position as u32);
@@ -285,34 +353,35 @@ impl<'a> Sweep<'a> {
             without_source = trips;
             ending = &without_source;
         }
-        sums.nodes[position] += sum(|lane| own.ways[lane] * own.passing[lane]);
 
-        let (mut flows_per_way, mut limits) = (ZEROS, own.distances);
-        for lane in 0..LANES {
-            let has_route = own.ways[lane] > 0.0;
-            let arriving = if has_route { ending[lane] } else { 0.0 };
-            routed[lane] += arriving;
-            unrouted[lane] += ending[lane] - arriving;
-            let ways = if own.ways[lane] > 1.0 { own.ways[lane] } else { 1.0 };
-            flows_per_way[lane] = own.passing[lane] + arriving / ways;
-            limits[lane] = limit(slack, limits[lane]);
+        // From here on, `passing` also has the trips that end at the node.
+        let mut flows = [zero; VECTORS];
+        for (vector, flow) in flows.iter_mut().enumerate() {
+            let (ways, trips) = (get(simd, &own.ways, vector), get(simd, ending, vector));
+            let arriving = ways.simd_gt(zero).select(trips, zero);
+            totals.routed += arriving;
+            totals.unrouted += trips - arriving;
+            totals.ways += ways;
+            *flow = ways * get(simd, &own.passing, vector);
+            add(simd, &mut own.passing, vector, arriving / ways.max(one));
         }
-        let range = hierarchy.range(position, DOWN);
-        for (shortcut, load) in hierarchy.shortcuts[range.clone()].iter().zip(&mut sums.arcs[range])
-        {
-            let (from, mut handed) = (&mut above[usize::from(shortcut.depth)], ZEROS);
-            for lane in 0..LANES {
-                let ties = from.distances[lane] + shortcut.cost as i64 <= limits[lane];
-                let flow = flows_per_way[lane] * shortcut.ways;
-                handed[lane] = if ties { flow } else { 0.0 };
-                from.passing[lane] += handed[lane];
+        sums.nodes[position] += sum(flows);
+        for &index in &self.tying[first_tying..] {
+            let shortcut = self.hierarchy.shortcuts[index];
+            let from = &mut above[usize::from(shortcut.depth)];
+            for (vector, flow) in flows.iter_mut().enumerate() {
+                let per_way = get(simd, &own.passing, vector) * shortcut.ways;
+                let per_way = is_slower(simd, from, shortcut, own, vector).select(zero, per_way);
+                add(simd, &mut from.passing, vector, per_way);
+                *flow = per_way * get(simd, &from.ways, vector);
             }
-            *load += sum(|lane| handed[lane] * from.ways[lane]);
+            sums.arcs[index] += sum(flows);
         }
+        self.tying.truncate(first_tying);
         for lane in first_lane..end_lane {
             let rung = &mut self.climbs[lane][depth];
-            if rung.distance <= limits[lane] {
-                rung.flow_per_way = flows_per_way[lane];
+            if rung.distance <= own.limits[lane] {
+                rung.flow_per_way = own.passing[lane];
             }
         }
     }
@@ -330,7 +399,7 @@ impl Spreader for Sweep<'_> {
         self.sources
             .extend(sources.iter().map(|&it| self.hierarchy.positions[it as usize] as usize));
         (0..sources.len()).for_each(|lane| self.climb(lane));
-        if !dispatch!(self.simd, _ => self.sweep(sums)) {
+        if !dispatch!(self.simd, simd => self.sweep(simd, sums)) {
             let need = "ways that fit in a float, and no cost too small to break a tie";
             return Err(Error::Unsuited { kernel: "sweep", need });
         }

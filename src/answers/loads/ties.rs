@@ -19,7 +19,8 @@ pub(super) struct Ties {
 /// How much slower than the fastest a route may be, and still tie.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Slack {
-    bits: u32,
+    /// The slack is one part in 2^`bits` of the fastest route's distance.
+    pub bits: u32,
 }
 
 /// What the arcs that cost nothing are like.

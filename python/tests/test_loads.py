@@ -49,7 +49,9 @@ def test_betweenness_is_networkx_s(directed, most_cost):
 def test_betweenness_is_igraph_s_with_computed_costs_and_chosen_pairs(shape, divisor):
     random.seed(1)
     is_grid = shape == "grid"
-    graph = igraph.Graph.Lattice([30, 30], circular=False) if is_grid else igraph.Graph.Barabasi(900, 3)
+    graph = (
+        igraph.Graph.Lattice([30, 30], circular=False) if is_grid else igraph.Graph.Barabasi(900, 3)
+    )
     cost = divisor and "cost"
     if divisor:
         graph.es["cost"] = [random.randint(1, 3) / divisor for _ in graph.es]

@@ -59,7 +59,7 @@ def small_graphs() -> Iterator[tuple[str, Any]]:
 
 def compare_small(name: str, graph: Any) -> None:
     cost = "weight" if graph.is_weighted() else None
-    table = hideseek.build(graph=graph, cost=cost)
+    table = hideseek.build(graph=graph, cost=cost, counts=False)
     rows = table.loads()
     edges = graph.get_eids(zip(rows["source"].tolist(), rows["target"].tolist(), strict=True))
     assert np.allclose(rows["load"], np.array(graph.edge_betweenness(weights=cost))[edges])

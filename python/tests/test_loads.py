@@ -44,6 +44,7 @@ def test_betweenness_is_networkx_s(directed, most_cost):
     assert nodes == pytest.approx(nx.betweenness_centrality(graph, **options))
 
 
+@pytest.mark.filterwarnings("ignore:the table holds distances alone")
 @pytest.mark.parametrize("divisor", [None, 1, 3, 2**0.5])
 @pytest.mark.parametrize("shape", ["grid", "small world"])
 def test_betweenness_is_igraph_s_with_computed_costs_and_chosen_pairs(shape, divisor):
@@ -65,7 +66,7 @@ def test_betweenness_is_igraph_s_with_computed_costs_and_chosen_pairs(shape, div
 
 
 def test_every_form_of_a_demand_gives_the_same_loads(path):
-    columns = {"source": ["a", "b", "c"], "target": ["c", "c", "a"], "trips": [2, 0.5, 7]}
+    columns = {"source": ["a", "b", "c"], "target": ["c", "c", "a"], "trips": [2.0, 0.5, 7.0]}
     frame = pd.DataFrame(columns)
     frame.to_csv("demand.csv")
     frame.to_parquet("demand.parquet")

@@ -15,6 +15,8 @@ use LoadMethod::{Levels, Pairs, Search, Sweep};
 
 type Edge = (u32, u32, u64);
 type Trip = (u32, u32, f64);
+/// The nodes of each row, its load, and the summary.
+type Found = (Vec<Vec<u32>>, Vec<f64>, Loaded);
 
 /// Loads need only the graph, so the table stores one pair unless `is_full`.
 fn table_of(network: Network, is_full: bool) -> Table {
@@ -29,8 +31,7 @@ fn demand_of(trips: &[Trip]) -> Demand {
     demand
 }
 
-/// The nodes of each row, its load, and the summary.
-fn try_loads(table: &Table, loads: &Loads) -> Result<(Vec<Vec<u32>>, Vec<f64>, Loaded), Error> {
+fn try_loads(table: &Table, loads: &Loads) -> Result<Found, Error> {
     let (mut columns, loaded) = loads.columns(table, &())?;
     let Values::Floats(values) = columns.pop().unwrap().values else { panic!("no loads") };
     let mut keys = vec![Vec::new(); values.len()];
@@ -323,7 +324,7 @@ fn every_method_stops_and_leaves_no_file() {
     for method in [Search, Pairs, Levels, Sweep] {
         for asked in [0, 5, 20] {
             let loads = Loads { method: Some(method), ..Loads::default() };
-            let output = Output::create(&folder.path("loads.csv")).unwrap();
+            let output = Output::create(folder.path("loads.csv")).unwrap();
             let outcome = loads.run(&table, output, &Countdown(asked.into()));
             assert!(matches!(outcome, Err(Error::Cancelled)), "{method:?}");
             assert!(folder.names().is_empty());

@@ -11,6 +11,7 @@ mod grading;
 mod graphs;
 mod lab;
 mod labels;
+mod loads;
 mod lookups;
 mod questions;
 mod reading;
@@ -40,6 +41,7 @@ const SECTIONS: &[Section] = &[
     ("labels", labels::roads),
     ("near", questions::near),
     ("aggregates", aggregates::roads),
+    ("loads", loads::all),
     ("serial", builds::serial_parts),
     ("routes", routes::all),
     ("latency", lookups::latency),

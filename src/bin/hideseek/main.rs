@@ -11,6 +11,7 @@ mod common;
 mod export;
 mod grade;
 mod info;
+mod loads;
 #[cfg(feature = "plot")]
 mod plot;
 mod problem;
@@ -55,6 +56,7 @@ enum Command {
     Verify(verify::Args),
     Solve(solve::Args),
     Grade(grade::Args),
+    Loads(loads::Args),
     Export(export::Args),
     Sample(sample::Args),
     #[cfg(feature = "plot")]
@@ -89,6 +91,7 @@ fn main() -> ExitCode {
             Command::Verify(args) => args.run(&table),
             Command::Solve(args) => args.run(&table),
             Command::Grade(args) => args.run(&table),
+            Command::Loads(args) => args.run(&table),
             Command::Export(args) => args.run(&table),
             Command::Sample(args) => args.run(&table),
             #[cfg(feature = "plot")]

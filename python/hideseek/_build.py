@@ -26,6 +26,8 @@ def build(
     directed: bool | None = None,
     cost: str | int | None = None,
     reverse_cost: str | int | None = None,
+    second_cost: str | int | None = None,
+    edge_id: str | int | None = None,
     one_way: str | int | None = None,
     two_way: str | int | None = None,
     no_edge: str | float | None = None,
@@ -71,6 +73,11 @@ def build(
         cost: The column of costs, or the attribute of the edges.
         reverse_cost: The column of costs from target to source. In both columns a negative or
             empty cell is then no arc. With `directed=False` each cost is an edge both ways.
+        second_cost: The column or attribute of another cost, such as a length beside a time.
+            Tuples and columns have it as their fourth item. The field `second_cost` is then the
+            least among a pair's fastest routes. `decimals` and `no_edge` do not apply to it.
+        edge_id: The column or attribute with a name for each edge, which the field `edges` gives.
+            In a NetworkX multigraph, `"key"` is the key.
         one_way: The column that marks the rows which lead one way: 1 or 0, true or false, yes or
             no. The other rows lead both ways.
         two_way: The same for a column that marks the rows which lead both ways.
@@ -116,6 +123,8 @@ def build(
         directed=directed,
         cost=cost,
         reverse_cost=reverse_cost,
+        second_cost=second_cost,
+        edge_id=edge_id,
         one_way=one_way,
         two_way=two_way,
         no_edge=no_edge,
@@ -135,11 +144,11 @@ def build(
     network = None
     if graph is not None:
         network = reading.read(graph)
-        if (places := network.rounded_to) is not None:
-            message = (
-                f"the costs were rounded to decimals={places} to fit, each by at most a millionth"
-            )
-            warnings.warn(message, stacklevel=2)
+        rounded = {"costs": network.rounded_to, "second costs": network.second_rounded_to}
+        for costs, places in rounded.items():
+            if places is not None:
+                message = f"the {costs} were rounded to decimals={places} to fit"
+                warnings.warn(f"{message}, each by at most a millionth", stacklevel=2)
     elif generate is not None:
         network = _native.generate(generate, 1 if seed is None else seed)
     has_tuples = network is not None and network.has_tuple_names

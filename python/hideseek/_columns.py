@@ -20,6 +20,8 @@ Costs: TypeAlias = NDArray[Any] | list[str]
 NativeSet: TypeAlias = tuple[int, int] | Column | os.PathLike[str] | None
 
 INT64_MAX = 2**63 - 1
+# How the missing values of Python, NumPy and pandas print.
+MISSING = ("None", "nan", "<NA>")
 
 
 def as_array(keyword: str, values: Any, has_tuples: bool = False) -> NDArray[Any]:
@@ -116,6 +118,17 @@ def cost_column(values: Any) -> Costs:
     return [cost_text(cost) for cost in array]
 
 
+def id_column(values: Any) -> Costs:
+    """The ids of edges as numbers if all are, or else as text. A missing one is NaN or empty."""
+    ids = objects(values) if type(values) is list else as_array("edge_id", values)
+    if ids.dtype.kind in "iuf":
+        return cost_column(ids)
+    given = ids.tolist()
+    if all(isinstance(it, int | np.integer) and abs(int(it)) <= INT64_MAX for it in given):
+        return np.array(given, np.int64)
+    return ["" if not isinstance(it, str) and str(it) in MISSING else str(it) for it in given]
+
+
 def cost_text(cost: object) -> str:
     """The cost as a decimal, if it is a number."""
     # A narrow float that is large prints with too few digits.
@@ -165,7 +178,7 @@ def route_steps(given: object) -> str | list[Any]:
         return given.encode(errors="replace").decode()
     if isinstance(given, Iterable) and not isinstance(given, Mapping):
         return list(given)
-    return "" if str(given) in ("None", "nan", "<NA>") else str(given)
+    return "" if str(given) in MISSING else str(given)
 
 
 def exclusions(given: Any) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from numbers import Real
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from hideseek import _native
 from hideseek._columns import (
+    Costs,
     NativeSet,
     NodeSet,
     are_pairs,
@@ -22,6 +23,7 @@ from hideseek._columns import (
     cost_column,
     cost_text,
     flat_column,
+    id_column,
     node_set,
     objects,
     readable,
@@ -30,7 +32,9 @@ from hideseek._columns import (
 MAY_BE_EITHER = 'may be a matrix or edges; say which, with graph_format="matrix" or "edges"'
 OF_FILES = ["header", "delimiter", "skip", "decimal_mark", "node_name"]
 OF_FRAMES = [*OF_FILES, "columns", "reverse_cost", "one_way", "two_way"]
-NOT_OF_MATRICES = [*OF_FRAMES, "cost", "no_edge"]
+# The keywords that name a value of each edge, in the order of the native part.
+VALUES = ["cost", "reverse_cost", "second_cost", "edge_id"]
+NOT_OF_MATRICES = [*OF_FRAMES, *VALUES, "no_edge"]
 
 
 @dataclass
@@ -49,14 +53,16 @@ class Reading:
     decimal_mark: str | None = None
     graph_format: str | None = None
     reverse_cost: str | int | None = None
+    second_cost: str | int | None = None
+    edge_id: str | int | None = None
     one_way: str | int | None = None
     two_way: str | int | None = None
     no_edge: str | float | None = None
     node_name: str | None = None
 
     def read(self, graph: Any) -> _native.Network:
-        if isinstance(graph, tuple) and len(graph) in (2, 3):
-            if are_pairs(graph, (2, 3)):
+        if isinstance(graph, tuple) and len(graph) in (2, 3, 4):
+            if are_pairs(graph, (2, 3, 4) if len(graph) == 4 else (2, 3)):
                 raise TypeError(f"graph={graph} may be edges or columns; give columns as lists")
             return self.arrays(graph)
         if isinstance(graph, np.ndarray):
@@ -76,20 +82,24 @@ class Reading:
         if hasattr(graph, "__array__"):
             return self.array(graph)
         is_rows = isinstance(graph, list) and set(map(type, graph)) == {tuple}
-        if is_rows and set(map(len, graph)) in ({2}, {3}):
+        if is_rows and set(map(len, graph)) in ({2}, {3}, {4}):
             return self.arrays([[edge[at] for edge in graph] for at in range(len(graph[0]))])
         raise TypeError(
             "graph must be a path, a data frame, an array, a SciPy sparse matrix, a NetworkX or "
             "igraph graph, a list of edges that are all pairs or all triples, or a tuple of arrays "
-            f"(sources, targets) or (sources, targets, costs), not this {type(graph).__name__}"
+            "(sources, targets) or (sources, targets, costs), where a fourth item is the second "
+            f"cost, not this {type(graph).__name__}"
         )
 
     def file(self, path: str | os.PathLike[str]) -> _native.Network:
         return _native.read_graph(path, listed(self.nodes), self.options())
 
     def arrays(self, columns: Any) -> _native.Network:
-        self.refuse("edges, whose third part is the cost", "edges", *OF_FRAMES, "cost")
-        return self.connect(columns, self.nodes, self.directed)
+        self.refuse("edges, whose third part is the cost", "edges", *OF_FRAMES, *VALUES)
+        values = dict(zip(["cost", "second_cost"], columns[2:], strict=False))
+        if self.unweighted:
+            values.pop("cost", None)
+        return self.connect(columns[:2], values, self.nodes, self.directed)
 
     def array(self, given: Any) -> _native.Network:
         array = as_array("graph", given)
@@ -149,12 +159,13 @@ class Reading:
         self.refuse("a graph in memory", "edges", *OF_FILES)
         places = _native.choose_columns(names, self.options())
         chosen = [columns[at] if frame is None else frame[columns[at]] for at in places]
-        first_flag = 2 + (self.cost is not None) + (self.reverse_cost is not None)
+        keywords = list(self.named_values())
+        values = map(value_column, keywords, chosen[2:])
         return _native.connect(
             names,
             flat_column(f"graph[{names[places[0]]!r}]", chosen[0]),
             flat_column(f"graph[{names[places[1]]!r}]", chosen[1]),
-            [*map(cost_column, chosen[2:first_flag]), *map(cell_column, chosen[first_flag:])],
+            [*values, *map(cell_column, chosen[2 + len(keywords) :])],
             listed(self.nodes),
             self.options(),
         )
@@ -199,19 +210,23 @@ class Reading:
         nodes, lists = objects(list(near)), near.values()
         sources = nodes.repeat(list(map(len, lists)))
         targets = objects(list(chain.from_iterable(lists)))
-        edges = [] if self.unweighted else [data for it in lists for data in it.values()]
+        names = self.named_values()
+        is_bare = self.unweighted and not names
+        edges = [] if is_bare else [data for it in lists for data in it.values()]
+        values: dict[str, list[Any]] = {}
         if graph.is_multigraph() and edges:
             copies = list(map(len, edges))
             sources, targets = sources.repeat(copies), targets.repeat(copies)
+            if self.edge_id == "key":
+                values["edge_id"] = list(chain.from_iterable(edges))
             edges = [data for parallel in edges for data in parallel.values()]
-        columns: list[Any] = [sources, targets]
-        if self.cost is None:
-            refuse_weights(filter(None, edges))
-        else:
-            columns.append([data.get(self.cost) for data in edges])
+        if self.cost is None and not self.unweighted:
+            refuse_weights(filter(None, edges), names.values())
+        for keyword in names.keys() - values.keys():
+            values[keyword] = [data.get(names[keyword]) for data in edges]
         # An undirected edge is listed at both its ends.
         directed = self.direction(graph) or not graph.is_directed()
-        return self.attributed(columns, nodes, directed)
+        return self.attributed([sources, targets], values, nodes, directed)
 
     def igraph(self, graph: Any) -> _native.Network:
         self.refuse("an igraph graph", None, *OF_FRAMES)
@@ -219,13 +234,15 @@ class Reading:
         if "name" in graph.vertex_attributes():
             nodes = objects(graph.vs["name"])
         ends = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64, 2 * graph.ecount())
-        columns: list[Any] = [nodes[ends[::2]], nodes[ends[1::2]]]
-        keys = graph.edge_attributes()
-        if self.cost is not None:
-            columns.append(graph.es[self.cost] if self.cost in keys else [None] * graph.ecount())
-        elif not self.unweighted:
-            refuse_weights(edge.attributes() for edge in (graph.es if keys else []))
-        return self.attributed(columns, nodes, self.direction(graph))
+        keys, names = graph.edge_attributes(), self.named_values()
+        if self.cost is None and not self.unweighted:
+            refuse_weights((it.attributes() for it in (graph.es if keys else [])), names.values())
+        values = {
+            keyword: graph.es[name] if name in keys else [None] * graph.ecount()
+            for keyword, name in names.items()
+        }
+        columns = [nodes[ends[::2]], nodes[ends[1::2]]]
+        return self.attributed(columns, values, nodes, self.direction(graph))
 
     def direction(self, graph: Any) -> bool:
         if self.directed and not graph.is_directed():
@@ -233,37 +250,44 @@ class Reading:
         return bool(graph.is_directed() if self.directed is None else self.directed)
 
     def attributed(
-        self, columns: list[Any], nodes: NDArray[Any], directed: bool
+        self, ends: list[Any], values: dict[str, list[Any]], nodes: NDArray[Any], directed: bool
     ) -> _native.Network:
-        """The graph of a library whose edges may lack the attribute of their cost."""
-        if self.cost is not None and self.no_edge is None and None in columns[2]:
-            source, target = (ends.item(columns[2].index(None)) for ends in columns[:2])
-            raise ValueError(f"the edge from {source!r} to {target!r} has no {self.cost!r}")
-        return self.connect(columns, nodes if self.nodes is None else self.nodes, directed)
+        """The graph of a library whose edges may lack an attribute that a keyword names."""
+        for keyword, name in self.named_values().items():
+            if self.no_edge is None and None in values[keyword]:
+                source, target = (it.item(values[keyword].index(None)) for it in ends)
+                raise ValueError(f"the edge from {source!r} to {target!r} has no {name!r}")
+        return self.connect(ends, values, nodes if self.nodes is None else self.nodes, directed)
 
     def connect(
-        self, columns: Any, nodes: NodeSet | None, directed: bool | None
+        self, ends: Any, values: Mapping[str, Any], nodes: NodeSet | None, directed: bool | None
     ) -> _native.Network:
-        """`columns` are the sources, the targets and any costs."""
-        has_costs = len(columns) > 2 and not self.unweighted
+        """`ends` are the sources and the targets. `values` has further columns, by their keyword."""
+        keywords = [keyword for keyword in VALUES if keyword in values]
+        columns = {keyword: keyword if keyword in values else None for keyword in VALUES}
         return _native.connect(
-            ["source", "target", "cost"] if has_costs else ["source", "target"],
-            flat_column("graph[0]", columns[0]),
-            flat_column("graph[1]", columns[1]),
-            [cost_column(columns[2])] if has_costs else [],
+            ["source", "target", *keywords],
+            flat_column("graph[0]", ends[0]),
+            flat_column("graph[1]", ends[1]),
+            [value_column(keyword, values[keyword]) for keyword in keywords],
             listed(nodes),
-            self.options() | {"cost": "cost" if has_costs else None, "directed": directed},
+            self.options() | columns | {"directed": directed},
         )
+
+    def named_values(self) -> dict[str, str | int]:
+        """The column or attribute that each of the `VALUES` names, if it is given."""
+        return {it: getattr(self, it) for it in VALUES if getattr(self, it) is not None}
 
     def options(self) -> dict[str, Any]:
         """The keywords as the native part takes them."""
-        spelled = ["cost", "reverse_cost", "one_way", "two_way", "no_edge"]
+        spelled = [*VALUES, "one_way", "two_way", "no_edge"]
         texts = {keyword: text(getattr(self, keyword)) for keyword in spelled}
         return vars(self) | texts | {"columns": self.ends()}
 
     def names_columns(self) -> bool:
         """Whether a keyword names a column, which shows that the rows are edges."""
-        return any(it is not None for it in (self.columns, self.cost, self.one_way, self.two_way))
+        named = (self.columns, self.cost, self.second_cost, self.edge_id, self.one_way, self.two_way)
+        return any(it is not None for it in named)
 
     def ends(self) -> list[str] | None:
         if self.columns is not None and (isinstance(self.columns, str) or len(self.columns) != 2):
@@ -285,6 +309,10 @@ def is_of(value: object, module: str, name: str) -> bool:
 
 def text(value: object) -> str | None:
     return None if value is None else str(value)
+
+
+def value_column(keyword: str, values: Any) -> Costs:
+    return id_column(values) if keyword == "edge_id" else cost_column(values)
 
 
 def listed(nodes: NodeSet | None) -> NativeSet:
@@ -331,10 +359,13 @@ def may_be_cost(key: object, value: object) -> bool:
     return _native.may_be_cost(str(key), cost_text(value) if is_plain else "")
 
 
-def refuse_weights(edges: Iterable[Mapping[Any, Any]]) -> None:
-    """A weight is as often a strength as a cost, so only the caller can tell."""
+def refuse_weights(edges: Iterable[Mapping[Any, Any]], explained: Collection[Any]) -> None:
+    """A weight is as often a strength as a cost, so only the caller can tell.
+
+    The keywords have said what the `explained` attributes are.
+    """
     for data in edges:
-        if keys := [key for key, value in data.items() if may_be_cost(key, value)]:
+        if keys := [it for it in data if it not in explained and may_be_cost(it, data[it])]:
             named_as_costs = (key for key in keys if may_be_cost(key, None))
             key = "weight" if "weight" in keys else next(named_as_costs, keys[0])
             raise ValueError(

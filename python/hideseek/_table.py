@@ -142,7 +142,8 @@ class Table(_native.Table):
         distances are integers if that is a whole number, or by default if every node reaches every
         other. Otherwise they are floats.
 
-        With `field`, such as `"distance"`, it gives that one array and works out nothing else.
+        With `field`, such as `"distance"` or `"second_cost"`, it gives that one array and works out
+        nothing else.
 
         >>> distance, ways = table.lookup(5, [17, 6, 0])
         >>> distance.tolist(), ways.tolist()
@@ -162,7 +163,7 @@ class Table(_native.Table):
         self,
         sources: NodeSet | None = None,
         targets: NodeSet | None = None,
-        field: Literal["distance", "ways"] = "distance",
+        field: Literal["distance", "ways", "second_cost"] = "distance",
         *,
         unreachable: float | None = None,
         threads: int | None = None,
@@ -325,8 +326,9 @@ class Table(_native.Table):
         tuple `(sources, targets)`, a file, or a list of those. `unreachable` only decides the type
         of the distances, as in `lookup`.
 
-        `fields` chooses the columns after the pair, from `distance`, `ways`, `route`, `moves` and
-        `next`. Each cell of `route` and `moves` is a list, and `next` is masked where there is none.
+        `fields` chooses the columns after the pair, from `distance`, `ways`, `second_cost`,
+        `route`, `moves`, `next` and `edges`. Each cell of `route`, `moves` and `edges` is a list,
+        and `next` is masked where there is none. A table's second cost is among the defaults.
 
         Without `seed`, a fresh one is drawn. It and the number of excluded pairs are logged, and are
         the result's `seed` and `excluded`.

@@ -30,6 +30,12 @@ impl Network {
     fn rounded_to(&self) -> Option<u8> {
         self.0.notes().is_rounded.then(|| self.0.decimals())
     }
+
+    /// The same for its second costs.
+    #[getter]
+    fn second_rounded_to(&self) -> Option<u8> {
+        self.0.second_decimals().filter(|_| self.0.notes().is_second_cost_rounded)
+    }
 }
 
 #[pyfunction]
@@ -47,6 +53,8 @@ pub struct Reading {
     directed: Option<bool>,
     cost: Option<String>,
     reverse_cost: Option<String>,
+    second_cost: Option<String>,
+    edge_id: Option<String>,
     one_way: Option<String>,
     two_way: Option<String>,
     no_edge: Option<String>,
@@ -67,6 +75,8 @@ impl Reading {
             directed: self.directed,
             cost: self.cost,
             reverse_cost: self.reverse_cost,
+            second_cost: self.second_cost,
+            edge_id: self.edge_id,
             one_way: self.one_way,
             two_way: self.two_way,
             no_edge: self.no_edge,
@@ -121,13 +131,13 @@ pub fn may_be_cost(name: &str, value: &str) -> bool {
     Cost::may_be_in(name, value)
 }
 
-/// The places of a frame's source, target, costs and flags.
+/// The places of a frame's source, target, costs, id and flags.
 #[pyfunction]
 pub fn choose_columns(py: Python, names: Vec<String>, reading: Reading) -> Result<Vec<usize>> {
     Ok(reading.import(py, None, false)?.choose_columns(&names)?)
 }
 
-/// A frame whose columns have these `names`. `further` has its chosen costs and flags.
+/// A frame whose columns have these `names`. `further` has its chosen costs, id and flags.
 #[pyfunction]
 pub fn connect(
     py: Python,

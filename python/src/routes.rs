@@ -1,10 +1,11 @@
 //! The routes of one pair: given, listed and graded.
 
 use hideseek::{Attempt, Choice, Name, Verdict};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::error::{Result, converted};
-use crate::names::name;
+use crate::names::{name, object};
 use crate::table::{Object, Table};
 use crate::watch::watch_here;
 
@@ -26,6 +27,15 @@ pub fn next(table: &Table, py: Python, (n, k): (u32, u32)) -> Result<Object> {
         Some(node) => Ok(table.list(py, &[node])?.bind(py).get_item(0)?.unbind()),
         None => Ok(py.None()),
     }
+}
+
+/// The ids of the edges of the pair's route, in a list.
+pub fn edges(table: &Table, py: Python, (n, k): (u32, u32)) -> Result<Object> {
+    let ids = follow(py, table, move |table| {
+        Ok(Vec::from_iter(table.edges(n, k)?.into_iter().map(Name::into_owned)))
+    })?;
+    let ids: PyResult<Vec<_>> = ids.into_iter().map(|id| object(py, id)).collect();
+    Ok(ids?.into_py_any(py)?)
 }
 
 #[pyfunction]

@@ -88,6 +88,18 @@ impl Table {
         self.0.decimals()
     }
 
+    /// Whether the table has the field `second_cost`.
+    #[getter]
+    fn has_second_cost(&self) -> bool {
+        self.0.has_second_cost()
+    }
+
+    /// Whether the table has the field `edges`.
+    #[getter]
+    fn has_edge_ids(&self) -> bool {
+        self.0.has_edge_ids()
+    }
+
     #[getter(_pair_columns)]
     fn pair_columns(&self) -> (&'static str, &'static str) {
         self.0.pair_columns().into()
@@ -292,18 +304,19 @@ impl Table {
             Field::Moves => routes::moves(self, source, target)?.into_py_any(py)?,
             Field::Route => routes::route(self, py, source, target)?,
             Field::Next => routes::next(self, py, (n, k))?,
+            Field::SecondCost => {
+                let places = self.0.second_decimals().unwrap_or(0);
+                let decimal = |units: u64| number(py, Decimal { units: units.into(), places });
+                self.0.second_cost(n, k)?.map(decimal).transpose()?.into_py_any(py)?
+            }
+            Field::Edges => routes::edges(self, py, (n, k))?,
             other => Err(PyValueError::new_err(format!("get has no field {other}")))?,
         })
     }
 
     /// A distance as an int, or as a float if the costs have decimals.
     pub fn number(&self, py: Python, units: Option<impl Into<u128>>) -> PyResult<Option<Object>> {
-        let number = |distance: Decimal| match (distance.places, u64::try_from(distance.units)) {
-            (0, Ok(units)) => units.into_py_any(py),
-            (0, Err(_)) => distance.units.into_py_any(py),
-            _ => f64::from(distance).into_py_any(py),
-        };
-        units.map(|units| number(self.0.decimal(units))).transpose()
+        units.map(|units| number(py, self.0.decimal(units))).transpose()
     }
 
     /// The names of `nodes`, in a list.
@@ -353,5 +366,14 @@ impl Table {
             job(Arrays { table: &self.0, unreachable: None, threads, progress })
         };
         watch_if(py, len > Arrays::TASK, "looking up", job)
+    }
+}
+
+/// An int, or a float if the number has decimal places.
+fn number(py: Python, number: Decimal) -> PyResult<Object> {
+    match (number.places, u64::try_from(number.units)) {
+        (0, Ok(units)) => units.into_py_any(py),
+        (0, Err(_)) => number.units.into_py_any(py),
+        _ => f64::from(number).into_py_any(py),
     }
 }

@@ -14,7 +14,7 @@ use crate::support::limits::DEFAULT_SIZE_LIMIT;
 use crate::support::pipeline::{map_in_order, tasks_in_flight, thread_pool};
 use crate::support::progress::Progress;
 use crate::support::random::Random;
-use crate::table::{Table, Window};
+use crate::table::{Table, Wanted, Window};
 
 /// The cells of a matrix that one task decodes. A run is read once for all the rows of a task.
 const MATRIX_CELLS: usize = 1 << 20;
@@ -99,12 +99,20 @@ impl Export {
         admit(output.limit(self.size_limit), &window, bytes)?;
 
         let encode = |slice: Window| {
-            let mut cells = vec![Cell::UNREACHABLE; slice.pairs() as usize];
-            let slice = slice.wanting(encoder.wanted());
-            table.while_unchanged(|| slice.fill(&mut cells, |cell| cell))?;
+            let read = |wanted| {
+                let mut cells = vec![Cell::UNREACHABLE; slice.pairs() as usize];
+                let slice = slice.clone().wanting(wanted);
+                table.while_unchanged(|| slice.fill(&mut cells, |cell| cell)).map(|()| cells)
+            };
+            let cells = read(encoder.wanted())?;
+            let second_costs = if encoder.has(Field::SecondCost) {
+                read(Wanted::SECOND_COSTS)?
+            } else {
+                Vec::new()
+            };
             let mut pairs = Vec::with_capacity(cells.len());
             slice.sources.iter().for_each(|n| pairs.extend(slice.targets.iter().map(|k| (n, k))));
-            encoder.rows(Batch { pairs, cells, ..Batch::default() })
+            encoder.rows(Batch { pairs, cells, second_costs, ..Batch::default() })
         };
         let writer = RowWriter::new(&encoder, &pool, output, self.size_limit)?;
         progress.start(window.pairs());

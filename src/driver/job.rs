@@ -212,7 +212,7 @@ impl Job {
             return Ok(());
         };
         let (kernel, simd) = self.build.kernel();
-        let mismatch = format!("{} (SIMD level {simd})", mismatch.describe(window.table));
+        let mismatch = format!("{mismatch} (SIMD level {simd})");
         Err(Error::WrongKernel { kernel: kernel.to_string(), mismatch })
     }
 }

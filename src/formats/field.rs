@@ -18,6 +18,10 @@ pub enum Field {
     Moves,
     /// The second node of that route, if it has one.
     Next,
+    /// The least second cost among the fastest routes, in a graph that has second costs.
+    SecondCost,
+    /// The ids of the edges of the [route](Self::Route), in a graph that has ids.
+    Edges,
 }
 
 impl Field {
@@ -25,9 +29,9 @@ impl Field {
     #[doc(hidden)]
     pub fn route_nodes(self) -> usize {
         match self {
-            Self::Distance | Self::Ways => 0,
+            Self::Distance | Self::Ways | Self::SecondCost => 0,
             Self::Next => 2,
-            Self::Route | Self::Moves => usize::MAX,
+            Self::Route | Self::Moves | Self::Edges => usize::MAX,
         }
     }
 }
@@ -36,9 +40,11 @@ impl Choice for Field {
     const ALL: &[(&str, Self)] = &[
         ("distance", Self::Distance),
         ("ways", Self::Ways),
+        ("second_cost", Self::SecondCost),
         ("route", Self::Route),
         ("moves", Self::Moves),
         ("next", Self::Next),
+        ("edges", Self::Edges),
     ];
 }
 

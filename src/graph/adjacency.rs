@@ -91,8 +91,28 @@ impl Adjacency {
         self.heads.len()
     }
 
+    /// The same arcs with other costs: one for each arc, or one for all.
+    pub fn with_costs(&self, mut costs: Vec<u64>) -> Self {
+        if costs.iter().all(|&cost| cost == costs[0]) {
+            costs.resize(1, 1);
+        }
+        Self { starts: self.starts.clone(), heads: self.heads.clone(), costs }
+    }
+
+    /// The cost of the arc with this index.
     #[inline(always)]
-    fn range(&self, node: u32) -> Range<usize> {
+    pub fn cost(&self, arc: usize) -> u64 {
+        self.costs[arc.min(self.costs.len() - 1)]
+    }
+
+    /// The index of the arc from `tail` to `head`. Each node's arcs must be sorted by their heads.
+    pub fn find(&self, tail: u32, head: u32) -> Option<usize> {
+        Some(self.range(tail).start + self.heads_of(tail).binary_search(&head).ok()?)
+    }
+
+    /// The indexes of the arcs that leave `node`.
+    #[inline(always)]
+    pub fn range(&self, node: u32) -> Range<usize> {
         self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize
     }
 

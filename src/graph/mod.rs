@@ -1,6 +1,7 @@
 //! Graphs: the number line under some moves, or a user's edges. Searches see both as a [`Graph`].
 
 mod adjacency;
+mod arc_data;
 mod decimal;
 mod free_cycle;
 mod generate;
@@ -15,11 +16,13 @@ use std::sync::Arc as Shared;
 
 pub use crate::error::{MAX_LIMIT, Name};
 pub(crate) use adjacency::Adjacency;
+pub(crate) use arc_data::{EdgeIds, SecondCosts};
 pub use decimal::Decimal;
 pub use generate::Generator;
 pub(crate) use moves::Move;
 pub use moves::{Arc, CEILING_LIMIT, Moves, Rules};
 pub(crate) use names::{Bytes, NameKind, Names, mix};
+pub(crate) use network::direction_needed;
 pub use network::{EDGE_LIMIT, NODE_LIMIT, Network};
 pub use nodes::{NodeSet, Nodes};
 pub use notes::ImportNotes;
@@ -36,6 +39,8 @@ use crate::support::progress::checkpoint_at;
 pub struct Graph {
     forward: Links,
     backward: Links,
+    /// The arcs of `forward` and of `backward` with their second costs, if they have those.
+    second_costs: Option<[Shared<Adjacency>; 2]>,
     max: u32,
     ceiling: u32,
     /// Whether searches count ways.
@@ -69,7 +74,7 @@ impl Graph {
     pub(crate) fn of_moves(moves: &Moves, max: u32, ceiling: u32, counts: bool) -> Self {
         let forward = Links::Moves(moves.0.iter().map(|&one| Arc::new(one)).collect());
         let backward = Links::Moves(moves.0.iter().map(|one| Arc::new(one.undone())).collect());
-        Self { forward, backward, max, ceiling, counts }
+        Self { forward, backward, second_costs: None, max, ceiling, counts }
     }
 
     /// The graph of stored arcs and their reverses, which must have at least one node. This does
@@ -77,12 +82,33 @@ impl Graph {
     pub(crate) fn of_edges([forward, backward]: [Shared<Adjacency>; 2], counts: bool) -> Self {
         let max = forward.nodes() as u32 - 1;
         let (forward, backward) = (Links::Edges(forward), Links::Edges(backward));
-        Self { forward, backward, max, ceiling: max, counts }
+        Self { forward, backward, second_costs: None, max, ceiling: max, counts }
+    }
+
+    /// The same graph, whose stored arcs have these second costs.
+    pub(crate) fn with_second_costs(self, costs: Option<&SecondCosts>) -> Self {
+        Self { second_costs: costs.map(|costs| costs.arcs.clone()), ..self }
+    }
+
+    /// The arcs with their second costs: those that leave each node if `direction` is 0, and those
+    /// that enter it if `direction` is 1.
+    pub(crate) fn second_costs(&self, direction: usize) -> Option<&Shared<Adjacency>> {
+        self.second_costs.as_ref().map(|costs| &costs[direction])
+    }
+
+    pub(crate) fn has_second_costs(&self) -> bool {
+        self.second_costs.is_some()
     }
 
     /// The graph with every arc turned around: its answer for (K, N) is this one's for (N, K).
     pub(crate) fn reversed(&self) -> Self {
-        Self { forward: self.backward.clone(), backward: self.forward.clone(), ..*self }
+        let second_costs = self.second_costs.clone().map(|[forward, backward]| [backward, forward]);
+        Self {
+            forward: self.backward.clone(),
+            backward: self.forward.clone(),
+            second_costs,
+            ..*self
+        }
     }
 
     /// The number line under this graph's moves, with a lower `max` and `ceiling`.

@@ -4,7 +4,9 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::names::{hash, mix};
-use super::{Adjacency, Graph, ImportNotes, Name, NameKind, Names, free_cycle};
+use super::{
+    Adjacency, EdgeIds, Graph, ImportNotes, Name, NameKind, Names, SecondCosts, free_cycle,
+};
 use crate::error::Limit;
 use crate::error::{Error, Remedy, Result};
 
@@ -23,6 +25,9 @@ pub struct Network {
     pub(crate) names: Arc<Names>,
     /// The arcs, and the arcs turned around. In an undirected graph, both are one allocation.
     pub(crate) arcs: [Arc<Adjacency>; 2],
+    pub(crate) second_costs: Option<SecondCosts>,
+    /// For each of the arcs, the id of its edge.
+    pub(crate) edge_ids: Option<Arc<EdgeIds>>,
     decimals: u8,
     parallel_edges: u64,
     loops: u64,
@@ -96,12 +101,7 @@ impl Network {
         let backward =
             (copies == 1).then(|| forward.reversed()).transpose()?.filter(|it| *it != forward);
         if let (Some(backward), None) = (&backward, is_directed) {
-            // The first difference between the two sorted lists is an arc without a reverse.
-            let mut pairs = forward.all().zip(backward.all());
-            let (own, turned) = pairs.find(|(own, turned)| own != turned).unwrap_or_default();
-            let (from, to) = if own < turned { (own.0, own.1) } else { (turned.1, turned.0) };
-            let [from, to] = [names.name(from)?, names.name(to)?].map(Name::into_owned);
-            return Err(Error::DirectionNeeded { from, to });
+            return Err(direction_needed(&names, &forward, backward));
         }
         let parallel_edges = (without_loops - forward.arcs() / copies) as u64;
         let loops = (listed - without_loops) as u64;
@@ -131,6 +131,8 @@ impl Network {
         Self {
             names,
             arcs,
+            second_costs: None,
+            edge_ids: None,
             decimals,
             parallel_edges: 0,
             loops: 0,
@@ -149,7 +151,7 @@ impl Network {
         self.arcs[0].arcs() as u64
     }
 
-    /// Whether some arc has no reverse of the same cost.
+    /// Whether some arc has no reverse of the same cost and second cost.
     pub fn is_directed(&self) -> bool {
         !Arc::ptr_eq(&self.arcs[0], &self.arcs[1])
     }
@@ -183,7 +185,7 @@ impl Network {
     /// The graph to search. With `counts`, the caller must have checked
     /// [`Self::refuse_free_cycle`].
     pub(crate) fn graph(&self, counts: bool) -> Graph {
-        Graph::of_edges(self.arcs.clone(), counts)
+        Graph::of_edges(self.arcs.clone(), counts).with_second_costs(self.second_costs.as_ref())
     }
 
     /// Fails if edges of cost 0 form a cycle, since the ways could then not be counted.
@@ -198,12 +200,14 @@ impl Network {
     /// A hash of the names, arcs and costs. It does not depend on the order in which they were
     /// listed.
     pub(crate) fn fingerprint(&self) -> u64 {
-        *self.fingerprint.get_or_init(|| self.hash())
+        *self
+            .fingerprint
+            .get_or_init(|| self.hash_arcs(|arc| self.arcs[0].cost(arc), self.decimals.into()))
     }
 
     /// Hashes each node and each arc by its names, and adds the hashes up, so that their order does
-    /// not matter.
-    fn hash(&self) -> u64 {
+    /// not matter. An arc's hash also covers its `value`, and the `unit` of all values.
+    pub(super) fn hash_arcs(&self, value: impl Fn(usize) -> u64, unit: u64) -> u64 {
         let of_name = |name| match name {
             Name::Integer(value) => mix(mix(1, value as u64), 1),
             Name::Text(text) => mix(hash(text.as_bytes()), 2),
@@ -211,18 +215,32 @@ impl Network {
         let nodes: Vec<u64> =
             (0..self.nodes()).filter_map(|node| self.name(node)).map(of_name).collect();
         let of_node = |(from, &own): (u32, &u64)| {
-            let (start, decimals) = (mix(0, own), self.decimals.into());
-            let of_arc =
-                |(to, cost): (u32, u64)| mix(mix(mix(start, nodes[to as usize]), cost), decimals);
-            self.arcs[0].of(from).map(of_arc).fold(own, u64::wrapping_add)
+            let (start, arcs) = (mix(0, own), &*self.arcs[0]);
+            let of_arc = |arc: usize| {
+                mix(mix(mix(start, nodes[arcs.heads[arc] as usize]), value(arc)), unit)
+            };
+            arcs.range(from).map(of_arc).fold(own, u64::wrapping_add)
         };
         (0..).zip(&nodes).map(of_node).fold(0, u64::wrapping_add)
     }
 }
 
+/// The error for the first arc of `forward` that has no reverse of the same cost. `backward` has
+/// the arcs turned around.
+pub(crate) fn direction_needed(names: &Names, forward: &Adjacency, backward: &Adjacency) -> Error {
+    // The first difference between the two sorted lists is an arc without a reverse.
+    let mut pairs = forward.all().zip(backward.all());
+    let (own, turned) = pairs.find(|(own, turned)| own != turned).unwrap_or_default();
+    let (from, to) = if own < turned { (own.0, own.1) } else { (turned.1, turned.0) };
+    match [from, to].map(|node| names.name(node).map(Name::into_owned)) {
+        [Ok(from), Ok(to)] => Error::DirectionNeeded { from, to },
+        [Err(error), _] | [_, Err(error)] => error,
+    }
+}
+
 /// The most decimal places, up to `decimals`, with which the cost of every route would fit in 63
 /// bits, even if each cost were rounded up.
-fn fitting_decimals(arcs: &Adjacency, decimals: u8) -> Option<u8> {
+pub(super) fn fitting_decimals(arcs: &Adjacency, decimals: u8) -> Option<u8> {
     let longest = std::iter::successors(Some(arcs.longest_route()), |longest| Some(longest / 10));
     let mut fewer = (0..=decimals).rev().zip(longest);
     fewer.find(|&(_, longest)| longest + arcs.nodes() as u128 <= i64::MAX as u128).map(|it| it.0)

@@ -16,6 +16,8 @@ pub struct ImportNotes {
     /// billionth of itself. No cost has changed by more than a millionth. [`Network::decimals`]
     /// gives the places.
     pub is_rounded: bool,
+    /// The same for the second costs, whose places [`Network::second_decimals`] gives.
+    pub is_second_cost_rounded: bool,
     /// Whether the costs seem to be computed floats, which cannot tell which routes tie: three times
     /// 0.333333333333333 is not 1. That holds if a cost with a fraction has over 12 significant
     /// digits, or if the costs were rounded unasked. It never holds where `decimals` was given.

@@ -6,7 +6,7 @@
 use super::cost::ExactCost;
 use crate::error::Setting::{self, Named};
 use crate::error::{Error, Result};
-use crate::graph::{Decimal, ImportNotes, Network};
+use crate::graph::{Decimal, ImportNotes};
 use crate::rows::{DecimalMark, Fault, Spelling};
 
 /// Rounding that the user has not asked for may change a cost by at most one part in this many.
@@ -58,6 +58,15 @@ impl EdgeCosts {
         });
     }
 
+    /// Lets each of two columns of one input go by the decimal marks that the other has shown.
+    pub fn share_marks(&mut self, other: &mut Self) {
+        for (own, others) in self.first_shown.iter_mut().zip(&mut other.first_shown) {
+            *own = own.or(*others);
+            *others = *own;
+        }
+        other.may_have_commas = self.may_have_commas;
+    }
+
     /// Fails, with a cost's place, unless all costs agree on one decimal mark.
     pub fn check_marks(&self) -> Result<(), (u64, Fault)> {
         if let [Some(point), Some(comma)] = self.first_shown {
@@ -94,16 +103,16 @@ impl EdgeCosts {
     }
 
     /// Chooses the unit, and calls `make` with its number of decimal places and with each cost in
-    /// that unit.
+    /// that unit. Returns what `make` has made, and the notes on the costs.
     ///
     /// The unit has the fewest places that hold every cost, after any rounding to `decimals`. If
     /// costs or their sums would then overflow, fewer places are tried. That extra rounding is
     /// refused if `decimals` was given, or if it changes a cost by more than [`TOLERANCE`] allows.
-    pub fn into_network(
+    pub fn settle_unit<T>(
         mut self,
         decimals: Option<u8>,
-        make: impl Fn(u8, &[u64]) -> Result<Network>,
-    ) -> Result<Network> {
+        make: impl Fn(u8, &[u64]) -> Result<T>,
+    ) -> Result<(T, ImportNotes)> {
         let wanted_places = self.most_places(decimals.map_or(u32::MAX, u32::from));
         let mut finite = self.all.iter().filter(|cost| !cost.is_infinite);
         let is_noted = |cost: &&ExactCost| cost.is_infinite && **cost != ExactCost::ABSENT;
@@ -128,7 +137,7 @@ impl EdgeCosts {
                 is_rounded: changes_a_cost_by(NOTICEABLE),
                 has_computed_costs: decimals.is_none() && (has_long_fractions || is_rounded),
                 infinite_edges,
-                first_word: None,
+                ..ImportNotes::default()
             };
             let units =
                 |cost: &ExactCost| cost.rounded(unit_places).units(unit_places).unwrap_or(NO_EDGE);
@@ -148,11 +157,7 @@ impl EdgeCosts {
                 Ok(_) if is_rounded_too_far => {
                     return Err(Error::CostsTooLarge { decimals: Some(places as u8) });
                 }
-                made => {
-                    let mut network = made?;
-                    network.notes = notes;
-                    return Ok(network);
-                }
+                made => return Ok((made?, notes)),
             }
         }
     }

@@ -68,8 +68,9 @@ fn read_rows(import: &Import, input: Opened) -> Result<Network> {
     };
     // Semicolons are what spreadsheets use where the comma is the decimal mark.
     reader.edges.costs.may_have_commas = dialect.grid().is_some_and(|grid| grid.separator == b';');
+    let has_values = import.value_columns().next().is_some();
     let takes_numbers = import.nodes.is_none()
-        && import.cost.is_none()
+        && !has_values
         && !has_flags
         && (import.unweighted || dialect.columns.counted <= 2);
     let mut first_line = 0;
@@ -90,8 +91,7 @@ fn read_rows(import: &Import, input: Opened) -> Result<Network> {
     if edges.len() == 0 {
         return Err(Error::BadGraph(format!("there is no edge in {}", dialect.name)));
     }
-    let may_be_sizes =
-        header.is_none() && import.cost.is_none() && dialect.columns.names.is_empty();
+    let may_be_sizes = header.is_none() && !has_values && dialect.columns.names.is_empty();
     edges.deferred.first_line = (may_be_sizes && edges.first.is_none()).then_some(first_line);
     edges.finish(import.direction(), import.decimals, |line, fault| dialect.error(line, fault))
 }

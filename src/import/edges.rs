@@ -5,10 +5,12 @@ use std::sync::Arc;
 use super::cost::{ExactCost, OnBadCost};
 use super::deferred::{DeferredChecks, TwoWayRow};
 use super::edge_costs::{EdgeCosts, NO_EDGE};
+use super::edge_data::{self, EdgeData, MergedEdges};
 use super::interner::{
     BYTES_BETWEEN_CHECKS, NameInterner, is_rounded, may_be_grouped, rounded, whole,
 };
 use super::node_list::not_listed;
+use super::row_rules::Value;
 use super::{Cost, NodeList};
 use crate::error::Setting::Named;
 use crate::error::{Error, Result};
@@ -42,6 +44,9 @@ pub struct Edges {
     ends: Vec<[u32; 2]>,
     /// One cost for each edge, or none at all in a graph without costs.
     pub(super) costs: EdgeCosts,
+    data: EdgeData,
+    /// The index of the first edge of the last row, which makes two edges if it also leads back.
+    last_row: usize,
     /// How many edges were not in the input, but were added as the reverse of a two-way row.
     ways_back: u64,
     /// The index of the edge from the input's first line, if that line was held back as a possible
@@ -90,6 +95,65 @@ impl Edges {
         self.push_element([from.into(), to.into()], Some(cost.into()), OnBadCost::NoArc)?;
         self.add_way_back(back, place);
         Ok(())
+    }
+
+    /// Gives the edge that was pushed last a second cost, such as its length beside its time. Either
+    /// every edge has a second cost or none has.
+    ///
+    /// ```
+    /// let mut edges = hideseek::Edges::default();
+    /// edges.push_with_cost("Ada", "Bo", 90)?;
+    /// edges.add_second_cost(1.25)?;
+    /// edges.add_id("Mill Lane")?;
+    /// let network = edges.into_network(Some(false), None)?;
+    /// assert_eq!((network.second_decimals(), network.has_edge_ids()), (Some(2), true));
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn add_second_cost<'a>(&mut self, cost: impl Into<Cost<'a>>) -> Result<()> {
+        let place = self.given().saturating_sub(1);
+        self.take_second_cost(Value::Given(cost.into()), place).map_err(|it| at_element(place, it))
+    }
+
+    /// Gives the edge that was pushed last an id, which need not be unique. Either every edge has an
+    /// id or none has. If some ids are text, all are.
+    pub fn add_id<'a>(&mut self, id: impl Into<Name<'a>>) -> Result<()> {
+        let taken = match id.into() {
+            Name::Integer(id) => self.take_id(Value::Given(id.into())),
+            Name::Text(id) => self.take_id(Value::Given(Cost::Text(&id))),
+        };
+        taken.map_err(|fault| at_element(self.given().saturating_sub(1), fault))
+    }
+
+    /// Gives the edges of the last row their second cost.
+    pub(super) fn take_second_cost(&mut self, value: Value, place: u64) -> Result<(), Fault> {
+        if self.data.second_costs.len() != self.last_row || self.ends.is_empty() {
+            return Err("each edge must have one second cost".into());
+        }
+        let cost = match self.last_row_has_edge() {
+            true => edge_data::second_cost(value)?,
+            false => ExactCost::whole(0),
+        };
+        for [from, to] in &self.ends[self.last_row..] {
+            self.data.second_costs.push(cost, place, from == to);
+        }
+        Ok(())
+    }
+
+    /// Gives the edges of the last row their id.
+    pub(super) fn take_id(&mut self, value: Value) -> Result<(), Fault> {
+        if self.data.rows.len() != self.last_row || self.ends.is_empty() {
+            return Err("each edge must have one id".into());
+        }
+        let id = self.last_row_has_edge().then_some(value);
+        let row = self.data.ids.push(id)?;
+        self.data.rows.resize(self.ends.len(), row);
+        Ok(())
+    }
+
+    /// Whether the last row leads any way at a finite cost. If not, its other cells are not read.
+    pub(super) fn last_row_has_edge(&self) -> bool {
+        let is_finite = |edge| self.costs.get(edge).is_none_or(|cost| !cost.is_infinite);
+        (self.last_row..self.ends.len()).any(is_finite)
     }
 
     /// The graph, with its costs rounded to `decimals` places if that is given. If `directed` is
@@ -147,9 +211,15 @@ impl Edges {
         Ok(())
     }
 
-    /// Adds an edge whose ends already have their [`Self::number`].
+    /// Adds a row's edge, whose ends already have their [`Self::number`].
     #[inline]
     pub(super) fn add_numbered(&mut self, ends: [u32; 2], cost: Option<ExactCost>, place: u64) {
+        self.last_row = self.ends.len();
+        self.append(ends, cost, place);
+    }
+
+    #[inline]
+    fn append(&mut self, ends: [u32; 2], cost: Option<ExactCost>, place: u64) {
         if let Some(cost) = cost {
             self.costs.push(cost, place, ends[0] == ends[1]);
         }
@@ -159,7 +229,7 @@ impl Edges {
     /// Adds the reverse of the last edge at this `cost`, unless the cost says that there is no arc.
     pub(super) fn add_way_back(&mut self, cost: ExactCost, place: u64) {
         if let Some(&[from, to]) = self.ends.last().filter(|_| cost != ExactCost::ABSENT) {
-            self.add_numbered([to, from], Some(cost), place);
+            self.append([to, from], Some(cost), place);
             self.ways_back += 1;
         }
     }
@@ -175,7 +245,7 @@ impl Edges {
     pub(super) fn make_last_two_way(&mut self, place: u64) {
         if let Some(edge) = self.last_proper_edge() {
             let [from, to] = self.ends[edge];
-            self.add_numbered([to, from], self.costs.get(edge), place);
+            self.append([to, from], self.costs.get(edge), place);
             self.ways_back += 1;
         }
     }
@@ -193,10 +263,11 @@ impl Edges {
         self.ends.as_flattened_mut().iter_mut().for_each(|end| *end = numbers[*end as usize]);
     }
 
-    /// Adds the reverse of the edge with this index, at that edge's cost.
+    /// Adds the reverse of the edge with this index, with that edge's costs and id.
     pub(super) fn add_reverse(&mut self, edge: usize) {
         let [from, to] = self.ends[edge];
-        self.add_numbered([to, from], self.costs.get(edge), 0);
+        self.append([to, from], self.costs.get(edge), 0);
+        self.data.repeat(edge);
     }
 
     /// The fast path for edges between integers, in a graph with no costs and no list of nodes.
@@ -254,7 +325,7 @@ impl Edges {
     /// [`BYTES_BETWEEN_CHECKS`], so it is cheap enough to call for every edge.
     #[inline]
     pub(super) fn require_room(&mut self) -> Result<()> {
-        let bytes = BYTES_PER_EDGE * self.len() + self.interner.bytes() + self.deferred.bytes;
+        let bytes = BYTES_PER_EDGE * self.len() + self.other_bytes();
         if bytes < self.checked_bytes + BYTES_BETWEEN_CHECKS {
             return Ok(());
         }
@@ -264,11 +335,13 @@ impl Edges {
     fn check_size(&self) -> Result<()> {
         checkpoint()?;
         let nodes = self.listed.as_ref().map_or(self.interner.len() as u64, |it| it.0.len.into());
-        Network::check_size_with_names(
-            nodes,
-            self.len(),
-            self.interner.bytes() + self.deferred.bytes,
-        )
+        Network::check_size_with_names(nodes, self.len(), self.other_bytes())
+    }
+
+    /// About the bytes of all but the edges' ends and costs.
+    #[inline]
+    fn other_bytes(&self) -> u64 {
+        self.interner.bytes() + self.deferred.bytes + self.data.bytes()
     }
 
     /// Runs the checks that need all edges, and makes the graph. `locate` makes the error for a
@@ -280,7 +353,7 @@ impl Edges {
         locate: impl Fn(u64, Fault) -> Error,
     ) -> Result<Network> {
         self.check_size()?;
-        let Self { listed, interner, mut ends, costs, first, deferred, .. } = self;
+        let Self { listed, interner, mut ends, mut costs, mut data, first, deferred, .. } = self;
         let located = |(place, fault)| locate(place, fault);
         let first_word = interner.first_word();
         let names = match listed {
@@ -296,25 +369,30 @@ impl Edges {
             }
         };
         deferred.settle(&names, &ends).map_err(located)?;
-        let mut network = if costs.len() == ends.len() {
-            costs.check_marks().map_err(located)?;
-            costs.into_network(decimals, |places, units| {
+        costs.share_marks(&mut data.second_costs);
+        costs.check_marks().and_then(|()| data.second_costs.check_marks()).map_err(located)?;
+        let (mut network, units) = if costs.len() == ends.len() {
+            let ((mut network, units), notes) = costs.settle_unit(decimals, |places, units| {
                 let edges = ends.iter().zip(units).map(|(&[from, to], &cost)| (from, to, cost));
-                Network::new(
-                    Arc::clone(&names),
-                    edges.filter(|&(_, _, cost)| cost != NO_EDGE),
-                    places,
-                    directed,
-                )
-            })?
+                let edges = edges.filter(|&(_, _, cost)| cost != NO_EDGE);
+                let network = Network::new(Arc::clone(&names), edges, places, directed)?;
+                Ok((network, if data.is_empty() { Vec::new() } else { units.to_vec() }))
+            })?;
+            network.notes = notes;
+            (network, units)
         } else if decimals.is_some() {
             let cause = "the edges have no costs to round";
             return Err(Error::advised(cause, "leave out {}", [Named("decimals")]));
         } else {
-            Network::new(names, ends.iter().map(|&[from, to]| (from, to, 1)), 0, directed)?
+            let edges = ends.iter().map(|&[from, to]| (from, to, 1));
+            (Network::new(names, edges, 0, directed)?, Vec::new())
         };
         network.notes.first_word = first_word;
-        Ok(network)
+        if data.is_empty() {
+            return Ok(network);
+        }
+        let first = first.unwrap_or(0);
+        data.attach_to(network, &MergedEdges { ends: &ends, costs: &units, directed, first })
     }
 }
 

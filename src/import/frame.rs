@@ -10,12 +10,12 @@ use crate::rows::{Columns, Fault};
 
 impl Import {
     /// The places of the columns to read among those of a data frame: the source, the target, any
-    /// costs, and then any flags of direction. They are chosen as under a file's header.
+    /// costs, any id, and then any flags of direction. They are chosen as under a file's header.
     #[doc(hidden)]
     pub fn choose_columns(&self, names: &[String]) -> Result<Vec<usize>> {
         let (columns, rules) = self.frame_columns(names)?;
-        let costs = self.cost.iter().chain(&self.reverse_cost).count();
-        Ok(columns.chosen.into_iter().take(2 + costs + rules.flags.len()).collect())
+        let values = self.value_columns().count();
+        Ok(columns.chosen.into_iter().take(2 + values + rules.flags.len()).collect())
     }
 
     /// The graph of a data frame whose columns have these `names`. `ends` gives each row's source

@@ -12,7 +12,8 @@
 //!    cost as an exact decimal.
 //! 4. At the end of the input, `Edges::finish` decides what no single row can: whether the names
 //!    are integers or text (`interner`), whether a suspicious row was an edge (`deferred`), and the
-//!    unit of the costs (`edge_costs`). It then makes the [`Network`].
+//!    unit of the costs (`edge_costs`). It then makes the [`Network`], whose arcs get any second
+//!    costs and ids from `edge_data`.
 //!
 //! Edges, data frames and matrices in memory join at step 3. A *place* is where an edge stood in
 //! its input, for messages: a line of a file, or an index in memory.
@@ -21,6 +22,7 @@ mod attributes;
 mod cost;
 mod deferred;
 mod edge_costs;
+mod edge_data;
 mod edge_list;
 mod edges;
 mod first_lines;
@@ -69,6 +71,12 @@ pub struct Import {
     /// of costs, a negative or empty cell then means that there is no arc. The graph is directed,
     /// unless `directed` is false: each of the two costs is then an edge both ways.
     pub reverse_cost: Option<String>,
+    /// The column or attribute of another cost, such as an edge's length beside its time. A table
+    /// then holds the least second cost among each pair's fastest routes. It has decimal places of
+    /// its own, and [`Self::decimals`] and [`Self::no_edge`] do not apply to it.
+    pub second_cost: Option<String>,
+    /// The column or attribute with a name for each edge, which need not be unique.
+    pub edge_id: Option<String>,
     /// An edge list's column that marks the rows which lead one way: 1 or 0, true or false, t or f,
     /// yes or no, y or n. The other rows lead both ways.
     pub one_way: Option<String>,
@@ -170,6 +178,8 @@ impl Import {
             (self.no_edge.is_some() && !has_named_costs, Named("no_edge")),
             (self.reverse_cost.is_some() && !is_list, Named("reverse_cost")),
             (self.cost.is_some() && !has_named_costs, Named("cost")),
+            (self.second_cost.is_some() && !has_named_costs, Named("second_cost")),
+            (self.edge_id.is_some() && !has_named_costs, Named("edge_id")),
             (self.columns.is_some() && !is_list, Named("columns")),
             (self.dialect.delimiter.is_some() && !has_cells, Named("delimiter")),
             (self.header == Some(true) && !has_cells, On("header")),
@@ -221,7 +231,12 @@ impl Import {
 
     /// The columns that the options name beside the two ends.
     fn further_columns(&self) -> impl Iterator<Item = &String> {
-        self.cost.iter().chain(&self.reverse_cost).chain(self.flag())
+        self.value_columns().chain(self.flag())
+    }
+
+    /// Those of them that are no flags.
+    fn value_columns(&self) -> impl Iterator<Item = &String> {
+        [&self.cost, &self.reverse_cost, &self.second_cost, &self.edge_id].into_iter().flatten()
     }
 
     fn row_options(&self) -> RowOptions {

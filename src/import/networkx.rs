@@ -76,13 +76,16 @@ fn add(
     if !import.explains_costs() {
         let is_cost =
             |&(key, value): &(&[u8], &[u8])| may_be_cost(key, value) || fraction(value).is_some();
-        let keys = Vec::from_iter(items(dict).filter(is_cost).map(|(key, _)| key));
+        let is_chosen =
+            |key: &[u8]| import.value_columns().any(|it| it.as_bytes().eq_ignore_ascii_case(key));
+        let keys = items(dict).filter(is_cost).map(|(key, _)| key);
+        let keys = Vec::from_iter(keys.filter(|key| !is_chosen(key)));
         if !keys.is_empty() {
             return Err(unexplained(&keys));
         }
     }
-    // There are at most a cost, a reverse cost and a flag.
-    let mut values = [Value::Written(b"", None); 3];
+    // There are at most three costs, an id and a flag.
+    let mut values = [Value::Written(b"", None); 5];
     for (value, key) in values.iter_mut().zip(import.further_columns()) {
         let text = find(dict, key)?;
         let written = Value::Written(text, import.dialect.decimal_mark);

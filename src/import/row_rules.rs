@@ -1,4 +1,4 @@
-//! What the cells beside an edge's ends mean: its costs, and whether it leads both ways.
+//! What the cells beside an edge's ends mean: its costs, its id, and whether it leads both ways.
 //!
 //! Files and data frames both go through these rules.
 
@@ -10,7 +10,7 @@ use crate::rows::{
     Columns, DecimalMark, Fault, KnownFlag, Number, Spelling, boolean, is_missing, is_number,
 };
 
-/// One cell after a row's ends: a cost or a flag.
+/// One cell after a row's ends: a cost, an id or a flag.
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
     /// Text from a file, with its decimal mark if that is known.
@@ -123,10 +123,13 @@ impl Flag {
     }
 }
 
-/// How to read the cells that follow a row's ends: its cost, its reverse cost, and then its flags.
+/// How to read the cells that follow a row's ends: its cost, its reverse cost, its second cost, its
+/// id, and then its flags.
 pub(super) struct RowRules {
     has_cost: bool,
     has_reverse_cost: bool,
+    has_second_cost: bool,
+    has_id: bool,
     no_edge: Option<NoEdge>,
     pub flags: Vec<Flag>,
 }
@@ -141,6 +144,8 @@ impl RowRules {
         Self {
             has_cost: import.cost.is_some(),
             has_reverse_cost: import.reverse_cost.is_some(),
+            has_second_cost: import.second_cost.is_some(),
+            has_id: import.edge_id.is_some(),
             no_edge: import.no_edge.as_deref().map(|text| NoEdge::new(text, mark)),
             flags: has_flag.then_some(flag).into_iter().collect(),
         }
@@ -171,9 +176,18 @@ impl RowRules {
         if self.has_reverse_cost {
             edges.add_way_back(self.cost(cell(1))?, place);
         }
-        let first_flag = usize::from(self.has_cost) + usize::from(self.has_reverse_cost);
+        let second_cost = usize::from(self.has_cost) + usize::from(self.has_reverse_cost);
+        let id = second_cost + usize::from(self.has_second_cost);
+        let first_flag = id + usize::from(self.has_id);
         for (index, flag) in self.flags.iter().enumerate() {
             flag.apply(edges, cell(first_flag + index), place)?;
+        }
+        // These come last, so that any way back gets them too.
+        if self.has_second_cost {
+            edges.take_second_cost(cell(second_cost), place)?;
+        }
+        if self.has_id {
+            edges.take_id(cell(id))?;
         }
         Ok(())
     }

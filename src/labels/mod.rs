@@ -26,6 +26,7 @@
 //! 3. `shortcuts` eliminates the nodes, from the leaves up.
 //! 4. `fill` works out the labels, from the roots down.
 //! 5. `portals` and `pack` turn the labels into the arrays of `docs/format.md`.
+//! 6. `second_cost` adds arrays beside those, if the graph has second costs.
 //!
 //! `reader` reads those arrays. On top of it, `lookup` answers single pairs, `columns` answers
 //! whole blocks of pairs, and `reach` bounds the distances in a block.
@@ -43,6 +44,7 @@ mod pack;
 mod portals;
 mod reach;
 mod reader;
+mod second_cost;
 mod shortcuts;
 #[cfg(test)]
 mod tests;
@@ -54,6 +56,7 @@ use fearless_simd::Level;
 
 pub(crate) use reach::HubBounds;
 pub(crate) use reader::{ARRAYS, LabelReader, WordFormat};
+pub(crate) use second_cost::{SECOND_COST_ARRAYS, SecondCostReader};
 pub(crate) use tree::EliminationTree;
 
 use crate::error::Limit;
@@ -67,6 +70,8 @@ use crate::support::progress::Progress;
 pub(crate) struct Labels {
     pub format: WordFormat,
     pub arrays: [Arc<HugePageArray<u8>>; ARRAYS],
+    /// The [`SECOND_COST_ARRAYS`], or none if the graph has no second costs.
+    pub second_costs: Vec<Arc<HugePageArray<u8>>>,
     /// Whether the ways of some pair might not fit in 64 bits.
     pub may_overflow: bool,
     /// Stands in for a file's checksums. Arrays that were made in memory need no checking.
@@ -106,16 +111,34 @@ impl Labels {
         let arrays = directions * (1 + u64::from(graph.has_counts()));
         let numbers = arrays * shortcuts.label_entries as u64;
         admit_memory(numbers * size_of::<u32>() as u64)?;
-        if let Some(narrow) = pack::pack::<u32>(labeller, &shortcuts)? {
-            return Ok(narrow);
+        let mut labels = match pack::pack::<u32>(labeller, &shortcuts)? {
+            Some(narrow) => narrow,
+            None => {
+                admit_memory(numbers * size_of::<u64>() as u64)?;
+                progress.start(tree.len() as u64);
+                pack::pack::<u64>(labeller, &shortcuts)?.expect("the widest words hold any labels")
+            }
+        };
+        if graph.has_second_costs() {
+            let arrays = second_cost::arrays(labeller, &shortcuts, &labels.reader(level))?;
+            (labels.second_costs, labels.format.has_second_costs) = (arrays.into(), true);
         }
-        admit_memory(numbers * size_of::<u64>() as u64)?;
-        progress.start(tree.len() as u64);
-        Ok(pack::pack::<u64>(labeller, &shortcuts)?.expect("the widest words hold any labels"))
+        Ok(labels)
+    }
+
+    /// All arrays, in the order in which a table stores them.
+    pub fn all_arrays(&self) -> impl Iterator<Item = &Arc<HugePageArray<u8>>> {
+        self.arrays.iter().chain(&self.second_costs)
     }
 
     pub fn bytes(&self) -> u64 {
-        self.arrays.iter().map(|array| array.len() as u64).sum()
+        self.all_arrays().map(|array| array.len() as u64).sum()
+    }
+
+    /// The graph must have second costs.
+    pub fn second_cost_reader(&self, level: Level) -> SecondCostReader<'_> {
+        let array = |index: usize| Array::new(&self.second_costs[index], &[], &self.trusted);
+        SecondCostReader::new(self.reader(level), std::array::from_fn(array))
     }
 
     pub fn reader(&self, level: Level) -> LabelReader<'_> {

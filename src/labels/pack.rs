@@ -111,7 +111,13 @@ pub(super) fn pack<L: Lane + Sync>(
         largest.ways.max(1).saturating_mul(portal_ways).saturating_mul(MOST_PORTALS as u64);
     let may_overflow = graph.has_counts() && to_hub >= 1 << 24;
     let arrays = arrays.map(Arc::new);
-    Ok(Some(Labels { format, arrays, may_overflow, trusted: Pages::default() }))
+    Ok(Some(Labels {
+        format,
+        arrays,
+        second_costs: Vec::new(),
+        may_overflow,
+        trusted: Pages::default(),
+    }))
 }
 
 /// Turns the distances in `words` into words. Returns the indexes of the entries whose ways must

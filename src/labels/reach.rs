@@ -67,11 +67,6 @@ impl LabelReader<'_> {
         Ok(HubBounds { ends, bounds })
     }
 
-    /// The distance in `word`, or `u64::MAX` if it has no route.
-    fn distance(&self, word: u64) -> u64 {
-        if word == u64::MAX { word } else { word >> self.format.ways_bits }
-    }
-
     /// Whether some pair between the two sets may have a distance in `least..=most`. Only `false`
     /// is certain.
     pub fn may_lie_within(&self, sets: [&HubBounds; 2], [least, most]: [u64; 2]) -> Result<bool> {

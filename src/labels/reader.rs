@@ -59,6 +59,8 @@ pub(crate) struct WordFormat {
     /// How many low bits of a word hold its ways.
     pub ways_bits: u8,
     pub has_counts: bool,
+    /// Whether arrays of second costs follow the [`ARRAYS`].
+    pub has_second_costs: bool,
 }
 
 impl WordFormat {
@@ -68,7 +70,8 @@ impl WordFormat {
         // No word may be all ones, which stands for no route.
         let largest_sum = farthest.saturating_mul(4).saturating_add(1);
         let spare = largest_sum.leading_zeros() - if is_wide { 0 } else { 32 };
-        Self { nodes, is_wide, ways_bits: if has_counts { spare as u8 } else { 0 }, has_counts }
+        let ways_bits = if has_counts { spare as u8 } else { 0 };
+        Self { nodes, is_wide, ways_bits, has_counts, has_second_costs: false }
     }
 
     /// Whether this machine can read labels with a packing that came from a file.
@@ -219,6 +222,21 @@ impl<'a> LabelReader<'a> {
             }
         };
         Ok(least.into())
+    }
+
+    pub(super) fn is_directed(&self) -> bool {
+        self.is_directed
+    }
+
+    /// How many words an array has.
+    pub(super) fn word_count(&self, array: usize, side: usize) -> usize {
+        self.array(array, side).len() / self.format.word_bytes()
+    }
+
+    /// The distance in `word`, or `u64::MAX` if it has no route.
+    #[inline(always)]
+    pub(super) fn distance(&self, word: u64) -> u64 {
+        if word == u64::MAX { word } else { word >> self.format.ways_bits }
     }
 
     /// The words at `range` in an array, in whichever width they are stored.

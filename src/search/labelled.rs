@@ -37,7 +37,7 @@ pub(super) fn for_tiles(space: &SearchSpace) -> Result<TileKernel> {
 
 /// Sorts `nodes` by their positions in the elimination tree. Returns the sorted nodes, and the rank
 /// that each has in `nodes`.
-fn by_position(reader: &LabelReader, nodes: &Nodes) -> Result<(Vec<u32>, Vec<usize>)> {
+pub(super) fn by_position(reader: &LabelReader, nodes: &Nodes) -> Result<(Vec<u32>, Vec<usize>)> {
     let keyed =
         nodes.iter().enumerate().map(|(rank, node)| Ok((reader.position(node)?, (node, rank))));
     let mut keyed: Vec<_> = keyed.collect::<Result<_>>()?;

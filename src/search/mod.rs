@@ -9,7 +9,7 @@
 //!
 //! `choose` picks a kernel, and `method` is the interface through which the driver calls it.
 //! `rows`, `plain` and `wide` fit searches to that interface. `bounded` and `nearest` find near
-//! pairs, and build no table.
+//! pairs, and build no table. `second_cost` finds second costs, whichever kernel finds the rest.
 
 mod bounded;
 mod choose;
@@ -27,6 +27,7 @@ mod queue;
 mod race;
 mod recorder;
 mod rows;
+mod second_cost;
 mod simd;
 mod space;
 mod sweep;
@@ -44,6 +45,7 @@ pub(crate) use race::{KernelSet, RacingSearch};
 pub use recorder::Recorder;
 pub(crate) use rows::MakeSearch;
 pub use rows::Search;
+pub(crate) use second_cost::{SecondCostRows, SecondCostSearch};
 pub use simd::SimdLevel;
 pub(crate) use space::SearchSpace;
 

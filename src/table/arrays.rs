@@ -16,7 +16,7 @@ pub(super) const SIDES: usize = 0;
 pub(super) const NAMES: usize = 4;
 /// The first of six arrays: the three of an `Adjacency`, and three more for the reversed arcs.
 pub(super) const ARCS: usize = 8;
-/// How many arrays every table has. The layout's arrays come after them.
+/// How many arrays every table has. Any of `arc_data.rs` follow, and then the layout's.
 pub(super) const COMMON_ARRAYS: usize = 14;
 
 impl Table {

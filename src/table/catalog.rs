@@ -107,7 +107,7 @@ impl<O, T: Pod> AsRef<[u8]> for SharedArray<O, T> {
 }
 
 /// The little-endian bytes of an array in `owner`. Only a big-endian machine has to copy them.
-fn bytes_of<O: Send + Sync + 'static, T: Pod>(
+pub(super) fn bytes_of<O: Send + Sync + 'static, T: Pod>(
     owner: &Arc<O>,
     array: fn(&O) -> &[T],
 ) -> SharedBytes {

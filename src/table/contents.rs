@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::arc_data::ArcSections;
 use super::mapping::Mapping;
 use super::{Header, SIDE_NAMES, Table};
 use crate::error::{Error, Result, Uncounted};
@@ -177,6 +178,9 @@ impl Contents {
         Ok(Some(match self.subject.difference_from(old) {
             _ if old.member.is_some() => "one file of a table in parts".to_owned(),
             Some(other) => format!("a table for {other}"),
+            _ if let Some(lost) = old.arc_sections.lacking_in(&ArcSections::of(&self.subject)) => {
+                format!("a table with {lost}")
+            }
             _ if old.ways.are_known() && !self.ways.are_known() => "a table with counts".to_owned(),
             _ if self.is_full() && old.max < self.subject.nodes() => return Ok(None),
             _ if self.is_full() => format!("a larger table, for 0..={}", old.max),

@@ -1,7 +1,6 @@
 //! Tells one table from another, without reading its answers.
 
 use super::Table;
-use super::arrays::COMMON_ARRAYS;
 use crate::error::Result;
 use crate::support::pages::stored_len;
 
@@ -16,7 +15,7 @@ impl Table {
         // The header ends with its own checksum, and a CRC over both would be the same for all.
         checksum.update(&encoded[..encoded.len() - size_of::<u32>()]);
         self.while_unchanged(|| {
-            for array in header.array_ranges(encoded.len()).take(COMMON_ARRAYS) {
+            for array in header.array_ranges(encoded.len()).take(header.graph_arrays()) {
                 let page_checksums = array.end..array.start + stored_len(array.end - array.start);
                 checksum.update(&file[page_checksums.start as usize..page_checksums.end as usize]);
             }

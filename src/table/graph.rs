@@ -148,6 +148,14 @@ impl Table {
         })
     }
 
+    /// [`Self::graph`] with any second costs, which only a check of the table searches.
+    pub(super) fn graph_with_second_costs(&self) -> Result<Graph> {
+        match self.has_second_cost() {
+            true => Ok(self.network()?.graph(self.stores_ways())),
+            false => self.graph(),
+        }
+    }
+
     /// A graph's names and arcs, read whole.
     pub(super) fn network(&self) -> Result<Network> {
         Network::check_size(self.nodes().into(), self.arcs())?;
@@ -160,6 +168,7 @@ impl Table {
             }
         };
         let network = Network::of_arcs(names.into(), self.adjacencies()?, self.decimals());
+        let network = self.with_arc_data(network)?;
         Ok(if self.has_tuple_names() { network.with_tuple_names() } else { network })
     }
 
@@ -216,6 +225,16 @@ impl Table {
         let costs = costs.as_chunks().0;
         // The remainder picks the only cost, where one is stored for all arcs.
         Ok(arc.ok().map(|arc| u64::from_le_bytes(costs[arc % costs.len()])))
+    }
+
+    /// The index of the arc from `from` to `to` among all arcs. The table's own routes take only
+    /// arcs that exist, so a missing one shows damage.
+    pub(super) fn arc_index(&self, from: u32, to: u32) -> Result<usize> {
+        let heads = self.stored_arcs(from, false)?.0.as_chunks().0;
+        match heads.binary_search_by_key(&to, |&head| u32::from_le_bytes(head)) {
+            Ok(place) => Ok(self.array(ARCS).u32(from)? as usize + place),
+            Err(_) => Err(self.damaged(format!("it lacks the arc from {from} to {to}"))),
+        }
     }
 
     /// The bytes of the heads and the costs of a node's arcs. Where all arcs cost the same, there

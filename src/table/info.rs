@@ -33,6 +33,12 @@ pub struct Info {
     pub targets: usize,
     /// Whether the table holds ways.
     pub counts: bool,
+    /// Whether it holds second costs. JSON has this key only if it does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub second_cost: bool,
+    /// The same for the ids of its edges.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub edge_ids: bool,
     /// How the answers are stored.
     pub storage: String,
     /// Sources times targets.
@@ -125,6 +131,8 @@ impl Table {
             sources,
             targets,
             counts: self.has_counts(),
+            second_cost: self.has_second_cost(),
+            edge_ids: self.has_edge_ids(),
             storage: self.storage().to_string(),
             pairs,
             runs: (stats.runs > 0).then_some(stats.runs),

@@ -3,6 +3,7 @@
 //! | Files | Job |
 //! |---|---|
 //! | `reader`, `graph`, `selection`, `reach`, `ways` | [`Table`]: opening it, and its lookups, names, arcs and pairs |
+//! | `arc_data` | The second costs and the edge ids that a table may have |
 //! | `window`, `columns/` | Reading a rectangle of pairs block by block |
 //! | `stats/`, `info`, `verify` | Sums over the pairs, and checks of them |
 //! | `stored_pair` | One pair as the search from both ends sees it |
@@ -12,6 +13,7 @@
 //! | `mapping`, `file`, `parts`, `plan` | Reading one file, or a folder of them |
 //! | `writer`, `sink`, `save`, `contents`, `fingerprint` | Writing one file, and comparing it with another |
 
+mod arc_data;
 mod arrays;
 mod bits;
 pub(crate) mod build;

@@ -3,6 +3,7 @@
 //! The *plan* of a table in parts is the file that holds the graph, the sides and the options. The
 //! *parts* hold the answers.
 
+use super::arc_data::ArcSections;
 use super::arrays::{NAMES, SIDES};
 use super::catalog::NO_SLOT;
 use super::contents::{Contents, Subject, Ways};
@@ -56,6 +57,9 @@ impl Table {
                     != (network.decimals(), network.names.first) =>
             {
                 "another graph".to_owned()
+            }
+            subject if header.arc_sections != ArcSections::of(subject) => {
+                "the same graph with another choice of second cost or edge ids".to_owned()
             }
             Subject::Network(network) if !self.has_name_arrays(&network.names.arrays)? => {
                 "the same graph with its nodes in another order".to_owned()

@@ -57,6 +57,24 @@ impl<'a> StoredPair<'a> {
         Ok(self.table.distance(n as u32, k as u32)? == Some(self.distance - cost))
     }
 
+    /// The stored second cost between `node` and the goal, or `None` if there is no route.
+    pub fn second_cost_to_goal(&self, node: u64) -> Result<Option<u64>> {
+        let (n, k) = self.along_arcs(node, self.ends[GOAL]);
+        self.table.second_cost(n, k)
+    }
+
+    /// The second cost of a step from `node` to `next`, on the way to the goal.
+    pub fn second_cost_of_step(&self, node: u64, next: u64) -> Result<u64> {
+        let (from, to) = self.along_arcs(node, next);
+        self.table.arc_second_cost(from, to)
+    }
+
+    /// Two nodes in the order in which the arcs lead, given in the order of the walk.
+    fn along_arcs(&self, earlier: u64, later: u64) -> (u32, u32) {
+        let (earlier, later) = (earlier as u32, later as u32);
+        if self.is_backward { (later, earlier) } else { (earlier, later) }
+    }
+
     /// Whether the search from `end` goes against the arcs.
     #[inline]
     fn goes_backward(&self, end: usize) -> bool {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::cells::Cell;
 use crate::error::Result;
 use crate::graph::{Decimal, Graph, Nodes};
-use crate::search::PlainSearch;
+use crate::search::{PlainSearch, SecondCostSearch};
 use crate::support::progress::Progress;
 use crate::support::random::Random;
 use crate::table::{Table, Wanted, Window};
@@ -36,7 +36,7 @@ impl Table {
     pub fn verify(&self, coverage: Coverage, progress: &dyn Progress) -> Result<u64> {
         self.while_unchanged(|| {
             self.check_all()?;
-            let (window, graph) = (self.window()?, self.graph()?);
+            let (window, graph) = (self.window()?, self.graph_with_second_costs()?);
             let is_backward = window.targets.len() < window.sources.len()
                 || (coverage == Coverage::Full && are_columns_quicker(&window));
             let lines = SearchLines { window: &window, is_backward };
@@ -51,11 +51,18 @@ impl Table {
                     )
                 }
             };
-            progress.start(ranks.len() as u64);
-            match lines.compare(&graph, &ranks, progress)? {
-                Some(mismatch) => Err(self.damaged(mismatch.describe(self))),
-                None => Ok(ranks.len() as u64 * lines.line(0).pairs()),
+            let second_ranks = if self.has_second_cost() { &ranks[..] } else { &[] };
+            progress.start((ranks.len() + second_ranks.len()) as u64);
+            if let Some(mismatch) = lines.compare(&graph, &ranks, progress)? {
+                return Err(self.damaged(mismatch.describe(self)));
             }
+            second_ranks.par_iter().try_for_each(|&rank| {
+                match lines.compare_second_costs(&graph, rank)? {
+                    Some(mismatch) => Err(self.damaged(mismatch)),
+                    None => progress.step(1),
+                }
+            })?;
+            Ok(ranks.len() as u64 * lines.line(0).pairs())
         })
     }
 }
@@ -155,6 +162,27 @@ impl<'a> SearchLines<'a> {
             right: found[node as usize],
         }))
     }
+
+    /// Compares the second costs of one line with a plain search, if `graph` has second costs.
+    /// Returns words for the first mismatch.
+    pub fn compare_second_costs(&self, graph: &Graph, rank: u32) -> Result<Option<String>> {
+        let searched = if self.is_backward { graph.reversed() } else { graph.clone() };
+        let Some(mut search) = SecondCostSearch::new(&searched) else { return Ok(None) };
+        let line = self.line(rank).wanting(Wanted::SECOND_COSTS);
+        let mut stored = vec![Cell::UNREACHABLE; line.pairs() as usize];
+        line.fill(&mut stored, |cell| Cell { ways: cell.ways.min(1), ..cell })?;
+        let (origin, others) = self.ends(&line);
+        search.run(origin);
+        let mut cells = (0..).zip(stored.into_iter().zip(others.iter().map(|it| search.cell(it))));
+        Ok(cells.find(|(_, (given, right))| given != right).map(|(at, (given, right))| {
+            let ((n, k), places) = (line.pair_at(at), line.table.second_decimals().unwrap_or(0));
+            let [given, right] = [given, right].map(|cell| match cell.ways {
+                0 => "no route".to_owned(),
+                _ => format!("the second cost {}", Decimal { units: cell.distance.into(), places }),
+            });
+            contradiction([n, k].map(|node| shown(line.table, node)), given, right)
+        }))
+    }
 }
 
 /// An answer that differs from the plain search's.
@@ -168,9 +196,7 @@ pub(crate) struct Mismatch {
 
 impl Mismatch {
     pub fn describe(&self, table: &Table) -> String {
-        self.in_words(table.decimals(), |node| {
-            table.name(node).map_or(node.to_string(), |name| name.shown())
-        })
+        self.in_words(table.decimals(), |node| shown(table, node))
     }
 
     /// Describes the mismatch without a table. Distances have `places` decimal places.
@@ -182,7 +208,14 @@ impl Mismatch {
                 Decimal { units: cell.distance.into(), places }
             ),
         });
-        let (n, k) = (name(self.pair.0), name(self.pair.1));
-        format!("from {n} to {k} it has {given}, where a plain search finds {right}")
+        contradiction([self.pair.0, self.pair.1].map(name), given, right)
     }
+}
+
+fn shown(table: &Table, node: u32) -> String {
+    table.name(node).map_or(node.to_string(), |name| name.shown())
+}
+
+fn contradiction([n, k]: [String; 2], given: String, right: String) -> String {
+    format!("from {n} to {k} it has {given}, where a plain search finds {right}")
 }

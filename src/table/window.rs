@@ -141,7 +141,8 @@ impl<'a> Window<'a> {
     /// This window for a reader that needs no ways, which is quicker. A reachable pair's ways may
     /// then be anything above 0.
     pub fn without_ways(self) -> Self {
-        self.wanting(Wanted::DISTANCES)
+        let second_costs = self.wanted.second_costs;
+        self.wanting(Wanted { second_costs, ..Wanted::DISTANCES })
     }
 
     pub fn wanting(self, wanted: Wanted) -> Self {

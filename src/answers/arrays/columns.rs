@@ -26,7 +26,9 @@ impl Arrays<'_, '_> {
             return Err(Error::invalid("the columns differ in length"));
         }
         let unreachable = match producer.reads_cells() {
-            true => Unreachable::in_table(self.unreachable, self.table)?,
+            true => {
+                Unreachable::for_places(self.unreachable, self.table, producer.fewest_places())?
+            }
             // No column will need it, and choosing it may read the whole graph.
             false => Unreachable::Float(f64::INFINITY),
         };
@@ -50,11 +52,11 @@ impl Arrays<'_, '_> {
                 batch.routes.items.extend(route);
                 producer.end_route(&mut batch, row);
             }
-            *piece = unreachable.fill_in(producer.columns(&batch, 0, &cells))?;
+            *piece = unreachable.fill_in(producer.columns(&batch, 0, &cells)?)?;
             Ok(())
         })?;
         drop(routes);
-        let mut columns = unreachable.fill_in(producer.empty_columns())?;
+        let mut columns = unreachable.fill_in(producer.empty_columns()?)?;
         pieces.into_iter().for_each(|piece| Column::append_rows(&mut columns, piece));
         Ok(columns)
     }

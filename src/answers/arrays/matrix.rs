@@ -23,6 +23,9 @@ const TASK_CELLS: usize = 1 << 18;
 pub struct MatrixPlan<'a> {
     table: &'a Table,
     sides: [Nodes; 2],
+    /// What to read of each pair, and the decimal places of that.
+    wanted: Wanted,
+    places: u8,
     /// `None` in a matrix of ways.
     unreachable: Option<Unreachable>,
     element: Element,
@@ -74,15 +77,26 @@ impl<'a> MatrixPlan<'a> {
         sides: [Nodes; 2],
         fields: &[Field],
     ) -> Result<Self> {
+        let (wanted, places) = match fields {
+            [Field::Ways] => (Wanted::ALL, 0),
+            [Field::SecondCost] => {
+                table.require_second_cost()?;
+                (Wanted::SECOND_COSTS, table.second_decimals().unwrap_or(0))
+            }
+            _ => (Wanted::DISTANCES, table.decimals()),
+        };
         let unreachable = match (fields, unreachable) {
-            ([] | [Field::Distance], asked) => Some(Unreachable::in_table(asked, table)?),
+            ([] | [Field::Distance | Field::SecondCost], asked) => {
+                Some(Unreachable::for_places(asked, table, places)?)
+            }
             ([Field::Ways], None) => table.require_counts().map(|()| None)?,
             ([Field::Ways], _) => {
                 let cause = "a pair without a route has 0 ways";
                 return Err(Error::advised(cause, "leave out {}", [Setting::Named("unreachable")]));
             }
             _ => {
-                let either = [Field::Distance, Field::Ways].map(|it| Setting::to("fields", it));
+                let other = if table.has_second_cost() { Field::SecondCost } else { Field::Ways };
+                let either = [Field::Distance, other].map(|it| Setting::to("fields", it));
                 return Err(Error::advised("a matrix holds one field", "give {} or {}", either));
             }
         };
@@ -92,7 +106,7 @@ impl<'a> MatrixPlan<'a> {
             _ => Element::I32,
         };
         let scans = table.scan_cost(sides.each_ref()).beats_lookups;
-        Ok(Self { table, sides, unreachable, element, scans, threads })
+        Ok(Self { table, sides, wanted, places, unreachable, element, scans, threads })
     }
 
     pub(super) fn admitted(self) -> Result<Self> {
@@ -107,10 +121,11 @@ impl<'a> MatrixPlan<'a> {
     pub(crate) fn measured(self, window: &Window, progress: &dyn Progress) -> Result<Self> {
         let largest = match self.unreachable {
             None => window.stats(progress)?.most_ways,
-            Some(_) if self.element != Element::I32 || has_short_routes(self.table)? => {
+            Some(_) if self.element != Element::I32 => return Ok(self),
+            Some(_) if !self.wanted.second_costs && has_short_routes(self.table)? => {
                 return Ok(self);
             }
-            Some(_) => window.clone().without_ways().stats(progress)?.hardest,
+            Some(_) => window.clone().wanting(self.wanted).stats(progress)?.hardest,
         };
         Ok(Self { element: Element::holding(largest.map_or(0, |it| it.value)), ..self })
     }
@@ -182,7 +197,7 @@ impl<'a> MatrixPlan<'a> {
         };
         let wide = bytemuck::cast::<u64, [u32; 2]>;
         if let Some(float @ Unreachable::Float(_)) = unreachable {
-            let distances = Distances::new(self.table, float);
+            let distances = Distances::new(self.places, float);
             self.set(cells, words.as_chunks_mut().0, |cell| wide(distances.bits(cell)))?;
             distances.require_exact()?;
         } else if self.element == Element::I32 {
@@ -199,7 +214,7 @@ impl<'a> MatrixPlan<'a> {
         matrix: &mut [T],
         value: impl Fn(Cell) -> T + Sync + Copy,
     ) -> Result<()> {
-        let wanted = if self.unreachable.is_some() { Wanted::DISTANCES } else { Wanted::ALL };
+        let wanted = self.wanted;
         let progress = match cells {
             Cells::Slice(slice) => return slice.clone().wanting(wanted).fill(matrix, value),
             Cells::All(progress) => progress,

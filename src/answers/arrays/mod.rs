@@ -134,7 +134,7 @@ impl Arrays<'_, '_> {
         let asked = sources.chunks(Self::TASK).zip(targets.chunks(Self::TASK));
         let answers = task_columns(distances).zip(task_columns(ways));
         self.each(asked.zip(answers), |((sources, targets), (distances, ways))| {
-            let numbers = Distances::new(table, unreachable);
+            let numbers = Distances::new(table.decimals(), unreachable);
             let (mut distances, mut ways) = (distances.iter_mut(), ways.iter_mut());
             let mut pairs = Vec::new();
             for (n, k) in sources.chunks(PAIRS_AT_ONCE).zip(targets.chunks(PAIRS_AT_ONCE)) {

@@ -87,12 +87,16 @@ impl Arrays<'_, '_> {
         include_self: Option<bool>,
     ) -> Result<Vec<Column>> {
         let (table, pool) = (self.table, thread_pool(self.threads)?);
-        let unreachable = Unreachable::in_table(self.unreachable, table)?;
+        let unreachable =
+            Unreachable::for_places(self.unreachable, table, producer.fewest_places())?;
         let rows =
             NearRows::new(table, near, include_self, producer.wanted(), &pool, self.progress)?;
         admit(rows.estimate as usize)?;
-        let produce = |batch: Batch| unreachable.fill_in(producer.columns(&batch, 0, &batch.cells));
-        let mut columns = unreachable.fill_in(producer.empty_columns())?;
+        let produce = |batch: Batch| {
+            unreachable
+                .fill_in(table.while_unchanged(|| producer.columns(&batch, 0, &batch.cells))?)
+        };
+        let mut columns = unreachable.fill_in(producer.empty_columns()?)?;
         // A full column doubles, so the free memory is looked at whenever the rows have doubled.
         let mut admitted = 0;
         rows.for_each(&produce, &mut |more| {

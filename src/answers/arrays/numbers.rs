@@ -25,10 +25,15 @@ impl Unreachable {
     /// What `table`'s arrays use where `asked` was chosen. Its kind is that of all their distances.
     #[doc(hidden)]
     pub fn in_table(asked: Option<Self>, table: &Table) -> Result<Self> {
+        Self::for_places(asked, table, table.decimals())
+    }
+
+    /// The same for numbers with these decimal `places`, such as second costs.
+    pub(super) fn for_places(asked: Option<Self>, table: &Table, places: u8) -> Result<Self> {
         Ok(match asked {
-            Some(asked) => asked.with_places(table.decimals()),
+            Some(asked) => asked.with_places(places),
             // No pair will need it.
-            None if table.decimals() == 0 && table.is_strongly_connected()? => Self::Whole(-1),
+            None if places == 0 && table.is_strongly_connected()? => Self::Whole(-1),
             None => Self::Float(f64::INFINITY),
         })
     }
@@ -39,7 +44,7 @@ impl Unreachable {
         for column in &mut columns {
             let Values::Decimals(units, scale) = &mut column.values else { continue };
             let unreachable = self.with_places(scale.places);
-            let numbers = Distances { unreachable, decimals: scale.places, rounded: 0.into() };
+            let numbers = Distances::new(scale.places, unreachable);
             let mut bits = std::mem::take(units);
             for value in &mut bits {
                 let ways = u64::from(*value != Values::MISSING);
@@ -95,8 +100,8 @@ pub(super) struct Distances {
 }
 
 impl Distances {
-    pub fn new(table: &Table, unreachable: Unreachable) -> Self {
-        Self { unreachable, decimals: table.decimals(), rounded: 0.into() }
+    pub fn new(decimals: u8, unreachable: Unreachable) -> Self {
+        Self { unreachable, decimals, rounded: 0.into() }
     }
 
     #[inline(always)]

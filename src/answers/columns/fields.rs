@@ -5,10 +5,12 @@ use crate::formats::Field;
 use crate::table::Table;
 
 impl Field {
-    /// The distance, and the ways if the table has them.
+    /// The distance, and the ways and the second cost if the table has them.
     #[doc(hidden)]
     pub fn defaults(table: &Table) -> Vec<Self> {
-        if table.has_counts() { vec![Self::Distance, Self::Ways] } else { vec![Self::Distance] }
+        let ways = table.has_counts().then_some(Self::Ways);
+        let second_cost = table.has_second_cost().then_some(Self::SecondCost);
+        [Some(Self::Distance), ways, second_cost].into_iter().flatten().collect()
     }
 
     /// Refuses a field that is named twice, or that the table cannot give.
@@ -17,13 +19,13 @@ impl Field {
         if let Some(index) = (1..fields.len()).find(|&it| fields[..it].contains(&fields[it])) {
             return Err(Error::invalid(format!("the fields name {} twice", fields[index])));
         }
-        if fields.contains(&Self::Ways) {
-            table.require_counts()?;
-        }
-        if fields.contains(&Self::Moves) {
-            table.require_moves()?;
-        }
-        Ok(())
+        fields.iter().try_for_each(|field| match field {
+            Self::Ways => table.require_counts(),
+            Self::SecondCost => table.require_second_cost(),
+            Self::Moves => table.require_moves(),
+            Self::Edges => table.require_edge_ids(),
+            Self::Distance | Self::Route | Self::Next => Ok(()),
+        })
     }
 
     /// The fields that were asked for, or the defaults if none were.

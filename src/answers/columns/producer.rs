@@ -1,5 +1,6 @@
 //! Gives the columns of a pair their names, types and values.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Batch;
@@ -40,6 +41,17 @@ impl Table {
     #[doc(hidden)]
     pub fn pair_columns(&self) -> [&'static str; 2] {
         if self.is_graph() { ["source", "target"] } else { ["n", "k"] }
+    }
+
+    /// A column with the id of each of `arcs`, which are pairs (from, to) that the graph has. The
+    /// table must [have ids](Self::has_edge_ids).
+    pub(crate) fn edge_id_values(&self, arcs: &[(u32, u32)]) -> Result<Values> {
+        let ids = arcs.iter().map(|&(from, to)| self.edge_id(from, to));
+        if self.has_text_edge_ids() {
+            return ids.map(|id| Ok(id?.to_string())).collect::<Result<_>>().map(Values::Texts);
+        }
+        let integers = ids.map(|id| Ok(id?.as_integer().unwrap_or_default()));
+        integers.collect::<Result<_>>().map(Values::Integers)
     }
 }
 
@@ -82,13 +94,19 @@ impl<'a> Producer<'a> {
         })
     }
 
-    fn has(&self, field: Field) -> bool {
+    pub fn has(&self, field: Field) -> bool {
         self.contents.contains(&Content::Field(field))
     }
 
     /// Whether any column is read from the pair's cell.
     pub fn reads_cells(&self) -> bool {
         self.fields().any(|field| field.route_nodes() == 0)
+    }
+
+    /// The fewest decimal places of the distances and of any column of second costs.
+    pub fn fewest_places(&self) -> u8 {
+        let second = self.table.second_decimals().filter(|_| self.has(Field::SecondCost));
+        second.unwrap_or(u8::MAX).min(self.distances.places)
     }
 
     /// What a cell must hold.
@@ -112,25 +130,32 @@ impl<'a> Producer<'a> {
     }
 
     /// The columns with no rows, which still tell their names and types.
-    pub fn empty_columns(&self) -> Vec<Column> {
+    pub fn empty_columns(&self) -> Result<Vec<Column>> {
         self.columns(&Batch::default(), 0, &[])
     }
 
     /// The columns of some rows of `batch`: a row for each of `cells`, from the row `first` on.
-    pub fn columns(&self, batch: &Batch, first: usize, cells: &[Cell]) -> Vec<Column> {
+    /// It reads the table for second costs and edge ids.
+    pub fn columns(&self, batch: &Batch, first: usize, cells: &[Cell]) -> Result<Vec<Column>> {
         self.contents.iter().map(|&content| self.column(content, batch, first, cells)).collect()
     }
 
-    fn column(&self, content: Content, batch: &Batch, first: usize, cells: &[Cell]) -> Column {
+    fn column(
+        &self,
+        content: Content,
+        batch: &Batch,
+        first: usize,
+        cells: &[Cell],
+    ) -> Result<Column> {
         let rows = first..first + cells.len();
         let pairs = batch.pairs[rows.clone()].iter();
         let grades = rows.map(|row| batch.grades.get(row).unwrap_or(&TYPICAL_GRADE));
         let [source, target] = self.table.pair_columns();
-        match content {
+        Ok(match content {
             Content::Source => Column::new(source, Values::Nodes(pairs.map(|it| it.0).collect())),
             Content::Target => Column::new(target, Values::Nodes(pairs.map(|it| it.1).collect())),
             Content::Field(field) => {
-                Column::new(field.name(), self.field(field, batch, first, cells))
+                Column::new(field.name(), self.field(field, batch, first, cells)?)
             }
             Content::Verdict => {
                 let words = Verdict::ALL.iter().map(|&(word, _)| word.to_owned()).collect();
@@ -146,17 +171,15 @@ impl<'a> Producer<'a> {
                 let scale = Scale { may_be_missing: true, ..Scale::WHOLE };
                 Column::new("step", Values::Decimals(steps, scale))
             }
-        }
+        })
     }
 
-    fn field(&self, field: Field, batch: &Batch, first: usize, cells: &[Cell]) -> Values {
+    fn field(&self, field: Field, batch: &Batch, first: usize, cells: &[Cell]) -> Result<Values> {
         let rows = first..first + cells.len();
-        match field {
-            Field::Distance => {
-                let units =
-                    |it: &Cell| if it.is_reachable() { it.distance } else { Values::MISSING };
-                Values::Decimals(cells.iter().map(units).collect(), self.distances)
-            }
+        Ok(match field {
+            Field::Distance => Values::Decimals(cells.iter().map(units).collect(), self.distances),
+            Field::SecondCost => self.second_costs(batch, rows)?,
+            Field::Edges => self.edges(batch, rows)?,
             Field::Ways => Values::Counts(cells.iter().map(|cell| cell.ways).collect()),
             Field::Route => batch.routes.slice(rows).into_values(Values::Nodes),
             Field::Moves => {
@@ -166,8 +189,34 @@ impl<'a> Producer<'a> {
             Field::Next => Values::OptionalNodes(
                 rows.map(|row| batch.routes.get(row).get(1).copied()).collect(),
             ),
-        }
+        })
     }
+
+    fn second_costs(&self, batch: &Batch, rows: Range<usize>) -> Result<Values> {
+        let mut costs = Vec::with_capacity(rows.len());
+        let mut add = |_: &[(u32, u32)], cells: &[Cell]| costs.extend(cells.iter().map(units));
+        match batch.second_costs.get(rows.clone()) {
+            Some(cells) => add(&[], cells),
+            None => self.table.for_each_batch(&batch.pairs[rows], Wanted::SECOND_COSTS, add)?,
+        }
+        let places = self.table.second_decimals().unwrap_or(0);
+        Ok(Values::Decimals(costs, Scale { places, may_be_missing: true, largest: None }))
+    }
+
+    fn edges(&self, batch: &Batch, rows: Range<usize>) -> Result<Values> {
+        let (mut arcs, mut ends) = (Vec::new(), Vec::with_capacity(rows.len()));
+        for row in rows {
+            arcs.extend(batch.routes.get(row).windows(2).map(|step| (step[0], step[1])));
+            ends.push(arcs.len());
+        }
+        Ok(Values::Lists { items: Box::new(self.table.edge_id_values(&arcs)?), ends })
+    }
+}
+
+/// The cell's distance, as a column of decimals holds it.
+#[inline]
+fn units(cell: &Cell) -> u64 {
+    if cell.is_reachable() { cell.distance } else { Values::MISSING }
 }
 
 /// The scale of a column of the table's distances.

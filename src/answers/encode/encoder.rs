@@ -58,7 +58,7 @@ impl<'a> Encoder<'a> {
         let table = producer.table();
         let [least_cost, _] = arc_cost_bounds(table)?;
         let positions = u64::from(table.header().search_ceiling) + 1;
-        let mut schema = Schema::new(table, format, producer.empty_columns(), verbatim);
+        let mut schema = Schema::new(table, format, producer.empty_columns()?, verbatim);
         schema.key_len = Producer::PAIR_LEN;
         Ok(Self { table, producer, schema, least_cost, positions })
     }
@@ -80,6 +80,10 @@ impl<'a> Encoder<'a> {
 
     pub fn wanted(&self) -> Wanted {
         self.producer.wanted()
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.producer.has(field)
     }
 
     /// How many nodes of its route a row needs.
@@ -125,7 +129,7 @@ impl<'a> Encoder<'a> {
             let mut first = 0;
             self.table.while_unchanged(|| {
                 self.table.try_for_each_batch(&batch.pairs, self.wanted(), |_, cells| {
-                    let columns = self.producer.columns(&batch, first, cells);
+                    let columns = self.producer.columns(&batch, first, cells)?;
                     first += cells.len();
                     printer.push(&columns)
                 })
@@ -157,10 +161,10 @@ impl<'a> Encoder<'a> {
     /// Encodes a batch that has its cells, and any routes that the columns need.
     pub(super) fn encode(&self, batch: &Batch) -> Result<Encoded> {
         let Some(mut printer) = self.printer(batch) else {
-            return self.schema.encode(self.producer.columns(batch, 0, &batch.cells), &batch.kept);
+            return self.schema.encode(self.producer.columns(batch, 0, &batch.cells)?, &batch.kept);
         };
         for (index, cells) in batch.cells.chunks(PRINTED_ROWS).enumerate() {
-            printer.push(&self.producer.columns(batch, index * PRINTED_ROWS, cells))?;
+            printer.push(&self.producer.columns(batch, index * PRINTED_ROWS, cells)?)?;
         }
         Ok(printer.finish())
     }

@@ -36,7 +36,8 @@ use crate::table::Table;
 pub struct Lookup {
     /// The format of the answers.
     pub format: Format,
-    /// The fields to write. Empty stands for the distance, and the ways if the table has them.
+    /// The fields to write. Empty stands for the distance, and the ways and the second cost if the
+    /// table has them.
     pub fields: Vec<Field>,
     /// The names, or the numbers from 1, of the columns of N and K; `None` to recognise them.
     pub columns: Option<[String; 2]>,

@@ -2,6 +2,7 @@
 
 mod all;
 mod one;
+mod second_cost;
 
 pub use all::{Routes, Way};
 pub use one::Route;

@@ -1,6 +1,8 @@
 //! Rebuilds a fastest route from stored distances.
 
+use super::second_cost;
 use crate::error::{Error, Result};
+use crate::graph::Name;
 use crate::search::pair::{GOAL, Neighbours, PairSearch, START, UNREACHED};
 use crate::table::StoredPair;
 use crate::table::Table;
@@ -17,6 +19,8 @@ pub struct Route<'a> {
     node: u64,
     /// The cost up to `node`.
     cost: u64,
+    /// The second cost from `node` to the goal, if the table has second costs.
+    second_left: Option<u64>,
     /// The node before `node`.
     previous: u64,
     /// A walk that takes more steps than there are nodes would prove the table wrong.
@@ -25,6 +29,7 @@ pub struct Route<'a> {
 
 impl Table {
     /// One fastest route from `n` to `k`, the same one every time. It is empty if there is none.
+    /// In a table with second costs, it is a route that has the pair's [`Table::second_cost`].
     ///
     /// Each step takes the first arc, in the order of the rules, that brings K nearer by its cost.
     /// So a route takes time in proportion to its length, and no memory for what it has passed.
@@ -49,6 +54,7 @@ impl Table {
             ahead: distance.map(|_| node).into_iter().collect(),
             node,
             cost: 0,
+            second_left: if self.has_second_cost() { self.second_cost(n, k)? } else { None },
             previous: node,
             steps_left: self.header().search_ceiling + 1,
         };
@@ -71,6 +77,20 @@ impl Table {
         let route = self.route(n, k)?.collect::<Result<Vec<_>>>()?;
         let (moves, names) = (&self.rules().moves, self.rules().moves.names());
         Ok(moves.along(&route).map(|index| names[usize::from(index)].clone()).collect())
+    }
+
+    /// The ids of the edges of [`Table::route`]. It fails on a table without edge ids.
+    ///
+    /// ```
+    /// # let table = hideseek::Table::open("data/golden/second-tiles.table")?;
+    /// let edges = table.edges(table.node("Mill")?, table.node("Quay")?)?;
+    /// assert_eq!(edges, ["lane".into(), "steps".into()]);
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn edges(&self, n: u32, k: u32) -> Result<Vec<Name<'_>>> {
+        self.require_edge_ids()?;
+        let route = self.route(n, k)?.collect::<Result<Vec<_>>>()?;
+        route.windows(2).map(|step| self.edge_id(step[0], step[1])).collect()
     }
 
     pub(crate) fn require_moves(&self) -> Result<()> {
@@ -111,6 +131,14 @@ impl Route<'_> {
     fn advance(&mut self) -> Result<(u64, u64)> {
         let (pair, left) = (&self.pair, self.pair.distance - self.cost);
         self.steps_left = self.steps_left.checked_sub(1).ok_or_else(|| pair.leads_nowhere())?;
+        if let Some(second_left) = &mut self.second_left {
+            return second_cost::advance(
+                pair,
+                (self.cost, self.node),
+                second_left,
+                &mut self.ahead,
+            );
+        }
         let arcs = pair.arcs(START, self.node, self.cost)?;
         let mut arcs =
             arcs.filter(|&(next, arc_cost)| next != self.previous && arc_cost <= left).peekable();

@@ -42,7 +42,7 @@ pub struct OutputOptions {
     #[arg(long, value_parser = choice::<Format>())]
     format: Option<Format>,
 
-    /// What to write for each pair [default: distance,ways]
+    /// What to write for each pair [default: distance,ways, and second_cost if the table has one]
     #[arg(long, value_delimiter = ',', value_parser = choice::<Field>())]
     pub fields: Vec<Field>,
 

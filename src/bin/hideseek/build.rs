@@ -221,6 +221,12 @@ fn remark_on(graph: &Network) {
         let places = counted(graph.decimals().into(), "decimal place");
         note(format_args!("  costs rounded to {places} to fit, each by at most a millionth"));
     }
+    if let Some(places) = graph.second_decimals().filter(|_| notes.is_second_cost_rounded) {
+        let places = counted(places.into(), "decimal place");
+        note(format_args!(
+            "  second costs rounded to {places} to fit, each by at most a millionth"
+        ));
+    }
     if let Some((word, line)) = &notes.first_word {
         note(format_args!("  the names are text, not numbers, because of {word:?} on line {line}"));
     }

@@ -87,6 +87,8 @@ fn prose(table: &Table, info: &Info) -> String {
     let lines = [
         ("table", Some(format!("{}, format {}", table.path().display(), info.format_version))),
         ("graph", table.is_graph().then(|| format!("{} nodes, {} arcs", info.nodes, info.arcs))),
+        ("second cost", info.second_cost.then(|| "stored".to_owned())),
+        ("edge ids", info.edge_ids.then(|| "stored".to_owned())),
         ("moves", info.moves.as_ref().map(|_| table.rules().to_string())),
         ("range", info.max.map(|max| format!("0..={max}"))),
         ("size", Some(format!("{}, stored as {}", ByteSize(info.bytes), info.storage))),

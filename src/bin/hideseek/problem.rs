@@ -74,6 +74,14 @@ struct Reading {
     #[arg(long, value_name = "COLUMN")]
     reverse_cost: Option<String>,
 
+    /// Its column of another cost, such as length beside time; the table gives the least among the fastest routes
+    #[arg(long, value_name = "COLUMN")]
+    second_cost: Option<String>,
+
+    /// Its column with a name for each edge, which the field `edges` gives for a route
+    #[arg(long, value_name = "COLUMN")]
+    edge_id: Option<String>,
+
     /// Its column that marks one-way rows, by 1 or 0, true or false, yes or no; the others lead both ways
     #[arg(long, value_name = "COLUMN")]
     one_way: Option<String>,
@@ -166,6 +174,8 @@ impl Reading {
             graph_format: self.graph_format,
             cost: self.cost,
             reverse_cost: self.reverse_cost,
+            second_cost: self.second_cost,
+            edge_id: self.edge_id,
             one_way: self.one_way,
             two_way: self.two_way,
             no_edge: self.no_edge,

@@ -45,8 +45,8 @@ impl Keys {
 
     /// Notes an attribute that stands in an element's own tag, so that [`Self::lacking`] lists it.
     pub fn note_in_tag(&mut self, name: &str) {
-        // Once the wanted attribute is known to exist, no message lists the names.
-        if !self.has_wanted {
+        // Only a message about a wanted attribute that does not exist lists the names.
+        if !self.has_wanted && self.wanted.is_some() {
             self.own_names.push(name.to_owned());
         }
     }

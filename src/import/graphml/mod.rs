@@ -4,9 +4,12 @@
 //! added at its end tag, when all its attributes are known. A node's name is its `id`, unless the
 //! user names an attribute: the ids are then replaced at the end of the file.
 
+mod chosen;
 mod keys;
 mod nodes;
 mod xml;
+
+use std::mem::take;
 
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_xml_entity;
@@ -21,6 +24,7 @@ use super::{Edges, Import};
 use crate::error::{Error, Result};
 use crate::graph::{Name, Network};
 use crate::rows::{Fault, Text, may_be_cost};
+use chosen::ChosenAttribute;
 use keys::Keys;
 use nodes::{DeclaredNodes, Node};
 use xml::{EVENT_LIMIT, TOO_LONG, XmlSource, attributes, attributes_and_others, malformed};
@@ -49,6 +53,8 @@ enum Element {
 struct Edge {
     ends: [String; 2],
     line: u64,
+    /// The `id` in the edge's own tag. It is kept only if the user has asked for ids.
+    tag_id: Option<String>,
     cost: Option<ExactCost>,
     /// The attributes that may be costs. They are collected only if the user has said nothing of
     /// costs.
@@ -63,6 +69,8 @@ struct GraphMlReader<'a> {
     has_graph: bool,
     edge_keys: Keys,
     node_keys: Keys,
+    second_cost: ChosenAttribute,
+    edge_id: ChosenAttribute,
     /// The name and the default value of each key for edges that has a default.
     defaults: Vec<(String, String)>,
     /// The attribute to which the open [`Element::Value`] of an edge or a key belongs.
@@ -113,6 +121,8 @@ impl<'a> GraphMlReader<'a> {
             has_graph: false,
             edge_keys: Keys::wanting(import.cost.clone()),
             node_keys: Keys::wanting(import.node_name.clone()),
+            second_cost: ChosenAttribute::named(&import.second_cost),
+            edge_id: ChosenAttribute::named(&import.edge_id),
             defaults: Vec::new(),
             attribute: String::new(),
             value: String::new(),
@@ -134,7 +144,7 @@ impl<'a> GraphMlReader<'a> {
     fn start(&mut self, tag: &BytesStart, source: &mut XmlSource) -> Result<(), Fault> {
         use Element::{Edge, Graph, Key, Other, Root, Value};
         let element = match (self.open.last(), tag.local_name().into_inner()) {
-            (Some(Edge), "data") if !self.import.unweighted => {
+            (Some(Edge), "data") if !self.import.unweighted || self.has_chosen_attributes() => {
                 let [key] = attributes(tag, ["key"])?;
                 self.edge_keys.name(&key).clone_into(&mut self.attribute);
                 if self.is_looked_at(&self.attribute) { Value } else { Other }
@@ -174,6 +184,8 @@ impl<'a> GraphMlReader<'a> {
                 let name = if name.is_empty() { &id } else { &name };
                 let is_for = |kind| [kind, "all", ""].contains(&&*domain);
                 self.edge_keys.declare(&id, name, is_for("edge"));
+                self.second_cost.keys.declare(&id, name, is_for("edge"));
+                self.edge_id.keys.declare(&id, name, is_for("edge"));
                 self.node_keys.declare(&id, name, is_for("node"));
                 self.attribute = name.to_string();
                 if is_for("edge") { Key } else { Other }
@@ -198,24 +210,52 @@ impl<'a> GraphMlReader<'a> {
     /// `data` element. GraphML's own attributes and XML's namespaces are no data.
     fn take_tag_attribute(&mut self, attribute: &Attribute) -> Result<(), Fault> {
         let name = attribute.key.0;
-        if matches!(name, "id" | "sourceport" | "targetport" | "xmlns")
-            || name.starts_with("xmlns:")
-        {
+        let is_wanted_id = name == "id" && self.import.edge_id.is_some();
+        let is_own = matches!(name, "id" | "sourceport" | "targetport" | "xmlns");
+        if is_own && !is_wanted_id || name.starts_with("xmlns:") {
             return Ok(());
         }
-        self.edge_keys.note_in_tag(name);
+        for keys in [&mut self.edge_keys, &mut self.second_cost.keys, &mut self.edge_id.keys] {
+            keys.note_in_tag(name);
+        }
         if !self.is_looked_at(name) {
             return Ok(());
         }
         // An unknown entity stays as it is written, which makes the value no number.
         let expanded = attribute.normalized_value(XmlVersion::Implicit1_0);
         let value = expanded.as_deref().unwrap_or(&attribute.value);
-        self.edge.take(self.import, &self.rules, name, value)
+        if is_wanted_id {
+            self.edge.tag_id = Some(value.to_owned());
+            return Ok(());
+        }
+        self.take_attribute(name, value)
+    }
+
+    fn has_chosen_attributes(&self) -> bool {
+        self.import.second_cost.is_some() || self.import.edge_id.is_some()
+    }
+
+    /// Whether an edge's attribute of this name is its second cost or its id.
+    fn is_chosen(&self, name: &str) -> bool {
+        self.second_cost.keys.is_wanted(name) || self.edge_id.keys.is_wanted(name)
     }
 
     /// Whether an edge's attribute of this name is its cost, or must be checked for being one.
+    fn may_be_the_cost(&self, name: &str) -> bool {
+        self.edge_keys.is_wanted(name) || !self.import.explains_costs() && !self.is_chosen(name)
+    }
+
     fn is_looked_at(&self, name: &str) -> bool {
-        !self.import.explains_costs() || self.edge_keys.is_wanted(name)
+        self.may_be_the_cost(name) || self.is_chosen(name)
+    }
+
+    /// Takes an attribute of the open edge.
+    fn take_attribute(&mut self, name: &str, value: &str) -> Result<(), Fault> {
+        if self.may_be_the_cost(name) {
+            self.edge.take(self.import, &self.rules, name, value)?;
+        }
+        self.second_cost.take(name, value)?;
+        self.edge_id.take(name, value)
     }
 
     /// Adds text or an entity to the open value. An unknown entity is refused in a node's name. In
@@ -246,13 +286,16 @@ impl<'a> GraphMlReader<'a> {
     fn end(&mut self) -> Result<(), Fault> {
         match (self.open.pop(), self.open.last()) {
             (Some(Element::Value), Some(Element::Key)) => {
-                let default = std::mem::take(&mut self.value);
+                let default = take(&mut self.value);
                 self.defaults.push((self.attribute.clone(), default));
                 Ok(())
             }
             (Some(Element::Value), Some(Element::Node)) => self.end_name(),
             (Some(Element::Value), _) => {
-                let taken = self.edge.take(self.import, &self.rules, &self.attribute, &self.value);
+                // Both strings go back afterwards, so that their memory is reused.
+                let (name, value) = (take(&mut self.attribute), take(&mut self.value));
+                let taken = self.take_attribute(&name, &value);
+                (self.attribute, self.value) = (name, value);
                 self.value.clear();
                 taken
             }
@@ -264,7 +307,7 @@ impl<'a> GraphMlReader<'a> {
 
     /// Gives the open node the name that has just been read.
     fn end_name(&mut self) -> Result<(), Fault> {
-        let name = std::mem::take(&mut self.value).trim().to_owned();
+        let name = take(&mut self.value).trim().to_owned();
         self.node_keys.has_wanted = true;
         match self.open_nodes.last_mut().and_then(|node| node.name.replace(name)) {
             Some(_) => Err("this node has two names".into()),
@@ -282,12 +325,17 @@ impl<'a> GraphMlReader<'a> {
 
     /// Fills in the defaults of the open edge, checks its cost, and adds it.
     fn end_edge(&mut self) -> Result<(), Fault> {
+        if let Some(id) = self.edge.tag_id.take() {
+            self.edge_id.take_default("id", &id);
+        }
         for (name, default) in &self.defaults {
-            if self.edge.cost.is_none() && self.is_looked_at(name) {
+            if self.edge.cost.is_none() && self.may_be_the_cost(name) {
                 self.edge.take(self.import, &self.rules, name, default)?;
             }
+            self.second_cost.take_default(name, default);
+            self.edge_id.take_default(name, default);
         }
-        let Edge { ends, line, cost, possible_costs } = &mut self.edge;
+        let Edge { ends, line, cost, possible_costs, .. } = &mut self.edge;
         if !possible_costs.is_empty() {
             return Err(unexplained(&Vec::from_iter(possible_costs.iter().map(String::as_bytes))));
         } else if cost.is_none() && self.import.cost.is_some() {
@@ -300,6 +348,15 @@ impl<'a> GraphMlReader<'a> {
             self.nodes.mention(*number, id, *line);
         }
         self.edges.add_numbered(numbers, cost.take(), *line);
+        if self.import.second_cost.is_some() {
+            let cost = self.second_cost.finish(self.edges.last_row_has_edge())?;
+            let mark = self.import.dialect.decimal_mark;
+            self.edges.take_second_cost(Value::Written(cost.as_bytes(), mark), *line)?;
+        }
+        if self.import.edge_id.is_some() {
+            let id = self.edge_id.finish(self.edges.last_row_has_edge())?;
+            self.edges.take_id(Value::Written(id.as_bytes(), None))?;
+        }
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use crate::cells::Cell;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::table::verify::{Mismatch, SearchLines};
+use crate::table::verify::SearchLines;
 use crate::table::{Contents, Window};
 
 /// How many pairs of the table are read at a time.
@@ -43,8 +43,9 @@ impl SpotCheck {
         Ok(Self::new(rank, is_backward, other_side.iter().map(|node| row[node as usize])))
     }
 
-    /// An answer in `window` that the search contradicts, if there is one.
-    pub fn mismatch_in(self, window: &Window, graph: &Graph) -> Result<Option<Mismatch>> {
+    /// Words for an answer in `window` that the search contradicts, if there is one. Second costs
+    /// are not in the digest, and get a search of their own.
+    pub fn mismatch_in(self, window: &Window, graph: &Graph) -> Result<Option<String>> {
         let lines = SearchLines { window, is_backward: self.is_backward };
         let (mut cells, mut place, mut stored_digest) = (Vec::new(), 0, 0u64);
         for slice in lines.line(self.rank).slices(SLICE_PAIRS) {
@@ -54,10 +55,11 @@ impl SpotCheck {
             place += cells.len() as u64;
         }
         if stored_digest == self.digest {
-            return Ok(None);
+            return lines.compare_second_costs(graph, self.rank);
         }
         // The digest does not say which pair differs, so the search is made again.
-        lines.compare_line(&mut lines.scratch(graph), self.rank)
+        let mismatch = lines.compare_line(&mut lines.scratch(graph), self.rank)?;
+        Ok(mismatch.map(|mismatch| mismatch.describe(window.table)))
     }
 }
 

@@ -45,6 +45,9 @@ pub(crate) trait ColumnScan: Send + Sync {
 pub(crate) struct Wanted {
     /// Whether the ways are needed. If not, the ways of a reachable pair may be anything above 0.
     pub ways: bool,
+    /// Whether each pair's second cost is to stand in place of its distance. The table must have
+    /// second costs, and neither the ways nor a range of distances may be wanted with them.
+    pub second_costs: bool,
     /// Whether a scan may give [`Cell::TOO_MANY_WAYS`](crate::cells::Cell::TOO_MANY_WAYS) for a
     /// pair, where it would otherwise fail. That suits a reader which drops some of the pairs.
     pub allows_overflow: bool,
@@ -54,8 +57,10 @@ pub(crate) struct Wanted {
 }
 
 impl Wanted {
-    pub const ALL: Self = Self { ways: true, allows_overflow: false, distances: [0, u64::MAX] };
+    pub const ALL: Self =
+        Self { ways: true, second_costs: false, allows_overflow: false, distances: [0, u64::MAX] };
     pub const DISTANCES: Self = Self { ways: false, ..Self::ALL };
+    pub const SECOND_COSTS: Self = Self { second_costs: true, ..Self::DISTANCES };
 
     pub fn within(self, distances: &RangeInclusive<u64>) -> Self {
         Self { distances: [*distances.start(), *distances.end()], ..self }

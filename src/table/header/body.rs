@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{FolderMember, Header};
 use crate::graph::Rules;
 use crate::labels::WordFormat;
+use crate::table::arc_data::ArcSections;
 use crate::table::catalog::Catalog;
 use crate::table::contents::Ways;
 use crate::table::layouts::runs::Bands;
@@ -46,6 +47,7 @@ pub(super) struct Body<'a> {
     pub may_have_free_cycle: bool,
     pub rules: Option<Rules>,
     pub catalog: Catalog,
+    pub arc_sections: ArcSections,
     pub array_lens: Vec<u64>,
     /// The layout's tag, and its own fields.
     pub layout: (Tag, &'a [u8]),
@@ -60,6 +62,7 @@ impl Body<'_> {
             sides: self.catalog.sides.map(|side| side.len),
             parts: self.member.map_or(1, |member| member.options.parts),
             ways: self.ways,
+            has_second_costs: self.arc_sections.second_costs.is_some(),
             is_graph: self.rules.is_none(),
         };
         Ok(Header {
@@ -71,6 +74,7 @@ impl Body<'_> {
             may_have_free_cycle: self.may_have_free_cycle,
             rules: self.rules,
             catalog: self.catalog,
+            arc_sections: self.arc_sections,
             array_lens: self.array_lens,
             layout: decode_layout(self.layout.0, self.layout.1, dimensions)?,
             member: self.member,

@@ -6,6 +6,7 @@
 use super::body::{Body, Unreadable};
 use super::{FolderMember, Header, encoded, take};
 use crate::error::Uncounted;
+use crate::table::arc_data::ArcSections;
 use crate::table::arrays::COMMON_ARRAYS;
 use crate::table::catalog::Catalog;
 use crate::table::contents::Ways;
@@ -32,7 +33,7 @@ pub(super) fn can_hold(header: &Header) -> bool {
             | Ways::Unwanted
             | Ways::Dropped(Uncounted::TooManyWays | Uncounted::FreeCycle)
     );
-    knows_ways && layout_version(header) > 0
+    knows_ways && layout_version(header) > 0 && header.arc_sections == ArcSections::default()
 }
 
 pub(super) fn version(header: &Header) -> u32 {
@@ -114,6 +115,7 @@ pub(super) fn decode(version: u32, mut body: &[u8]) -> Result<Header, Unreadable
         may_have_free_cycle: !has_counts,
         rules,
         catalog,
+        arc_sections: ArcSections::default(),
         array_lens,
         layout: (tag, layout_fields.ok_or(Unreadable::Senseless)?),
         member,

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use body::Unreadable;
 
-use super::arrays::COMMON_ARRAYS;
+use super::arc_data::ArcSections;
 use super::catalog::Catalog;
 use super::contents::Ways;
 use super::layouts::{Layout, LayoutChoice, Spread};
@@ -60,7 +60,8 @@ pub(crate) struct Header {
     /// The moves of the number line, or `None` for a graph.
     pub rules: Option<Rules>,
     pub catalog: Catalog,
-    /// The bytes of each array: first the [`COMMON_ARRAYS`], and then those of the layout.
+    pub arc_sections: ArcSections,
+    /// The bytes of each array: first the [graph's](Self::graph_arrays), and then the layout's.
     pub array_lens: Vec<u64>,
     pub layout: Arc<dyn Layout>,
     /// `None` unless the file belongs to a folder.
@@ -109,6 +110,12 @@ impl Header {
     /// earlier releases read as many new tables as possible.
     pub(super) fn needs_sections(&self) -> bool {
         !fixed::can_hold(self)
+    }
+
+    /// How many arrays come before those of the layout. In a folder, the plan holds them.
+    #[inline]
+    pub(super) fn graph_arrays(&self) -> usize {
+        self.arc_sections.end()
     }
 
     pub fn version(&self) -> u32 {
@@ -164,7 +171,8 @@ impl Header {
             && (self.max..=CEILING_LIMIT).contains(&self.search_ceiling)
             && self.catalog.is_valid(self.max + 1)
             && self.member.is_none_or(is_in_folder)
-            && self.array_lens.len() >= COMMON_ARRAYS + layout_arrays
+            && self.array_lens.len() >= self.graph_arrays() + layout_arrays
+            && (self.rules.is_none() || self.arc_sections == ArcSections::default())
             && self.blocks_start(header_len) <= self.file_len
     }
 
@@ -184,7 +192,7 @@ impl Header {
     /// The header of a part of this plan, before anything is in the part.
     pub(super) fn of_part(&self, part: u32) -> Self {
         let member = self.member.map(|plan| FolderMember { part, ..plan });
-        Self { member, array_lens: vec![0; COMMON_ARRAYS], ..self.clone() }
+        Self { member, array_lens: vec![0; self.graph_arrays()], ..self.clone() }
     }
 
     /// Whether `other` is the header of this part of this plan.
@@ -199,7 +207,8 @@ impl Header {
     /// Whether the two headers differ only in the sizes of what follows them.
     pub fn is_like(&self, other: &Self) -> bool {
         let (file_len, array_lens) = (self.file_len, self.array_lens.clone());
-        self.encode() == Self { file_len, array_lens, ..other.clone() }.encode()
+        self.arc_sections == other.arc_sections
+            && self.encode() == Self { file_len, array_lens, ..other.clone() }.encode()
     }
 
     /// The number of blocks in this file, and the bytes of each one's entry in the directory.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::body::{Body, Unreadable};
 use super::{Header, decoded, encoded, take};
+use crate::table::arc_data::ArcSections;
 use crate::table::arrays::{ARCS, COMMON_ARRAYS, NAMES, SIDES};
 use crate::table::catalog::Catalog;
 use crate::table::layouts::Tag;
@@ -18,6 +19,9 @@ const PAIRS_TAG: Tag = Tag(*b"PAIR");
 const NAMES_TAG: Tag = Tag(*b"NAME");
 /// The arcs of a graph, or the rules of the number line.
 const ARCS_TAG: Tag = Tag(*b"ARCS");
+/// Only a graph with second costs has this section, and only one with edge ids the next.
+const SECOND_COSTS_TAG: Tag = Tag(*b"SCND");
+const EDGE_IDS_TAG: Tag = Tag(*b"EDGE");
 const WAYS_TAG: Tag = Tag(*b"WAYS");
 /// Only the files of a folder have this section.
 const PART_TAG: Tag = Tag(*b"PART");
@@ -53,9 +57,16 @@ pub(super) fn encode(header: &Header) -> Vec<u8> {
             encoded((decimals, fingerprint, &header.rules)),
             &lens[ARCS..COMMON_ARRAYS],
         ),
-        section(WAYS_TAG, encoded((header.may_have_free_cycle, header.ways)), &[]),
-        section(layout.tag(), layout.fields(), &lens[COMMON_ARRAYS..]),
     ];
+    let ArcSections { second_costs, edge_ids } = header.arc_sections;
+    let (graph_lens, layout_lens) = lens.split_at(header.graph_arrays());
+    let (second_cost_lens, edge_id_lens) =
+        graph_lens.split_at(header.arc_sections.edge_ids_start());
+    let second_cost_lens = &second_cost_lens[COMMON_ARRAYS..];
+    list.extend(second_costs.map(|it| section(SECOND_COSTS_TAG, encoded(it), second_cost_lens)));
+    list.extend(edge_ids.map(|it| section(EDGE_IDS_TAG, encoded(it), edge_id_lens)));
+    list.push(section(WAYS_TAG, encoded((header.may_have_free_cycle, header.ways)), &[]));
+    list.push(section(layout.tag(), layout.fields(), layout_lens));
     list.extend(header.member.map(|member| section(PART_TAG, encoded(member), &[])));
     let Header { file_len, max, search_ceiling, .. } = *header;
     encoded(Sections { file_len, max, search_ceiling, layout: layout.tag(), list })
@@ -63,13 +74,34 @@ pub(super) fn encode(header: &Header) -> Vec<u8> {
 
 pub(super) fn decode(mut body: &[u8]) -> Result<Header, Unreadable> {
     let Sections { file_len, max, search_ceiling, layout, list } = take(&mut body)?;
-    let known = [PAIRS_TAG, NAMES_TAG, ARCS_TAG, WAYS_TAG, layout, PART_TAG];
+    let known = [
+        PAIRS_TAG,
+        NAMES_TAG,
+        ARCS_TAG,
+        SECOND_COSTS_TAG,
+        EDGE_IDS_TAG,
+        WAYS_TAG,
+        layout,
+        PART_TAG,
+    ];
     if let Some(unknown) = list.iter().find(|section| !known.contains(&section.tag)) {
         return Err(Unreadable::Newer(format!("the section {}", unknown.tag)));
     }
-    let is_in_order = list.iter().map(|it| it.tag).eq(known.into_iter().take(list.len()));
-    let (true, [pairs, names, arcs, ways, own, part @ ..]) = (is_in_order, &list[..]) else {
+    // The sections come in the order of `known`, and some may be absent.
+    let mut rest = list.iter().peekable();
+    let found = known.map(|tag| rest.next_if(|section| section.tag == tag));
+    let (
+        None,
+        [Some(pairs), Some(names), Some(arcs), second_costs, edge_ids, Some(ways), Some(own), part],
+    ) = (rest.next(), found)
+    else {
         return Err(Unreadable::Senseless);
+    };
+    let arc_sections = ArcSections {
+        second_costs: second_costs
+            .map(|it| it.read(ArcSections::SECOND_COST_ARRAYS))
+            .transpose()?,
+        edge_ids: edge_ids.map(|it| it.read(ArcSections::EDGE_ID_ARRAYS)).transpose()?,
     };
     let (name_kind, first_name) = names.read(ARCS - NAMES)?;
     let (decimals, fingerprint, rules) = arcs.read(COMMON_ARRAYS - ARCS)?;
@@ -84,9 +116,10 @@ pub(super) fn decode(mut body: &[u8]) -> Result<Header, Unreadable> {
         may_have_free_cycle,
         rules,
         catalog: Catalog { decimals, names: name_kind, first_name, fingerprint, sides },
+        arc_sections,
         array_lens: list.iter().flat_map(|section| &section.array_lens).copied().collect(),
         layout: (layout, &own.fields),
-        member: part.first().map(|part| part.read(0)).transpose()?,
+        member: part.map(|part| part.read(0)).transpose()?,
     };
     body.into_header().map_err(|fault| match fault {
         Unreadable::Senseless => own.unknown_form(),

@@ -35,7 +35,8 @@ pub(crate) const BATCH: usize = 128;
 
 /// The side of a layout that reads. A value of it is the layout's own fields of a header.
 ///
-/// Damage that a checksum misses must not make it panic.
+/// A layout for graphs also holds any second costs, and gives those in place of the distances for
+/// [`Wanted::second_costs`]. Damage that a checksum misses must not make it panic.
 pub(crate) trait Layout: Debug + Send + Sync + RefUnwindSafe {
     /// The layout's name in a header.
     fn tag(&self) -> Tag;
@@ -130,6 +131,7 @@ pub(crate) struct Dimensions {
     pub sides: [u32; 2],
     pub parts: u32,
     pub ways: Ways,
+    pub has_second_costs: bool,
     pub is_graph: bool,
 }
 

@@ -63,7 +63,7 @@ impl LabelBuild {
         let checked = label_cache.labels.clone().map_or_else(|| self.workers.install(make), Ok)?;
         let slotted = contents.sides.each_ref().map(Nodes::sorted);
         let mut preamble = Preamble::new(contents, graph, checked.labels.format, &slotted);
-        checked.labels.arrays.iter().for_each(|array| preamble.push(Arc::clone(array) as _));
+        checked.labels.all_arrays().for_each(|array| preamble.push(Arc::clone(array) as _));
         Ok((checked, preamble))
     }
 }
@@ -74,7 +74,8 @@ impl LayoutBuild for LabelBuild {
         let (label_bytes, bytes, making_seconds) = match self.made.get() {
             Some((checked, preamble)) => (checked.labels.bytes(), preamble.bytes(), 0.0),
             None => {
-                let least = self.tree.stored_bytes(&self.request.graph);
+                let graph = &self.request.graph;
+                let least = self.tree.stored_bytes(graph) << u8::from(graph.has_second_costs());
                 (least, least, SECONDS_PER_BYTE * least as f64 / self.workers.at_once() as f64)
             }
         };

@@ -10,9 +10,8 @@ use crate::cells::Cell;
 use crate::cells::lanes::SIDE;
 use crate::error::Result;
 use crate::graph::Nodes;
-use crate::labels::{ARRAYS, LabelReader, WordFormat};
+use crate::labels::{ARRAYS, LabelReader, SECOND_COST_ARRAYS, SecondCostReader, WordFormat};
 use crate::support::progress::Progress;
-use crate::table::arrays::COMMON_ARRAYS;
 use crate::table::build::{LayoutBuild, Request};
 use crate::table::header::{decoded, encoded};
 use crate::table::layouts::{BATCH, Dimensions, Layout, Scan, ScanCost, Storage, Tag};
@@ -28,7 +27,9 @@ impl WordFormat {
         let (is_wide, ways_bits) = decoded(fields)?;
         let (nodes, has_counts) =
             (table.search_ceiling.wrapping_add(1), table.ways == Ways::Stored);
-        Some(Self { nodes, is_wide, ways_bits, has_counts }).filter(|format| format.is_valid())
+        let has_second_costs = table.has_second_costs;
+        Some(Self { nodes, is_wide, ways_bits, has_counts, has_second_costs })
+            .filter(|format| format.is_valid())
     }
 }
 
@@ -46,7 +47,7 @@ impl Layout for WordFormat {
     }
 
     fn array_count(&self) -> usize {
-        ARRAYS
+        ARRAYS + if self.has_second_costs { SECOND_COST_ARRAYS } else { 0 }
     }
 
     fn computes_answers(&self) -> bool {
@@ -96,11 +97,21 @@ impl Layout for WordFormat {
 #[inline]
 pub(super) fn reader(table: &Table, format: WordFormat) -> Result<LabelReader<'_>> {
     let part = table.part(0)?;
-    Ok(LabelReader::new(
-        format,
-        std::array::from_fn(|index| part.array(COMMON_ARRAYS + index)),
-        Level::new(),
-    ))
+    let first = part.header.graph_arrays();
+    let arrays = std::array::from_fn(|index| part.array(first + index));
+    Ok(LabelReader::new(format, arrays, Level::new()))
+}
+
+/// The same with their second costs, which the table must have.
+#[inline(never)]
+pub(super) fn second_cost_reader(
+    table: &Table,
+    format: WordFormat,
+) -> Result<SecondCostReader<'_>> {
+    let part = table.part(0)?;
+    let first = part.header.graph_arrays() + ARRAYS;
+    let arrays = std::array::from_fn(|index| part.array(first + index));
+    Ok(SecondCostReader::new(reader(table, format)?, arrays))
 }
 
 #[inline]
@@ -112,6 +123,9 @@ fn look_up(
     cells: &mut [Cell],
 ) -> Result<()> {
     pairs.iter().try_for_each(|&(n, k)| table.require_stored(n, k))?;
+    if wanted.second_costs {
+        return second_cost_reader(table, format)?.look_up(pairs, cells);
+    }
     reader(table, format)?.look_up(pairs, wanted.ways, cells)?;
     // The build has not seen every pair, so an overflow may show only now.
     let overflow = pairs.iter().zip(cells).find(|(_, cell)| cell.ways == Cell::TOO_MANY_WAYS);

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use fearless_simd::Level;
 
-use super::read::reader;
+use super::read::{reader, second_cost_reader};
 use crate::cells::Cell;
 use crate::cells::lanes::{Column, SIDE};
 use crate::error::Result;
@@ -162,41 +162,44 @@ impl ColumnScan for LabelScan<'_> {
             (self.nodes(side, [block.lanes]), self.nodes(1 - side, groups.iter().copied()));
         let mut ways = Column([1; SIDE]);
         let mut distances = Column::FULL;
-        reader(self.table, self.format)?.columns(
-            (side, &lanes),
-            &columns,
-            wanted.ways,
-            &mut |column, found_distances, found_ways| {
-                distances.0[..found_distances.len()].copy_from_slice(found_distances);
-                ways.0[..found_ways.len()].copy_from_slice(found_ways);
-                let (group, column) = (groups[column / SIDE], column % SIDE);
-                let (rank, column) =
-                    (group.ranks[column], group.place % GROUPS_PER_SPAN * SIDE + column);
-                let (lanes, lane_ranks) = (block.lanes.chosen, &block.lanes.ranks);
-                let mut pairs = PairColumn {
-                    level,
-                    column,
-                    rank,
-                    is_source: side == 1,
-                    lanes,
-                    lane_ranks,
-                    distances: &distances,
-                    ways: &ways,
-                };
-                // A lane without a route holds a distance above `i64::MAX`.
-                pairs.lanes = pairs.within(&(0..=i64::MAX as u64));
-                if !wanted.allows_overflow
-                    && let Some(lane) = found_ways.iter().position(|&it| it == Cell::TOO_MANY_WAYS)
-                {
-                    let (row, column) = pairs.ranks(lane);
-                    let pair = (self.sides[0].at(row), self.sides[1].at(column));
-                    return Err(self.table.too_many_ways(pair));
-                } else if pairs.lanes != 0 {
-                    visit(&pairs);
-                }
-                Ok(())
-            },
-        )
+        let mut take_column = |column: usize, found_distances: &[u64], found_ways: &[u64]| {
+            distances.0[..found_distances.len()].copy_from_slice(found_distances);
+            ways.0[..found_ways.len()].copy_from_slice(found_ways);
+            let (group, column) = (groups[column / SIDE], column % SIDE);
+            let (rank, column) =
+                (group.ranks[column], group.place % GROUPS_PER_SPAN * SIDE + column);
+            let (lanes, lane_ranks) = (block.lanes.chosen, &block.lanes.ranks);
+            let mut pairs = PairColumn {
+                level,
+                column,
+                rank,
+                is_source: side == 1,
+                lanes,
+                lane_ranks,
+                distances: &distances,
+                ways: &ways,
+            };
+            // A lane without a route holds a distance above `i64::MAX`.
+            pairs.lanes = pairs.within(&(0..=i64::MAX as u64));
+            if !wanted.allows_overflow
+                && let Some(lane) = found_ways.iter().position(|&it| it == Cell::TOO_MANY_WAYS)
+            {
+                let (row, column) = pairs.ranks(lane);
+                let pair = (self.sides[0].at(row), self.sides[1].at(column));
+                return Err(self.table.too_many_ways(pair));
+            } else if pairs.lanes != 0 {
+                visit(&pairs);
+            }
+            Ok(())
+        };
+        if wanted.second_costs {
+            let reader = second_cost_reader(self.table, self.format)?;
+            return reader.columns((side, &lanes), &columns, &mut |column, second_costs| {
+                take_column(column, second_costs, &[])
+            });
+        }
+        let reader = reader(self.table, self.format)?;
+        reader.columns((side, &lanes), &columns, wanted.ways, &mut take_column)
     }
 
     fn slice<'a>(&self, ranks: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>

@@ -10,7 +10,7 @@ use crate::cells::lanes::SIDE;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::labels::Labels;
-use crate::search::{Kernel, KernelChoice, PlainSearch, SearchSpace, SimdLevel};
+use crate::search::{Kernel, KernelChoice, PlainSearch, SearchSpace, SecondCostRows, SimdLevel};
 use crate::support::progress::Progress;
 use crate::support::slices::split;
 use crate::support::workers::{Workers, join, map_all};
@@ -51,14 +51,16 @@ impl TileBuild {
 
         let memory = request.memory().bytes();
         let candidates = kernel.for_tiles(&space, memory / 4 * 3)?;
-        let thread_bytes = candidates.thread_bytes();
+        let second_cost_bytes =
+            if tiles.has_second_costs { SecondCostRows::bytes(&space) } else { 0 };
+        let thread_bytes = candidates.thread_bytes() + second_cost_bytes;
         let workers = request.fitted(workers, thread_bytes)?;
         let check = || spot_checks(request, &space, tiles.is_mirrored);
         let (checked, kernels) = workers.install(|| join(check, || candidates.prepare(&space)));
         let ((spot_checks, plain_time), mut kernels) = (checked?, kernels?);
         kernels.plain_time = plain_time;
 
-        let strips = StripMaker::new(&contents.subject, tiles, kernels);
+        let strips = StripMaker::new(request, tiles, kernels);
         let (candidates, count) = strips_to_sample(request, &order, &space);
         let sample = workers.install(|| strips.sample(&candidates, count, progress))?;
 
@@ -98,7 +100,7 @@ impl TileBuild {
             (order.tiles, search_space(order, &request.graph, request.simd, Some(labels)));
         let kernels =
             KernelChoice::Own(Kernel::Auto).for_tiles(&space, u64::MAX)?.prepare(&space)?;
-        let strips = StripMaker::new(&request.contents.subject, tiles, kernels);
+        let strips = StripMaker::new(request, tiles, kernels);
         let sample = strips.sample(&Vec::from_iter(0..tiles.strips()), 2, progress)?;
         Ok(sample.bytes.saturating_mul(tiles.tile_count()) / sample.tiles)
     }
@@ -244,7 +246,7 @@ impl Tasks for TileBuild {
         let TileOrder { tiles, slotted: [sources, targets] } = &self.order;
         let Some(strip) = tiles.strips_of(part).next_back() else { return Ok(None) };
         let lane = tiles.lanes_of(strip).start;
-        let columns = (tiles.tiles_in(strip) as u32 * SIDE as u32).min(tiles.columns);
+        let columns = tiles.columns_in(strip);
         let (source_slots, target_slots) = match tiles.is_transposed {
             false => (lane..lane + 1, 0..columns),
             true => (0..columns, lane..lane + 1),

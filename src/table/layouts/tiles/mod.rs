@@ -6,6 +6,9 @@
 //!
 //! The side that was searched from gives a tile its *lanes*, and the other side gives its
 //! *columns*. A *strip* is all tiles that have the same 64 lanes.
+//!
+//! In a table with second costs, each strip's tiles are followed by as many more. Those have the
+//! second costs in place of the distances, and no ways.
 
 mod build;
 mod order;
@@ -23,6 +26,7 @@ use tile::ENTRY_LEN;
 
 use super::Tag;
 use crate::cells::lanes::SIDE;
+use crate::table::Wanted;
 
 pub(crate) const TAG: Tag = Tag(*b"TILE");
 
@@ -40,6 +44,7 @@ pub(crate) struct Tiles {
     /// The number of files that the strips are dealt out to, round-robin. Adjacent strips take
     /// about the same time and room, so the files do too.
     pub parts: u32,
+    pub has_second_costs: bool,
 }
 
 impl Tiles {
@@ -49,9 +54,10 @@ impl Tiles {
         is_transposed: bool,
         is_mirrored: bool,
         parts: u32,
+        has_second_costs: bool,
     ) -> Self {
         let (lanes, columns) = if is_transposed { (targets, sources) } else { (sources, targets) };
-        Self { lanes, columns, is_transposed, is_mirrored, parts }
+        Self { lanes, columns, is_transposed, is_mirrored, parts, has_second_costs }
     }
 
     pub fn strips(self) -> u32 {
@@ -69,12 +75,25 @@ impl Tiles {
         (part..self.strips()).step_by(self.parts as usize)
     }
 
-    /// The part that holds the strip, and the number of the strip's first tile in that part.
+    /// The part that holds the strip, and the block in that part with the strip's first tile: that
+    /// of its distances, or that of its second costs if those are `wanted`.
     #[inline(always)]
-    pub fn first_tile(self, strip: u32) -> (u32, u64) {
+    pub fn first_tile(self, strip: u32, wanted: Wanted) -> (u32, u64) {
         let (part, before) =
             if self.parts == 1 { (0, strip) } else { (strip % self.parts, strip / self.parts) };
-        (part, self.tiles_in_first(before, part))
+        let skipped = if wanted.second_costs { self.tiles_in(strip) } else { 0 };
+        (part, self.blocks_for(self.tiles_in_first(before, part)) + skipped)
+    }
+
+    /// How many blocks that many `tiles` take, with any of second costs.
+    #[inline(always)]
+    fn blocks_for(self, tiles: u64) -> u64 {
+        tiles << u8::from(self.has_second_costs)
+    }
+
+    /// The number of columns in a strip.
+    pub fn columns_in(self, strip: u32) -> u32 {
+        (self.tiles_in(strip) as u32 * SIDE as u32).min(self.columns)
     }
 
     /// The number of tiles in the first `strips` strips of a part.
@@ -99,6 +118,6 @@ impl Tiles {
 
     /// The bytes of the directory, which a table takes even if all its tiles are empty.
     pub fn directory_len(self) -> u64 {
-        self.tile_count() * ENTRY_LEN as u64
+        self.blocks_for(self.tile_count()) * ENTRY_LEN as u64
     }
 }

@@ -23,7 +23,8 @@ impl Tiles {
     pub fn of_request(request: &Request) -> Self {
         let [sources, targets] = &request.contents.sides;
         let lens = [sources.len() as u32, targets.len() as u32];
-        Self::new(lens, targets.len() < sources.len(), request.is_symmetric(), request.parts)
+        let (is_transposed, is_mirrored) = (targets.len() < sources.len(), request.is_symmetric());
+        Self::new(lens, is_transposed, is_mirrored, request.parts, request.graph.has_second_costs())
     }
 }
 

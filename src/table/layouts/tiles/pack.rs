@@ -19,18 +19,16 @@ use crate::support::simd::dispatch;
 use crate::table::bits::{BitWriter, width_of};
 use crate::table::{Blocks, PackError};
 
-/// Packs the tiles of `strip`. `blocks` is emptied and refilled, so that its memory is reused.
+/// Packs the tiles of `strip`. They are appended to `blocks`.
 pub(crate) fn pack(
     rows: LaneRows,
     tiles: Tiles,
     strip: u32,
     level: Level,
-    mut blocks: Blocks,
+    blocks: Blocks,
 ) -> Result<Blocks, PackError> {
-    blocks.entries.clear();
-    blocks.bytes.clear();
     let lanes = tiles.lanes_of(strip);
-    let columns = (tiles.tiles_in(strip) as usize * SIDE).min(tiles.columns as usize);
+    let columns = tiles.columns_in(strip) as usize;
     if let Some((lane, column)) = rows.overflow(lanes.len(), tiles.columns as usize) {
         return Err(PackError::TooManyWays {
             source: lanes.start + lane as u32,

@@ -47,13 +47,13 @@ type Located = (Addends, Option<Addends>);
 
 impl<'a> PairAddress<'a> {
     #[inline(always)]
-    fn of(table: &'a Table, tiles: Tiles, n: u32, k: u32) -> Result<Self> {
+    fn of(table: &'a Table, tiles: Tiles, n: u32, k: u32, wanted: Wanted) -> Result<Self> {
         let (source, target) = (table.slot(SOURCES, n)?, table.slot(TARGETS, k)?);
         let (lane, column) = if tiles.is_transposed { (target, source) } else { (source, target) };
         let (lane, column) =
             if tiles.is_mirrored { (lane.max(column), lane.min(column)) } else { (lane, column) };
         let side = SIDE as u32;
-        let (part, first) = tiles.first_tile(lane / side);
+        let (part, first) = tiles.first_tile(lane / side, wanted);
         let (file, tile) = (table.part(part)?, first + u64::from(column / side));
         let lanes = tiles.lanes_of(lane / side).len() as u32;
         Ok(Self { file, tile, lanes, lane: lane % side, column: column % side })
@@ -82,14 +82,15 @@ impl Tiles {
     /// The layout with these `fields` in a header, unless they make no sense.
     pub fn decode(fields: &[u8], table: Dimensions) -> Option<Self> {
         let (is_transposed, is_mirrored) = decoded(fields)?;
-        let tiles = Self::new(table.sides, is_transposed, is_mirrored, table.parts);
+        let Dimensions { sides, parts, has_second_costs, .. } = table;
+        let tiles = Self::new(sides, is_transposed, is_mirrored, parts, has_second_costs);
         (!is_mirrored || tiles.lanes == tiles.columns).then_some(tiles)
     }
 }
 
 impl BlockLayout for Tiles {
     fn count_in(&self, part: u32) -> u64 {
-        self.tiles_in_first((self.strips() - part).div_ceil(self.parts), part)
+        self.blocks_for(self.tiles_in_first((self.strips() - part).div_ceil(self.parts), part))
     }
 
     fn entry_len(&self) -> usize {
@@ -139,7 +140,7 @@ impl Layout for Tiles {
     }
 
     fn get(&self, table: &Table, n: u32, k: u32, wanted: Wanted) -> Result<Cell> {
-        let address = PairAddress::of(table, *self, n, k)?;
+        let address = PairAddress::of(table, *self, n, k, wanted)?;
         address.file.check_block(address.tile)?;
         Ok(dispatch!(Level::new(), simd => address.cell(simd, address.locate(wanted))))
     }
@@ -188,7 +189,7 @@ fn look_up<S: Simd>(
         });
     };
     for (address, &(n, k)) in addresses.iter_mut().zip(pairs) {
-        *address = PairAddress::of(table, tiles, n, k)?;
+        *address = PairAddress::of(table, tiles, n, k, wanted)?;
         prefetch_index(address.file.directory::<ENTRY_LEN>(), address.tile as usize);
     }
     let addresses = &addresses[..pairs.len()];

@@ -82,7 +82,7 @@ impl ColumnScan for TileScan<'_> {
         visit: &mut dyn FnMut(&PairColumn),
     ) -> Result<()> {
         let (Block { lanes, lanes_are_sources, .. }, columns) = (*block, &block.columns[0]);
-        let (part, first) = self.tiles.first_tile(lanes.index);
+        let (part, first) = self.tiles.first_tile(lanes.index, wanted);
         let (part, tile) = (self.table.part(part)?, first + u64::from(columns.index));
         part.check_block(tile)?;
         let entry = &part.directory()[tile as usize];

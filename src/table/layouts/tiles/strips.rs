@@ -6,20 +6,25 @@ use std::time::Duration;
 
 use super::Tiles;
 use super::pack::pack;
+use crate::cells::lanes::LaneRows;
 use crate::error::Result;
-use crate::search::{KernelSet, RacingSearch};
+use crate::graph::Graph;
+use crate::search::{KernelSet, RacingSearch, SecondCostRows};
 use crate::support::buffer_pool::BufferPool;
 use crate::support::progress::Progress;
 use crate::support::workers::map_all;
-use crate::table::build::Stopwatch;
+use crate::table::build::{Request, Stopwatch};
 use crate::table::{Blocks, Subject};
 
 pub(super) struct StripMaker {
     subject: Subject,
+    /// With all its arcs, and never reversed.
+    graph: Graph,
     tiles: Tiles,
     pub kernels: Arc<KernelSet>,
     /// Searches are lent to tasks, so there are never more sets of buffers than busy threads.
     idle_searches: BufferPool<RacingSearch>,
+    idle_second_costs: BufferPool<SecondCostRows>,
     /// Strips that have been written, whose memory the next ones take over.
     pub spent_blocks: BufferPool<Blocks>,
     /// The strips that were made for the estimate, by number. They need not be made again.
@@ -35,12 +40,14 @@ pub(super) struct StripSample {
 }
 
 impl StripMaker {
-    pub fn new(subject: &Subject, tiles: Tiles, kernels: KernelSet) -> Self {
+    pub fn new(request: &Request, tiles: Tiles, kernels: KernelSet) -> Self {
         Self {
-            subject: subject.clone(),
+            subject: request.contents.subject.clone(),
+            graph: request.graph.clone(),
             tiles,
             kernels: Arc::new(kernels),
             idle_searches: BufferPool::new(),
+            idle_second_costs: BufferPool::new(),
             spent_blocks: BufferPool::new(),
             sampled: Mutex::default(),
         }
@@ -75,13 +82,24 @@ impl StripMaker {
         if let Some(blocks) = sampled {
             return Ok(blocks);
         }
-        self.with_search(|search| {
-            let rows = search.search(self.tiles.lanes_of(strip), progress)?;
-            let (space, spent) =
-                (&self.kernels.space, self.spent_blocks.take().unwrap_or_default());
-            let packed = packing.time(|| pack(rows, self.tiles, strip, space.level(), spent));
+        let (space, lanes) = (&self.kernels.space, self.tiles.lanes_of(strip));
+        let append = |rows: LaneRows, blocks| {
+            let packed = packing.time(|| pack(rows, self.tiles, strip, space.level(), blocks));
             packed.map_err(|unfit| unfit.into_error(&self.subject, space))
-        })
+        };
+        let mut blocks = self.with_search(|search| {
+            let rows = search.search(lanes.clone(), progress)?;
+            let mut spent = self.spent_blocks.take().unwrap_or_default();
+            spent.entries.clear();
+            spent.bytes.clear();
+            append(rows, spent)
+        })?;
+        let new_rows = || SecondCostRows::new(&self.graph, space);
+        if let Some(mut rows) = self.idle_second_costs.take().or_else(new_rows) {
+            blocks = append(rows.find(lanes, self.tiles.columns_in(strip), progress)?, blocks)?;
+            self.idle_second_costs.give(rows);
+        }
+        Ok(blocks)
     }
 
     pub fn with_search<T>(&self, work: impl FnOnce(&mut RacingSearch) -> T) -> T {

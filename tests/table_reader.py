@@ -1,5 +1,6 @@
 """Reads tables by docs/format.md alone. `readers.py` compares it with the product."""
 
+import itertools
 import math
 import struct
 import zlib
@@ -22,6 +23,7 @@ class Header:
         assert (magic, length) == (b"HIDESEEK", len(file))
         assert unpack("I", file, 16 + body) == (zlib.crc32(file[: 16 + body]),)
         self.directory, self.parts, self.part = 20 + body, 1, 0
+        self.second_decimals = self.has_text_ids = None
         if version == 4:
             self.parts, _, _, self.digest, self.part, version = unpack("II?QII", file, body - 9)
         if version == 5:
@@ -56,6 +58,10 @@ class Header:
         self.decimals = sections[b"ARCS"][0]
         self.counts = unpack("I", sections[b"WAYS"], 1) == (0,)
         self.fields = sections[self.layout][4 if self.layout == b"RUNS" else 0 :]
+        if b"SCND" in sections:
+            self.second_decimals = sections[b"SCND"][0]
+        if b"EDGE" in sections:
+            self.has_text_ids = sections[b"EDGE"][0] == 1
         if b"PART" in sections:
             self.parts, _, _, self.digest, self.part = unpack("II?QI", sections[b"PART"])
 
@@ -129,6 +135,14 @@ class Graph(Table):
                 checksum = zlib.crc32(self.arrays[-1][page : page + 4096])
                 assert unpack("I", self.file, start) == (checksum,)
                 start += 4
+        if self.second_decimals is not None:
+            self.arc_second_costs = self.numbers(14, "Q")
+            del self.arrays[14]
+        if self.has_text_ids is not None:
+            keys, starts = self.arrays[14], self.numbers(15, "Q")
+            texts = [keys[start:end].decode() for start, end in itertools.pairwise(starts)]
+            self.arc_ids = texts if self.has_text_ids else self.numbers(14, "q")
+            del self.arrays[14:16]
 
     def numbers(self, array, form="I"):
         return [number for (number,) in struct.iter_unpack("<" + form, self.arrays[array])]
@@ -178,18 +192,24 @@ class Tiles(Graph):
 
     def first_tile(self, strip):
         before = range(self.part, strip, self.parts)
-        return sum(it + 1 if self.mirrored else (self.columns + 63) // 64 for it in before)
+        return sum(map(self.tiles_in, before)) * (1 if self.second_decimals is None else 2)
+
+    def tiles_in(self, strip):
+        return strip + 1 if self.mirrored else (self.columns + 63) // 64
+
+    def second_cost(self, n, k, parts=None):
+        return self.get(n, k, parts, is_second=True)[0]
 
     def slot(self, side, node):
         offset, slots = node - self.sides[side][0], self.arrays[2 * side]
         return unpack("I", slots, 4 * offset)[0] if slots else offset
 
-    def get(self, n, k, parts=None):
+    def get(self, n, k, parts=None, is_second=False):
         lane, column = self.oriented((self.slot(0, n), self.slot(1, k)))
         if self.mirrored and lane < column:
             lane, column = column, lane
         part = parts[(lane >> 6) % self.parts] if parts else self
-        block = part.first_tile(lane >> 6) + (column >> 6)
+        block = part.first_tile(lane >> 6) + is_second * self.tiles_in(lane >> 6) + (column >> 6)
         tile = part.block(block, unpack("I", part.entry(block), 8)[0])
         if not tile:
             return None, 0
@@ -231,12 +251,21 @@ class Labels(Graph):
         return unpack("Q" if self.wide else "I", self.arrays[array], index << 2 + self.wide)[0]
 
     def routes(self, array, index):
+        """The distance, the ways and the second cost of a word."""
         word, most = self.word(array, index), 2**self.bits - 1
         if word == 2 ** (32 << self.wide) - 1:
-            return math.inf, 0
+            return math.inf, 0, 0
+        ways = (word & most) + 1
         if self.counts and word & most == most:
-            return word >> self.bits, self.escapes[array - 14 << 56 | index]
-        return word >> self.bits, (word & most) + 1
+            ways = self.escapes[array - 14 << 56 | index]
+        return word >> self.bits, ways, self.second_cost_of_word(array, index)
+
+    def second_cost_of_word(self, array, index):
+        if self.second_decimals is None:
+            return 0
+        numbers = self.arrays[22 + [17, 18, 20, 21].index(array)]
+        size = len(numbers) // (len(self.arrays[array]) >> 2 + self.wide)
+        return int.from_bytes(numbers[size * index :][:size], "little")
 
     def end(self, node, first):
         """The node's position, depth, `up_to` and `after`, and its routes by the hub's depth."""
@@ -244,13 +273,13 @@ class Labels(Graph):
         position, start, depth, portals, tail, up_to, after = record
         hubs = [[] for _ in range(depth + 1)]
         for portal in range(start, start + 3 * portals, 3):
-            cost, ways = self.routes(first + 1, portal)
+            to_portal = self.routes(first + 1, portal)
             for hub in range(self.word(first + 1, portal + 2) + 1):
-                more, times = self.routes(first + 2, self.word(first + 1, portal + 1) + hub)
-                hubs[hub].append((cost + more, ways * times))
+                onward = self.routes(first + 2, self.word(first + 1, portal + 1) + hub)
+                hubs[hub].append(chain(to_portal, onward))
         for place in range(tail):
             entry = (
-                (0, 1) if place == tail - 1 else self.routes(first + 1, start + 3 * portals + place)
+                (0, 1, 0) if place == tail - 1 else self.routes(first + 1, start + 3 * portals + place)
             )
             hubs[depth + 1 - tail + place].append(entry)
         return position, depth, up_to, after, hubs
@@ -268,15 +297,22 @@ class Labels(Graph):
             least = min(least, row[first + 1], row[last - 2**level])
         return least
 
-    def get(self, n, k):
+    def fastest(self, n, k):
+        """The routes through each hub and portal that has the least distance."""
         ends = self.end(n, 16), self.end(k, 19 if self.arrays[19] else 16)
         hubs = range(self.shared(*sorted(ends, key=lambda end: end[0])))
-        found = [
-            (a + b, v * w) for hub in hubs for a, v in ends[0][4][hub] for b, w in ends[1][4][hub]
-        ]
-        least = min((distance for distance, _ in found), default=math.inf)
-        if least == math.inf:
+        found = [chain(a, b) for hub in hubs for a in ends[0][4][hub] for b in ends[1][4][hub]]
+        least = min((distance for distance, *_ in found), default=math.inf)
+        return [routes for routes in found if routes[0] == least < math.inf]
+
+    def get(self, n, k):
+        if not (fastest := self.fastest(n, k)):
             return None, 0
-        return least, sum(
-            ways for distance, ways in found if distance == least
-        ) if self.counts else 1
+        return fastest[0][0], sum(ways for _, ways, _ in fastest) if self.counts else 1
+
+    def second_cost(self, n, k):
+        return min((second_cost for *_, second_cost in self.fastest(n, k)), default=None)
+
+
+def chain(first, second):
+    return first[0] + second[0], first[1] * second[1], first[2] + second[2]

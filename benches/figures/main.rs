@@ -14,6 +14,7 @@ mod lookups;
 mod questions;
 mod reading;
 mod routes;
+mod second_cost;
 
 use lab::Lab;
 
@@ -38,6 +39,7 @@ const SECTIONS: &[Section] = &[
     ("reading", reading::edge_lists),
     ("labels", labels::roads),
     ("near", questions::near),
+    ("second", second_cost::all),
     ("serial", builds::serial_parts),
     ("routes", routes::all),
     ("latency", lookups::latency),

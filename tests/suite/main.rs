@@ -43,5 +43,6 @@ mod readme;
 #[cfg(unix)]
 mod routes;
 mod rules;
+mod second_cost;
 mod stopping;
 mod support;

@@ -279,7 +279,9 @@ class Labels(Graph):
                 hubs[hub].append(chain(to_portal, onward))
         for place in range(tail):
             entry = (
-                (0, 1, 0) if place == tail - 1 else self.routes(first + 1, start + 3 * portals + place)
+                (0, 1, 0)
+                if place == tail - 1
+                else self.routes(first + 1, start + 3 * portals + place)
             )
             hubs[depth + 1 - tail + place].append(entry)
         return position, depth, up_to, after, hubs

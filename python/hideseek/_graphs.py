@@ -286,7 +286,14 @@ class Reading:
 
     def names_columns(self) -> bool:
         """Whether a keyword names a column, which shows that the rows are edges."""
-        named = (self.columns, self.cost, self.second_cost, self.edge_id, self.one_way, self.two_way)
+        named = (
+            self.columns,
+            self.cost,
+            self.second_cost,
+            self.edge_id,
+            self.one_way,
+            self.two_way,
+        )
         return any(it is not None for it in named)
 
     def ends(self) -> list[str] | None:

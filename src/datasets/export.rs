@@ -104,12 +104,14 @@ impl Export {
                 let slice = slice.clone().wanting(wanted);
                 table.while_unchanged(|| slice.fill(&mut cells, |cell| cell)).map(|()| cells)
             };
-            let cells = read(encoder.wanted())?;
             let second_costs = if encoder.has(Field::SecondCost) {
                 read(Wanted::SECOND_COSTS)?
             } else {
                 Vec::new()
             };
+            // Where no column shows the distances, any cells will do.
+            let is_alone = self.fields == [Field::SecondCost];
+            let cells = if is_alone { second_costs.clone() } else { read(encoder.wanted())? };
             let mut pairs = Vec::with_capacity(cells.len());
             slice.sources.iter().for_each(|n| pairs.extend(slice.targets.iter().map(|k| (n, k))));
             encoder.rows(Batch { pairs, cells, second_costs, ..Batch::default() })

@@ -149,6 +149,15 @@ impl Table {
         number(costs, if is_uniform { 0 } else { self.arc_index(from, to)? })
     }
 
+    /// A number that no pair's second cost is above. It reads the second costs of all arcs.
+    pub(crate) fn second_cost_bound(&self) -> Result<u64> {
+        let costs = self.array(COMMON_ARRAYS);
+        let costs = costs.slice(0..costs.len())?.as_chunks().0;
+        let sum = costs.iter().map(|&cost| u64::from_le_bytes(cost)).fold(0, u64::saturating_add);
+        // A route takes no arc twice, and has fewer arcs than the graph has nodes.
+        Ok(if costs.len() == 1 { sum.saturating_mul(self.max().into()) } else { sum })
+    }
+
     /// Gives `network`, which has this table's arcs, any second costs and ids of those arcs.
     pub(super) fn with_arc_data(&self, mut network: Network) -> Result<Network> {
         let arcs = network.arcs() as usize;

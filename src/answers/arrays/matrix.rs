@@ -121,13 +121,24 @@ impl<'a> MatrixPlan<'a> {
     pub(crate) fn measured(self, window: &Window, progress: &dyn Progress) -> Result<Self> {
         let largest = match self.unreachable {
             None => window.stats(progress)?.most_ways,
-            Some(_) if self.element != Element::I32 => return Ok(self),
-            Some(_) if !self.wanted.second_costs && has_short_routes(self.table)? => {
-                return Ok(self);
-            }
+            Some(_) if self.element != Element::I32 || self.has_short_routes()? => return Ok(self),
             Some(_) => window.clone().wanting(self.wanted).stats(progress)?.hardest,
         };
         Ok(Self { element: Element::holding(largest.map_or(0, |it| it.value)), ..self })
+    }
+
+    /// Whether all distances, or all second costs, plainly fit in 32 bits.
+    fn has_short_routes(&self) -> Result<bool> {
+        let table = self.table;
+        let bound = if self.wanted.second_costs {
+            // The bound reads every arc, which a small matrix is not worth.
+            (self.pairs() >= table.arcs()).then(|| table.second_cost_bound()).transpose()?
+        } else {
+            // A route has fewer arcs than the graph has nodes.
+            let cost = if table.is_graph() { table.uniform_cost()? } else { None };
+            cost.map(|cost| cost.saturating_mul(table.max().into()))
+        };
+        Ok(bound.is_some_and(|bound| i32::try_from(bound).is_ok()))
     }
 
     /// The numbers of rows and of columns.
@@ -291,12 +302,6 @@ impl<'a> MatrixPlan<'a> {
         let cells = if self.table.computes_answers() { Arrays::TASK } else { TASK_CELLS };
         (cells / self.shape()[1]).max(1).next_multiple_of(SIDE)
     }
-}
-
-/// Whether all distances plainly fit in 32 bits: a route has fewer arcs than the graph has nodes.
-fn has_short_routes(table: &Table) -> Result<bool> {
-    let cost = if table.is_graph() { table.uniform_cost()? } else { None };
-    Ok(cost.is_some_and(|cost| i32::try_from(cost.saturating_mul(table.max().into())).is_ok()))
 }
 
 #[cfg(test)]

@@ -51,9 +51,7 @@ impl TileBuild {
 
         let memory = request.memory().bytes();
         let candidates = kernel.for_tiles(&space, memory / 4 * 3)?;
-        let second_cost_bytes =
-            if tiles.has_second_costs { SecondCostRows::bytes(&space) } else { 0 };
-        let thread_bytes = candidates.thread_bytes() + second_cost_bytes;
+        let thread_bytes = candidates.thread_bytes() + SecondCostRows::bytes(graph, &space);
         let workers = request.fitted(workers, thread_bytes)?;
         let check = || spot_checks(request, &space, tiles.is_mirrored);
         let (checked, kernels) = workers.install(|| join(check, || candidates.prepare(&space)));

@@ -7,23 +7,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::SearchSpace;
-use super::frontier::RadixHeap;
-use super::labelled::by_position;
 use crate::cells::Cell;
-use crate::cells::lanes::{Column, LaneCells, LaneRows, SIDE};
-use crate::error::Result;
 use crate::graph::{Adjacency, Graph, Links};
-use crate::labels::Labels;
-use crate::support::progress::Progress;
+use crate::search::frontier::RadixHeap;
 
 /// The distance and the second cost of a node that has not been reached.
 const UNREACHED: u64 = u64::MAX;
-/// About the memory that the search takes for each node.
-const NODE_BYTES: usize = 32;
 
 /// The search from one source. It reuses its buffers from one source to the next.
 pub(crate) struct SecondCostSearch {
@@ -32,7 +23,7 @@ pub(crate) struct SecondCostSearch {
     second_arcs: Arc<Adjacency>,
     has_free_arcs: bool,
     distances: Vec<u64>,
-    second_costs: Vec<u64>,
+    pub(super) second_costs: Vec<u64>,
     frontier: RadixHeap,
     /// The nodes at the current distance that wait for their turn, by second cost.
     waiting: BinaryHeap<Reverse<(u64, u32)>>,
@@ -91,7 +82,7 @@ impl SecondCostSearch {
             if offer > held {
                 continue;
             }
-            let second_offer = own_second_cost + second_arcs.cost(arc);
+            let second_offer = own_second_cost.saturating_add(second_arcs.cost(arc));
             let second_held = &mut second_costs[next as usize];
             if HAS_FREE_ARCS && cost == 0 {
                 if (offer, second_offer) < (held, *second_held) {
@@ -113,66 +104,5 @@ impl SecondCostSearch {
             UNREACHED => Cell::UNREACHABLE,
             distance => Cell { distance, ways: 1 },
         }
-    }
-}
-
-/// Finds the second costs for strips of tiles. It reads them off labels if the build has made
-/// those, and otherwise searches from each source.
-pub(crate) struct SecondCostRows {
-    space: Arc<SearchSpace>,
-    search: SecondCostSearch,
-    cells: LaneCells<u64>,
-}
-
-impl SecondCostRows {
-    /// `graph` is the table's own, with all its arcs and not reversed. It is `None` unless that
-    /// graph has second costs.
-    pub fn new(graph: &Graph, space: &Arc<SearchSpace>) -> Option<Self> {
-        let graph = if space.is_transposed { graph.reversed() } else { graph.clone() };
-        let search = SecondCostSearch::new(&graph)?;
-        let cells = LaneCells::new(space.targets.len(), false);
-        Some(Self { space: Arc::clone(space), search, cells })
-    }
-
-    /// About the memory that one takes.
-    pub fn bytes(space: &SearchSpace) -> u64 {
-        let columns = size_of::<Column<u64>>() * space.targets.len();
-        (columns + NODE_BYTES * space.graph.positions()) as u64
-    }
-
-    /// The second costs from the sources at `ranks` to the first `columns` targets, in place of
-    /// their distances.
-    pub fn find(
-        &mut self,
-        ranks: Range<u32>,
-        columns: u32,
-        progress: &dyn Progress,
-    ) -> Result<LaneRows<'_>> {
-        let space = Arc::clone(&self.space);
-        self.cells.is_touched.fill(true);
-        if let Some(labels) = &space.labels {
-            self.read_off(labels, ranks, columns)?;
-            return Ok(LaneRows::U64(&self.cells));
-        }
-        let targets = space.targets.slice(0..columns);
-        for (lane, source) in space.sources.slice(ranks).iter().enumerate() {
-            progress.step(0)?;
-            self.search.run(source);
-            for (column, target) in self.cells.distances.iter_mut().zip(targets.iter()) {
-                column.0[lane % SIDE] = self.search.second_costs[target as usize];
-            }
-        }
-        Ok(LaneRows::U64(&self.cells))
-    }
-
-    fn read_off(&mut self, labels: &Labels, ranks: Range<u32>, columns: u32) -> Result<()> {
-        let (space, cells) = (&*self.space, &mut *self.cells.distances);
-        let reader = labels.second_cost_reader(space.level());
-        let sources = Vec::from_iter(space.sources.slice(ranks).iter());
-        let (targets, columns) = by_position(&reader.labels, &space.targets.slice(0..columns))?;
-        reader.columns((space.is_transposed.into(), &sources), &targets, &mut |index, costs| {
-            cells[columns[index]].0[..costs.len()].copy_from_slice(costs);
-            Ok(())
-        })
     }
 }

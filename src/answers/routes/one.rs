@@ -132,12 +132,8 @@ impl Route<'_> {
         let (pair, left) = (&self.pair, self.pair.distance - self.cost);
         self.steps_left = self.steps_left.checked_sub(1).ok_or_else(|| pair.leads_nowhere())?;
         if let Some(second_left) = &mut self.second_left {
-            return second_cost::advance(
-                pair,
-                (self.cost, self.node),
-                second_left,
-                &mut self.ahead,
-            );
+            let at = (self.cost, self.node);
+            return second_cost::advance(pair, at, self.previous, second_left, &mut self.ahead);
         }
         let arcs = pair.arcs(START, self.node, self.cost)?;
         let mut arcs =

@@ -1,7 +1,8 @@
 //! The steps of a fastest route that has the least second cost.
 //!
 //! A step is taken if the table shows that both costs still add up after it. Where the table cannot
-//! show that for any step, a search finds all the rest of the route.
+//! show that for any step, a search finds all the rest of the route. Where all other steps are
+//! ruled out, the last is taken without a lookup.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,31 +17,35 @@ use crate::table::StoredPair;
 /// Finds the next piece of the route from `node`, which was reached for `cost`, and stacks its
 /// nodes on `ahead`. Returns the cost up to the end of that piece, and the node there.
 ///
-/// `second_left` is the second cost from `node` to the goal. It becomes that from the piece's end.
+/// `previous` is the node before `node`. `second_left` is the second cost from `node` to the goal,
+/// and becomes that from the piece's end.
 pub(super) fn advance(
     pair: &StoredPair,
     (cost, node): (u64, u64),
+    previous: u64,
     second_left: &mut u64,
     ahead: &mut Vec<u64>,
 ) -> Result<(u64, u64)> {
     let (goal, left) = (pair.ends[GOAL], pair.distance - cost);
-    for (next, arc_cost) in pair.arcs(START, node, cost)?.filter(|arc| arc.1 <= left) {
-        let is_fastest = match next == goal {
-            true => arc_cost == left,
-            false => pair.is_stored(START, next)? && pair.is_tight(START, next, cost + arc_cost)?,
-        };
-        if !is_fastest {
-            continue;
-        }
+    let arcs = pair.arcs(START, node, cost)?;
+    let mut arcs = arcs.filter(|&(next, arc_cost)| next != previous && arc_cost <= left).peekable();
+    let mut others_ruled_out = true;
+    while let Some((next, arc_cost)) = arcs.next() {
         let second_cost = pair.second_cost_of_step(node, next)?;
-        let onward = match next == goal {
-            true => Some(0),
+        let Some(onward) = second_left.checked_sub(second_cost) else { continue };
+        let is_next = if next == goal {
+            (arc_cost, onward) == (left, 0)
+        } else if (arc_cost, second_cost) == (0, 0) || !pair.is_stored(START, next)? {
             // A step that is free in both costs may lead round a cycle.
-            false if (arc_cost, second_cost) == (0, 0) => None,
-            false => pair.second_cost_to_goal(next)?,
+            others_ruled_out = false;
+            continue;
+        } else {
+            let is_only_choice = others_ruled_out && arcs.peek().is_none();
+            is_only_choice
+                || pair.is_tight(START, next, cost + arc_cost)?
+                    && pair.second_cost_to_goal(next)? == Some(onward)
         };
-        if let Some(onward) = onward.filter(|&it| second_left.checked_sub(second_cost) == Some(it))
-        {
+        if is_next {
             *second_left = onward;
             ahead.push(next);
             return Ok((cost + arc_cost, next));

@@ -16,6 +16,7 @@ mod lookups;
 mod questions;
 mod reading;
 mod routes;
+mod second_cost;
 
 use lab::Lab;
 
@@ -42,6 +43,7 @@ const SECTIONS: &[Section] = &[
     ("near", questions::near),
     ("aggregates", aggregates::roads),
     ("loads", loads::all),
+    ("second", second_cost::all),
     ("serial", builds::serial_parts),
     ("routes", routes::all),
     ("latency", lookups::latency),

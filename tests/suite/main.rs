@@ -47,5 +47,6 @@ mod readme;
 #[cfg(unix)]
 mod routes;
 mod rules;
+mod second_cost;
 mod stopping;
 mod support;

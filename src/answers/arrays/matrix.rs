@@ -23,6 +23,9 @@ const TASK_CELLS: usize = 1 << 18;
 pub struct MatrixPlan<'a> {
     table: &'a Table,
     sides: [Nodes; 2],
+    /// What to read of each pair, and the decimal places of that.
+    wanted: Wanted,
+    places: u8,
     /// `None` in a matrix of ways.
     unreachable: Option<Unreachable>,
     element: Element,
@@ -74,15 +77,26 @@ impl<'a> MatrixPlan<'a> {
         sides: [Nodes; 2],
         fields: &[Field],
     ) -> Result<Self> {
+        let (wanted, places) = match fields {
+            [Field::Ways] => (Wanted::ALL, 0),
+            [Field::SecondCost] => {
+                table.require_second_cost()?;
+                (Wanted::SECOND_COSTS, table.second_decimals().unwrap_or(0))
+            }
+            _ => (Wanted::DISTANCES, table.decimals()),
+        };
         let unreachable = match (fields, unreachable) {
-            ([] | [Field::Distance], asked) => Some(Unreachable::in_table(asked, table)?),
+            ([] | [Field::Distance | Field::SecondCost], asked) => {
+                Some(Unreachable::for_places(asked, table, places)?)
+            }
             ([Field::Ways], None) => table.require_counts().map(|()| None)?,
             ([Field::Ways], _) => {
                 let cause = "a pair without a route has 0 ways";
                 return Err(Error::advised(cause, "leave out {}", [Setting::Named("unreachable")]));
             }
             _ => {
-                let either = [Field::Distance, Field::Ways].map(|it| Setting::to("fields", it));
+                let other = if table.has_second_cost() { Field::SecondCost } else { Field::Ways };
+                let either = [Field::Distance, other].map(|it| Setting::to("fields", it));
                 return Err(Error::advised("a matrix holds one field", "give {} or {}", either));
             }
         };
@@ -92,7 +106,7 @@ impl<'a> MatrixPlan<'a> {
             _ => Element::I32,
         };
         let scans = table.scan_cost(sides.each_ref()).beats_lookups;
-        Ok(Self { table, sides, unreachable, element, scans, threads })
+        Ok(Self { table, sides, wanted, places, unreachable, element, scans, threads })
     }
 
     pub(super) fn admitted(self) -> Result<Self> {
@@ -107,12 +121,24 @@ impl<'a> MatrixPlan<'a> {
     pub(crate) fn measured(self, window: &Window, progress: &dyn Progress) -> Result<Self> {
         let largest = match self.unreachable {
             None => window.stats(progress)?.most_ways,
-            Some(_) if self.element != Element::I32 || has_short_routes(self.table)? => {
-                return Ok(self);
-            }
-            Some(_) => window.clone().without_ways().stats(progress)?.hardest,
+            Some(_) if self.element != Element::I32 || self.has_short_routes()? => return Ok(self),
+            Some(_) => window.clone().wanting(self.wanted).stats(progress)?.hardest,
         };
         Ok(Self { element: Element::holding(largest.map_or(0, |it| it.value)), ..self })
+    }
+
+    /// Whether all distances, or all second costs, plainly fit in 32 bits.
+    fn has_short_routes(&self) -> Result<bool> {
+        let table = self.table;
+        let bound = if self.wanted.second_costs {
+            // The bound reads every arc, which a small matrix is not worth.
+            (self.pairs() >= table.arcs()).then(|| table.second_cost_bound()).transpose()?
+        } else {
+            // A route has fewer arcs than the graph has nodes.
+            let cost = if table.is_graph() { table.uniform_cost()? } else { None };
+            cost.map(|cost| cost.saturating_mul(table.max().into()))
+        };
+        Ok(bound.is_some_and(|bound| i32::try_from(bound).is_ok()))
     }
 
     /// The numbers of rows and of columns.
@@ -182,7 +208,7 @@ impl<'a> MatrixPlan<'a> {
         };
         let wide = bytemuck::cast::<u64, [u32; 2]>;
         if let Some(float @ Unreachable::Float(_)) = unreachable {
-            let distances = Distances::new(self.table, float);
+            let distances = Distances::new(self.places, float);
             self.set(cells, words.as_chunks_mut().0, |cell| wide(distances.bits(cell)))?;
             distances.require_exact()?;
         } else if self.element == Element::I32 {
@@ -199,7 +225,7 @@ impl<'a> MatrixPlan<'a> {
         matrix: &mut [T],
         value: impl Fn(Cell) -> T + Sync + Copy,
     ) -> Result<()> {
-        let wanted = if self.unreachable.is_some() { Wanted::DISTANCES } else { Wanted::ALL };
+        let wanted = self.wanted;
         let progress = match cells {
             Cells::Slice(slice) => return slice.clone().wanting(wanted).fill(matrix, value),
             Cells::All(progress) => progress,
@@ -276,12 +302,6 @@ impl<'a> MatrixPlan<'a> {
         let cells = if self.table.computes_answers() { Arrays::TASK } else { TASK_CELLS };
         (cells / self.shape()[1]).max(1).next_multiple_of(SIDE)
     }
-}
-
-/// Whether all distances plainly fit in 32 bits: a route has fewer arcs than the graph has nodes.
-fn has_short_routes(table: &Table) -> Result<bool> {
-    let cost = if table.is_graph() { table.uniform_cost()? } else { None };
-    Ok(cost.is_some_and(|cost| i32::try_from(cost.saturating_mul(table.max().into())).is_ok()))
 }
 
 #[cfg(test)]

@@ -43,15 +43,18 @@ pub struct Summary {
 impl Summary {
     /// Writes the rows, and commits `output`. Returns how many there are.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
-        if matches!(self.format, Format::Judge | Format::Npy) {
-            let cause = format!("statistics cannot be written as {}", self.format.name());
-            let advice = "choose csv, tsv, jsonl or parquet with {}";
-            return Err(Error::advised(cause, advice, [Setting::Named("format")]));
-        }
+        self.format.require_named_columns("statistics")?;
         let pool = thread_pool(self.threads)?;
         let figures = pool.install(|| self.figures(table, distance_scale(table)?, progress))?;
         let schema = Schema::new(table, self.format, figures.columns(0..0), self.verbatim);
-        write_columns(&schema, figures.len(), |it| figures.columns(it), &pool, output, progress)?;
+        write_columns(
+            &schema,
+            figures.len(),
+            |it| Ok(figures.columns(it)),
+            &pool,
+            output,
+            progress,
+        )?;
         Ok(figures.len() as u64)
     }
 

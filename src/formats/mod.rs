@@ -83,6 +83,16 @@ const FOREIGN: &str = "
     gz tgz bz2 xz zst zstd lz4 lzma br zip 7z rar tar";
 
 impl Format {
+    /// Fails unless the format has named columns, which a `result` such as "loads" needs.
+    pub(crate) fn require_named_columns(self, result: &str) -> Result<()> {
+        if !matches!(self, Self::Judge | Self::Npy) {
+            return Ok(());
+        }
+        let cause = format!("{result} cannot be written as {}", self.name());
+        let advice = "choose csv, tsv, jsonl or parquet with {}";
+        Err(Error::advised(cause, advice, [Setting::Named("format")]))
+    }
+
     /// The format that a file's extension names. An extension that promises a format which is not
     /// written here, such as `.xlsx`, is an error; any other gives `None`.
     pub fn of_path(path: &Path) -> Result<Option<Self>> {

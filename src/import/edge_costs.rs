@@ -7,7 +7,7 @@ use super::cost::ExactCost;
 use crate::error::Setting::{self, Named};
 use crate::error::{Error, Result};
 use crate::graph::{Decimal, ImportNotes};
-use crate::rows::{DecimalMark, Fault, Spelling};
+use crate::rows::{Fault, MarkEvidence};
 
 /// Rounding that the user has not asked for may change a cost by at most one part in this many.
 const TOLERANCE: u128 = 1_000_000;
@@ -22,13 +22,7 @@ pub(super) const NO_EDGE: u64 = u64::MAX;
 #[derive(Debug, Default)]
 pub(super) struct EdgeCosts {
     all: Vec<ExactCost>,
-    /// For the point and the comma, the place of the first cost that proves it the decimal mark.
-    first_shown: [Option<u64>; 2],
-    /// For the point and the comma, the place and the value of the first cost in which it may also
-    /// mark thousands, as in `1,250`.
-    first_ambiguous: [Option<(u64, ExactCost)>; 2],
-    /// Whether decimal commas are likely, as between semicolons. `1.250` is then ambiguous too.
-    pub may_have_commas: bool,
+    pub marks: MarkEvidence<ExactCost>,
 }
 
 impl EdgeCosts {
@@ -44,13 +38,7 @@ impl EdgeCosts {
     /// must not decide the unit.
     #[inline]
     pub fn push(&mut self, cost: ExactCost, place: u64, is_loop: bool) {
-        match cost.spelling {
-            Spelling::Plain => {}
-            Spelling::Shows(mark) => _ = self.first_shown[mark as usize].get_or_insert(place),
-            Spelling::Doubtful(mark) => {
-                _ = self.first_ambiguous[mark as usize].get_or_insert((place, cost))
-            }
-        }
+        self.marks.note(cost.spelling, place, cost);
         self.all.push(if is_loop && cost != ExactCost::ABSENT {
             ExactCost::whole(0)
         } else {
@@ -58,48 +46,13 @@ impl EdgeCosts {
         });
     }
 
-    /// Lets each of two columns of one input go by the decimal marks that the other has shown.
-    pub fn share_marks(&mut self, other: &mut Self) {
-        for (own, others) in self.first_shown.iter_mut().zip(&mut other.first_shown) {
-            *own = own.or(*others);
-            *others = *own;
-        }
-        other.may_have_commas = self.may_have_commas;
-    }
-
     /// Fails, with a cost's place, unless all costs agree on one decimal mark.
     pub fn check_marks(&self) -> Result<(), (u64, Fault)> {
-        if let [Some(point), Some(comma)] = self.first_shown {
-            let reason = "this cost has another decimal mark than an earlier one".to_owned();
-            return Err((
-                point.max(comma),
-                Fault::advised(reason, "use one, and name it with {}", [Named("decimal_mark")]),
-            ));
-        }
-        for mark in [DecimalMark::Point, DecimalMark::Comma] {
-            let is_shown = |mark: DecimalMark| self.first_shown[mark as usize].is_some();
-            // Without any evidence, a point is taken as the decimal mark, but a comma is not.
-            let is_usual =
-                mark == DecimalMark::Point && !self.may_have_commas && !is_shown(mark.other());
-            if let Some((place, cost)) = self.first_ambiguous[mark as usize]
-                && !is_shown(mark)
-                && !is_usual
-            {
-                let small = Decimal { units: cost.digits.into(), places: cost.places as u8 };
-                // Three digits follow the mark, so in thousandths the cost is its other reading.
-                let reason = format!("the cost may be {small} or {}", cost.units(3).unwrap_or(0));
-                let marks = [".", ","].map(|mark| Setting::to("decimal_mark", mark));
-                return Err((
-                    place,
-                    Fault::advised(
-                        reason,
-                        "say which mark is the decimal one, with {} or {}",
-                        marks,
-                    ),
-                ));
-            }
-        }
-        Ok(())
+        self.marks.check("cost", |cost| {
+            let small = Decimal { units: cost.digits.into(), places: cost.places as u8 };
+            // Three digits follow the mark, so in thousandths the cost is its other reading.
+            format!("the cost may be {small} or {}", cost.units(3).unwrap_or(0))
+        })
     }
 
     /// Chooses the unit, and calls `make` with its number of decimal places and with each cost in

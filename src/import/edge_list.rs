@@ -67,7 +67,7 @@ fn read_rows(import: &Import, input: Opened) -> Result<Network> {
         passed_over: Vec::new(),
     };
     // Semicolons are what spreadsheets use where the comma is the decimal mark.
-    reader.edges.costs.may_have_commas = dialect.grid().is_some_and(|grid| grid.separator == b';');
+    reader.edges.costs.marks.may_have_commas = dialect.suggests_decimal_commas();
     let has_values = import.value_columns().next().is_some();
     let takes_numbers = import.nodes.is_none()
         && !has_values

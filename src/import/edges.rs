@@ -369,7 +369,7 @@ impl Edges {
             }
         };
         deferred.settle(&names, &ends).map_err(located)?;
-        costs.share_marks(&mut data.second_costs);
+        costs.marks.share(&mut data.second_costs.marks);
         costs.check_marks().and_then(|()| data.second_costs.check_marks()).map_err(located)?;
         let (mut network, units) = if costs.len() == ends.len() {
             let ((mut network, units), notes) = costs.settle_unit(decimals, |places, units| {

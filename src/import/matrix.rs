@@ -203,7 +203,7 @@ pub(super) fn read(import: &Import, mut text: Text) -> Result<Network> {
         )
     };
     let mut matrix = MatrixEdges::new(import, names, side)?;
-    matrix.edges.costs.may_have_commas = delimiter.is_some_and(|it| it.0 == b';');
+    matrix.edges.costs.marks.may_have_commas = delimiter.is_some_and(|it| it.0 == b';');
     // Most cells are no edge and have one spelling, such as `0.0`. Remembering the last such
     // spelling spares parsing them.
     let mut no_edge = b"0".to_vec();

@@ -72,6 +72,11 @@ pub(crate) enum RowFormat {
 }
 
 impl Dialect {
+    /// Whether semicolons separate the cells, as they do where numbers have decimal commas.
+    pub fn suggests_decimal_commas(&self) -> bool {
+        self.grid().is_some_and(|grid| grid.separator == b';')
+    }
+
     pub(super) fn new(name: &str, wanted: &RowOptions, form: RowFormat, columns: Columns) -> Self {
         let (name, wanted) = (name.to_owned(), wanted.clone());
         Self { name, wanted, form, columns, row_count: None, first_line: None }

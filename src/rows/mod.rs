@@ -39,6 +39,7 @@ mod input;
 mod json;
 mod line;
 mod list;
+mod marks;
 mod number;
 #[cfg(feature = "parquet")]
 mod outdated;
@@ -66,6 +67,7 @@ pub use input::Input;
 pub(crate) use input::Opened;
 pub(crate) use line::{SplitLine, cells_of, comment};
 pub(crate) use list::{NameLines, name_in};
+pub(crate) use marks::MarkEvidence;
 pub use number::DecimalMark;
 pub(crate) use number::{
     Number, Spelling, boolean, digits, hexadecimal_float, is_grouped, is_infinity, is_missing,

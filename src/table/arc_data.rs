@@ -110,7 +110,7 @@ impl Table {
     /// ```
     pub fn second_cost(&self, n: u32, k: u32) -> Result<Option<u64>> {
         self.require_second_cost()?;
-        self.file.own.require_sealed()?;
+        self.file.own.require_same_header()?;
         let (n, k) = self.as_stored(n, k)?;
         Ok(self.layout()?.get(self, n, k, Wanted::SECOND_COSTS)?.to_answer(false).distance())
     }

@@ -341,6 +341,17 @@ fn with_path() -> Folder {
 }
 
 #[test]
+fn edge_ids_join_loads_to_their_rows() {
+    let folder = Folder::new();
+    folder.write("g", "id,u,v,s,km\nslow,a,b,9,1\n=fast,a,b,1,1\nfar,b,c,1,7\nnear,a,c,2,1\n");
+    folder.stdout("hideseek build --graph g --directed --cost s --second-cost km --edge-id id");
+    assert_eq!(
+        folder.stdout("printf 'from,to,trips\\na,c,8\\n' | hideseek loads --demand -"),
+        "source,target,load,edge\na,b,4.0,'=fast\na,c,4.0,near\nb,c,4.0,far\n"
+    );
+}
+
+#[test]
 fn a_demand_is_read_as_a_query_file() {
     let folder = with_path();
     for (demand, options) in [

@@ -108,17 +108,13 @@ impl Default for Aggregate<'_> {
 impl Aggregate<'_> {
     /// Writes the rows, and commits `output`. Returns how many there are.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
-        if matches!(self.format, Format::Judge | Format::Npy) {
-            let cause = format!("aggregates cannot be written as {}", self.format.name());
-            let advice = "choose csv, tsv, jsonl or parquet with {}";
-            return Err(Error::advised(cause, advice, [Setting::Named("format")]));
-        }
+        self.format.require_named_columns("aggregates")?;
         let workers = self.workers(table)?;
         let (nodes, sums) = table.while_unchanged(|| self.sums(table, &workers, progress))?;
         let columns = |rows| self.columns_at(&nodes, &sums, rows);
         let schema = Schema::new(table, self.format, columns(0..0), self.verbatim);
         if let Some(pool) = &workers.0 {
-            write_columns(&schema, nodes.len(), columns, pool, output, progress)?;
+            write_columns(&schema, nodes.len(), |it| Ok(columns(it)), pool, output, progress)?;
         } else {
             let mut writer = Writer::new(&schema, output, u64::MAX)?;
             let encode = || schema.encode(columns(0..nodes.len()), &KeptRows::default());

@@ -4,8 +4,8 @@ use super::Weights;
 use crate::answers::Finder;
 use crate::error::{Result, Setting, quoted};
 use crate::rows::{
-    self, ChosenCell, DecimalMark, Dialect, DialectOptions, Fault, Input, Row, RowBatch,
-    RowOptions, Spelling, is_missing, is_number,
+    self, ChosenCell, DecimalMark, Dialect, DialectOptions, Fault, Input, MarkEvidence, Row,
+    RowBatch, RowOptions, Spelling, is_missing, is_number,
 };
 use crate::table::Table;
 
@@ -24,7 +24,7 @@ impl Weights {
                 finder,
                 dialect: &dialect,
                 weights,
-                marks: Marks::default(),
+                marks: MarkEvidence::default(),
                 rows: 0,
                 may_be_numbered: names.len() > 2 && names[0].is_empty(),
             };
@@ -37,7 +37,7 @@ impl Weights {
                               remove it, or give it a heading if it holds the nodes";
                 return Err(dialect.error(header_line(&dialect), reason.into()));
             }
-            reader.marks.check().map_err(|(line, fault)| dialect.error(line, fault))?;
+            reader.marks.check_in(&dialect, "weight")?;
             Ok(reader.weights)
         })
     }
@@ -68,7 +68,7 @@ struct WeightReader<'a> {
     finder: Finder<'a>,
     dialect: &'a Dialect,
     weights: Weights,
-    marks: Marks,
+    marks: MarkEvidence,
     rows: u64,
     /// Whether the rows so far may be as pandas and R save them by default: each has its number
     /// under no heading, and only then its node.
@@ -127,43 +127,7 @@ impl WeightReader<'_> {
         line: u64,
     ) -> Result<(), &'static str> {
         let (number, spelling) = cell.float()?;
-        self.marks.note(spelling, line);
+        self.marks.note(spelling, line, ());
         self.weights.add(column, node, number)
-    }
-}
-
-/// What the numbers say about the file's decimal mark. Each array has a line for the point, and one
-/// for the comma.
-#[derive(Default)]
-struct Marks {
-    /// The first number that shows the mark, as `0,5` does.
-    first_shown: [Option<u64>; 2],
-    /// The first number that was read with the mark, and may have thousands instead, as `1,234`.
-    first_doubtful: [Option<u64>; 2],
-}
-
-impl Marks {
-    fn note(&mut self, spelling: Spelling, line: u64) {
-        match spelling {
-            Spelling::Plain => {}
-            Spelling::Shows(mark) => _ = self.first_shown[mark as usize].get_or_insert(line),
-            Spelling::Doubtful(mark) => _ = self.first_doubtful[mark as usize].get_or_insert(line),
-        }
-    }
-
-    /// Fails, with a line, unless all numbers were read with the file's one mark. As for costs,
-    /// that is the point unless a number shows the comma.
-    fn check(&self) -> Result<(), (u64, Fault)> {
-        let has_comma = self.first_shown[DecimalMark::Comma as usize].is_some();
-        let mark = if has_comma { DecimalMark::Comma } else { DecimalMark::Point };
-        let (line, reason) = match (self.first_shown, self.first_doubtful[mark.other() as usize]) {
-            ([Some(point), Some(comma)], _) => {
-                (point.max(comma), "this weight has another decimal mark than an earlier one")
-            }
-            (_, Some(line)) => (line, "this weight's separator may mark thousands or decimals"),
-            _ => return Ok(()),
-        };
-        let advice = "use one decimal mark, and name it with {}";
-        Err((line, Fault::advised(reason, advice, [Setting::Named("decimal_mark")])))
     }
 }

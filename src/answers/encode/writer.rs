@@ -98,7 +98,7 @@ impl<'a> RowWriter<'a> {
 pub(crate) fn write_columns(
     schema: &Schema,
     len: usize,
-    columns: impl Fn(Range<usize>) -> Vec<Column> + Sync,
+    columns: impl Fn(Range<usize>) -> Result<Vec<Column>> + Sync,
     pool: &ThreadPool,
     output: Output,
     progress: &dyn Progress,
@@ -106,7 +106,7 @@ pub(crate) fn write_columns(
     let mut writer = Writer::new(schema, output, u64::MAX)?;
     let tasks = (0..len).step_by(TASK_ROWS).map(|first| first..len.min(first + TASK_ROWS));
     let encode = |rows: Range<usize>| {
-        let encode = || schema.encode(columns(rows.clone()), &KeptRows::default());
+        let encode = || schema.encode(columns(rows.clone())?, &KeptRows::default());
         Ok((schema.table.while_unchanged(encode)?, rows.len() as u64))
     };
     progress.start(len as u64);

@@ -58,7 +58,8 @@ const BRIEF_STEPS: u64 = 1 << 19;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoadsBy {
-    /// Each arc, or each edge of an undirected graph: `source`, `target` and `load`.
+    /// Each arc, or each edge of an undirected graph: `source`, `target` and `load`, and then
+    /// `edge` if the table has edge ids.
     #[default]
     Edge,
     /// Each node: `node` and `load`. The trips that start or end at the node are left out.
@@ -122,15 +123,18 @@ pub struct Loaded {
 impl Loads {
     /// Writes the rows, and commits `output`.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<Loaded> {
-        if matches!(self.format, Format::Judge | Format::Npy) {
-            let cause = format!("loads cannot be written as {}", self.format.name());
-            let advice = "choose csv, tsv, jsonl or parquet with {}";
-            return Err(Error::advised(cause, advice, [Setting::Named("format")]));
-        }
+        self.format.require_named_columns("loads")?;
         let (rows, loaded) = self.rows(table, progress)?;
-        let schema = Schema::new(table, self.format, rows.columns(0..0), self.verbatim);
+        let schema = Schema::new(table, self.format, rows.columns(table, 0..0)?, self.verbatim);
         let pool = thread_pool(self.threads)?;
-        write_columns(&schema, rows.loads.len(), |it| rows.columns(it), &pool, output, progress)?;
+        write_columns(
+            &schema,
+            rows.loads.len(),
+            |it| rows.columns(table, it),
+            &pool,
+            output,
+            progress,
+        )?;
         Ok(loaded)
     }
 
@@ -138,7 +142,7 @@ impl Loads {
     #[doc(hidden)]
     pub fn columns(&self, table: &Table, progress: &dyn Progress) -> Result<(Vec<Column>, Loaded)> {
         let (rows, loaded) = self.rows(table, progress)?;
-        Ok((rows.columns(0..rows.loads.len()), loaded))
+        Ok((table.while_unchanged(|| rows.columns(table, 0..rows.loads.len()))?, loaded))
     }
 
     /// Whether the graph is so small that its loads are worked out on the calling thread.
@@ -209,17 +213,22 @@ impl Rows {
         Self { edges: Some(edges), loads }
     }
 
-    fn columns(&self, rows: Range<usize>) -> Vec<Column> {
+    fn columns(&self, table: &Table, rows: Range<usize>) -> Result<Vec<Column>> {
         let loads = Column::new("load", Values::Floats(self.loads[rows.clone()].to_vec()));
         let Some(edges) = &self.edges else {
             let nodes = rows.map(|node| node as u32).collect();
-            return vec![Column::new("node", Values::Nodes(nodes)), loads];
+            return Ok(vec![Column::new("node", Values::Nodes(nodes)), loads]);
         };
-        let (sources, targets) = edges[rows].iter().copied().unzip();
-        vec![
+        let edges = &edges[rows];
+        let (sources, targets) = edges.iter().copied().unzip();
+        let mut columns = vec![
             Column::new("source", Values::Nodes(sources)),
             Column::new("target", Values::Nodes(targets)),
             loads,
-        ]
+        ];
+        if table.has_edge_ids() {
+            columns.push(Column::new("edge", table.edge_id_values(edges)?));
+        }
+        Ok(columns)
     }
 }

@@ -7,8 +7,8 @@ use crate::answers::lookup::{Finder, NameIndex};
 use crate::error::{Error, Result, Setting, quoted};
 use crate::graph::Decimal;
 use crate::rows::{
-    self, BATCH_ROWS, ChosenCell, Chunk, Columns, DecimalMark, Dialect, DialectOptions, Fault,
-    Input, Number, Row, RowBatch, RowFormat, RowOptions, Spelling, digits, is_infinity, is_missing,
+    self, BATCH_ROWS, ChosenCell, Chunk, Columns, Dialect, DialectOptions, Fault, Input,
+    MarkEvidence, Number, Row, RowBatch, RowFormat, RowOptions, digits, is_infinity, is_missing,
 };
 use crate::support::pipeline::{map_in_order, tasks_in_flight, thread_pool};
 use crate::support::progress::Progress;
@@ -82,7 +82,7 @@ impl DemandFile {
             progress.step(input_bytes)
         })?;
         dialect.check_count(whole.rows)?;
-        whole.require_one_mark(&dialect)?;
+        whole.marks.check_in(&dialect, "number")?;
         Ok(whole.demand)
     }
 
@@ -133,46 +133,14 @@ struct Part {
     demand: Demand,
     /// The number of rows, with those that have no trips.
     rows: u64,
-    /// For the point and the comma, the first line that proves it the decimal mark.
-    first_shown: [Option<u64>; 2],
-    /// For the point and the comma, the first line in which it may also mark thousands.
-    first_doubtful: [Option<u64>; 2],
+    marks: MarkEvidence,
 }
 
 impl Part {
     fn append(&mut self, later: Self) {
         self.demand.rows.extend(later.demand.rows);
         self.rows += later.rows;
-        for mark in 0..2 {
-            self.first_shown[mark] = self.first_shown[mark].or(later.first_shown[mark]);
-            self.first_doubtful[mark] = self.first_doubtful[mark].or(later.first_doubtful[mark]);
-        }
-    }
-
-    /// Fails unless all trips agree on the decimal mark. As in costs, `1.250` needs no proof unless
-    /// semicolons suggest decimal commas, and `1,250` always needs one.
-    fn require_one_mark(&self, dialect: &Dialect) -> Result<()> {
-        let refuse = |line, reason: &str| {
-            let marks = [".", ","].map(|mark| Setting::to("decimal_mark", mark));
-            let advice = "say which mark is the decimal one, with {} or {}";
-            Err(dialect.error(line, Fault::advised(reason, advice, marks)))
-        };
-        if let [Some(point), Some(comma)] = self.first_shown {
-            return refuse(
-                point.max(comma),
-                "these trips have another decimal mark than earlier ones",
-            );
-        }
-        let expects_commas = self.first_shown[DecimalMark::Comma as usize].is_some()
-            || dialect.grid().is_some_and(|grid| grid.separator == b';');
-        for mark in [DecimalMark::Point, DecimalMark::Comma] {
-            let is_sure = self.first_shown[mark as usize].is_some()
-                || mark == DecimalMark::Point && !expects_commas;
-            if let Some(line) = self.first_doubtful[mark as usize].filter(|_| !is_sure) {
-                return refuse(line, "the separator in these trips may mark thousands or decimals");
-            }
-        }
-        Ok(())
+        self.marks.append(&later.marks);
     }
 
     /// The number in a `cell` of this `line`, or what is wrong with the cell.
@@ -191,11 +159,7 @@ impl Part {
                 _ => "is not a number",
             });
         };
-        match number.spelling {
-            Spelling::Plain => {}
-            Spelling::Shows(mark) => _ = self.first_shown[mark as usize].get_or_insert(line),
-            Spelling::Doubtful(mark) => _ = self.first_doubtful[mark as usize].get_or_insert(line),
-        }
+        self.marks.note(number.spelling, line, ());
         let Number { digits, exponent, is_negative, .. } = number;
         let size = match u8::try_from(-exponent) {
             Ok(places) => Decimal { units: digits.into(), places }.into(),

@@ -113,7 +113,7 @@ pub fn loads<'py>(
     let by = choose("by", by)?;
     let demand = demand.map(|given| given.demand(py, table, threads)).transpose()?;
     let loads = Loads { demand, by, threads, ..Loads::default() };
-    let is_parallel = !Loads::is_brief(&table.0);
+    let is_parallel = !Loads::is_tiny(&table.0);
     let (columns, loaded) =
         watch_if(py, is_parallel, "loading", |progress| loads.columns(&table.0, progress))??;
     Ok((dict(py, table, columns)?, loaded.trips, loaded.unrouted_trips))

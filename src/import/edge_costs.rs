@@ -4,7 +4,6 @@
 //! unit. A graph's costs are integers, so 0.5 and 1.25 become 50 and 125 *units* of 0.01.
 
 use super::cost::ExactCost;
-use crate::error::Setting::{self, Named};
 use crate::error::{Error, Result};
 use crate::graph::{Decimal, ImportNotes};
 use crate::rows::{Fault, MarkEvidence};

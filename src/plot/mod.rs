@@ -79,8 +79,10 @@ impl Plot {
 
     fn heat_map(&self, table: &Table) -> Result<HeatMap> {
         Field::require(&[self.field], table)?;
-        if self.field.route_nodes() > 0 {
-            return Err(Error::invalid("a plot shows the distance or the ways, not routes"));
+        if !matches!(self.field, Field::Distance | Field::Ways) {
+            return Err(Error::invalid(
+                "a plot shows the distance or the ways, and not routes or second costs",
+            ));
         }
         let window = table.window()?;
         let (sources, targets) =

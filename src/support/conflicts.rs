@@ -19,7 +19,7 @@ const ENABLES: [(&str, &[&str]); 5] = [
         &["graph_format", "directed", "cost", "reverse_cost", "unweighted", "decimals", "nodes"],
     ),
     ("graph", &["columns", "header", "delimiter", "skip", "decimal_mark"]),
-    ("graph", &["one_way", "two_way", "no_edge", "node_name"]),
+    ("graph", &["one_way", "two_way", "no_edge", "node_name", "second_cost", "edge_id"]),
     ("cost", &["reverse_cost"]),
 ];
 

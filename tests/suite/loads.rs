@@ -349,6 +349,14 @@ fn edge_ids_join_loads_to_their_rows() {
         folder.stdout("printf 'from,to,trips\\na,c,8\\n' | hideseek loads --demand -"),
         "source,target,load,edge\na,b,4.0,'=fast\na,c,4.0,near\nb,c,4.0,far\n"
     );
+    folder.write("g", "id,u,v\nout,a,b\nback,b,a\n");
+    let loads = |direction| {
+        let build =
+            format!("hideseek build --graph g --unweighted --edge-id id --force {direction}");
+        folder.stdout(&format!("{build} && hideseek loads --sources a"))
+    };
+    assert_eq!(loads("--directed"), "source,target,load,edge\na,b,1.0,out\nb,a,0.0,back\n");
+    assert_eq!(loads("--undirected"), "source,target,load,edge\na,b,0.5,out\n");
 }
 
 #[test]

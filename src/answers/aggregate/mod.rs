@@ -33,7 +33,7 @@ use self::choice::Method;
 use self::question::Question;
 use self::sums::Sums;
 use super::write_columns;
-use crate::error::{Error, Result, Setting, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::formats::{Column, Format, KeptRows, Schema, Values, Writer};
 use crate::graph::{Decimal, Nodes};
 use crate::output::Output;

@@ -2,10 +2,10 @@
 
 use super::Weights;
 use crate::answers::Finder;
-use crate::error::{Result, Setting, quoted};
+use crate::error::{Result, quoted};
 use crate::rows::{
-    self, ChosenCell, DecimalMark, Dialect, DialectOptions, Fault, Input, MarkEvidence, Row,
-    RowBatch, RowOptions, Spelling, is_missing, is_number,
+    self, ChosenCell, Dialect, DialectOptions, Fault, Input, MarkEvidence, Row, RowBatch,
+    RowOptions, is_missing, is_number,
 };
 use crate::table::Table;
 

@@ -31,6 +31,7 @@ mod trips;
 mod ways;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use choice::LoadMethod;
 pub use demand::Demand;
@@ -52,7 +53,7 @@ use trips::Trips;
 
 /// A graph starts no thread if searches from all its nodes would visit at most this many nodes and
 /// arcs, which takes a few milliseconds.
-const BRIEF_STEPS: u64 = 1 << 19;
+const TINY_STEPS: u64 = 1 << 19;
 
 /// What gets a row of loads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -147,9 +148,9 @@ impl Loads {
 
     /// Whether the graph is so small that its loads are worked out on the calling thread.
     #[doc(hidden)]
-    pub fn is_brief(table: &Table) -> bool {
+    pub fn is_tiny(table: &Table) -> bool {
         let nodes = u64::from(table.nodes());
-        nodes.saturating_mul(nodes + table.arcs()) <= BRIEF_STEPS
+        nodes.saturating_mul(nodes + table.arcs()) <= TINY_STEPS
     }
 
     /// Fails for a table of the number line, which has no loads.
@@ -166,14 +167,15 @@ impl Loads {
     fn rows(&self, table: &Table, progress: &dyn Progress) -> Result<(Rows, Loaded)> {
         Self::require_graph(table)?;
         let (graph, trips) = table.while_unchanged(|| {
-            Ok((table.graph_counting(false)?, Trips::new(table, self.demand.as_ref())?))
+            let graph = graph_of(table)?;
+            Trips::new(table, &graph, self.demand.as_ref()).map(|trips| (graph, trips))
         })?;
 
         let reversed = graph.reversed();
         let searched = if trips.is_turned { &reversed } else { &graph };
         let ties = Ties::new(table, arcs_of(searched));
         // A bad number of threads is refused by the pool.
-        let is_alone = Self::is_brief(table)
+        let is_alone = Self::is_tiny(table)
             && self.threads.is_none_or(|threads| (1..=THREAD_LIMIT).contains(&threads))
             && self.method != Some(LoadMethod::Sweep);
         let workers = Workers((!is_alone).then(|| thread_pool(self.threads)).transpose()?);
@@ -189,6 +191,21 @@ impl Loads {
             Loaded { rows: rows.loads.len() as u64, trips: routed, unrouted_trips, method };
         Ok((rows, loaded))
     }
+}
+
+/// The table's graph. It is directed if the two directions of some edge have different ids, even
+/// where their costs agree, so that each id gets a row.
+fn graph_of(table: &Table) -> Result<Graph> {
+    let graph = table.graph_counting(false)?;
+    if graph.is_undirected() && table.has_edge_ids() {
+        for (tail, head, _) in arcs_of(&graph).all().filter(|(tail, head, _)| tail < head) {
+            if table.edge_id(tail, head)? != table.edge_id(head, tail)? {
+                let both_ways = [(); 2].map(|()| Arc::new(arcs_of(&graph).clone()));
+                return Ok(Graph::of_edges(both_ways, false));
+            }
+        }
+    }
+    Ok(graph)
 }
 
 /// The numbers of a result, from which any range of its rows can be made.

@@ -3,7 +3,7 @@
 use super::Demand;
 use super::tasks::Sums;
 use crate::error::Result;
-use crate::graph::Nodes;
+use crate::graph::{Graph, Nodes};
 use crate::support::progress::checkpoint_at;
 use crate::table::Table;
 
@@ -33,7 +33,7 @@ pub(super) enum Targets {
 
 impl Trips {
     /// The trips of `demand` between the nodes that were selected, or else those of betweenness.
-    pub fn new(table: &Table, demand: Option<&Demand>) -> Result<Self> {
+    pub fn new(table: &Table, graph: &Graph, demand: Option<&Demand>) -> Result<Self> {
         if let Some(demand) = demand {
             return Self::listed(table, demand);
         }
@@ -42,7 +42,7 @@ impl Trips {
         let is_turned = sides[0].len() >= SOURCES_PER_TARGET * sides[1].len();
         sides.rotate_left(is_turned.into());
         let [sources, nodes] = sides;
-        let each = if table.is_undirected() { 0.5 } else { 1.0 };
+        let each = if graph.is_undirected() { 0.5 } else { 1.0 };
         Ok(Self { sources, targets: Targets::Even { nodes, each }, is_turned, staying: 0.0 })
     }
 

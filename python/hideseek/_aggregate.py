@@ -57,16 +57,21 @@ def of_frame(frame: Any, table: Container[Any]) -> tuple[Any, Named]:
     if not hasattr(index, "names"):
         return first, others
     assert index is not None
-    if not others or any(name is not None for name in index.names):
+    names_nodes = str(heading).lower() in NODE_HEADINGS
+    if not others or str(index.name).lower() in NODE_HEADINGS:
         return index, columns
-    if first.dtype.kind not in "iufb" or str(heading).lower() in NODE_HEADINGS:
+    if any(name is not None for name in index.names):
+        if not names_nodes:
+            return index, columns
+    elif first.dtype.kind not in "iufb" or names_nodes:
         return first, others
-    if first.dtype.kind not in "iu" or index.dtype.kind not in "iu":
+    elif first.dtype.kind == "b" or index.dtype.kind not in "iu":
         return index, columns
-    if np.array_equal(index, np.arange(len(index))):
+    elif first.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index))):
         return first, others
-    # Other numbers in an index without a name may be nodes, or the rows that a filter has left.
-    if not all(node in table for node in first.unique()):
+    # An index without a name may hold nodes, or the rows that a filter has left. A column of whole
+    # floats may hold nodes too, as after a merge.
+    elif not all(node % 1 == 0 and int(node) in table for node in first.dropna().unique()):
         return index, columns
     raise ValueError(
         f"the nodes of the weights may be the frame's index or its column {heading!r}; "

@@ -118,6 +118,8 @@ def test_several_columns_and_nodes_that_are_tuples(path):
         ([1, 2, 3, 4], TypeError, "a tuple"),
         ({"jobs": [10], "shops": [1]}, TypeError, '"node"'),
         (pd.DataFrame(FRAME, [20, 30, 40]), ValueError, "set_index"),
+        (pd.DataFrame(FRAME).astype(float), ValueError, "set_index"),
+        (pd.DataFrame({"node": NODES, "jobs": JOBS}).rename_axis("row"), ValueError, "set_index"),
         (pl.DataFrame({"zone": NODES}), ValueError, "no column"),
     ],
 )

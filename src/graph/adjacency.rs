@@ -192,6 +192,7 @@ impl Adjacency {
     /// Whether these arrays, read from a file, are a graph that can be searched.
     pub fn is_valid(&self) -> bool {
         self.starts.len() > 1
+            && self.starts[0] == 0
             && self.starts.is_sorted()
             && self.starts[self.nodes()] as usize == self.arcs()
             && [1, self.arcs().max(1)].contains(&self.costs.len())

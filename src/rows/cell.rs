@@ -10,6 +10,7 @@ use super::number::{
     DecimalMark, Number, Spelling, boolean, digits, is_infinity, is_missing, is_number,
 };
 use crate::error::{Error, Result, quoted};
+use crate::graph::Decimal;
 
 /// What is wrong with a number such as `1.234`, where nothing tells its decimal mark.
 pub(crate) const AMBIGUOUS: &str =
@@ -142,25 +143,27 @@ impl<'a> ChosenCell<'a> {
 
     /// The cell as a float, with what its spelling says of the decimal mark, or else what is wrong
     /// with the cell. `true` is 1, and `false` is 0.
+    #[inline]
     pub fn float(&self) -> Result<(f64, Spelling), &'static str> {
         let text = self.name();
         if let Some(whole) = digits(text).or_else(|| boolean(text).map(u64::from)) {
             return Ok((whole as f64, Spelling::Plain));
         }
-        let mut number = match Number::read(text, self.mark) {
-            Some(number) => number,
-            None if is_missing(text) => return Err("is a missing value"),
-            None if is_infinity(text.strip_prefix(b"-").unwrap_or(text)) => {
-                return Err("is not finite");
-            }
-            None => return Err("is not a number"),
+        let Some(Number { digits, exponent, is_negative, spelling, .. }) =
+            Number::read(text, self.mark)
+        else {
+            return Err(match text {
+                _ if is_missing(text) => "is a missing value",
+                _ if is_infinity(text.strip_prefix(b"-").unwrap_or(text)) => "is infinite",
+                _ if Number::read(text, None).is_some() => "has the other decimal mark",
+                _ => "is not a number",
+            });
         };
-        if number.spelling == Spelling::Doubtful(DecimalMark::Comma) && self.commas_group {
-            (number.exponent, number.spelling) = (0, Spelling::Shows(DecimalMark::Point));
-        }
-        let sign = if number.is_negative { "-" } else { "" };
-        let float = format!("{sign}{}e{}", number.digits, number.exponent).parse();
-        float.map(|float| (float, number.spelling)).map_err(|_| "is not a number")
+        let size = match u8::try_from(-exponent) {
+            Ok(places) => Decimal { units: digits.into(), places }.into(),
+            Err(_) => format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN),
+        };
+        Ok((if is_negative { -size } else { size }, spelling))
     }
 
     /// Reads a number that is more than bare digits, such as `1e5` or `5,000`.

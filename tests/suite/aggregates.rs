@@ -280,7 +280,7 @@ fn weights_are_read_as_users_save_them() {
     let sum = "hideseek aggregate --sources Alder --distance ..=5 --weights";
     for content in [
         "island,jobs\nAlder,1234.5\nBirch,-4\nElm,7\n",
-        "\u{feff}island,jobs\r\n\"Alder\",\"1,234\"\r\nAlder,.5\r\n\r\nBirch,-4",
+        "\u{feff}island,jobs\r\n\"Alder\",\"1,234.0\"\r\nAlder,.5\r\n\r\nBirch,-4",
         "island;jobs\nAlder;1.234,5\nBirch;-4,000\n",
         "# saved today\nisland jobs\nAlder 1.2345e3\nBirch -4\n",
         ",jobs\nAlder,1229.5\nBirch,True\nCedar,False\n",
@@ -323,11 +323,12 @@ fn bad_weights_are_refused_by_their_line_and_leave_the_output() {
         ("island,jobs,shops\nAlder,1\n", &["line 2", "`shops`", "missing"]),
         ("island,jobs\nAlder,1\n,2\n", &["line 3", "the node is missing"]),
         ("island,jobs\nAlder,NaN\n", &["line 2", "missing"]),
-        ("island,jobs\nAlder,1\nElm,-inf\n", &["line 3", "not finite"]),
+        ("island,jobs\nAlder,1\nElm,-inf\n", &["line 3", "is infinite"]),
         ("island,jobs\nAlder,1e999\n", &["line 2", "not finite"]),
         ("island,jobs\nAlder,many\n", &["line 2", "not a number"]),
         ("island,jobs\nAlder,1\nElm,1,5\n", &["line 3", "3 cells"]),
         ("island,jobs\nAlder,1e308\nAlder,1e308\n", &["line 3", "too large"]),
+        ("island,jobs\nAlder,\"1,234\"\n", &["line 2", "--decimal-mark"]),
         ("island;jobs\nAlder;1,234\n", &["line 2", "--decimal-mark"]),
         ("island;jobs\nAlder;1,5\nElm;2.5\n", &["line 3", "--decimal-mark"]),
         ("{\"a\":\"Elm\",\"jobs\":1}\n{\"b\":\"Fir\",\"shops\":2}\n", &["line 2", "missing"]),

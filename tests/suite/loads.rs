@@ -393,8 +393,8 @@ fn a_bad_demand_is_refused_by_its_line_and_leaves_the_output() {
     for (row, cause) in [
         ("a,z,1", "no node"),
         ("a,,1", "missing"),
-        ("a,c,", "is missing"),
-        ("a,c", "is missing"),
+        ("a,c,", "missing"),
+        ("a,c", "missing"),
         ("a,c,NaN", "missing value"),
         ("a,c,inf", "infinite"),
         ("a,c,1e999", "infinite"),

@@ -64,7 +64,7 @@ pub(super) fn spread(job: &Job, forced: Option<LoadMethod>) -> Result<(Sums, Loa
     let (methods, most_hubs) = estimate.better_than_search(job);
     for method in methods {
         match run(method, most_hubs) {
-            Err(Error::Unsuited { .. }) => {}
+            Err(Error::Unsuited { .. } | Error::TooLarge { .. }) => {}
             outcome => return outcome,
         }
     }

@@ -5,10 +5,9 @@ use std::sync::OnceLock;
 use super::{Demand, Loads};
 use crate::answers::lookup::{Finder, NameIndex};
 use crate::error::{Error, Result, Setting, quoted};
-use crate::graph::Decimal;
 use crate::rows::{
     self, BATCH_ROWS, ChosenCell, Chunk, Columns, Dialect, DialectOptions, Fault, Input,
-    MarkEvidence, Number, Row, RowBatch, RowFormat, RowOptions, digits, is_infinity, is_missing,
+    MarkEvidence, Row, RowBatch, RowFormat, RowOptions,
 };
 use crate::support::pipeline::{map_in_order, tasks_in_flight, thread_pool};
 use crate::support::progress::Progress;
@@ -146,26 +145,9 @@ impl Part {
     /// The number in a `cell` of this `line`, or what is wrong with the cell.
     #[inline]
     fn number(&mut self, cell: &ChosenCell, line: u64) -> Result<f64, &'static str> {
-        if let Some(whole) = digits(&cell.text) {
-            return Ok(whole as f64);
-        }
-        let text = cell.name();
-        let Some(number) = Number::read(text, cell.mark) else {
-            return Err(match text {
-                [] => "is missing",
-                _ if is_missing(text) => "is a missing value",
-                _ if is_infinity(text.strip_prefix(b"-").unwrap_or(text)) => "is infinite",
-                _ if Number::read(text, None).is_some() => "has the other decimal mark",
-                _ => "is not a number",
-            });
-        };
-        self.marks.note(number.spelling, line, ());
-        let Number { digits, exponent, is_negative, .. } = number;
-        let size = match u8::try_from(-exponent) {
-            Ok(places) => Decimal { units: digits.into(), places }.into(),
-            Err(_) => format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN),
-        };
-        Ok(if is_negative { -size } else { size })
+        let (number, spelling) = cell.float()?;
+        self.marks.note(spelling, line, ());
+        Ok(number)
     }
 }
 

@@ -43,7 +43,7 @@ pub(super) fn sources_per_task(job: &Job, steps: usize) -> usize {
 
 /// What a search knows of a node.
 #[derive(Clone, Copy)]
-struct Label {
+struct NodeState {
     distance: u64,
     ways: Ways,
     /// The latest of the links by which the ways arrive.
@@ -65,7 +65,7 @@ struct Link {
 /// The fastest routes from one source, as far as they have been searched.
 pub(super) struct RouteTree<'a> {
     arcs: &'a Adjacency,
-    labels: Vec<Label>,
+    labels: Vec<NodeState>,
     links: Vec<Link>,
     /// The nodes whose ways are final. A node comes after all nodes on its routes.
     pub settled: Vec<u32>,
@@ -78,7 +78,7 @@ pub(super) struct RouteTree<'a> {
 }
 
 impl<'a> RouteTree<'a> {
-    const BLANK: Label = Label {
+    const BLANK: NodeState = NodeState {
         distance: UNREACHED,
         ways: Ways::ONE,
         last_link: NO_LINK,
@@ -100,7 +100,8 @@ impl<'a> RouteTree<'a> {
 
     /// About the most memory that a search of `graph` takes.
     pub fn bytes(graph: &Graph) -> usize {
-        2 * size_of::<Label>() * graph.positions() + size_of::<Link>() * arcs_of(graph).arcs() / 2
+        2 * size_of::<NodeState>() * graph.positions()
+            + size_of::<Link>() * arcs_of(graph).arcs() / 2
     }
 
     /// Forgets the last search, and settles `source`.
@@ -111,7 +112,7 @@ impl<'a> RouteTree<'a> {
         self.links.clear();
         self.settled.clear();
         self.settled.push(source);
-        self.labels[source as usize] = Label { distance: 0, is_settled: true, ..Self::BLANK };
+        self.labels[source as usize] = NodeState { distance: 0, is_settled: true, ..Self::BLANK };
     }
 
     /// The ways to `node`, if it is settled.
@@ -164,7 +165,7 @@ impl<'a> RouteTree<'a> {
                 if label.distance == UNREACHED {
                     self.reached.push(head);
                 }
-                *label = Label { distance, ways: own.ways, free_arcs, ..Self::BLANK };
+                *label = NodeState { distance, ways: own.ways, free_arcs, ..Self::BLANK };
                 queue.push(ties, head, distance, free_arcs);
             } else if free_arcs == label.free_arcs {
                 label.ways = label.ways.plus(own.ways);
@@ -194,7 +195,7 @@ impl<'a> RouteTree<'a> {
             }
             routed += ending;
             nodes[node as usize] += passing;
-            let Label { ways, last_link: mut link, .. } = self.labels[node as usize];
+            let NodeState { ways, last_link: mut link, .. } = self.labels[node as usize];
             while let Some(&Link { tail, arc, previous }) = self.links.get(link as usize) {
                 let share = flow * self.labels[tail as usize].ways.share_of(ways);
                 arcs[arc as usize] += share;

@@ -40,7 +40,7 @@ pub(super) fn spread(job: &Job, most_hubs: u32) -> Result<Sums> {
         batch: LANES,
         batches_per_task: BATCHES_PER_TASK,
         arcs: hierarchy.shortcuts.len(),
-        spreader_bytes: hierarchy.height * (size_of::<Row>() + LANES * size_of::<Rung>())
+        spreader_bytes: hierarchy.height * (size_of::<Row>() + LANES * size_of::<UpwardRoute>())
             + BatchTrips::bytes(job.trips, job.nodes()),
     };
     let sums = job.run(tasks, &|| Box::new(Sweep::new(job, &hierarchy)))?;
@@ -49,7 +49,7 @@ pub(super) fn spread(job: &Job, most_hubs: u32) -> Result<Sums> {
 
 /// The routes of one source to one of its ancestors that only go up.
 #[derive(Clone, Copy)]
-struct Rung {
+struct UpwardRoute {
     position: u32,
     distance: i64,
     ways: f64,
@@ -99,7 +99,7 @@ struct Sweep<'a> {
     /// The position of each lane's source. They rise.
     sources: Vec<usize>,
     /// For each lane, a rung for each depth down to that of its source.
-    climbs: [Vec<Rung>; LANES],
+    climbs: [Vec<UpwardRoute>; LANES],
     /// The stack, by depth.
     rows: Vec<Row>,
     entered: Vec<Entered>,
@@ -174,10 +174,10 @@ impl<'a> Sweep<'a> {
     fn climb(&mut self, lane: usize) {
         let (hierarchy, rungs, source) =
             (self.hierarchy, &mut self.climbs[lane], self.sources[lane]);
-        let blank = Rung { position: 0, distance: NO_ROUTE, ways: 0.0, flow_per_way: 0.0 };
+        let blank = UpwardRoute { position: 0, distance: NO_ROUTE, ways: 0.0, flow_per_way: 0.0 };
         rungs.clear();
         rungs.resize(usize::from(hierarchy.depths[source]), blank);
-        rungs.push(Rung { distance: AT_SOURCE, ways: 1.0, ..blank });
+        rungs.push(UpwardRoute { distance: AT_SOURCE, ways: 1.0, ..blank });
         let mut position = source as u32;
         for depth in (0..rungs.len()).rev() {
             rungs[depth].position = position;

@@ -8,7 +8,7 @@ use std::mem::take;
 use super::LoadsBy;
 use super::ties::Ties;
 use super::trips::Trips;
-use crate::error::{Limit, Remedy, Result, Setting};
+use crate::error::{Limit, Remedy, Result};
 use crate::graph::{Adjacency, Graph, Links};
 use crate::support::buffer_pool::BufferPool;
 use crate::support::progress::Progress;
@@ -83,11 +83,14 @@ impl<'a> Job<'a> {
         let parts: Vec<&[u32]> =
             tasks.sources.chunks(tasks.batch * tasks.batches_per_task).collect();
         let threads = self.workers.count().min(parts.len()).max(1);
-        let in_flight = 2 * threads;
         let sums_bytes = (tasks.arcs + self.nodes()) * size_of::<f64>();
-        let need = threads * tasks.spreader_bytes + (in_flight + 2) * sums_bytes;
-        let remedy = |_| Remedy::new("use fewer {}", [Setting::Named("threads")]);
-        Limit::admit_memory("the loads", need as u64, remedy)?;
+        let admit = |in_flight: usize| {
+            let need = threads.min(in_flight) * tasks.spreader_bytes + (in_flight + 2) * sums_bytes;
+            Limit::admit_memory("the loads", need as u64, |_| Remedy::new("free some memory", []))
+        };
+        // Where memory is short, fewer tasks run at once. The sums do not depend on their number.
+        let in_flight = (2..=2 * threads).rev().find(|&count| admit(count).is_ok());
+        let in_flight = in_flight.map_or_else(|| admit(1).map(|()| 1), Ok)?;
 
         let zeros = || Sums {
             arcs: vec![0.0; tasks.arcs],
@@ -153,8 +156,8 @@ pub(super) fn add_turned(
     loads: &mut [f64],
 ) {
     for ((head, tail, _), &load) in turned.all().zip(turned_loads).filter(|it| *it.1 > 0.0) {
-        if let Ok(place) = arcs.heads_of(tail).binary_search(&head) {
-            loads[arcs.starts[tail as usize] as usize + place] += load;
+        if let Some(arc) = arcs.find(tail, head) {
+            loads[arc] += load;
         }
     }
 }

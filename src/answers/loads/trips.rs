@@ -25,7 +25,7 @@ pub(super) struct Trips {
 /// Where the trips of each source go.
 pub(super) enum Targets {
     /// Every source has `each` trips to each of `nodes` but itself. The nodes are in rising order.
-    Even { nodes: Vec<u32>, each: f64 },
+    Shared { nodes: Vec<u32>, each: f64 },
     /// A node's targets and their trips are `rows[starts[node]..starts[node + 1]]`. A target may
     /// repeat, and is never the source.
     Listed { starts: Vec<usize>, rows: Vec<(u32, f64)> },
@@ -43,7 +43,7 @@ impl Trips {
         sides.rotate_left(is_turned.into());
         let [sources, nodes] = sides;
         let each = if graph.is_undirected() { 0.5 } else { 1.0 };
-        Ok(Self { sources, targets: Targets::Even { nodes, each }, is_turned, staying: 0.0 })
+        Ok(Self { sources, targets: Targets::Shared { nodes, each }, is_turned, staying: 0.0 })
     }
 
     fn listed(table: &Table, demand: &Demand) -> Result<Self> {
@@ -93,7 +93,7 @@ impl Trips {
     #[inline]
     pub fn listed_from(&self, source: u32) -> &[(u32, f64)] {
         match &self.targets {
-            Targets::Even { .. } => &[],
+            Targets::Shared { .. } => &[],
             Targets::Listed { starts, rows } => {
                 &rows[starts[source as usize]..starts[source as usize + 1]]
             }
@@ -108,12 +108,16 @@ impl Trips {
     /// The targets that all sources share, and the trips to each. There are none where the targets
     /// are listed.
     pub fn even(&self) -> (&[u32], f64) {
-        if let Targets::Even { nodes, each } = &self.targets { (nodes, *each) } else { (&[], 0.0) }
+        if let Targets::Shared { nodes, each } = &self.targets {
+            (nodes, *each)
+        } else {
+            (&[], 0.0)
+        }
     }
 
     /// The trips that had a route, and those that had none.
     pub fn outcome(&self, sums: &Sums) -> [f64; 2] {
-        let Targets::Even { nodes, each } = &self.targets else {
+        let Targets::Shared { nodes, each } = &self.targets else {
             return [sums.routed + self.staying, sums.unrouted];
         };
         let on_both_sides = self.sources.iter().filter(|it| nodes.binary_search(it).is_ok());

@@ -1,15 +1,13 @@
 //! `hideseek aggregate`
 
 use std::ops::Bound::Unbounded;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use hideseek::{
-    Aggregate, By, Decay, DecimalMark, Delimiter, DialectOptions, Format, Input, Weights,
-    keep_inputs,
-};
+use hideseek::{Aggregate, By, Decay, DecimalMark, Delimiter, DialectOptions, Format, Weights};
 
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, misuse};
+use crate::input::open_input;
 use crate::sets::PairOptions;
 use crate::values::{distance_ends, note_written};
 
@@ -77,7 +75,9 @@ impl Args {
         let distance =
             self.distance.as_ref().map(|text| distance_ends(text, &table)).transpose()?;
         let weights = match &self.weights {
-            Some(path) => Some(Weights::read(&table, self.open(path)?, self.dialect())?),
+            Some(path) => {
+                Some(Weights::read(&table, open_input(path, &self.output)?, self.dialect())?)
+            }
             None => None,
         };
         let aggregate = Aggregate {
@@ -95,14 +95,6 @@ impl Args {
         drop(bar);
         note_written(rows, "row", self.output.location());
         Ok(())
-    }
-
-    /// The file of weights, which the output must not replace.
-    fn open(&self, path: &Path) -> hideseek::Result<Input> {
-        let is_stdin = path == Path::new("-");
-        let location = if is_stdin { Path::new("/dev/stdin") } else { path };
-        keep_inputs(&[location], &[self.output.location()])?;
-        if is_stdin { Ok(Input::stdin()) } else { Input::open(path) }
     }
 
     fn dialect(&self) -> DialectOptions {

@@ -1,13 +1,14 @@
 //! `hideseek loads`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use hideseek::{DemandFile, Format, Input, Loads, LoadsBy, TripsColumn, keep_inputs};
+use hideseek::{DemandFile, Format, Loads, LoadsBy, TripsColumn};
 use indicatif::HumanFloatCount;
 
 use crate::common::queries::DialectArgs;
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, misuse, note};
+use crate::input::open_input;
 use crate::sets::PairOptions;
 use crate::values::note_written;
 
@@ -63,13 +64,8 @@ impl Args {
         let format = self.output.format(Format::Csv)?;
         let table = self.pairs.select(table, &[self.output.location()])?;
         Loads::require_graph(&table)?;
-        let mut input = None;
-        if let Some(path) = self.demand.as_deref() {
-            let is_stdin = path == Path::new("-");
-            let location = if is_stdin { Path::new("/dev/stdin") } else { path };
-            keep_inputs(&[location], [self.output.location()])?;
-            input = Some(if is_stdin { Input::stdin() } else { Input::open(path)? });
-        }
+        let open = |path| open_input(path, &self.output);
+        let input = self.demand.as_deref().map(open).transpose()?;
         let output = self.output.open()?;
         let read = |input| self.demand_file().read(&table, input, &Bar::new("reading", true));
         let loads = Loads {

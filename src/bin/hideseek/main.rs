@@ -11,6 +11,7 @@ mod common;
 mod export;
 mod grade;
 mod info;
+mod input;
 mod loads;
 #[cfg(feature = "plot")]
 mod plot;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pathlib  # noqa: F401 (An import within a native call could lose a Ctrl-C.)
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any

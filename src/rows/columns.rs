@@ -200,6 +200,10 @@ impl RowOptions {
                 [example],
             );
         }
+        if self.may_lack_further && counted.len() == 3 {
+            let advice = "if the last column has the trips, add {}";
+            return Fault::advised(reason, advice, [Setting::to("trips", 3)]);
+        }
         // An edge's further columns tend to follow its ends, and a query's id to come first.
         match (counted, self.are_edges) {
             (&[n, k], _) => Fault::advised(reason, "add {} or {}", [choice(n, k), choice(k, n)]),

@@ -150,8 +150,8 @@ impl<'a> SearchLines<'a> {
         let line = self.line(rank);
         stored.resize(line.pairs() as usize, Cell::UNREACHABLE);
         // Labels may hold pairs whose ways overflow. The plain search saturates at the same value.
-        let wanted = Wanted { allows_overflow: true, ..line.table.wanted_without_search() };
-        line.clone().wanting(wanted).fill(stored, |cell| cell)?;
+        let allows_overflow = true;
+        line.clone().fill_as_stored(stored, allows_overflow)?;
         let (origin, others) = self.ends(&line);
         let found = search.row(origin);
         let mut cells = (0..).zip(others.iter().zip(&*stored));

@@ -266,6 +266,14 @@ impl<'a> Window<'a> {
         Ok(())
     }
 
+    /// Fills `cells` with what the layout itself holds, to be compared with a plain search. Where
+    /// the ways are found on request, a reachable pair gets 1, as in a search that does not count.
+    pub fn fill_as_stored(self, cells: &mut [Cell], allows_overflow: bool) -> Result<()> {
+        let wanted = Wanted { allows_overflow, ..self.table.wanted_without_search() };
+        let most_ways = if wanted.ways { u64::MAX } else { 1 };
+        self.wanting(wanted).fill(cells, |cell| Cell { ways: cell.ways.min(most_ways), ..cell })
+    }
+
     /// [`Self::fill`] for a window in which no node repeats.
     fn fill_distinct<T: Copy>(&self, matrix: &mut [T], value: impl Fn(Cell) -> T) -> Result<()> {
         let columns = self.targets.len();

@@ -414,6 +414,9 @@ fn a_bad_demand_is_refused_by_its_line_and_leaves_the_output() {
     folder.write("demand", "from,to,cars\na,c,5\n");
     folder.assert_fails(line, 2, &["--trips", "--no-trips"]);
     assert_eq!(folder.read("loads.csv"), "earlier");
+    folder.write("bare", "a,c,2\n");
+    folder.assert_fails("hideseek loads --demand bare", 1, &["--trips 3"]);
+    assert!(folder.stdout("hideseek loads --demand bare --trips 3").ends_with("b,c,2.0\n"));
 
     assert_ne!(folder.run("hideseek loads --demand demand --trips cars -o demand").status, Some(0));
     assert_eq!(folder.read("demand"), "from,to,cars\na,c,5\n");

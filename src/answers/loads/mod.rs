@@ -116,6 +116,8 @@ pub struct Loaded {
     pub trips: f64,
     /// The trips that had no route.
     pub unrouted_trips: f64,
+    /// Whether every edge leads both ways, so that its row has the trips of both directions.
+    pub is_undirected: bool,
     /// The method that was used.
     #[doc(hidden)]
     pub method: LoadMethod,
@@ -187,8 +189,13 @@ impl Loads {
         }
         let [routed, unrouted_trips] = trips.outcome(&sums);
         let rows = Rows::new(self.by, &graph, sums);
-        let loaded =
-            Loaded { rows: rows.loads.len() as u64, trips: routed, unrouted_trips, method };
+        let loaded = Loaded {
+            rows: rows.loads.len() as u64,
+            trips: routed,
+            unrouted_trips,
+            is_undirected: graph.is_undirected(),
+            method,
+        };
         Ok((rows, loaded))
     }
 }

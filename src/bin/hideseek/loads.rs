@@ -81,6 +81,9 @@ impl Args {
         drop(bar);
         let [routed, unrouted] = [loaded.trips, loaded.unrouted_trips].map(trips);
         note(format_args!("Loaded {routed}; {unrouted} had no route"));
+        if loaded.is_undirected && self.by == LoadsBy::Edge {
+            note("Every edge leads both ways at one cost, so each row adds up both directions");
+        }
         note_written(loaded.rows, "row", self.output.location());
         Ok(())
     }

@@ -50,7 +50,8 @@ impl SpotCheck {
         let (mut cells, mut place, mut stored_digest) = (Vec::new(), 0, 0u64);
         for slice in lines.line(self.rank).slices(SLICE_PAIRS) {
             cells.resize(slice.pairs() as usize, Cell::UNREACHABLE);
-            slice.wanting(window.table.wanted_without_search()).fill(&mut cells, |cell| cell)?;
+            let allows_overflow = false;
+            slice.fill_as_stored(&mut cells, allows_overflow)?;
             stored_digest = stored_digest.wrapping_add(digest(place, cells.iter().copied()));
             place += cells.len() as u64;
         }

@@ -44,7 +44,6 @@ pub(crate) trait ColumnScan: Send + Sync {
 #[derive(Clone, Copy)]
 pub(crate) struct Wanted {
     /// Whether the ways are needed. If not, the ways of a reachable pair may be anything above 0.
-    /// A layout that stores no ways always gives 1, as the plain search then does.
     pub ways: bool,
     /// Whether each pair's second cost is to stand in place of its distance. The table must have
     /// second costs, and neither the ways nor a range of distances may be wanted with them.

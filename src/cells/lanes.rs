@@ -4,15 +4,23 @@
 //! each target has a *column*, which holds one number for each lane. The vector kernels search in
 //! place in these columns, and tiles are packed straight from them.
 
+use std::iter::zip;
+use std::ops::Range;
+
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use prefetch_index::prefetch_index;
 
 use crate::cells::Cell;
 use crate::support::huge::HugePageArray;
-use crate::support::lane::Lane;
+use crate::support::lane::{Lane, bits};
+use crate::support::simd::dispatch;
 
 /// The number of lanes, and the side of a tile.
 pub(crate) const SIDE: usize = 64;
+
+/// Up to this many lanes of a column are quicker to copy one by one.
+const FEW_LANES: u32 = 4;
 
 /// A number for each lane.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -110,11 +118,86 @@ impl<L: Lane> LaneCells<L> {
         }
     }
 
+    /// A copy of the first `columns` columns.
+    fn copy(&self, columns: usize) -> Self {
+        Self {
+            distances: HugePageArray::copy_of(&self.distances[..columns]),
+            ways: HugePageArray::copy_of(self.ways.get(..columns).unwrap_or_default()),
+            is_touched: vec![true; columns.div_ceil(SIDE)],
+        }
+    }
+
+    /// See [`LaneRows::widen`].
+    #[inline(always)]
+    fn widen<S: Simd>(
+        &self,
+        simd: S,
+        column: usize,
+        [distances, ways]: [&mut Column<u64>; 2],
+    ) -> (u64, u64) {
+        let copy_and_find_full = |narrow: &Column<L>, wide: &mut Column<u64>| {
+            zip(&mut wide.0, &narrow.0).for_each(|(wide, &narrow)| *wide = narrow.into());
+            let full = |first| narrow.load(simd, first).simd_eq(L::FULL).to_bitmask() << first;
+            Column::<L>::vectors::<S>().map(full).fold(0, |all, some| all | some)
+        };
+        let reached = !copy_and_find_full(&self.distances[column], distances);
+        (reached, self.ways.get(column).map_or(0, |narrow| copy_and_find_full(narrow, ways)))
+    }
+
     fn cell(&self, lane: usize, column: usize) -> Cell {
         let distance = self.distances[column].0[lane];
         let ways = self.ways.get(column).map_or(1, |ways| ways.0[lane].into());
         let cell = Cell { distance: distance.into(), ways };
         if distance == L::FULL { Cell::UNREACHABLE } else { cell }
+    }
+}
+
+impl LaneCells<u8> {
+    /// For each distance from 0, how many of `columns` each lane reaches at that distance.
+    pub fn count_distances(&self, columns: Range<usize>) -> Vec<Column<u32>> {
+        let mut counts: Vec<Column<u32>> = Vec::new();
+        dispatch!(Level::new(), _ => {
+            // The counts for one stretch fit in a byte, and its columns have few distances.
+            for stretch in self.distances[columns].chunks(u8::MAX.into()) {
+                let values: &[u8] = bytemuck::cast_slice(stretch);
+                let least = values.iter().fold(u8::FULL, |least, &it| least.min(it));
+                // An unreached lane wraps round to 0.
+                let end = values.iter().fold(0, |end: u8, &it| end.max(it.wrapping_add(1)));
+                counts.resize(counts.len().max(end.into()), Column::zero());
+                for distance in least..end {
+                    let mut found = [0u8; SIDE];
+                    for column in stretch {
+                        for lane in 0..SIDE {
+                            found[lane] = found[lane].wrapping_add((column.0[lane] == distance).into());
+                        }
+                    }
+                    let counts = &mut counts[usize::from(distance)].0;
+                    zip(counts, found).for_each(|(count, found)| *count += u32::from(found));
+                }
+            }
+        });
+        counts
+    }
+}
+
+/// A copy of [`LaneRows`], which outlasts the kernel's next search.
+pub(crate) enum OwnedRows {
+    U8(LaneCells<u8>),
+    U16(LaneCells<u16>),
+    U32(LaneCells<u32>),
+    U64(LaneCells<u64>),
+    Rows { cells: Vec<Cell>, columns: usize },
+}
+
+impl OwnedRows {
+    pub fn as_rows(&self) -> LaneRows<'_> {
+        match self {
+            Self::U8(cells) => LaneRows::U8(cells),
+            Self::U16(cells) => LaneRows::U16(cells),
+            Self::U32(cells) => LaneRows::U32(cells),
+            Self::U64(cells) => LaneRows::U64(cells),
+            Self::Rows { cells, columns } => LaneRows::Rows { cells, columns: *columns },
+        }
     }
 }
 
@@ -133,6 +216,56 @@ pub(crate) enum LaneRows<'a> {
 }
 
 impl LaneRows<'_> {
+    /// `columns` is the number of targets.
+    pub fn copy(self, columns: usize) -> OwnedRows {
+        match self {
+            Self::U8(cells) => OwnedRows::U8(cells.copy(columns)),
+            Self::U16(cells) => OwnedRows::U16(cells.copy(columns)),
+            Self::U32(cells) => OwnedRows::U32(cells.copy(columns)),
+            Self::U64(cells) => OwnedRows::U64(cells.copy(columns)),
+            Self::Rows { cells, columns } => OwnedRows::Rows { cells: cells.to_vec(), columns },
+        }
+    }
+
+    /// Copies `lanes` of one column into `wide`: its distances, and its ways if it has any. Returns
+    /// those of the lanes that are reached, and those whose ways have overflowed.
+    #[inline]
+    pub fn widen(
+        self,
+        level: Level,
+        column: usize,
+        lanes: u64,
+        wide: [&mut Column<u64>; 2],
+    ) -> (u64, u64) {
+        let (reached, overflowed) = match self {
+            _ if lanes.count_ones() <= FEW_LANES => self.widen_each(column, lanes, wide),
+            Self::Rows { .. } => self.widen_each(column, lanes, wide),
+            Self::U8(cells) => dispatch!(level, simd => cells.widen(simd, column, wide)),
+            Self::U16(cells) => dispatch!(level, simd => cells.widen(simd, column, wide)),
+            Self::U32(cells) => dispatch!(level, simd => cells.widen(simd, column, wide)),
+            Self::U64(cells) => dispatch!(level, simd => cells.widen(simd, column, wide)),
+        };
+        (reached & lanes, overflowed & lanes)
+    }
+
+    #[inline]
+    fn widen_each(
+        self,
+        column: usize,
+        lanes: u64,
+        [distances, ways]: [&mut Column<u64>; 2],
+    ) -> (u64, u64) {
+        bits(lanes).fold((0, 0), |(reached, overflowed), lane| {
+            let cell = self.cell(lane, column);
+            (distances.0[lane], ways.0[lane]) = (cell.distance, cell.ways);
+            let has_overflowed = cell.ways == Cell::TOO_MANY_WAYS;
+            (
+                reached | u64::from(cell.is_reachable()) << lane,
+                overflowed | u64::from(has_overflowed) << lane,
+            )
+        })
+    }
+
     /// The lane and the column of the first count that has overflowed 64 bits.
     ///
     /// Narrow lanes never hold such a count, since a search that overflows them is repeated in
@@ -149,6 +282,7 @@ impl LaneRows<'_> {
             .then(|| places.find(|&(lane, column)| has_overflowed(self.cell(lane, column).ways)))?
     }
 
+    #[inline]
     pub fn cell(self, lane: usize, column: usize) -> Cell {
         match self {
             Self::U8(cells) => cells.cell(lane, column),

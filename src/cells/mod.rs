@@ -60,6 +60,11 @@ impl Cell {
     /// Marks a count that overflowed. It stops a build, and is never stored.
     pub const TOO_MANY_WAYS: u64 = u64::MAX;
 
+    /// The cell for a distance, or for a second cost in its place. `None` means no route.
+    pub(crate) fn without_ways(distance: Option<u64>) -> Self {
+        distance.map_or(Self::UNREACHABLE, |distance| Self { distance, ways: 1 })
+    }
+
     /// Whether any route exists.
     pub fn is_reachable(self) -> bool {
         self.ways != 0

@@ -185,6 +185,8 @@ impl Build {
             Ways::Unwanted
         } else if has_computed_costs && !self.require_counts {
             Ways::Dropped(Uncounted::ComputedCosts)
+        } else if self.layout.searches_for_ways() {
+            Ways::OnRequest
         } else {
             Ways::Stored
         }

@@ -53,6 +53,8 @@ pub struct Report {
     pub storage: Storage,
     /// Why the table holds no ways, if they were wanted.
     pub uncounted: Option<Uncounted>,
+    /// About how long one thread takes for a pair, in a layout that answers by searching.
+    pub search_time: Option<Duration>,
     /// How many parts this build made, if the table is a folder.
     pub parts_built: Option<u32>,
 }
@@ -84,6 +86,8 @@ impl Plan {
             let (kernel, simd) =
                 job.map_or((Kernel::Queue, request.simd), |job| job.build.kernel());
             Report {
+                // The table is in place by now, so a failure here is no failure of the build.
+                search_time: table.time_of_pair_search().ok().flatten(),
                 pairs: request.contents.pairs(),
                 bytes: table.bytes(),
                 elapsed: self.started.elapsed(),

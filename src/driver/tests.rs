@@ -6,15 +6,13 @@ use std::sync::Arc;
 use super::job::Job;
 use super::plan::Destination;
 use super::*;
-use crate::answers::{Arrays, Near};
 use crate::cells::Cell;
 use crate::error::Error;
-use crate::formats::Field;
-use crate::graph::{Graph, Network, NodeSet, Rules};
+use crate::graph::{Graph, NodeSet, Rules};
 use crate::search::{Kernel, KernelChoice, PlainSearch, Recorder, Search};
 use crate::table::build::Request;
 use crate::table::layouts::runs::{Bands, RunBuild, Survey};
-use crate::table::{Coverage, LayoutChoice, Storage, Table, Ways};
+use crate::table::{Coverage, Storage, Table};
 
 fn job_of(plan: &mut Plan) -> &mut Job {
     match &mut plan.destination {
@@ -99,58 +97,4 @@ fn a_part_that_contradicts_its_plain_search_gets_no_name() {
     *job = Job::admit(Request { kernel, ..job.request.clone() }, &()).unwrap();
     assert!(matches!(plan.run(&()), Err(Error::WrongKernel { .. })));
     assert_eq!(Table::open(&folder).unwrap().missing_parts(), [0, 1]);
-}
-
-fn with_ways_on_request(build: &Build) -> Table {
-    let request = build.request().unwrap().with_ways(Ways::OnRequest).unwrap();
-    let mut job = Job::admit(request, &()).unwrap();
-    let table = job.fill(None, "on request".as_ref(), &()).unwrap().table;
-    job.check(&table, &()).unwrap();
-    Table::from_bytes(table.as_bytes().unwrap().to_vec()).unwrap()
-}
-
-#[test]
-fn ways_on_request_are_those_that_a_build_would_store() {
-    // Free arcs that form no cycle must not change the routes either.
-    let steps = |node: u32| {
-        [1, 2, 9].map(|step| (node, (node + step) % 70, u64::from(node % 3 + step / 2)))
-    };
-    let edges: Vec<_> = (0..70).flat_map(steps).collect();
-    let graph = Some(Network::numbered(70, &edges, true).unwrap());
-    for layout in [LayoutChoice::Tiles, LayoutChoice::Labels] {
-        let build = Build { graph: graph.clone(), layout, ..Build::default() };
-        let (stored, on_request) = (build.in_memory(&()).unwrap(), with_ways_on_request(&build));
-        assert!(on_request.has_counts() && on_request.format_version() == 5);
-        let pairs: Vec<(u32, u32)> = (0..70 * 70).map(|pair| (pair / 70, pair % 70)).collect();
-        let answers = |table: &Table| {
-            let arrays = Arrays { table, unreachable: None, threads: None, progress: &() };
-            let mut matrix = vec![0; pairs.len()];
-            arrays.matrix(Field::Ways).unwrap().fill(&mut matrix, &()).unwrap();
-            let near = arrays.near(&Near { nearest: Some(9), distance: None }, true).unwrap();
-            let route = |&(n, k): &_| table.route(n, k).unwrap().flatten().collect::<Vec<_>>();
-            let routes: Vec<_> = pairs.iter().map(route).collect();
-            let ways_sum = table.stats(&()).unwrap().ways_sum.unwrap();
-            (
-                table.get(0, 40).unwrap(),
-                table.get_many(&pairs).unwrap(),
-                matrix,
-                near,
-                routes,
-                ways_sum,
-            )
-        };
-        assert!(answers(&on_request) == answers(&stored));
-        assert!(stored.stats(&()).unwrap().most_ways.unwrap().value > 1);
-        on_request.verify(Coverage::Full, &()).unwrap();
-    }
-}
-
-#[test]
-fn endless_ways_on_request_are_an_error_of_their_pair_alone() {
-    let edges = [(0, 1, 1), (1, 2, 0), (2, 1, 0), (0, 3, 1)];
-    let graph = Some(Network::numbered(4, &edges, true).unwrap());
-    let table = with_ways_on_request(&Build { graph, ..Build::default() });
-    assert_eq!(table.ways(0, 3).unwrap(), 1);
-    assert!(matches!(table.get(0, 2), Err(Error::Uncountable(_))));
-    assert_eq!(table.route(0, 2).unwrap().flatten().collect::<Vec<_>>(), [0, 1, 2]);
 }

@@ -168,13 +168,17 @@ impl<T: Copy> RadixHeap<T> {
 
     /// Empties the heap, and queues `source` at distance 0.
     pub fn restart(&mut self, source: T) {
+        self.clear();
+        self.nearest.push(source);
+    }
+
+    pub fn clear(&mut self) {
         for place in bits(take(&mut self.filled_places)) {
             bits(take(&mut self.filled_buckets[place]))
                 .for_each(|digit| self.buckets[place][digit].clear());
         }
         self.distance = 0;
         self.nearest.clear();
-        self.nearest.push(source);
     }
 
     /// The distance of the last nodes popped.

@@ -12,7 +12,7 @@ use fearless_simd::Simd;
 use super::SearchSpace;
 use super::method::{TileKernel, TileSearch, TimeLimit};
 use super::space::Renumbered;
-use crate::cells::lanes::{Column, LaneCells, LaneCellsMut, LaneRows, SIDE};
+use crate::cells::lanes::{Column, LaneCells, LaneCellsMut, LaneRows, OwnedRows, SIDE};
 use crate::support::lane::Lane;
 use crate::support::simd::dispatch;
 
@@ -86,24 +86,14 @@ fn narrowest_lanes(space: &SearchSpace) -> u32 {
     (narrowest..WIDEST_LOG2).find(fits).unwrap_or(WIDEST_LOG2)
 }
 
-/// The distances and ways of all nodes, in lanes of one of the four widths.
-enum AnyWidthCells {
-    U8(LaneCells<u8>),
-    U16(LaneCells<u16>),
-    U32(LaneCells<u32>),
-    U64(LaneCells<u64>),
-}
-
-impl AnyWidthCells {
-    /// Unreached cells in lanes of 2^`width_log2` bytes.
-    fn new(width_log2: u32, space: &SearchSpace) -> Self {
-        let (nodes, counts) = (space.graph.positions(), space.graph.has_counts());
-        match width_log2 {
-            0 => Self::U8(LaneCells::new(nodes, counts)),
-            1 => Self::U16(LaneCells::new(nodes, counts)),
-            2 => Self::U32(LaneCells::new(nodes, counts)),
-            _ => Self::U64(LaneCells::new(nodes, counts)),
-        }
+/// Unreached cells for all nodes, in lanes of 2^`width_log2` bytes.
+fn new_cells(width_log2: u32, space: &SearchSpace) -> OwnedRows {
+    let (nodes, counts) = (space.graph.positions(), space.graph.has_counts());
+    match width_log2 {
+        0 => OwnedRows::U8(LaneCells::new(nodes, counts)),
+        1 => OwnedRows::U16(LaneCells::new(nodes, counts)),
+        2 => OwnedRows::U32(LaneCells::new(nodes, counts)),
+        _ => OwnedRows::U64(LaneCells::new(nodes, counts)),
     }
 }
 
@@ -111,7 +101,7 @@ impl AnyWidthCells {
 struct WideningSearch<K> {
     space: Arc<SearchSpace>,
     kernel: K,
-    cells: AnyWidthCells,
+    cells: OwnedRows,
     /// The present width of the lanes, and the width that they started with.
     width_log2: u32,
     narrowest: u32,
@@ -123,7 +113,7 @@ struct WideningSearch<K> {
 
 impl<K: VectorKernel> WideningSearch<K> {
     fn new(space: &Arc<SearchSpace>, width_log2: u32) -> Self {
-        let (kernel, cells) = (K::new(space), AnyWidthCells::new(width_log2, space));
+        let (kernel, cells) = (K::new(space), new_cells(width_log2, space));
         Self {
             space: Arc::clone(space),
             kernel,
@@ -137,9 +127,9 @@ impl<K: VectorKernel> WideningSearch<K> {
 
     fn resize(&mut self, width_log2: u32) {
         // The old cells are freed first, so that the old and the new are never held at once.
-        self.cells = AnyWidthCells::U8(LaneCells::new(0, false));
+        self.cells = OwnedRows::U8(LaneCells::new(0, false));
         (self.cells, self.width_log2, self.batches) =
-            (AnyWidthCells::new(width_log2, &self.space), width_log2, 0);
+            (new_cells(width_log2, &self.space), width_log2, 0);
     }
 }
 
@@ -153,10 +143,11 @@ impl<K: VectorKernel> TileSearch for WideningSearch<K> {
             limit.restart();
             let Self { space, kernel, cells, .. } = self;
             let outcome = match cells {
-                AnyWidthCells::U8(cells) => search_batch(kernel, space, &ranks, cells, limit),
-                AnyWidthCells::U16(cells) => search_batch(kernel, space, &ranks, cells, limit),
-                AnyWidthCells::U32(cells) => search_batch(kernel, space, &ranks, cells, limit),
-                AnyWidthCells::U64(cells) => search_batch(kernel, space, &ranks, cells, limit),
+                OwnedRows::U8(cells) => search_batch(kernel, space, &ranks, cells, limit),
+                OwnedRows::U16(cells) => search_batch(kernel, space, &ranks, cells, limit),
+                OwnedRows::U32(cells) => search_batch(kernel, space, &ranks, cells, limit),
+                OwnedRows::U64(cells) => search_batch(kernel, space, &ranks, cells, limit),
+                OwnedRows::Rows { .. } => unreachable!("a vector kernel's cells are in lanes"),
             };
             self.batches += 1;
             match outcome {
@@ -173,12 +164,7 @@ impl<K: VectorKernel> TileSearch for WideningSearch<K> {
     }
 
     fn answers(&self) -> LaneRows<'_> {
-        match &self.cells {
-            AnyWidthCells::U8(cells) => LaneRows::U8(cells),
-            AnyWidthCells::U16(cells) => LaneRows::U16(cells),
-            AnyWidthCells::U32(cells) => LaneRows::U32(cells),
-            AnyWidthCells::U64(cells) => LaneRows::U64(cells),
-        }
+        self.cells.as_rows()
     }
 }
 

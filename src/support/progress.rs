@@ -67,6 +67,15 @@ pub(crate) fn checkpoint_at(turn: usize) -> Result<()> {
     if turn as u16 == u16::MAX { checkpoint() } else { Ok(()) }
 }
 
+/// The [`Progress`] for a step that was given none. It is cancelled whenever a [`checkpoint`] would be.
+pub(crate) struct Checkpoints;
+
+impl Progress for Checkpoints {
+    fn is_cancelled(&self) -> bool {
+        checkpoint().is_err()
+    }
+}
+
 /// A [`Progress`] that the job itself can also cancel, to stop the tasks in flight once one has
 /// failed.
 pub(crate) struct Abortable<'a> {

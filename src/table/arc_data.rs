@@ -158,8 +158,8 @@ impl Table {
         Ok(if costs.len() == 1 { sum.saturating_mul(self.max().into()) } else { sum })
     }
 
-    /// Gives `network`, which has this table's arcs, any second costs and ids of those arcs.
-    pub(super) fn with_arc_data(&self, mut network: Network) -> Result<Network> {
+    /// Gives `network`, which has this table's arcs, any second costs of those arcs.
+    pub(super) fn with_second_costs(&self, mut network: Network) -> Result<Network> {
         let arcs = network.arcs() as usize;
         if let Some(decimals) = self.second_decimals() {
             let senseless = || self.damaged("its second costs make no sense".into());
@@ -172,8 +172,13 @@ impl Table {
                 network => network?,
             };
         }
+        Ok(network)
+    }
+
+    /// The same for any ids of the edges.
+    pub(super) fn with_edge_ids(&self, mut network: Network) -> Result<Network> {
         if self.has_edge_ids() {
-            let mut ids = EdgeIds::new(self.has_text_edge_ids());
+            let (mut ids, arcs) = (EdgeIds::new(self.has_text_edge_ids()), network.arcs() as usize);
             (0..arcs).try_for_each(|arc| self.id_of_arc(arc).map(|id| ids.push(&id)))?;
             network.edge_ids = Some(Arc::new(ids));
         }

@@ -148,12 +148,15 @@ impl Table {
         })
     }
 
-    /// [`Self::graph`] with any second costs, which only a check of the table searches.
+    /// [`Self::graph`] with any second costs.
     pub(super) fn graph_with_second_costs(&self) -> Result<Graph> {
-        match self.has_second_cost() {
-            true => Ok(self.network()?.graph(self.stores_ways())),
-            false => self.graph(),
+        if !self.has_second_cost() {
+            return self.graph();
         }
+        // A search needs no names, and reading them would take longer than it does.
+        let names = Names::counted(0, self.nodes()).into();
+        let network = Network::of_arcs(names, self.adjacencies()?, self.decimals());
+        Ok(self.with_second_costs(network)?.graph(self.stores_ways()))
     }
 
     /// A graph's names and arcs, read whole.
@@ -168,12 +171,15 @@ impl Table {
             }
         };
         let network = Network::of_arcs(names.into(), self.adjacencies()?, self.decimals());
-        let network = self.with_arc_data(network)?;
+        let network = self.with_edge_ids(self.with_second_costs(network)?)?;
         Ok(if self.has_tuple_names() { network.with_tuple_names() } else { network })
     }
 
     /// A graph's arcs, and the arcs turned around.
     fn adjacencies(&self) -> Result<[Arc<Adjacency>; 2]> {
+        if let Some(arcs) = self.file.arcs.get() {
+            return Ok(arcs.clone());
+        }
         let read = |[starts, heads, costs]: [Array; 3]| {
             let arcs = Adjacency {
                 starts: starts.to_vec(u32::from_le_bytes)?,
@@ -190,7 +196,7 @@ impl Table {
         let forward = read(forward_arrays)?;
         let backward =
             if self.is_undirected() { Arc::clone(&forward) } else { read(backward_arrays)? };
-        Ok([forward, backward])
+        Ok(self.file.arcs.get_or_init(|| [forward, backward]).clone())
     }
 
     /// The other end and the cost of each arc that leaves `node`, or with `is_backward` of each arc
@@ -272,7 +278,7 @@ impl Table {
     }
 
     /// The starts, the heads and the costs of the arcs, or of the reversed arcs.
-    fn arc_arrays(&self, is_backward: bool) -> [Array<'_>; 3] {
+    pub(super) fn arc_arrays(&self, is_backward: bool) -> [Array<'_>; 3] {
         let first = if is_backward && !self.is_undirected() { REVERSED_ARCS } else { ARCS };
         std::array::from_fn(|index| self.array(first + index))
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Extreme, Table};
+use super::{Extreme, Table, Wanted};
 use crate::error::{Error, Result};
 use crate::graph::{Decimal, Name};
 use crate::support::progress::Progress;
@@ -80,8 +80,8 @@ pub struct NamedExtreme {
 }
 
 impl Table {
-    /// Describes the table, with the figures of [`Table::stats`]. A table of labels with over 10^9
-    /// pairs is described without those figures, since each pair would have to be computed; see
+    /// Describes the table, with the figures of [`Table::stats`]. A table that works its answers out
+    /// as they are read is described without those figures, if it has over 10^9 pairs; see
     /// [`Table::info_with_sums`].
     ///
     /// ```
@@ -103,7 +103,8 @@ impl Table {
         let [sources, targets] = sides.map(|side| side.distinct().len());
         let pairs = sources as u64 * targets as u64;
         let sum = || {
-            let window = self.window()?.wanting(self.wanted_without_search());
+            let ways = !self.may_have_free_cycle();
+            let window = self.window()?.wanting(Wanted { ways, ..Wanted::ALL });
             match window.stats(progress) {
                 Err(Error::TooManyWays { .. }) => window.without_ways().stats(progress),
                 stats => stats,

@@ -2,11 +2,11 @@
 //!
 //! | Files | Job |
 //! |---|---|
-//! | `reader`, `graph`, `selection`, `reach`, `ways` | [`Table`]: opening it, and its lookups, names, arcs and pairs |
+//! | `reader`, `graph`, `selection`, `reach` | [`Table`]: opening it, and its lookups, names, arcs and pairs |
 //! | `arc_data` | The second costs and the edge ids that a table may have |
 //! | `window`, `columns/` | Reading a rectangle of pairs block by block |
 //! | `stats/`, `info`, `verify` | Sums over the pairs, and checks of them |
-//! | `stored_pair` | One pair as the search from both ends sees it |
+//! | `searches/` | Searches of the table's graph, for what its layout does not store |
 //! | `layouts/` | Each way to store the answers, with its side that reads and its side that builds |
 //! | `build/` | What those sides that build share |
 //! | `header/`, `catalog`, `arrays`, `directory`, `bits` | The bytes that all layouts share |
@@ -33,12 +33,11 @@ mod plan;
 mod reach;
 mod reader;
 mod save;
+mod searches;
 mod selection;
 mod sink;
 mod stats;
-mod stored_pair;
 pub(crate) mod verify;
-mod ways;
 mod window;
 mod writer;
 
@@ -55,8 +54,8 @@ pub use layouts::{LayoutChoice, Storage};
 pub(crate) use parts::parts_in;
 pub(crate) use reader::IN_MEMORY;
 pub use reader::Table;
+pub(crate) use searches::StoredPair;
 pub use stats::{By, Centrality, Extreme, Histogram, Stats, Totals};
-pub(crate) use stored_pair::StoredPair;
 pub use verify::Coverage;
 pub(crate) use window::Window;
 pub(crate) use writer::TableWriter;

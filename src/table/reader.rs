@@ -8,13 +8,16 @@ use super::columns::Wanted;
 use super::contents::Ways;
 use super::file::TableFile;
 use super::header::Header;
-use super::layouts::{BATCH, Layout, ScanCost, Spread, Storage};
+use super::layouts::{BATCH, Layout, Spread, Storage};
 use super::mapping::Mapping;
 use super::parts::Parts;
+use super::searches::PairSample;
 use super::selection::Selection;
 use crate::cells::{Answer, Cell};
 use crate::error::{Error, Result, Setting, Uncounted};
-use crate::graph::{Graph, Nodes, Rules};
+use crate::graph::{Adjacency, Graph, Nodes, Rules};
+use crate::search::pair::{Buffers, DenseSlots};
+use crate::support::buffer_pool::BufferPool;
 
 /// What messages call a table that has no file.
 pub(crate) const IN_MEMORY: &str = "the table in memory";
@@ -46,6 +49,11 @@ pub(super) struct Opened {
     /// The stored sources and targets, once they have been read.
     pub sides: OnceLock<[Nodes; 2]>,
     pub is_strongly_connected: OnceLock<bool>,
+    /// A graph's arcs and their reverses, once a job has read them whole.
+    pub arcs: OnceLock<[Arc<Adjacency>; 2]>,
+    /// The buffers of finished searches from both ends, for the next ones.
+    pub search_buffers: BufferPool<Box<Buffers<DenseSlots>>>,
+    pub pair_sample: OnceLock<PairSample>,
 }
 
 impl Table {
@@ -85,6 +93,9 @@ impl Table {
             line,
             sides: OnceLock::new(),
             is_strongly_connected: OnceLock::new(),
+            arcs: OnceLock::new(),
+            search_buffers: BufferPool::new(),
+            pair_sample: OnceLock::new(),
         };
         Self { file: Arc::new(file), selection: None }
     }
@@ -138,9 +149,12 @@ impl Table {
         self.header().layout.computes_answers()
     }
 
-    /// What a scan of all pairs from the first side to the second would cost.
-    pub(crate) fn scan_cost(&self, sides: [&Nodes; 2]) -> ScanCost {
-        self.header().layout.scan_cost(self, sides)
+    /// Whether a lookup of these fields takes a search. A route does if a lookup of all fields does.
+    #[inline]
+    pub(crate) fn searches_for(&self, wanted: Wanted) -> bool {
+        self.header()
+            .layout
+            .searches_for(Wanted { ways: wanted.ways && self.has_counts(), ..wanted })
     }
 
     /// The version of the file's format.
@@ -188,20 +202,17 @@ impl Table {
     }
 
     /// The answer for a walker at `n` who wants to reach `k`. For a graph they are the indexes of
-    /// nodes. It takes constant time, or on labels a scan of the hubs that the two share.
+    /// nodes. It takes constant time on runs and tiles, a pass over two labels on labels, and a
+    /// search from both ends on landmarks and search.
     #[inline]
     pub fn get(&self, n: u32, k: u32) -> Result<Answer> {
         self.file.own.require_same_header()?;
-        let (source, target) = self.as_stored(n, k)?;
-        let mut cell = [self.layout()?.get(self, source, target, Wanted::ALL)?];
-        if self.header().ways == Ways::OnRequest {
-            self.add_ways(&[(n, k)], &mut cell, Wanted::ALL)?;
-        }
-        Ok(cell[0].to_answer(self.has_counts()))
+        let (n, k) = self.as_stored(n, k)?;
+        Ok(self.layout()?.get(self, n, k, Wanted::ALL)?.to_answer(self.has_counts()))
     }
 
-    /// The distance alone, or `None` if there is no route. On labels it is quicker than
-    /// [`Table::get`], and does not fail for a pair whose ways pass 64 bits.
+    /// The distance alone, or `None` if there is no route. It is quicker than [`Table::get`], most
+    /// of all on landmarks. It does not fail for a pair whose ways are endless or pass 64 bits.
     #[inline]
     pub fn distance(&self, n: u32, k: u32) -> Result<Option<u64>> {
         self.file.own.require_same_header()?;
@@ -259,9 +270,6 @@ impl Table {
         for pairs in pairs.chunks(BATCH) {
             let stored = self.all_as_stored(pairs, &mut turned)?;
             self.layout()?.get_batch(self, stored, wanted, &mut cells)?;
-            if wanted.ways && self.header().ways == Ways::OnRequest {
-                self.add_ways(pairs, &mut cells, wanted)?;
-            }
             visit(pairs, &cells[..pairs.len()])?;
         }
         Ok(())

@@ -32,11 +32,14 @@ pub enum Coverage {
 
 impl Table {
     /// Checks every checksum, and compares stored answers with a plain search. Returns the number
-    /// of pairs that it compared.
+    /// of pairs that it compared, which is 0 in a table that stores no answers.
     pub fn verify(&self, coverage: Coverage, progress: &dyn Progress) -> Result<u64> {
         self.while_unchanged(|| {
             self.check_all()?;
             let (window, graph) = (self.window()?, self.graph_with_second_costs()?);
+            if self.searches_for(Wanted::DISTANCES) {
+                return Ok(0);
+            }
             let is_backward = window.targets.len() < window.sources.len()
                 || (coverage == Coverage::Full && are_columns_quicker(&window));
             let lines = SearchLines { window: &window, is_backward };
@@ -69,7 +72,7 @@ impl Table {
 
 /// Whether the layout gives all pairs to one target sooner than all pairs from one source.
 fn are_columns_quicker(Window { table, sources, targets, .. }: &Window) -> bool {
-    let speed = |sides| table.scan_cost(sides).pairs_per_step_by_runs;
+    let speed = |sides| table.header().layout.scan_cost(table, sides).pairs_per_step_by_runs;
     let (one_source, one_target) = (sources.slice(0..1), targets.slice(0..1));
     speed([sources, &one_target]) > speed([&one_source, targets])
 }
@@ -168,7 +171,10 @@ impl<'a> SearchLines<'a> {
     pub fn compare_second_costs(&self, graph: &Graph, rank: u32) -> Result<Option<String>> {
         let searched = if self.is_backward { graph.reversed() } else { graph.clone() };
         let Some(mut search) = SecondCostSearch::new(&searched) else { return Ok(None) };
-        let line = self.line(rank).wanting(Wanted::SECOND_COSTS);
+        let line = self.line(rank).without_searches().wanting(Wanted::SECOND_COSTS);
+        if line.table.searches_for(Wanted::SECOND_COSTS) {
+            return Ok(None);
+        }
         let mut stored = vec![Cell::UNREACHABLE; line.pairs() as usize];
         line.fill(&mut stored, |cell| Cell { ways: cell.ways.min(1), ..cell })?;
         let (origin, others) = self.ends(&line);

@@ -2,7 +2,9 @@
 //!
 //! A *window* is such a rectangle: a list of sources, which are its rows, and a list of targets,
 //! which are its columns. A node's *rank* is its place in its list. A *block* is the piece of the
-//! rectangle that the layout reads at once.
+//! rectangle that is read at once.
+//!
+//! The pairs come from the table's layout, or from searches of its graph where those are quicker.
 
 use std::iter::zip;
 use std::ops::{Range, RangeInclusive};
@@ -11,10 +13,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::columns::{Counted, Group, Turned, Wanted};
+use super::columns::{Group, Turned, Wanted};
 use super::layouts::Scan;
 use super::layouts::runs::RunScan;
-use super::{Table, Ways};
+use super::searches::SearchScan;
+use super::{SOURCES, Table};
 use crate::cells::Cell;
 use crate::cells::lanes::SIDE;
 use crate::cells::runs::Run;
@@ -36,9 +39,18 @@ pub(crate) struct Window<'a> {
     /// The layout's reader of the rectangle. It reads each node once, however often the node is
     /// listed.
     scan: Scan<'a>,
+    /// The searches that stand in for `scan`, where they are quicker for some fields.
+    searches: Option<Searches<'a>>,
     /// The sources and the targets without repeats, or `None` if no node repeats.
     distinct: Option<[Nodes; 2]>,
     pub wanted: Wanted,
+}
+
+#[derive(Clone)]
+struct Searches<'a> {
+    scan: Scan<'a>,
+    /// Whether they are quicker for distances alone, with ways, and for second costs.
+    win: [bool; 3],
 }
 
 impl<'a> Window<'a> {
@@ -53,16 +65,43 @@ impl<'a> Window<'a> {
                 _ => Err(error),
             }
         })?;
-        // Where the ways are not stored, they are counted as the distances are read.
-        let scan = match scan {
-            Scan::Columns(distances) if table.header().ways == Ways::OnRequest => {
-                Scan::Columns(Arc::new(Counted { table, distances, sides: distinct.clone() }))
-            }
-            scan => scan,
-        };
+        let fields = [Wanted::DISTANCES, Wanted::ALL, Wanted::SECOND_COSTS];
+        let win = fields.map(|wanted| table.kernels_win([rows, columns], wanted));
+        let searches = win.contains(&true).then(|| Searches {
+            scan: Scan::Columns(Arc::new(SearchScan::new(table, [rows, columns], SOURCES))),
+            win,
+        });
+        Ok(Self { searches, ..Self::of_scan(table, [sources, targets], distinct, scan) })
+    }
+
+    /// A window of distances that the table need not store. They all come from searches, which
+    /// start from the `preferred` side unless that is the larger.
+    pub fn of_searches(table: &'a Table, sides: [Nodes; 2], preferred: usize) -> Self {
+        let distinct = sides.each_ref().map(Nodes::distinct);
+        let scan = Scan::Columns(Arc::new(SearchScan::new(table, distinct.each_ref(), preferred)));
+        Self::of_scan(table, sides, distinct, scan).without_ways()
+    }
+
+    fn of_scan(
+        table: &'a Table,
+        [sources, targets]: [Nodes; 2],
+        distinct: [Nodes; 2],
+        scan: Scan<'a>,
+    ) -> Self {
         let has_repeats = distinct[0].len() + distinct[1].len() < sources.len() + targets.len();
         let (distinct, wanted) = (has_repeats.then_some(distinct), Wanted::ALL);
-        Ok(Self { table, sources, targets, scan, distinct, wanted })
+        Self { table, sources, targets, scan, searches: None, distinct, wanted }
+    }
+
+    /// This window as the layout itself gives it, however slowly. That is what a check must read.
+    pub fn without_searches(self) -> Self {
+        Self { searches: None, ..self }
+    }
+
+    /// Whether the fields that are wanted come from searches.
+    pub fn is_searched(&self) -> bool {
+        let fields = if self.wanted.second_costs { 2 } else { usize::from(self.wanted.ways) };
+        self.searches.as_ref().is_some_and(|searches| searches.win[fields])
     }
 
     /// The window without the rows and columns that repeat a node. Only a window without repeats
@@ -70,14 +109,14 @@ impl<'a> Window<'a> {
     pub fn distinct(&self) -> Self {
         let [sources, targets] =
             self.distinct.clone().unwrap_or_else(|| [self.sources.clone(), self.targets.clone()]);
-        Self { sources, targets, distinct: None, scan: self.scan.clone(), ..*self }
+        Self { sources, targets, distinct: None, ..self.clone() }
     }
 
     /// This window with its nodes in the order of the layout's groups. It comes with the new rank
     /// of each source and each target, listed by old rank. Returns `None` for runs, which have no
     /// groups, and for a window that repeats a node.
     pub fn in_layout_order(&self) -> Result<Option<(Self, [Vec<u32>; 2])>> {
-        let (Scan::Columns(scan), None) = (&self.scan, &self.distinct) else { return Ok(None) };
+        let (Scan::Columns(scan), None) = (self.scan(), &self.distinct) else { return Ok(None) };
         let order = |listed: &Nodes, groups: &[Group]| {
             let (mut nodes, mut ranks) = (Vec::new(), vec![0; listed.len()]);
             for rank in groups.iter().flat_map(|it| bits(it.chosen).map(|lane| it.ranks[lane])) {
@@ -98,8 +137,7 @@ impl<'a> Window<'a> {
     /// Whether a scan would have to compute over `most_pairs` answers. No job makes such a scan
     /// unasked.
     pub fn computes_more_than(&self, most_pairs: u64) -> bool {
-        let searches_for_ways = self.wanted.ways && self.table.header().ways == Ways::OnRequest;
-        (self.table.computes_answers() || searches_for_ways) && self.pairs() > most_pairs
+        self.table.computes_answers() && self.pairs() > most_pairs
     }
 
     /// The pair with this rank, counting by source and then by target.
@@ -119,15 +157,16 @@ impl<'a> Window<'a> {
         let (sources, targets) =
             (self.sources.slice(rows.clone()), self.targets.slice(columns.clone()));
         let distinct = self.distinct.as_ref().map(|_| [sources.distinct(), targets.distinct()]);
-        let scan = match &self.scan {
+        let slice = |scan: &Scan<'a>| match scan {
             // The scan of a window with repeats is not sliced: `fill` makes a new one for it.
             scan if distinct.is_some() => scan.clone(),
             Scan::Runs(scan) => {
                 Scan::Runs(RunScan::new(self.table, scan.bands, &sources, &targets))
             }
-            Scan::Columns(scan) => Scan::Columns(scan.slice([rows, columns])),
+            Scan::Columns(scan) => Scan::Columns(scan.slice([rows.clone(), columns.clone()])),
         };
-        Self { sources, targets, scan, distinct, ..*self }
+        let searches = self.searches.as_ref().map(|it| Searches { scan: slice(&it.scan), ..*it });
+        Self { scan: slice(&self.scan), searches, sources, targets, distinct, ..*self }
     }
 
     /// Cuts the window, in order, into slices of at most `cells` pairs. A slice is some whole rows,
@@ -151,12 +190,12 @@ impl<'a> Window<'a> {
     }
 
     pub fn scan(&self) -> &Scan<'a> {
-        &self.scan
+        self.searches.as_ref().filter(|_| self.is_searched()).map_or(&self.scan, |it| &it.scan)
     }
 
     /// How many blocks the window touches.
     pub fn block_count(&self) -> usize {
-        match &self.scan {
+        match self.scan() {
             Scan::Runs(scan) => scan.block_count(),
             Scan::Columns(scan) => scan.block_count(),
         }
@@ -170,12 +209,14 @@ impl<'a> Window<'a> {
         visit: impl Fn(&mut T, usize) -> Result<()> + Sync,
     ) -> Result<Vec<T>> {
         let (count, next) = (self.block_count(), AtomicUsize::new(0));
+        let is_slow = matches!(self.scan(), Scan::Columns(scan) if scan.has_slow_blocks());
+        let per_turn = if is_slow { 1 } else { BLOCKS_PER_TURN };
         progress.start(count as u64);
         let work = || {
             let mut state = T::default();
             loop {
-                let first = next.fetch_add(BLOCKS_PER_TURN, Relaxed);
-                let turn = first..count.min(first + BLOCKS_PER_TURN);
+                let first = next.fetch_add(per_turn, Relaxed);
+                let turn = first..count.min(first + per_turn);
                 if turn.is_empty() {
                     return Ok(state);
                 }
@@ -184,7 +225,7 @@ impl<'a> Window<'a> {
             }
         };
         let threads =
-            (0..rayon::current_num_threads().min(count.div_ceil(BLOCKS_PER_TURN))).into_par_iter();
+            (0..rayon::current_num_threads().min(count.div_ceil(per_turn))).into_par_iter();
         // After an error no blocks are left to take, so the other threads stop too.
         threads.map(|_| work().inspect_err(|_| next.store(count, Relaxed))).collect()
     }
@@ -199,7 +240,7 @@ impl<'a> Window<'a> {
         distances: &RangeInclusive<u64>,
         mut visit: impl FnMut(u32, Run),
     ) -> Result<()> {
-        match &self.scan {
+        match self.scan() {
             Scan::Runs(scan) => scan.for_each_run(block, |line, run| {
                 run.within(distances).into_iter().for_each(|run| visit(line, run));
             }),
@@ -224,7 +265,7 @@ impl<'a> Window<'a> {
         distances: &RangeInclusive<u64>,
         mut visit: impl FnMut(u32, &dyn Fn(u32) -> (u32, u32)),
     ) -> Result<()> {
-        match &self.scan {
+        match self.scan() {
             Scan::Runs(_) => self.for_each_run(block, distances, |line, run| {
                 visit(run.len(), &|place| self.pair(run.start + place, line));
             }),
@@ -271,13 +312,15 @@ impl<'a> Window<'a> {
     pub fn fill_as_stored(self, cells: &mut [Cell], allows_overflow: bool) -> Result<()> {
         let wanted = Wanted { allows_overflow, ..self.table.wanted_without_search() };
         let most_ways = if wanted.ways { u64::MAX } else { 1 };
-        self.wanting(wanted).fill(cells, |cell| Cell { ways: cell.ways.min(most_ways), ..cell })
+        self.without_searches()
+            .wanting(wanted)
+            .fill(cells, |cell| Cell { ways: cell.ways.min(most_ways), ..cell })
     }
 
     /// [`Self::fill`] for a window in which no node repeats.
     fn fill_distinct<T: Copy>(&self, matrix: &mut [T], value: impl Fn(Cell) -> T) -> Result<()> {
         let columns = self.targets.len();
-        match (&self.scan, self.sources.as_range().zip(self.targets.as_range())) {
+        match (self.scan(), self.sources.as_range().zip(self.targets.as_range())) {
             (Scan::Columns(scan), _) => {
                 matrix.fill(value(Cell::UNREACHABLE));
                 (0..scan.block_count()).try_for_each(|block| {

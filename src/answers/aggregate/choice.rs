@@ -65,7 +65,7 @@ impl Question<'_> {
         let (table, nodes) = (self.table, f64::from(self.table.nodes()));
         // A node with many arcs takes a search longer.
         let step = 0.75 + table.arcs() as f64 / nodes / 8.0;
-        let steps_per_pair = 1.0 / table.scan_cost(self.sides()).pairs_per_step as f64 / step;
+        let steps_per_pair = 1.0 / table.scan_cost(self.sides()).pairs_per_step / step;
         let [origins, destinations] = [&self.origins, &self.destinations].map(|it| it.len() as f64);
         let mut scan = origins * destinations * steps_per_pair;
         // The second test is whether the scan would end before the graph had been read.
@@ -78,7 +78,7 @@ impl Question<'_> {
         let plain = estimate(self.origins.len(), TRIED_ORIGINS, scan, progress, &mut |rank, _| {
             search.run(self.origins.at(rank as u32), |_, _| false)
         })?;
-        if table.computes_answers() {
+        if table.scan_cost(self.sides()).skips_far_pairs {
             let pairs_in_range = plain * destinations / nodes;
             let bounds = LABEL_BOUNDS * (origins + destinations);
             scan = scan.min(bounds + LABEL_WASTE * pairs_in_range * steps_per_pair);

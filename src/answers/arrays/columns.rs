@@ -6,6 +6,7 @@ use crate::answers::columns::{Batch, Producer};
 use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::formats::{Column, Field};
+use crate::table::Wanted;
 
 impl Arrays<'_, '_> {
     /// The columns that a file of these pairs has: the source, the target, and then the `fields`.
@@ -36,9 +37,11 @@ impl Arrays<'_, '_> {
             0 => Vec::new(),
             most_nodes => self.routes(pairs, most_nodes)?,
         };
-        let mut pieces = vec![Vec::new(); sources.len().div_ceil(Self::TASK)];
+        let second_costs = producer.has(Field::SecondCost);
+        let task_len = Self::task_len(self.table, Wanted { second_costs, ..producer.wanted() });
+        let mut pieces = vec![Vec::new(); sources.len().div_ceil(task_len)];
         self.each(pieces.iter_mut().enumerate(), |(task, piece)| {
-            let rows = task * Self::TASK..sources.len().min((task + 1) * Self::TASK);
+            let rows = task * task_len..sources.len().min((task + 1) * task_len);
             let pairs = rows.clone().map(|row| (sources[row], targets[row])).collect();
             let mut batch = Batch { pairs, ..Batch::default() };
             let mut cells = Vec::with_capacity(rows.len());

@@ -105,7 +105,8 @@ impl<'a> MatrixPlan<'a> {
             Some(Unreachable::Whole(whole)) if i32::try_from(whole).is_err() => Element::I64,
             _ => Element::I32,
         };
-        let scans = table.scan_cost(sides.each_ref()).beats_lookups;
+        let scans = table.scan_cost(sides.each_ref()).beats_lookups
+            || table.kernels_win(sides.each_ref(), wanted);
         Ok(Self { table, sides, wanted, places, unreachable, element, scans, threads })
     }
 
@@ -160,7 +161,7 @@ impl<'a> MatrixPlan<'a> {
     pub fn is_parallel(&self) -> bool {
         match self.scans {
             true => self.shape()[0] > self.task_rows(),
-            false => self.pairs() > Arrays::TASK as u64,
+            false => self.pairs() > Arrays::task_len(self.table, self.wanted) as u64,
         }
     }
 
@@ -233,8 +234,9 @@ impl<'a> MatrixPlan<'a> {
         let Self { table, sides: [sources, targets], threads, .. } = self;
         let arrays = Arrays { table, unreachable: None, threads: *threads, progress };
         if !self.scans {
-            return arrays.each(matrix.chunks_mut(Arrays::TASK).enumerate(), |(task, places)| {
-                self.look_up(task * Arrays::TASK, places, wanted, value)
+            let task_len = Arrays::task_len(table, wanted);
+            return arrays.each(matrix.chunks_mut(task_len).enumerate(), |(task, places)| {
+                self.look_up(task * task_len, places, wanted, value)
             });
         }
         let window =

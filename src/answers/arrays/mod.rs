@@ -49,9 +49,22 @@ pub struct Arrays<'a, 'p> {
 }
 
 impl Arrays<'_, '_> {
-    /// How many pairs one task looks up. A call with at most `TASK` pairs runs on the calling thread.
+    /// How many names one task finds, or how many stored pairs it looks up.
+    const TASK: usize = 1 << 15;
+    /// How many pairs one task looks up, where each takes a search.
+    const TASK_OF_SEARCHES: usize = 64;
+
+    /// How many pairs one task looks up. A call with no more pairs runs on the calling thread.
+    fn task_len(table: &Table, wanted: Wanted) -> usize {
+        if table.searches_for(wanted) { Self::TASK_OF_SEARCHES } else { Self::TASK }
+    }
+
+    /// Whether a lookup of this many pairs may start threads.
     #[doc(hidden)]
-    pub const TASK: usize = 1 << 15;
+    pub fn is_parallel(table: &Table, pairs: usize) -> bool {
+        pairs
+            > Self::task_len(table, Wanted { second_costs: table.has_second_cost(), ..Wanted::ALL })
+    }
 
     /// Refuses a lookup whose four columns would not fit in memory.
     #[doc(hidden)]
@@ -131,8 +144,9 @@ impl Arrays<'_, '_> {
             table.require_counts()?;
         }
         let unreachable = Unreachable::in_table(self.unreachable, table)?;
-        let asked = sources.chunks(Self::TASK).zip(targets.chunks(Self::TASK));
-        let answers = task_columns(distances).zip(task_columns(ways));
+        let task_len = Self::task_len(table, wanted);
+        let asked = sources.chunks(task_len).zip(targets.chunks(task_len));
+        let answers = task_columns(distances, task_len).zip(task_columns(ways, task_len));
         self.each(asked.zip(answers), |((sources, targets), (distances, ways))| {
             let numbers = Distances::new(table.decimals(), unreachable);
             let (mut distances, mut ways) = (distances.iter_mut(), ways.iter_mut());
@@ -170,6 +184,6 @@ impl Arrays<'_, '_> {
 }
 
 /// Each task's share of a column. If the column is empty, so is every share.
-fn task_columns(column: &mut [u64]) -> impl Iterator<Item = &mut [u64]> {
-    column.chunks_mut(Arrays::TASK).chain(repeat_with(Default::default))
+fn task_columns(column: &mut [u64], task_len: usize) -> impl Iterator<Item = &mut [u64]> {
+    column.chunks_mut(task_len).chain(repeat_with(Default::default))
 }

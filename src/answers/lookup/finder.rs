@@ -68,7 +68,10 @@ impl<'a> Finder<'a> {
             .ends_with(AMBIGUOUS)
             .then(|| Remedy::new("or give {}", [Setting::Named("decimal_mark")]));
         if error.is_about_a_query()
-            || matches!(error, Error::TooManyWays { .. } | Error::MissingPart { .. })
+            || matches!(
+                error,
+                Error::TooManyWays { .. } | Error::Uncountable(_) | Error::MissingPart { .. }
+            )
         {
             Ok(Fault::new(reason, mark.or(error.remedy())))
         } else {

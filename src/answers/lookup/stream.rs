@@ -234,7 +234,7 @@ impl<'a> Stream<'a> {
         };
         // A batch fails as a whole. The second attempt looks each pair up alone, to blame its row.
         match attempt(None) {
-            Err(Error::TooManyWays { .. } | Error::MissingPart { .. }) => {
+            Err(Error::TooManyWays { .. } | Error::Uncountable(_) | Error::MissingPart { .. }) => {
                 attempt(Some(encoder.wanted()))
             }
             answered => answered,

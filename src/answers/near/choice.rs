@@ -83,7 +83,7 @@ impl Question<'_> {
         // Of targets in no order, about `kept` are among a source's nearest when they are met.
         let (count, targets) = (self.nearest.unwrap_or(0) as f64, targets.len() as f64);
         let kept = count * (1.0 + (targets / count.max(1.0)).ln());
-        sources.len() as f64 * (targets / pairs_per_node as f64 + kept)
+        sources.len() as f64 * (targets / pairs_per_node + kept)
     }
 
     /// The cost of a search from each of `starts`, by a sample. It is infinite above `limit`.

@@ -4,7 +4,8 @@
 //! without dead ends, so a depth-first walk through it never takes a step in vain.
 
 use crate::error::{Error, Result};
-use crate::table::Table;
+use crate::search::pair::{PairSearch, UNREACHED, count_ways};
+use crate::table::{StoredPair, Table};
 
 /// One fastest route.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -53,13 +54,14 @@ impl Table {
     /// ```
     pub fn routes(&self, n: u32, k: u32) -> Result<Routes> {
         self.while_unchanged(|| {
-            let distance = self.distance(n, k)?;
+            let is_single = false;
+            let pair = StoredPair::find(self, n, k, is_single)?;
             let stored_ways = match self.stores_ways().then(|| self.ways(n, k)) {
                 // Labels may hold a pair whose ways overflow. Its first routes can still be listed.
                 Some(Err(Error::TooManyWays { .. })) => None,
                 ways => ways.transpose()?,
             };
-            let found = distance.map(|distance| self.links(n, k, distance));
+            let found = pair.map(|pair| self.links(&pair));
             let (links, ways) = found.transpose()?.unwrap_or_default();
             if stored_ways.is_some_and(|stored| stored != ways) {
                 return Err(self.damaged(format!("its ways from {n} to {k} are wrong")));
@@ -70,7 +72,7 @@ impl Table {
     }
 
     /// The arcs of the fastest routes, and the number of those routes.
-    fn links(&self, n: u32, k: u32, distance: u64) -> Result<(Vec<Link>, u64)> {
+    fn links(&self, pair: &StoredPair) -> Result<(Vec<Link>, u64)> {
         let mut links = Vec::new();
         let add_link = |from: u64, to: u64, cost| {
             // On the number line, each move that makes this step at this cost is a link of its own.
@@ -85,7 +87,16 @@ impl Table {
                 next: 0,
             }));
         };
-        let Some(ways) = self.walk_fastest_routes((n, k), distance, add_link)? else {
+        let ways = self.with_search_buffers(|buffers| {
+            let mut search = PairSearch::new(pair, buffers, pair.ends, 0, UNREACHED)?;
+            search.find_routes(&())?;
+            if search.distance != pair.distance {
+                return Err(pair.leads_nowhere());
+            }
+            count_ways(&search, &(), |_| true, add_link)
+        })?;
+        let Ok(ways) = ways else {
+            let [n, k] = pair.ends.map(|node| node as u32);
             return Err(Error::BadGraph(self.endless_routes((n, k))?));
         };
         links.sort_unstable();

@@ -9,7 +9,11 @@ use crate::table::Table;
 
 /// The nodes of one fastest route, from N to K. See [`Table::route`].
 #[derive(Debug)]
-pub struct Route<'a> {
+pub struct Route<'a>(Option<Walk<'a>>);
+
+/// The state of a route that exists.
+#[derive(Debug)]
+struct Walk<'a> {
     pair: StoredPair<'a>,
     /// Whether free arcs may form a cycle, so that taking one brings the goal no nearer.
     may_circle: bool,
@@ -34,7 +38,8 @@ impl Table {
     /// Each step takes the first arc, in the order of the rules, that brings K nearer by its cost.
     /// So a route takes time in proportion to its length, and no memory for what it has passed.
     /// Where the route leaves the stored pairs, a search finds where it comes back to them. A table
-    /// with fewer sources than targets walks back from K instead, and holds the whole route.
+    /// with fewer sources than targets walks back from K instead, and holds the whole route. The
+    /// layouts `search` and `landmarks` give the same route, after one search from both ends.
     ///
     /// ```
     /// # let table = hideseek::Table::open("data/golden/runs.table")?;
@@ -43,26 +48,24 @@ impl Table {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn route(&self, n: u32, k: u32) -> Result<Route<'_>> {
-        let distance = self.distance(n, k)?;
         let is_single = true;
-        let pair = StoredPair::new(self, [n.into(), k.into()], distance.unwrap_or(0), is_single)?;
-        // Without a route, the walk starts at its goal with nothing ahead, and so is empty.
-        let node = pair.ends[if distance.is_some() { START } else { GOAL }];
-        let mut route = Route {
-            pair,
+        let Some(pair) = StoredPair::find(self, n, k, is_single)? else { return Ok(Route(None)) };
+        let node = pair.ends[START];
+        let mut walk = Walk {
             may_circle: self.may_have_free_cycle(),
-            ahead: distance.map(|_| node).into_iter().collect(),
+            ahead: vec![node],
             node,
             cost: 0,
-            second_left: if self.has_second_cost() { self.second_cost(n, k)? } else { None },
+            second_left: pair.second_cost()?,
             previous: node,
             steps_left: self.header().search_ceiling + 1,
+            pair,
         };
-        if pair.is_backward {
+        if walk.pair.is_backward {
             // The walk goes from K to N. Stacking all its nodes makes them come out from N to K.
-            route.ahead = route.by_ref().map(|node| node.map(u64::from)).collect::<Result<_>>()?;
+            walk.ahead = walk.by_ref().map(|node| node.map(u64::from)).collect::<Result<_>>()?;
         }
-        Ok(route)
+        Ok(Route(Some(walk)))
     }
 
     /// The moves of [`Table::route`], without their costs. It fails on a graph's table.
@@ -106,6 +109,14 @@ impl Iterator for Route<'_> {
     type Item = Result<u32>;
 
     fn next(&mut self) -> Option<Result<u32>> {
+        self.0.as_mut()?.next()
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Result<u32>;
+
+    fn next(&mut self) -> Option<Result<u32>> {
         let (node, goal) = (self.node, self.pair.ends[GOAL]);
         if self.ahead.is_empty() && node != goal {
             match self.advance() {
@@ -121,7 +132,7 @@ impl Iterator for Route<'_> {
     }
 }
 
-impl Route<'_> {
+impl Walk<'_> {
     /// Finds the next piece of the route, and puts it in `ahead`. Returns the cost up to the end of
     /// that piece, and the node there.
     ///
@@ -164,33 +175,45 @@ impl Route<'_> {
     /// nodes out, so it does not affect which of two tied routes is taken.
     #[inline(never)]
     fn detour(&mut self) -> Result<(u64, u64)> {
-        let (pair, from, goal) = (self.pair, self.node, self.pair.ends[GOAL]);
-        let mut search = PairSearch::new(&pair, [from, goal], self.cost, pair.distance)?;
-        // For each slot: the node that it was reached from, and whether that arc was free.
-        let mut parents: Vec<(u64, bool)> = Vec::new();
-        while let (cost, node) = search.nearest(START)
-            && cost < UNREACHED
-        {
-            let parent = |node| parents.get(search.slot(node)?);
-            // After a free arc the route may circle back, so the search goes on to an arc that has
-            // a cost.
-            let may_turn_back = || self.may_circle && parent(node).is_some_and(|it| it.1);
-            let is_known = node != from && node != goal && pair.is_stored(START, node)?;
-            if (is_known && !may_turn_back()) || (cost, node) == (pair.distance, goal) {
-                let back = std::iter::successors(Some(node), |&later| Some(parent(later)?.0));
-                self.ahead.extend(back.take_while(|&earlier| earlier != from));
-                return Ok((cost, node));
-            }
-            search.take_turn(|slot, arc_cost, order| {
-                parents.resize(parents.len().max(slot + 1), (from, false));
-                // Of tied parents the lowest wins. A free arc never wins a tie, since that could
-                // make the parents a cycle.
-                let wins_tie = || order.is_eq() && arc_cost > 0 && node < parents[slot].0;
-                if order.is_lt() || wins_tie() {
-                    parents[slot] = (node, arc_cost == 0);
+        let Self { pair, may_circle, ahead, node: from, cost, .. } = self;
+        let (from, goal) = (*from, pair.ends[GOAL]);
+        pair.table.with_search_buffers(|buffers| {
+            let mut search = PairSearch::new(&*pair, buffers, [from, goal], *cost, pair.distance)?;
+            // For each slot: the node that it was reached from, and whether that arc was free.
+            let mut parents: Vec<(u64, bool)> = Vec::new();
+            loop {
+                let parent = |node| parents.get(search.slot(node)?);
+                let (cost, level) = search.next_from_start();
+                if cost == UNREACHED {
+                    return Err(pair.leads_nowhere());
                 }
-            })?;
-        }
-        Err(pair.leads_nowhere())
+                let mut lowest: Option<u64> = None;
+                // A level is looked at once, when its turn has come.
+                for node in level.take(if search.next_end() == START { usize::MAX } else { 0 }) {
+                    // After a free arc the route may circle back, so the search goes on to an arc
+                    // that has a cost.
+                    let may_turn_back = *may_circle && parent(node).is_some_and(|it| it.1);
+                    let ends_detour = match node == goal {
+                        true => cost == pair.distance,
+                        false => node != from && !may_turn_back && pair.is_stored(START, node)?,
+                    };
+                    lowest = lowest.into_iter().chain(ends_detour.then_some(node)).min();
+                }
+                if let Some(node) = lowest {
+                    let back = std::iter::successors(Some(node), |&later| Some(parent(later)?.0));
+                    ahead.extend(back.take_while(|&earlier| earlier != from));
+                    return Ok((cost, node));
+                }
+                search.take_turn(&(), |node, slot, arc_cost, order| {
+                    parents.resize(parents.len().max(slot + 1), (from, false));
+                    // Of tied parents the lowest wins. A free arc never wins a tie, since that could
+                    // make the parents a cycle.
+                    let wins_tie = || arc_cost > 0 && node < parents[slot].0;
+                    if order.is_lt() || wins_tie() {
+                        parents[slot] = (node, arc_cost == 0);
+                    }
+                })?;
+            }
+        })
     }
 }

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use foldhash::HashMap;
 
 use crate::error::Result;
-use crate::search::pair::{GOAL, Neighbours, PairSearch, START, UNREACHED};
+use crate::search::pair::{Buffers, DenseSlots, GOAL, Neighbours, PairSearch, START, UNREACHED};
 use crate::support::progress::checkpoint_at;
 use crate::table::StoredPair;
 
@@ -51,7 +51,10 @@ pub(super) fn advance(
             return Ok((cost + arc_cost, next));
         }
     }
-    search_to_goal(pair, (cost, node), std::mem::take(second_left), ahead)?;
+    let second_left = std::mem::take(second_left);
+    pair.table.with_search_buffers(|buffers| {
+        search_to_goal(pair, buffers, (cost, node), second_left, ahead)
+    })?;
     Ok((pair.distance, goal))
 }
 
@@ -60,15 +63,16 @@ pub(super) fn advance(
 #[inline(never)]
 fn search_to_goal(
     pair: &StoredPair,
+    buffers: &mut Buffers<DenseSlots>,
     (start_cost, start): (u64, u64),
     second_left: u64,
     ahead: &mut Vec<u64>,
 ) -> Result<()> {
-    let (goal, covers_routes) = (pair.ends[GOAL], true);
-    let mut fastest = PairSearch::new(pair, [start, goal], start_cost, UNREACHED)?;
-    fastest.run(covers_routes, &())?;
+    let goal = pair.ends[GOAL];
+    let mut fastest = PairSearch::new(pair, buffers, [start, goal], start_cost, UNREACHED)?;
+    fastest.find_routes(&())?;
     let may_pass = |node, cost| {
-        let left = fastest.slot(node).and_then(|slot| fastest.remaining(slot));
+        let left = fastest.remaining(node);
         left.is_some() && left == pair.distance.checked_sub(cost)
     };
     // The node before each settled node. An entry of the queue has both costs, a node and that parent.

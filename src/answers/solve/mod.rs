@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use crate::cells::{Answer, Cell};
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::graph::{Move, Moves};
-use crate::search::pair::{Neighbours, PairSearch, UNREACHED};
+use crate::search::pair::{Buffers, Neighbours, PagedSlots, PairSearch, UNREACHED};
 use crate::search::pair::{Stop, count_ways};
 use crate::support::progress::Progress;
 
@@ -86,8 +86,13 @@ impl Solve {
             span,
         };
         let needs_routes = self.counts || self.route;
-        let mut search = PairSearch::new(&line, [n, k], 0, UNREACHED)?;
-        search.run(needs_routes, progress)?;
+        let mut buffers = Buffers::new(PagedSlots::default());
+        let mut search = PairSearch::new(&line, &mut buffers, [n, k], 0, UNREACHED)?;
+        if needs_routes {
+            search.find_routes(progress)?;
+        } else {
+            search.find_distance(progress)?;
+        }
         let (distance, mut route) = (search.distance, Vec::new());
         if distance == UNREACHED {
             return Ok(Solution::of(Answer::Unreachable));
@@ -98,7 +103,7 @@ impl Solve {
             }
             self.counts
         };
-        let walk = || count_ways(&search, [n, k], progress, keep_route, |_, _, _| {});
+        let walk = || count_ways(&search, progress, keep_route, |_, _, _| {});
         let cause = match needs_routes.then(walk).transpose()? {
             Some(Err(position)) => {
                 format!("free moves form a cycle through {position}, so the ways are endless")
@@ -127,7 +132,7 @@ struct NumberLine {
 }
 
 impl Neighbours for NumberLine {
-    const PAGE: usize = 8;
+    type Slots = PagedSlots;
 
     #[inline]
     fn arcs(&self, end: usize, from: u64, _: u64) -> Result<impl Iterator<Item = (u64, u64)>> {
@@ -135,12 +140,17 @@ impl Neighbours for NumberLine {
         Ok(self.moves[end].iter().filter_map(arc))
     }
 
-    fn least_cost(&self) -> u64 {
-        self.least_cost
+    #[inline]
+    fn degree(&self, end: usize, _: u64) -> usize {
+        self.moves[end].len()
+    }
+
+    fn cost_bounds(&self) -> [u64; 2] {
+        [self.least_cost, u64::MAX]
     }
 
     #[inline]
-    fn may_pass(&self, _: usize, position: u64, _: u64) -> Result<bool> {
+    fn may_pass(&self, _: usize, position: u64, _: u64, _: u64) -> Result<bool> {
         Ok(self.span.contains(&position))
     }
 

@@ -1,11 +1,10 @@
 //! Counts the fastest routes of a pair, by a depth-first walk with memoisation.
 //!
-//! A finished [`PairSearch`] tells the distance that remains from each node of a fastest route. The
-//! walk takes each arc that lowers that distance by exactly the arc's cost. A walk that gets to K
-//! in this way has cost the pair's distance. So wrong figures at nodes off the fastest routes lead
-//! only to dead ends.
+//! [`PairSearch::find_routes`] tells the distance that remains from each node of a fastest route.
+//! The walk takes each arc that lowers that distance by exactly the arc's cost. Unlike the search's
+//! own count, the walk copes with free arcs, and it shows each arc of the routes to its caller.
 
-use super::{Neighbours, PairSearch, START, TURNS_BETWEEN_POLLS};
+use super::{Neighbours, PairSearch, START, STEPS_BETWEEN_POLLS};
 use crate::error::Limit;
 use crate::error::Result;
 use crate::support::progress::{Progress, checkpoint_at};
@@ -34,19 +33,18 @@ pub(crate) struct Stop {
 /// endless.
 pub(crate) type Ways = Result<u64, u64>;
 
-/// Counts the fastest routes from `n` to `k`.
+/// Counts the fastest routes that `search` has found.
 ///
 /// `on_arrival` gets the first route in the order of the arcs, and says whether to count the rest.
 /// If it says no, the count is 1. `on_arc` gets the two nodes and the cost of each arc of a fastest
 /// route.
 pub(crate) fn count_ways<G: Neighbours>(
     search: &PairSearch<G>,
-    [n, k]: [u64; 2],
     progress: &dyn Progress,
     mut on_arrival: impl FnMut(&[Stop]) -> bool,
     mut on_arc: impl FnMut(u64, u64, u64),
 ) -> Result<Ways> {
-    let slots = search.costs.len();
+    let ([n, k], slots) = (search.ends, search.own.costs.len());
     Limit::admit_search(slots, size_of::<(u64, Visit)>() as u64, G::remedy)?;
     // By slot: the routes from each node to K that have been found so far.
     let mut ways = vec![0u64; slots];
@@ -54,10 +52,10 @@ pub(crate) fn count_ways<G: Neighbours>(
     let mut path: Vec<Stop> = Vec::new();
     // A stack of the slot and the node that each untried arc leads to. It starts with N itself.
     let mut untried: Vec<(usize, u64)> = search.slot(n).map(|slot| (slot, n)).into_iter().collect();
-    let remaining = |slot| search.remaining(slot).unwrap_or(0);
+    let remaining = |node| search.remaining(node).unwrap_or(0);
     for turn in 0usize.. {
         checkpoint_at(turn)?;
-        if turn % TURNS_BETWEEN_POLLS == 0 {
+        if turn % STEPS_BETWEEN_POLLS == 0 {
             progress.step(0)?;
         }
         // Steps back from the last stop if all its arcs have been tried, or else tries an arc.
@@ -80,7 +78,7 @@ pub(crate) fn count_ways<G: Neighbours>(
             (Visit::Done, Some(_)) if ways[slot] == 0 => {}
             (Visit::Done, Some(last)) => {
                 ways[last.slot] = ways[last.slot].saturating_add(ways[slot]);
-                on_arc(last.node, node, remaining(last.slot) - remaining(slot));
+                on_arc(last.node, node, remaining(last.node) - remaining(node));
             }
             (Visit::New, _) => {
                 if path.len() == path.capacity() {
@@ -88,7 +86,7 @@ pub(crate) fn count_ways<G: Neighbours>(
                     // stop.
                     Limit::admit_search(2 * path.len(), 2 * size_of::<Stop>() as u64, G::remedy)?;
                 }
-                let (earlier_arcs, left_here) = (untried.len(), remaining(slot));
+                let (earlier_arcs, left_here) = (untried.len(), remaining(node));
                 path.push(Stop { node, slot, earlier_arcs });
                 (visits[slot], ways[slot]) = (Visit::OnPath, u64::from(node == k));
                 if node == k && !on_arrival(&path) {
@@ -98,8 +96,8 @@ pub(crate) fn count_ways<G: Neighbours>(
                     search.graph.arcs(START, node, search.distance.saturating_sub(left_here))?;
                 for (next, cost) in arcs {
                     if cost <= left_here
+                        && search.remaining(next) == Some(left_here - cost)
                         && let Some(slot) = search.slot(next)
-                        && search.remaining(slot) == Some(left_here - cost)
                     {
                         untried.push((slot, next));
                     }

@@ -1,202 +1,354 @@
-//! The search for a single pair: bidirectional Dijkstra.
+//! The search for a single pair: Dijkstra's search from both ends.
 //!
-//! The two ends take turns so that they follow equally many arcs, and the end that branches less
-//! gets further. Neither end expands a node that the other end shows to be off the fastest routes.
+//! A *level* is the set of nodes that one end reaches for the same cost. In each turn, the end with
+//! less work expands its nearest level. So the end that branches less gets further. Neither end
+//! keeps a node that the other end shows to be off the fastest routes.
 //!
-//! The search keeps costs only for the nodes that it reaches. They are allotted by the *page*,
-//! which is [`Neighbours::PAGE`] nodes with consecutive numbers. A node's *slot* is its index in
-//! the vector of costs.
+//! Where all arcs cost the same, the ends meet in the last level, which in a small world is most of
+//! the work. So each level is first only *probed* for arcs to nodes that the other end has reached.
+//! Its other arcs are followed only if there are none.
 
 mod count;
+mod slots;
 
-use std::cell::Cell;
-use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
+use std::cmp::Ordering;
 
-use foldhash::HashMap;
+pub(crate) use count::{Stop, Ways, count_ways};
+pub(crate) use slots::{DenseSlots, PagedSlots, Slots};
 
-pub(crate) use count::{Stop, count_ways};
-
-use crate::error::Limit;
-use crate::error::{Remedy, Result};
-use crate::support::progress::{Progress, checkpoint_at};
+use super::RadixHeap;
+use crate::error::{Limit, Remedy, Result};
+use crate::support::progress::{Progress, checkpoint};
 
 /// The two ends of the search, as indexes.
 pub(crate) const START: usize = 0;
 pub(crate) const GOAL: usize = 1;
 /// The cost of a node that an end has not reached.
 pub(crate) const UNREACHED: u64 = u64::MAX;
-/// How often a loop asks its [`Progress`] whether to stop.
-pub(crate) const TURNS_BETWEEN_POLLS: usize = 1 << 16;
-
+/// How many steps a loop takes between two questions whether to stop.
+const STEPS_BETWEEN_POLLS: usize = 1 << 16;
 /// The bytes for each slot: its costs, and its share of the frontiers.
 const SLOT_BYTES: u64 = 32;
-/// The bytes for each page in the map of pages.
-const PAGE_BYTES: u64 = 64;
 
 /// A graph as the search sees it. An `end` is [`START`] or [`GOAL`], and a `cost` is counted from
 /// that end.
 pub(crate) trait Neighbours {
-    /// The nodes in a page. More than 1 pays where arcs often lead to nodes with nearby numbers.
-    const PAGE: usize;
+    type Slots: Slots;
+
     /// The other node and the cost of each arc that leads on from `node`.
     fn arcs(&self, end: usize, node: u64, cost: u64) -> Result<impl Iterator<Item = (u64, u64)>>;
-    /// False only if no fastest route passes `node` at this cost.
-    fn may_pass(&self, end: usize, node: u64, cost: u64) -> Result<bool>;
-    /// A cost that no arc is below.
-    fn least_cost(&self) -> u64;
+    /// About how many arcs those are. The search may soon ask for them.
+    fn degree(&self, end: usize, node: u64) -> usize;
+    /// False only if no fastest route passes `node` at this cost, after an arc of `arc_cost`.
+    fn may_pass(&self, end: usize, node: u64, cost: u64, arc_cost: u64) -> Result<bool>;
+    /// A cost that no arc is below, and one that no arc is above.
+    fn cost_bounds(&self) -> [u64; 2];
     /// What to do about a search that outgrows the memory.
     fn remedy() -> Remedy;
 }
 
-pub(crate) struct PairSearch<'a, G> {
-    pub graph: &'a G,
-    /// The first slot of each page, by the page's number.
-    pages: HashMap<u64, usize>,
-    /// The entry of `pages` that was found last. Most steps stay on one page.
-    last_page: Cell<Option<(u64, usize)>>,
+/// The buffers of a search, which serve one pair after another.
+pub(crate) struct Buffers<S> {
+    slots: S,
     /// The least known cost of each node from each end, by slot.
-    pub costs: Vec<[u64; 2]>,
-    /// For each end, the nodes that wait to be expanded, as (cost, node), cheapest first.
-    frontiers: [BinaryHeap<Reverse<(u64, u64)>>; 2],
-    /// How many arcs each end has followed.
-    arcs_followed: [usize; 2],
+    costs: Vec<[u64; 2]>,
+    /// How many routes have those costs. It stays empty unless the search counts the ways.
+    ways: Vec<[u64; 2]>,
+    frontiers: [Frontier; 2],
+    /// The nodes whose two costs add up to the best route so far.
+    meetings: Vec<u64>,
+}
+
+impl<S> Buffers<S> {
+    pub fn new(slots: S) -> Self {
+        let frontier =
+            |_| Frontier { level: Vec::new(), cost: 0, work: 0, later: RadixHeap::new() };
+        let (costs, ways, meetings) = (Vec::new(), Vec::new(), Vec::new());
+        Self { slots, costs, ways, frontiers: [START, GOAL].map(frontier), meetings }
+    }
+}
+
+/// The nodes that one end has reached, and has yet to expand.
+struct Frontier {
+    /// The nearest level. It may hold nodes that have since been reached for less.
+    level: Vec<u64>,
+    /// The cost of that level, or [`UNREACHED`] if no node is left.
+    cost: u64,
+    /// The nodes and arcs of all levels so far, with that one.
+    work: usize,
+    later: RadixHeap<u64>,
+}
+
+pub(crate) struct PairSearch<'a, G: Neighbours> {
+    graph: &'a G,
+    own: &'a mut Buffers<G::Slots>,
+    ends: [u64; 2],
+    least_cost: u64,
+    /// Whether a level is probed before it is expanded.
+    probes: bool,
+    counts_ways: bool,
+    has_met_free_arc: bool,
     /// The cost of the best route so far.
     pub distance: u64,
 }
 
 impl<'a, G: Neighbours> PairSearch<'a, G> {
-    /// Starts a search in which `start` is reached for `cost`. `distance` is the pair's distance,
-    /// or [`UNREACHED`] if that is not known.
-    pub fn new(graph: &'a G, [start, goal]: [u64; 2], cost: u64, distance: u64) -> Result<Self> {
-        let mut search = Self {
-            graph,
-            pages: HashMap::default(),
-            last_page: Cell::new(None),
-            costs: Vec::new(),
-            frontiers: [BinaryHeap::new(), BinaryHeap::new()],
-            arcs_followed: [0; 2],
-            distance,
-        };
-        search.relax(START, start, cost)?;
-        search.relax(GOAL, goal, 0).map(|_| search)
+    /// Starts a search in which the first of `ends` is reached for `cost`. `distance` is the pair's
+    /// distance, or [`UNREACHED`] if that is not known.
+    pub fn new(
+        graph: &'a G,
+        own: &'a mut Buffers<G::Slots>,
+        ends: [u64; 2],
+        cost: u64,
+        distance: u64,
+    ) -> Result<Self> {
+        own.slots.clear();
+        own.costs.clear();
+        own.ways.clear();
+        own.meetings.clear();
+        let [least_cost, most_cost] = graph.cost_bounds();
+        let probes = G::Slots::KNOWS_ENDS && least_cost == most_cost && least_cost > 0;
+        let (counts_ways, has_met_free_arc) = (false, false);
+        let mut search =
+            Self { graph, own, ends, least_cost, probes, counts_ways, has_met_free_arc, distance };
+        for (end, cost) in [(START, cost), (GOAL, 0)] {
+            search.own.frontiers[end].later.clear();
+            search.own.frontiers[end].work = 0;
+            let slot = search.slot(ends[end]).map_or_else(|| search.add_slot(ends[end]), Ok)?;
+            search.improve(end, (ends[end], slot), cost);
+            search.next_level(end);
+        }
+        Ok(search)
     }
 
-    /// Finds the distance. With `covers_routes` it goes on until each node on a fastest route has
-    /// its exact cost from one of the ends, as [`count_ways`] needs.
-    pub fn run(&mut self, covers_routes: bool, progress: &dyn Progress) -> Result<()> {
-        // With free arcs, a route that only ties may still have unseen nodes, so ties are searched
-        // too.
-        let margin = u64::from(covers_routes && self.graph.least_cost() == 0);
-        for turn in 0usize.. {
-            let least_unseen = self.nearest(START).0.saturating_add(self.horizon(GOAL));
-            if least_unseen >= self.distance.saturating_add(margin) {
-                break;
-            } else if turn % TURNS_BETWEEN_POLLS == 0 {
-                progress.step(0)?;
+    /// The distance, or [`UNREACHED`] if there is no route.
+    pub fn find_distance(&mut self, progress: &dyn Progress) -> Result<u64> {
+        self.run(0, progress).map(|()| self.distance)
+    }
+
+    /// Finds the distance, and returns the nodes of all fastest routes. [`Self::remaining`] then
+    /// knows those nodes, as [`count_ways`] needs.
+    pub fn find_routes(&mut self, progress: &dyn Progress) -> Result<Vec<u64>> {
+        self.run(1, progress)?;
+        let mut nodes = self.own.meetings.clone();
+        // From the meetings, the routes are followed back to each end. Their nodes get the cost
+        // from the other end too.
+        for (end, other) in [(START, GOAL), (GOAL, START)] {
+            let mut waiting = self.own.meetings.clone();
+            while let Some(node) = waiting.pop() {
+                let costs = self.costs_of(node);
+                for (earlier, arc_cost) in self.graph.arcs(other, node, costs[other])? {
+                    if let Some(slot) = self.slot(earlier)
+                        && let known = &mut self.own.costs[slot]
+                        && known[end].saturating_add(arc_cost) == costs[end]
+                        && known[other] != costs[other] + arc_cost
+                    {
+                        known[other] = costs[other] + arc_cost;
+                        waiting.push(earlier);
+                        nodes.push(earlier);
+                    }
+                }
             }
-            self.take_turn(|_, _, _| {})?;
+        }
+        Ok(nodes)
+    }
+
+    /// Finds the distance, and returns the number of fastest routes.
+    pub fn find_ways(&mut self) -> Result<Ways> {
+        self.counts_ways = true;
+        self.own.ways.resize(self.own.costs.len(), [1; 2]);
+        self.run(1, &())?;
+        if self.has_met_free_arc && self.distance != UNREACHED {
+            // A free arc may have brought a node more ways after the node had passed its ways on.
+            self.find_routes(&())?;
+            return count_ways(self, &(), |_| true, |_, _, _| {});
+        }
+        // Each route is counted at its first node that the start's end has not expanded.
+        let unexpanded = self.own.frontiers[START].cost.min(self.distance);
+        let slots = self.own.meetings.iter().filter_map(|&node| self.slot(node));
+        let slots = slots.filter(|&slot| self.own.costs[slot][START] >= unexpanded);
+        let ways = slots.map(|slot| self.own.ways[slot]).map(|[to, on]| to.saturating_mul(on));
+        Ok(Ok(ways.fold(0, u64::saturating_add)))
+    }
+
+    /// Takes turns until no unseen route can cost less than the best one plus `margin`. After a
+    /// margin of 1, every fastest route passes one of the meetings.
+    fn run(&mut self, margin: u64, progress: &dyn Progress) -> Result<()> {
+        let least_unseen =
+            |this: &Self| this.own.frontiers[START].cost.saturating_add(this.horizon(GOAL));
+        while least_unseen(self) < self.distance.saturating_add(margin) {
+            self.take_turn(progress, |_, _, _, _| {})?;
         }
         Ok(())
     }
 
-    /// The cost and the node that `end` expands next. Ties go to the lowest node.
-    pub fn nearest(&self, end: usize) -> (u64, u64) {
-        self.frontiers[end].peek().map_or((UNREACHED, 0), |first| first.0)
+    /// The cost of the level that the start's end expands next, and the nodes of that level.
+    pub fn next_from_start(&self) -> (u64, impl Iterator<Item = u64>) {
+        let Frontier { ref level, cost, .. } = self.own.frontiers[START];
+        (cost, level.iter().copied().filter(move |&node| self.costs_of(node)[START] == cost))
+    }
+
+    /// The end that takes the next turn.
+    pub fn next_end(&self) -> usize {
+        let [start, goal] = &self.own.frontiers;
+        if goal.work < start.work && goal.cost != UNREACHED { GOAL } else { START }
+    }
+
+    /// About how many nodes and arcs the search has looked at.
+    pub fn work(&self) -> usize {
+        let [start, goal] = &self.own.frontiers;
+        // The end with more work has not expanded its last level.
+        2 * start.work.min(goal.work)
     }
 
     /// The cost below which `end` knows the exact cost of each node of a fastest route.
     fn horizon(&self, end: usize) -> u64 {
-        self.nearest(end).0.saturating_add(self.graph.least_cost())
+        self.own.frontiers[end].cost.saturating_add(self.least_cost)
     }
 
-    /// Expands one node, at the end that has followed fewer arcs.
+    /// Expands one level.
     ///
-    /// `on_arc` is called for each arc that the start's end follows. It gets the slot of the node
-    /// reached, the arc's cost, and how the new cost of that node compares with its best so far.
+    /// `on_arc` is called for each arc that the start's end follows to a node's best cost so far.
+    /// It gets the node that the arc leaves, the slot that it leads to, its cost, and how the new
+    /// cost of that slot compares with the old.
     #[inline(always)]
-    pub fn take_turn(&mut self, on_arc: impl FnMut(usize, u64, Ordering)) -> Result<()> {
-        if self.arcs_followed[GOAL] < self.arcs_followed[START] && !self.frontiers[GOAL].is_empty()
-        {
-            self.expand(GOAL, |_, _, _| {})
-        } else {
-            self.expand(START, on_arc)
+    pub fn take_turn(
+        &mut self,
+        progress: &dyn Progress,
+        mut on_arc: impl FnMut(u64, usize, u64, Ordering),
+    ) -> Result<()> {
+        let end = self.next_end();
+        let level = std::mem::take(&mut self.own.frontiers[end].level);
+        let mut on_arc = |node, slot, arc_cost, order| {
+            if end == START {
+                on_arc(node, slot, arc_cost, order);
+            }
+        };
+        let is_probed = self.probes && self.distance == UNREACHED;
+        if is_probed {
+            self.expand::<true>(end, &level, &mut on_arc)?;
         }
+        if !is_probed || self.distance == UNREACHED {
+            self.expand::<false>(end, &level, &mut on_arc)?;
+        }
+        let polls_before = self.own.frontiers[end].work / STEPS_BETWEEN_POLLS;
+        self.own.frontiers[end].level = level;
+        self.next_level(end);
+        if self.own.frontiers[end].work / STEPS_BETWEEN_POLLS > polls_before {
+            checkpoint().and(progress.step(0))?;
+        }
+        Ok(())
     }
 
+    /// Follows the arcs of `level`. If it `IS_PROBE`, it follows only those that meet the other end.
     #[inline(always)]
-    fn expand(&mut self, end: usize, mut on_arc: impl FnMut(usize, u64, Ordering)) -> Result<()> {
-        let Some(Reverse((cost, node))) = self.frontiers[end].pop() else { return Ok(()) };
-        let graph = self.graph;
-        // Past this cost, a node of a fastest route has its exact cost from the other end.
-        let reach = self.distance.saturating_sub(self.horizon(1 - end));
-        let known_cost =
-            |this: &Self, end: usize, node| this.slot(node).map(|slot| this.costs[slot][end]);
-        // Whether a fastest route may pass `node` at this cost, for all that the other end knows.
-        let may_be_on_route = |this: &Self, node, cost: u64| {
-            cost <= reach
-                || known_cost(this, 1 - end, node)
-                    .is_some_and(|left: u64| left.saturating_add(cost) <= this.distance)
+    fn expand<const IS_PROBE: bool>(
+        &mut self,
+        end: usize,
+        level: &[u64],
+        on_arc: &mut impl FnMut(u64, usize, u64, Ordering),
+    ) -> Result<()> {
+        let (graph, other, cost) = (self.graph, 1 - end, self.own.frontiers[end].cost);
+        let other_horizon = self.horizon(other);
+        // Whether a fastest route may pass a node at this cost, for all that the other end knows.
+        let may_be_on_route = |distance: u64, cost: u64, known: [u64; 2]| {
+            cost.saturating_add(known[other].min(other_horizon)) <= distance
         };
-        // An entry of the frontier is stale if its node has since been reached for less.
-        if known_cost(self, end, node) == Some(cost) && may_be_on_route(self, node, cost) {
+        for &node in level {
+            let Some(own_slot) = self.slot(node) else { continue };
+            let known = self.own.costs[own_slot];
+            if known[end] != cost || !may_be_on_route(self.distance, cost, known) {
+                continue;
+            }
+            let ways = self.own.ways.get(own_slot).map_or(0, |ways| ways[end]);
             for (next, arc_cost) in graph.arcs(end, node, cost)? {
-                let total = cost.saturating_add(arc_cost);
-                self.arcs_followed[end] += 1;
-                checkpoint_at(self.arcs_followed[end])?;
-                if may_be_on_route(self, next, total) && graph.may_pass(end, next, total)? {
-                    let (slot, order) = self.relax(end, next, total)?;
-                    on_arc(slot, arc_cost, order);
+                if IS_PROBE && !self.own.slots.may_be_reached(other, next) {
+                    continue;
                 }
+                let (total, slot) = (cost.saturating_add(arc_cost), self.slot(next));
+                let known = slot.map_or([UNREACHED; 2], |slot| self.own.costs[slot]);
+                let order = total.cmp(&known[end]);
+                let slot = match (order, slot) {
+                    (Ordering::Equal, Some(slot)) => slot,
+                    (Ordering::Less, slot)
+                        if may_be_on_route(self.distance, total, known)
+                            && graph.may_pass(end, next, total, arc_cost)? =>
+                    {
+                        let slot = slot.map_or_else(|| self.add_slot(next), Ok)?;
+                        self.improve(end, (next, slot), total);
+                        slot
+                    }
+                    _ => continue,
+                };
+                if let Some(held) = self.own.ways.get_mut(slot) {
+                    held[end] = if order.is_lt() { ways } else { held[end].saturating_add(ways) };
+                    self.has_met_free_arc |= arc_cost == 0;
+                }
+                on_arc(node, slot, arc_cost, order);
             }
         }
         Ok(())
     }
 
-    /// Notes that `end` reaches `node` for `cost`. Returns the node's slot, and how `cost` compares
-    /// with the node's best so far.
+    /// Notes that `end` reaches a node for a `cost` that is below its best so far.
     #[inline(always)]
-    fn relax(&mut self, end: usize, node: u64, cost: u64) -> Result<(usize, Ordering)> {
-        let slot = self.slot(node).map_or_else(|| self.add_page(node), Ok)?;
-        let known = &mut self.costs[slot];
-        let order = cost.cmp(&known[end]);
-        if order.is_lt() {
-            known[end] = cost;
-            self.distance = self.distance.min(known[START].saturating_add(known[GOAL]));
-            self.frontiers[end].push(Reverse((cost, node)));
+    fn improve(&mut self, end: usize, (node, slot): (u64, usize), cost: u64) {
+        let Buffers { slots, costs, frontiers, meetings, .. } = &mut *self.own;
+        costs[slot][end] = cost;
+        slots.note_reached(end, node);
+        frontiers[end].later.push(cost, node);
+        let through = cost.saturating_add(costs[slot][1 - end]);
+        if through <= self.distance && through != UNREACHED {
+            if through < self.distance {
+                meetings.clear();
+            }
+            meetings.push(node);
+            self.distance = through;
         }
-        Ok((slot, order))
     }
 
-    /// Allots the page of `node`, and returns the node's slot.
-    #[inline(never)]
-    fn add_page(&mut self, node: u64) -> Result<usize> {
-        let start = self.costs.len();
-        if start == self.costs.capacity() {
-            // The vector is about to double.
-            Limit::admit_search(2 * start, SLOT_BYTES + PAGE_BYTES / G::PAGE as u64, G::remedy)?;
-        }
-        self.costs.resize(start + G::PAGE, [UNREACHED; 2]);
-        self.pages.insert(node / G::PAGE as u64, start);
-        Ok(start + node as usize % G::PAGE)
+    #[inline(always)]
+    fn next_level(&mut self, end: usize) {
+        let Frontier { level, cost, work, later } = &mut self.own.frontiers[end];
+        level.clear();
+        *cost = if later.pop_nearest(level) { later.distance() } else { UNREACHED };
+        *work += level.iter().map(|&node| 1 + self.graph.degree(end, node)).sum::<usize>();
     }
 
-    /// The node's slot, if the search has reached the node or another on its page.
+    #[inline(always)]
+    fn add_slot(&mut self, node: u64) -> Result<usize> {
+        let Buffers { slots, costs, ways, .. } = &mut *self.own;
+        if costs.len() == costs.capacity() {
+            // The vectors are about to double.
+            let ways_bytes = if self.counts_ways { size_of::<[u64; 2]>() as u64 } else { 0 };
+            let slot_bytes = SLOT_BYTES + G::Slots::BYTES + ways_bytes;
+            Limit::admit_search(2 * costs.len(), slot_bytes, G::remedy)?;
+        }
+        let (slot, count) = slots.add(node);
+        for _ in costs.len()..count {
+            costs.push([UNREACHED; 2]);
+            if self.counts_ways {
+                ways.push([0; 2]);
+            }
+        }
+        Ok(slot)
+    }
+
+    /// The node's slot. A node that the search has not reached may have none.
     #[inline(always)]
     pub fn slot(&self, node: u64) -> Option<usize> {
-        let page = node / G::PAGE as u64;
-        let last = self.last_page.get().filter(|last| last.0 == page);
-        let found = last.or_else(|| Some((page, *self.pages.get(&page)?)))?;
-        self.last_page.set(Some(found));
-        Some(found.1 + node as usize % G::PAGE)
+        self.own.slots.find(node)
     }
 
-    /// The distance from the node in `slot` to the goal, if that node is on a fastest route.
-    /// Otherwise the result may be anything.
+    #[inline(always)]
+    fn costs_of(&self, node: u64) -> [u64; 2] {
+        self.slot(node).map_or([UNREACHED; 2], |slot| self.own.costs[slot])
+    }
+
+    /// The distance from `node` to the goal, if [`Self::find_routes`] found it on a fastest route.
     #[inline]
-    pub fn remaining(&self, slot: usize) -> Option<u64> {
-        let ([from_start, to_goal], horizon) = (self.costs[slot], self.horizon(GOAL));
-        let by_start = self.distance.checked_sub(from_start).filter(|&left| left >= horizon);
-        if to_goal < horizon { Some(to_goal) } else { by_start }
+    pub fn remaining(&self, node: u64) -> Option<u64> {
+        let [from_start, to_goal] = self.costs_of(node);
+        (from_start.checked_add(to_goal) == Some(self.distance)).then_some(to_goal)
     }
 }

@@ -100,9 +100,6 @@ impl SecondCostSearch {
 
     /// The last search's answer for `node`, with the second cost in place of the distance.
     pub fn cell(&self, node: u32) -> Cell {
-        match self.second_costs[node as usize] {
-            UNREACHED => Cell::UNREACHABLE,
-            distance => Cell { distance, ways: 1 },
-        }
+        Cell::without_ways(Some(self.second_costs[node as usize]).filter(|&it| it != UNREACHED))
     }
 }

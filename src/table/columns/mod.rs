@@ -1,4 +1,4 @@
-//! Reads a rectangle of pairs as columns. Tiles and labels are scanned in this way.
+//! Reads a rectangle of pairs as columns. Every layout but runs is scanned in this way.
 //!
 //! - A node's *rank* is its place in the rectangle's list of sources, or of targets.
 //! - A *group* is up to 64 nodes of one side that the layout keeps together.
@@ -7,17 +7,17 @@
 //! - A *block* is some columns that have the same group in their lanes, and are read together.
 
 mod column;
-mod counted;
+mod looked_up;
 mod turned;
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 pub(crate) use column::{LaneTotals, PairColumn, between};
-pub(crate) use counted::Counted;
+pub(crate) use looked_up::LookupScan;
 pub(crate) use turned::Turned;
 
-use crate::cells::lanes::SIDE;
+use crate::cells::lanes::{Column, SIDE};
 use crate::error::Result;
 
 /// A layout's reader of one rectangle.
@@ -33,6 +33,23 @@ pub(crate) trait ColumnScan: Send + Sync {
     /// Visits the columns of a block that have a reachable pair.
     fn read(&self, block: &Block, wanted: Wanted, visit: &mut dyn FnMut(&PairColumn))
     -> Result<()>;
+
+    /// Like [`Self::read`], for a reader that only counts or adds up the distances. A scan may
+    /// return those counts and visit nothing: for each distance from 0, how many pairs of each lane
+    /// have it. The lanes that are not in the block hold anything.
+    fn read_or_count(
+        &self,
+        block: &Block,
+        wanted: Wanted,
+        visit: &mut dyn FnMut(&PairColumn),
+    ) -> Result<Vec<Column<u32>>> {
+        self.read(block, wanted, visit).map(|()| Vec::new())
+    }
+
+    /// Whether a block takes so long that a thread should take only one at a time.
+    fn has_slow_blocks(&self) -> bool {
+        false
+    }
 
     /// The scan of the sources and the targets at these ranks.
     fn slice<'a>(&self, ranks: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
@@ -78,6 +95,18 @@ pub(crate) struct Group {
     pub chosen: u64,
     /// The rank of each of the group's nodes.
     pub ranks: [u32; SIDE],
+}
+
+impl Group {
+    /// The groups of a side of `len` nodes that keeps its order.
+    pub fn in_order(len: usize) -> Vec<Self> {
+        let group = |place: usize| {
+            let (first, lanes) = (place * SIDE, SIDE.min(len - place * SIDE));
+            let ranks = std::array::from_fn(|lane| (first + lane.min(lanes - 1)) as u32);
+            Self { index: place as u32, place, chosen: u64::MAX >> (SIDE - lanes), ranks }
+        };
+        (0..len.div_ceil(SIDE)).map(group).collect()
+    }
 }
 
 /// The pairs between one group and some groups of the other side.

@@ -7,14 +7,16 @@ use crate::graph::Rules;
 use crate::labels::WordFormat;
 use crate::table::arc_data::ArcSections;
 use crate::table::catalog::Catalog;
+use crate::table::columns::Wanted;
 use crate::table::contents::Ways;
 use crate::table::layouts::runs::Bands;
+use crate::table::layouts::search::Searches;
 use crate::table::layouts::tiles::Tiles;
-use crate::table::layouts::{Dimensions, Layout, Tag, labels, runs, tiles};
+use crate::table::layouts::{Dimensions, Layout, Tag, labels, runs, search, tiles};
 
 /// Why a body with a good checksum cannot be read.
 pub(super) enum Unreadable {
-    /// It has something that this release does not know, such as "the layout `LMRK`".
+    /// It has something that this release does not know, such as "the layout `ABCD`".
     Newer(String),
     Senseless,
 }
@@ -32,9 +34,13 @@ fn decode_layout(
         runs::TAG => Bands::decode(fields, dimensions).map(shared),
         tiles::TAG => Tiles::decode(fields, dimensions).map(shared),
         labels::TAG => WordFormat::decode(fields, dimensions).map(shared),
+        search::TAG => Searches::decode(fields, dimensions).map(shared),
         unknown => return Err(Unreadable::Newer(format!("the layout {unknown}"))),
     };
-    layout.ok_or(Unreadable::Senseless)
+    // Only a layout that searches can give ways that it does not store.
+    let gives_ways =
+        |it: &Arc<dyn Layout>| dimensions.ways != Ways::OnRequest || it.searches_for(Wanted::ALL);
+    layout.filter(gives_ways).ok_or(Unreadable::Senseless)
 }
 
 /// All that a body says, with the layout not yet decoded.

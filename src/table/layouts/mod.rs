@@ -1,4 +1,4 @@
-//! The ways to store a table's answers. Each layout has a folder here, with two sides:
+//! The ways to store a table's answers. Each layout has a module here, with two sides:
 //!
 //! - The side that reads implements [`Layout`]. Lookups, scans and sums are written once, against
 //!   that trait.
@@ -10,6 +10,7 @@
 pub(crate) mod labels;
 mod names;
 pub(crate) mod runs;
+pub(crate) mod search;
 pub(crate) mod tiles;
 
 use std::fmt::Debug;
@@ -68,7 +69,18 @@ pub(crate) trait Layout: Debug + Send + Sync + RefUnwindSafe {
         false
     }
 
-    /// What a scan of all pairs from the first side to the second would cost.
+    /// Whether a lookup of these fields takes a search from both ends.
+    fn searches_for(&self, _wanted: Wanted) -> bool {
+        false
+    }
+
+    /// About the nanoseconds that its scan takes to compute a distance, where the rectangle's smaller
+    /// side has `lanes` nodes. A window searches the graph instead where that is quicker.
+    fn nanos_per_pair(&self, _table: &Table, _lanes: usize) -> f64 {
+        0.0
+    }
+
+    /// What its scan of all distances from the first side to the second would cost.
     fn scan_cost(&self, table: &Table, sides: [&Nodes; 2]) -> ScanCost;
 
     /// The answer for one pair. It fails if the pair is not stored.
@@ -142,16 +154,24 @@ pub(crate) struct ScanCost {
     /// opens, however few of the block's pairs are wanted.
     pub beats_lookups: bool,
     /// How many pairs the scan gives while a search reaches one node.
-    pub pairs_per_step: usize,
+    pub pairs_per_step: f64,
     /// How many pairs it gives in that time to a reader that can drop a whole run at once.
-    pub pairs_per_step_by_runs: usize,
+    pub pairs_per_step_by_runs: f64,
+    /// Whether it passes over whole groups of pairs that lie beyond the wanted distances.
+    pub skips_far_pairs: bool,
 }
 
 impl ScanCost {
     /// The cost of a scan that gives columns. A column takes about as long with one lane as with many.
     fn of_columns([sources, targets]: [&Nodes; 2], beats_lookups: bool) -> Self {
-        let pairs_per_step = sources.len().min(targets.len()).clamp(2, 16);
-        Self { beats_lookups, pairs_per_step, pairs_per_step_by_runs: pairs_per_step }
+        let pairs_per_step = sources.len().min(targets.len()).clamp(2, 16) as f64;
+        let skips_far_pairs = false;
+        Self {
+            beats_lookups,
+            pairs_per_step,
+            pairs_per_step_by_runs: pairs_per_step,
+            skips_far_pairs,
+        }
     }
 }
 

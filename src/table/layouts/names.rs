@@ -31,6 +31,10 @@ pub enum Storage {
     Tiles,
     /// Each node's routes to a few hubs, for a graph with small separators.
     Labels,
+    /// Each node's distances to some well-connected nodes, for a small world. Ways take a search.
+    Landmarks,
+    /// No answers. Each is found by a search of the graph.
+    Search,
 }
 
 impl fmt::Display for Storage {
@@ -41,6 +45,8 @@ impl fmt::Display for Storage {
             Self::Cells => "cells",
             Self::Tiles => "tiles",
             Self::Labels => "labels",
+            Self::Landmarks => "landmarks",
+            Self::Search => "search",
         })
     }
 }
@@ -50,7 +56,8 @@ impl fmt::Display for Storage {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum LayoutChoice {
-    /// Runs where they suit, labels where those are several times smaller than tiles, and else tiles.
+    /// Runs where they suit, labels where those beat tiles, landmarks where tiles would be too
+    /// large, and else tiles. It never takes [`Self::Search`].
     #[default]
     Auto,
     /// For every pair of a number line whose answers compress.
@@ -59,6 +66,11 @@ pub enum LayoutChoice {
     Tiles,
     /// For a graph with small separators, such as roads. They grow with the nodes.
     Labels,
+    /// For a social, citation or web graph whose edges all cost the same. They hold the distances,
+    /// and a search finds the rest.
+    Landmarks,
+    /// For any graph. It stores no answers, and so builds at once. Each answer takes a search.
+    Search,
 }
 
 impl LayoutChoice {
@@ -66,9 +78,14 @@ impl LayoutChoice {
     /// and storing fewer pairs does not make it smaller.
     pub(crate) fn indexes_every_node(self) -> bool {
         match self {
-            Self::Auto | Self::Runs | Self::Tiles => false,
-            Self::Labels => true,
+            Self::Auto | Self::Runs | Self::Tiles | Self::Search => false,
+            Self::Labels | Self::Landmarks => true,
         }
+    }
+
+    /// Whether it stores no ways, and counts them by a search when they are asked for.
+    pub(crate) fn searches_for_ways(self) -> bool {
+        matches!(self, Self::Landmarks | Self::Search)
     }
 }
 
@@ -78,5 +95,7 @@ impl Choice for LayoutChoice {
         ("runs", Self::Runs),
         ("tiles", Self::Tiles),
         ("labels", Self::Labels),
+        ("landmarks", Self::Landmarks),
+        ("search", Self::Search),
     ];
 }

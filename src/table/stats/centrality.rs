@@ -1,6 +1,5 @@
 //! How near each source is to the targets, or each target to the sources.
 
-use super::searched;
 use super::totals::{By, Totals};
 use crate::error::{Error, Result};
 use crate::support::progress::Progress;
@@ -49,11 +48,12 @@ impl Table {
             let [sources, targets] =
                 if by == By::Source { [nodes, &others] } else { [&others, nodes] };
             let is_harmonic = true;
-            match Window::new(self, sources.clone(), targets.clone()) {
-                Ok(window) => window.sums(by, is_harmonic, progress),
-                Err(Error::NotStored { .. }) => searched::sums(self, by, nodes, &others, progress),
-                Err(error) => Err(error),
-            }
+            let sides = [sources.clone(), targets.clone()];
+            let window = match Window::new(self, sources.clone(), targets.clone()) {
+                Err(Error::NotStored { .. }) => Window::of_searches(self, sides, side),
+                window => window?,
+            };
+            window.sums(by, is_harmonic, progress)
         })?;
         let unit = 10f64.powi(self.decimals().into());
         let of_node = |(node, (totals, reciprocals)): (u32, (Totals, u128))| {

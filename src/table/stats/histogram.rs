@@ -54,9 +54,19 @@ impl Window<'_> {
                 }
                 Scan::Columns(scan) => match scan.block(block) {
                     Block { copies: 0, .. } => {}
-                    block => scan.read(&block, self.wanted.within(distances), &mut |pairs| {
-                        counter.add_column(pairs, pairs.within(distances), block.copies);
-                    })?,
+                    block => {
+                        let wanted = self.wanted.within(distances);
+                        let counts = scan.read_or_count(&block, wanted, &mut |pairs| {
+                            counter.add_column(pairs, pairs.within(distances), block.copies);
+                        })?;
+                        for (distance, counts) in
+                            (0..).zip(counts).filter(|it| distances.contains(&it.0))
+                        {
+                            let counts =
+                                bits(block.lanes.chosen).map(|lane| u64::from(counts.0[lane]));
+                            counter.counts.add(distance, block.copies * counts.sum::<u64>());
+                        }
+                    }
                 },
             }
             counter.check()

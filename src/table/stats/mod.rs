@@ -5,7 +5,6 @@ mod centrality;
 mod counts;
 mod envelope;
 mod histogram;
-mod searched;
 mod totals;
 
 use std::cmp::Reverse;

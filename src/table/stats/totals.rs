@@ -14,7 +14,7 @@ use crate::graph::Nodes;
 use crate::support::choice::Choice;
 use crate::support::lane::bits;
 use crate::support::progress::Progress;
-use crate::table::columns::{ColumnScan, LaneTotals};
+use crate::table::columns::{ColumnScan, LaneTotals, PairColumn};
 use crate::table::layouts::Scan;
 use crate::table::layouts::runs::{Bands, RunScan};
 use crate::table::{Table, Window};
@@ -90,7 +90,12 @@ impl Window<'_> {
         is_harmonic: bool,
         progress: &dyn Progress,
     ) -> Result<Vec<Sum>> {
-        let distinct = self.distinct().without_ways();
+        let mut distinct = self.distinct().without_ways();
+        if distinct.is_searched() {
+            // Sums are quickest for the side that the searches start from.
+            distinct =
+                Window::of_searches(self.table, [distinct.sources, distinct.targets], by as usize);
+        }
         let sums = match distinct.scan() {
             Scan::Runs(scan) => of_runs(&distinct, scan.bands, by, is_harmonic, progress),
             Scan::Columns(scan) => of_columns(&distinct, &**scan, by, is_harmonic, progress),
@@ -133,7 +138,8 @@ fn of_columns(
         let mut columns = (!by_lane || block.copies == 2)
             .then(|| vec![Sum::default(); SIDE * block.columns.len()]);
         let mut lane_reciprocals = [0; SIDE];
-        scan.read(&block, window.wanted, &mut |pairs| {
+        let needs_columns = columns.is_some();
+        let mut add_column = |pairs: &PairColumn| {
             lanes.iter_mut().for_each(|lanes| lanes.add(pairs, pairs.distances));
             let mut column_reciprocals = 0;
             for lane in bits(if is_harmonic { pairs.lanes } else { 0 }) {
@@ -144,7 +150,11 @@ fn of_columns(
             columns
                 .iter_mut()
                 .for_each(|it| it[pairs.column] = (pairs.totals(), column_reciprocals));
-        })?;
+        };
+        let counts = match needs_columns {
+            true => scan.read(&block, window.wanted, &mut add_column).map(|()| Vec::new()),
+            false => scan.read_or_count(&block, window.wanted, &mut add_column),
+        }?;
         let add = |sum: &mut Sum, more: Sum| {
             sum.0.add(more.0);
             sum.1 += more.1;
@@ -153,6 +163,14 @@ fn of_columns(
             let mut sums = lock(block.lanes.place);
             (0..SIDE)
                 .for_each(|lane| add(&mut sums[lane], (lanes.lane(lane), lane_reciprocals[lane])));
+            for (distance, counts) in (0u64..).zip(&counts) {
+                for (sum, count) in zip(&mut *sums, counts.0).filter(|(_, count)| *count > 0) {
+                    let (reachable, count) = (count.into(), u128::from(count));
+                    let totals =
+                        Totals { reachable, sum: count * u128::from(distance), max: distance };
+                    add(sum, (totals, count * reciprocal(distance)));
+                }
+            }
         }
         for (group, columns) in
             block.columns.iter().zip(columns.iter().flat_map(|it| it.chunks(SIDE)))

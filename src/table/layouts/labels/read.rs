@@ -61,7 +61,15 @@ impl Layout for WordFormat {
         let [rows, columns] = sides.map(Nodes::len);
         let has_dense_side = 2 * rows.max(columns) >= table.nodes() as usize;
         let fewest_lanes = if has_dense_side { FEWEST_LANES_IF_DENSE } else { 2 * SIDE };
-        ScanCost::of_columns(sides, rows.min(columns) >= fewest_lanes)
+        let beats_lookups = rows.min(columns) >= fewest_lanes;
+        ScanCost { skips_far_pairs: true, ..ScanCost::of_columns(sides, beats_lookups) }
+    }
+
+    /// Measured: a column takes about a nanosecond for each byte of its node's label, and twice that
+    /// with all its lanes.
+    fn nanos_per_pair(&self, table: &Table, lanes: usize) -> f64 {
+        let lanes = lanes.min(SIDE) as f64;
+        table.bytes() as f64 / f64::from(table.nodes()) * (1.0 / lanes + 1.0 / SIDE as f64)
     }
 
     fn get(&self, table: &Table, n: u32, k: u32, wanted: Wanted) -> Result<Cell> {

@@ -10,13 +10,13 @@ use crate::error::{Error, Result};
 use crate::graph::Nodes;
 use crate::support::progress::Progress;
 use crate::support::simd::dispatch;
+use crate::table::Table;
 use crate::table::bits::low_bits;
 use crate::table::build::{LayoutBuild, Request};
 use crate::table::columns::Wanted;
 use crate::table::file::TableFile;
 use crate::table::header::{decoded, encoded};
 use crate::table::layouts::{BATCH, BlockLayout, Dimensions, Layout, Scan, ScanCost, Storage, Tag};
-use crate::table::{Table, Ways};
 
 type Directory = [[u8; ENTRY_LEN]];
 
@@ -58,7 +58,7 @@ impl Bands {
     /// The layout with these `fields` in a header, unless they make no sense.
     pub fn decode(fields: &[u8], table: Dimensions) -> Option<Self> {
         // Runs hold every pair of the number line, and no search can add ways to a run.
-        let suits = !table.is_graph && table.ways != Ways::OnRequest;
+        let suits = !table.is_graph;
         decoded(fields).filter(|bands: &Self| suits && bands.max == table.max && bands.is_valid())
     }
 }
@@ -108,8 +108,9 @@ impl Layout for Bands {
         let consecutive = indexes.as_range().map_or(1, |range| range.len());
         ScanCost {
             beats_lookups: consecutive >= 4 && lines.as_range().is_some(),
-            pairs_per_step: 4,
-            pairs_per_step_by_runs: consecutive.clamp(4, 1024),
+            pairs_per_step: 4.0,
+            pairs_per_step_by_runs: consecutive.clamp(4, 1024) as f64,
+            skips_far_pairs: false,
         }
     }
 

@@ -4,40 +4,63 @@
 //! only if the cost up to the node and the stored distance onward add up to the pair's distance.
 //! Such a node is *tight*.
 
+use super::arcs::StoredArcs;
+use super::fastest_routes::FastestRoutes;
 use crate::error::{Error, Remedy, Result, Setting};
-use crate::search::pair::{GOAL, Neighbours};
-use crate::table::Table;
+use crate::search::pair::{DenseSlots, GOAL, Neighbours, START};
+use crate::table::{Table, Wanted};
 
 /// A node with at least this many arcs is *busy*. Testing each of its arcs would take long.
 const BUSY_DEGREE: usize = 64;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) struct StoredPair<'a> {
-    table: &'a Table,
+    pub table: &'a Table,
     /// The start and the goal: N and K, or K and N if the pair is walked backward.
     pub ends: [u64; 2],
     pub is_backward: bool,
     /// Whether the table stores the pair as (K, N).
     is_turned: bool,
     pub distance: u64,
-    /// A cost that no arc is below.
-    least_cost: u64,
+    cost_bounds: [u64; 2],
     /// Whether one route is enough, so that free cycles may go unseen.
     is_single: bool,
+    /// Whether each free arc can be taken back for free, and may so close a cycle.
+    has_two_way_free_arcs: bool,
+    /// Stands in for the table's lookups, where each of those would take a search.
+    routes: Option<FastestRoutes>,
 }
 
 impl<'a> StoredPair<'a> {
-    /// The pair (N, K), whose stored distance is `distance`. Only if `is_single` may the pair be
-    /// walked backward.
-    pub fn new(table: &'a Table, [n, k]: [u64; 2], distance: u64, is_single: bool) -> Result<Self> {
+    /// The pair (N, K), if it has a route. Only if `is_single` may the pair be walked backward.
+    pub fn find(table: &'a Table, n: u32, k: u32, is_single: bool) -> Result<Option<Self>> {
         // A walk from N needs its nodes to be stored sources, and a walk from K stored targets. So
         // the walk starts on the side that has more stored nodes, and has to search less.
-        let [sources, targets] = table.stored_lens();
-        let is_turned = table.as_stored(n as u32, k as u32)?.0 != n as u32;
+        let ([sources, targets], stored) = (table.stored_lens(), table.as_stored(n, k)?);
+        let is_turned = stored.0 != n;
         let is_backward = is_single && (sources < targets) != is_turned;
-        let ends = if is_backward { [k, n] } else { [n, k] };
-        let [least_cost, _] = table.arc_cost_bounds()?;
-        Ok(Self { table, ends, is_backward, is_turned, distance, least_cost, is_single })
+        let (distance, routes) = if table.searches_for(Wanted::ALL) {
+            table.require_stored(stored.0, stored.1)?;
+            let arcs = StoredArcs::new(table)?;
+            let routes = table.with_search_buffers(|buffers| {
+                FastestRoutes::find(table, &arcs, buffers, [n, k], is_backward)
+            })?;
+            (routes.as_ref().map(|routes| routes.distance), routes)
+        } else {
+            (table.distance(n, k)?, None)
+        };
+        let Some(distance) = distance else { return Ok(None) };
+        Ok(Some(Self {
+            table,
+            ends: if is_backward { [k, n] } else { [n, k] }.map(u64::from),
+            is_backward,
+            is_turned,
+            distance,
+            cost_bounds: table.arc_cost_bounds()?,
+            is_single,
+            has_two_way_free_arcs: table.is_graph() && table.is_undirected(),
+            routes,
+        }))
     }
 
     /// Whether the table holds the distance between `node` and the far end, which is the one
@@ -51,15 +74,31 @@ impl<'a> StoredPair<'a> {
     /// far end must be stored.
     #[inline]
     pub fn is_tight(&self, end: usize, node: u64, cost: u64) -> Result<bool> {
+        if let Some(routes) = &self.routes {
+            let to_k = if self.goes_backward(end) { cost } else { self.distance - cost };
+            return Ok(routes.distance_to_k(node as u32) == Some(to_k));
+        }
         let far = self.ends[1 - end];
         let (n, k) = if self.goes_backward(end) { (far, node) } else { (node, far) };
         Ok(self.table.distance(n as u32, k as u32)? == Some(self.distance - cost))
     }
 
-    /// The stored second cost between `node` and the goal, or `None` if there is no route.
+    /// The second cost between a tight `node` and the goal.
     pub fn second_cost_to_goal(&self, node: u64) -> Result<Option<u64>> {
+        if let Some(routes) = &self.routes {
+            return Ok(routes.second_cost_onward(node as u32));
+        }
         let (n, k) = self.along_arcs(node, self.ends[GOAL]);
         self.table.second_cost(n, k)
+    }
+
+    /// The second cost of the whole pair, if the table has second costs.
+    pub fn second_cost(&self) -> Result<Option<u64>> {
+        if self.table.has_second_cost() {
+            self.second_cost_to_goal(self.ends[START])
+        } else {
+            Ok(None)
+        }
     }
 
     /// The second cost of a step from `node` to `next`, on the way to the goal.
@@ -101,18 +140,25 @@ impl<'a> StoredPair<'a> {
             );
             // A further node can lie between `node` and the busy node only if two arcs fit in the
             // cost that is left.
-            if node != busy && (left - cost) / 2 >= self.least_cost {
+            if node != busy && (left - cost) / 2 >= self.cost_bounds[0] {
                 let arcs = self.table.arcs_of(node as u32, self.goes_backward(1 - end))?;
                 let Some(rest) = budget.checked_sub(arcs.size_hint().0) else { return Ok(None) };
                 budget = rest;
                 for (next, arc_cost) in arcs.filter(|&(_, arc_cost)| arc_cost <= left - cost) {
-                    let may_pass = self.may_pass(1 - end, next.into(), cost + arc_cost)?;
+                    let may_pass = self.may_be_tight(1 - end, next.into(), cost + arc_cost)?;
                     waiting.extend(may_pass.then_some((next.into(), cost + arc_cost)));
                 }
             }
         }
         found.sort_unstable();
         Ok(Some(found))
+    }
+
+    #[inline]
+    fn may_be_tight(&self, end: usize, node: u64, cost: u64) -> Result<bool> {
+        Ok(cost <= self.distance
+            && node <= self.table.header().search_ceiling.into()
+            && (!self.is_stored(end, node)? || self.is_tight(end, node, cost)?))
     }
 
     /// The error for stored distances that no route has.
@@ -126,7 +172,7 @@ impl<'a> StoredPair<'a> {
 type Arcs = Vec<(u32, u64)>;
 
 impl Neighbours for StoredPair<'_> {
-    const PAGE: usize = 1;
+    type Slots = DenseSlots;
 
     #[inline(always)]
     fn arcs(&self, end: usize, node: u64, cost: u64) -> Result<impl Iterator<Item = (u64, u64)>> {
@@ -142,13 +188,20 @@ impl Neighbours for StoredPair<'_> {
     }
 
     #[inline]
-    fn may_pass(&self, end: usize, node: u64, cost: u64) -> Result<bool> {
-        Ok(cost <= self.distance
-            && (!self.is_stored(end, node)? || self.is_tight(end, node, cost)?))
+    fn degree(&self, end: usize, node: u64) -> usize {
+        let arcs = self.table.arcs_of(node as u32, self.goes_backward(end));
+        arcs.map_or(0, |arcs| arcs.size_hint().1.unwrap_or(0))
     }
 
-    fn least_cost(&self) -> u64 {
-        self.least_cost
+    #[inline]
+    fn may_pass(&self, end: usize, node: u64, cost: u64, arc_cost: u64) -> Result<bool> {
+        // Both ends of a free edge are equally far from any node, so the lookup is spared.
+        let is_as_near = arc_cost == 0 && self.has_two_way_free_arcs;
+        Ok(is_as_near && node <= self.table.max().into() || self.may_be_tight(end, node, cost)?)
+    }
+
+    fn cost_bounds(&self) -> [u64; 2] {
+        self.cost_bounds
     }
 
     fn remedy() -> Remedy {

@@ -1,0 +1,22 @@
+//! Searches of a table's own graph. They give what its layout does not store, or gives more slowly.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `arcs` | The graph in the file, as the search from both ends sees it |
+//! | `pair` | One pair's distance, ways or second cost, by that search |
+//! | `fastest_routes` | The nodes of all fastest routes of a pair |
+//! | `stored_pair` | A pair whose route is walked, with what the table knows of the nodes on the way |
+//! | `batches`, `scan` | A rectangle of pairs, by the kernels |
+//! | `choice` | Whether those kernels are quicker than the layout |
+
+mod arcs;
+mod batches;
+mod choice;
+mod fastest_routes;
+mod pair;
+mod scan;
+mod stored_pair;
+
+pub(crate) use pair::PairSample;
+pub(crate) use scan::SearchScan;
+pub(crate) use stored_pair::StoredPair;

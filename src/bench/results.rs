@@ -2,10 +2,13 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::search::{Kernel, SimdLevel};
 use crate::table::Contents;
+
+/// The widest [spread](Measurement::spread) of trials that is still trusted.
+const MOST_SPREAD: f64 = 0.2;
 
 /// The findings of a [`Bench`](super::Bench). It displays as a table, and serializes to JSON.
 #[derive(Clone, Debug, Serialize)]
@@ -54,6 +57,8 @@ pub struct Measurement {
     /// Whether the kernel fell so far behind that the plain search did most of its work.
     pub has_handed_over: bool,
     /// The time that each trial took to search: that of its tasks, less their packing.
+    /// JSON has the members `spread` and `is_noisy` after it.
+    #[serde(flatten, serialize_with = "with_spread")]
     pub seconds: Vec<f64>,
     /// The time that each trial took to pack its answers. A sampled trial does not.
     pub encode_seconds: Vec<f64>,
@@ -133,24 +138,61 @@ fn median(seconds: &[f64]) -> Option<f64> {
     Some((sorted.get(sorted.len() / 2)? + sorted[(sorted.len() - 1) / 2]) / 2.0)
 }
 
+fn spread(seconds: &[f64]) -> Option<f64> {
+    let slowest = seconds.iter().copied().reduce(f64::max)?;
+    let fastest = seconds.iter().copied().reduce(f64::min)?;
+    let median = median(seconds).filter(|&median| median > 0.0 && seconds.len() > 1)?;
+    Some((slowest - fastest) / median)
+}
+
+fn is_noisy(seconds: &[f64]) -> bool {
+    spread(seconds).is_some_and(|spread| spread > MOST_SPREAD)
+}
+
+fn with_spread<S: Serializer>(seconds: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Trials<'a> {
+        seconds: &'a [f64],
+        spread: Option<f64>,
+        is_noisy: bool,
+    }
+    Trials { seconds, spread: spread(seconds), is_noisy: is_noisy(seconds) }.serialize(serializer)
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
 impl Measurement {
+    /// The slowest trial's time less the fastest's, over the median. One trial has no spread.
+    pub fn spread(&self) -> Option<f64> {
+        spread(&self.seconds)
+    }
+
+    /// Whether the trials differ too much to trust their median: by a spread of over 20%.
+    pub fn is_noisy(&self) -> bool {
+        is_noisy(&self.seconds)
+    }
+
     /// Its cells in the table, each with its title. A sample's times are scaled up to `all_sources`.
-    fn cells(&self, all_sources: f64) -> [(&'static str, String); 11] {
+    fn cells(&self, all_sources: f64) -> [(&'static str, String); 12] {
         let scale = all_sources / self.sources as f64;
         let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned());
         let time = |seconds: Option<f64>| {
             or_dash(seconds.map(|seconds| format!("{:.3}", seconds * scale)))
         };
         let times = |ratio: Option<f64>| or_dash(ratio.map(|ratio| format!("{ratio:.2}x")));
+        let noisy_mark = if self.is_noisy() { "!" } else { "" };
         [
             ("kernel", format!("{}{}", self.kernel, if self.is_sampled { "*" } else { "" })),
             ("threads", self.threads.to_string()),
             ("median", time(median(&self.seconds))),
             ("min", time(self.seconds.iter().copied().reduce(f64::min))),
             ("max", time(self.seconds.iter().copied().reduce(f64::max))),
+            ("spread", or_dash(self.spread().map(|spread| percent(spread) + noisy_mark))),
             ("pairs/s", format!("{:.2e}", self.pairs_per_second)),
             ("speed-up", times(self.speedup)),
-            ("efficiency", or_dash(self.efficiency.map(|it| format!("{:.0}%", 100.0 * it)))),
+            ("efficiency", or_dash(self.efficiency.map(percent))),
             ("vs queue", times(self.ratio_to_queue)),
             ("encode", time(median(&self.encode_seconds))),
             ("write", time(median(&self.write_seconds))),
@@ -166,7 +208,7 @@ impl fmt::Display for Results {
         writeln!(f, "{cpu}, {cores} cores, SIMD level {simd}")?;
         writeln!(
             f,
-            "{rules}, {pairs} pairs; a warm-up and {trials} timed, each checked by plain searches of some sources and targets\n"
+            "{rules}, {pairs} pairs; a warm-up, then trials = {trials}, each checked against plain searches\n"
         )?;
 
         let mut rows = vec![Measurement::default().cells(0.0).map(|(title, _)| title.to_owned())];
@@ -180,8 +222,19 @@ impl fmt::Display for Results {
         }
         write!(
             f,
-            "\nTimes are in seconds. Median, min, max and the rates are for the search alone."
+            "\nTimes are in seconds. Median, min, max and the rates are for the search alone.\n\
+             The spread is max less min, over the median. Encode and write are the time to pack and save the table."
         )?;
+        if trials == 1 {
+            write!(f, "\nOne trial cannot show how much the times vary.")?;
+        }
+        if results.iter().any(Measurement::is_noisy) {
+            write!(
+                f,
+                "\n! Noisy: a spread of over {} is too wide to trust the row, or a ratio to it. Use an idle machine, or a larger job.",
+                percent(MOST_SPREAD)
+            )?;
+        }
         for result in results.iter().filter(|result| result.is_sampled) {
             let Measurement { kernel, threads, sources, .. } = result;
             write!(

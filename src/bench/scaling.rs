@@ -4,7 +4,7 @@ use std::io;
 
 use plotters::prelude::*;
 
-use super::Results;
+use super::{Measurement, Results};
 use crate::plot::chart::{DrawResult, FONT, load_font};
 
 impl Results {
@@ -38,7 +38,8 @@ impl Results {
             .label_style((FONT, 16))
             .draw()?;
 
-        let ideal = ("ideal", vec![(0.0, 0.0), (most, most / fewest)], RGBColor(150, 150, 150));
+        let ideal =
+            ("ideal".to_owned(), vec![(0.0, 0.0), (most, most / fewest)], RGBColor(150, 150, 150));
         let kernels = self
             .results
             .chunk_by(|a, b| a.kernel == b.kernel)
@@ -47,7 +48,12 @@ impl Results {
             let points = results
                 .iter()
                 .map(|it| (it.threads as f64, it.pairs_per_second / results[0].pairs_per_second));
-            (&*results[0].kernel, points.collect(), RGBColor(colour.r, colour.g, colour.b))
+            let warning = if results.iter().any(Measurement::is_noisy) { " (noisy)" } else { "" };
+            (
+                results[0].kernel.clone() + warning,
+                points.collect(),
+                RGBColor(colour.r, colour.g, colour.b),
+            )
         });
         for (index, (name, points, colour)) in [ideal].into_iter().chain(kernels).enumerate() {
             let line = LineSeries::new(points, colour.filled().stroke_width(2))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hideseek::bench::{Bench, Contender};
 use hideseek::kernel::{Cell, Recorder, Search};
-use hideseek::{Error, solve};
+use hideseek::{Error, Kernel, solve};
 use serde_json::Value;
 
 use crate::support::Folder;
@@ -38,6 +38,30 @@ fn the_table_the_json_and_the_plot_cover_every_trial() {
     folder.stdout("hideseek build --max 5");
     folder.assert_fails("hideseek bench --json hideseek.table", 1, &["it is a table"]);
     assert!(["<svg", "ideal", "sweep"].iter().all(|word| folder.read("b.svg").contains(word)));
+}
+
+#[test]
+fn trials_that_spread_by_over_a_fifth_are_noisy_in_every_output() {
+    let kernels = vec![Kernel::Queue.into()];
+    let bench = Bench { max: 20, kernels, threads: vec![1], trials: 1, ..Bench::default() };
+    let mut results = bench.run(&()).unwrap();
+    let cases: [(&[f64], _, _, _); 6] = [
+        (&[10.0, 11.0, 9.0], Some(0.2), false, " 20% "),
+        (&[10.0, 11.5, 9.0], Some(0.25), true, " 25%! "),
+        (&[4.0, 4.0, 1.0, 4.0, 4.0], Some(0.75), true, " 75%! "),
+        (&[3.0, 1.0], Some(1.0), true, " 100%! "),
+        (&[0.0, 0.0], None, false, " - "),
+        (&[7.0], None, false, "One trial cannot show"),
+    ];
+    for (seconds, spread, is_noisy, shown) in cases {
+        results.results[0].seconds = seconds.to_vec();
+        let (text, json) = (results.to_string(), serde_json::to_value(&results).unwrap());
+        assert!(text.contains(shown), "{text}");
+        assert_eq!(text.contains("! Noisy: a spread of over 20%"), is_noisy, "{text}");
+        assert_eq!(json["results"][0]["spread"].as_f64(), spread);
+        assert_eq!(json["results"][0]["is_noisy"], is_noisy);
+        assert_eq!(results.scaling_svg().unwrap().contains("queue (noisy)"), is_noisy);
+    }
 }
 
 /// Answers by the recursion, with one way too many for the pair `wrong`.

@@ -81,15 +81,17 @@ pub enum Error {
     BadMove { number: usize, text: String, reason: String },
 
     /// No ceiling is known to give the answers of the unbounded line.
-    #[error("no ceiling is proven to give the unbounded line's answers for these moves: {reason}")]
+    #[error("with these moves, no limit is known on how high a fastest route may climb: {reason}")]
     CeilingNeeded { reason: &'static str },
 
     /// Free moves lead in a circle, which makes the ways endless.
-    #[error("the free moves {moves} form a cycle through {position}, so the ways are endless")]
+    #[error(
+        "the moves {moves} cost 0 and form a cycle through {position}, so the ways are endless"
+    )]
     FreeCycle { moves: String, position: u32 },
 
     /// Free edges lead in a circle, which makes the ways endless.
-    #[error("free edges form a cycle through {}, so the ways are endless", node.shown())]
+    #[error("edges of cost 0 form a cycle through {}, so the ways are endless", node.shown())]
     FreeEdges { node: Name<'static> },
 
     /// A graph as a whole cannot be used.
@@ -98,7 +100,7 @@ pub enum Error {
 
     /// No direction was given, and this edge is not listed both ways at one cost.
     #[error(
-        "the edge from {} to {} has no twin the other way, so the graph may be directed or not",
+        "the graph may be directed or undirected: the edge from {} to {} is not also listed the other way at the same cost",
         from.shown(), to.shown()
     )]
     DirectionNeeded { from: Name<'static>, to: Name<'static> },
@@ -128,7 +130,9 @@ pub enum Error {
     Uncountable(String),
 
     /// The sweep kernel was asked for by name, on answers that do not form long runs.
-    #[error("the sweep kernel needs a table that compresses, and this one does not")]
+    #[error(
+        "the sweep kernel needs moves on the number line whose answers compress, and these answers do not"
+    )]
     DoesNotCompress,
 
     /// A kernel was asked for by name, and cannot do this job.
@@ -136,7 +140,7 @@ pub enum Error {
     Unsuited { kernel: &'static str, need: &'static str },
 
     /// Labels were asked for, and a node would have over so many hubs on average.
-    #[error("the graph has no small separators: its labels would take over {}, and over {hubs} hubs for a node", ByteSize(*bytes))]
+    #[error("labels suit graphs such as roads, and this one is too densely linked: its labels would take over {}, with over {hubs} entries for each node", ByteSize(*bytes))]
     LabelsTooLong { hubs: u32, bytes: u64 },
 
     /// The job needs about `need` bytes of disk or memory, which is more than it may use.
@@ -183,7 +187,7 @@ pub enum Error {
     NoThreads(String),
 
     /// A part of a split would get no rows.
-    #[error("the part `{name}` would be empty")]
+    #[error("the split's part `{name}` would be empty")]
     EmptyPart { name: String },
 
     /// A setting is out of range, or contradicts another.
@@ -222,15 +226,17 @@ impl Error {
                 ),
                 None => Remedy::new("build it again", []),
             },
-            Self::Changed { .. } => {
-                Remedy::new("start again, and replace a table only by renaming another over it", [])
-            }
+            Self::Changed { .. } => Remedy::new(
+                "try again; to replace a table that is in use, move the new file over it and do not copy it",
+                [],
+            ),
             &Self::BeyondTable { position, .. } if position <= MAX_LIMIT.into() => {
                 Remedy::new("build one with {}", [Setting::to("max", position)])
             }
-            Self::BeyondTable { .. } => {
-                Remedy::new("no table goes past 10^7, but {} needs none", [Job("solve")])
-            }
+            Self::BeyondTable { .. } => Remedy::new(
+                "no table goes past 10^7, but {} answers without a table",
+                [Job("solve")],
+            ),
             Self::NoCounts { reason: None, .. } => {
                 Remedy::new("build it without {}", [Off("counts")])
             }

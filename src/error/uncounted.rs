@@ -29,7 +29,7 @@ impl Uncounted {
                 "to store the ways, round the costs with {}, or take them as they are with {}",
                 [Setting::Named("decimals"), counts],
             ),
-            _ => Remedy::new("a build with {} says where", [counts]),
+            _ => Remedy::new("to see which nodes cause that, build with {}", [counts]),
         }
     }
 }
@@ -37,10 +37,10 @@ impl Uncounted {
 impl fmt::Display for Uncounted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
-            Self::TooManyWays => "the ways of some pairs do not fit in 64 bits",
-            Self::FreeCycle => "free edges form a cycle, so the ways are endless",
+            Self::TooManyWays => "some pairs have more fastest routes than 64 bits can count",
+            Self::FreeCycle => "edges of cost 0 form a cycle, so the ways are endless",
             Self::ComputedCosts => {
-                "the costs look computed, and their last digits hide which routes tie"
+                "the costs look computed, as 1/3 is, and their rounding errors hide which routes tie"
             }
         })
     }

@@ -40,8 +40,14 @@ impl Generator {
                 (1 << scale, EDGE_FACTOR << scale)
             }
             Self::Roads(side @ 1..=10_000) => (side * side, 2 * u64::from(side * side)),
-            Self::Roads(_) => return Err(Error::invalid("the side runs from 1 to 10000")),
-            _ => return Err(Error::invalid("the scale runs from 1 to 25")),
+            Self::Roads(_) => {
+                return Err(Error::invalid(
+                    "the size of `roads` is the side of its grid, from 1 to 10000",
+                ));
+            }
+            _ => {
+                return Err(Error::invalid("the size S gives 2^S nodes, and must be from 1 to 25"));
+            }
         };
         Network::check_size(nodes.into(), most_edges)?;
         let random = &mut Random::new(seed);

@@ -1,5 +1,6 @@
 //! The two programs, run as a user runs them.
 
+use hideseek::{Choice, LayoutChoice};
 use serde_json::{Value, json};
 
 use crate::support::{Folder, with_moves};
@@ -53,7 +54,7 @@ fn bad_arguments_each_get_their_own_message() {
     folder.assert_fails("hideseek-lookup 5 99999999999999999999999", 1, &["beyond the table"]);
     folder.assert_fails("hideseek-lookup -3 9", 1, &["`-3` is negative"]);
     folder.assert_fails("hideseek-lookup five 9", 1, &["`five` is not a number"]);
-    folder.assert_fails("hideseek-lookup 5", 2, &["both N and K", "--input"]);
+    folder.assert_fails("hideseek-lookup 5", 2, &["a source and a target", "--input"]);
     folder.assert_fails("hideseek-lookup 5 17 --fields ways,ways", 2, &["twice"]);
     folder.assert_fails("hideseek-lookup 5 17 -o a.xlsx", 2, &[".xlsx"]);
     folder.assert_fails("hideseek-lookup 5 17 -o a.npy", 2, &["hideseek export"]);
@@ -115,6 +116,58 @@ fn both_programs_have_help_a_version_and_completions() {
         );
         for shell in ["bash", "zsh", "fish"] {
             assert!(folder.stdout(&format!("{program} {completions} {shell}")).contains("table"));
+        }
+    }
+}
+
+/// Both programs, and each command that `hideseek -h` lists.
+fn every_command(folder: &Folder) -> Vec<String> {
+    let help = folder.stdout("hideseek -h");
+    let listed = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap().lines();
+    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let commands = names.filter(|&name| !["", "help"].contains(&name));
+    let mut all = vec!["hideseek".to_owned(), "hideseek-lookup".to_owned()];
+    all.extend(commands.map(|name| format!("hideseek {name}")));
+    assert!(all.len() >= 13, "{all:?}");
+    all
+}
+
+#[test]
+fn every_help_has_examples_whose_options_exist() {
+    let folder = Folder::new();
+    for command in every_command(&folder) {
+        let help = folder.stdout(&format!("{command} -h"));
+        let examples = help.split_once("Examples:\n").expect(&command).1;
+        assert!(examples.lines().all(|line| line.len() <= 80), "{examples}");
+        // The parser refuses a wrong option or value before it comes to `--help`.
+        for example in examples.replace("\\\n", "").lines() {
+            if example.starts_with("  hideseek") {
+                folder.stdout(&format!("{example} --help"));
+            }
+        }
+    }
+    assert!(folder.names().is_empty());
+}
+
+#[test]
+fn no_help_uses_the_words_of_the_implementation() {
+    let folder = Folder::new();
+    for command in every_command(&folder) {
+        let help = folder.stdout(&format!("{command} -h; {command} --help"));
+        for word in help.split(|it: char| !it.is_alphabetic()) {
+            let inner = ["arc", "cell", "hub", "plan", "rank", "separator", "slot", "strip"];
+            assert!(!inner.contains(&word.trim_end_matches('s')), "{command} says `{word}`");
+        }
+    }
+}
+
+#[test]
+fn the_help_describes_every_layout() {
+    let folder = Folder::new();
+    for command in ["build", "info"] {
+        let help = folder.stdout(&format!("hideseek {command} --help"));
+        for &(name, _) in LayoutChoice::ALL.iter().filter(|(name, _)| *name != "auto") {
+            assert!(help.contains(&format!("  {name}  ")), "{command} lacks {name}");
         }
     }
 }

@@ -10,7 +10,7 @@ fn a_graph_whose_ways_cannot_be_stored_gets_its_distances_and_the_reason() {
     let grid: String = edges.flatten().map(|(from, to)| format!("{from} {to} 1\n")).collect();
     for (edges, query, distance, reason) in [
         (&grid[..], "0 1295", "70\n", "64 bits"),
-        ("1 2 0\n2 3 4\n", "1 3", "4\n", "free edges form a cycle"),
+        ("1 2 0\n2 3 4\n", "1 3", "4\n", "edges of cost 0 form a cycle"),
     ] {
         let (folder, build) = (Folder::new(), "hideseek build --graph g.txt --undirected --cost 3");
         folder.write("g.txt", edges);

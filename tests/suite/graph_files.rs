@@ -106,7 +106,7 @@ fn faulty_graphml_is_refused_at_its_line() {
         (whole.replace("</graphml>", ""), "cost=km", &["ends before"]),
         (whole.replace("</node>", "</edge>"), "cost=km", &["line 6", "cannot be read"]),
         (whole.repeat(2), "cost=km", &["second graph"]),
-        (graphml("", ROADS), "cost=km", &["directed or not"]),
+        (graphml("", ROADS), "cost=km", &["directed or undirected"]),
         (graphml(TWO_WAY, ROADS), "cost=km directed", &["leave out `directed"]),
         (graphml(ONE_WAY, "<hyperedge/>"), "", &["line 6", "hyperedge"]),
         (graphml(ONE_WAY, "<node id='1'/><node id='1.0'/>"), "", &["one id"]),

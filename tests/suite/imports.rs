@@ -548,7 +548,12 @@ fn the_summary_counts_what_was_dropped_and_suggests_a_stored_pair() {
     folder.write("list", "it's $HOME\x1b\n");
     let summary =
         folder.run("hideseek build --graph g --directed --sources -p --targets @list").stderr;
-    for part in ["3 nodes and 2 arcs", "1 parallel edge merged, 2 loops", "1 source to 1 target"] {
+    for part in [
+        "3 nodes and 2 directed edges",
+        "1 parallel edge left out",
+        "2 edges from a node to itself",
+        "1 source to 1 target",
+    ] {
         assert!(summary.contains(part) && !summary.contains('\x1b'), "{summary}");
     }
     let words = summary.split("Try: hideseek-lookup").nth(1).unwrap();

@@ -380,7 +380,7 @@ fn a_demand_is_read_as_a_query_file() {
     folder.write("demand", "from,to,trips\na,c,1200\nc,a,0.25\nb,b,1\n");
     let ran = folder.run("hideseek loads --demand demand --by node --format tsv");
     assert_eq!(ran.stdout, "node\tload\na\t0.0\nb\t1200.0\nc\t0.0\n");
-    assert_eq!(ran.stderr, "Loaded 1,201 trips; 0.25 trips had no route\n");
+    assert_eq!(ran.stderr, "Routed 1,201 trips; 0.25 trips had no route\n");
     folder.write("demand", "from,to,trips\n");
     assert!(folder.stdout("hideseek loads --demand demand").ends_with("b,c,0.0\n"));
 }

@@ -96,7 +96,7 @@ fn a_free_cycle_is_refused_by_name() {
     folder.assert_fails(
         "hideseek build --moves 'x*2:0,x*7,x-1:0,x+9'",
         1,
-        &["moves x*2:0,x-1:0 form a cycle"],
+        &["moves x*2:0,x-1:0 cost 0 and form a cycle"],
     );
     folder.assert_fails("hideseek build --moves 'x+3:0,x-5:0' --ceiling 7", 1, &["endless"]);
     folder.stdout("hideseek build --moves 'x+3:0,x-5:0' --ceiling 6");

@@ -15,12 +15,14 @@ use clap_complete::Shell;
 use hideseek::{Choice, Error, Field, Format, Output, Setting, Table};
 
 pub const STDOUT: &str = "/dev/stdout";
+/// The place in the help of an option that follows a command's own.
+const LATE: usize = 900;
 
 #[derive(clap::Args)]
 pub struct TableOption {
-    /// The table file, or a folder of parts
-    #[arg(short = 't', long = "table", value_name = "FILE", global = true)]
-    #[arg(env = "HIDESEEK_TABLE", default_value = "hideseek.table")]
+    /// The table: the file, or folder of parts, that `hideseek build` writes
+    #[arg(short = 't', long = "table", value_name = "FILE", global = true, display_order = LATE)]
+    #[arg(env = "HIDESEEK_TABLE", hide_env_values = true, default_value = "hideseek.table")]
     pub path: PathBuf,
 }
 
@@ -31,23 +33,43 @@ impl TableOption {
     }
 }
 
+const FIELDS: &str = "\
+What to write for each pair, with commas between [default: distance,ways,second_cost, as far as \
+the table has them]
+
+distance     The cost of a fastest route
+ways         How many routes are fastest
+second_cost  The least --second-cost among those routes
+route        The nodes of one fastest route
+next         That route's second node
+edges        That route's edges, by their --edge-id
+moves        That route's moves, on the number line";
+
 /// Where answers go, and in what form.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
 pub struct OutputOptions {
-    /// Write to this file, which appears whole or not at all [default: standard output]
+    /// Write to this file [default: standard output]
+    ///
+    /// The file appears only once it is complete.
     #[arg(id = "output", short, long, value_name = "FILE")]
     path: Option<PathBuf>,
 
-    /// The format to write [default: by the extension of --output]
+    /// The format to write [default: by the extension of --output, or csv]
+    ///
+    /// `judge` is each value on a line of its own, with no header. `npy` is a NumPy matrix of one
+    /// field, which only `hideseek export` writes.
     #[arg(long, value_parser = choice::<Format>())]
     format: Option<Format>,
 
-    /// What to write for each pair [default: distance,ways, and second_cost if the table has one]
-    #[arg(long, value_delimiter = ',', value_parser = choice::<Field>())]
+    /// What to write for each pair, with commas between [default: distance,ways,second_cost, as far
+    /// as the table has them]
+    #[arg(long, value_delimiter = ',', value_parser = choice::<Field>(), long_help = FIELDS)]
     pub fields: Vec<Field>,
 
-    /// In CSV and TSV, do not put a ' before text that a spreadsheet would run
-    #[arg(long)]
+    /// In CSV and TSV, write text such as =A1 as it is [default: put a ' before it, so that no
+    /// spreadsheet runs it as a formula]
+    #[arg(long, hide_short_help = true)]
     pub verbatim: bool,
 }
 
@@ -68,7 +90,7 @@ impl OutputOptions {
     pub fn format(&self, default: Format) -> hideseek::Result<Format> {
         let format = self.asked_format()?.unwrap_or(default);
         if matches!(format, Format::Parquet | Format::Npy) && !self.leaves_terminal_free() {
-            return Err(misuse("that format is binary; name a file with --output"));
+            return Err(misuse("a terminal cannot show Parquet or npy; name a file with --output"));
         }
         Ok(format)
     }
@@ -101,8 +123,8 @@ pub fn print_completions<Cli: clap::CommandFactory>(shell: Shell) -> anyhow::Res
 
 #[derive(clap::Args)]
 pub struct Threads {
-    /// The number of threads [default: one for each core]
-    #[arg(id = "threads", long, value_name = "T", value_parser = thread_count())]
+    /// How many threads to use [default: one for each core]
+    #[arg(id = "threads", long, value_name = "T", value_parser = thread_count(), help_heading = None)]
     pub count: Option<usize>,
 }
 

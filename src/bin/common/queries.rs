@@ -10,33 +10,47 @@ use hideseek::{
 };
 
 use super::terminal::Bar;
-use super::{OutputOptions, Threads, choice, worded};
+use super::{LATE, OutputOptions, Threads, choice, worded};
 
-/// What to take as given about a file of rows.
+/// The heading in the help for the options of [`DialectArgs`] and [`TextArgs`].
+const FILE_LAYOUT: &str = "If the input file is not read as you mean it";
+
+/// What to take as given about a file of pairs or edges.
 #[derive(clap::Args)]
+#[command(next_help_heading = FILE_LAYOUT)]
+#[group(args = ["columns", "header", "no_header", "delimiter", "skip", "decimal_mark"])]
 pub struct DialectArgs {
-    /// The input's columns of the source and the target, by name or by number from 1
+    /// The columns of the source and the target, by name or by number from 1
     #[arg(long, value_name = "FROM,TO", value_parser = column_pair)]
     pub columns: Option<[String; 2]>,
 
-    /// The input's first row is a header
-    #[arg(long, conflicts_with = "no_header")]
+    /// The first row names the columns
+    #[arg(long, conflicts_with = "no_header", hide_short_help = true)]
     header: bool,
 
-    /// The input's first row is data
-    #[arg(long)]
+    /// The first row is data
+    #[arg(long, hide_short_help = true)]
     no_header: bool,
 
-    /// The input's one delimiter: a sign, `tab` or `space`
-    #[arg(long, value_name = "C")]
+    #[command(flatten)]
+    text: TextArgs,
+}
+
+/// What to take as given about any file of delimited text.
+#[derive(clap::Args)]
+#[command(next_help_heading = FILE_LAYOUT)]
+pub struct TextArgs {
+    /// What stands between the columns: a character such as ';', or `tab` or `space`
+    #[arg(long, value_name = "C", hide_short_help = true)]
     delimiter: Option<Delimiter>,
 
-    /// Pass over the input's first N lines
-    #[arg(long, value_name = "N")]
+    /// Skip the first N lines
+    #[arg(long, value_name = "N", hide_short_help = true)]
     skip: Option<u64>,
 
-    /// The mark before a fraction; the other one then groups digits
+    /// The decimal mark: '.' as in 1,234.5, or ',' as in 1.234,5
     #[arg(long, value_name = "MARK", value_parser = choice::<DecimalMark>())]
+    #[arg(hide_possible_values = true, hide_short_help = true)]
     decimal_mark: Option<DecimalMark>,
 }
 
@@ -55,34 +69,43 @@ impl DialectArgs {
     }
 
     pub fn options(&self) -> DialectOptions {
-        let Self { delimiter, skip, decimal_mark, .. } = *self;
+        self.text.options()
+    }
+}
+
+impl TextArgs {
+    pub fn options(&self) -> DialectOptions {
+        let Self { delimiter, skip, decimal_mark } = *self;
         DialectOptions { delimiter, skip: skip.unwrap_or(0), decimal_mark }
     }
 }
 
 #[derive(clap::Args)]
 pub struct QueryOptions {
-    /// A file of rows: CSV, TSV, plain text, JSON, any of them in gzip, or Parquet; `-` is standard input
+    /// A file with a source and a target in each row; `-` is standard input
+    ///
+    /// It may be CSV, TSV, plain text or JSON, any of them in gzip, or Parquet.
     #[arg(short, long, value_name = "FILE")]
     pub input: Option<PathBuf>,
 
-    #[command(flatten)]
-    dialect: DialectArgs,
-
-    /// Write each row of the input whole, then its answer, in the input's own format
+    /// Keep all of the input's columns and its format, and add the answers to each row
     #[arg(long)]
     pub keep_columns: bool,
 
-    /// Refuse to write more [default: 8GiB in a file, and no limit in a stream]
-    #[arg(long, value_name = "SIZE")]
+    /// Refuse to write more than this, such as 20GiB [default: 8GiB with --output, and otherwise no
+    /// limit]
+    #[arg(long, value_name = "SIZE", help_heading = "Output", hide_short_help = true)]
+    #[arg(display_order = LATE)]
     size_limit: Option<ByteSize>,
 
-    /// Report and skip bad rows; the exit status is still 1
+    /// Report a bad row and go on with the next; the exit status is still 1
     #[arg(long)]
     keep_going: bool,
 
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    dialect: DialectArgs,
 }
 
 impl QueryOptions {

@@ -15,43 +15,60 @@ use hideseek::{Format, Lookup, Output, Table};
 
 const EXAMPLES: &str = "\
 Examples:
-  hideseek-lookup 5 17                            distance and ways, a line each
-  echo 5 17 | hideseek-lookup                     the same for each line of input
-  hideseek-lookup 5 17 --fields distance,route    with one fastest route
-  hideseek-lookup 5 17 --all-routes               a line for each fastest route
-  hideseek-lookup -t g.table -- -ism 'New York'   by name, in a graph's table
-  hideseek-lookup --input pairs.csv -o out.csv    a row for each query
-  hideseek-lookup -i pairs.csv --keep-columns     the same file, with the answers added
+  # The distance from 5 to 17, and below it how many routes are fastest
+  hideseek-lookup 5 17
+  echo 5 17 | hideseek-lookup
 
-The format is judge, or csv with --input, unless --format or the extension of --output says otherwise.";
+  # One fastest route in your own graph, or all of them
+  hideseek-lookup -t roads.table Boston 'New York' --fields distance,route
+  hideseek-lookup -t roads.table Boston 'New York' --all-routes
 
-/// Answers queries (N, K) from a table that `hideseek build` has written
+  # Add the answers to each row of a file
+  hideseek-lookup -t roads.table -i trips.csv --keep-columns -o answers.csv
+
+  # Distances alone, which is the quickest
+  hideseek-lookup -t friends.table -i pairs.parquet --fields distance
+
+Put -- before names that start with a hyphen.";
+
+const FORMAT: &str = "The format to write [default: by the extension of --output, or else csv with \
+                      --input and judge without]";
+
+/// Look up distances and routes in a table that `hideseek build` has written
+///
+/// Name one pair, give a file of pairs with --input, or type or pipe in a pair on each line. A pair
+/// gets its distance and its ways, which is the number of its fastest routes. Where there is no
+/// route, the distance is -1 in the format `judge`, and missing in the others.
 #[derive(Parser)]
 #[command(name = "hideseek-lookup", version, after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(mut_arg("format", |arg| arg.help(FORMAT).long_help(format!(
+    "{FORMAT}\n\n`judge` is each value on a line of its own, with no header."
+))))]
 struct Cli {
-    /// The source: a position, or a node's name [default: read queries from standard input]
-    #[arg(conflicts_with_all = ["input", "DialectArgs", "keep_columns", "keep_going"])]
+    /// Where the route starts: the name of a node, or a position on the number line
+    #[arg(value_name = "SOURCE", conflicts_with_all = ["input", "DialectArgs", "keep_columns", "keep_going"])]
     n: Option<String>,
 
-    /// The target
+    /// Where the route ends
+    #[arg(value_name = "TARGET")]
     k: Option<String>,
 
     #[command(flatten)]
     table: TableOption,
 
-    /// Write each fastest route from N to K: its nodes, or with `--fields moves` its moves
+    /// Write every fastest route of the pair, one on each line
     #[arg(long, requires = "n")]
     all_routes: bool,
+
+    /// Print a completion script for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true, hide_short_help = true)]
+    completions: Option<Shell>,
 
     #[command(flatten)]
     queries: QueryOptions,
 
     #[command(flatten)]
     output: OutputOptions,
-
-    /// Print a completion script for a shell
-    #[arg(long, value_name = "SHELL", exclusive = true)]
-    completions: Option<Shell>,
 }
 
 fn main() -> ExitCode {
@@ -64,7 +81,8 @@ impl Cli {
             return common::print_completions::<Self>(shell);
         }
         if let (Some(n), None) = (&self.n, &self.k) {
-            let message = format!("give both N and K, or a file of queries as in --input {n}");
+            let message =
+                format!("give both a source and a target, or a file of pairs as in --input {n}");
             return Err(common::misuse(message).into());
         }
         let default = if self.queries.input.is_some() { Format::Csv } else { Format::Judge };

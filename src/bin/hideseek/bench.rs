@@ -5,30 +5,40 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use hideseek::bench::{Bench, Contender};
-use hideseek::{Build, Kernel, Output, SimdLevel};
+use hideseek::{Build, Kernel, Output};
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
 use crate::common::{STDOUT, TableOption, choice, thread_count};
 use crate::problem::Problem;
-use crate::values::picture_path;
+use crate::values::{Simd, picture_path};
 
 const EXAMPLES: &str = "\
 Examples:
+  # Every algorithm on the classic number line, in about a minute
   hideseek bench
-  hideseek bench --kernels lanes --threads 1,2,4,8 --json lanes.json --plot scaling.svg
-  hideseek bench --max 20000 --moves 'x*2,x-1' --simd scalar
-  hideseek bench --generate kron:20 --sources 0..512 --no-counts
-  hideseek bench --table links.table      the moves or the graph of that table";
 
-/// Time the kernels on several thread counts, and check their answers
+  # How does one algorithm scale?
+  hideseek bench --kernels lanes --threads 1,2,4,8 --plot scaling.svg
+
+  # 512 sources of a Graph500 graph, with every trial in a file
+  hideseek bench --generate kron:20 --sources 0..512 --no-counts --json b.json
+
+  # The graph or the moves of a table
+  hideseek bench --table links.table";
+
+/// Benchmark the search algorithms on this machine
+///
+/// It times each algorithm, or kernel, on several numbers of threads, and checks the answers of
+/// every trial. It leaves no table behind. It reads one only if you give --table.
+///
+/// The spread of a row is its slowest trial less its fastest, over the median. Above 20%, the row
+/// is marked as noisy: too uneven to trust.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    #[command(flatten)]
-    problem: Problem,
-
-    /// The kernels to time [default: all that suit the graph]
+    /// The algorithms to time, which `hideseek build --help` describes [default: all that suit the
+    /// graph]
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = choice::<Kernel>())]
     kernels: Vec<Kernel>,
 
@@ -36,21 +46,23 @@ pub struct Args {
     #[arg(long, value_name = "1,2", value_delimiter = ',', value_parser = thread_count())]
     threads: Vec<usize>,
 
-    /// The timed trials of each, after one warm-up
+    /// How many timed trials each row gets, after one warm-up
     #[arg(long, value_name = "T", default_value_t = Bench::default().trials)]
     trials: usize,
 
-    /// Use a lower SIMD level than the processor's best
-    #[arg(long, value_name = "LEVEL", value_parser = choice::<SimdLevel>())]
-    simd: Option<SimdLevel>,
+    #[command(flatten)]
+    simd: Simd,
 
     /// Also write every trial as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
 
-    /// Also draw the scaling against the ideal line
+    /// Also draw the speed-up against the number of threads
     #[arg(long, value_name = "FILE.svg", value_parser = picture_path("svg"))]
     plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    problem: Problem,
 }
 
 impl Args {
@@ -70,7 +82,7 @@ impl Args {
             kernels: self.kernels.into_iter().map(Contender::from).collect(),
             threads: self.threads,
             trials: self.trials,
-            simd: self.simd,
+            simd: self.simd.level,
         };
 
         cancel_on_signals();

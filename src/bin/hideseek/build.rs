@@ -5,80 +5,112 @@ use std::path::Path;
 use std::time::Instant;
 
 use bytesize::ByteSize;
-use hideseek::{
-    Build, Estimate, Kernel, LayoutChoice, Name, Network, Nodes, Report, SimdLevel, Uncounted,
-};
+use hideseek::{Build, Estimate, Kernel, LayoutChoice, Name, Network, Nodes, Report, Uncounted};
 use indicatif::HumanDuration;
 
 use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::{Bar, LONG};
 use crate::common::{TableOption, Threads, choice, note, shell_word, spelled};
-use crate::problem::Problem;
-use crate::values::{SizeLimit, counted, number};
+use crate::problem::{Problem, STORING};
+use crate::values::{Simd, SizeLimit, counted, number};
 
 const EXAMPLES: &str = "\
 Examples:
-  hideseek build
-  hideseek build --max 1000000 -t million.table
-  hideseek build --moves 'x-1,x+1,x*2:0' -t teleport.table
-  hideseek build --moves 'x+2,x-1' --ceiling 1000 -t elevator.table
-  hideseek build --moves 'x/3,x/2,x-1' --max 10^7 --targets 1 -t one.table
-  hideseek build --graph links.tsv --directed -t links.table
-  hideseek build --graph roads.csv --undirected --cost km --sources @depots.txt -t roads.table
-  hideseek build --graph links.tsv --directed --dry-run
-  hideseek build --graph links.tsv --directed --parts 64 -t links.parts";
+  # Roads that lead both ways, from a file with the columns from,to,km
+  hideseek build --graph roads.csv --undirected --cost km -t roads.table
 
-/// Search from every source, and write the table
+  # Travel times, and the kilometres along each fastest route
+  hideseek build --graph streets.csv --directed --cost time --second-cost km
+
+  # What would a large network take? Then build it
+  hideseek build --graph friends.txt --undirected --dry-run
+  hideseek build --graph friends.txt --undirected -t friends.table
+
+  # The number line: 0 to 100000 with x-1, x+1 and x*2, or your own moves
+  hideseek build
+  hideseek build --moves 'x/3,x/2,x-1' --max 10^7 --targets 1 -t one.table";
+
+const LAYOUTS: &str = "\
+How the table stores its answers. Every layout gives the same answers.
+
+auto       Chooses from the graph. It takes landmarks where a table
+           of all pairs would be too large, and never takes search.
+labels     For roads, pipes, trees and meshes. An index that grows
+           with the nodes.
+landmarks  For social, citation and web graphs whose edges all cost
+           the same. Distances come from an index. Ways and routes
+           take a search, so `--fields distance` is far quicker.
+tiles      For any graph. Stores every pair, so it grows with the
+           square of the nodes.
+search     For any graph. Stores the graph and no answers, so it
+           builds at once, and every answer is a search.
+runs       For the number line, where its answers compress.";
+
+/// Build the table for your graph, or for moves on the number line
+///
+/// Give --graph a file with an edge in each row. Say whether the edges lead one way or both, and
+/// which column holds their cost. Without --graph, the nodes are whole numbers, and the edges are
+/// moves such as x+1 and x*2.
+///
+/// A build that would not fit on the disk or in memory is refused before it starts.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    #[command(flatten)]
-    problem: Problem,
+    /// Print the layout, size, memory and time that the build would take, and write nothing
+    #[arg(long)]
+    dry_run: bool,
 
-    /// Store the ways even for computed costs, and refuse a graph whose ways are endless or pass 64
-    /// bits [default: store the distances alone in those cases]
-    #[arg(long, conflicts_with = "no_counts")]
-    counts: bool,
+    /// With --dry-run, print one JSON object
+    #[arg(long, requires = "dry_run", hide_short_help = true)]
+    json: bool,
 
-    /// How to store the answers: labels suit roads and grow with the nodes, and tiles suit anything
-    /// and grow with the pairs
-    #[arg(long, value_parser = choice::<LayoutChoice>(), default_value = "auto")]
-    layout: LayoutChoice,
-
-    /// How to search: lanes suits costs and long routes, levels small worlds with equal costs, and
-    /// sweep moves that compress; every kernel writes the same file
-    #[arg(long, value_parser = choice::<Kernel>(), default_value_t)]
-    kernel: Kernel,
+    /// Replace the table that is there, even if it has answers that the new one will lack
+    #[arg(long)]
+    force: bool,
 
     #[command(flatten)]
     threads: Threads,
 
-    /// Use a lower SIMD level than the processor's best
-    #[arg(long, value_name = "LEVEL", value_parser = choice::<SimdLevel>())]
-    simd: Option<SimdLevel>,
-
     #[command(flatten)]
+    problem: Problem,
+
+    /// Insist on counting the fastest routes, or fail
+    ///
+    /// By default a table gets distances alone in three cases: a count passes 64 bits, edges of cost
+    /// 0 form a cycle, or the costs have so many digits that rounding hides which routes tie.
+    /// --counts fails in the first two cases, and takes the costs as they are in the third.
+    #[arg(long, conflicts_with = "no_counts", help_heading = STORING, hide_short_help = true)]
+    counts: bool,
+
+    /// How the table stores its answers; --help says which layout suits which graph
+    #[arg(long, value_parser = choice::<LayoutChoice>(), default_value = "auto")]
+    #[arg(help_heading = STORING, long_help = LAYOUTS)]
+    layout: LayoutChoice,
+
+    #[command(flatten, next_help_heading = STORING)]
     size_limit: SizeLimit,
 
-    /// Replace a table that has other rules or another graph, or pairs or counts that this one will lack
-    #[arg(long)]
-    force: bool,
-
-    /// Make the table a folder of so many parts, and build those that it lacks: the same command resumes
-    #[arg(long, value_name = "N", value_parser = number::<u32>, help_heading = "Large builds")]
+    /// Write a folder of N parts in place of one file; after a stop, the same command resumes
+    #[arg(long, value_name = "N", value_parser = number::<u32>, help_heading = "Long builds")]
     parts: Option<u32>,
 
-    /// Build only this part, from 0; once the folder has its plan, --table is the only other option needed
-    #[arg(long, value_name = "I", value_parser = number::<u32>, help_heading = "Large builds")]
+    /// Build only part I, counted from 0, as one job on a cluster would
+    ///
+    /// Once a build with --parts has made the folder, --part needs no other option than --table.
+    #[arg(long, value_name = "I", value_parser = number::<u32>, help_heading = "Long builds")]
     part: Option<u32>,
 
-    /// Print the layout, size, memory and time that the build would take, and write nothing
-    #[arg(long, help_heading = "Large builds")]
-    dry_run: bool,
+    /// The search algorithm. It changes the time of a build, and never its table
+    ///
+    /// `queue` is the textbook search from one source at a time. `lanes` searches from many sources
+    /// at once, and suits costs and long routes. `levels` suits short routes over edges of one cost.
+    /// `sweep` suits the number line, and `labels` suits roads.
+    #[arg(long, value_parser = choice::<Kernel>(), default_value_t)]
+    #[arg(help_heading = "Experiments", hide_short_help = true)]
+    kernel: Kernel,
 
-    /// Print them as one JSON object
-    #[arg(long, requires = "dry_run", help_heading = "Large builds")]
-    json: bool,
+    #[command(flatten, next_help_heading = "Experiments")]
+    simd: Simd,
 }
 
 impl Args {
@@ -91,7 +123,7 @@ impl Args {
             layout: self.layout,
             kernel: self.kernel,
             threads: self.threads.count,
-            simd: self.simd,
+            simd: self.simd.level,
             size_limit: self.size_limit.bytes(),
             force: self.force,
             parts: self.parts,
@@ -119,7 +151,7 @@ impl Args {
                 ByteSize(estimate.memory),
             ));
             if estimate.grows_with_pairs && build.parts.or(build.part).is_none() {
-                note("With --parts it could resume, and use many machines.");
+                note("With --parts, a build can resume after a stop, and run on many machines.");
             }
         }
         let mut report = plan.run(&bar)?;
@@ -163,14 +195,17 @@ fn summarize_part(part: u32, report: &Report, folder: &Path) {
 fn note_displaced(folder: &Path) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with("displaced-") {
-            note(format_args!("{:?} holds a file that was in the table's way", entry.path()));
+            note(format_args!(
+                "A file stood where the table had to go; it is now in {:?}",
+                entry.path()
+            ));
         }
     }
 }
 
 fn remark_on_counts(report: &Report) {
     if let Some(reason) = report.uncounted {
-        note(format_args!("  distances alone, without ways: {reason}"));
+        note(format_args!("  distances alone, without the number of fastest routes: {reason}"));
         if reason == Uncounted::ComputedCosts {
             note(format_args!("  {}", reason.remedy().worded(spelled)));
         }
@@ -183,12 +218,17 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
     let (path, nodes) =
         (path.display(), build.graph.as_ref().map_or(build.max + 1, Network::nodes));
     if let Some(graph) = &build.graph {
-        note(format_args!("Built {path} for {graph}"));
-        let merged = counted(graph.parallel_edges(), "parallel edge");
-        note(format_args!("  {merged} merged, {} ignored", counted(graph.loops(), "loop")));
+        let edges = match graph.is_directed() {
+            true => counted(graph.arcs(), "directed edge"),
+            false => counted(graph.arcs() / 2, "undirected edge"),
+        };
+        note(format_args!("Built {path} for {} and {edges}", counted(nodes.into(), "node")));
         remark_on(graph);
     } else {
-        note(format_args!("Built {path} for {}, N and K in 0..={}", build.rules, build.max));
+        note(format_args!(
+            "Built {path} for the positions 0..={} and the moves {}",
+            build.max, build.rules
+        ));
     }
     if pairs < u64::from(nodes).pow(2) {
         let sources = counted(sources.len() as u64, "source");
@@ -213,19 +253,25 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
 
 /// Says what reading the graph has changed, and what may be a slip in its names.
 fn remark_on(graph: &Network) {
+    const WHY_ROUNDED: &str = "each by at most a millionth, so that their sums fit in 64 bits";
     let notes = graph.notes();
+    if graph.parallel_edges() > 0 {
+        let edges = counted(graph.parallel_edges(), "parallel edge");
+        note(format_args!("  {edges} left out, since only the cheapest between two nodes counts"));
+    }
+    if graph.loops() > 0 {
+        note(format_args!("  {} from a node to itself left out", counted(graph.loops(), "edge")));
+    }
     if notes.infinite_edges > 0 {
         note(format_args!("  {} of infinite cost left out", counted(notes.infinite_edges, "edge")));
     }
     if notes.is_rounded {
         let places = counted(graph.decimals().into(), "decimal place");
-        note(format_args!("  costs rounded to {places} to fit, each by at most a millionth"));
+        note(format_args!("  costs rounded to {places}, {WHY_ROUNDED}"));
     }
     if let Some(places) = graph.second_decimals().filter(|_| notes.is_second_cost_rounded) {
         let places = counted(places.into(), "decimal place");
-        note(format_args!(
-            "  second costs rounded to {places} to fit, each by at most a millionth"
-        ));
+        note(format_args!("  second costs rounded to {places}, {WHY_ROUNDED}"));
     }
     if let Some((word, line)) = &notes.first_word {
         note(format_args!("  the names are text, not numbers, because of {word:?} on line {line}"));

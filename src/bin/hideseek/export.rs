@@ -5,42 +5,54 @@ use hideseek::{Export, Format, Near, Unreachable};
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, note};
 use crate::sets::PairOptions;
-use crate::values::{SizeLimit, counted, distances, number};
+use crate::values::{DISTANCE_HELP, SizeLimit, counted, distances, number};
 
 const EXAMPLES: &str = "\
 Examples:
-  hideseek export --sources 0..1000 --targets 0..1000 -o corner.parquet
-  hideseek export --sources 0..1000 --targets 0..1000 --fields ways -o ways.npy
-  hideseek export --sources 5 --targets 0..=20 --fields distance,route
-  hideseek export --distance ..=2000 -o near.parquet
-  hideseek export --targets @depots.txt --nearest 3 --fields distance,next";
+  # A distance matrix between zones, for NumPy
+  hideseek export --sources @zones.txt --targets @zones.txt -o matrix.npy
 
-/// Write a block of pairs, or the near ones, as CSV, TSV, JSON Lines, Parquet or a NumPy matrix
+  # Every pair that is at most 2000 apart
+  hideseek export --distance ..=2000 -o near.parquet
+
+  # Each node's three nearest depots, and the first step towards each
+  hideseek export --targets @depots.txt --nearest 3 --fields distance,next
+
+  # The routes from one node to some others
+  hideseek export --sources 5 --targets 0..=20 --fields distance,route";
+
+/// Write a distance matrix, the pairs within a distance, or the nearest nodes
+///
+/// Each pair gets a row, in CSV, TSV, JSON Lines or Parquet. An .npy file is a matrix, with a row
+/// for each source and a column for each target. Without options, every pair of the table is
+/// written.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Only the pairs at these distances, written ..=B, A..=B, A..B without B, or A..
-    #[arg(long, value_name = "RANGE")]
+    #[arg(long, value_name = "RANGE", help = DISTANCE_HELP)]
     distance: Option<String>,
 
     /// Only each source's K nearest targets, nearest first
     #[arg(long, value_name = "K", value_parser = number::<u64>)]
     nearest: Option<u64>,
 
-    /// A source that is a target is its own nearest, at 0 [default where the targets were chosen]
+    /// Keep the pair of a node with itself, so a depot is its own nearest depot [default, except
+    /// for --nearest among all nodes]
     #[arg(long = "self", conflicts_with = "no_self")]
     include_self: bool,
 
-    /// Leave out each source's pair with itself [default for the nearest of all nodes]
+    /// Leave out the pair of a node with itself
     #[arg(long)]
     no_self: bool,
 
-    /// In an .npy file, the distance of a pair without a route; a whole N keeps whole distances
-    /// integers [default: inf, unless every node reaches every other]
+    /// In an .npy file, what to write for a pair without a route [default: inf]
+    ///
+    /// With a whole number such as -1, whole distances are written as integers. They also are where
+    /// every node reaches every other.
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     unreachable: Option<Unreachable>,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Which pairs")]
     pairs: PairOptions,
     #[command(flatten)]
     output: OutputOptions,

@@ -7,27 +7,40 @@ use crate::common::{OutputOptions, TableOption, note};
 
 const EXAMPLES: &str = "\
 Examples:
-  hideseek grade --input answers.csv                      the column `route`, or else `moves`
+  # answers.csv has a source, a target and the column `route`
+  hideseek grade --input answers.csv
+
+  # A model's moves are in the column `reply`; keep the other columns too
   hideseek grade -i run.jsonl --moves reply --keep-columns -o graded.jsonl
 
-A verdict is optimal, longer, wrong-end, illegal or unreadable.";
+Verdicts:
+  optimal     A fastest route
+  longer      A route from the source to the target, but not a fastest one
+  wrong-end   It starts or ends somewhere else
+  illegal     It has a step that is no edge or move; `step` says which
+  unreadable  It is no list of nodes or moves";
 
-/// Judge the route in each row of a file; any fastest one is right
+/// Check routes that a person or a model has found
+///
+/// Each row has a source, a target and a route. It gets a verdict, the cost of its route, and the
+/// true distance. Where several routes are fastest, each of them is optimal.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("fields", |it| it.help("What to write after verdict,cost,distance,step")))]
+#[command(mut_arg("fields", |it| it.long_help(None).help(
+    "Answers from the table to add after the columns verdict,cost,distance,step"
+)))]
 pub struct Args {
-    #[command(flatten)]
-    queries: QueryOptions,
-
-    /// The column of positions or names, by name or by number from 1 [default: route]
+    /// The column that lists the nodes of each route, by name or by number from 1 [default: route]
     #[arg(long, value_name = "COLUMN", conflicts_with = "moves")]
     route: Option<String>,
 
-    /// The column of moves [default: moves, if there is no column `route`]
+    /// On the number line, the column that lists the moves of each route [default: moves, if there
+    /// is no column `route`]
     #[arg(long, value_name = "COLUMN")]
     moves: Option<String>,
 
+    #[command(flatten)]
+    queries: QueryOptions,
     #[command(flatten)]
     output: OutputOptions,
 }

@@ -12,23 +12,40 @@ use crate::common::terminal::Bar;
 
 const EXAMPLES: &str = "\
 Examples:
-  hideseek info
-  hideseek info -t million.table --json
-  hideseek info -t links.table --nodes";
+  # What is in this table?
+  hideseek info -t roads.table
 
-/// Describe a table, with sums and extremes computed from its answers
+  # Its nodes, in the order of an exported matrix
+  hideseek info -t roads.table --nodes";
+
+const ABOUT: &str = "\
+Describe a table: its graph, its size and its longest distance
+
+It also gives the sums of all distances and ways, and says how the table is stored:
+
+  labels     An index for roads and the like, which grows with the nodes
+  landmarks  An index of distances for social, citation and web graphs. Ways
+             and routes take a search, so a distance alone is far quicker.
+  tiles      Every pair's answer
+  search     The graph and no answers, so every answer is a search
+  runs       The number line's answers, compressed";
+
+/// Describe a table: its graph, its size and its longest distance
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(long_about = ABOUT, after_help = EXAMPLES)]
 pub struct Args {
-    /// Print one JSON object, or with --nodes one array
+    /// Print JSON
     #[arg(long)]
     json: bool,
 
-    /// Print the names of the nodes in order, one on each line
+    /// Print the names of the nodes instead, in order and one on each line
     #[arg(long)]
     nodes: bool,
 
-    /// Work the sums out even on labels with over 10^9 pairs, which can take minutes
+    /// Work out the sums and the longest distance even where that takes minutes or more
+    ///
+    /// A table stored as labels, landmarks or search has to work out each pair. Above 10^9 pairs,
+    /// it does so only with --sums.
     #[arg(long, conflicts_with = "nodes")]
     sums: bool,
 }
@@ -86,7 +103,12 @@ fn prose(table: &Table, info: &Info) -> String {
     let unsummed = if is_whole { "add --sums" } else { "build the missing parts" };
     let lines = [
         ("table", Some(format!("{}, format {}", table.path().display(), info.format_version))),
-        ("graph", table.is_graph().then(|| format!("{} nodes, {} arcs", info.nodes, info.arcs))),
+        (
+            "graph",
+            table.is_graph().then(|| {
+                format!("{} nodes, {} edges counting each direction", info.nodes, info.arcs)
+            }),
+        ),
         ("second cost", info.second_cost.then(|| "stored".to_owned())),
         ("edge ids", info.edge_ids.then(|| "stored".to_owned())),
         ("moves", info.moves.as_ref().map(|_| table.rules().to_string())),
@@ -99,7 +121,7 @@ fn prose(table: &Table, info: &Info) -> String {
         ("pairs", Some(info.pairs.to_string())),
         ("unreachable", info.unreachable_pairs.map(|pairs| pairs.to_string())),
         ("distance sum", distance_sum.or(Some(format!("not worked out; {unsummed}")))),
-        ("hardest pair", info.hardest_pair.as_ref().map(|it| format!("distance {}", extreme(it)))),
+        ("farthest pair", info.hardest_pair.as_ref().map(|it| format!("distance {}", extreme(it)))),
         ("ways sum", ways_sum.or((!info.counts).then(|| "not counted".to_owned()))),
         ("most ways", info.most_ways_pair.as_ref().map(extreme)),
     ];

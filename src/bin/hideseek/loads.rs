@@ -2,26 +2,35 @@
 
 use std::path::PathBuf;
 
-use hideseek::{DemandFile, Format, Loads, LoadsBy, TripsColumn};
+use hideseek::{DemandFile, Loads, LoadsBy, TripsColumn};
 use indicatif::HumanFloatCount;
 
 use crate::common::queries::DialectArgs;
 use crate::common::terminal::Bar;
-use crate::common::{OutputOptions, TableOption, Threads, choice, misuse, note};
+use crate::common::{TableOption, choice, note};
 use crate::input::open_input;
-use crate::sets::PairOptions;
-use crate::values::note_written;
+use crate::rows::RowOptions;
 
 const EXAMPLES: &str = "\
 Examples:
-  hideseek loads --demand trips.csv -o loads.csv     the trips on each edge
-  hideseek loads --demand od.parquet --trips cars
-  hideseek loads --by node -o betweenness.csv        no demand: one trip for each pair";
+  # The traffic on each edge. trips.csv has the columns from,to,trips
+  hideseek loads --demand trips.csv -o loads.csv
 
-/// Spread trips over the fastest routes and sum them for each edge or node, or find the betweenness
+  # The same where the trips are in the column `cars`
+  hideseek loads --demand od.parquet --trips cars
+
+  # The betweenness of each node
+  hideseek loads --by node -o betweenness.csv";
+
+/// Find the traffic on each edge or node, or its betweenness
+///
+/// Every trip takes a fastest route. Where several routes are fastest, they share the pair's trips
+/// evenly. Traffic never changes a cost, so there is no congestion.
+///
+/// Without --demand, each pair makes one trip, or half a trip in an undirected graph. The loads are
+/// then the betweenness, as in igraph.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("fields", |arg| arg.hide(true)))]
 #[command(mut_arg("format", |arg| arg.hide_possible_values(true).help(
     "csv, tsv, jsonl or parquet [default: by the extension of --output, or csv]"
 )))]
@@ -29,12 +38,13 @@ Examples:
     "trips", "no_trips", "columns", "header", "no_header", "delimiter", "skip", "decimal_mark",
 ]))]
 pub struct Args {
-    /// A file with a source, a target and their trips in each row; `-` is standard input
-    /// [default: one trip for each pair, or half a trip in an undirected graph]
+    /// The trips: a file with a source, a target and a number of trips in each row; `-` is standard
+    /// input [default: find the betweenness]
     #[arg(long, value_name = "FILE")]
     demand: Option<PathBuf>,
 
-    /// The demand's column of trips, by name or by number from 1 [default: trips or demand]
+    /// The demand's column with the number of trips, by name or by number from 1 [default: the
+    /// column `trips` or `demand`]
     #[arg(long, value_name = "COLUMN", conflicts_with = "no_trips")]
     trips: Option<String>,
 
@@ -42,49 +52,40 @@ pub struct Args {
     #[arg(long)]
     no_trips: bool,
 
-    /// What gets a row; a node's load leaves out the trips that start or end there
+    /// Write a row for each edge or each node; a node's load leaves out the trips that start or end
+    /// there
     #[arg(long, value_name = "WHAT", default_value = "edge", value_parser = choice::<LoadsBy>())]
     by: LoadsBy,
 
     #[command(flatten)]
-    pairs: PairOptions,
+    rows: RowOptions,
     #[command(flatten)]
     dialect: DialectArgs,
-    #[command(flatten)]
-    output: OutputOptions,
-    #[command(flatten)]
-    threads: Threads,
 }
 
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
-        if !self.output.fields.is_empty() {
-            return Err(misuse("`hideseek loads` has fixed columns, and takes no --fields").into());
-        }
-        let format = self.output.format(Format::Csv)?;
-        let table = self.pairs.select(table, &[self.output.location()])?;
+        let (table, format) = self.rows.open(table)?;
         Loads::require_graph(&table)?;
-        let open = |path| open_input(path, &self.output);
+        let open = |path| open_input(path, &self.rows.output);
         let input = self.demand.as_deref().map(open).transpose()?;
-        let output = self.output.open()?;
+        let output = self.rows.output.open()?;
         let read = |input| self.demand_file().read(&table, input, &Bar::new("reading", true));
         let loads = Loads {
             demand: input.map(read).transpose()?,
             by: self.by,
             format,
-            verbatim: self.output.verbatim,
-            threads: self.threads.count,
+            verbatim: self.rows.output.verbatim,
+            threads: self.rows.threads.count,
             method: None,
         };
-        let bar = Bar::new("loading", self.output.leaves_terminal_free());
-        let loaded = loads.run(&table, output, &bar)?;
-        drop(bar);
+        let loaded = loads.run(&table, output, &self.rows.bar("routing"))?;
         let [routed, unrouted] = [loaded.trips, loaded.unrouted_trips].map(trips);
-        note(format_args!("Loaded {routed}; {unrouted} had no route"));
+        note(format_args!("Routed {routed}; {unrouted} had no route"));
         if loaded.is_undirected && self.by == LoadsBy::Edge {
             note("Every edge leads both ways at one cost, so each row adds up both directions");
         }
-        note_written(loaded.rows, "row", self.output.location());
+        self.rows.note_written(loaded.rows);
         Ok(())
     }
 
@@ -98,7 +99,7 @@ impl Args {
             columns: self.dialect.columns.clone(),
             header: self.dialect.header(),
             dialect: self.dialect.options(),
-            threads: self.threads.count,
+            threads: self.rows.threads.count,
         }
     }
 }

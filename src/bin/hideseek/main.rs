@@ -16,6 +16,7 @@ mod loads;
 #[cfg(feature = "plot")]
 mod plot;
 mod problem;
+mod rows;
 mod sample;
 mod sets;
 mod solve;
@@ -30,15 +31,24 @@ use clap_complete::Shell;
 
 const EXAMPLES: &str = "\
 Examples:
-  hideseek build                  precompute all pairs in 0..=100000
-  hideseek-lookup 5 17            look one up
-  hideseek build --graph FILE     the same for a graph of your own
-  hideseek solve 5 17             the same answer without a table
-  hideseek plot -o distance.png   see the whole table
+  # Build a table from a file of edges, then look up a pair
+  hideseek build --graph roads.csv --undirected --cost km
+  hideseek-lookup Boston 'New York'
 
-`hideseek COMMAND --help` gives each command's options and examples.";
+  # List each node's nearest depot
+  hideseek export --targets @depots.txt --nearest 1
 
-/// Precomputes the distance and the number of shortest routes for all pairs of a graph or the number line
+  # The classic puzzle: from 5 to 17 by the moves x-1, x+1 and x*2
+  hideseek build -t classic.table
+  hideseek-lookup -t classic.table 5 17
+
+`hideseek COMMAND -h` gives a command's main options, and --help gives all.";
+
+/// Shortest paths between all pairs of nodes: build a table once, then ask it
+///
+/// A table is a file that answers for any pair of nodes, from a source to a target. It gives the
+/// distance, which is the cost of a fastest route, and the ways, which is how many routes are
+/// fastest. Start with `hideseek build`. To look pairs up, use the program `hideseek-lookup`.
 #[derive(Parser)]
 #[command(name = "hideseek", version, after_help = EXAMPLES, propagate_version = true)]
 struct Cli {
@@ -52,14 +62,14 @@ struct Cli {
 enum Command {
     Build(build::Args),
     Info(info::Args),
+    Export(export::Args),
     Stats(stats::Args),
     Aggregate(aggregate::Args),
-    Verify(verify::Args),
-    Solve(solve::Args),
-    Grade(grade::Args),
     Loads(loads::Args),
-    Export(export::Args),
     Sample(sample::Args),
+    Grade(grade::Args),
+    Solve(solve::Args),
+    Verify(verify::Args),
     #[cfg(feature = "plot")]
     Plot(plot::Args),
     #[cfg(feature = "bench")]
@@ -70,7 +80,7 @@ enum Command {
         _words: Vec<std::ffi::OsString>,
     },
     /// Print a completion script for a shell
-    #[command(after_help = "Example:\n  source <(hideseek completions bash)")]
+    #[command(after_help = "Examples:\n  source <(hideseek completions bash)")]
     Completions {
         /// The shell to write the script for
         shell: Shell,

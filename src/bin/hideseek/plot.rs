@@ -12,29 +12,32 @@ use crate::values::picture_path;
 
 const EXAMPLES: &str = "\
 Examples:
+  # The whole table
   hideseek plot -o distance.png
+
+  # The number of fastest routes, in one corner
   hideseek plot --field ways --sources 0..250 --targets 0..1000 -o ways.png";
 
-/// Draw a heat map of the distances or the ways
+/// Draw the distances of all pairs as a heat map
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// What the colour shows
+    /// What the colour shows: the distance, or the number of fastest routes
     #[arg(long, default_value = "distance")]
     #[arg(value_parser = PossibleValuesParser::new(["distance", "ways"])
         .map(|name| if name == "ways" { Field::Ways } else { Field::Distance }))]
     field: Field,
 
-    #[command(flatten)]
-    pairs: PairOptions,
-
-    /// How positions are spread along the axes; auto is log where both are wide
+    /// The scale of the axes; auto takes log where both span a wide range
     #[arg(long, value_parser = choice::<Axes>(), default_value = "auto")]
     axes: Axes,
 
     /// The picture to write
     #[arg(short, long, value_name = "FILE.png", value_parser = picture_path("png"))]
     output: PathBuf,
+
+    #[command(flatten, next_help_heading = "Which pairs")]
+    pairs: PairOptions,
 }
 
 impl Args {

@@ -13,52 +13,59 @@ use hideseek::{
 use crate::common::queries::DialectArgs;
 use crate::common::{choice, spelled};
 use crate::sets::{self, PairOptions};
-use crate::values::number;
+use crate::values::{MOVES_HELP, number};
+
+/// The heading in the help for the options that say what a table holds.
+pub const STORING: &str = "What to work out";
+const GRAPH: &str = "Your graph";
+const LINE: &str = "The number line, in place of a graph";
+const GENERATED: &str = "A random graph, for trying things out";
 
 #[derive(clap::Args)]
 pub struct Problem {
-    /// Answer every N and K from 0 to this, at most 10^7 [default: 100000, or a lower --ceiling]
-    #[arg(long, value_parser = number::<u32>, allow_negative_numbers = true)]
-    max: Option<u32>,
-
-    /// The moves: x+A, x-A, x*A, x*A+B, x*A-B or x/A, each with an optional :COST [default: x-1,x+1,x*2]
-    #[arg(long, allow_hyphen_values = true)]
-    moves: Option<Moves>,
-
-    /// The highest position that a route may visit, at most 10^8 [default: the line is unbounded]
-    #[arg(long, value_name = "C", value_parser = number::<u32>, allow_negative_numbers = true)]
-    ceiling: Option<u32>,
-
-    /// Find distances only, not ways
-    #[arg(long)]
-    no_counts: bool,
-
-    /// An edge list, a folder of Parquet files, GraphML, a matrix, Matrix Market, DIMACS or METIS; `-` is standard input
-    #[arg(long, value_name = "FILE", help_heading = "Graphs")]
+    /// The graph's file, such as a CSV with an edge in each row; `-` is standard input
+    ///
+    /// An edge list may be text, JSON, Parquet or a folder of Parquet files. GraphML, a matrix,
+    /// Matrix Market, DIMACS and METIS are read too.
+    #[arg(long, value_name = "FILE", help_heading = GRAPH)]
     graph: Option<PathBuf>,
 
-    /// A seeded graph: kron:SCALE (Graph500), urand:SCALE (uniform) or roads:SIDE (a grid with costs)
-    #[arg(long, value_name = "KIND:SIZE", help_heading = "Graphs")]
-    generate: Option<Generator>,
-
-    /// The seed for --generate
-    #[arg(long, value_parser = number::<u64>, default_value_t = 1, help_heading = "Graphs")]
-    seed: u64,
-
-    #[command(flatten, next_help_heading = "Graphs")]
+    #[command(flatten, next_help_heading = GRAPH)]
     reading: Reading,
 
-    #[command(flatten, next_help_heading = None)]
+    /// The last position, at most 10^7 [default: 100000, or a lower --ceiling]
+    #[arg(long, value_parser = number::<u32>, allow_negative_numbers = true, help_heading = LINE)]
+    max: Option<u32>,
+
+    #[arg(long, allow_hyphen_values = true, help = MOVES_HELP, help_heading = LINE)]
+    moves: Option<Moves>,
+
+    /// The highest position that a route may visit, at most 10^8 [default: no limit]
+    #[arg(long, value_name = "C", value_parser = number::<u32>, allow_negative_numbers = true)]
+    #[arg(help_heading = LINE)]
+    ceiling: Option<u32>,
+
+    /// kron:S is like a social network of 2^S nodes, urand:S has 2^S nodes joined at random, and
+    /// roads:S is a grid of S by S with costs
+    #[arg(long, value_name = "KIND:SIZE", help_heading = GENERATED)]
+    generate: Option<Generator>,
+
+    /// The same seed gives the same graph
+    #[arg(long, value_parser = number::<u64>, default_value_t = 1)]
+    #[arg(help_heading = GENERATED, hide_short_help = true)]
+    seed: u64,
+
+    #[command(flatten, next_help_heading = STORING)]
     pairs: PairOptions,
+
+    /// Find distances alone, and do not count the fastest routes
+    #[arg(long, help_heading = STORING)]
+    no_counts: bool,
 }
 
 #[derive(clap::Args)]
 struct Reading {
-    /// The graph's format [default: by its content or its extension]
-    #[arg(long, value_name = "FORMAT", value_parser = choice::<GraphFormat>())]
-    graph_format: Option<GraphFormat>,
-
-    /// Each edge leads one way
+    /// Each edge leads one way, from its first node to its second
     #[arg(long, conflicts_with = "undirected")]
     directed: bool,
 
@@ -66,49 +73,62 @@ struct Reading {
     #[arg(long)]
     undirected: bool,
 
-    /// The edge list's column of costs, by name or by number from 1, or the edges' attribute
+    /// The column with each edge's cost, such as its time or length
+    ///
+    /// A COLUMN is a name, or a number from 1. In GraphML it is an attribute of the edges.
     #[arg(long, value_name = "COLUMN")]
     cost: Option<String>,
 
-    /// Its column of costs from target to source; in both, a negative or empty cell is then no arc
-    #[arg(long, value_name = "COLUMN")]
-    reverse_cost: Option<String>,
-
-    /// Its column of another cost, such as length beside time; the table gives the least among the fastest routes
-    #[arg(long, value_name = "COLUMN")]
-    second_cost: Option<String>,
-
-    /// Its column with a name for each edge, which the field `edges` gives for a route
-    #[arg(long, value_name = "COLUMN")]
-    edge_id: Option<String>,
-
-    /// Its column that marks one-way rows, by 1 or 0, true or false, yes or no; the others lead both ways
-    #[arg(long, value_name = "COLUMN")]
-    one_way: Option<String>,
-
-    /// Its column that marks two-way rows; the others lead one way
-    #[arg(long, value_name = "COLUMN")]
-    two_way: Option<String>,
-
-    /// The cost that stands for no edge, such as -1, NA or ''
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    no_edge: Option<String>,
-
-    /// Every edge costs 1, whatever else the file holds
+    /// Every edge costs 1, so a distance counts edges
     #[arg(long)]
     unweighted: bool,
 
-    /// Round costs to this many places
+    /// A column to add up along the fastest route, such as length where the cost is time
+    ///
+    /// The sum is the field `second_cost`. Where several routes are fastest, it is their least sum.
+    #[arg(long, value_name = "COLUMN")]
+    second_cost: Option<String>,
+
+    /// The column that names each edge, for joining routes and loads back to your rows
+    ///
+    /// The field `edges` then lists a route's edges, and `hideseek loads` has the column `edge`.
+    #[arg(long, value_name = "COLUMN")]
+    edge_id: Option<String>,
+
+    /// The column that marks one-way edges with 1, true or yes, and the others with 0, false or no
+    #[arg(long, value_name = "COLUMN")]
+    one_way: Option<String>,
+
+    /// The column that marks two-way edges with 1, true or yes, and the others with 0, false or no
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
+    two_way: Option<String>,
+
+    /// The column with each edge's cost in the other direction, as in pgRouting
+    ///
+    /// A negative or empty value, here or in --cost, then closes that direction.
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
+    reverse_cost: Option<String>,
+
+    /// The cost that means "no edge", such as -1, NA or ''
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, hide_short_help = true)]
+    no_edge: Option<String>,
+
+    /// Round each cost to D decimal places
     #[arg(long, value_name = "D")]
     decimals: Option<u8>,
 
-    /// All nodes, one on each line, in the order to use
-    #[arg(long, value_name = "FILE")]
+    /// A file with every node on a line; it sets their order, and adds those without an edge
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
     nodes: Option<PathBuf>,
 
     /// In GraphML, the attribute that names the nodes [default: their id]
-    #[arg(long, value_name = "ATTRIBUTE")]
+    #[arg(long, value_name = "ATTRIBUTE", hide_short_help = true)]
     node_name: Option<String>,
+
+    /// The format of the graph's file [default: by its content or its extension]
+    #[arg(long, value_name = "FORMAT", value_parser = choice::<GraphFormat>())]
+    #[arg(hide_short_help = true)]
+    graph_format: Option<GraphFormat>,
 
     #[command(flatten)]
     dialect: DialectArgs,

@@ -9,16 +9,25 @@ use crate::common::signals::cancel_on_signals;
 use crate::common::terminal::Bar;
 use crate::common::{OutputOptions, TableOption, Threads, choice, note};
 use crate::sets::PairOptions;
-use crate::values::{SizeLimit, counted, distances, note_written, number};
+use crate::values::{DISTANCE_HELP, SizeLimit, counted, distances, note_written, number};
 
 const EXAMPLES: &str = "\
 Examples:
+  # Twenty pairs with a route each
   hideseek sample --count 20 --distance 1..=12 --fields distance,route
-  hideseek sample --count 100000 --distance 1..=30 --balance -o d.parquet
-  hideseek sample --count 100000 --split train=0.9,test=0.1 --split-by target -o d.csv
-  hideseek sample --count 100000 --exclude d.test.csv -o more.csv";
 
-/// Draw distinct reachable pairs at random, with their answers
+  # As many pairs at each distance, and the same ones every time
+  hideseek sample --count 9000 --distance 1..=9 --balance --seed 1 -o d.parquet
+
+  # d.train.csv and d.test.csv, which share no target
+  hideseek sample --split train=0.9,test=0.1 --split-by target -o d.csv
+
+  # More pairs, none of them in the test set
+  hideseek sample --exclude d.test.csv -o more.csv";
+
+/// Draw random pairs with their answers, as for a training or test set
+///
+/// No pair is drawn twice, and every pair has a route.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_group("DialectArgs", |it| it.requires("exclude")))]
 pub struct Args {
@@ -30,36 +39,31 @@ pub struct Args {
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
 
-    /// Draw only pairs at these distances, written A..=B, A..B without B, or A..
-    #[arg(long, value_name = "RANGE")]
+    #[arg(long, value_name = "RANGE", help = DISTANCE_HELP)]
     distance: Option<String>,
 
     /// Give every distance the same number of rows, give or take one
     #[arg(long)]
     balance: bool,
 
-    /// Draw no pair that stands in these files, nor on a graph its reverse; they are the input of the
-    /// next options
+    /// Draw no pair that is in these files; on a graph, nor the same pair in reverse
     #[arg(long, value_name = "FILE", num_args = 1..)]
     exclude: Vec<PathBuf>,
 
-    #[command(flatten)]
-    dialect: DialectArgs,
-
-    /// Write parts that share no pair, as in train=0.9,test=0.1; those of d.csv are d.train.csv and
+    /// Split the pairs over several files: with -o d.csv, train=0.9,test=0.1 writes d.train.csv and
     /// d.test.csv
     #[arg(long, value_name = "SHARES")]
     split: Option<Split>,
 
-    /// What the parts must not share
+    /// What no two files of a split may share
     #[arg(long, value_name = "WHAT", value_parser = choice::<SplitBy>(), default_value = "pair")]
     split_by: SplitBy,
 
-    /// Write a split although other parts of an earlier one stand beside it; they stay
+    /// Write the split even if a file of an earlier one, such as d.val.csv, would remain beside it
     #[arg(long)]
     force: bool,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Which pairs")]
     pairs: PairOptions,
     #[command(flatten)]
     output: OutputOptions,
@@ -67,6 +71,8 @@ pub struct Args {
     size_limit: SizeLimit,
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    dialect: DialectArgs,
 }
 
 impl Args {
@@ -110,7 +116,10 @@ impl Args {
             note_written(pairs.len() as u64, "row", &path);
         }
         for part in stale {
-            note(format_args!("Left {}, which could share rows with these", part.display()));
+            note(format_args!(
+                "Left {} from an earlier split; it may share pairs with the new files",
+                part.display()
+            ));
         }
         Ok(())
     }

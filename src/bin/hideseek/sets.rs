@@ -10,12 +10,15 @@ use crate::values::{ends, invalid_value};
 
 #[derive(clap::Args)]
 pub struct PairOptions {
-    /// Only the pairs from these nodes: A..=B, A..B without B, A.., ..=B, one node, or @FILE with a
-    /// node on each line
+    /// Only the pairs from these nodes: one node, @FILE with a node on each line, or a range such
+    /// as 0..=99
+    ///
+    /// A range needs nodes that are whole numbers. 0..=99 and 0..100 are the same range, and either
+    /// end may be left out.
     #[arg(long, value_name = "SET", allow_hyphen_values = true)]
     pub sources: Option<String>,
 
-    /// Only the pairs to these nodes
+    /// Only the pairs to these nodes, written as for --sources
     #[arg(long, value_name = "SET", allow_hyphen_values = true)]
     pub targets: Option<String>,
 }
@@ -83,7 +86,9 @@ fn refuse_bare_file(set: &str) -> Result<()> {
         return Ok(());
     }
     let list = shell_word(&format!("@{set}"));
-    Err(misuse(format!("{set:?} is no node, but a file; for the nodes that it lists, give {list}")))
+    Err(misuse(format!(
+        "{set:?} is a file, and no node has that name; for the nodes that it lists, give {list}"
+    )))
 }
 
 /// The nodes in the range, if `set` is written as one.

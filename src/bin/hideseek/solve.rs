@@ -6,15 +6,23 @@ use std::io::{self, BufWriter, Write};
 use hideseek::{Field, Moves, Rules, Solve};
 
 use crate::common::{TableOption, choice, misuse, note};
-use crate::values::number;
+use crate::values::{MOVES_HELP, number};
 
 const EXAMPLES: &str = "\
 Examples:
+  # From 5 to 17: the fewest moves, and below that the number of ways
   hideseek solve 5 17
+
+  # Far beyond any table
   hideseek solve 0 10^18
+
+  # Other moves, with one fastest route
   hideseek solve 2147483647 1 --moves 'x/2,x-1,x+1' --fields distance,route";
 
-/// Answer one pair without a table: by the halving recursion, or for any moves by one search
+/// Answer one pair on the number line, without a table
+///
+/// A walker at the position N moves to x-1, x+1 or x*2, or as --moves says. How soon can it reach
+/// K, and in how many ways?
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub struct Args {
@@ -22,20 +30,21 @@ pub struct Args {
     #[arg(value_parser = number::<u64>)]
     n: u64,
 
-    /// Where it wants to be, at most 10^18
+    /// Where the walker has to go, at most 10^18
     #[arg(value_parser = number::<u64>)]
     k: u64,
 
-    /// The moves: x+A, x-A, x*A, x*A+B, x*A-B or x/A, each with an optional :COST [default: x-1,x+1,x*2]
-    #[arg(long, allow_hyphen_values = true)]
+    #[arg(long, allow_hyphen_values = true, help = MOVES_HELP)]
     moves: Option<Moves>,
 
-    /// The highest position that a route may visit [default: the line is unbounded]
+    /// The highest position that a route may visit [default: no limit]
     #[arg(long, value_name = "C", value_parser = number::<u64>)]
     ceiling: Option<u64>,
 
-    /// What to print, a line each
+    /// What to print, a line each: any of distance, ways, route, next and moves, with commas
+    /// between
     #[arg(long, value_delimiter = ',', value_parser = choice::<Field>(), default_value = "distance,ways")]
+    #[arg(hide_possible_values = true)]
     fields: Vec<Field>,
 }
 
@@ -50,7 +59,7 @@ impl Args {
         let is_plain = moves.is_none() && ceiling.is_none();
         if is_plain && table.open().is_ok_and(|table| *table.rules() != Rules::default()) {
             note(format_args!(
-                "note: this is the classic answer; hideseek-lookup gives that of {}",
+                "note: this answer is for the moves x-1,x+1,x*2; to ask {}, use hideseek-lookup",
                 table.path.display()
             ));
         }

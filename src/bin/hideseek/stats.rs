@@ -1,61 +1,59 @@
 //! `hideseek stats`
 
-use hideseek::{By, Format, Summary};
+use hideseek::{By, Summary};
 
-use crate::common::terminal::Bar;
-use crate::common::{OutputOptions, TableOption, Threads, choice, misuse};
-use crate::sets::PairOptions;
-use crate::values::note_written;
+use crate::common::{TableOption, choice};
+use crate::rows::RowOptions;
 
 const EXAMPLES: &str = "\
 Examples:
-  hideseek stats --sources 0..1000
+  # How many pairs lie at each distance? The largest is the diameter
+  hideseek stats
+
+  # How many nodes does each node reach, and how far is the farthest?
   hideseek stats --by source -o sources.csv
+
+  # Closeness and harmonic centrality, as in NetworkX
   hideseek stats --by target --centrality -o nodes.parquet";
 
-/// Count the pairs at each distance, or sum up each source or target
+/// Count the pairs at each distance, or find each node's reach and closeness
+///
+/// The columns are distance,pairs. A last row without a distance counts the pairs that have no
+/// route. With --by, they are the node and reachable,distance_sum,max_distance.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("fields", |arg| arg.hide(true)))]
 #[command(mut_arg("format", |arg| arg.hide_possible_values(true).help(
     "csv, tsv, jsonl or parquet [default: by the extension of --output, or csv]"
 )))]
 pub struct Args {
-    /// A row for each node of this side: its reachable pairs, and the sum and the largest of their
-    /// distances
+    /// Write a row for each source or each target: how many nodes it is connected with, and the sum
+    /// and the largest of their distances
     #[arg(long, value_name = "SIDE", value_parser = choice::<By>())]
     by: Option<By>,
 
-    /// With --by, also each node's closeness and harmonic centrality among all nodes, or among
-    /// those that this call chooses; by target they are NetworkX's
+    /// With --by, add each node's closeness and harmonic centrality
+    ///
+    /// Both are measured against every node of the graph. With --by source, --targets narrows that,
+    /// and with --by target, --sources does. --by target gives the values of NetworkX.
     #[arg(long)]
     centrality: bool,
 
     #[command(flatten)]
-    pairs: PairOptions,
-    #[command(flatten)]
-    output: OutputOptions,
-    #[command(flatten)]
-    threads: Threads,
+    rows: RowOptions,
 }
 
 impl Args {
     pub fn run(self, table: &TableOption) -> anyhow::Result<()> {
-        if !self.output.fields.is_empty() {
-            return Err(misuse("`hideseek stats` has fixed columns, and takes no --fields").into());
-        }
+        let (table, format) = self.rows.open(table)?;
         let summary = Summary {
             by: self.by,
             centrality: self.centrality,
-            format: self.output.format(Format::Csv)?,
-            verbatim: self.output.verbatim,
-            threads: self.threads.count,
+            format,
+            verbatim: self.rows.output.verbatim,
+            threads: self.rows.threads.count,
         };
-        let table = self.pairs.select(table, &[self.output.location()])?;
-        let bar = Bar::new("reading", self.output.leaves_terminal_free());
-        let rows = summary.run(&table, self.output.open()?, &bar)?;
-        drop(bar);
-        note_written(rows, "row", self.output.location());
+        let rows = summary.run(&table, self.rows.output.open()?, &self.rows.bar("summing"))?;
+        self.rows.note_written(rows);
         Ok(())
     }
 }

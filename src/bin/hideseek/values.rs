@@ -6,10 +6,18 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use hideseek::{DEFAULT_SIZE_LIMIT, Decimal, Error, Table, parse_number};
+use hideseek::{DEFAULT_SIZE_LIMIT, Decimal, Error, SimdLevel, Table, parse_number};
 use indicatif::HumanCount;
 
-use crate::common::{STDOUT, misuse, note};
+use crate::common::{STDOUT, choice, misuse, note};
+
+/// The help of `--distance`.
+pub const DISTANCE_HELP: &str = "Only pairs at these distances: ..=900 is at most 900, 5..=9 is 5 to 9, \
+                                 5..9 leaves out 9, and 5.. is at least 5";
+
+/// The help of `--moves`.
+pub const MOVES_HELP: &str = "The moves from a position x, with commas between: x+A, x-A, x*A, x*A+B, \
+                              x*A-B or x/A. Each costs 1, or 5 if written x*2:5 [default: x-1,x+1,x*2]";
 
 pub fn number<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
     let value = parse_number(text).map_err(|error| error.to_string())?;
@@ -69,9 +77,17 @@ pub fn invalid_value(text: &str, option: &str, why: &str) -> Error {
 
 #[derive(clap::Args)]
 pub struct SizeLimit {
-    /// Refuse to write a larger file
+    /// Refuse to write a larger file than this, such as 20GiB
     #[arg(long, value_name = "SIZE", default_value_t = ByteSize(DEFAULT_SIZE_LIMIT))]
     size_limit: ByteSize,
+}
+
+#[derive(clap::Args)]
+pub struct Simd {
+    /// Use older vector instructions than the best that the processor has
+    #[arg(id = "simd", long, value_name = "LEVEL", value_parser = choice::<SimdLevel>())]
+    #[arg(hide_short_help = true)]
+    pub level: Option<SimdLevel>,
 }
 
 impl SizeLimit {

@@ -8,15 +8,26 @@ use indicatif::HumanCount;
 use crate::common::TableOption;
 use crate::common::terminal::Bar;
 
-/// Check every checksum, and compare a sample of sources with a plain search
+const EXAMPLES: &str = "\
+Examples:
+  # Did the table survive the copy?
+  hideseek verify -t roads.table
+
+  # Is every single answer right?
+  hideseek verify -t roads.table --full";
+
+/// Check that a table is undamaged, and that its answers are right
+///
+/// It tests every checksum. Then it runs a textbook search from some random sources, and compares
+/// each answer with the table's.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hideseek verify\n  hideseek verify --full")]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Compare every pair
+    /// Compare every pair, which can take far longer than the build did
     #[arg(long)]
     full: bool,
 
-    /// Chooses the sample
+    /// Another seed compares other sources
     #[arg(long, value_name = "S", default_value_t = 0, conflicts_with = "full")]
     seed: u64,
 }

@@ -5,15 +5,17 @@ import os
 import pathlib  # noqa: F401 (An import within a native call could lose a Ctrl-C.)
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from hideseek import _native
-from hideseek._columns import NodeSet, node_set
+from hideseek._columns import NodeSet, hint_at_files, node_set
 from hideseek._graphs import Reading
+from hideseek._help import short_signatures
 from hideseek._parts import spread
 from hideseek._table import Table
 
 
+@short_signatures
 def build(
     path: str | os.PathLike[str] | None = None,
     *,
@@ -44,7 +46,7 @@ def build(
     sources: NodeSet | None = None,
     targets: NodeSet | None = None,
     counts: bool | None = None,
-    layout: str = "auto",
+    layout: Literal["auto", "labels", "landmarks", "tiles", "search", "runs"] = "auto",
     kernel: str = "auto",
     threads: int | None = None,
     simd: str | None = None,
@@ -55,65 +57,125 @@ def build(
     executor: Any = None,
     dry_run: bool = False,
 ) -> Table | Any:
-    """Search from every source, write the table to `path`, and open it.
+    """Build the table for a graph, and return it as a `Table`.
 
-    The file appears whole or not at all. Without a path the table lives in memory, and no disk is
-    touched. With no keyword it is the classic table.
-
-    Args:
-        max: The last position of the number line: 100000, or a lower `ceiling`.
-        moves: The moves on the line, such as `"x-1,x+1,x*2:0"`, or a dict of their costs.
-        ceiling: The highest position that a route may visit.
-        graph: A path; edges as a data frame, an array, a list of tuples, or the columns
-            `(sources, targets)` or `(sources, targets, costs)`; a dense or SciPy sparse matrix;
-            or a NetworkX or igraph graph.
-        generate: A seeded graph: `"kron:SCALE"`, `"urand:SCALE"` or `"roads:SIDE"`.
-        seed: The seed for `generate`, 1 by default.
-        graph_format: `"edges"`, `"mtx"`, `"dimacs"`, `"metis"`, `"graphml"` or `"matrix"`.
-        directed: Whether edges lead one way. It is needed unless the graph shows it.
-        cost: The column of costs, or the attribute of the edges.
-        reverse_cost: The column of costs from target to source. In both columns a negative or
-            empty cell is then no arc. With `directed=False` each cost is an edge both ways.
-        second_cost: The column or attribute of another cost, such as a length beside a time.
-            Tuples and columns have it as their fourth item. The field `second_cost` is then the
-            least among a pair's fastest routes. `decimals` and `no_edge` do not apply to it.
-        edge_id: The column or attribute with a name for each edge, which the field `edges` gives.
-            In a NetworkX multigraph, `"key"` is the key.
-        one_way: The column that marks the rows which lead one way: 1 or 0, true or false, yes or
-            no. The other rows lead both ways.
-        two_way: The same for a column that marks the rows which lead both ways.
-        no_edge: The cost that stands for no edge, such as -1 or `"NA"`. `""` is a missing cost.
-        unweighted: Every edge costs 1, whatever else the graph holds.
-        decimals: Round costs to so many places. Without it, costs with more digits than fit are
-            rounded if that changes none by more than a millionth, with a warning above a billionth.
-        nodes: All nodes, in the order to use. It adds those that have no edge.
-        node_name: In a GraphML file, the attribute that names the nodes in place of their id.
-        columns: The columns of the two ends, by name or by number from 1.
-        header: Whether a file's first row is a header.
-        delimiter: A file's one delimiter: a sign, `"tab"` or `"space"`.
-        skip: How many of a file's lines to pass over first.
-        decimal_mark: `"."` or `","`, the mark in a file's costs. The other one groups digits.
-        sources: Store only the pairs from these nodes, or from those in the file at this `Path`.
-        targets: Store only the pairs to these nodes.
-        counts: Whether to store ways as well as distances. By default a graph gets its distances
-            alone, with a warning, if its ways are endless, if they pass 64 bits, or if its costs
-            were computed, as 1/3 is. True refuses the first two, and counts on the costs as given.
-        layout: `"runs"`, `"tiles"` or `"labels"`. By default roads and the like get labels.
-        kernel: How to search. Every kernel writes the same file.
-        threads: How many to use, by default one on each core.
-        simd: A lower SIMD level than the processor's best.
-        size_limit: The most bytes that the table may take, 8 GiB by default.
-        force: Replace a table that holds answers which the new one will not.
-        parts: Make `path` a folder of so many parts, and build those that it lacks.
-        part: Build only this one, from 0.
-        executor: A Dask client or a `concurrent.futures.Executor` to run the parts on. Its workers
-            must see `path`. Each part takes one thread, unless `threads` is given.
-        dry_run: Build nothing, and return a dict of what the build would take: `storage`, `bytes`,
-            `memory_bytes` and `seconds`.
-
-    >>> roads = (["a", "b", "a"], ["b", "c", "c"], [0.1, 0.2, 0.3])
-    >>> hideseek.build("roads.table", graph=roads, directed=False).get("c", "a")
+    >>> roads = [("a", "b", 0.1), ("b", "c", 0.2), ("a", "c", 0.3)]
+    >>> hideseek.build(graph=roads, directed=False).get("c", "a")
     Answer(distance=0.3, ways=2)
+
+    Most graphs need only `graph`, `directed`, and `cost` or `unweighted`.
+    Without a graph, the table is for the number line.
+
+    Where the table goes:
+        path: The file to write, which appears only once it is complete.
+            Without a path, the table stays in memory.
+        force: True replaces the table at `path` even if it has answers that
+            the new one will lack.
+        dry_run: True builds nothing, and returns a dict of what the build
+            would take: `storage`, `bytes`, `memory_bytes` and `seconds`.
+        size_limit: The most bytes that the table may take. The default is 8
+            GiB.
+
+    Your graph:
+        graph: A file's path; a data frame, an array or a list of tuples
+            with an edge in each row; the columns `(sources, targets)` or
+            `(sources, targets, costs)`; a dense or SciPy sparse matrix; or
+            a NetworkX or igraph graph.
+        directed: True if each edge leads one way, and False if it leads
+            both ways. It is needed unless the graph shows it.
+        cost: The column or edge attribute with each edge's cost, such as
+            its time. A column is a name, or a number from 1.
+        unweighted: True makes every edge cost 1, so a distance counts
+            edges.
+        second_cost: A column or attribute to add up along the fastest
+            route, such as length where the cost is time. In tuples it is
+            the fourth item. Where several routes are fastest, the field
+            `second_cost` is their least sum. `decimals` and `no_edge` do
+            not apply to it.
+        edge_id: The column or attribute that names each edge. The field
+            `edges` then lists a route's edges, and `Table.loads` has the
+            column `edge`. In a NetworkX multigraph, `"key"` is the key.
+        columns: The columns of an edge's two ends, such as `("u", "v")`.
+        one_way: The column that marks one-way edges with 1, true or yes,
+            and the others with 0, false or no.
+        two_way: The same for a column that marks two-way edges.
+        reverse_cost: The column with each edge's cost in the other
+            direction, as in pgRouting. A negative or missing value, here or
+            in `cost`, then closes that direction. With `directed=False`,
+            each of the two costs is an edge both ways.
+        no_edge: The cost that means "no edge", such as -1 or `"NA"`. `""`
+            stands for a missing cost.
+        decimals: Round each cost to this many decimal places. By default,
+            costs are rounded only if their sums would not fit in 64 bits,
+            and by at most a millionth. A warning tells of a change above a
+            billionth.
+        nodes: Every node, in a list or in the file at a `pathlib.Path`. It
+            sets their order, and adds those without an edge.
+
+    If the graph's file is not read as you mean it:
+        graph_format: `"edges"`, `"mtx"`, `"dimacs"`, `"metis"`, `"graphml"`
+            or `"matrix"`. An array or a frame may be `"edges"` or
+            `"matrix"`.
+        header: Whether the first row names the columns.
+        delimiter: What stands between the columns: a character, `"tab"` or
+            `"space"`.
+        skip: How many lines to skip at the top.
+        decimal_mark: `"."` as in 1,234.5, or `","` as in 1.234,5.
+        node_name: In GraphML, the attribute that names the nodes in place
+            of their id.
+
+    The number line, in place of a graph:
+        max: The last position. The default is 100000, or a lower `ceiling`.
+        moves: The moves from a position x, such as `"x-1,x+1,x*2"`. Each
+            costs 1, or 5 if written `"x*2:5"` or `{"x*2": 5}`.
+        ceiling: The highest position that a route may visit.
+
+    A random graph, for trying things out:
+        generate: `"kron:S"` is like a social network of 2**S nodes,
+            `"urand:S"` has 2**S nodes joined at random, and `"roads:S"` is
+            a grid of S by S with costs.
+        seed: The same seed gives the same graph. The default is 1.
+
+    What the table holds:
+        sources: Only the pairs from these nodes: one node, a list, or the
+            `pathlib.Path` of a file with a node on each line.
+        targets: Only the pairs to these nodes.
+        counts: Whether to count the fastest routes. By default the table
+            gets distances alone, with a warning, in three cases: a count
+            passes 64 bits, edges of cost 0 form a cycle, or the costs have
+            so many digits that rounding hides which routes tie. True fails
+            in the first two cases, and takes the costs as they are in the
+            third.
+        layout: How the table stores its answers. Every layout gives the
+            same answers.
+            "auto" chooses from the graph. It takes landmarks where a table
+                of all pairs would be too large, and never takes search.
+            "labels" is for roads, pipes, trees and meshes. It is an index
+                that grows with the nodes.
+            "landmarks" is for social, citation and web graphs whose edges
+                all cost the same. Distances come from an index. Ways and
+                routes take a search, so asking for `field="distance"` is
+                far quicker.
+            "tiles" is for any graph. It stores every pair, so it grows with
+                the square of the nodes.
+            "search" is for any graph. It stores the graph and no answers,
+                so every answer is a search.
+            "runs" is for the number line, where its answers compress.
+
+    Long builds:
+        threads: How many threads to use. The default is one for each core.
+        parts: Make `path` a folder of this many parts. After a stop, the
+            same call resumes.
+        part: Build only this part, counted from 0.
+        executor: A Dask client or a `concurrent.futures.Executor` to run
+            the parts on. Its workers must see `path`. Each part takes one
+            thread, unless `threads` is given.
+
+    Experiments, which change the time and never the table:
+        kernel: The search algorithm: `"auto"`, `"queue"`, `"lanes"`,
+            `"levels"`, `"sweep"` or `"labels"`.
+        simd: Older vector instructions than the processor's best, such as
+            `"avx2"` or `"scalar"`.
     """
     # Another thread may change the working folder meanwhile.
     path = None if path is None else str(_native.absolute(path))
@@ -148,35 +210,38 @@ def build(
         rounded = {"costs": network.rounded_to, "second costs": network.second_rounded_to}
         for costs, places in rounded.items():
             if places is not None:
-                message = f"the {costs} were rounded to decimals={places} to fit"
-                warnings.warn(f"{message}, each by at most a millionth", stacklevel=2)
+                change = (
+                    f"the {costs} were rounded to decimals={places}, each by at most a millionth"
+                )
+                warnings.warn(f"{change}, so that their sums fit in 64 bits", stacklevel=2)
     elif generate is not None:
         network = _native.generate(generate, 1 if seed is None else seed)
     has_tuples = network is not None and network.has_tuple_names
     if isinstance(moves, Mapping):
         moves = [f"{move}:{cost}" for move, cost in moves.items()]
-    job = _native.Build(
-        max,
-        moves if moves is None or isinstance(moves, str) else ",".join(moves),
-        ceiling,
-        network,
-        node_set("sources", sources, network is not None, has_tuples),
-        node_set("targets", targets, network is not None, has_tuples),
-        counts,
-        layout,
-        (kernel, threads, simd),
-        size_limit,
-        force,
-        parts,
-        part,
-    )
-    if dry_run:
-        return json.loads(job.estimate(path or ""))
-    if path is not None and executor is not None:
-        spread(job, path, executor, (kernel, threads, simd))
-    elif path is not None:
-        job.run(path)
-    table = Table(job.in_memory() if path is None else path)
+    with hint_at_files(sources, targets):
+        job = _native.Build(
+            max,
+            moves if moves is None or isinstance(moves, str) else ",".join(moves),
+            ceiling,
+            network,
+            node_set("sources", sources, network is not None, has_tuples),
+            node_set("targets", targets, network is not None, has_tuples),
+            counts,
+            layout,
+            (kernel, threads, simd),
+            size_limit,
+            force,
+            parts,
+            part,
+        )
+        if dry_run:
+            return json.loads(job.estimate(path or ""))
+        if path is not None and executor is not None:
+            spread(job, path, executor, (kernel, threads, simd))
+        elif path is not None:
+            job.run(path)
+        table = Table(job.in_memory() if path is None else path)
     if uncounted := table._uncounted:
         warnings.warn(f"the table holds distances alone: {uncounted}", stacklevel=2)
     return table

@@ -1,8 +1,9 @@
 """Turns arrays, columns and lists into the few kinds of array that the native part reads."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
+from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
@@ -22,6 +23,7 @@ NativeSet: TypeAlias = tuple[int, int] | Column | os.PathLike[str] | None
 INT64_MAX = 2**63 - 1
 # How the missing values of Python, NumPy and pandas print.
 MISSING = ("None", "nan", "<NA>")
+LIST_EXTENSIONS = (".txt", ".csv", ".tsv", ".gz", ".json", ".parquet")
 
 
 def as_array(keyword: str, values: Any, has_tuples: bool = False) -> NDArray[Any]:
@@ -96,6 +98,32 @@ def node_set(
     if isinstance(nodes, range) and nodes and nodes.step == 1 and nodes.start >= 0 and not is_graph:
         return min(nodes.start, INT64_MAX), min(nodes[-1], INT64_MAX)
     return flat_column(keyword, nodes, has_tuples)
+
+
+def file_hint(keyword: str, nodes: object) -> str | None:
+    """How to read nodes from a file, if `nodes` is a string that looks like the name of one."""
+    if not isinstance(nodes, str):
+        return None
+    # The programs take a list of nodes as @FILE.
+    path = nodes.removeprefix("@")
+    if path.lower().endswith(LIST_EXTENSIONS) or os.path.isfile(os.path.expanduser(path)):
+        return f"to read the nodes from that file, give {keyword}=pathlib.Path({path!r})"
+    return None
+
+
+@contextmanager
+def hint_at_files(sources: NodeSet | None, targets: NodeSet | None) -> Iterator[None]:
+    """Adds the `file_hint` to the error for a string that turns out to name no node."""
+    try:
+        yield
+    except KeyError as error:
+        message = str(error.args[0])
+        for keyword, nodes in [("sources", sources), ("targets", targets)]:
+            hint = file_hint(keyword, nodes)
+            # A message shows only the start of a long name.
+            if hint and f"no node `{str(nodes)[:40]}" in message:
+                raise KeyError(f"{message}; {hint}") from None
+        raise
 
 
 def cost_column(values: Any) -> Costs:

@@ -22,6 +22,7 @@ from hideseek._columns import (
     cell_column,
     cost_column,
     cost_text,
+    file_hint,
     flat_column,
     id_column,
     node_set,
@@ -97,7 +98,9 @@ class Reading:
         return _native.read_graph(path, listed(self.nodes), self.options())
 
     def arrays(self, columns: Any) -> _native.Network:
-        self.refuse("edges, whose third part is the cost", "edges", *OF_FRAMES, *VALUES)
+        self.refuse(
+            "edges as tuples or columns, whose third item is the cost", "edges", *OF_FRAMES, *VALUES
+        )
         values = dict(zip(["cost", "second_cost"], columns[2:], strict=False))
         if self.unweighted:
             values.pop("cost", None)
@@ -187,7 +190,10 @@ class Reading:
 
     def scipy(self, matrix: Any) -> _native.Network:
         self.refuse(
-            "a matrix, whose rows and values are those", "matrix", *NOT_OF_MATRICES, "nodes"
+            "a sparse matrix, whose rows are the nodes and whose values are the costs",
+            "matrix",
+            *NOT_OF_MATRICES,
+            "nodes",
         )
         require_square(matrix.shape)
         rows = as_csgraph_reads(matrix)
@@ -325,6 +331,8 @@ def value_column(keyword: str, values: Any) -> Costs:
 
 
 def listed(nodes: NodeSet | None) -> NativeSet:
+    if hint := file_hint("nodes", nodes):
+        raise ValueError(f"nodes={nodes!r} would be a list of one node; {hint}")
     return node_set("nodes", nodes, is_graph=True)
 
 

@@ -26,12 +26,15 @@ FORMS = (
 
 
 class Loads(dict[str, NDArray[Any]]):
-    """The columns of `Table.loads`, and what became of the trips."""
+    """What `Table.loads` returns: a dict with an array for each column.
+
+    Attributes:
+        trips: The number of trips that had a route.
+        unrouted_trips: The number of trips that had none.
+    """
 
     trips: float
-    """The trips that had a route."""
     unrouted_trips: float
-    """The trips that had none."""
 
 
 def loads(

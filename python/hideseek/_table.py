@@ -24,9 +24,11 @@ from hideseek._columns import (
     decimal,
     distance_bounds,
     exclusions,
+    hint_at_files,
     node_set,
     route_steps,
 )
+from hideseek._help import short_signatures
 from hideseek._loads import Loads, loads
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -38,22 +40,47 @@ Fields: TypeAlias = str | Sequence[str] | None
 LOG = logging.getLogger("hideseek")
 
 
+@short_signatures
 class Answer(NamedTuple):
-    """One pair's answer. Without a route the distance is None; without counts the ways are."""
+    """What `Table.get` returns for one pair.
+
+    Attributes:
+        distance: The cost of a fastest route, or None without a route.
+        ways: How many routes are fastest. It is None if the table does
+            not count them.
+    """
 
     distance: int | float | None
     ways: int | None
 
 
+@short_signatures
 class Answers(NamedTuple):
-    """The answers of many pairs. `ways` is None for a table without counts."""
+    """What `Table.lookup` returns for many pairs.
+
+    Attributes:
+        distance: An array with the cost of each pair's fastest route.
+        ways: An array of how many routes are fastest. It is None if the
+            table does not count them.
+    """
 
     distance: NDArray[Any]
     ways: NDArray[Any] | None
 
 
+@short_signatures
 class Grade(NamedTuple):
-    """What a route is worth. `step` is its first illegal step, counted from 1."""
+    """What `Table.grade` returns for one route.
+
+    Attributes:
+        verdict: "optimal" for a fastest route, and "longer" for any
+            other route. "wrong-end" starts or ends somewhere else,
+            "illegal" has a step that is no edge or move, and
+            "unreadable" is no list of nodes or moves.
+        cost: The cost of the route, if all its steps are legal.
+        distance: The cost of a fastest route, if there is one.
+        step: The first illegal step, counted from 1, if there is one.
+    """
 
     verdict: Literal["optimal", "longer", "wrong-end", "illegal", "unreadable"]
     cost: int | float | None
@@ -62,22 +89,71 @@ class Grade(NamedTuple):
 
 
 class Sample(dict[str, Any]):
-    """The columns of a sample, or those of each part of a split under its name."""
+    """What `Table.sample` returns: a dict with an array for each column.
+
+    With `split`, it has such a dict under the name of each part.
+
+    Attributes:
+        seed: The seed that draws the same rows again.
+        excluded: How many pairs `exclude` kept from being drawn.
+    """
 
     seed: int
-    """Draws the same rows again."""
     excluded: int
-    """How many pairs that pass the filters were excluded."""
 
 
+@short_signatures
 class Table(_native.Table):
-    """The table at `path`, a file or a folder of parts. A node that it lacks raises `KeyError`.
+    """Distances and routes between all pairs of a graph's nodes.
 
-    Threads may share it, and it works after a fork. It pickles as its path, or if it has none as
-    its bytes.
+    `hideseek.build` returns a table. `Table(path)` opens one that was
+    saved, as a file or as a folder of parts.
 
-    >>> hideseek.Table("classic.table").get(5, 17).ways
-    2
+    >>> table = hideseek.Table("classic.table")
+    >>> table.get(5, 17)
+    Answer(distance=4, ways=2)
+
+    To find                              Use
+      the distance of one pair             get
+      the distances of a list of pairs     lookup
+      a distance matrix                    matrix
+      a fastest route, or all of them      route, routes
+      the routes of a list of pairs        lookup_routes, next
+      the pairs within a distance          within
+      the nearest depots or neighbours     nearest
+      the jobs within 15 minutes           aggregate
+      traffic or betweenness               loads
+      the diameter or closeness            stats
+      random pairs for a dataset           sample
+      whether a given route is fastest     grade
+
+    Arguments that many methods share:
+        sources, targets: Where the routes start and end. Where they are
+            optional, each is one node, a list or range of nodes, or the
+            `pathlib.Path` of a file with a node on each line. The
+            default is all of the table's. An unknown node raises
+            `KeyError`, and `node in table` tests for one.
+        field, fields: What to give for each pair.
+            "distance" is the cost of a fastest route.
+            "ways" is how many routes are fastest.
+            "second_cost" is the least second cost among those.
+            "route" lists the nodes of one fastest route.
+            "next" is that route's second node.
+            "edges" lists that route's edges, by their `edge_id`.
+            "moves" lists that route's moves, on the number line.
+        unreachable: The distance to give for a pair without a route.
+            The default is infinity. With a whole number such as -1,
+            whole distances are integers. They also are by default where
+            every node reaches every other.
+        threads: How many threads to use. The default is one for each
+            core.
+
+    A method that gives rows returns a dict with an array for each
+    column, which `pandas.DataFrame` takes as it is. A pair's columns
+    are `source` and `target`, or `n` and `k` on the number line.
+
+    Threads may share a table, and it works after a fork. It pickles as
+    its path, or whole if it is in memory.
     """
 
     def __repr__(self) -> str:
@@ -101,12 +177,12 @@ class Table(_native.Table):
 
     @cached_property
     def sources(self) -> NDArray[Any]:
-        """The nodes that the table has answers from, in the order of a matrix's rows."""
+        """The nodes that the table has answers from: a matrix's rows."""
         return read_only(self._side(False))
 
     @cached_property
     def targets(self) -> NDArray[Any]:
-        """The nodes that the table has answers to, in the order of a matrix's columns."""
+        """The nodes that the table has answers to: a matrix's columns."""
         return read_only(self._side(True))
 
     @overload
@@ -138,18 +214,23 @@ class Table(_native.Table):
         unreachable: float | None = None,
         threads: int | None = None,
     ) -> Answers | NDArray[Any]:
-        """The answers for arrays, columns or lists of nodes, which broadcast as in NumPy.
+        """The distances and ways of many pairs, as two arrays.
 
-        A pair without a route has 0 ways, and the distance `unreachable` or else infinity. Whole
-        distances are integers if that is a whole number, or by default if every node reaches every
-        other. Otherwise they are floats.
-
-        With `field`, such as `"distance"` or `"second_cost"`, it gives that one array and works out
-        nothing else.
+        The first source goes with the first target, and so on. Both may be
+        lists, arrays or columns, and they broadcast as in NumPy. A pair
+        without a route has 0 ways, and the distance `unreachable`, which is
+        infinity by default.
 
         >>> distance, ways = table.lookup(5, [17, 6, 0])
         >>> distance.tolist(), ways.tolist()
         ([4, 1, 5], [2, 1, 1])
+
+        With `field`, such as `"distance"` or `"second_cost"`, the result is
+        that one array. Nothing else is worked out, which can be far
+        quicker.
+
+        >>> table.lookup([5, 1], [17, 2], field="distance").tolist()
+        [4, 1]
         """
         pairs = self._pairs(sources, targets, threads)
         if field is None:
@@ -170,18 +251,24 @@ class Table(_native.Table):
         unreachable: float | None = None,
         threads: int | None = None,
     ) -> NDArray[Any]:
-        """One field, with a row for each source and a column for each target; by default all.
+        """A matrix with a row for each source and a column for each target.
 
-        Unreachable pairs are as in `lookup`. Integers have 32 bits where all of them fit. A matrix
-        that would not fit in memory raises `MemoryError` at once.
+        By default it has all of `table.sources` and `table.targets`.
+        `field` is `"distance"`, `"ways"` or `"second_cost"`. A pair without
+        a route has the distance `unreachable`, which is infinity by
+        default. Integers have 32 bits where all of them fit. A matrix that
+        would not fit in memory raises `MemoryError` at once.
 
         >>> table.matrix([5, 1], range(16, 18)).tolist()
         [[3, 4], [4, 5]]
         """
-        return self._matrix(*self._sets(sources, targets), field, spelled(unreachable), threads)
+        with hint_at_files(sources, targets):
+            return self._matrix(*self._sets(sources, targets), field, spelled(unreachable), threads)
 
     def route(self, source: Node, target: Node) -> list[Any]:
-        """The nodes of one fastest route, the same one every time. It is empty if there is none.
+        """The nodes of one fastest route, as a list.
+
+        It is the same route every time. Without a route, the list is empty.
 
         >>> table.route(5, 17)
         [5, 4, 8, 16, 17]
@@ -191,7 +278,9 @@ class Table(_native.Table):
     def lookup_routes(
         self, sources: Nodes, targets: Nodes, *, threads: int | None = None
     ) -> list[Any]:
-        """The `route` of each pair, in a list. The nodes broadcast as in `lookup`.
+        """One fastest route for each of many pairs, as a list of lists.
+
+        Sources and targets pair up as in `lookup`.
 
         >>> table.lookup_routes(5, [17, 6])
         [[5, 4, 8, 16, 17], [5, 6]]
@@ -202,7 +291,11 @@ class Table(_native.Table):
     def next(
         self, sources: Nodes, targets: Nodes, *, threads: int | None = None
     ) -> "MaskedArray[Any, Any]":
-        """The second node of each pair's `route`. It is masked where there is none.
+        """The first step from each source towards its target.
+
+        Sources and targets pair up as in `lookup`. The result is a masked
+        array with the second node of each pair's `route`. It is masked
+        where there is no route, or the source is the target.
 
         >>> table.next(5, [17, 6, 5]).tolist()
         [4, 6, None]
@@ -211,7 +304,7 @@ class Table(_native.Table):
         return cast("MaskedArray[Any, Any]", nodes)
 
     def moves(self, source: Node, target: Node) -> list[str]:
-        """The moves of that route, on the number line.
+        """The moves of the pair's `route` on the number line, as a list.
 
         >>> table.moves(5, 17)
         ['x-1', 'x*2', 'x*2', 'x+1']
@@ -219,7 +312,10 @@ class Table(_native.Table):
         return _native.moves(self, source, target)
 
     def routes(self, source: Node, target: Node, *, moves: bool = False) -> Iterator[list[Any]]:
-        """Every fastest route, one at a time: its nodes, or with `moves=True` its moves.
+        """Iterate over every fastest route of one pair.
+
+        Each route is a list of nodes. On the number line, `moves=True`
+        gives lists of moves.
 
         >>> list(table.routes(5, 17))
         [[5, 4, 8, 16, 17], [5, 10, 9, 18, 17]]
@@ -236,10 +332,12 @@ class Table(_native.Table):
         *,
         moves: str | Iterable[str] | EllipsisType | None = ...,
     ) -> Grade:
-        """Judge a route, given as its nodes or as its moves, in a list or as text.
+        """Check a route that a person or a model has found.
 
-        Any fastest route is optimal. A bad one is a verdict, and raises nothing. A missing value,
-        such as None or NaN, is the empty route.
+        Give its nodes as `route`, or on the number line its `moves`, in a
+        list or as text. The result is a `hideseek.Grade`. Any fastest route
+        is optimal. A bad route gets a verdict too, and raises nothing. A
+        missing value, such as None or NaN, is the empty route.
 
         >>> table.grade(5, 17, route=[5, 10, 9, 18, 17]).verdict
         'optimal'
@@ -262,10 +360,14 @@ class Table(_native.Table):
         unreachable: float | None = None,
         threads: int | None = None,
     ) -> Columns:
-        """The pairs at most `distance` apart, by source and then target, in a sample's columns.
+        """The pairs that are at most `distance` apart, as a dict of columns.
 
-        `distance` may also be a range, or a pair `(least, most)`. Time follows the rows. If they
-        would not fit in memory, it raises `MemoryError`.
+        `distance` may also be `(least, most)` or a range. The rows are in
+        the order of the sources, and then of the targets. They have the
+        pair and its `fields`: by default its distance, ways and second
+        cost, as far as the table has them. `include_self=False` leaves out
+        the pair of a node with itself. Rows that would not fit in memory
+        raise `MemoryError`.
 
         >>> rows = table.within(1, sources=5)
         >>> rows["k"].tolist(), rows["distance"].tolist()
@@ -286,19 +388,22 @@ class Table(_native.Table):
         unreachable: float | None = None,
         threads: int | None = None,
     ) -> Columns:
-        """Each source's `count` nearest targets, in a sample's columns.
+        """Each source's `count` nearest targets, as a dict of columns.
 
-        They come nearest first, and ties go by the order of the targets. A source that reaches
-        fewer has fewer rows. `distance` is as in `within`: 2000 drops the targets beyond 2000.
+        The nearest comes first, and ties go by the order of the targets. A
+        source that reaches fewer targets has fewer rows. `distance=2000`
+        leaves out the targets beyond 2000. The columns are those of
+        `within`.
 
-        Where the targets were chosen, here or in the build, a source that is one of them is its
-        own nearest, at 0. Among all nodes it is left out. `include_self` says either.
+        If you chose the targets, here or in `build`, a source that is one
+        of them is its own nearest, as a depot is. Among all nodes, a source
+        is not its own neighbour. `include_self` overrides both.
 
         >>> table.nearest(2, sources=5, targets=[17, 9, 5, 6])["k"].tolist()
         [5, 6]
         """
         if count < 1:
-            raise ValueError(f"count={count} is not 1 or more")
+            raise ValueError(f"count must be 1 or more, not {count}")
         part = self._part(sources, targets)
         return self._near(part, distance, count, include_self, fields, unreachable, threads)
 
@@ -318,26 +423,33 @@ class Table(_native.Table):
         unreachable: float | None = None,
         threads: int | None = None,
     ) -> Sample:
-        """Draw distinct reachable pairs with their answers, as `hideseek sample` does.
+        """Draw `count` random pairs with their answers, as a dict of columns.
 
-        The columns are `n` and `k`, or for a graph `source` and `target`, then `distance` and
-        `ways`. `distance` is a range or a pair `(least, most)`; where edges have no costs, it may
-        be one exact distance. `balance` gives each distance as many rows. A `split` such as `{"train": 0.9, "test": 0.1}` returns the
-        columns of each part under its name, and `split_by` says what the parts must not share.
-        `exclude` holds pairs not to draw: an earlier sample or a data frame with its columns, a
-        tuple `(sources, targets)`, a file, or a list of those. `unreachable` only decides the type
-        of the distances, as in `lookup`.
+        No pair is drawn twice, and every pair has a route. The columns are
+        those of `within`.
 
-        `fields` chooses the columns after the pair, from `distance`, `ways`, `second_cost`,
-        `route`, `moves`, `next` and `edges`. Each cell of `route`, `moves` and `edges` is a list,
-        and `next` is masked where there is none. A table's second cost is among the defaults.
-
-        Without `seed`, a fresh one is drawn. It and the number of excluded pairs are logged, and are
-        the result's `seed` and `excluded`.
-
-        >>> rows = table.sample(6, seed=1, distance=range(1, 4), balance=True)
+        >>> rows = table.sample(6, seed=1, distance=(1, 3), balance=True)
         >>> list(rows), sorted(rows["distance"].tolist())
         (['n', 'k', 'distance', 'ways'], [1, 1, 2, 2, 3, 3])
+
+        Args:
+            seed: The same seed draws the same pairs, also in the command
+                `hideseek sample`. By default a fresh seed is logged, and is
+                the result's attribute `seed`.
+            distance: Only pairs at these distances: `(least, most)` or a
+                range. Where edges have no costs, it may be one exact
+                distance.
+            balance: True gives every distance the same number of rows.
+            exclude: Pairs not to draw: an earlier sample, a data frame with
+                its columns, a tuple `(sources, targets)`, a file, or a list
+                of those. Their number is logged, and is the result's
+                attribute `excluded`.
+            split: Shares such as `{"train": 0.9, "test": 0.1}`. The result
+                then has each part's columns under its name.
+            split_by: What no two parts may share: `"pair"`, `"source"` or
+                `"target"`.
+            unreachable: Here it only decides whether whole distances are
+                integers.
         """
         shares = None if split is None else ",".join(f"{key}={it}" for key, it in split.items())
         bounds: tuple[str, str | None, bool] | str | None = None
@@ -381,18 +493,27 @@ class Table(_native.Table):
         targets: NodeSet | None = None,
         threads: int | None = None,
     ) -> Columns:
-        """The columns of `hideseek stats`: the `pairs` at each `distance`.
+        """Count the pairs at each distance, or find each node's closeness.
 
-        Where distances are floats, as in `lookup`, the last is infinity and counts the unreachable.
-        With `by`, there is a row for each source or target, with its `reachable` pairs, their
-        `distance_sum` and their `max_distance`, which is infinity if there are none. `centrality`
-        adds `closeness` and `harmonic`, which with `by="target"` are NetworkX's. The other side is
-        then every node, unless this call chooses it.
+        The result is a dict of the columns `distance` and `pairs`. Where
+        the distances are floats, the last is infinity, and counts the pairs
+        without a route.
 
         >>> table.stats(sources=5, targets=range(4, 7))
         {'distance': array([0, 1]), 'pairs': array([1, 2])}
+
+        With `by="source"` or `by="target"`, each such node gets a row.
+        `reachable` is how many nodes it is connected with. `distance_sum`
+        and `max_distance` are the sum and the largest of their distances.
+        The largest of none is infinity.
+
         >>> int(table.stats(by="target")["max_distance"][0])
         1000
+
+        `centrality=True` adds the columns `closeness` and `harmonic`. Both
+        are measured against every node of the graph. With `by="source"`,
+        `targets` narrows that, and with `by="target"`, `sources` does.
+        `by="target"` gives the values of NetworkX.
         """
         return _native.stats(self._part(sources, targets), by, centrality, threads)
 
@@ -407,19 +528,29 @@ class Table(_native.Table):
         targets: NodeSet | None = None,
         threads: int | None = None,
     ) -> Columns:
-        """For each source, the sum of the weights of the targets in range, times a decay.
+        """Add up what each source reaches, such as the jobs within 15 minutes.
 
-        `weights` is a dict from nodes to numbers, a Series, a frame, or a tuple `(nodes, weights)`.
-        A frame has its nodes in its index or its first column. A node may repeat, and one that is
-        not listed weighs 0. Each column gives a column of sums, which is `sum` if it has no name.
-        Without weights, the column is `count`.
+        The result is a dict of columns: the node, and a sum for each column
+        of weights. A node reaches itself, so its own weight counts.
 
-        `distance` is as in `within`: 900 means at most 900. `decay` is `"flat"`, `"linear"` for
-        1 - d/r where r ends the range, or `"exp:RATE"` for e^(-RATE * d). A node counts for itself.
-        With `by="target"`, each target gets the sum over the sources that reach it.
+        >>> jobs = {5: 10, 6: 4, 17: 99}
+        >>> table.aggregate(jobs, distance=2, sources=[5, 7])
+        {'source': array([5, 7]), 'sum': array([14., 14.])}
 
-        >>> table.aggregate({5: 10, 6: 4, 17: 99}, distance=2, decay="linear", sources=[5, 7])
-        {'source': array([5, 7]), 'sum': array([12.,  2.])}
+        Args:
+            weights: A dict from nodes to numbers, a Series, a tuple
+                `(nodes, weights)`, or a frame with the nodes in its index
+                or its first column. A node may repeat, and one that is not
+                listed weighs 0. Weights without a name give the column
+                `sum`. Without weights, the column `count` counts the nodes.
+            distance: 900 means at most 900. It may also be `(least, most)`
+                or a range. The default is no limit.
+            decay: `"flat"` counts every weight in full. `"linear"` falls
+                from 1 at distance 0 to nothing at the end of `distance`.
+                `"exp:RATE"` multiplies a weight at the distance d by
+                exp(-RATE * d).
+            by: With `"target"`, each target gets the sum over the sources
+                that reach it.
         """
         if not isinstance(distance, range | tuple | None):
             distance = (0, distance)
@@ -438,34 +569,59 @@ class Table(_native.Table):
         columns: Sequence[str | int] | None = None,
         threads: int | None = None,
     ) -> Loads:
-        """The trips on each edge or through each node, in the columns of `hideseek loads`.
+        """The traffic on each edge or node, or its betweenness.
 
-        A pair's trips are shared evenly among its fastest routes. `demand` is a tuple `(sources,
-        targets, trips)`, a data frame or a file, of which `sources` and `targets` choose some rows.
-        `trips` and `columns` name its columns, and with `trips=False` each row is one trip. It may
-        also be a NumPy or SciPy matrix, whose rows are `sources` and whose columns are `targets`.
+        Every trip takes a fastest route. Where several routes are fastest,
+        they share the pair's trips evenly. The result is a dict of columns.
+        Its attributes `trips` and `unrouted_trips` count the trips with a
+        route and without one.
 
-        Without a demand each pair has one trip, or half a trip in an undirected graph, which gives
-        the betweenness. The result's `trips` had a route, and its `unrouted_trips` had none.
-
-        >>> square = hideseek.build(graph=[(0, 1), (0, 2), (1, 3), (2, 3)], directed=True)
+        >>> edges = [(0, 1), (0, 2), (1, 3), (2, 3)]
+        >>> square = hideseek.build(graph=edges, directed=True)
         >>> square.loads(([0], [3], [5]), by="node")["load"].tolist()
         [0.0, 2.5, 2.5, 0.0]
+
+        Args:
+            demand: The trips, as a tuple `(sources, targets, trips)`, a
+                data frame, a file, or a NumPy or SciPy matrix. Without it,
+                each pair makes one trip, or half a trip in an undirected
+                graph. The loads are then the betweenness.
+            by: `"edge"` gives the columns `source`, `target` and `load`,
+                and `edge` if the table was built with `edge_id`. `"node"`
+                gives `node` and `load`, without the trips that start or end
+                at the node.
+            sources, targets: Only the trips from and to these nodes. For a
+                matrix, they name its rows and its columns.
+            trips: The column of a frame or file with the number of trips.
+                The default is `trips` or `demand`. With False, each row is
+                one trip.
+            columns: Its columns of the source and the target, such as
+                `("origin", "destination")`.
         """
-        return loads(self, demand, by, (sources, targets), trips, columns, threads)
+        with hint_at_files(sources, targets):
+            return loads(self, demand, by, (sources, targets), trips, columns, threads)
 
     def info(self, *, sums: bool = False) -> dict[str, Any]:
-        """What `hideseek info --json` prints. It reads the whole table.
+        """A dict that describes the table: its size, sums and extremes.
 
-        On labels with over 10^9 pairs, the figures that need every pair are None without `sums`.
+        >>> table.info()["max_distance"]
+        1000
 
-        >>> table.info()["pairs"]
-        1002001
+        `storage` is the table's layout, which `help(hideseek.build)`
+        describes. "labels" is an index for roads and the like, and "tiles"
+        holds every pair. "landmarks" is an index of distances, and takes a
+        search for ways and routes. "search" holds no answers, so every
+        answer is a search.
+
+        The sums and extremes take every pair. Labels, landmarks and search
+        have to work each pair out, so above 10**9 pairs those values are
+        None, unless `sums=True`.
         """
         return dict(json.loads(_native.info(self, sums)))
 
     def _part(self, sources: NodeSet | None, targets: NodeSet | None) -> _native.Table:
-        return self._select(*self._sets(sources, targets))
+        with hint_at_files(sources, targets):
+            return self._select(*self._sets(sources, targets))
 
     def _sets(
         self, sources: NodeSet | None, targets: NodeSet | None

@@ -43,14 +43,17 @@ impl Table {
         self.0.as_bytes()
     }
 
-    /// Write the table to a file. Without `force` it replaces only what a build would.
+    /// Write the table to a file, which `Table(path)` opens again.
+    ///
+    /// `force=True` replaces the table at `path` even if it has answers
+    /// that this one lacks.
     #[pyo3(signature = (path, *, force = false))]
     fn save(&self, py: Python, path: PathBuf, force: bool) -> Result<()> {
         let path = expanded(py, path)?;
         Ok(watch_here(py, "saving", |_| self.0.save(path, force))??)
     }
 
-    /// The absolute path of the file or folder, or None for a table in memory.
+    /// The absolute path of the table, or None if it is in memory.
     #[getter]
     fn path(&self) -> Option<PathBuf> {
         (!self.0.is_in_memory()).then(|| self.0.path().to_owned())
@@ -82,7 +85,7 @@ impl Table {
         self.0.has_counts()
     }
 
-    /// The decimal places of the costs. If there are any, distances are floats.
+    /// The decimal places of the costs. With any, distances are floats.
     #[getter]
     fn decimals(&self) -> u8 {
         self.0.decimals()
@@ -115,7 +118,10 @@ impl Table {
         Ok(self.0.fingerprint()?)
     }
 
-    /// The distance and the ways of one pair, in O(1). With `field`, only that value.
+    /// The distance of one pair, and how many routes are fastest.
+    ///
+    /// Without a route the distance is None. With `field`, the result is
+    /// that one value, and nothing else is worked out.
     ///
     /// >>> table.get(5, 17)
     /// Answer(distance=4, ways=2)

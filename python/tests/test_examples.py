@@ -3,27 +3,26 @@
 import doctest
 import re
 
-import networkx as nx
+import matplotlib
 import pytest
+from conftest import ROOT
 
 import hideseek
 
-
-def town():
-    """What the recipes get from OSMnx: a block with one-way streets and a parallel one."""
-    streets = nx.MultiDiGraph(crs="epsg:4326")
-    a, b, c, d = range(53000001, 53000005)
-    streets.add_nodes_from([a, b, c, d], x=-122.23, y=37.82, street_count=3)
-    times = [(a, b, 12.3), (b, a, 12.3), (b, c, 41), (b, c, 20.07), (c, d, 23.66), (d, a, 25.5)]
-    for way, (u, v, seconds) in enumerate(times):
-        streets.add_edge(u, v, osmid=way, length=seconds * 11.1, travel_time=seconds, name="Oak")
-    return {"streets": streets, "stops": [a, c, d]}
+matplotlib.use("Agg")
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/recipes.md"])
-def test_the_manual(root, page):
-    blocks = re.findall(r"```pycon\n(.*?)```", (root / page).read_text(), re.DOTALL)
-    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), town(), page, page, 0)
+def examples_in(page):
+    return "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+
+
+PAGES = ["README.md", *sorted(str(it.relative_to(ROOT)) for it in ROOT.glob("docs/**/*.md"))]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples_in(page)])
+def test_the_manual(page):
+    """Each page runs from top to bottom, with no name that it does not define."""
+    examples = doctest.DocTestParser().get_doctest(examples_in(page), {}, page, page, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
     assert attempted > 0 and failed == 0
 

@@ -72,7 +72,7 @@ def lookups(folder: Path, get_many: list[float]) -> None:
 
 def rectangles(folder: Path) -> None:
     tables = {"runs": hideseek.Table(folder / "classic.table")}
-    tables |= {it: hideseek.build(generate="roads:100", layout=it) for it in ["tiles", "labels"]}
+    tables |= {it: hideseek.build(generate="roads:100", layout=it) for it in ("tiles", "labels")}
     for layout, table in tables.items():
         for shape in [(1, 1), (10, 200), (1, 8000), (8000, 1), (200, 200), (2000, 2000)]:
             n, k = (RANDOM.choice(table.sources, count, replace=False) for count in shape)

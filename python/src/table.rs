@@ -371,7 +371,7 @@ impl Table {
         let job = |progress: &dyn Progress| {
             job(Arrays { table: &self.0, unreachable: None, threads, progress })
         };
-        watch_if(py, len > Arrays::TASK, "looking up", job)
+        watch_if(py, Arrays::is_parallel(&self.0, len), "looking up", job)
     }
 }
 

@@ -226,6 +226,7 @@ impl Build {
 }
 
 fn part_needs_parts() -> Error {
-    let cause = "one part is built either with all the options of the table, or with none and the folder's plan";
+    let cause =
+        "to build one part, give all the options of the table, or none if its folder exists";
     Error::advised(cause, "give {} alone, or add {}", ["part", "parts"].map(Setting::Named))
 }

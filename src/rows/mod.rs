@@ -1,5 +1,5 @@
 //! The one reader of rows, for queries and for edge lists. It follows the rules of
-//! `docs/queries.md`. What a cell means is left to the caller.
+//! `docs/input.md`. What a cell means is left to the caller.
 //!
 //! A file goes from bytes to cells in five steps:
 //!

@@ -26,7 +26,7 @@ impl Kernel {
             Self::Lanes => Ok(lanes::for_runs(graph, figures)),
             Self::Sweep => Ok(sweep::for_runs(graph, figures)),
             Self::Levels | Self::Labels => {
-                let need = "a table of tiles, and this one compresses into runs";
+                let need = "the layout tiles, and this table would be stored as runs";
                 Err(Error::Unsuited { kernel: self.name(), need })
             }
         }

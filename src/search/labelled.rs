@@ -18,7 +18,8 @@ use crate::labels::{LabelReader, Labels};
 const TARGETS_PER_TIME_CHECK: usize = 1 << 14;
 
 pub(super) fn for_tiles(space: &SearchSpace) -> Result<TileKernel> {
-    let unsuited = Error::Unsuited { kernel: "labels", need: "a graph with small separators" };
+    let unsuited =
+        Error::Unsuited { kernel: "labels", need: "a graph that suits labels, as roads do" };
     let labels = space.labels.clone().ok_or(unsuited)?;
     let column_bytes = size_of::<Column<u64>>() * (1 + usize::from(space.graph.has_counts()));
     Ok(TileKernel {

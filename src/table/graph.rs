@@ -176,7 +176,7 @@ impl Table {
     }
 
     /// A graph's arcs, and the arcs turned around.
-    fn adjacencies(&self) -> Result<[Arc<Adjacency>; 2]> {
+    pub(super) fn adjacencies(&self) -> Result<[Arc<Adjacency>; 2]> {
         if let Some(arcs) = self.file.arcs.get() {
             return Ok(arcs.clone());
         }

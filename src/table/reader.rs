@@ -11,13 +11,11 @@ use super::header::Header;
 use super::layouts::{BATCH, Layout, Spread, Storage};
 use super::mapping::Mapping;
 use super::parts::Parts;
-use super::searches::PairSample;
+use super::searches::SearchCache;
 use super::selection::Selection;
 use crate::cells::{Answer, Cell};
 use crate::error::{Error, Result, Setting, Uncounted};
 use crate::graph::{Adjacency, Graph, Nodes, Rules};
-use crate::search::pair::{Buffers, DenseSlots};
-use crate::support::buffer_pool::BufferPool;
 
 /// What messages call a table that has no file.
 pub(crate) const IN_MEMORY: &str = "the table in memory";
@@ -51,9 +49,7 @@ pub(super) struct Opened {
     pub is_strongly_connected: OnceLock<bool>,
     /// A graph's arcs and their reverses, once a job has read them whole.
     pub arcs: OnceLock<[Arc<Adjacency>; 2]>,
-    /// The buffers of finished searches from both ends, for the next ones.
-    pub search_buffers: BufferPool<Box<Buffers<DenseSlots>>>,
-    pub pair_sample: OnceLock<PairSample>,
+    pub searches: SearchCache,
 }
 
 impl Table {
@@ -94,8 +90,7 @@ impl Table {
             sides: OnceLock::new(),
             is_strongly_connected: OnceLock::new(),
             arcs: OnceLock::new(),
-            search_buffers: BufferPool::new(),
-            pair_sample: OnceLock::new(),
+            searches: SearchCache::new(),
         };
         Self { file: Arc::new(file), selection: None }
     }

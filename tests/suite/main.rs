@@ -47,6 +47,8 @@ mod readme;
 #[cfg(unix)]
 mod routes;
 mod rules;
+#[cfg(unix)]
+mod searches;
 mod second_cost;
 mod stopping;
 mod support;

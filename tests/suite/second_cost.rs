@@ -134,7 +134,8 @@ fn matrix(table: &Table) -> hideseek::Result<Vec<i64>> {
     Ok(words.chunks(width).map(cell).collect())
 }
 
-const LAYOUTS: [LayoutChoice; 2] = [LayoutChoice::Tiles, LayoutChoice::Labels];
+const LAYOUTS: [LayoutChoice; 3] =
+    [LayoutChoice::Tiles, LayoutChoice::Labels, LayoutChoice::Search];
 
 #[test]
 fn every_layout_agrees_with_a_naive_search() {
@@ -148,7 +149,7 @@ fn every_layout_agrees_with_a_naive_search() {
 
 #[test]
 fn chosen_pairs_agree_with_it_too() {
-    for seed in 0..20 {
+    for seed in 0..30 {
         let rows = Rows::random(seed, 150);
         let every = |step: usize| NodeSet::of((0..150u32).rev().step_by(step));
         for (sources, targets) in [(1, 11), (11, 2), (5, 5), (7, 9)] {

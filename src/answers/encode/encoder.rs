@@ -5,6 +5,7 @@ use crate::cells::Cell;
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Encoded, Field, Format, Kept, Printer, Schema, Writer};
 use crate::output::Output;
+use crate::support::workers::map_all;
 use crate::table::{Table, Wanted};
 
 /// A row's *weight* measures its size in the positions of a route. This is the weight of a row
@@ -15,6 +16,8 @@ const PRINTED_ROWS: usize = 512;
 /// The most positions in the routes of one task. The [`RowWriter`](super::RowWriter) shares the
 /// rows that are left among further tasks.
 const BATCH_POSITIONS: usize = 1 << 18;
+/// Where each route takes a search, idle threads share the searches for this many rows.
+const SEARCHED_AT_ONCE: usize = 32;
 /// About how much of a sample is encoded for an estimate.
 const MEASURED_WEIGHT: u64 = 1 << 22;
 
@@ -177,14 +180,21 @@ impl<'a> Encoder<'a> {
     /// Adds the routes that the columns need, until they have `room` positions. Returns how many
     /// rows are then complete.
     fn add_routes(&self, batch: &mut Batch, room: usize) -> Result<usize> {
-        let most_nodes = self.route_nodes();
+        let (most_nodes, is_searched) = (self.route_nodes(), self.table.searches_for(Wanted::ALL));
+        let mut searched = Vec::new().into_iter();
         for row in (0..batch.pairs.len()).take_while(|_| most_nodes > 0) {
             let (n, k) = batch.pairs[row];
             // A route may be held whole, so one that looks too long is not begun.
             if self.weight(batch.cells[row]) > room as u64 {
                 return Ok(row);
             }
-            for position in self.table.route(n, k)?.take(most_nodes) {
+            if is_searched && searched.len() == 0 {
+                let pairs = &batch.pairs[row..batch.pairs.len().min(row + SEARCHED_AT_ONCE)];
+                let search = |at: u32| self.table.route(pairs[at as usize].0, pairs[at as usize].1);
+                searched = map_all(pairs.len() as u32, search).into_iter();
+            }
+            let route = searched.next().unwrap_or_else(|| self.table.route(n, k))?;
+            for position in route.take(most_nodes) {
                 if batch.routes.items.len() == room {
                     return Ok(row);
                 }

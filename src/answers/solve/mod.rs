@@ -106,7 +106,7 @@ impl Solve {
         let walk = || count_ways(&search, progress, keep_route, |_, _, _| {});
         let cause = match needs_routes.then(walk).transpose()? {
             Some(Err(position)) => {
-                format!("free moves form a cycle through {position}, so the ways are endless")
+                format!("moves of cost 0 form a cycle through {position}, so the ways are endless")
             }
             Some(Ok(Cell::TOO_MANY_WAYS)) => {
                 format!("the number of ways from {n} to {k} does not fit in 64 bits")

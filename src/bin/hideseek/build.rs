@@ -5,7 +5,9 @@ use std::path::Path;
 use std::time::Instant;
 
 use bytesize::ByteSize;
-use hideseek::{Build, Estimate, Kernel, LayoutChoice, Name, Network, Nodes, Report, Uncounted};
+use hideseek::{
+    Build, Estimate, Kernel, LayoutChoice, Name, Network, Nodes, Report, Storage, Uncounted,
+};
 use indicatif::HumanDuration;
 
 use crate::common::signals::cancel_on_signals;
@@ -236,6 +238,9 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
     }
     let (rate, pairs) = (pairs as f64 / seconds, counted(pairs, "pair"));
     match build.parts.zip(report.parts_built) {
+        _ if storage == Storage::Search => note(format_args!(
+            "  nothing was precomputed for its {pairs}; the graph was stored in {seconds:.2} s"
+        )),
         Some((parts, built)) if built < parts => note(format_args!(
             "  {pairs}; {built} of {} built in {seconds:.2} s, and the rest there already",
             counted(parts.into(), "part")
@@ -245,7 +250,13 @@ fn summarize(build: &Build, [sources, targets]: &[Nodes; 2], report: &Report, pa
     let parts = build.parts.map(|parts| format!(" in {}", counted(parts.into(), "part")));
     note(format_args!("  {}, stored as {storage}{}", ByteSize(bytes), parts.unwrap_or_default()));
     remark_on_counts(report);
-    if threads > 0 {
+    if let Some(time) = report.search_time {
+        let what = match storage {
+            Storage::Search => "each pair takes",
+            _ => "distances come from the index, and a pair's ways or route take",
+        };
+        note(format_args!("  {what} a search of about {time:.0?} on one thread"));
+    } else if threads > 0 {
         let threads = counted(threads as u64, "thread");
         note(format_args!("  kernel {kernel}, SIMD level {simd}, {threads}"));
     }

@@ -37,10 +37,11 @@ impl Args {
         let coverage =
             if self.full { Coverage::Full } else { Coverage::Sample { seed: self.seed } };
         let pairs = table.open()?.verify(coverage, &Bar::new("verifying", true))?;
-        let (path, pairs) = (table.path.display(), HumanCount(pairs));
-        Ok(writeln!(
-            io::stdout(),
-            "{path} is ok: all checksums hold, and {pairs} pairs match a plain search"
-        )?)
+        let compared = match pairs {
+            0 => "it stores no answers to compare".to_owned(),
+            _ => format!("{} pairs match a plain search", HumanCount(pairs)),
+        };
+        let path = table.path.display();
+        Ok(writeln!(io::stdout(), "{path} is ok: all checksums hold, and {compared}")?)
     }
 }

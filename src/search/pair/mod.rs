@@ -4,11 +4,10 @@
 //! less work expands its nearest level. So the end that branches less gets further. Neither end
 //! keeps a node that the other end shows to be off the fastest routes.
 //!
-//! Where all arcs cost the same, the ends meet in the last level, which in a small world is most of
-//! the work. So each level is first only *probed* for arcs to nodes that the other end has reached.
-//! Its other arcs are followed only if there are none.
+//! Where all arcs cost the same, `hops.rs` takes the turns until the ends meet, with less to note.
 
 mod count;
+mod hops;
 mod slots;
 
 use std::cmp::Ordering;
@@ -37,8 +36,10 @@ pub(crate) trait Neighbours {
 
     /// The other node and the cost of each arc that leads on from `node`.
     fn arcs(&self, end: usize, node: u64, cost: u64) -> Result<impl Iterator<Item = (u64, u64)>>;
-    /// About how many arcs those are. The search may soon ask for them.
+    /// About how many arcs those are.
     fn degree(&self, end: usize, node: u64) -> usize;
+    /// Starts to fetch them from memory.
+    fn prefetch(&self, _end: usize, _node: u64) {}
     /// False only if no fastest route passes `node` at this cost, after an arc of `arc_cost`.
     fn may_pass(&self, end: usize, node: u64, cost: u64, arc_cost: u64) -> Result<bool>;
     /// A cost that no arc is below, and one that no arc is above.
@@ -57,6 +58,8 @@ pub(crate) struct Buffers<S> {
     frontiers: [Frontier; 2],
     /// The nodes whose two costs add up to the best route so far.
     meetings: Vec<u64>,
+    /// The memory of a level that has been expanded.
+    spare_level: Vec<u64>,
 }
 
 impl<S> Buffers<S> {
@@ -64,7 +67,8 @@ impl<S> Buffers<S> {
         let frontier =
             |_| Frontier { level: Vec::new(), cost: 0, work: 0, later: RadixHeap::new() };
         let (costs, ways, meetings) = (Vec::new(), Vec::new(), Vec::new());
-        Self { slots, costs, ways, frontiers: [START, GOAL].map(frontier), meetings }
+        let spare_level = Vec::new();
+        Self { slots, costs, ways, frontiers: [START, GOAL].map(frontier), meetings, spare_level }
     }
 }
 
@@ -84,8 +88,8 @@ pub(crate) struct PairSearch<'a, G: Neighbours> {
     own: &'a mut Buffers<G::Slots>,
     ends: [u64; 2],
     least_cost: u64,
-    /// Whether a level is probed before it is expanded.
-    probes: bool,
+    /// Whether all arcs cost the same, and the slots suit `hops.rs`.
+    can_hop: bool,
     counts_ways: bool,
     has_met_free_arc: bool,
     /// The cost of the best route so far.
@@ -107,18 +111,24 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
         own.ways.clear();
         own.meetings.clear();
         let [least_cost, most_cost] = graph.cost_bounds();
-        let probes = G::Slots::KNOWS_ENDS && least_cost == most_cost && least_cost > 0;
+        let can_hop = G::Slots::KNOWS_ENDS && least_cost == most_cost && least_cost > 0;
         let (counts_ways, has_met_free_arc) = (false, false);
         let mut search =
-            Self { graph, own, ends, least_cost, probes, counts_ways, has_met_free_arc, distance };
+            Self { graph, own, ends, least_cost, can_hop, counts_ways, has_met_free_arc, distance };
         for (end, cost) in [(START, cost), (GOAL, 0)] {
             search.own.frontiers[end].later.clear();
             search.own.frontiers[end].work = 0;
             let slot = search.slot(ends[end]).map_or_else(|| search.add_slot(ends[end]), Ok)?;
             search.improve(end, (ends[end], slot), cost);
             search.next_level(end);
+            search.weigh_level(end, &())?;
         }
         Ok(search)
+    }
+
+    /// Gives each end one of the first two turns, whatever its degree.
+    pub fn expand_both_ends_first(&mut self) {
+        self.own.frontiers.iter_mut().for_each(|frontier| frontier.work = 0);
     }
 
     /// The distance, or [`UNREACHED`] if there is no route.
@@ -177,7 +187,11 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
         let least_unseen =
             |this: &Self| this.own.frontiers[START].cost.saturating_add(this.horizon(GOAL));
         while least_unseen(self) < self.distance.saturating_add(margin) {
-            self.take_turn(progress, |_, _, _, _| {})?;
+            if self.can_hop && self.distance == UNREACHED {
+                self.hop(progress)?;
+            } else {
+                self.take_turn(progress, |_, _, _, _| {})?;
+            }
         }
         Ok(())
     }
@@ -217,54 +231,20 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
         progress: &dyn Progress,
         mut on_arc: impl FnMut(u64, usize, u64, Ordering),
     ) -> Result<()> {
-        let end = self.next_end();
-        let level = std::mem::take(&mut self.own.frontiers[end].level);
-        let mut on_arc = |node, slot, arc_cost, order| {
-            if end == START {
-                on_arc(node, slot, arc_cost, order);
-            }
-        };
-        let is_probed = self.probes && self.distance == UNREACHED;
-        if is_probed {
-            self.expand::<true>(end, &level, &mut on_arc)?;
-        }
-        if !is_probed || self.distance == UNREACHED {
-            self.expand::<false>(end, &level, &mut on_arc)?;
-        }
-        let polls_before = self.own.frontiers[end].work / STEPS_BETWEEN_POLLS;
-        self.own.frontiers[end].level = level;
-        self.next_level(end);
-        if self.own.frontiers[end].work / STEPS_BETWEEN_POLLS > polls_before {
-            checkpoint().and(progress.step(0))?;
-        }
-        Ok(())
-    }
-
-    /// Follows the arcs of `level`. If it `IS_PROBE`, it follows only those that meet the other end.
-    #[inline(always)]
-    fn expand<const IS_PROBE: bool>(
-        &mut self,
-        end: usize,
-        level: &[u64],
-        on_arc: &mut impl FnMut(u64, usize, u64, Ordering),
-    ) -> Result<()> {
-        let (graph, other, cost) = (self.graph, 1 - end, self.own.frontiers[end].cost);
-        let other_horizon = self.horizon(other);
+        let (graph, end) = (self.graph, self.next_end());
+        let (cost, other_horizon) = (self.own.frontiers[end].cost, self.horizon(1 - end));
         // Whether a fastest route may pass a node at this cost, for all that the other end knows.
         let may_be_on_route = |distance: u64, cost: u64, known: [u64; 2]| {
-            cost.saturating_add(known[other].min(other_horizon)) <= distance
+            cost.saturating_add(known[1 - end].min(other_horizon)) <= distance
         };
-        for &node in level {
+        let level = std::mem::take(&mut self.own.frontiers[end].level);
+        for &node in &level {
             let Some(own_slot) = self.slot(node) else { continue };
             let known = self.own.costs[own_slot];
             if known[end] != cost || !may_be_on_route(self.distance, cost, known) {
                 continue;
             }
-            let ways = self.own.ways.get(own_slot).map_or(0, |ways| ways[end]);
             for (next, arc_cost) in graph.arcs(end, node, cost)? {
-                if IS_PROBE && !self.own.slots.may_be_reached(other, next) {
-                    continue;
-                }
                 let (total, slot) = (cost.saturating_add(arc_cost), self.slot(next));
                 let known = slot.map_or([UNREACHED; 2], |slot| self.own.costs[slot]);
                 let order = total.cmp(&known[end]);
@@ -280,21 +260,35 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
                     }
                     _ => continue,
                 };
-                if let Some(held) = self.own.ways.get_mut(slot) {
-                    held[end] = if order.is_lt() { ways } else { held[end].saturating_add(ways) };
-                    self.has_met_free_arc |= arc_cost == 0;
+                self.pass_ways(end, [own_slot, slot]);
+                self.has_met_free_arc |= arc_cost == 0;
+                if end == START {
+                    on_arc(node, slot, arc_cost, order);
                 }
-                on_arc(node, slot, arc_cost, order);
             }
         }
-        Ok(())
+        self.own.frontiers[end].level = level;
+        self.next_level(end);
+        self.weigh_level(end, progress)
+    }
+
+    /// Adds the ways of one slot to those of another, along an arc on a best route to that other.
+    #[inline(always)]
+    fn pass_ways(&mut self, end: usize, [from, to]: [usize; 2]) {
+        if self.counts_ways {
+            let ways = &mut self.own.ways;
+            ways[to][end] = ways[to][end].saturating_add(ways[from][end]);
+        }
     }
 
     /// Notes that `end` reaches a node for a `cost` that is below its best so far.
     #[inline(always)]
     fn improve(&mut self, end: usize, (node, slot): (u64, usize), cost: u64) {
-        let Buffers { slots, costs, frontiers, meetings, .. } = &mut *self.own;
+        let Buffers { slots, costs, ways, frontiers, meetings, .. } = &mut *self.own;
         costs[slot][end] = cost;
+        if let Some(ways) = ways.get_mut(slot) {
+            ways[end] = 0;
+        }
         slots.note_reached(end, node);
         frontiers[end].later.push(cost, node);
         let through = cost.saturating_add(costs[slot][1 - end]);
@@ -309,21 +303,38 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
 
     #[inline(always)]
     fn next_level(&mut self, end: usize) {
-        let Frontier { level, cost, work, later } = &mut self.own.frontiers[end];
+        let Frontier { level, cost, later, .. } = &mut self.own.frontiers[end];
         level.clear();
         *cost = if later.pop_nearest(level) { later.distance() } else { UNREACHED };
+    }
+
+    /// Adds the work of an end's new level, and now and then asks whether to stop.
+    #[inline(always)]
+    fn weigh_level(&mut self, end: usize, progress: &dyn Progress) -> Result<()> {
+        let Frontier { level, work, .. } = &mut self.own.frontiers[end];
+        let polls_before = *work / STEPS_BETWEEN_POLLS;
         *work += level.iter().map(|&node| 1 + self.graph.degree(end, node)).sum::<usize>();
+        if *work / STEPS_BETWEEN_POLLS > polls_before {
+            checkpoint().and(progress.step(0))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Fails if the memory has no room for `count` slots.
+    #[cold]
+    fn admit_slots(&self, count: usize) -> Result<()> {
+        let ways_bytes = if self.counts_ways { size_of::<[u64; 2]>() as u64 } else { 0 };
+        Limit::admit_search(count, SLOT_BYTES + G::Slots::BYTES + ways_bytes, G::remedy)
     }
 
     #[inline(always)]
     fn add_slot(&mut self, node: u64) -> Result<usize> {
-        let Buffers { slots, costs, ways, .. } = &mut *self.own;
-        if costs.len() == costs.capacity() {
+        if self.own.costs.len() == self.own.costs.capacity() {
             // The vectors are about to double.
-            let ways_bytes = if self.counts_ways { size_of::<[u64; 2]>() as u64 } else { 0 };
-            let slot_bytes = SLOT_BYTES + G::Slots::BYTES + ways_bytes;
-            Limit::admit_search(2 * costs.len(), slot_bytes, G::remedy)?;
+            self.admit_slots(2 * self.own.costs.len())?;
         }
+        let Buffers { slots, costs, ways, .. } = &mut *self.own;
         let (slot, count) = slots.add(node);
         for _ in costs.len()..count {
             costs.push([UNREACHED; 2]);

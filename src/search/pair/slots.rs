@@ -32,8 +32,8 @@ pub(crate) trait Slots {
 /// The slots for nodes that are numbered from 0. Its arrays start as zeros, which cost no memory
 /// until they are touched.
 pub(crate) struct DenseSlots {
-    /// For each 64 nodes, a word for each end, with a bit for each node that the end has reached.
-    reached: Vec<[u64; 2]>,
+    /// For each end, a bit for each node that the end has reached.
+    reached: [Vec<u64>; 2],
     /// The slot of each node that has a bit in `reached`.
     slots: Vec<u32>,
     /// The node in each slot.
@@ -42,7 +42,11 @@ pub(crate) struct DenseSlots {
 
 impl DenseSlots {
     pub fn new(nodes: usize) -> Self {
-        Self { reached: vec![[0; 2]; nodes.div_ceil(64)], slots: vec![0; nodes], nodes: Vec::new() }
+        Self {
+            reached: [0, 1].map(|_| vec![0; nodes.div_ceil(64)]),
+            slots: vec![0; nodes],
+            nodes: Vec::new(),
+        }
     }
 }
 
@@ -52,8 +56,7 @@ impl Slots for DenseSlots {
 
     #[inline(always)]
     fn find(&self, node: u64) -> Option<usize> {
-        let [from_start, from_goal] = self.reached.get(node as usize / 64)?;
-        ((from_start | from_goal) >> (node % 64) & 1 != 0)
+        (self.may_be_reached(0, node) | self.may_be_reached(1, node))
             .then(|| self.slots[node as usize] as usize)
     }
 
@@ -67,16 +70,21 @@ impl Slots for DenseSlots {
 
     #[inline(always)]
     fn note_reached(&mut self, end: usize, node: u64) {
-        self.reached[node as usize / 64][end] |= 1 << (node % 64);
+        self.reached[end % 2][node as usize / 64] |= 1 << (node % 64);
     }
 
     #[inline(always)]
     fn may_be_reached(&self, end: usize, node: u64) -> bool {
-        self.reached.get(node as usize / 64).is_some_and(|words| words[end] >> (node % 64) & 1 != 0)
+        self.reached[end % 2]
+            .get(node as usize / 64)
+            .is_some_and(|word| word >> (node % 64) & 1 != 0)
     }
 
     fn clear(&mut self) {
-        self.nodes.drain(..).for_each(|node| self.reached[node as usize / 64] = [0; 2]);
+        for words in &mut self.reached {
+            self.nodes.iter().for_each(|&node| words[node as usize / 64] = 0);
+        }
+        self.nodes.clear();
     }
 }
 

@@ -2,6 +2,7 @@
 
 use prefetch_index::prefetch_index;
 
+use super::onward_arcs::OnwardArcs;
 use crate::error::{Remedy, Result};
 use crate::search::pair::{DenseSlots, Neighbours};
 use crate::support::pages::Items;
@@ -30,6 +31,21 @@ impl<'a> StoredArcs<'a> {
         });
         Ok(Self { directions, nodes: table.nodes().into(), cost_bounds: table.arc_cost_bounds()? })
     }
+
+    /// The same graph with only its onward arcs: one set for both directions, or one for each.
+    pub fn with_only(mut self, onward: &'a [OnwardArcs]) -> Self {
+        for (direction, onward) in self.directions.iter_mut().zip(onward.iter().cycle()) {
+            [direction.starts, direction.heads] = onward.starts_and_heads();
+        }
+        self
+    }
+
+    /// Where a node's arcs start. It skips the checksum, and so is good only for a hint.
+    #[inline(always)]
+    fn likely_start(&self, end: usize, node: u64) -> usize {
+        let start = self.directions[end % 2].starts.unchecked.get(node as usize);
+        start.map_or(0, |&start| u32::from_le(start) as usize)
+    }
 }
 
 impl Neighbours for StoredArcs<'_> {
@@ -37,7 +53,7 @@ impl Neighbours for StoredArcs<'_> {
 
     #[inline(always)]
     fn arcs(&self, end: usize, node: u64, _: u64) -> Result<impl Iterator<Item = (u64, u64)>> {
-        let Direction { starts, heads, costs } = &self.directions[end];
+        let Direction { starts, heads, costs } = &self.directions[end % 2];
         let bounds = starts.slice(node as usize..node as usize + 2)?;
         let range = u32::from_le(bounds[0]) as usize..u32::from_le(bounds[1]) as usize;
         let [least_cost, most_cost] = self.cost_bounds;
@@ -51,12 +67,16 @@ impl Neighbours for StoredArcs<'_> {
 
     #[inline(always)]
     fn degree(&self, end: usize, node: u64) -> usize {
-        let Direction { starts, heads, .. } = &self.directions[end];
-        // Damage could only make the ends take other turns, so no checksum is needed.
-        let start_of = |node| starts.unchecked.get(node).map_or(0, |&it| u32::from_le(it) as usize);
-        let (first, end) = (start_of(node as usize), start_of(node as usize + 1));
-        prefetch_index(heads.unchecked, first);
-        end.saturating_sub(first)
+        self.likely_start(end, node + 1).saturating_sub(self.likely_start(end, node))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, end: usize, node: u64) {
+        let (heads, start) =
+            (self.directions[end % 2].heads.unchecked, self.likely_start(end, node));
+        // Most nodes' arcs lie within two cache lines.
+        prefetch_index(heads, start);
+        prefetch_index(heads, start + 16);
     }
 
     #[inline(always)]

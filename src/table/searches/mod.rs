@@ -3,6 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `arcs` | The graph in the file, as the search from both ends sees it |
+//! | `onward_arcs` | Fewer arcs that give the same distances and ways, for a long job |
 //! | `pair` | One pair's distance, ways or second cost, by that search |
 //! | `fastest_routes` | The nodes of all fastest routes of a pair |
 //! | `stored_pair` | A pair whose route is walked, with what the table knows of the nodes on the way |
@@ -13,10 +14,11 @@ mod arcs;
 mod batches;
 mod choice;
 mod fastest_routes;
+mod onward_arcs;
 mod pair;
 mod scan;
 mod stored_pair;
 
-pub(crate) use pair::PairSample;
+pub(crate) use pair::SearchCache;
 pub(crate) use scan::SearchScan;
 pub(crate) use stored_pair::StoredPair;

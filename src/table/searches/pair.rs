@@ -1,13 +1,17 @@
 //! Answers pairs by the search from both ends.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::arcs::StoredArcs;
 use super::fastest_routes::FastestRoutes;
+use super::onward_arcs::OnwardArcs;
 use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::graph::Name;
 use crate::search::pair::{Buffers, DenseSlots, PairSearch, UNREACHED};
+use crate::support::buffer_pool::BufferPool;
 use crate::support::random::Random;
 use crate::support::workers::map_all;
 use crate::table::{Table, Wanted};
@@ -16,8 +20,27 @@ use crate::table::{Table, Wanted};
 /// followed as many arcs as the graph has.
 const FEWEST_SAMPLED: u32 = 3;
 const MOST_SAMPLED: u32 = 64;
-/// A sample is searched again until this time has passed, since the first searches find cold memory.
-const WARM_UP: Duration = Duration::from_millis(5);
+/// A sample that takes less than this is timed again, since it has mostly waited for cold memory.
+const COLD_TIME: Duration = Duration::from_millis(50);
+/// The onward arcs are found once the searches have followed this many times the graph's arcs.
+const PASSES_BEFORE_ONWARD_ARCS: u64 = 8;
+
+/// What the searches of one opened table keep for later ones.
+pub(crate) struct SearchCache {
+    buffers: BufferPool<Box<Buffers<DenseSlots>>>,
+    sample: OnceLock<PairSample>,
+    /// The nodes and arcs that the searches have looked at so far.
+    steps: AtomicU64,
+    /// Empty if the arcs do not all cost the same.
+    onward_arcs: OnceLock<Vec<OnwardArcs>>,
+}
+
+impl SearchCache {
+    pub fn new() -> Self {
+        let (sample, onward_arcs) = (OnceLock::new(), OnceLock::new());
+        Self { buffers: BufferPool::new(), sample, steps: AtomicU64::new(0), onward_arcs }
+    }
+}
 
 /// What the search takes for one random pair, on average.
 #[derive(Clone, Copy)]
@@ -35,9 +58,9 @@ impl Table {
     ) -> T {
         let new =
             || Box::new(Buffers::new(DenseSlots::new(self.header().search_ceiling as usize + 1)));
-        let mut buffers = self.file.search_buffers.take().unwrap_or_else(new);
+        let mut buffers = self.file.searches.buffers.take().unwrap_or_else(new);
         let result = work(&mut buffers);
-        self.file.search_buffers.give(buffers);
+        self.file.searches.buffers.give(buffers);
         result
     }
 
@@ -49,11 +72,14 @@ impl Table {
         wanted: Wanted,
         cells: &mut [Cell],
     ) -> Result<()> {
-        let arcs = StoredArcs::new(self)?;
+        let onward = if wanted.second_costs { &[] } else { self.onward_arcs()? };
+        let arcs = StoredArcs::new(self)?.with_only(onward);
         let groups = Vec::from_iter(pairs.chunks(pairs.len().div_ceil(16).max(1)));
         let search_group = |group: u32| -> Result<Vec<Cell>> {
             self.with_search_buffers(|buffers| {
-                let answer = |&pair: &_| self.search_pair(&arcs, buffers, pair, wanted);
+                let answer = |&pair: &_| {
+                    self.search_pair((&arcs, !onward.is_empty()), buffers, pair, wanted)
+                };
                 groups[group as usize].iter().map(answer).collect()
             })
         };
@@ -64,9 +90,29 @@ impl Table {
         Ok(())
     }
 
+    /// The onward arcs, or none until the searches so far have made them worth finding.
+    fn onward_arcs(&self) -> Result<&[OnwardArcs]> {
+        let SearchCache { steps, onward_arcs, .. } = &self.file.searches;
+        if onward_arcs.get().is_some()
+            || steps.load(Relaxed) < PASSES_BEFORE_ONWARD_ARCS * self.arcs()
+        {
+            return Ok(onward_arcs.get().map_or(&[], Vec::as_slice));
+        }
+        // The other threads go on meanwhile, with all arcs.
+        steps.store(0, Relaxed);
+        let directions = match self.uniform_cost()? {
+            Some(1..) => 2 - usize::from(self.is_undirected()),
+            _ => 0,
+        };
+        let found =
+            (0..directions).map(|direction| OnwardArcs::of(&self.adjacencies()?[direction]));
+        let found = found.collect::<Result<_>>()?;
+        Ok(onward_arcs.get_or_init(|| found))
+    }
+
     fn search_pair(
         &self,
-        arcs: &StoredArcs,
+        (arcs, are_onward): (&StoredArcs, bool),
         buffers: &mut Buffers<DenseSlots>,
         (n, k): (u32, u32),
         wanted: Wanted,
@@ -77,11 +123,22 @@ impl Table {
             return Ok(Cell::without_ways(routes.and_then(|it| it.second_cost_onward(n))));
         }
         let mut search = PairSearch::new(arcs, buffers, [n.into(), k.into()], 0, UNREACHED)?;
-        if !(wanted.ways && self.has_counts()) {
-            let distance = search.find_distance(&())?;
-            return Ok(Cell::without_ways(Some(distance).filter(|&it| it != UNREACHED)));
+        if are_onward {
+            // No onward arc need lead to either end. So each end must leave by itself, and the
+            // search could miss a route of one arc.
+            search.expand_both_ends_first();
+            if let Some(distance) = self.arc_cost(n, k)? {
+                return Ok(Cell { distance, ways: 1 });
+            }
         }
-        let ways = match search.find_ways()? {
+        let ways = match wanted.ways && self.has_counts() {
+            true => search.find_ways()?,
+            false => Ok((search.find_distance(&())? != UNREACHED).into()),
+        };
+        if !are_onward {
+            self.file.searches.steps.fetch_add(search.work() as u64, Relaxed);
+        }
+        let ways = match ways {
             Ok(0) => return Ok(Cell::UNREACHABLE),
             Ok(Cell::TOO_MANY_WAYS) | Err(_) if wanted.allows_overflow => Cell::TOO_MANY_WAYS,
             Ok(Cell::TOO_MANY_WAYS) => return Err(self.too_many_ways((n, k))),
@@ -93,23 +150,20 @@ impl Table {
 
     /// Searches a few seeded pairs, once for each opened table.
     pub(crate) fn pair_sample(&self) -> Result<PairSample> {
-        if let Some(&sample) = self.file.pair_sample.get() {
+        if let Some(&sample) = self.file.searches.sample.get() {
             return Ok(sample);
         }
         let sample = self.sample_pairs()?;
-        Ok(*self.file.pair_sample.get_or_init(|| sample))
+        Ok(*self.file.searches.sample.get_or_init(|| sample))
     }
 
     /// About how long one thread takes for a pair, if that takes a search.
     pub(crate) fn time_of_pair_search(&self) -> Result<Option<Duration>> {
-        let started = Instant::now();
-        while self.searches_for(Wanted::ALL) {
-            let time = self.sample_pairs()?.time;
-            if started.elapsed() > WARM_UP {
-                return Ok(Some(time));
-            }
+        if !self.searches_for(Wanted::ALL) {
+            return Ok(None);
         }
-        Ok(None)
+        let (started, cold) = (Instant::now(), self.sample_pairs()?);
+        Ok(Some(if started.elapsed() < COLD_TIME { self.sample_pairs()? } else { cold }.time))
     }
 
     fn sample_pairs(&self) -> Result<PairSample> {
@@ -135,7 +189,7 @@ impl Table {
     pub(crate) fn endless_routes(&self, (n, k): (u32, u32)) -> Result<String> {
         let [n, k] = [self.name(n)?.shown(), self.name(k)?.shown()];
         Ok(format!(
-            "the fastest routes from {n} to {k} are endless, since free steps on them form a cycle"
+            "the fastest routes from {n} to {k} are endless, since steps of cost 0 on them form a cycle"
         ))
     }
 

@@ -51,7 +51,7 @@ impl LabelBuild {
         // Most nodes keep no label, so a hub takes about one byte of the file.
         let least_bytes = request.graph.positions() as u64 * u64::from(MOST_HUBS);
         request.room.admit("the labels, at the least,", least_bytes, |_| {
-            let advice = "the graph has no small separators, so use {}";
+            let advice = "the graph is too densely linked for labels, so use {}";
             Remedy::new(advice, [Setting::to("layout", "tiles")])
         })?;
         Err(Error::LabelsTooLong { hubs: MOST_HUBS, bytes: least_bytes })

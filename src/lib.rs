@@ -50,6 +50,7 @@ mod formats;
 mod graph;
 mod import;
 mod labels;
+mod landmarks;
 mod output;
 #[cfg(feature = "plot")]
 mod plot;

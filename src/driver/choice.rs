@@ -9,6 +9,7 @@ use crate::support::progress::Progress;
 use crate::table::LayoutChoice;
 use crate::table::build::{LayoutBuild, Request};
 use crate::table::layouts::labels::LabelBuild;
+use crate::table::layouts::landmarks::LandmarkBuild;
 use crate::table::layouts::runs::{RunBuild, Survey};
 use crate::table::layouts::search::SearchBuild;
 use crate::table::layouts::tiles::{TileBuild, TileOrder, Tiles};
@@ -36,9 +37,8 @@ pub(super) fn choose(
         LayoutChoice::Auto => request.workers()?.install(|| smaller_layout(request, progress))?,
         LayoutChoice::Tiles => request.workers()?.install(|| tiles(request))?,
         LayoutChoice::Labels => return Ok(Box::new(LabelBuild::of_any_length(request, progress)?)),
-        LayoutChoice::Landmarks | LayoutChoice::Search => {
-            return Ok(Box::new(SearchBuild::new(request)?));
-        }
+        LayoutChoice::Landmarks => return Ok(Box::new(LandmarkBuild::new(request, progress)?)),
+        LayoutChoice::Search => return Ok(Box::new(SearchBuild::new(request)?)),
         LayoutChoice::Runs => {
             let cause = "runs hold only every pair of a number line whose answers compress";
             return Err(Error::advised(cause, "use {}", [Setting::to("layout", "auto")]));

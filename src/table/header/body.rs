@@ -9,10 +9,11 @@ use crate::table::arc_data::ArcSections;
 use crate::table::catalog::Catalog;
 use crate::table::columns::Wanted;
 use crate::table::contents::Ways;
+use crate::table::layouts::landmarks::Landmarks;
 use crate::table::layouts::runs::Bands;
 use crate::table::layouts::search::Searches;
 use crate::table::layouts::tiles::Tiles;
-use crate::table::layouts::{Dimensions, Layout, Tag, labels, runs, search, tiles};
+use crate::table::layouts::{Dimensions, Layout, Tag, labels, landmarks, runs, search, tiles};
 
 /// Why a body with a good checksum cannot be read.
 pub(super) enum Unreadable {
@@ -34,6 +35,7 @@ fn decode_layout(
         runs::TAG => Bands::decode(fields, dimensions).map(shared),
         tiles::TAG => Tiles::decode(fields, dimensions).map(shared),
         labels::TAG => WordFormat::decode(fields, dimensions).map(shared),
+        landmarks::TAG => Landmarks::decode(fields, dimensions).map(shared),
         search::TAG => Searches::decode(fields, dimensions).map(shared),
         unknown => return Err(Unreadable::Newer(format!("the layout {unknown}"))),
     };

@@ -8,6 +8,7 @@
 //! `table/header/body.rs`, which finds one by its tag, and `driver/choice.rs`, which picks one.
 
 pub(crate) mod labels;
+pub(crate) mod landmarks;
 mod names;
 pub(crate) mod runs;
 pub(crate) mod search;

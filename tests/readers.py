@@ -357,6 +357,30 @@ class Readers(unittest.TestCase):
                 self.assertEqual(reader.get(reader.node(n), reader.node(k)), expected)
         self.assertEqual([set(values) for values in zip(*shapes)], 4 * [{False, True}])
 
+    def test_the_format_page_is_enough_to_read_landmarks(self):
+        edges = [(u, u * u % 97) for u in range(100)] + [(u, u + 1) for u in range(150)]
+        Path("squares").write_text("".join(f"{u} {v} 2.5\n" for u, v in edges))
+        shapes = set()
+        for options in [
+            "--graph squares --undirected --cost 3",
+            "--graph squares --directed --no-counts",
+            "--generate kron:8",
+            "--generate urand:8",
+        ]:
+            run(f"hideseek build --force --layout landmarks {options}")
+            reader = open_table(Path("hideseek.table").read_bytes())
+            shapes.add((reader.dense_hubs > 0, reader.cost > 1, bool(reader.arrays[17])))
+            for n, k, distance in exported("distance")[::7]:
+                units = None if distance is None else round(distance * 10**reader.decimals)
+                self.assertEqual(reader.distance(reader.node(n), reader.node(k)), units)
+        self.assertEqual([set(values) for values in zip(*shapes)], 3 * [{False, True}])
+
+    def test_the_format_page_is_enough_to_read_a_table_that_searches(self):
+        graph = built_graph("text", True, 1, "--layout search")
+        reader = open_table(Path("hideseek.table").read_bytes())
+        arcs = [(reader.node(u), reader.node(v), w) for u, v, w in graph.edges(data="weight")]
+        self.assertEqual((reader.arcs(), len(reader.arrays)), (sorted(arcs), 14))
+
     def test_the_format_page_is_enough_to_read_sections(self):
         Path("thirds").write_text("".join(f"{u} {u * 7 % 90} {1 / 3 + u % 4}\n" for u in range(90)))
         build = "hideseek build --force --graph thirds --undirected --cost 3"

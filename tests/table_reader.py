@@ -12,7 +12,8 @@ def unpack(form, data, offset=0):
 
 def open_table(file):
     header = Header(file)
-    return {b"RUNS": Runs, b"TILE": Tiles, b"LABL": Labels}[header.layout](file, header)
+    layouts = {b"RUNS": Runs, b"TILE": Tiles, b"LABL": Labels, b"SRCH": Search, b"LMRK": Landmarks}
+    return layouts[header.layout](file, header)
 
 
 class Header:
@@ -123,7 +124,7 @@ class Runs(Table):
 
 
 class Graph(Table):
-    """What tiles and labels share."""
+    """What all layouts but runs share."""
 
     def read_arrays(self, start):
         self.arrays = []
@@ -318,3 +319,55 @@ class Labels(Graph):
 
 def chain(first, second):
     return first[0] + second[0], first[1] * second[1], first[2] + second[2]
+
+
+class Search(Graph):
+    """It has only the graph, which `arcs` gives."""
+
+    def __init__(self, file, header):
+        super().__init__(file, header)
+        self.read_arrays(self.directory)
+
+
+class Landmarks(Search):
+    def __init__(self, file, header):
+        super().__init__(file, header)
+        self.cost, self.dense_hubs = unpack("QI", self.fields)
+
+    def record(self, node, first):
+        start, end = unpack("QQ", self.arrays[first], 8 * node)
+        return self.arrays[first + 1][2 * start : 2 * end]
+
+    def label(self, record):
+        """Each hub of a record that keeps a label, with its steps."""
+        start = 2 + self.dense_hubs // 2
+        dense = int.from_bytes(record[2:start], "little")
+        for hub in range(self.dense_hubs):
+            if bits := dense >> 4 * hub & 15:
+                yield hub, 15 - bits
+        while start < len(record):
+            steps, upper, count = unpack("IHH", record, start)
+            for lower in unpack(f"{count + 1}H", record, start + 8):
+                yield upper << 16 | lower, steps
+            start += 8 + 2 * (count + 1)
+
+    def end(self, node, first):
+        """The node's steps to each of its hubs, and its neighbours."""
+        record = self.record(node, first)
+        (portals,) = unpack("H", record)
+        if portals == 65535:
+            return dict(self.label(record)), []
+        nodes, hubs = unpack(f"{len(record) // 4}I", record, 2), {}
+        for portal in nodes[:portals]:
+            for hub, steps in self.label(self.record(portal, first)):
+                hubs[hub] = min(hubs.get(hub, math.inf), steps + 1)
+        return hubs, nodes[portals:]
+
+    def distance(self, n, k):
+        out, successors = self.end(n, 14)
+        into, predecessors = self.end(k, 16 if self.arrays[17] else 14)
+        if n == k:
+            return 0
+        if k in successors or n in predecessors:
+            return self.cost
+        return min(((out[hub] + into[hub]) * self.cost for hub in out if hub in into), default=None)

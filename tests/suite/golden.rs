@@ -1,7 +1,10 @@
 //! Tables that an earlier build wrote. They are never regenerated: a later release must read them.
 
-use hideseek::{Build, Coverage, Generator, Import, Input, NodeSet, Storage, Table, Uncounted};
+use hideseek::{
+    Build, Coverage, Generator, Import, Input, LayoutChoice, NodeSet, Storage, Table, Uncounted,
+};
 
+use crate::graphs::{Arcs, Edge};
 use crate::naive::{self, CLASSIC, step};
 use crate::support::{Folder, classic, in_repo, with_moves};
 
@@ -93,4 +96,30 @@ fn tables_with_sections_keep_their_answers() {
         assert_eq!(table.get_by_name("a", "d").unwrap().distance(), Some(999_999_999_999_999));
         table.verify(Coverage::Full, &()).unwrap();
     }
+}
+
+#[test]
+fn tables_of_landmarks_keep_their_answers() {
+    let squares = (0..100).map(|node| (node, node * node % 97, 1));
+    let edges: Vec<Edge> = (0..150).map(|node| (node, node + 1, 1)).chain(squares).collect();
+    for (name, is_directed) in [("undirected", false), ("directed", true)] {
+        let table = Table::open(in_repo(&format!("data/golden/landmarks-{name}.table"))).unwrap();
+        assert_eq!((table.format_version(), table.storage()), (5, Storage::Landmarks));
+        // It also verifies the labels themselves, pair by pair.
+        Arcs::new(151, &edges, is_directed).assert_table(&table);
+    }
+}
+
+#[test]
+fn a_table_that_searches_keeps_its_bytes_and_its_answers() {
+    let import = Import { directed: Some(false), cost: Some("km".to_owned()), ..Import::default() };
+    let graph =
+        Some(import.read(Input::open(in_repo("data/graphs/ferries.csv")).unwrap()).unwrap());
+    let build = Build { graph, layout: LayoutChoice::Search, ..classic(hideseek::DEFAULT_MAX) };
+    let path = in_repo("data/golden/search.table");
+    assert!(Folder::new().bytes_of(&build) == std::fs::read(&path).unwrap());
+    let table = Table::open(path).unwrap();
+    assert_eq!((table.format_version(), table.storage()), (5, Storage::Search));
+    let tiles = Table::open(in_repo("data/golden/graph-names.table")).unwrap();
+    assert_eq!(table.stats(&()).unwrap(), tiles.stats(&()).unwrap());
 }

@@ -27,6 +27,7 @@ mod graphs;
 #[cfg(unix)]
 mod imports;
 mod labels;
+mod landmarks;
 #[cfg(unix)]
 mod loads;
 mod memory;

@@ -7,13 +7,24 @@ use crate::error::{Error, Result, Setting};
 use crate::labels::EliminationTree;
 use crate::support::progress::Progress;
 use crate::table::LayoutChoice;
-use crate::table::build::{LayoutBuild, Request};
+use crate::table::build::{LabelCache, LayoutBuild, Request};
 use crate::table::layouts::labels::LabelBuild;
 use crate::table::layouts::runs::{RunBuild, Survey};
 use crate::table::layouts::tiles::{TileBuild, TileOrder, Tiles};
 
-/// Labels are slower to read than tiles, so for all pairs they must be this many times smaller.
-const LABELS_GAIN: u64 = 3;
+/// Labels are slower to read than tiles. So they must take at most this share of the work of the
+/// searches, and save at least `STEPS_WORTH_SAVING` more. A step is about a nanosecond.
+const SHARE_OF_WORK: f64 = 0.8;
+const STEPS_WORTH_SAVING: f64 = 5e6;
+/// Labels that take under one byte for this many pairs are far smaller than usual tiles, and may
+/// take a larger share.
+const PAIRS_PER_SMALL_LABEL_BYTE: u64 = 24;
+const SHARE_OF_WORK_IF_SMALL: f64 = 1.5;
+/// The work of reading one pair of a tile off labels, and what each hub adds to that.
+const STEPS_PER_READ_PAIR: f64 = 5.0;
+const STEPS_PER_READ_HUB: f64 = 0.25;
+/// The estimate of the tiles' size reads the pairs of up to this many sources a second time.
+const SOURCES_READ_TWICE: f64 = 128.0;
 /// Tiles take at least one byte for this many pairs, unless nearly all pairs are unreachable.
 const MOST_PAIRS_PER_TILE_BYTE: u64 = 100;
 /// Labels take up to about this many times the least that their tree allows, if their words are wide.
@@ -58,18 +69,46 @@ fn tiles(request: &Request) -> Result<Winner> {
     TileOrder::new(request).map(Winner::Tiles)
 }
 
-/// Labels if they are clearly smaller, and otherwise tiles. Bounds decide most cases. Where they
-/// do not, it makes the labels, and if need be also estimates the tiles.
+/// Labels if they are quicker to make than tiles, or far smaller and hardly slower. The work of
+/// both is estimated from counts, and neither is made.
 fn smaller_layout(request: &mut Request, progress: &dyn Progress) -> Result<Winner> {
     let Request { contents, graph, label_cache, .. } = request;
-    let Some(tree) = label_cache.tree_if_worthwhile(contents, graph, progress)? else {
-        return tiles(request);
+    let tree = match label_cache.tree_if_worthwhile(contents, graph, progress)? {
+        Some(tree) if !contents.has_all_pairs() => {
+            return labels_or_their_tiles(request, tree, progress);
+        }
+        None => label_cache.tree_if_searches_are_slow(contents, graph, progress)?,
+        short => short,
     };
-    let gain = if contents.has_all_pairs() { LABELS_GAIN } else { 1 };
+    let Some(tree) = tree else { return tiles(request) };
+    let searching = LabelCache::search_steps(contents, graph);
+    let most_steps = if tree.stored_bytes(graph) < contents.pairs() / PAIRS_PER_SMALL_LABEL_BYTE {
+        SHARE_OF_WORK_IF_SMALL * searching
+    } else {
+        SHARE_OF_WORK * searching - STEPS_WORTH_SAVING
+    };
+    if tree.making_steps(graph) <= most_steps { Ok(Winner::Labels(tree)) } else { tiles(request) }
+}
+
+/// The choice for chosen pairs whose tiles would be read off the labels of `tree`. Those tiles must
+/// be smaller than the labels, and take less work to read than the labels take to make.
+/// Bounds decide most cases. Where they do not, it makes the labels, and if need be also estimates
+/// the tiles.
+fn labels_or_their_tiles(
+    request: &mut Request,
+    tree: Arc<EliminationTree>,
+    progress: &dyn Progress,
+) -> Result<Winner> {
+    let Request { contents, graph, .. } = &*request;
+    let passes = 1.0 + (SOURCES_READ_TWICE / f64::from(contents.searches())).min(1.0);
+    let steps_per_pair = STEPS_PER_READ_PAIR + STEPS_PER_READ_HUB * tree.mean_depth();
+    let reading = passes * steps_per_pair * contents.pairs() as f64;
     let least_tile_bytes = contents.pairs() / MOST_PAIRS_PER_TILE_BYTE;
     let most_tile_bytes = contents.pairs().saturating_mul(size_of::<Cell>() as u64);
     let least_label_bytes = tree.stored_bytes(graph);
-    if least_tile_bytes > gain * WIDE_LABELS_FACTOR * least_label_bytes {
+    if reading > SHARE_OF_WORK * tree.making_steps(graph) + STEPS_WORTH_SAVING
+        || least_tile_bytes > WIDE_LABELS_FACTOR * least_label_bytes
+    {
         return Ok(Winner::Labels(tree));
     }
 
@@ -80,12 +119,12 @@ fn smaller_layout(request: &mut Request, progress: &dyn Progress) -> Result<Winn
         }
         labels => labels?,
     };
-    let bytes_to_beat = gain * labels.bytes();
-    if least_tile_bytes > bytes_to_beat {
+    let label_bytes = labels.bytes();
+    if least_tile_bytes > label_bytes {
         return Ok(Winner::Labels(tree));
     }
 
     let order = TileOrder::new(request)?;
     let tile_bytes = TileBuild::size_by_labels(request, &order, labels, progress)?;
-    Ok(if tile_bytes > bytes_to_beat { Winner::Labels(tree) } else { Winner::Tiles(order) })
+    Ok(if tile_bytes > label_bytes { Winner::Labels(tree) } else { Winner::Tiles(order) })
 }

@@ -8,6 +8,7 @@
 use std::ops::Range;
 
 use super::order::elimination_order;
+use super::shortcuts::MOST_PORTALS;
 use crate::error::Result;
 use crate::graph::{Adjacency, Graph, Links};
 use crate::support::progress::Progress;
@@ -25,6 +26,15 @@ const NO_PARENT: u32 = u32::MAX;
 /// The least that a node takes beside its label: a record, and one portal in narrow words.
 const NODE_BYTES: u64 = 28;
 
+// The work of making labels from their tree, in steps of about a nanosecond.
+const STEPS_PER_NODE: f64 = 1500.0;
+/// To store and pack one entry of a label.
+const STEPS_PER_ENTRY: f64 = 25.0;
+/// To merge one entry into a front or a label, which vectors do.
+const STEPS_PER_MERGE: f64 = 0.2;
+/// To move one entry of a leaf's front to its place in the parent's front.
+const STEPS_PER_MOVE: f64 = 2.5;
+
 /// An elimination tree, or a forest if the graph is not connected.
 ///
 /// A node's *position* is its place in preorder, so every subtree is a range of positions.
@@ -39,6 +49,8 @@ pub(crate) struct EliminationTree {
     pub(super) sizes: Vec<u32>,
     /// Subtrees of up to this many nodes keep no labels, unless they have too many portals.
     pub(super) small_subtree: u32,
+    /// How many ancestors the node at each position has shortcuts to.
+    shortcuts: Vec<u16>,
 }
 
 impl EliminationTree {
@@ -100,6 +112,7 @@ impl EliminationTree {
             nodes: vec![0; len],
             depths: vec![0; len],
             sizes: vec![0; len],
+            shortcuts: vec![0; len],
             small_subtree: if hubs < MANY_HUBS * len as u64 {
                 SMALL_SUBTREE
             } else {
@@ -118,7 +131,40 @@ impl EliminationTree {
             let at = position as usize;
             (tree.nodes[at], tree.depths[at], tree.sizes[at]) = (node, depth as u16, sizes[rank]);
         }
+        tree.count_shortcuts(neighbours);
         Some(tree)
+    }
+
+    /// Sets `shortcuts`. The nodes that have a shortcut to some node are those on the tree's paths
+    /// from that node's lower neighbours up to it.
+    ///
+    /// As in Gilbert, Ng and Peyton (1994), the paths are not walked. Each adds 1 at its lower end
+    /// and takes 1 away where it meets the earlier ones, so a node's count is its subtree's sum.
+    fn count_shortcuts<'a>(&mut self, neighbours: impl Fn(u32) -> &'a [u32]) {
+        let mut sums = vec![0i64; self.len()];
+        // For each position, that of its lower neighbour that was met last, or else its own.
+        let mut last_met = Vec::from_iter(0..self.len() as u32);
+        // The positions from a root down to the current one, which rise.
+        let mut path: Vec<u32> = Vec::new();
+        let mut parents = vec![NO_PARENT; self.len()];
+        for (position, &node) in (0u32..).zip(&self.nodes) {
+            path.truncate(self.depths[position as usize].into());
+            parents[position as usize] = path.last().copied().unwrap_or(NO_PARENT);
+            let others = neighbours(node).iter().map(|&other| self.positions[other as usize]);
+            for ancestor in others.filter(|&other| other < position) {
+                let earlier = std::mem::replace(&mut last_met[ancestor as usize], position);
+                let meeting = path[path.partition_point(|&above| above <= earlier) - 1];
+                sums[position as usize] += 1;
+                sums[meeting as usize] -= 1;
+            }
+            path.push(position);
+        }
+        for (position, &parent) in parents.iter().enumerate().rev() {
+            self.shortcuts[position] = sums[position] as u16;
+            if parent != NO_PARENT {
+                sums[parent as usize] += sums[position];
+            }
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -130,6 +176,11 @@ impl EliminationTree {
         self.depths[self.positions[node as usize] as usize]
     }
 
+    /// How many ancestors a node has on average.
+    pub fn mean_depth(&self) -> f64 {
+        self.depths.iter().copied().map(f64::from).sum::<f64>() / self.len() as f64
+    }
+
     /// An estimate of the least space that the labels will take.
     pub fn stored_bytes(&self, graph: &Graph) -> u64 {
         let labelled =
@@ -137,6 +188,24 @@ impl EliminationTree {
         let entries: u64 = labelled.map(|(_, &depth)| u64::from(depth) + 1).sum();
         let directions = 2 - u64::from(graph.is_undirected());
         (size_of::<u32>() as u64 * entries + NODE_BYTES * self.len() as u64) * directions
+    }
+
+    /// An estimate of the work of making the labels, in steps of about a nanosecond. It follows
+    /// from the graph alone.
+    pub fn making_steps(&self, graph: &Graph) -> f64 {
+        let steps_at = |position: usize| {
+            let (size, shortcuts) = (self.sizes[position], self.shortcuts[position]);
+            let is_labelled = size > self.small_subtree || usize::from(shortcuts) > MOST_PORTALS;
+            let entries = if is_labelled { f64::from(self.depths[position]) } else { 0.0 };
+            let shortcuts = f64::from(shortcuts);
+            let moves = if size == 1 { shortcuts * shortcuts } else { 0.0 };
+            STEPS_PER_NODE
+                + STEPS_PER_ENTRY * entries
+                + STEPS_PER_MERGE * shortcuts * (shortcuts + entries)
+                + STEPS_PER_MOVE * moves
+        };
+        let directions = if graph.is_undirected() { 1.0 } else { 2.0 };
+        directions * (0..self.len()).map(steps_at).sum::<f64>()
     }
 
     /// Splits a range of whole subtrees into three ranges, for parallel work.

@@ -291,6 +291,35 @@ fn auto_takes_the_layout_that_is_clearly_smaller() {
 }
 
 #[test]
+fn auto_takes_the_layout_that_is_clearly_quicker_to_build() {
+    let lattice = |side: u32, dimensions: u32, most_cost: u64| {
+        let nodes = side.pow(dimensions);
+        let steps = (0..nodes).flat_map(|it| (0..dimensions).map(move |axis| (it, side.pow(axis))));
+        let inside = steps.filter(|&(node, step)| node / step % side + 1 < side);
+        let cost = |node: u32| 1 + u64::from(node) * 7919 % most_cost;
+        let edges = inside.map(|(node, step)| (node, node + step, cost(node + step / 2)));
+        of_graph(nodes, &Vec::from_iter(edges), false)
+    };
+    let complete = |few: u32, many: u32| {
+        let edges = (0..few).flat_map(|a| (few..few + many).map(move |b| (a, b, 1)));
+        of_graph(few + many, &Vec::from_iter(edges), false)
+    };
+    let rows = NodeSet::Range(0..=2999);
+    for (shape, build, storage) in [
+        ("a grid, whose tiles are about as small", lattice(100, 2, 1), Storage::Labels),
+        ("some of its rows", Build { sources: rows, ..lattice(100, 2, 1) }, Storage::Labels),
+        ("a cube with costs, whose labels are long", lattice(18, 3, 100), Storage::Labels),
+        ("a few items", complete(5, 5000), Storage::Labels),
+        ("many items", Build { counts: false, ..complete(120, 4000) }, Storage::Tiles),
+    ] {
+        let table = build.in_memory(&()).unwrap();
+        assert_eq!(table.storage(), storage, "{shape}");
+        let alone = Build { threads: Some(1), ..build }.in_memory(&()).unwrap();
+        assert!(table.as_bytes() == alone.as_bytes(), "{shape}");
+    }
+}
+
+#[test]
 fn labels_that_would_not_fit_are_refused() {
     let world = Build {
         graph: Some(Generator::Urand(15).generate(1).unwrap()),

@@ -27,6 +27,19 @@ const FEWEST_SEARCHES: u32 = 32;
 const FEWEST_HUBS: u32 = 16;
 pub(crate) const FEWEST_NODES_FOR_LABELS: u32 = NODES_PER_HUB * FEWEST_HUBS;
 
+// Work is counted in steps of about a nanosecond, as in `EliminationTree::making_steps`.
+/// What one source adds to the searches for tiles, for each node and for each arc. Routes of equal
+/// costs are found by levels, where a source is one bit unless its ways are counted.
+const SEARCH_STEPS: [f64; 2] = [4.5, 0.35];
+const SEARCH_STEPS_AT_EQUAL_COSTS: [f64; 2] = [3.0, 0.05];
+const SEARCH_STEPS_AT_EQUAL_COSTS_WITHOUT_WAYS: [f64; 2] = [1.9, 0.005];
+/// What an attempt at a tree takes, for each node and for each arc.
+const ORDERING_STEPS: [f64; 2] = [1500.0, 200.0];
+/// Long labels are tried only if the searches would take this many times as long as the attempt.
+const SEARCHES_PER_ATTEMPT: f64 = 4.0;
+/// Long labels seldom take fewer steps than this for each hub, in each direction.
+const STEPS_PER_HUB: f64 = 40.0;
+
 #[derive(Clone, Default)]
 pub(crate) struct LabelCache {
     /// The tree, and the limit on hubs under which it was found.
@@ -56,7 +69,9 @@ impl LabelCache {
         most_hubs: u32,
         progress: &dyn Progress,
     ) -> Result<Option<Arc<EliminationTree>>> {
-        if self.tree.is_none() && most_hubs > self.hopeless_hubs {
+        // A tree that was found under a higher limit may not be the one that this limit gives.
+        let is_known = self.tree.as_ref().is_some_and(|(_, limit)| *limit <= most_hubs);
+        if !is_known && most_hubs > self.hopeless_hubs {
             match EliminationTree::new(graph, most_hubs, progress)? {
                 Some(tree) => self.tree = Some((Arc::new(tree), most_hubs)),
                 None => self.hopeless_hubs = most_hubs,
@@ -73,7 +88,45 @@ impl LabelCache {
         graph: &Graph,
         progress: &dyn Progress,
     ) -> Result<Option<Arc<EliminationTree>>> {
-        let most_hubs = Self::worthwhile_hubs(contents, graph);
+        self.attempt(contents, graph, Self::worthwhile_hubs(contents, graph), progress)
+    }
+
+    /// The tree, if its labels might be quicker to make than the searches for tiles, however large
+    /// they are.
+    pub fn tree_if_searches_are_slow(
+        &mut self,
+        contents: &Contents,
+        graph: &Graph,
+        progress: &dyn Progress,
+    ) -> Result<Option<Arc<EliminationTree>>> {
+        let searching = Self::search_steps(contents, graph);
+        if searching < SEARCHES_PER_ATTEMPT * steps_for(graph, ORDERING_STEPS) {
+            return Ok(None);
+        }
+        let directions = if graph.is_undirected() { 1.0 } else { 2.0 };
+        let most_hubs = searching / (directions * STEPS_PER_HUB * graph.positions() as f64);
+        self.attempt(contents, graph, (most_hubs as u32).min(MOST_HUBS), progress)
+    }
+
+    /// An estimate of the work of making tiles by searches. It follows from the graph and its pairs
+    /// alone.
+    pub fn search_steps(contents: &Contents, graph: &Graph) -> f64 {
+        let steps = match (graph.uniform_cost(), graph.has_counts()) {
+            (None, _) => SEARCH_STEPS,
+            (Some(_), true) => SEARCH_STEPS_AT_EQUAL_COSTS,
+            (Some(_), false) => SEARCH_STEPS_AT_EQUAL_COSTS_WITHOUT_WAYS,
+        };
+        f64::from(contents.searches()) * steps_for(graph, steps)
+    }
+
+    /// [`Self::tree`], unless labels are of no use for these `contents` or under this limit.
+    fn attempt(
+        &mut self,
+        contents: &Contents,
+        graph: &Graph,
+        most_hubs: u32,
+        progress: &dyn Progress,
+    ) -> Result<Option<Arc<EliminationTree>>> {
         let is_worth_trying = contents.subject.rules().is_none()
             && most_hubs >= FEWEST_HUBS
             && contents.searches() >= FEWEST_SEARCHES
@@ -92,6 +145,10 @@ impl LabelCache {
         let for_time = per_64_sources.saturating_mul(contents.searches()) / 64;
         for_size.min(for_time).min(MOST_HUBS)
     }
+}
+
+fn steps_for(graph: &Graph, [per_node, per_arc]: [f64; 2]) -> f64 {
+    per_node * graph.positions() as f64 + per_arc * graph.arcs_per_search() as f64
 }
 
 impl CheckedLabels {

@@ -126,7 +126,7 @@ fn labels_for_kernel(
         let most_hubs = LabelCache::worthwhile_hubs(contents, graph).max(HUBS_FOR_NAMED_KERNEL);
         label_cache.tree(graph, most_hubs, progress)
     } else if contents.has_all_pairs() {
-        // Where all pairs get tiles, any labels are long, and searches are quicker.
+        // Where `auto` gives all pairs tiles, searches are about as quick as any labels.
         *label_cache = LabelCache::default();
         Ok(None)
     } else {

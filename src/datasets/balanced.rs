@@ -9,6 +9,8 @@ use super::Pair;
 use super::countdown::Countdown;
 use super::exclude::Excluded;
 use super::mirror::with_spares;
+use super::searched::NearPairs;
+use crate::answers::Batch;
 use crate::cells::runs::Run;
 use crate::error::Limit;
 use crate::error::{Error, Remedy, Result, Setting};
@@ -22,6 +24,8 @@ const STRATUM_BYTES: u64 = 64;
 pub(super) struct Balanced<'a> {
     window: Window<'a>,
     within: RangeInclusive<u64>,
+    /// The searches that find the pairs, or `None` for a scan of the window.
+    near: Option<NearPairs<'a>>,
     /// The distance of each stratum.
     distances: Vec<u64>,
     /// How many pairs each stratum has.
@@ -37,19 +41,27 @@ impl<'a> Balanced<'a> {
     pub fn count(
         window: Window<'a>,
         within: RangeInclusive<u64>,
+        near: Option<NearPairs<'a>>,
         wanted: u64,
         excluded: &Excluded,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let Histogram { distances, pairs: sizes, .. } = window.histogram(&within, progress)?;
+        // The mirror's square needs a histogram of its own only if it is not the whole window.
+        let (all, own) = if let Some(near) = &near {
+            let [all, square] = near.histograms(excluded, progress)?;
+            (all, Some(square))
+        } else {
+            let part = excluded.mirror.as_ref().filter(|it| it.square.pairs() < window.pairs());
+            let all = window.histogram(&within, progress)?;
+            (all, part.map(|it| it.square.histogram(&within, progress)).transpose()?)
+        };
+        let Histogram { distances, pairs: sizes, .. } = all;
         let need = distances.len() as u64 * STRATUM_BYTES;
         Limit::of_memory().admit("balancing so many distances", need, |_| {
             Remedy::new("narrow {}", [Setting::Named("distance")])
         })?;
         let mut images = vec![0; sizes.len()];
         if let Some(mirror) = &excluded.mirror {
-            let is_part = mirror.square.pairs() < window.pairs();
-            let own = is_part.then(|| mirror.square.histogram(&within, progress)).transpose()?;
             let square = own.as_ref().map_or((&distances, &sizes), |it| (&it.distances, &it.pairs));
             for (distance, &pairs) in square.0.iter().zip(square.1) {
                 if let Ok(stratum) = distances.binary_search(distance) {
@@ -72,7 +84,7 @@ impl<'a> Balanced<'a> {
             let which = format!("can be balanced, because distance {distance} has just {fewest}");
             return Err(Error::TooFewPairs { wanted, found, which });
         }
-        Ok(Self { window, within, distances, sizes, images, left })
+        Ok(Self { window, within, near, distances, sizes, images, left })
     }
 
     /// The pairs in order of distance, and in random order at each. There are fewer than `count`
@@ -138,16 +150,7 @@ impl<'a> Balanced<'a> {
             ends.push(ranks.len());
         }
 
-        let mut pairs = vec![(0, 0); ranks.len()];
-        let mut countdown = Countdown::new(&ranks, &ends);
-        self.for_each_run_or_column(progress, |strata, pairs_each, line, run| {
-            countdown.pass(strata.clone(), pairs_each, |stratum, chosen, offset| {
-                let steps =
-                    if run.slope < 0 { strata.end - 1 - stratum } else { stratum - strata.start };
-                pairs[chosen] = self.window.pair(run.start + steps as u32 + offset as u32, line);
-            });
-        })?;
-        drop(countdown);
+        let mut pairs = self.resolve(&ranks, &ends, progress)?;
         drop(ranks);
         let (mut kept, mut start) = (Vec::with_capacity(count as usize), 0);
         for (end, &quota) in ends.into_iter().zip(quotas) {
@@ -158,6 +161,54 @@ impl<'a> Balanced<'a> {
         Ok(kept)
     }
 
+    /// The pairs that have these `ranks` in their strata. `ends` says where each stratum's ranks end.
+    fn resolve(&self, ranks: &[u64], ends: &[usize], progress: &dyn Progress) -> Result<Vec<Pair>> {
+        if self.distances.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut pairs = vec![(0, 0); ranks.len()];
+        let mut countdown = Countdown::new(ranks, ends);
+        if let Some(near) = &self.near {
+            let stratum = self.stratum_finder();
+            let with_strata = |Batch { pairs, cells, .. }: Batch| {
+                (pairs, Vec::from_iter(cells.iter().map(|cell| stratum(cell.distance))))
+            };
+            near.for_each(&self.window.sources, progress, with_strata, |(found, strata)| {
+                for (pair, own) in found.into_iter().zip(strata) {
+                    countdown.pass(own..own + 1, 1, |_, chosen, _| pairs[chosen] = pair);
+                }
+            })?;
+            return Ok(pairs);
+        }
+        self.for_each_run_or_column(progress, |strata, pairs_each, line, run| {
+            countdown.pass(strata.clone(), pairs_each, |stratum, chosen, offset| {
+                let steps =
+                    if run.slope < 0 { strata.end - 1 - stratum } else { stratum - strata.start };
+                pairs[chosen] = self.window.pair(run.start + steps as u32 + offset as u32, line);
+            });
+        })?;
+        Ok(pairs)
+    }
+
+    /// A function that gives the stratum of a distance. There must be some stratum.
+    #[inline]
+    fn stratum_finder(&self) -> impl Fn(u64) -> usize + Sync {
+        // The distances are mostly evenly spaced, which saves a search.
+        let (lowest, step) = match self.distances[..] {
+            [] => (0, 1),
+            [only] => (only, 1),
+            [first, second, ..] => (first, second - first),
+        };
+        move |distance: u64| {
+            let above = distance.wrapping_sub(lowest);
+            let guess = (if step == 1 { above } else { above / step }) as usize;
+            match self.distances.get(guess) == Some(&distance) {
+                true => guess,
+                false => self.distances[1..].partition_point(|&other| other <= distance),
+            }
+        }
+    }
+
     /// Visits the strata of each run, or part of one, that has equally many pairs in each of them,
     /// with that number and its line.
     #[inline]
@@ -166,20 +217,7 @@ impl<'a> Balanced<'a> {
         progress: &dyn Progress,
         mut visit: impl FnMut(Range<usize>, u64, u32, Run),
     ) -> Result<()> {
-        // The distances are mostly evenly spaced, which saves a search.
-        let (lowest, step) = match self.distances[..] {
-            [] => return Ok(()),
-            [only] => (only, 1),
-            [first, second, ..] => (first, second - first),
-        };
-        let stratum = |distance: u64| {
-            let above = distance.wrapping_sub(lowest);
-            let guess = (if step == 1 { above } else { above / step }) as usize;
-            match self.distances.get(guess) == Some(&distance) {
-                true => guess,
-                false => self.distances[1..].partition_point(|&other| other <= distance),
-            }
-        };
+        let stratum = self.stratum_finder();
         progress.start(self.window.block_count() as u64);
         for block in 0..self.window.block_count() {
             self.window.for_each_run(block, &self.within, |line, run| {

@@ -144,6 +144,11 @@ impl<'a> Excluded<'a> {
         self.pairs.len() as u64
     }
 
+    /// Whether `pair` is among those that could be drawn both ways round.
+    pub fn is_in_square(&self, pair: Pair) -> bool {
+        self.mirror.as_ref().is_some_and(|mirror| mirror.has(pair))
+    }
+
     fn stays(&self, pair: Pair) -> bool {
         let is_image = self.mirror.as_ref().is_some_and(|mirror| mirror.is_image(pair));
         !is_image && self.pairs.binary_search(&pair).is_err()

@@ -37,8 +37,13 @@ impl<'a> Mirror<'a> {
     pub fn is_image(&self, (n, k): Pair) -> bool {
         let ends = u64::from(n.min(k)) << 32 | u64::from(n.max(k));
         let rises = [ends, 0, 0].into_iter().fold(mix(self.seed, 1), mix) >> 63 == 0;
-        let both = &self.square.sources;
-        n != k && rises != (n < k) && both.contains(n) && both.contains(k)
+        n != k && rises != (n < k) && self.has((n, k))
+    }
+
+    /// Whether the square has this pair.
+    #[inline]
+    pub fn has(&self, (n, k): Pair) -> bool {
+        self.square.sources.contains(n) && self.square.sources.contains(k)
     }
 
     /// The images among the square's `pairs` at some distances. Only distance 0 has its diagonal.

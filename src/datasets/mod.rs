@@ -9,6 +9,7 @@ mod population;
 mod provenance;
 mod reverses;
 mod sample;
+mod searched;
 mod split;
 mod summary;
 mod trials;

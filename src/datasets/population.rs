@@ -3,6 +3,7 @@
 use super::balanced::Balanced;
 use super::exclude::Excluded;
 use super::mirror::MARGINS;
+use super::searched::Searched;
 use super::split::{Dealer, Split, SplitBy};
 use super::trials::Trials;
 use super::uniform::Uniform;
@@ -22,8 +23,9 @@ pub(super) struct Population<'a> {
 /// How the pairs are drawn.
 pub(super) enum Method<'a> {
     Uniform(Uniform<'a>),
-    Balanced(Balanced<'a>),
+    Balanced(Box<Balanced<'a>>),
     Trials(Trials<'a>),
+    Searched(Searched<'a>),
 }
 
 impl Population<'_> {
@@ -38,6 +40,7 @@ impl Population<'_> {
         for margin in MARGINS {
             let pairs = match method {
                 Method::Uniform(all) => all.draw(count, margin, excluded, random, progress)?,
+                Method::Searched(all) => all.draw(count, margin, excluded, random, progress)?,
                 Method::Trials(all) => all.draw(count, excluded, random, progress)?,
                 Method::Balanced(all) => all.draw(count, margin, excluded, random, progress)?,
             };
@@ -62,6 +65,7 @@ impl Population<'_> {
             match &self.method {
                 // A directed graph has no mirror images, and so needs no margin.
                 Method::Uniform(all) => all.draw(count, 0, &excluded, random, progress),
+                Method::Searched(all) => all.draw(count, 0, &excluded, random, progress),
                 Method::Trials(all) => all.draw(count, &excluded, random, progress),
                 Method::Balanced(all) => {
                     all.draw_at(&self.distances_of(lost)?, &excluded, random, progress)

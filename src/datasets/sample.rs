@@ -4,7 +4,8 @@
 //! the seed picks numbers, and a second pass turns those into pairs. Rare pairs therefore cost no
 //! more than common ones. Spares are drawn for the excluded pairs, and for mirror images. A table
 //! that computes its answers may have too many pairs to count. Random pairs are then tried until
-//! enough have passed, which is rejection sampling.
+//! enough have passed, which is rejection sampling. Very near pairs are found by searches, and the
+//! table's other pairs are never read.
 
 use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
@@ -15,6 +16,7 @@ use super::balanced::Balanced;
 use super::exclude::{Excluded, Exclusion};
 use super::population::{Method, Population};
 use super::reverses;
+use super::searched::{NearPairs, Searched};
 use super::split::{self, Split, SplitBy};
 use super::trials::Trials;
 use super::uniform::Uniform;
@@ -217,14 +219,23 @@ impl Sample {
         let window = table.window()?.without_ways();
         let distances = self.distance.clone().unwrap_or(0..=u64::MAX);
         let excluded = Excluded::read(self, &window, &distances, progress)?;
+        let (count, scanned) = (self.count, window.clone());
+        let near = |most_nodes| NearPairs::if_quicker(&window, &distances, most_nodes, progress);
         let method = if self.balance {
-            Method::Balanced(Balanced::count(window, distances, self.count, &excluded, progress)?)
+            let near = near(f64::INFINITY)?;
+            let strata = Balanced::count(scanned, distances, near, count, &excluded, progress)?;
+            Method::Balanced(Box::new(strata))
+        } else if let Some(near) = near(Trials::break_even(&window, count))? {
+            // This comes before the test of trials, whose lookups may each be a search.
+            Method::Searched(Searched::count(near, count, &excluded, progress)?)
         } else if let Some(trials) =
-            Trials::if_quicker(&window, &distances, self.count, &excluded, progress)?
+            Trials::if_quicker(&window, &distances, count, &excluded, progress)?
         {
             Method::Trials(trials)
+        } else if let Some(near) = near(f64::INFINITY)? {
+            Method::Searched(Searched::count(near, count, &excluded, progress)?)
         } else {
-            Method::Uniform(Uniform::count(window, distances, self.count, &excluded, progress)?)
+            Method::Uniform(Uniform::count(scanned, distances, count, &excluded, progress)?)
         };
         Ok(Population { table, method, excluded })
     }

@@ -17,6 +17,8 @@ use crate::table::Window;
 const FEW_PAIRS: u64 = 1 << 26;
 /// About how many pairs can be counted in the time of one trial.
 const PAIRS_PER_TRIAL: u64 = 128;
+/// A trial takes about this many times as long while the table's pages have yet to be read.
+const COLD_TRIAL: f64 = 4.0;
 /// A count passes over the pairs that are plainly too near or too far. It still looks at one pair
 /// in `LEAST_SHARE`, and at `SEEN_PER_HIT` more for each pair that passes.
 const LEAST_SHARE: u64 = 64;
@@ -35,6 +37,18 @@ pub(super) struct Trials<'a> {
 impl<'a> Trials<'a> {
     pub fn new(window: &Window<'a>, distances: &RangeInclusive<u64>) -> Self {
         Self { window: window.clone(), distances: distances.clone() }
+    }
+
+    /// The most nodes that searches for all passing pairs may reach, and still beat trials
+    /// for `count` of those pairs.
+    ///
+    /// Searches that reach R nodes find at most R pairs. So the trials number at least
+    /// `count` * pairs / R, and they come in whole rounds.
+    pub fn break_even(window: &Window, count: u64) -> f64 {
+        let scan = window.table.scan_cost([&window.sources, &window.targets]);
+        let steps_per_trial = COLD_TRIAL * PAIRS_PER_TRIAL as f64 / scan.pairs_per_step as f64;
+        let even = (count as f64 * window.pairs() as f64 * steps_per_trial).sqrt();
+        even.max(ROUND as f64 * steps_per_trial)
     }
 
     /// `None` where counting is the quicker way to draw `count` pairs, or the only sure one.

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use hideseek::{
-    Build, Error, Exclusion, Export, Field, Format, Network, NodeSet, Output, Sample, SplitBy,
-    Table, Unreachable,
+    Build, Error, Exclusion, Export, Field, Format, LayoutChoice, Network, NodeSet, Output, Sample,
+    SplitBy, Table, Unreachable,
 };
 use proptest::prelude::*;
 
@@ -389,4 +389,66 @@ fn excluding_a_pair_excludes_its_reverse_on_a_graph_and_not_on_the_line() {
     let to_zero = ring.select(&NodeSet::From(1), &NodeSet::of([0])).unwrap();
     assert!(matches!(sample.draw(&to_zero, &()), Err(Error::TooFewPairs { found: 0, .. })));
     assert_eq!(sample.draw(&classic(39).in_memory(&()).unwrap(), &()).unwrap().excluded, 39);
+}
+
+/// A ring that has too many pairs to be scanned for its near ones. Where it is directed, it has one
+/// one-way street across.
+fn long_ring(layout: LayoutChoice, is_directed: bool) -> Table {
+    let mut edges = Vec::from_iter((0..RING).map(|node| (node, (node + 1) % RING, 1)));
+    if is_directed {
+        edges.extend((0..RING).map(|node| ((node + 1) % RING, node, 1)).chain([(0, RING / 2, 9)]));
+    }
+    let graph = Some(Network::numbered(RING, &edges, is_directed).unwrap());
+    Build { graph, layout, ..Build::default() }.in_memory(&()).unwrap()
+}
+
+const RING: u32 = 6000;
+
+#[test]
+fn a_sample_of_near_pairs_is_the_same_on_every_layout_and_thread_count() {
+    let near = Sample { count: 3000, seed: 1, distance: Some(1..=3), ..Sample::default() };
+    let left_out = Vec::from_iter((0..2000).map(|node| (node + 1, node)));
+    let (exclude, split) = (vec![Exclusion::Pairs(left_out.clone())], "a=0.7,b=0.3".parse().ok());
+    let divided = Sample { exclude, split, ..near.clone() };
+    let by_source = Sample { split_by: SplitBy::Source, ..divided.clone() };
+    for is_directed in [false, true] {
+        let [tiles, labels] =
+            [LayoutChoice::Tiles, LayoutChoice::Labels].map(|it| long_ring(it, is_directed));
+        for (sample, balance) in
+            [&near, &divided, &by_source].into_iter().flat_map(|it| [(it, false), (it, true)])
+        {
+            let on = |threads| Sample { balance, threads: Some(threads), ..sample.clone() };
+            let drawn = on(1).draw(&labels, &()).unwrap();
+            assert_eq!(drawn, on(3).draw(&tiles, &()).unwrap(), "{:?}", on(1));
+            let pairs = drawn.parts.concat();
+            assert_eq!(BTreeSet::from_iter(&pairs).len(), 3000);
+            let sizes = histogram(&tiles, &pairs);
+            assert!(sizes.keys().copied().eq(1..=3));
+            assert!(!balance || sizes.values().all(|&size| size == 1000), "{sizes:?}");
+            if let [first, second] = &drawn.parts[..] {
+                assert!(unordered(first).is_disjoint(&unordered(second)));
+                assert!(unordered(&pairs).is_disjoint(&unordered(&left_out)));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_sample_of_near_pairs_can_take_them_all() {
+    let ring = long_ring(LayoutChoice::Labels, false);
+    // The sources overlap the targets in part, and one of them is listed twice.
+    let sources = NodeSet::of((0..5000).rev().chain([17]));
+    let table = ring.select(&sources, &NodeSet::of(1000..RING)).unwrap();
+    let around = |n: u32| (RING - 2..=RING + 2).map(move |step| (n, (n + step) % RING));
+    let all = unordered(&Vec::from_iter((0..5000).flat_map(around).filter(|&(_, k)| k >= 1000)));
+    let sample = |count, balance| {
+        let distance = Some(0..=2);
+        Sample { count, balance, distance, seed: 1, ..Sample::default() }.draw(&table, &())
+    };
+    let count = all.len() as u64;
+    assert_eq!(unordered(&sample(count, false).unwrap().parts[0]), all);
+    for balance in [false, true] {
+        let refusal = sample(count + 1, balance);
+        assert!(matches!(refusal, Err(Error::TooFewPairs { found, .. }) if found == count));
+    }
 }

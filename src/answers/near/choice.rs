@@ -27,7 +27,7 @@ pub(super) fn sample(nodes: &Nodes) -> Vec<u32> {
 
 impl Question<'_> {
     pub fn choose(&self, progress: &dyn Progress) -> Result<Method> {
-        let (table, targets) = (self.table, &self.distinct_targets);
+        let table = self.table;
         // A node with many arcs takes longer.
         let weight = 1.0 + table.arcs() as f64 / f64::from(table.nodes()) / 8.0;
         let (mut least, mut choice) = (self.scan_cost() / weight, Method::Gather(Gather::Scan));
@@ -47,25 +47,44 @@ impl Question<'_> {
                 (least, choice) = (cost, Method::FromAllTargets(graph.clone(), count));
             }
         }
-        let mut hits = Vec::new();
-        let forward =
-            self.probe(&graph, self.sources, least, progress, &mut |search, source| {
-                hits.clear();
-                self.search(search, source, &mut hits)
-            })?;
+        let forward = self.forward_cost(&graph, least, progress)?;
         if forward < least {
             (least, choice) = (forward, Method::FromSources(graph.clone()));
         }
         let reversed = graph.reversed();
-        let backward = self.probe(&reversed, targets, least, progress, &mut |search, target| {
-            search.run(target, |_, _| false)
-        })?;
+        let backward = self.backward_cost(&reversed, least, progress)?;
         // The searches are made again for each slab of sources, and their hits must be held.
         let hits = backward * (self.sources.len() as f64 / f64::from(table.nodes())).min(1.0);
         if backward * (1.0 + 2.0 * hits / MOST_HITS as f64) + hits < least {
             choice = Method::Gather(Gather::FromTargets(reversed));
         }
         Ok(choice)
+    }
+
+    /// Whether the searches from the smaller side would reach at most `most_nodes` nodes in all.
+    pub fn is_within_reach(&self, most_nodes: f64, progress: &dyn Progress) -> Result<bool> {
+        let graph = self.table.graph_counting(false)?;
+        let cost = match self.sources.len() <= self.distinct_targets.len() {
+            true => self.forward_cost(&graph, most_nodes, progress)?,
+            false => self.backward_cost(&graph.reversed(), most_nodes, progress)?,
+        };
+        Ok(cost <= most_nodes)
+    }
+
+    /// The cost of a search from each source. It is infinite above `limit`.
+    fn forward_cost(&self, graph: &Graph, limit: f64, progress: &dyn Progress) -> Result<f64> {
+        let mut hits = Vec::new();
+        self.probe(graph, self.sources, limit, progress, &mut |search, source| {
+            hits.clear();
+            self.search(search, source, &mut hits)
+        })
+    }
+
+    /// The cost of a search back from each target. It is infinite above `limit`.
+    fn backward_cost(&self, reversed: &Graph, limit: f64, progress: &dyn Progress) -> Result<f64> {
+        self.probe(reversed, &self.distinct_targets, limit, progress, &mut |search, target| {
+            search.run(target, |_, _| false)
+        })
     }
 
     /// How many targets each node must keep in a search from all targets, to give its `nearest`.

@@ -54,6 +54,7 @@ pub(super) struct Question<'a> {
 impl<'a> Question<'a> {
     pub fn new(
         table: &'a Table,
+        [sources, targets]: [&'a Nodes; 2],
         near: &Near,
         include_self: Option<bool>,
         wanted: Wanted,
@@ -62,7 +63,6 @@ impl<'a> Question<'a> {
             let cause = "no target is among the nearest 0";
             return Err(Error::advised(cause, "give {} or more", [Setting::to("nearest", 1)]));
         }
-        let (sources, targets) = (table.sources()?, table.targets()?);
         let (distinct_targets, mut ranks) = (targets.distinct(), vec![0; table.nodes() as usize]);
         let has_repeats = distinct_targets.len() < targets.len();
         let mut repeats = vec![0; if has_repeats { targets.len() } else { 0 }];
@@ -88,6 +88,16 @@ impl<'a> Question<'a> {
             ranks,
             repeats,
         })
+    }
+
+    /// Asks for the pairs between two `sides` that lie at some `distances`, without their ways.
+    pub fn between(
+        table: &'a Table,
+        sides: [&'a Nodes; 2],
+        distances: &RangeInclusive<u64>,
+    ) -> Result<Self> {
+        let near = Near { distance: Some(distances.clone()), nearest: None };
+        Self::new(table, sides, &near, Some(true), Wanted::DISTANCES)
     }
 
     pub fn radius(&self) -> u64 {

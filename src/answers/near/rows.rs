@@ -1,6 +1,6 @@
 //! Makes the near pairs into batches, in order and in bounded memory.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use rayon::ThreadPool;
 
@@ -54,8 +54,42 @@ impl<'a> NearRows<'a> {
         pool: &'a ThreadPool,
         progress: &'a dyn Progress,
     ) -> Result<Self> {
-        let question =
-            table.while_unchanged(|| Question::new(table, near, include_self, wanted))?;
+        let ask = || {
+            Question::new(table, [table.sources()?, table.targets()?], near, include_self, wanted)
+        };
+        Self::by_quickest_method(table.while_unchanged(ask)?, pool, progress)
+    }
+
+    /// [`Self::new`] for the pairs between two `sides` that lie at some `distances`, without ways.
+    pub fn between(
+        table: &'a Table,
+        sides: [&'a Nodes; 2],
+        distances: &RangeInclusive<u64>,
+        pool: &'a ThreadPool,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
+        Self::by_quickest_method(Question::between(table, sides, distances)?, pool, progress)
+    }
+
+    /// Whether searches would find the rows of [`Self::between`] by reaching at most `most_nodes`
+    /// nodes in all. It goes by a few trial searches, and looks at neither the layout nor the
+    /// threads.
+    pub fn are_within_reach(
+        table: &Table,
+        sides: [&Nodes; 2],
+        distances: &RangeInclusive<u64>,
+        most_nodes: f64,
+        progress: &dyn Progress,
+    ) -> Result<bool> {
+        Question::between(table, sides, distances)?.is_within_reach(most_nodes, progress)
+    }
+
+    fn by_quickest_method(
+        question: Question<'a>,
+        pool: &'a ThreadPool,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
+        let table = question.table;
         let method = pool.install(|| table.while_unchanged(|| question.choose(progress)))?;
         Self::by_method(question, method, pool, progress)
     }

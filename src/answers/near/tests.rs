@@ -96,8 +96,10 @@ fn every_method_finds_the_same_rows() {
         for (distance, nearest) in questions.clone() {
             let near = Near { distance, nearest };
             for includes_self in [false, true] {
-                let question =
-                    || Question::new(&table, &near, Some(includes_self), Wanted::ALL).unwrap();
+                let sides = [table.sources().unwrap(), table.targets().unwrap()];
+                let question = || {
+                    Question::new(&table, sides, &near, Some(includes_self), Wanted::ALL).unwrap()
+                };
                 let expected = naive_rows(&table, &near, includes_self);
                 for (name, method) in methods(&question()) {
                     let storage = table.storage();

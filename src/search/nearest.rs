@@ -5,6 +5,12 @@
 //!
 //! That loses nothing. Suppose that a node drops the target T for `count` better targets. Those
 //! targets also beat T at every node whose fastest route to T passes through this node.
+//!
+//! Offers are passed on from the best to the worst, so a node passes on only those that it keeps.
+//! A free arc makes a new offer at the current distance. Where there are free arcs, the targets at
+//! one distance therefore take turns by rank, and each goes as far as it can before the next.
+
+use std::cmp::Reverse;
 
 use super::frontier::RadixHeap;
 use super::unrolled::Arcs;
@@ -46,6 +52,7 @@ pub(crate) struct NearestTargets {
     /// The offers that have yet to be passed on, each as the target's rank and the node that holds
     /// it.
     frontier: RadixHeap<(u32, u32)>,
+    has_free_arcs: bool,
 }
 
 impl NearestTargets {
@@ -62,13 +69,16 @@ impl NearestTargets {
         progress: &dyn Progress,
     ) -> Result<Self> {
         let offers = vec![Offer::NONE; graph.positions() * count];
-        let mut nearest = Self { count, offers, frontier: RadixHeap::new() };
+        let has_free_arcs = graph.has_free_arcs();
+        let mut nearest = Self { count, offers, frontier: RadixHeap::new(), has_free_arcs };
         // A free arc could bring a node more ways after it has passed its ways on. So ways are not
         // counted in a graph with free arcs.
-        let ways = if graph.has_free_arcs() { UNCOUNTED } else { 1 };
-        targets.for_each(|(rank, node)| {
-            nearest.offer(node as usize, Offer { distance: 0, rank, ways })
-        });
+        let ways = if has_free_arcs { UNCOUNTED } else { 1 };
+        for (rank, node) in targets {
+            if nearest.offer(node as usize, Offer { distance: 0, rank, ways }) {
+                nearest.frontier.push(0, (rank, node));
+            }
+        }
         progress.start(nearest.offers.len() as u64);
         match graph.reversed().links() {
             Links::Moves(moves) => nearest.run(&moves[..], graph.positions(), radius, progress),
@@ -97,7 +107,10 @@ impl NearestTargets {
         let (mut level, mut passed) = (Vec::new(), 0);
         while self.frontier.pop_nearest(&mut level) {
             let distance = self.frontier.distance();
-            for (rank, node) in level.drain(..) {
+            if self.has_free_arcs {
+                level.sort_unstable_by_key(|&(rank, _)| Reverse(rank));
+            }
+            while let Some((rank, node)) = level.pop() {
                 let own = self.held(node).iter().find(|offer| offer.rank == rank);
                 // Skips an offer that has been improved or dropped since it was queued.
                 let Some(&offer) = own.filter(|offer| offer.distance == distance) else { continue };
@@ -108,8 +121,14 @@ impl NearestTargets {
                         if predecessor < nodes
                             && predecessor != node as usize
                             && distance + cost <= radius
+                            && self.offer(predecessor, Offer { distance: distance + cost, ..offer })
                         {
-                            self.offer(predecessor, Offer { distance: distance + cost, ..offer });
+                            match cost {
+                                0 => level.push((rank, predecessor as u32)),
+                                _ => {
+                                    self.frontier.push(distance + cost, (rank, predecessor as u32))
+                                }
+                            }
                         }
                     },
                 );
@@ -129,10 +148,10 @@ impl NearestTargets {
     }
 
     /// Makes `node` an offer. It competes with the node's offer for the same target, or with the
-    /// node's worst offer if there is none. A tie adds its ways, and a better offer is sorted in
-    /// and queued.
+    /// node's worst offer if there is none. A tie adds its ways, and a better offer is sorted in.
+    /// Returns whether the offer was better, and so must be passed on.
     #[inline(always)]
-    fn offer(&mut self, node: usize, offer: Offer) {
+    fn offer(&mut self, node: usize, offer: Offer) -> bool {
         let held = &mut self.offers[node * self.count..][..self.count];
         let mut place = held.iter().position(|it| it.rank == offer.rank).unwrap_or(held.len() - 1);
         if held[place].key() == offer.key() {
@@ -143,7 +162,8 @@ impl NearestTargets {
                 place -= 1;
             }
             held[place] = offer;
-            self.frontier.push(offer.distance, (offer.rank, node as u32));
+            return true;
         }
+        false
     }
 }

@@ -424,3 +424,16 @@ fn a_table_without_counts_fills_no_column_of_ways() {
     arrays(&table, 1).look_up(pair, &mut distances, &mut []).unwrap();
     assert_eq!(distances, [4]);
 }
+
+/// Every target ties at 0, so the order of the targets alone decides.
+#[test]
+fn the_nearest_over_free_edges_are_the_first_targets() {
+    let path = |nodes: u32| Vec::from_iter((1..nodes).map(|node| (node - 1, node, 0)));
+    let tree = |nodes: u32| Vec::from_iter((1..nodes).map(|node| (node / 3, node, 0)));
+    let clique = Vec::from_iter((0..60).flat_map(|a| (0..a).map(move |b| (a, b, 0))));
+    for (nodes, edges) in [(50_000, path(50_000)), (50_000, tree(50_000)), (60, clique)] {
+        let table = of_graph(nodes, &edges, false).in_memory(&()).unwrap();
+        let first_two = |n| (0..3).filter(move |&k| k != n).take(2).map(move |k| (n, k, 0, 0));
+        assert!(rows(&table, &nearest(2), 2).into_iter().eq((0..nodes).flat_map(first_two)));
+    }
+}

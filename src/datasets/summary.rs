@@ -8,8 +8,9 @@ use crate::formats::{Column, Format, Scale, Schema, Values};
 use crate::graph::Nodes;
 use crate::output::Output;
 use crate::support::choice::Choice;
-use crate::support::pipeline::{on_threads, thread_pool};
+use crate::support::pipeline::on_threads;
 use crate::support::progress::Progress;
+use crate::support::workers::Workers;
 use crate::table::{By, Centrality, Histogram, Table, Totals};
 
 /// The rows of [`Table::histogram`] or [`Table::totals`], by name and in the unit of the costs.
@@ -44,14 +45,14 @@ impl Summary {
     /// Writes the rows, and commits `output`. Returns how many there are.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<u64> {
         self.format.require_named_columns("statistics")?;
-        let pool = thread_pool(self.threads)?;
-        let figures = pool.install(|| self.figures(table, distance_scale(table)?, progress))?;
+        let workers = Workers::new(self.threads, false)?;
+        let figures = workers.install(|| self.figures(table, distance_scale(table)?, progress))?;
         let schema = Schema::new(table, self.format, figures.columns(0..0), self.verbatim);
         write_columns(
             &schema,
             figures.len(),
             |it| Ok(figures.columns(it)),
-            &pool,
+            &workers,
             output,
             progress,
         )?;

@@ -1,18 +1,25 @@
-//! The threads of a build. A build that is over sooner than a thread would start has none.
+//! The threads of a job. A job that is over sooner than a thread would start has none.
 //!
-//! Outside a pool, rayon's own calls would start its global pool. So a build forks through
+//! Outside a pool, rayon's own calls would start its global pool. So a job forks through
 //! [`map_all`] and [`join`], which then stay on the calling thread.
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::pipeline::{cores, map_in_order};
+use super::pipeline::{THREAD_LIMIT, cores, map_in_order, tasks_in_flight, thread_pool};
 use crate::error::Result;
 
 /// A pool of threads, or `None` for the calling thread alone.
 pub(crate) struct Workers(pub Option<ThreadPool>);
 
 impl Workers {
+    /// A pool of `threads` threads, or the calling thread for a job that `is_small`. A wrong number
+    /// of threads is refused, however small the job is.
+    pub fn new(threads: Option<usize>, is_small: bool) -> Result<Self> {
+        let is_wrong = threads.is_some_and(|count| !(1..=THREAD_LIMIT).contains(&count));
+        (is_wrong || !is_small).then(|| thread_pool(threads)).transpose().map(Self)
+    }
+
     pub fn count(&self) -> usize {
         self.0.as_ref().map_or(1, ThreadPool::current_num_threads)
     }
@@ -20,6 +27,11 @@ impl Workers {
     /// How many of the threads can run at once on this machine's cores.
     pub fn at_once(&self) -> usize {
         self.0.as_ref().map_or(1, |_| cores().min(self.count()))
+    }
+
+    /// See [`tasks_in_flight`].
+    pub fn tasks_in_flight(&self) -> usize {
+        self.0.as_ref().map_or(1, tasks_in_flight)
     }
 
     pub fn install<T: Send>(&self, job: impl FnOnce() -> T + Send) -> T {

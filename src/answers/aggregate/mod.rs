@@ -34,11 +34,10 @@ use self::question::Question;
 use self::sums::Sums;
 use super::write_columns;
 use crate::error::{Error, Result, quoted};
-use crate::formats::{Column, Format, KeptRows, Schema, Values, Writer};
+use crate::formats::{Column, Format, Schema, Values};
 use crate::graph::{Decimal, Nodes};
 use crate::output::Output;
 use crate::support::choice::Choice;
-use crate::support::pipeline::{THREAD_LIMIT, thread_pool};
 use crate::support::progress::Progress;
 use crate::support::workers::Workers;
 use crate::table::{By, Table};
@@ -113,15 +112,7 @@ impl Aggregate<'_> {
         let (nodes, sums) = table.while_unchanged(|| self.sums(table, &workers, progress))?;
         let columns = |rows| self.columns_at(&nodes, &sums, rows);
         let schema = Schema::new(table, self.format, columns(0..0), self.verbatim);
-        if let Some(pool) = &workers.0 {
-            write_columns(&schema, nodes.len(), |it| Ok(columns(it)), pool, output, progress)?;
-        } else {
-            let mut writer = Writer::new(&schema, output, u64::MAX)?;
-            let encode = || schema.encode(columns(0..nodes.len()), &KeptRows::default());
-            writer.write(table.while_unchanged(encode)?)?;
-            progress.step(0)?;
-            writer.finish()?.0.commit()?;
-        }
+        write_columns(&schema, nodes.len(), |it| Ok(columns(it)), &workers, output, progress)?;
         Ok(nodes.len() as u64)
     }
 
@@ -141,10 +132,7 @@ impl Aggregate<'_> {
     }
 
     fn workers(&self, table: &Table) -> Result<Workers> {
-        // The pool refuses a wrong number of threads, however small the job is.
-        let is_wrong = self.threads.is_some_and(|count| !(1..=THREAD_LIMIT).contains(&count));
-        let needs_pool = is_wrong || Self::is_parallel(table)?;
-        needs_pool.then(|| thread_pool(self.threads)).transpose().map(Workers)
+        Workers::new(self.threads, !Self::is_parallel(table)?)
     }
 
     /// The origins as they were listed, with any repeats, and their sums.

@@ -12,6 +12,7 @@ use crate::formats::{Column, KeptRows, Schema, Writer};
 use crate::output::Output;
 use crate::support::pipeline::{map_in_order, tasks_in_flight};
 use crate::support::progress::Progress;
+use crate::support::workers::Workers;
 
 /// The most that a task weighs, in positions, unless it is one row.
 const TASK_WEIGHT: u64 = 1 << 16;
@@ -99,19 +100,21 @@ pub(crate) fn write_columns(
     schema: &Schema,
     len: usize,
     columns: impl Fn(Range<usize>) -> Result<Vec<Column>> + Sync,
-    pool: &ThreadPool,
+    workers: &Workers,
     output: Output,
     progress: &dyn Progress,
 ) -> Result<()> {
     let mut writer = Writer::new(schema, output, u64::MAX)?;
-    let tasks = (0..len).step_by(TASK_ROWS).map(|first| first..len.min(first + TASK_ROWS));
-    let encode = |rows: Range<usize>| {
+    let tasks = Vec::from_iter(0..len.div_ceil(TASK_ROWS) as u32);
+    let encode = |task: u32| {
+        let first = task as usize * TASK_ROWS;
+        let rows = first..len.min(first + TASK_ROWS);
         let encode = || schema.encode(columns(rows.clone())?, &KeptRows::default());
-        Ok((schema.table.while_unchanged(encode)?, rows.len() as u64))
+        (schema.table.while_unchanged(encode), rows.len() as u64)
     };
     progress.start(len as u64);
-    map_in_order(pool, tasks_in_flight(pool), tasks, encode, |(encoded, rows)| {
-        writer.write(encoded).and_then(|()| progress.step(rows))
+    workers.map_in_order(workers.tasks_in_flight(), tasks, encode, |(encoded, rows)| {
+        writer.write(encoded?).and_then(|()| progress.step(rows))
     })?;
     writer.finish()?.0.commit()
 }

@@ -43,7 +43,6 @@ use crate::formats::{Column, Format, Schema, Values};
 use crate::graph::{Adjacency, Graph};
 use crate::output::Output;
 use crate::support::choice::Choice;
-use crate::support::pipeline::{THREAD_LIMIT, thread_pool};
 use crate::support::progress::Progress;
 use crate::support::workers::Workers;
 use crate::table::Table;
@@ -127,24 +126,18 @@ impl Loads {
     /// Writes the rows, and commits `output`.
     pub fn run(&self, table: &Table, output: Output, progress: &dyn Progress) -> Result<Loaded> {
         self.format.require_named_columns("loads")?;
-        let (rows, loaded) = self.rows(table, progress)?;
-        let schema = Schema::new(table, self.format, rows.columns(table, 0..0)?, self.verbatim);
-        let pool = thread_pool(self.threads)?;
-        write_columns(
-            &schema,
-            rows.loads.len(),
-            |it| rows.columns(table, it),
-            &pool,
-            output,
-            progress,
-        )?;
+        let workers = self.workers(table)?;
+        let (rows, loaded) = self.rows(table, &workers, progress)?;
+        let columns = |range| rows.columns(table, range);
+        let schema = Schema::new(table, self.format, columns(0..0)?, self.verbatim);
+        write_columns(&schema, rows.loads.len(), columns, &workers, output, progress)?;
         Ok(loaded)
     }
 
     /// The same rows in memory.
     #[doc(hidden)]
     pub fn columns(&self, table: &Table, progress: &dyn Progress) -> Result<(Vec<Column>, Loaded)> {
-        let (rows, loaded) = self.rows(table, progress)?;
+        let (rows, loaded) = self.rows(table, &self.workers(table)?, progress)?;
         Ok((table.while_unchanged(|| rows.columns(table, 0..rows.loads.len()))?, loaded))
     }
 
@@ -166,7 +159,16 @@ impl Loads {
         Err(Error::advised(cause, "build a table with {}", [Setting::Named("graph")]))
     }
 
-    fn rows(&self, table: &Table, progress: &dyn Progress) -> Result<(Rows, Loaded)> {
+    fn workers(&self, table: &Table) -> Result<Workers> {
+        Workers::new(self.threads, Self::is_tiny(table) && self.method != Some(LoadMethod::Sweep))
+    }
+
+    fn rows(
+        &self,
+        table: &Table,
+        workers: &Workers,
+        progress: &dyn Progress,
+    ) -> Result<(Rows, Loaded)> {
         Self::require_graph(table)?;
         let (graph, trips) = table.while_unchanged(|| {
             let graph = graph_of(table)?;
@@ -176,12 +178,7 @@ impl Loads {
         let reversed = graph.reversed();
         let searched = if trips.is_turned { &reversed } else { &graph };
         let ties = Ties::new(table, arcs_of(searched));
-        // A bad number of threads is refused by the pool.
-        let is_alone = Self::is_tiny(table)
-            && self.threads.is_none_or(|threads| (1..=THREAD_LIMIT).contains(&threads))
-            && self.method != Some(LoadMethod::Sweep);
-        let workers = Workers((!is_alone).then(|| thread_pool(self.threads)).transpose()?);
-        let job = Job::new(searched, &ties, &trips, self.by, &workers, progress);
+        let job = Job::new(searched, &ties, &trips, self.by, workers, progress);
         let (mut sums, method) = choice::spread(&job, self.method)?;
         if trips.is_turned && !graph.is_undirected() {
             let turned = std::mem::replace(&mut sums.arcs, vec![0.0; arcs_of(&graph).arcs()]);

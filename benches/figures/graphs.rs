@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
 
 use hideseek::Table;
 
@@ -25,9 +24,8 @@ const REAL: [(&str, &str); 8] = [
 ];
 
 pub fn builds(lab: &Lab) {
-    let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
     for (name, options) in REAL {
-        if fs::copy(folder.join(name), lab.path(name)).is_ok() {
+        if lab.fetch(name) {
             compare(lab, &format!("--graph {name} {options}"));
         }
     }
@@ -153,6 +151,13 @@ pub fn write_arcs(lab: &Lab, table: &Table) {
             .successors(from)
             .for_each(|(to, cost)| writeln!(arcs, "{from} {to} {}", cost.max(1)).unwrap());
     }
+}
+
+/// Writes `count` seeded pairs of the table's nodes, by name.
+pub fn write_pairs(lab: &Lab, file: &str, table: &Table, count: usize) {
+    let name = |node| table.name(node).unwrap();
+    let pairs = random_pairs(table.nodes(), table.max()).take(count);
+    lab.write(file, pairs.map(|(n, k)| format!("{},{}", name(n), name(k))));
 }
 
 fn compare(lab: &Lab, options: &str) {

@@ -1,6 +1,8 @@
 //! Runs and times programs in a scratch folder.
 
 use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -40,6 +42,17 @@ impl Lab {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    /// Copies the real graph `name` from the folder `HIDESEEK_GRAPHS`, if it is there.
+    pub fn fetch(&self, name: &str) -> bool {
+        let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
+        fs::copy(folder.join(name), self.path(name)).is_ok()
+    }
+
+    pub fn write(&self, name: &str, lines: impl Iterator<Item = String>) {
+        let mut file = BufWriter::new(File::create(self.path(name)).unwrap());
+        lines.for_each(|line| writeln!(file, "{line}").unwrap());
     }
 
     /// The command that `line` spells, with its output thrown away.

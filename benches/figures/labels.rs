@@ -1,14 +1,12 @@
 //! Tables of labels, each figure in plain searches of the same graph.
 
-use std::fs::{self, File};
+use std::fs;
 use std::hint::black_box;
-use std::io::{BufWriter, Write};
-use std::path::PathBuf;
 use std::time::Instant;
 
 use hideseek::Table;
 
-use crate::graphs::write_arcs;
+use crate::graphs::{write_arcs, write_pairs};
 use crate::lab::{Cost, Lab, THREADS, random_pairs, report, side_by_side};
 
 /// The files that are looked for in `HIDESEEK_GRAPHS`, with their options.
@@ -19,8 +17,7 @@ const REAL: [(&str, &str); 3] = [
 ];
 
 pub fn roads(lab: &Lab) {
-    let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
-    let found = REAL.iter().filter(|(name, _)| fs::copy(folder.join(name), lab.path(name)).is_ok());
+    let found = REAL.iter().filter(|(name, _)| lab.fetch(name));
     let mut graphs: Vec<_> =
         found.map(|(name, options)| format!("--graph {name}{options}")).collect();
     graphs.extend([316, 1000].map(|side| format!("--generate roads:{side}")));
@@ -48,13 +45,9 @@ fn measure(lab: &Lab, options: &str) {
     let nodes = table.nodes();
     let pairs: Vec<_> = random_pairs(nodes, nodes - 1).take(10_000_000).collect();
     let name = |node: u32| table.name(node).unwrap();
-    let write = |file: &str, lines: &mut dyn Iterator<Item = String>| {
-        let mut file = BufWriter::new(File::create(lab.path(file)).unwrap());
-        lines.for_each(|line| writeln!(file, "{line}").unwrap());
-    };
-    write("pairs.csv", &mut pairs.iter().map(|&(n, k)| format!("{},{}", name(n), name(k))));
+    write_pairs(lab, "pairs.csv", &table, pairs.len());
     for (file, first) in [("sources", 0), ("targets", 7)] {
-        write(file, &mut (0..2000).map(|index| name(first + index * (nodes / 2001)).to_string()));
+        lab.write(file, (0..2000).map(|index| name(first + index * (nodes / 2001)).to_string()));
     }
     lab.run("sync");
 

@@ -1,22 +1,17 @@
 //! Loads and betweenness, each figure in plain searches of the same graph.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
-use std::path::PathBuf;
-
 use hideseek::Table;
 
-use crate::graphs::write_arcs;
-use crate::lab::{Cost, Lab, THREADS, random_pairs, report, side_by_side};
+use crate::graphs::{write_arcs, write_pairs};
+use crate::lab::{Cost, Lab, THREADS, report, side_by_side};
 
 const ZONES: u32 = 2000;
 
 /// Builds `loads.table` from the file `name` in `HIDESEEK_GRAPHS`, or else from the `generator`.
 fn build(lab: &Lab, name: &str, options: &str, generator: &str) -> Table {
-    let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
-    let graph = match fs::copy(folder.join(name), lab.path(name)) {
-        Ok(_) => format!("--graph {name}{options}"),
-        Err(_) => format!("--generate {generator}"),
+    let graph = match lab.fetch(name) {
+        true => format!("--graph {name}{options}"),
+        false => format!("--generate {generator}"),
     };
     println!("  {graph}");
     lab.run(&format!("hideseek build --force -t loads.table {graph}"));
@@ -25,21 +20,10 @@ fn build(lab: &Lab, name: &str, options: &str, generator: &str) -> Table {
     table
 }
 
-fn write(lab: &Lab, name: &str, lines: impl Iterator<Item = String>) {
-    let mut file = BufWriter::new(File::create(lab.path(name)).unwrap());
-    lines.for_each(|line| writeln!(file, "{line}").unwrap());
-}
-
 /// The names of `count` nodes that are spread over the table.
 fn spread(table: &Table, count: u32) -> impl Iterator<Item = String> + Clone {
     let node = move |index| (u64::from(index) * u64::from(table.nodes()) / u64::from(count)) as u32;
     (0..count).map(move |index| table.name(node(index)).unwrap().to_string())
-}
-
-fn write_pairs(lab: &Lab, table: &Table, count: usize) {
-    let name = |node| table.name(node).unwrap();
-    let pairs = random_pairs(table.nodes(), table.max()).take(count);
-    write(lab, "pairs.csv", pairs.map(|(n, k)| format!("{},{}", name(n), name(k))));
 }
 
 /// Reports each figure, for which `hideseek loads` runs with its options.
@@ -60,9 +44,9 @@ pub fn all(lab: &Lab) {
     let zones = Vec::from_iter(spread(&roads, ZONES));
     let pairs = zones.iter().flat_map(|source| zones.iter().map(move |target| (source, target)));
     let rows = pairs.zip(0u32..).map(|((n, k), row)| format!("{n},{k},{}.{}", row % 7, row % 97));
-    write(lab, "demand.csv", ["source,target,trips".to_owned()].into_iter().chain(rows));
-    write(lab, "sources", spread(&roads, 20_000));
-    write_pairs(lab, &roads, 1000);
+    lab.write("demand.csv", ["source,target,trips".to_owned()].into_iter().chain(rows));
+    lab.write("sources", spread(&roads, 20_000));
+    write_pairs(lab, "pairs.csv", &roads, 1000);
     let figures = [
         ("a full demand of 2,000 by 2,000", "--demand demand.csv"),
         ("1,000 pairs", "--demand pairs.csv"),
@@ -71,7 +55,7 @@ pub fn all(lab: &Lab) {
     measure(lab, &roads, figures);
 
     let world = build(lab, "PP-Pathways_ppi.csv", " --undirected", "kron:14");
-    write_pairs(lab, &world, 10_000);
+    write_pairs(lab, "pairs.csv", &world, 10_000);
     let every_source = format!("betweenness for all {} sources", world.nodes());
     let figures = [
         ("10,000 pairs", "--demand pairs.csv"),

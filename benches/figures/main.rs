@@ -17,6 +17,7 @@ mod questions;
 mod reading;
 mod routes;
 mod second_cost;
+mod worlds;
 
 use lab::Lab;
 
@@ -40,6 +41,7 @@ const SECTIONS: &[Section] = &[
     ("largest", builds::largest),
     ("reading", reading::edge_lists),
     ("labels", labels::roads),
+    ("worlds", worlds::all),
     ("near", questions::near),
     ("aggregates", aggregates::roads),
     ("loads", loads::all),

@@ -29,7 +29,7 @@ def path():
     return hideseek.build(graph=nx.path_graph([10, 20, 30, 40]))
 
 
-@pytest.mark.parametrize("layout", ["tiles", "labels"])
+@pytest.mark.parametrize("layout", ["tiles", "labels", "search"])
 @pytest.mark.parametrize("by", ["source", "target"])
 @pytest.mark.parametrize("decay", DECAYS)
 def test_sums_match_networkx(layout, by, decay):

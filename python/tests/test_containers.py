@@ -226,7 +226,7 @@ def test_igraph(directed):
     assert table.route("c", "b") == ["c", "d", "e", "b"]
 
 
-@pytest.mark.parametrize("layout", ["tiles", "labels"])
+@pytest.mark.parametrize("layout", ["tiles", "labels", "search"])
 def test_tuples_are_nodes_in_every_call(layout):
     grid = nx.grid_2d_graph(3, 4)
     table = hideseek.Table(built(grid, layout=layout).path)

@@ -11,6 +11,8 @@ TABLES = [
     {"generate": "kron:10"},
     {"generate": "roads:35", "layout": "tiles"},
     {"generate": "roads:35", "layout": "labels"},
+    {"generate": "roads:35", "layout": "search"},
+    {"generate": "kron:10", "layout": "landmarks"},
     {"generate": "roads:35", "layout": "tiles", "targets": range(100, 900)},
 ]
 SHAPES = [(1, 1), (1, 700), (700, 1), (10, 200), (60, 700), (130, 130), (790, 790)]

@@ -24,7 +24,7 @@ def triples(rows):
     return list(zip(*(rows[it].tolist() for it in ["source", "target", "distance"]), strict=True))
 
 
-@pytest.mark.parametrize("layout", ["tiles", "labels"])
+@pytest.mark.parametrize("layout", ["tiles", "labels", "search"])
 @pytest.mark.parametrize(("directed", "scale"), [(True, 1), (False, 1), (True, 0.25)])
 def test_near_pairs_and_centrality_are_those_of_networkx(layout, directed, scale):
     graph = streets(directed, scale)
@@ -127,7 +127,7 @@ def test_a_table_contains_its_nodes(table, ferries):
     assert "Atlantis" not in ferries
 
 
-@pytest.mark.parametrize("layout", ["tiles", "labels"])
+@pytest.mark.parametrize("layout", ["tiles", "labels", "search"])
 def test_an_undirected_rectangle_answers_both_ways_round(layout):
     graph = streets(False)
     few, many = list(graph)[:5], list(graph)[20:]

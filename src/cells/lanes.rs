@@ -5,7 +5,6 @@
 //! place in these columns, and tiles are packed straight from them.
 
 use std::iter::zip;
-use std::ops::Range;
 
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
@@ -149,34 +148,6 @@ impl<L: Lane> LaneCells<L> {
         let ways = self.ways.get(column).map_or(1, |ways| ways.0[lane].into());
         let cell = Cell { distance: distance.into(), ways };
         if distance == L::FULL { Cell::UNREACHABLE } else { cell }
-    }
-}
-
-impl LaneCells<u8> {
-    /// For each distance from 0, how many of `columns` each lane reaches at that distance.
-    pub fn count_distances(&self, columns: Range<usize>) -> Vec<Column<u32>> {
-        let mut counts: Vec<Column<u32>> = Vec::new();
-        dispatch!(Level::new(), _ => {
-            // The counts for one stretch fit in a byte, and its columns have few distances.
-            for stretch in self.distances[columns].chunks(u8::MAX.into()) {
-                let values: &[u8] = bytemuck::cast_slice(stretch);
-                let least = values.iter().fold(u8::FULL, |least, &it| least.min(it));
-                // An unreached lane wraps round to 0.
-                let end = values.iter().fold(0, |end: u8, &it| end.max(it.wrapping_add(1)));
-                counts.resize(counts.len().max(end.into()), Column::zero());
-                for distance in least..end {
-                    let mut found = [0u8; SIDE];
-                    for column in stretch {
-                        for lane in 0..SIDE {
-                            found[lane] = found[lane].wrapping_add((column.0[lane] == distance).into());
-                        }
-                    }
-                    let counts = &mut counts[usize::from(distance)].0;
-                    zip(counts, found).for_each(|(count, found)| *count += u32::from(found));
-                }
-            }
-        });
-        counts
     }
 }
 

@@ -6,13 +6,13 @@ use crate::cells::Cell;
 use crate::error::{Error, Result, Setting};
 use crate::labels::EliminationTree;
 use crate::support::progress::Progress;
-use crate::table::LayoutChoice;
 use crate::table::build::{LabelCache, LayoutBuild, Request};
 use crate::table::layouts::labels::LabelBuild;
 use crate::table::layouts::landmarks::LandmarkBuild;
 use crate::table::layouts::runs::{RunBuild, Survey};
 use crate::table::layouts::search::SearchBuild;
 use crate::table::layouts::tiles::{TileBuild, TileOrder, Tiles};
+use crate::table::{LayoutChoice, Storage, Ways};
 
 /// Labels are slower to read than tiles. So they must take at most this share of the work of the
 /// searches, and save at least `STEPS_WORTH_SAVING` more. A step is about a nanosecond.
@@ -31,6 +31,8 @@ const SOURCES_READ_TWICE: f64 = 128.0;
 const MOST_PAIRS_PER_TILE_BYTE: u64 = 100;
 /// Labels take up to about this many times the least that their tree allows, if their words are wide.
 const WIDE_LABELS_FACTOR: u64 = 2;
+/// Where no ways are stored, tiles of more bytes than this give way to landmarks.
+const MOST_TILE_BYTES_WITHOUT_WAYS: u64 = 1 << 30;
 
 /// Picks the layout for `request`, and has it prepare its build.
 pub(super) fn choose(
@@ -44,27 +46,69 @@ pub(super) fn choose(
     {
         return Ok(Box::new(RunBuild::new(request, survey)?));
     }
-    let winner = match asked {
-        LayoutChoice::Auto => request.workers()?.install(|| smaller_layout(request, progress))?,
-        LayoutChoice::Tiles => request.workers()?.install(|| tiles(request))?,
-        LayoutChoice::Labels => return Ok(Box::new(LabelBuild::of_any_length(request, progress)?)),
-        LayoutChoice::Landmarks => return Ok(Box::new(LandmarkBuild::new(request, progress)?)),
-        LayoutChoice::Search => return Ok(Box::new(SearchBuild::new(request)?)),
-        LayoutChoice::Runs => {
-            let cause = "runs hold only every pair of a number line whose answers compress";
-            return Err(Error::advised(cause, "use {}", [Setting::to("layout", "auto")]));
+    match asked {
+        LayoutChoice::Auto => {
+            let winner = request.workers()?.install(|| labels_or_tiles(request, progress));
+            let usual = winner.and_then(|winner| winner.build(request, progress));
+            landmarks_in_place_of(&usual, request, progress)?.map_or(usual, Ok)
         }
+        LayoutChoice::Tiles => {
+            request.workers()?.install(|| tiles(request))?.build(request, progress)
+        }
+        LayoutChoice::Labels => Ok(Box::new(LabelBuild::of_any_length(request, progress)?)),
+        LayoutChoice::Landmarks => Ok(Box::new(LandmarkBuild::new(request, progress)?)),
+        LayoutChoice::Search => Ok(Box::new(SearchBuild::new(request)?)),
+        LayoutChoice::Runs => {
+            let cause =
+                "the layout runs is only for all pairs of a number line with regular answers";
+            Err(Error::advised(cause, "use {}", [Setting::to("layout", "auto")]))
+        }
+    }
+}
+
+/// Landmarks, if the `usual` build is of tiles that are too large, and landmarks are smaller.
+/// The request then no longer stores ways.
+fn landmarks_in_place_of(
+    usual: &Result<Box<dyn LayoutBuild>>,
+    request: &mut Request,
+    progress: &dyn Progress,
+) -> Result<Option<Box<dyn LayoutBuild>>> {
+    let tile_bytes = match usual.as_ref().map(|build| build.estimate()) {
+        Ok(estimate) if estimate.storage == Storage::Tiles => estimate.bytes,
+        Err(Error::TooLarge { need, limit, .. }) if *limit == request.room => *need,
+        _ => return Ok(None),
     };
-    Ok(match winner {
-        Winner::Tiles(order) => Box::new(TileBuild::new(request, order, progress)?),
-        Winner::Labels(tree) => Box::new(LabelBuild::new(request, tree)?),
-    })
+    let (most_bytes, ways) = match request.contents.ways {
+        Ways::Stored => (request.size_limit, Ways::OnRequest),
+        ways => (request.size_limit.min(MOST_TILE_BYTES_WITHOUT_WAYS), ways),
+    };
+    if tile_bytes <= most_bytes || !LandmarkBuild::suits(request) {
+        return Ok(None);
+    }
+    let for_landmarks = request.with_ways(ways)?;
+    match LandmarkBuild::new(&for_landmarks, progress) {
+        Ok(build) if build.estimate().bytes < tile_bytes => {
+            *request = for_landmarks;
+            Ok(Some(Box::new(build)))
+        }
+        Ok(_) | Err(Error::TooLarge { .. }) => Ok(None),
+        Err(error) => Err(error),
+    }
 }
 
 /// The layout that was picked, with what was worked out for it on the way.
 enum Winner {
     Tiles(TileOrder),
     Labels(Arc<EliminationTree>),
+}
+
+impl Winner {
+    fn build(self, request: &mut Request, progress: &dyn Progress) -> Result<Box<dyn LayoutBuild>> {
+        Ok(match self {
+            Self::Tiles(order) => Box::new(TileBuild::new(request, order, progress)?),
+            Self::Labels(tree) => Box::new(LabelBuild::new(request, tree)?),
+        })
+    }
 }
 
 /// Tiles, unless their directory alone is too large. Ordering the nodes would then be wasted.
@@ -75,11 +119,11 @@ fn tiles(request: &Request) -> Result<Winner> {
 
 /// Labels if they are quicker to make than tiles, or far smaller and hardly slower. The work of
 /// both is estimated from counts, and neither is made.
-fn smaller_layout(request: &mut Request, progress: &dyn Progress) -> Result<Winner> {
+fn labels_or_tiles(request: &mut Request, progress: &dyn Progress) -> Result<Winner> {
     let Request { contents, graph, label_cache, .. } = request;
     let tree = match label_cache.tree_if_worthwhile(contents, graph, progress)? {
         Some(tree) if !contents.has_all_pairs() => {
-            return labels_or_their_tiles(request, tree, progress);
+            return labels_or_tiles_read_off_them(request, tree, progress);
         }
         None => label_cache.tree_if_searches_are_slow(contents, graph, progress)?,
         short => short,
@@ -98,7 +142,7 @@ fn smaller_layout(request: &mut Request, progress: &dyn Progress) -> Result<Winn
 /// be smaller than the labels, and take less work to read than the labels take to make.
 /// Bounds decide most cases. Where they do not, it makes the labels, and if need be also estimates
 /// the tiles.
-fn labels_or_their_tiles(
+fn labels_or_tiles_read_off_them(
     request: &mut Request,
     tree: Arc<EliminationTree>,
     progress: &dyn Progress,

@@ -123,7 +123,7 @@ impl Build {
             && !needs_pool
     }
 
-    /// The request for these options, with no limit on its size.
+    /// The request for these options, with room for a table of any size.
     pub(crate) fn request(&self) -> Result<Request> {
         let parts = match (self.parts, self.part) {
             (Some(parts), _) => parts,
@@ -148,6 +148,7 @@ impl Build {
             threads: self.threads,
             is_tiny: self.is_tiny(),
             room: Limit::Size(u64::MAX),
+            size_limit: self.size_limit,
             sampling: Sampling::USUAL,
             parts,
             wanted_parts: self.part.map_or(0..parts, |part| part..part + 1).collect(),

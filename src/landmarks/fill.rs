@@ -10,9 +10,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::label::{DENSE_HUBS_PER_WORD, Entry, Group, Label, add_entries};
 use super::order::Order;
 use super::pruned::PrunedSearch;
-use super::wide::{LANES, WideSearch};
+use super::wide::WideSearch;
 use super::{Admit, in_parallel};
 use crate::error::Result;
+use crate::search::wave::LANES;
 use crate::support::lane::bits;
 use crate::support::progress::Progress;
 

@@ -8,8 +8,13 @@
 //! - `labelled`: lookups in hub labels, with no search.
 //!
 //! `choose` picks a kernel, and `method` is the interface through which the driver calls it.
-//! `rows`, `plain` and `wide` fit searches to that interface. `bounded` and `nearest` find near
-//! pairs, and build no table. `second_cost` finds second costs, whichever kernel finds the rest.
+//! `rows`, `plain` and `wide` fit searches to that interface. `second_cost` finds second costs,
+//! whichever kernel finds the rest.
+//!
+//! The other searches build no table:
+//! - `pair` answers one pair, from both ends;
+//! - `bounded` and `nearest` find near pairs;
+//! - `tally` counts the nodes at each distance, by the steps of `wave`.
 
 mod bounded;
 mod choose;
@@ -31,7 +36,9 @@ mod second_cost;
 mod simd;
 mod space;
 mod sweep;
+mod tally;
 mod unrolled;
+pub(crate) mod wave;
 mod wide;
 
 use std::fmt;
@@ -49,6 +56,7 @@ pub use rows::Search;
 pub(crate) use second_cost::{SecondCostRows, SecondCostSearch};
 pub use simd::SimdLevel;
 pub(crate) use space::SearchSpace;
+pub(crate) use tally::TallySearch;
 
 use crate::support::choice::Choice;
 

@@ -3,10 +3,13 @@
 //! Outside a pool, rayon's own calls would start its global pool. So a job forks through
 //! [`map_all`] and [`join`], which then stay on the calling thread.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::pipeline::{THREAD_LIMIT, cores, map_in_order, tasks_in_flight, thread_pool};
+use super::progress::Progress;
 use crate::error::Result;
 
 /// A pool of threads, or `None` for the calling thread alone.
@@ -74,4 +77,31 @@ pub(crate) fn join<A: Send, B: Send>(
         Some(_) => rayon::join(one, other),
         None => (one(), other()),
     }
+}
+
+/// Visits each number below `count` on the current rayon pool, `per_turn` numbers at a time. Each
+/// thread passes its own state to `visit`, and those states are returned.
+pub(crate) fn fold_in_turns<T: Default + Send>(
+    count: usize,
+    per_turn: usize,
+    progress: &dyn Progress,
+    visit: impl Fn(&mut T, usize) -> Result<()> + Sync,
+) -> Result<Vec<T>> {
+    let next = AtomicUsize::new(0);
+    progress.start(count as u64);
+    let work = || {
+        let mut state = T::default();
+        loop {
+            let first = next.fetch_add(per_turn, Relaxed);
+            let turn = first..count.min(first + per_turn);
+            if turn.is_empty() {
+                return Ok(state);
+            }
+            turn.clone().try_for_each(|number| visit(&mut state, number))?;
+            progress.step(turn.len() as u64)?;
+        }
+    };
+    let threads = (0..rayon::current_num_threads().min(count.div_ceil(per_turn))).into_par_iter();
+    // After an error no numbers are left to take, so the other threads stop too.
+    threads.map(|_| work().inspect_err(|_| next.store(count, Relaxed))).collect()
 }

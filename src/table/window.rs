@@ -9,9 +9,6 @@
 use std::iter::zip;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use rayon::prelude::*;
 
 use super::columns::{Group, Turned, Wanted};
 use super::layouts::Scan;
@@ -26,6 +23,7 @@ use crate::graph::Nodes;
 use crate::support::lane::bits;
 use crate::support::progress::{Progress, checkpoint};
 use crate::support::slices::split;
+use crate::support::workers::fold_in_turns;
 
 /// How many blocks a thread takes at a time.
 const BLOCKS_PER_TURN: usize = 16;
@@ -79,7 +77,8 @@ impl<'a> Window<'a> {
     pub fn of_searches(table: &'a Table, sides: [Nodes; 2], preferred: usize) -> Self {
         let distinct = sides.each_ref().map(Nodes::distinct);
         let scan = Scan::Columns(Arc::new(SearchScan::new(table, distinct.each_ref(), preferred)));
-        Self::of_scan(table, sides, distinct, scan).without_ways()
+        let searches = Some(Searches { scan: scan.clone(), win: [true; 3] });
+        Self { searches, ..Self::of_scan(table, sides, distinct, scan) }.without_ways()
     }
 
     fn of_scan(
@@ -208,26 +207,9 @@ impl<'a> Window<'a> {
         progress: &dyn Progress,
         visit: impl Fn(&mut T, usize) -> Result<()> + Sync,
     ) -> Result<Vec<T>> {
-        let (count, next) = (self.block_count(), AtomicUsize::new(0));
         let is_slow = matches!(self.scan(), Scan::Columns(scan) if scan.has_slow_blocks());
         let per_turn = if is_slow { 1 } else { BLOCKS_PER_TURN };
-        progress.start(count as u64);
-        let work = || {
-            let mut state = T::default();
-            loop {
-                let first = next.fetch_add(per_turn, Relaxed);
-                let turn = first..count.min(first + per_turn);
-                if turn.is_empty() {
-                    return Ok(state);
-                }
-                turn.clone().try_for_each(|block| visit(&mut state, block))?;
-                progress.step(turn.len() as u64)?;
-            }
-        };
-        let threads =
-            (0..rayon::current_num_threads().min(count.div_ceil(per_turn))).into_par_iter();
-        // After an error no blocks are left to take, so the other threads stop too.
-        threads.map(|_| work().inspect_err(|_| next.store(count, Relaxed))).collect()
+        fold_in_turns(self.block_count(), per_turn, progress, visit)
     }
 
     /// Visits the pairs of a block whose distance is in `distances`, as runs with their lines.

@@ -8,6 +8,7 @@ use hideseek::{
     Progress, Storage, Table, Values, Weights,
 };
 use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::graphs::{Arcs, Edge, any_graph, any_set, of_graph};
 use crate::naive::{self, CLASSIC, step};
@@ -125,7 +126,7 @@ proptest! {
         ((nodes, edges), sources, targets) in any_graph().prop_flat_map(|graph| (Just(graph.clone()), any_set(graph.0), any_set(graph.0))),
         is_directed: bool,
         is_chosen_in_build: bool,
-        layout in prop_oneof![Just(LayoutChoice::Tiles), Just(LayoutChoice::Labels)],
+        layout in select(&[LayoutChoice::Tiles, LayoutChoice::Labels, LayoutChoice::Search][..]),
         sparseness in prop_oneof![2 => Just(1), 1 => Just(5)],
         shares in (0..=10usize, 0..=10usize),
     ) {

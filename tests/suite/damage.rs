@@ -60,9 +60,12 @@ fn small_graph() -> Build {
 
 #[test]
 fn every_flipped_bit_and_every_cut_is_caught() {
-    for build in
-        [classic(11), small_graph(), Build { layout: LayoutChoice::Labels, ..small_graph() }]
-    {
+    for build in [
+        classic(11),
+        small_graph(),
+        Build { layout: LayoutChoice::Labels, ..small_graph() },
+        Build { layout: LayoutChoice::Search, ..small_graph() },
+    ] {
         let folder = Folder::new();
         let bytes = folder.bytes_of(&build);
         let intact = Table::open(folder.table_path()).unwrap();

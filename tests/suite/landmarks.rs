@@ -167,6 +167,27 @@ fn unequal_costs_free_edges_and_the_number_line_are_refused() {
     assert!(error.to_string().contains("number line") && advises(&error, "auto"), "{error}");
 }
 
+#[test]
+fn auto_takes_landmarks_where_tiles_would_pass_the_size_limit() {
+    let (folder, edges) = (Folder::new(), citations(3000, 4));
+    let (auto, arcs) = (of_graph(3000, &edges, false), Arcs::new(3000, &edges, false));
+    let (tiles, landmarks) = (auto.in_memory(&()).unwrap(), landmarks_of(auto.clone()));
+    assert_eq!(tiles.storage(), Storage::Tiles);
+
+    let limited = Build { size_limit: tiles.bytes() / 2, ..auto };
+    assert!(folder.bytes_of(&limited) == landmarks.as_bytes().unwrap());
+    assert_eq!(limited.estimate(folder.table_path(), &()).unwrap().storage, Storage::Landmarks);
+    for _resumed in [false, true] {
+        Build { parts: Some(2), ..limited.clone() }.run(folder.path("parts")).unwrap();
+        let parts = Table::open(folder.path("parts")).unwrap();
+        assert_eq!(parts.get(5, 2999).unwrap(), tiles.get(5, 2999).unwrap());
+        assert_distances(&parts, &arcs, 0..3, "parts");
+    }
+
+    let error = Build { size_limit: landmarks.bytes() / 2, ..limited }.in_memory(&()).unwrap_err();
+    assert!(advises(&error, "search"), "{error}");
+}
+
 /// Counts the work, and cancels once more than `most` is done.
 struct Counter {
     total: AtomicU64,

@@ -18,6 +18,8 @@ fn a_table_in_memory_has_the_bytes_of_its_file() {
         generated(Generator::Kron(5)),
         generated(Generator::Kron(10)),
         Build { layout: LayoutChoice::Labels, ..roads.clone() },
+        Build { layout: LayoutChoice::Search, ..roads.clone() },
+        Build { layout: LayoutChoice::Landmarks, ..generated(Generator::Kron(8)) },
         Build { targets: NodeSet::of([7, 3, 7]), counts: false, ..roads.clone() },
         roads,
     ];

@@ -7,6 +7,7 @@ use hideseek::{
     Values,
 };
 use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::graphs::{Arcs, Edge, any_graph, any_set, doubling, of_graph};
 use crate::naive::{self, CLASSIC, step};
@@ -107,7 +108,7 @@ proptest! {
     fn random_graphs_match_the_naive_search(
         ((nodes, edges), sources, targets) in any_graph().prop_flat_map(|graph| (Just(graph.clone()), any_set(graph.0), any_set(graph.0))),
         is_directed: bool,
-        layout in prop_oneof![Just(LayoutChoice::Tiles), Just(LayoutChoice::Labels)],
+        layout in select(&[LayoutChoice::Tiles, LayoutChoice::Labels, LayoutChoice::Search][..]),
     ) {
         let build = Build { sources, targets, layout, ..of_graph(nodes, &edges, is_directed) };
         let (table, arcs) = (Folder::new().build(&build), Arcs::new(nodes, &edges, is_directed));
@@ -120,7 +121,7 @@ proptest! {
     #[test]
     fn an_undirected_rectangle_answers_both_ways_round(
         ((nodes, edges), sources, targets) in any_graph().prop_flat_map(|graph| (Just(graph.clone()), any_set(graph.0), any_set(graph.0))),
-        layout in prop_oneof![Just(LayoutChoice::Tiles), Just(LayoutChoice::Labels)],
+        layout in select(&[LayoutChoice::Tiles, LayoutChoice::Labels, LayoutChoice::Search][..]),
     ) {
         let build = Build { sources, targets, layout, ..of_graph(nodes, &edges, false) };
         let (table, arcs) = (Folder::new().build(&build), Arcs::new(nodes, &edges, false));
@@ -138,7 +139,7 @@ proptest! {
     fn centrality_does_not_depend_on_the_stored_pairs(
         ((nodes, edges), sources, targets) in any_graph().prop_flat_map(|graph| (Just(graph.clone()), any_set(graph.0), any_set(graph.0))),
         is_directed: bool,
-        layout in prop_oneof![Just(LayoutChoice::Tiles), Just(LayoutChoice::Labels)],
+        layout in select(&[LayoutChoice::Tiles, LayoutChoice::Labels, LayoutChoice::Search][..]),
     ) {
         let all_pairs = Build { layout, ..of_graph(nodes, &edges, is_directed) };
         let whole = all_pairs.in_memory(&()).unwrap();

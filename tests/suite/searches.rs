@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use hideseek::{Answer, Build, Error, LayoutChoice, Network, NodeSet, Storage, Table};
+use hideseek::{Answer, Build, By, Error, LayoutChoice, Network, NodeSet, Storage, Table};
 use proptest::prelude::*;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -132,6 +132,29 @@ fn every_command_gives_the_same_on_every_layout() {
     }
 }
 
+/// Over 256 nodes take more than one batch of the search that only counts.
+#[test]
+fn counted_distances_give_the_sums_of_stored_pairs() {
+    let ring = (0..700).map(|node| (node, (node + 1) % 690, 3));
+    let edges: Vec<Edge> = ring.chain((0..200).map(|node| (node * node % 700, node, 3))).collect();
+    for is_directed in [false, true] {
+        let [stored, searched] = [LayoutChoice::Tiles, LayoutChoice::Search]
+            .map(|layout| build(layout, 705, &edges, is_directed).in_memory(&()).unwrap());
+        let some = NodeSet::of((0..705u32).rev().step_by(2).chain([4, 4]));
+        for sides in
+            [[&NodeSet::All; 2], [&some, &NodeSet::All], [&NodeSet::All, &some], [&some; 2]]
+        {
+            let figures = |table: &Table| {
+                let table = table.select(sides[0], sides[1]).unwrap();
+                let centralities =
+                    [By::Source, By::Target].map(|by| table.centralities(by, &()).unwrap());
+                (centralities, table.histogram(&()).unwrap())
+            };
+            assert_eq!(figures(&searched), figures(&stored));
+        }
+    }
+}
+
 #[test]
 fn the_build_says_that_it_stored_no_answers() {
     let folder = Folder::new();
@@ -152,10 +175,8 @@ fn ways_that_cannot_be_counted_are_an_error_of_their_row_alone() {
     let folder = Folder::new();
     folder.build(&build(LayoutChoice::Search, 211, &edges, true));
     folder.assert_fails("hideseek export -o all.csv", 1, &["64 bits"]);
-    assert!(
-        folder.stdout("hideseek info --json").contains(r#""ways_sum":null"#)
-            || folder.stdout("hideseek info --json").contains(r#""ways_sum": null"#)
-    );
+    let info: serde_json::Value = folder.stdout("hideseek info --json").parse().unwrap();
+    assert_eq!(info.get("ways_sum"), Some(&serde_json::Value::Null));
 
     edges.extend([(0, 211, 1), (211, 212, 0), (212, 211, 0)]);
     folder.build(&Build { force: true, ..build(LayoutChoice::Search, 213, &edges, true) });

@@ -107,7 +107,10 @@ impl PartsBuild {
     /// One run of tasks fills part after part, so that the threads search on while a part is finished.
     fn write_missing(&self, progress: &dyn Progress) -> Result<()> {
         let whole = self.job.as_ref().map(|job| job.build.preamble(progress)).transpose()?;
-        let mut waiting = self.missing.iter();
+        let header = self.plan.header();
+        let (answering, empty): (Vec<u32>, _) =
+            self.missing.iter().partition(|&&part| header.has_answers_in(part));
+        let mut waiting = answering.iter();
         let mut open: Option<OpenPart> = None;
         let mut write = |pieces: &mut [Blocks]| {
             if let Some(part) = &mut open {
@@ -125,10 +128,13 @@ impl PartsBuild {
             Ok(())
         };
         write(&mut [])?;
-        match &self.job {
-            Some(job) => job.run_tasks(progress, &Stopwatch::default(), &mut write),
-            None => Ok(()),
+        if let Some(job) = &self.job {
+            job.run_tasks(progress, &Stopwatch::default(), &mut write)?;
         }
+        empty.into_iter().try_for_each(|part| {
+            progress.step(0).and_then(|()| self.plan.require_plan())?;
+            self.asked.folder.write_empty_part(header, part)
+        })
     }
 
     fn begin(&self, number: u32, whole: Option<&Preamble>) -> Result<OpenPart<'_>> {

@@ -144,14 +144,27 @@ impl Folder {
 
     /// Writes a plan under a hidden name, with the access rights of the plan at `old`.
     fn unnamed_plan(&self, preamble: &Preamble, old: &Path) -> Result<NamedTempFile> {
-        let (failed, prefix) = (Error::io("write", old), format!(".{PLAN_NAME}."));
+        let unnamed = self.unnamed_file(preamble, old)?;
+        unnamed.as_file().sync_all().map_err(Error::io("write", old)).map(|()| unnamed)
+    }
+
+    fn unnamed_file(&self, preamble: &Preamble, old: &Path) -> Result<NamedTempFile> {
+        let failed = Error::io("write", old);
+        let prefix = format!(".{}.", old.file_name().unwrap_or_default().display());
         let create =
             |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
         let unnamed = Builder::new().prefix(&prefix).make_in(&self.0, create).map_err(&failed)?;
         inherit_access(unnamed.as_file(), old).map_err(&failed)?;
-        TableWriter::new(Some(unnamed.as_file()), old, preamble)?.finish()?;
-        unnamed.as_file().sync_all().map_err(&failed)?;
-        Ok(unnamed)
+        TableWriter::new(Some(unnamed.as_file()), old, preamble)?.finish().map(|_| unnamed)
+    }
+
+    /// Writes a part that holds no answers. It does not wait for the disk, which would take a
+    /// hundred times as long. A crash can then lose only a header, which the next build writes again.
+    pub fn write_empty_part(&self, plan: &Header, part: u32) -> Result<()> {
+        let (name, path) = (part_name(part), self.0.join(part_name(part)));
+        self.make_way(&name)?;
+        let unnamed = self.unnamed_file(&Preamble::of_part(plan, part, None), &path)?;
+        unnamed.persist(&path).map(drop).map_err(|error| Error::io("write", &path)(error.into()))
     }
 
     /// Makes a hidden folder, and writes the plan of the replacing table into it.

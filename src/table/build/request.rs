@@ -33,6 +33,8 @@ pub(crate) struct Request {
     pub is_tiny: bool,
     /// The most bytes that the table may take.
     pub room: Limit,
+    /// The user's own limit, which is the same on every machine. The choice of layout goes by it.
+    pub size_limit: u64,
     pub sampling: Sampling,
     /// The number of parts. A table in one file has one.
     pub parts: u32,
@@ -113,15 +115,30 @@ impl Request {
     /// Refuses a table of this many `bytes`, with advice that suits how it grows.
     pub fn require_room(&self, bytes: u64, grows_with_pairs: bool) -> Result<()> {
         self.room.admit("the table", bytes, |_| {
-            self.with_advice_on_parts(self.advice_on_size(grows_with_pairs), grows_with_pairs)
+            let remedy = match self.layout {
+                LayoutChoice::Search => return Remedy::new("raise {}", [Named("size_limit")]),
+                layout if layout.indexes_every_node() => Remedy::new(
+                    "labels hold every node, so use {}, or raise {}",
+                    [Setting::to("layout", "auto"), Named("size_limit")],
+                ),
+                _ => self.advice_on_fewer_pairs(grows_with_pairs),
+            };
+            self.with_advice_on_search(self.with_advice_on_parts(remedy, grows_with_pairs))
         })
     }
 
-    fn advice_on_size(&self, grows_with_pairs: bool) -> Remedy {
-        if self.layout.indexes_every_node() {
-            let settings = [Setting::to("layout", "auto"), Named("size_limit")];
-            return Remedy::new("labels hold every node, so use {}, or raise {}", settings);
+    /// Any graph fits in a table that stores no answers.
+    fn with_advice_on_search(&self, remedy: Remedy) -> Remedy {
+        let advice = "{} stores only the graph, and finds each answer when it is asked for";
+        match self.contents.subject {
+            Subject::Line { .. } => remedy,
+            Subject::Network(_) => {
+                Remedy::new(advice, [Setting::to("layout", "search")]).and(remedy)
+            }
         }
+    }
+
+    fn advice_on_fewer_pairs(&self, grows_with_pairs: bool) -> Remedy {
         let one_side_is_enough = grows_with_pairs && !self.is_symmetric();
         let joint = if one_side_is_enough { "or" } else { "and" };
         let mut advice = format!("store fewer pairs with {{}} {joint} {{}}, or raise {{}}");

@@ -17,7 +17,7 @@ pub(crate) use column::{LaneTotals, PairColumn, between};
 pub(crate) use looked_up::LookupScan;
 pub(crate) use turned::Turned;
 
-use crate::cells::lanes::{Column, SIDE};
+use crate::cells::lanes::SIDE;
 use crate::error::Result;
 
 /// A layout's reader of one rectangle.
@@ -33,18 +33,6 @@ pub(crate) trait ColumnScan: Send + Sync {
     /// Visits the columns of a block that have a reachable pair.
     fn read(&self, block: &Block, wanted: Wanted, visit: &mut dyn FnMut(&PairColumn))
     -> Result<()>;
-
-    /// Like [`Self::read`], for a reader that only counts or adds up the distances. A scan may
-    /// return those counts and visit nothing: for each distance from 0, how many pairs of each lane
-    /// have it. The lanes that are not in the block hold anything.
-    fn read_or_count(
-        &self,
-        block: &Block,
-        wanted: Wanted,
-        visit: &mut dyn FnMut(&PairColumn),
-    ) -> Result<Vec<Column<u32>>> {
-        self.read(block, wanted, visit).map(|()| Vec::new())
-    }
 
     /// Whether a block takes so long that a thread should take only one at a time.
     fn has_slow_blocks(&self) -> bool {

@@ -8,6 +8,7 @@
 //! | `fastest_routes` | The nodes of all fastest routes of a pair |
 //! | `stored_pair` | A pair whose route is walked, with what the table knows of the nodes on the way |
 //! | `batches`, `scan` | A rectangle of pairs, by the kernels |
+//! | `tally` | How many of a rectangle's pairs lie at each distance |
 //! | `choice` | Whether those kernels are quicker than the layout |
 
 mod arcs;
@@ -18,6 +19,7 @@ mod onward_arcs;
 mod pair;
 mod scan;
 mod stored_pair;
+mod tally;
 
 pub(crate) use pair::SearchCache;
 pub(crate) use scan::SearchScan;

@@ -149,23 +149,6 @@ impl ColumnScan for SearchScan<'_> {
         self.batches.read(batch, wanted, &mut |rows| self.visit_columns(rows, block, wanted, visit))
     }
 
-    fn read_or_count(
-        &self,
-        block: &Block,
-        wanted: Wanted,
-        visit: &mut dyn FnMut(&PairColumn),
-    ) -> Result<Vec<Column<u32>>> {
-        let (mut counts, columns) = (Vec::new(), &self.ranks[1 - self.batches.origin_side]);
-        self.batches.read(block.lanes.index as usize, wanted, &mut |rows| match rows {
-            LaneRows::U8(cells) => {
-                counts = cells.count_distances(columns.start as usize..columns.end as usize);
-                Ok(())
-            }
-            _ => self.visit_columns(rows, block, wanted, visit),
-        })?;
-        Ok(counts)
-    }
-
     fn slice<'a>(&self, ranks: [Range<u32>; 2]) -> Arc<dyn ColumnScan + 'a>
     where
         Self: 'a,

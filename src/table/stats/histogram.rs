@@ -47,30 +47,25 @@ impl Window<'_> {
         distances: &RangeInclusive<u64>,
         progress: &dyn Progress,
     ) -> Result<Histogram> {
-        let folded = self.fold_blocks(progress, |counter: &mut Counter, block| {
-            match self.scan() {
-                Scan::Runs(_) => {
-                    self.for_each_run(block, distances, |_, run| counter.add_run(run))?
-                }
-                Scan::Columns(scan) => match scan.block(block) {
-                    Block { copies: 0, .. } => {}
-                    block => {
-                        let wanted = self.wanted.within(distances);
-                        let counts = scan.read_or_count(&block, wanted, &mut |pairs| {
-                            counter.add_column(pairs, pairs.within(distances), block.copies);
-                        })?;
-                        for (distance, counts) in
-                            (0..).zip(counts).filter(|it| distances.contains(&it.0))
-                        {
-                            let counts =
-                                bits(block.lanes.chosen).map(|lane| u64::from(counts.0[lane]));
-                            counter.counts.add(distance, block.copies * counts.sum::<u64>());
-                        }
+        let smaller_side = usize::from(self.targets.len() < self.sources.len());
+        let folded = if self.can_tally_from(smaller_side)? {
+            self.fold_tallies(
+                smaller_side,
+                *distances.end(),
+                progress,
+                |counter: &mut Counter, tally| {
+                    if distances.contains(&tally.distance) {
+                        counter
+                            .counts
+                            .add(tally.distance, tally.pairs.iter().map(|&it| u64::from(it)).sum());
                     }
                 },
-            }
-            counter.check()
-        })?;
+            )
+        } else {
+            self.fold_blocks(progress, |counter: &mut Counter, block| {
+                counter.add_block(self, block, distances)
+            })
+        }?;
         let mut rows = folded.into_iter().reduce(Counter::plus).unwrap_or_default().into_rows()?;
         rows.par_sort_unstable();
         let (distances, pairs): (_, Vec<u64>) = rows.into_iter().unzip();
@@ -92,6 +87,25 @@ struct Counter {
 }
 
 impl Counter {
+    /// Counts the pairs of one of a window's blocks whose distance is in `distances`.
+    fn add_block(
+        &mut self,
+        window: &Window,
+        block: usize,
+        distances: &RangeInclusive<u64>,
+    ) -> Result<()> {
+        match window.scan() {
+            Scan::Runs(_) => window.for_each_run(block, distances, |_, run| self.add_run(run))?,
+            Scan::Columns(scan) => match scan.block(block) {
+                Block { copies: 0, .. } => {}
+                block => scan.read(&block, window.wanted.within(distances), &mut |pairs| {
+                    self.add_column(pairs, pairs.within(distances), block.copies);
+                })?,
+            },
+        }
+        self.check()
+    }
+
     /// Counts each pair in `lanes` of a column `copies` times.
     #[inline]
     fn add_column(&mut self, pairs: &PairColumn, lanes: u64, copies: u64) {

@@ -14,7 +14,7 @@ use crate::graph::Nodes;
 use crate::support::choice::Choice;
 use crate::support::lane::bits;
 use crate::support::progress::Progress;
-use crate::table::columns::{ColumnScan, LaneTotals, PairColumn};
+use crate::table::columns::{ColumnScan, LaneTotals};
 use crate::table::layouts::Scan;
 use crate::table::layouts::runs::{Bands, RunScan};
 use crate::table::{Table, Window};
@@ -98,6 +98,7 @@ impl Window<'_> {
         }
         let sums = match distinct.scan() {
             Scan::Runs(scan) => of_runs(&distinct, scan.bands, by, is_harmonic, progress),
+            _ if distinct.can_tally_from(by as usize)? => of_tallies(&distinct, by, progress),
             Scan::Columns(scan) => of_columns(&distinct, &**scan, by, is_harmonic, progress),
         }?;
         let listed = side(self, by);
@@ -113,6 +114,41 @@ pub(super) type Sum = (Totals, u128);
 
 fn side<'a>(window: &'a Window, by: By) -> &'a Nodes {
     if by == By::Source { &window.sources } else { &window.targets }
+}
+
+#[inline]
+fn add(sum: &mut Sum, more: Sum) {
+    sum.0.add(more.0);
+    sum.1 += more.1;
+}
+
+/// The sums from the numbers of pairs at each distance.
+fn of_tallies(window: &Window, by: By, progress: &dyn Progress) -> Result<Vec<Sum>> {
+    let each_thread = window.fold_tallies(
+        by as usize,
+        u64::MAX,
+        progress,
+        |sums: &mut Vec<(u32, Sum)>, tally| {
+            // A thread takes one batch after another, and each batch starts at the distance 0.
+            if tally.distance == 0 {
+                sums.extend(tally.ranks.iter().map(|&rank| (rank, Sum::default())));
+            }
+            let (max, reciprocal) = (tally.distance, reciprocal(tally.distance));
+            for ((_, sum), &pairs) in
+                zip(sums.iter_mut().rev(), tally.pairs.iter().rev()).filter(|it| *it.1 > 0)
+            {
+                let totals = Totals {
+                    reachable: pairs.into(),
+                    sum: u128::from(pairs) * u128::from(max),
+                    max,
+                };
+                add(sum, (totals, u128::from(pairs) * reciprocal));
+            }
+        },
+    )?;
+    let mut sums = vec![Sum::default(); side(window, by).len()];
+    each_thread.into_iter().flatten().for_each(|(rank, sum)| sums[rank as usize] = sum);
+    Ok(sums)
 }
 
 /// The sums from a scan that gives columns. Each group of nodes has its sums under one lock.
@@ -138,8 +174,7 @@ fn of_columns(
         let mut columns = (!by_lane || block.copies == 2)
             .then(|| vec![Sum::default(); SIDE * block.columns.len()]);
         let mut lane_reciprocals = [0; SIDE];
-        let needs_columns = columns.is_some();
-        let mut add_column = |pairs: &PairColumn| {
+        scan.read(&block, window.wanted, &mut |pairs| {
             lanes.iter_mut().for_each(|lanes| lanes.add(pairs, pairs.distances));
             let mut column_reciprocals = 0;
             for lane in bits(if is_harmonic { pairs.lanes } else { 0 }) {
@@ -150,27 +185,11 @@ fn of_columns(
             columns
                 .iter_mut()
                 .for_each(|it| it[pairs.column] = (pairs.totals(), column_reciprocals));
-        };
-        let counts = match needs_columns {
-            true => scan.read(&block, window.wanted, &mut add_column).map(|()| Vec::new()),
-            false => scan.read_or_count(&block, window.wanted, &mut add_column),
-        }?;
-        let add = |sum: &mut Sum, more: Sum| {
-            sum.0.add(more.0);
-            sum.1 += more.1;
-        };
+        })?;
         if let Some(lanes) = &lanes {
             let mut sums = lock(block.lanes.place);
             (0..SIDE)
                 .for_each(|lane| add(&mut sums[lane], (lanes.lane(lane), lane_reciprocals[lane])));
-            for (distance, counts) in (0u64..).zip(&counts) {
-                for (sum, count) in zip(&mut *sums, counts.0).filter(|(_, count)| *count > 0) {
-                    let (reachable, count) = (count.into(), u128::from(count));
-                    let totals =
-                        Totals { reachable, sum: count * u128::from(distance), max: distance };
-                    add(sum, (totals, count * reciprocal(distance)));
-                }
-            }
         }
         for (group, columns) in
             block.columns.iter().zip(columns.iter().flat_map(|it| it.chunks(SIDE)))

@@ -1,7 +1,6 @@
 //! Aggregates of a weight on every node, in plain searches of the same graph.
 
 use std::fs;
-use std::path::PathBuf;
 
 use hideseek::Table;
 
@@ -11,10 +10,9 @@ use crate::lab::{Lab, THREADS, report, side_by_side};
 const NEW_YORK: &str = "USA-road-d.NY.gr.gz";
 
 pub fn roads(lab: &Lab) {
-    let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
-    let (graph, radii) = match fs::copy(folder.join(NEW_YORK), lab.path(NEW_YORK)) {
-        Ok(_) => (format!("--graph {NEW_YORK}"), [10_000, 50_000]),
-        Err(_) => ("--generate roads:500".to_owned(), [4000, 20_000]),
+    let (graph, radii) = match lab.fetch(NEW_YORK) {
+        true => (format!("--graph {NEW_YORK}"), [10_000, 50_000]),
+        false => ("--generate roads:500".to_owned(), [4000, 20_000]),
     };
     lab.run(&format!("hideseek build -t aggregates.table {graph}"));
     let table = Table::open(lab.path("aggregates.table")).unwrap();

@@ -1,7 +1,5 @@
 //! The time of statistics, of near pairs, and of single searches.
 
-use std::path::PathBuf;
-
 use hideseek::Table;
 
 use crate::graphs::write_arcs;
@@ -16,8 +14,7 @@ const REAL: [(&str, &str); 4] = [
 ];
 
 pub fn stats(lab: &Lab) {
-    let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
-    let is_there = |(name, _): &(&str, _)| std::fs::copy(folder.join(name), lab.path(name)).is_ok();
+    let is_there = |(name, _): &(&str, _)| lab.fetch(name);
     let real = REAL.into_iter().filter(is_there).map(|(name, how)| format!("--graph {name} {how}"));
     let generated = ["--max 100000", "--generate kron:14", "--generate roads:142"];
     for options in generated.map(String::from).into_iter().chain(real) {
@@ -42,11 +39,10 @@ pub fn stats(lab: &Lab) {
 
 /// Near pairs to a CSV file, in plain searches of the same graph.
 pub fn near(lab: &Lab) {
-    let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
     let name = "USA-road-d.NY.gr.gz";
-    let (graph, radius) = match std::fs::copy(folder.join(name), lab.path(name)) {
-        Ok(_) => (format!("--graph {name}"), 10_000),
-        Err(_) => ("--generate roads:500".to_owned(), 4000),
+    let (graph, radius) = match lab.fetch(name) {
+        true => (format!("--graph {name}"), 10_000),
+        false => ("--generate roads:500".to_owned(), 4000),
     };
     lab.run(&format!("hideseek build -t near.table {graph}"));
     let table = Table::open(lab.path("near.table")).unwrap();

@@ -1,7 +1,6 @@
 //! The time of one route, where the table does not simply show it.
 
 use std::hint::black_box;
-use std::path::PathBuf;
 use std::time::Instant;
 
 use hideseek::Table;
@@ -20,9 +19,8 @@ pub fn all(lab: &Lab) {
         }
     }
     let few = "--sources 1000..1040 --targets 200000..200040";
-    let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
-    if std::fs::copy(folder.join("dblp.tsv"), lab.path("dblp.tsv")).is_ok() {
-        time(lab, "dblp, 40 by 40", &format!("--graph dblp.tsv --undirected {few}"));
+    if lab.fetch("dblp.tsv.gz") {
+        time(lab, "dblp, 40 by 40", &format!("--graph dblp.tsv.gz --undirected {few}"));
     }
     time(lab, "urand:18, 40 by 40", &format!("--generate urand:18 {few}"));
     time(lab, "kron:14", "--generate kron:14");

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::PathBuf;
 
 use hideseek::Table;
 
@@ -15,8 +14,7 @@ const SECOND_COST: &str = " --second-cost length";
 const MATRIX_SIDE: usize = 2000;
 
 pub fn all(lab: &Lab) {
-    let folder = std::env::var_os("HIDESEEK_GRAPHS").map(PathBuf::from).unwrap_or_default();
-    let has_new_york = fs::copy(folder.join(NEW_YORK), lab.path(NEW_YORK)).is_ok();
+    let has_new_york = lab.fetch(NEW_YORK);
     let roads =
         if has_new_york { format!("--graph {NEW_YORK}") } else { "--generate roads:316".into() };
     on_labels(lab, &roads);

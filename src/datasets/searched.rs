@@ -48,7 +48,7 @@ impl<'a> NearPairs<'a> {
         if !may_gain || window.pairs() <= FEW_PAIRS || *distances.end() == u64::MAX {
             return Ok(None);
         }
-        let scan_steps = window.pairs() as f64 / table.scan_cost(sides).pairs_per_step as f64;
+        let scan_steps = window.pairs() as f64 / table.scan_cost(sides).pairs_per_step;
         let most_nodes = most_nodes.min(scan_steps / GAIN_OVER_SCAN);
         if !NearRows::are_within_reach(table, sides, distances, most_nodes, progress)? {
             return Ok(None);

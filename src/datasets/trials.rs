@@ -11,7 +11,7 @@ use super::exclude::Excluded;
 use crate::error::Result;
 use crate::support::progress::Progress;
 use crate::support::random::Random;
-use crate::table::Window;
+use crate::table::{Wanted, Window};
 
 /// Fewer pairs are counted in a moment.
 const FEW_PAIRS: u64 = 1 << 26;
@@ -25,9 +25,10 @@ const LEAST_SHARE: u64 = 64;
 const SEEN_PER_HIT: f64 = 8.0;
 /// How many hits it takes to know their rate well enough.
 const TELLING_HITS: u64 = 64;
-/// The trials in one round, and in one task.
-const ROUND: usize = 1 << 16;
-const TASK: usize = 1 << 11;
+/// The trials in one round: where each is a lookup, and where each is a search.
+const ROUND_OF_LOOKUPS: usize = 1 << 16;
+const ROUND_OF_SEARCHES: usize = 1 << 8;
+const TASKS_PER_ROUND: usize = 32;
 
 pub(super) struct Trials<'a> {
     window: Window<'a>,
@@ -46,9 +47,9 @@ impl<'a> Trials<'a> {
     /// `count` * pairs / R, and they come in whole rounds.
     pub fn break_even(window: &Window, count: u64) -> f64 {
         let scan = window.table.scan_cost([&window.sources, &window.targets]);
-        let steps_per_trial = COLD_TRIAL * PAIRS_PER_TRIAL as f64 / scan.pairs_per_step as f64;
+        let steps_per_trial = COLD_TRIAL * PAIRS_PER_TRIAL as f64 / scan.pairs_per_step;
         let even = (count as f64 * window.pairs() as f64 * steps_per_trial).sqrt();
-        even.max(ROUND as f64 * steps_per_trial)
+        even.max(round_len(window) as f64 * steps_per_trial)
     }
 
     /// `None` where counting is the quicker way to draw `count` pairs, or the only sure one.
@@ -64,7 +65,7 @@ impl<'a> Trials<'a> {
         let (mut random, mut tried, mut hits) = (Random::new(0), 0, 0);
         while window.computes_more_than(FEW_PAIRS) && tried < whole / LEAST_SHARE / 4 {
             hits += trials.round(excluded, &mut random)?.len() as u64;
-            tried += ROUND as u64;
+            tried += round_len(window) as u64;
             progress.step(0)?;
             if hits >= TELLING_HITS {
                 let rate = hits as f64 / tried as f64;
@@ -98,7 +99,8 @@ impl<'a> Trials<'a> {
     /// The hits among one round of random pairs, in the order that they were tried.
     fn round(&self, excluded: &Excluded, random: &mut Random) -> Result<Vec<Pair>> {
         let Self { window, distances } = self;
-        let ranks: Vec<u64> = (0..ROUND).map(|_| random.below(window.pairs())).collect();
+        let ranks: Vec<u64> =
+            (0..round_len(window)).map(|_| random.below(window.pairs())).collect();
         let hits = |ranks: &[u64]| {
             let tried: Vec<Pair> = ranks.iter().map(|&rank| window.pair_at(rank)).collect();
             let (kept, mut hits): (Vec<Pair>, _) =
@@ -112,6 +114,14 @@ impl<'a> Trials<'a> {
             });
             found.map(|()| hits)
         };
-        ranks.par_chunks(TASK).map(hits).collect::<Result<Vec<_>>>().map(|hits| hits.concat())
+        ranks
+            .par_chunks(ranks.len() / TASKS_PER_ROUND)
+            .map(hits)
+            .collect::<Result<Vec<_>>>()
+            .map(|hits| hits.concat())
     }
+}
+
+fn round_len(window: &Window) -> usize {
+    if window.table.searches_for(Wanted::DISTANCES) { ROUND_OF_SEARCHES } else { ROUND_OF_LOOKUPS }
 }

@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod arc_data;
+mod components;
 mod decimal;
 mod free_cycle;
 mod generate;
@@ -17,6 +18,7 @@ use std::sync::Arc as Shared;
 pub use crate::error::{MAX_LIMIT, Name};
 pub(crate) use adjacency::Adjacency;
 pub(crate) use arc_data::{EdgeIds, SecondCosts};
+pub(crate) use components::components_in_order;
 pub use decimal::Decimal;
 pub use generate::Generator;
 pub(crate) use moves::Move;

@@ -120,7 +120,14 @@ impl Labels {
     }
 }
 
-/// The labels of each direction. Progress counts each hub once for each direction.
+/// Roughly the work for some `hubs`, where that for `all` hubs is `all`. The first hubs are in the
+/// most labels, and take far longer than the last.
+fn share_of_work(hubs: Range<u32>, all: usize) -> u64 {
+    let before = |hub: u32| ((f64::from(hub) / all as f64).cbrt() * all as f64).round() as u64;
+    before(hubs.end).saturating_sub(before(hubs.start))
+}
+
+/// The labels of each direction.
 pub(super) fn fill(
     order: &Order,
     dense_hubs: usize,
@@ -187,14 +194,14 @@ impl Round<'_> {
                 while let Some(hubs) = take(LANES as u32) {
                     let done = search.run(hubs.clone(), finds, progress)?;
                     *work = Work { arcs: work.arcs + done.arcs, tests: work.tests + done.tests };
-                    progress.step(hubs.len() as u64)?;
+                    progress.step(share_of_work(hubs, labels))?;
                 }
             } else {
-                let labels = [&self.labels[self.direction], &self.labels[opposite]];
-                let mut search = PrunedSearch::new(arcs, labels, self.hubs.start);
+                let both = [&self.labels[self.direction], &self.labels[opposite]];
+                let mut search = PrunedSearch::new(arcs, both, self.hubs.start);
                 while let Some(hubs) = take(PRUNED_TURN) {
                     hubs.clone().for_each(|hub| search.run(hub, finds));
-                    progress.step(hubs.len() as u64)?;
+                    progress.step(share_of_work(hubs, labels))?;
                 }
             }
             Ok(())

@@ -108,7 +108,7 @@ impl<'a> Label<'a> {
     }
 
     /// The shortest route through a hub that is in the dense part of both labels.
-    #[inline]
+    #[inline(always)]
     pub fn meet_dense(self, other: Self) -> u32 {
         let [own, other] = [self.dense, other.dense].map(bytemuck::cast_slice::<u16, u8>);
         // This form compiles to vector instructions.
@@ -143,44 +143,45 @@ impl<'a> Label<'a> {
 /// The groups of one end of a pair, spread out by hub, so that the other end's groups can look
 /// their hubs up.
 pub(super) struct Marks {
-    /// For each hub, its distance with all bits flipped. So fresh memory has [`NO_ROUTE`].
-    by_hub: Vec<u32>,
-    /// Whether any marked hub has these last bits. Most groups have no marked hub, and this array
-    /// tells so from the nearest cache.
-    filter: Box<[bool; FILTER_LEN]>,
+    /// Only the marks of this turn count, so none has to be erased.
+    turn: u32,
+    /// For each hub, the turn of its mark, and below that its distance with all bits flipped. So
+    /// a later or nearer mark is greater.
+    by_hub: Vec<u64>,
+    /// The last byte of the latest turn that marked a hub with these last bits. Most groups have no
+    /// marked hub, and this array tells so from the nearest cache.
+    filter: Box<[u8; FILTER_LEN]>,
 }
 
 impl Marks {
     pub fn new() -> Self {
-        Self { by_hub: Vec::new(), filter: Box::new([false; _]) }
+        Self { turn: 0, by_hub: Vec::new(), filter: Box::new([0; _]) }
     }
 
-    /// Makes room for `hubs`. No hub may be marked.
+    /// Makes room for `hubs`. It may drop the marks.
     pub fn reserve(&mut self, hubs: usize) {
         if self.by_hub.len() < hubs {
             self.by_hub = vec![0; hubs];
         }
     }
 
+    #[inline]
+    pub fn clear(&mut self) {
+        self.turn = self.turn.wrapping_add(1);
+        if self.turn == 0 {
+            self.by_hub.fill(0);
+        }
+    }
+
     /// Marks the hubs of `group` with its distance, unless they are marked as nearer.
     #[inline]
     pub fn mark(&mut self, group: Group) {
-        self.update(group, true, |mark| mark.max(!group.distance));
-    }
-
-    /// Clears the marks of `group`. All marked groups must be cleared together.
-    #[inline]
-    pub fn unmark(&mut self, group: Group) {
-        self.update(group, false, |_| 0);
-    }
-
-    #[inline(always)]
-    fn update(&mut self, group: Group, is_marked: bool, new_mark: impl Fn(u32) -> u32) {
         let (by_hub, filter) = (&mut self.by_hub[..], &mut *self.filter);
+        let new_mark = u64::from(self.turn) << 32 | u64::from(!group.distance);
         for hub in group.entries().map(Entry::hub) {
-            filter[hub % FILTER_LEN] = is_marked;
+            filter[hub % FILTER_LEN] = self.turn as u8;
             if let Some(mark) = by_hub.get_mut(hub) {
-                *mark = new_mark(*mark);
+                *mark = new_mark.max(*mark);
             }
         }
     }
@@ -188,13 +189,13 @@ impl Marks {
     /// The shortest route through a marked hub of `group`.
     #[inline]
     pub fn meet(&self, group: Group) -> u32 {
-        let mut nearest = 0;
+        let mut best = u64::from(self.turn) << 32;
         for &low in group.hubs {
-            if self.filter[usize::from(low) % FILTER_LEN] {
+            if self.filter[usize::from(low) % FILTER_LEN] == self.turn as u8 {
                 let mark = self.by_hub.get(group.block * BLOCK + usize::from(low));
-                nearest = nearest.max(mark.copied().unwrap_or(0));
+                best = best.max(mark.copied().unwrap_or(0));
             }
         }
-        group.distance.saturating_add(!nearest)
+        group.distance.saturating_add(!(best as u32))
     }
 }

@@ -42,6 +42,7 @@ impl<'a> PrunedSearch<'a> {
     /// searching. So routes through those hubs are followed, and cover the nodes that they reach.
     pub fn run(&mut self, hub: u32, finds: &mut Finds) {
         let Some(own) = self.labels[1].get(hub) else { return };
+        self.marks.clear();
         own.groups().for_each(|group| self.marks.mark(group));
         self.queue.push(hub);
         self.states[hub as usize] = State::Open;
@@ -67,7 +68,6 @@ impl<'a> PrunedSearch<'a> {
             }
         }
         self.queue.drain(..).for_each(|node| self.states[node as usize] = State::Unseen);
-        own.groups().for_each(|group| self.marks.unmark(group));
     }
 
     /// Gives `state` to the nodes of the next level that `node` leads to.

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use fearless_simd::Level;
 use prefetch_index::prefetch_index;
 
 use super::ARRAYS;
@@ -10,13 +11,13 @@ use super::order::MOST_PORTALS;
 use super::pack::KEEPS_LABEL;
 use crate::error::Result;
 use crate::support::pages::{Array, Items};
+use crate::support::simd::dispatch;
 
 /// How many pairs are taken through each step together, so that their waits for memory overlap.
 const CHUNK: usize = 16;
 const WORDS_PER_CACHE_LINE: usize = 32;
 
 thread_local! {
-    /// No hub is marked between two lookups.
     static MARKS: RefCell<Marks> = RefCell::new(Marks::new());
 }
 
@@ -65,12 +66,14 @@ impl<'a> LandmarkReader<'a> {
         pairs: &[(u32, u32)],
         answer: &mut dyn FnMut(usize, Option<u32>),
     ) -> Result<()> {
-        let [sources, targets] = &self.sides;
+        let ([sources, targets], level) = (&self.sides, Level::new());
         let ends = |(n, k): (u32, u32)| -> Result<_> { Ok([sources.end(n)?, targets.end(k)?]) };
         MARKS.with_borrow_mut(|marks| {
             marks.reserve(sources.starts.unchecked.len());
             for (first, pairs) in (0..).step_by(CHUNK).zip(pairs.chunks(CHUNK)) {
-                for prefetch in [Side::prefetch_record, Side::prefetch_portals] {
+                for prefetch in
+                    [Side::prefetch_record, Side::prefetch_portals, Side::prefetch_labels]
+                {
                     for &(n, k) in pairs {
                         prefetch(sources, n);
                         prefetch(targets, k);
@@ -83,7 +86,7 @@ impl<'a> LandmarkReader<'a> {
                     if let Some(&pair) = pairs.get(index + 1) {
                         next = ends(pair)?;
                     }
-                    let steps = steps_between(&source, &target, marks);
+                    let steps = steps_between(&source, &target, marks, level);
                     answer(first + index, (steps != NO_ROUTE).then_some(steps));
                 }
             }
@@ -102,11 +105,19 @@ impl<'a> Side<'a> {
         prefetch_index(self.words.unchecked, self.likely_start(node));
     }
 
-    fn prefetch_portals(&self, node: u32) {
+    fn likely_portals(&self, node: u32) -> impl Iterator<Item = u32> {
         let record = self.words.unchecked.get(self.likely_start(node)..).unwrap_or_default();
-        for &portal in split_portals(record).unwrap_or_default().0 {
-            prefetch_index(self.starts.unchecked, joined(portal) as usize);
+        split_portals(record).unwrap_or_default().0.iter().map(|&portal| joined(portal))
+    }
+
+    fn prefetch_portals(&self, node: u32) {
+        for portal in self.likely_portals(node) {
+            prefetch_index(self.starts.unchecked, portal as usize);
         }
+    }
+
+    fn prefetch_labels(&self, node: u32) {
+        self.likely_portals(node).for_each(|portal| self.prefetch_record(portal));
     }
 
     fn record(&self, node: u32) -> Result<&'a [u16]> {
@@ -164,25 +175,30 @@ impl<'a> End<'a> {
 }
 
 /// The number of arcs on the fastest routes from `source` to `target`, or [`NO_ROUTE`].
-fn steps_between(source: &End, target: &End, marks: &mut Marks) -> u32 {
+fn steps_between(source: &End, target: &End, marks: &mut Marks, level: Level) -> u32 {
     if source.node == target.node {
         return 0;
     } else if source.lists(target.node) || target.lists(source.node) {
         return 1;
     }
-    let least_by = |meet: fn(Label, Label) -> u32| {
-        let of = |&one| target.labels().iter().map(move |&other| meet(one, other));
-        source.labels().iter().flat_map(of).fold(NO_ROUTE, u32::min)
-    };
     // The dense parts mostly give the answer, and the groups that cannot beat it are passed over.
-    let mut least = least_by(|one, other| one.meet_dense(other));
+    let mut least = dispatch!(level, _ => {
+        let mut least = NO_ROUTE;
+        for one in source.labels() {
+            for &other in target.labels() {
+                least = least.min(one.meet_dense(other));
+            }
+        }
+        least
+    });
     // The hub of a shorter route lies in the half near one end or in the half near the other. Few
     // hubs are that near, so only those are marked.
     let half = if least == NO_ROUTE { least } else { least / 2 };
     least = meet_groups([source, target], half, 0, least, marks);
     least = meet_groups([target, source], least.saturating_sub(half), half, least, marks);
     if least > FAR {
-        least = least.min(least_by(|one, other| one.meet_far(other)));
+        let far = |one: &Label| target.labels().iter().map(|&other| one.meet_far(other)).min();
+        least = source.labels().iter().filter_map(far).fold(least, u32::min);
     }
     least.saturating_add(u32::from(source.borrows) + u32::from(target.borrows))
 }
@@ -191,6 +207,7 @@ fn steps_between(source: &End, target: &End, marks: &mut Marks) -> u32 {
 /// hubs at a distance below `near` in the one end's labels, and of at least `far` in the other's.
 fn meet_groups([one, other]: [&End; 2], near: u32, far: u32, bound: u32, marks: &mut Marks) -> u32 {
     let mut nearest = NO_ROUTE;
+    marks.clear();
     one.for_groups_below(near, |group| {
         marks.mark(group);
         nearest = nearest.min(group.distance);
@@ -201,6 +218,5 @@ fn meet_groups([one, other]: [&End; 2], near: u32, far: u32, bound: u32, marks: 
             least = least.min(marks.meet(group));
         }
     });
-    one.for_groups_below(near, |group| marks.unmark(group));
     least
 }

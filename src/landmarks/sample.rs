@@ -16,7 +16,7 @@ const MOST_LABELS: usize = 256;
 const DENSE_STEP: usize = 32;
 /// Hubs are worth a place in the dense part if they are in one of this many labels. At one in 4
 /// they take as many bytes there as in groups, but the dense part is far quicker to read.
-const DENSE_ODDS: usize = 5;
+const DENSE_ODDS: usize = 12;
 
 /// What the sample says of all labels that the hubs keep.
 pub(super) struct Sample {

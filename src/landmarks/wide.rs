@@ -60,7 +60,8 @@ impl<'a> WideSearch<'a> {
                 let entries: u32 = open.0.iter().map(|word| word.count_ones()).sum();
                 work.tests += u64::from(entries) * arcs.range(node).len() as u64;
             }
-            let passed = self.open.spread(arcs, live) + self.covered.spread(arcs, live);
+            self.covered.narrow(live);
+            let passed = self.open.spread(arcs) + self.covered.spread(arcs);
             Wave::list_reached(&[&self.open, &self.covered], arcs, passed, &mut reached);
             if work.arcs % ARCS_PER_POLL + passed as u64 >= ARCS_PER_POLL {
                 progress.step(0)?;

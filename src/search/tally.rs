@@ -54,7 +54,7 @@ impl<'a> TallySearch<'a> {
         for steps in 0..=most_steps {
             let (counts, passed) = dispatch!(Level::new(), _ => {
                 settle(wave, seen, reached);
-                let passed = if steps < most_steps { wave.spread(arcs, Lanes::ALL) } else { 0 };
+                let passed = if steps < most_steps { wave.spread(arcs) } else { 0 };
                 (count_lanes(&wave.frontier, is_counted), passed)
             });
             visit(steps, &counts[..sources.len()]);

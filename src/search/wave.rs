@@ -16,7 +16,7 @@ pub(crate) const LANES: usize = 256;
 /// list those that the arcs reach.
 const NODES_PER_ARC: usize = 4;
 /// How many arcs ahead a wave prefetches.
-const LOOKAHEAD: usize = 24;
+const LOOKAHEAD: usize = 48;
 
 /// A set of the sources, with a bit for each.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -77,27 +77,29 @@ impl Wave {
         Self { frontier: Vec::new(), arrivals: HugePageArray::zeroed(nodes) }
     }
 
-    /// Follows the frontier's arcs for the sources that are `live`, and drops the nodes that have
-    /// none of those. Returns the number of arcs.
+    /// Keeps only the `live` sources in the frontier, and drops the nodes that have none of those.
+    pub fn narrow(&mut self, live: Lanes) {
+        self.frontier.retain_mut(|(_, lanes)| {
+            *lanes = *lanes & live;
+            lanes.any()
+        });
+    }
+
+    /// Follows the frontier's arcs, and returns their number.
     #[inline(always)]
-    pub fn spread(&mut self, arcs: &Adjacency, live: Lanes) -> usize {
-        let (arrivals, mut passed) = (&mut self.arrivals[..], 0);
-        self.frontier.retain(|&(node, lanes)| {
-            let lanes = lanes & live;
-            if !lanes.any() {
-                return false;
-            }
+    pub fn spread(&mut self, arcs: &Adjacency) -> usize {
+        let (arrivals, heads, mut passed) = (&mut self.arrivals[..], &arcs.heads[..], 0);
+        for &(node, lanes) in &self.frontier {
             for arc in arcs.range(node) {
                 // A large frontier is in the order of the arcs, so later arcs are soon followed too.
-                if let Some(&later) = arcs.heads.get(arc + LOOKAHEAD) {
+                if let Some(&later) = heads.get(arc + LOOKAHEAD) {
                     prefetch_index(&*arrivals, later as usize);
                 }
-                let there = &mut arrivals[arcs.heads[arc] as usize];
+                let there = &mut arrivals[heads[arc] as usize];
                 *there = *there | lanes;
             }
             passed += arcs.range(node).len();
-            true
-        });
+        }
         passed
     }
 

@@ -13,6 +13,8 @@ pub(super) struct StoredArcs<'a> {
     /// The arcs for the search from the start, and the reversed arcs for that from the goal.
     directions: [Direction<'a>; 2],
     nodes: u64,
+    /// Each node's component, or nothing, and the components that a route may pass.
+    components: (&'a [u32], [u32; 2]),
     cost_bounds: [u64; 2],
 }
 
@@ -29,7 +31,8 @@ impl<'a> StoredArcs<'a> {
             let [starts, heads, costs] = table.arc_arrays(is_backward);
             Direction { starts: starts.items(), heads: heads.items(), costs: costs.items() }
         });
-        Ok(Self { directions, nodes: table.nodes().into(), cost_bounds: table.arc_cost_bounds()? })
+        let (nodes, components) = (table.nodes().into(), Default::default());
+        Ok(Self { directions, nodes, components, cost_bounds: table.arc_cost_bounds()? })
     }
 
     /// The same graph with only its onward arcs: one set for both directions, or one for each.
@@ -38,6 +41,12 @@ impl<'a> StoredArcs<'a> {
             [direction.starts, direction.heads] = onward.starts_and_heads();
         }
         self
+    }
+
+    /// Keeps the next search to the `components` that lie between those of its ends. They are
+    /// numbered so that no arc leads to a lower one.
+    pub fn keep_between(&mut self, components: &'a [u32], ends: [u32; 2]) {
+        self.components = (components, ends.map(|end| *components.get(end as usize).unwrap_or(&0)));
     }
 
     /// Where a node's arcs start. It skips the checksum, and so is good only for a hint.
@@ -81,7 +90,9 @@ impl Neighbours for StoredArcs<'_> {
 
     #[inline(always)]
     fn may_pass(&self, _: usize, node: u64, _: u64, _: u64) -> Result<bool> {
-        Ok(node < self.nodes)
+        let (components, [first, last]) = self.components;
+        let component = components.get(node as usize);
+        Ok(node < self.nodes && component.is_none_or(|it| (first..=last).contains(it)))
     }
 
     fn cost_bounds(&self) -> [u64; 2] {

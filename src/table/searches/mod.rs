@@ -3,7 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `arcs` | The graph in the file, as the search from both ends sees it |
-//! | `onward_arcs` | Fewer arcs that give the same distances and ways, for a long job |
+//! | `pruning`, `onward_arcs` | The nodes and the arcs that a long job need not search |
 //! | `pair` | One pair's distance, ways or second cost, by that search |
 //! | `fastest_routes` | The nodes of all fastest routes of a pair |
 //! | `stored_pair` | A pair whose route is walked, with what the table knows of the nodes on the way |
@@ -17,6 +17,7 @@ mod choice;
 mod fastest_routes;
 mod onward_arcs;
 mod pair;
+mod pruning;
 mod scan;
 mod stored_pair;
 mod tally;

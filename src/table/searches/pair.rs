@@ -1,12 +1,11 @@
 //! Answers pairs by the search from both ends.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::arcs::StoredArcs;
 use super::fastest_routes::FastestRoutes;
-use super::onward_arcs::OnwardArcs;
+use super::pruning::LazyPruning;
 use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::graph::Name;
@@ -22,23 +21,21 @@ const FEWEST_SAMPLED: u32 = 3;
 const MOST_SAMPLED: u32 = 64;
 /// A sample that takes less than this is timed again, since it has mostly waited for cold memory.
 const COLD_TIME: Duration = Duration::from_millis(50);
-/// The onward arcs are found once the searches have followed this many times the graph's arcs.
-const PASSES_BEFORE_ONWARD_ARCS: u64 = 8;
 
 /// What the searches of one opened table keep for later ones.
 pub(crate) struct SearchCache {
     buffers: BufferPool<Box<Buffers<DenseSlots>>>,
     sample: OnceLock<PairSample>,
-    /// The nodes and arcs that the searches have looked at so far.
-    steps: AtomicU64,
-    /// Empty if the arcs do not all cost the same.
-    onward_arcs: OnceLock<Vec<OnwardArcs>>,
+    pruning: LazyPruning,
 }
 
 impl SearchCache {
     pub fn new() -> Self {
-        let (sample, onward_arcs) = (OnceLock::new(), OnceLock::new());
-        Self { buffers: BufferPool::new(), sample, steps: AtomicU64::new(0), onward_arcs }
+        Self {
+            buffers: BufferPool::new(),
+            sample: OnceLock::new(),
+            pruning: LazyPruning::default(),
+        }
     }
 }
 
@@ -72,13 +69,16 @@ impl Table {
         wanted: Wanted,
         cells: &mut [Cell],
     ) -> Result<()> {
-        let onward = if wanted.second_costs { &[] } else { self.onward_arcs()? };
-        let arcs = StoredArcs::new(self)?.with_only(onward);
+        let pruning = self.file.searches.pruning.get(self)?;
+        // Second costs are stored by the places of all arcs.
+        let onward = if wanted.second_costs { &[] } else { &pruning.onward_arcs[..] };
         let groups = Vec::from_iter(pairs.chunks(pairs.len().div_ceil(16).max(1)));
         let search_group = |group: u32| -> Result<Vec<Cell>> {
+            let mut arcs = StoredArcs::new(self)?.with_only(onward);
             self.with_search_buffers(|buffers| {
-                let answer = |&pair: &_| {
-                    self.search_pair((&arcs, !onward.is_empty()), buffers, pair, wanted)
+                let answer = |&(n, k): &_| {
+                    arcs.keep_between(&pruning.components, [n, k]);
+                    self.search_pair((&arcs, !onward.is_empty()), buffers, (n, k), wanted)
                 };
                 groups[group as usize].iter().map(answer).collect()
             })
@@ -88,26 +88,6 @@ impl Table {
             found?.into_iter().zip(&mut places).for_each(|(cell, place)| *place = cell);
         }
         Ok(())
-    }
-
-    /// The onward arcs, or none until the searches so far have made them worth finding.
-    fn onward_arcs(&self) -> Result<&[OnwardArcs]> {
-        let SearchCache { steps, onward_arcs, .. } = &self.file.searches;
-        if onward_arcs.get().is_some()
-            || steps.load(Relaxed) < PASSES_BEFORE_ONWARD_ARCS * self.arcs()
-        {
-            return Ok(onward_arcs.get().map_or(&[], Vec::as_slice));
-        }
-        // The other threads go on meanwhile, with all arcs.
-        steps.store(0, Relaxed);
-        let directions = match self.uniform_cost()? {
-            Some(1..) => 2 - usize::from(self.is_undirected()),
-            _ => 0,
-        };
-        let found =
-            (0..directions).map(|direction| OnwardArcs::of(&self.adjacencies()?[direction]));
-        let found = found.collect::<Result<_>>()?;
-        Ok(onward_arcs.get_or_init(|| found))
     }
 
     fn search_pair(
@@ -135,9 +115,7 @@ impl Table {
             true => search.find_ways()?,
             false => Ok((search.find_distance(&())? != UNREACHED).into()),
         };
-        if !are_onward {
-            self.file.searches.steps.fetch_add(search.work() as u64, Relaxed);
-        }
+        self.file.searches.pruning.add_steps(search.work());
         let ways = match ways {
             Ok(0) => return Ok(Cell::UNREACHABLE),
             Ok(Cell::TOO_MANY_WAYS) | Err(_) if wanted.allows_overflow => Cell::TOO_MANY_WAYS,

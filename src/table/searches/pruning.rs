@@ -1,0 +1,69 @@
+//! What spares the searches of a long job some work. Finding it takes a few passes over the graph,
+//! so a short job goes without.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::onward_arcs::OnwardArcs;
+use crate::error::Result;
+use crate::graph::components_in_order;
+use crate::table::Table;
+
+/// The pruning is found once the searches have followed this many times the graph's arcs.
+const PASSES_BEFORE_PRUNING: u64 = 8;
+
+pub(super) struct Pruning {
+    /// For each direction. Empty unless all arcs cost the same.
+    pub onward_arcs: Vec<OnwardArcs>,
+    /// Empty for an undirected graph. They spare most work in a network of citations, where no
+    /// route passes a paper that is older than its goal. See [`components_in_order`].
+    pub components: Vec<u32>,
+}
+
+static NO_PRUNING: Pruning = Pruning { onward_arcs: Vec::new(), components: Vec::new() };
+
+impl Pruning {
+    fn of(table: &Table) -> Result<Self> {
+        let directions = match table.uniform_cost()? {
+            Some(1..) => 2 - usize::from(table.is_undirected()),
+            _ => 0,
+        };
+        let onward_arcs = (0..directions).map(|it| OnwardArcs::of(&table.adjacencies()?[it]));
+        let components = match table.is_undirected() {
+            true => Vec::new(),
+            false => {
+                table.adjacencies().and_then(|[out, into]| components_in_order(&out, &into))?
+            }
+        };
+        Ok(Self { onward_arcs: onward_arcs.collect::<Result<_>>()?, components })
+    }
+}
+
+/// A table's [`Pruning`], once its searches have made that worth finding.
+#[derive(Default)]
+pub(super) struct LazyPruning {
+    /// The nodes and arcs that the searches have looked at so far.
+    steps: AtomicU64,
+    found: OnceLock<Pruning>,
+}
+
+impl LazyPruning {
+    pub fn add_steps(&self, steps: usize) {
+        if self.found.get().is_none() {
+            self.steps.fetch_add(steps as u64, Relaxed);
+        }
+    }
+
+    /// It prunes nothing until enough steps have been added.
+    pub fn get(&self, table: &Table) -> Result<&Pruning> {
+        if self.steps.load(Relaxed) <= PASSES_BEFORE_PRUNING * table.arcs() {
+            return Ok(self.found.get().unwrap_or(&NO_PRUNING));
+        }
+        // The other threads go on meanwhile, without it.
+        self.steps.store(0, Relaxed);
+        match self.found.get() {
+            Some(found) => Ok(found),
+            None => Pruning::of(table).map(|pruning| self.found.get_or_init(|| pruning)),
+        }
+    }
+}

@@ -261,6 +261,16 @@ impl Table {
         (costs.len() == COST_LEN).then(|| costs.element(0).map(u64::from_le_bytes)).transpose()
     }
 
+    /// A distance that no pair of a graph is above. Where the costs differ, that takes reading them.
+    pub(crate) fn distance_bound(&self, may_read_arcs: bool) -> Result<Option<u64>> {
+        Ok(match self.uniform_cost()? {
+            // A route has fewer arcs than the graph has nodes.
+            Some(cost) => Some(cost.saturating_mul(self.max().into())),
+            None if may_read_arcs => self.adjacencies()?[0].longest_route().try_into().ok(),
+            None => None,
+        })
+    }
+
     /// A cost that no arc is below, and one that no arc is above.
     pub(crate) fn arc_cost_bounds(&self) -> Result<[u64; 2]> {
         if self.is_graph() {

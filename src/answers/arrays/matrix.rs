@@ -131,13 +131,15 @@ impl<'a> MatrixPlan<'a> {
     /// Whether all distances, or all second costs, plainly fit in 32 bits.
     fn has_short_routes(&self) -> Result<bool> {
         let table = self.table;
+        // A bound may read every arc, which a small matrix of stored pairs is not worth.
+        let may_read_arcs =
+            self.pairs() >= table.arcs() || table.kernels_win(self.sides.each_ref(), self.wanted);
         let bound = if self.wanted.second_costs {
-            // The bound reads every arc, which a small matrix is not worth.
-            (self.pairs() >= table.arcs()).then(|| table.second_cost_bound()).transpose()?
+            may_read_arcs.then(|| table.second_cost_bound()).transpose()?
+        } else if table.is_graph() {
+            table.distance_bound(may_read_arcs)?
         } else {
-            // A route has fewer arcs than the graph has nodes.
-            let cost = if table.is_graph() { table.uniform_cost()? } else { None };
-            cost.map(|cost| cost.saturating_mul(table.max().into()))
+            None
         };
         Ok(bound.is_some_and(|bound| i32::try_from(bound).is_ok()))
     }

@@ -186,6 +186,11 @@ impl<T: Copy> RadixHeap<T> {
         self.distance
     }
 
+    /// Whether any waiting node is as near as the last nodes popped.
+    pub fn has_ties(&self) -> bool {
+        !self.nearest.is_empty()
+    }
+
     #[inline(always)]
     pub fn push(&mut self, distance: u64, node: T) {
         let Some(bit) = (distance ^ self.distance).checked_ilog2() else {

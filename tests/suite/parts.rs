@@ -359,8 +359,9 @@ fn a_dry_run_tells_the_size_and_writes_nothing() {
         "--generate kron:12 --parts 4",
     ] {
         let folder = Folder::new();
-        let told =
-            folder.stdout(&format!("hideseek build {options} --size-limit 1kB --dry-run --json"));
+        // Under a low limit, `auto` would take landmarks for a small world.
+        let limit = if options.contains("kron") { "" } else { "--size-limit 1kB" };
+        let told = folder.stdout(&format!("hideseek build {options} {limit} --dry-run --json"));
         let told: serde_json::Value = serde_json::from_str(&told).unwrap();
         assert!(
             folder.names().is_empty() && told["memory_bytes"].is_u64() && told["seconds"].is_f64()
@@ -372,7 +373,7 @@ fn a_dry_run_tells_the_size_and_writes_nothing() {
         assert!((0.7..1.3).contains(&ratio), "{options}: {ratio}");
     }
     let folder = Folder::new();
-    folder.assert_fails("hideseek build --generate kron:12 --size-limit 1MB", 1, &["--parts"]);
+    folder.assert_fails("hideseek build --generate kron:12 --size-limit 100kB", 1, &["--parts"]);
     let labels = folder.run("hideseek build --generate roads:60 --size-limit 1kB");
     assert!(labels.status == Some(1) && !labels.stderr.contains("--parts"));
 }

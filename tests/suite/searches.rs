@@ -89,12 +89,13 @@ fn every_command_gives_the_same_on_every_layout() {
     let folder = Folder::new();
     let queries = (0..400).map(|row| format!("{},{}\n", row * 7 % 300, row * 31 % 300));
     folder.write("queries.csv", String::from_iter(queries));
+    folder.write("some", "3\n3\n200\n");
     let commands = [
         "hideseek-lookup --input queries.csv",
         "hideseek-lookup --input queries.csv --fields next,route,second_cost",
         "hideseek export",
         "hideseek export --sources 5..9 --targets 7..11",
-        "hideseek export --sources 3,3,200 --fields ways",
+        "hideseek export --sources @some --fields ways",
         "hideseek export --targets 100..170",
         "hideseek export --targets 2 --format npy --fields ways",
         "hideseek export --format npy",
@@ -163,7 +164,7 @@ fn the_build_says_that_it_stored_no_answers() {
     assert!(summary.contains("each pair takes a search of about"), "{summary}");
     assert!(folder.stdout("hideseek info --json").contains(r#""search""#));
     assert!(folder.stdout("hideseek verify").contains("no answers"));
-    folder.assert_fails("hideseek build --layout search --force", 1, &["number line", "auto"]);
+    folder.assert_fails("hideseek build --layout search --force", 2, &["number line", "auto"]);
 }
 
 #[test]

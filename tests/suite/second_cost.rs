@@ -189,9 +189,12 @@ fn a_second_cost_changes_no_distance_and_no_ways() {
         let edges = Vec::from_iter(rows.rows.iter().map(|&(from, to, (cost, _))| (from, to, cost)));
         let graph = hideseek::Network::numbered(60, &edges, rows.is_directed).ok();
         let plain = Build { graph, ..Build::default() }.in_memory(&()).unwrap();
+        let counts = plain.has_counts();
         let pairs = Vec::from_iter((0..3600).map(|pair| (pair / 60, pair % 60)));
         for layout in LAYOUTS {
-            let table = Build { layout, ..rows.build() }.in_memory(&()).unwrap();
+            // Only a table that searches would keep the ways beside a free cycle.
+            let counts = counts || layout != LayoutChoice::Search;
+            let table = Build { layout, counts, ..rows.build() }.in_memory(&()).unwrap();
             assert_eq!(table.get_many(&pairs).unwrap(), plain.get_many(&pairs).unwrap());
         }
     }

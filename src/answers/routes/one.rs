@@ -3,7 +3,7 @@
 use super::second_cost;
 use crate::error::{Error, Result};
 use crate::graph::Name;
-use crate::search::pair::{GOAL, Neighbours, PairSearch, START, UNREACHED};
+use crate::search::pair::{GOAL, Neighbours, PairSearch, START};
 use crate::table::StoredPair;
 use crate::table::Table;
 
@@ -179,27 +179,20 @@ impl Walk<'_> {
         let (from, goal) = (*from, pair.ends[GOAL]);
         pair.table.with_search_buffers(|buffers| {
             let mut search = PairSearch::new(&*pair, buffers, [from, goal], *cost, pair.distance)?;
+            search.go_node_by_node();
             // For each slot: the node that it was reached from, and whether that arc was free.
             let mut parents: Vec<(u64, bool)> = Vec::new();
             loop {
+                let (cost, node) = search.next_from_start().ok_or_else(|| pair.leads_nowhere())?;
                 let parent = |node| parents.get(search.slot(node)?);
-                let (cost, level) = search.next_from_start();
-                if cost == UNREACHED {
-                    return Err(pair.leads_nowhere());
-                }
-                let mut lowest: Option<u64> = None;
-                // A level is looked at once, when its turn has come.
-                for node in level.take(if search.next_end() == START { usize::MAX } else { 0 }) {
-                    // After a free arc the route may circle back, so the search goes on to an arc
-                    // that has a cost.
-                    let may_turn_back = *may_circle && parent(node).is_some_and(|it| it.1);
-                    let ends_detour = match node == goal {
-                        true => cost == pair.distance,
-                        false => node != from && !may_turn_back && pair.is_stored(START, node)?,
-                    };
-                    lowest = lowest.into_iter().chain(ends_detour.then_some(node)).min();
-                }
-                if let Some(node) = lowest {
+                // After a free arc the route may circle back, so the search goes on to an arc that
+                // has a cost.
+                let may_turn_back = *may_circle && parent(node).is_some_and(|it| it.1);
+                let ends_detour = match node == goal {
+                    true => cost == pair.distance,
+                    false => node != from && !may_turn_back && pair.is_stored(START, node)?,
+                };
+                if ends_detour {
                     let back = std::iter::successors(Some(node), |&later| Some(parent(later)?.0));
                     ahead.extend(back.take_while(|&earlier| earlier != from));
                     return Ok((cost, node));

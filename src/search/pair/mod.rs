@@ -10,7 +10,8 @@ mod count;
 mod hops;
 mod slots;
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
 
 pub(crate) use count::{Stop, Ways, count_ways};
 pub(crate) use slots::{DenseSlots, PagedSlots, Slots};
@@ -92,6 +93,8 @@ pub(crate) struct PairSearch<'a, G: Neighbours> {
     can_hop: bool,
     counts_ways: bool,
     has_met_free_arc: bool,
+    /// After [`Self::go_node_by_node`], the rest of the start's level.
+    rest_of_level: Option<BinaryHeap<Reverse<u64>>>,
     /// The cost of the best route so far.
     pub distance: u64,
 }
@@ -113,8 +116,17 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
         let [least_cost, most_cost] = graph.cost_bounds();
         let can_hop = G::Slots::KNOWS_ENDS && least_cost == most_cost && least_cost > 0;
         let (counts_ways, has_met_free_arc) = (false, false);
-        let mut search =
-            Self { graph, own, ends, least_cost, can_hop, counts_ways, has_met_free_arc, distance };
+        let mut search = Self {
+            graph,
+            own,
+            ends,
+            least_cost,
+            can_hop,
+            counts_ways,
+            has_met_free_arc,
+            rest_of_level: None,
+            distance,
+        };
         for (end, cost) in [(START, cost), (GOAL, 0)] {
             search.own.frontiers[end].later.clear();
             search.own.frontiers[end].work = 0;
@@ -129,6 +141,12 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
     /// Gives each end one of the first two turns, whatever its degree.
     pub fn expand_both_ends_first(&mut self) {
         self.own.frontiers.iter_mut().for_each(|frontier| frontier.work = 0);
+    }
+
+    /// Makes the start's end expand one node in each turn: the lowest of its nearest. That order
+    /// decides between tied routes, and so must stay the same in every release.
+    pub fn go_node_by_node(&mut self) {
+        self.rest_of_level = Some(BinaryHeap::new());
     }
 
     /// The distance, or [`UNREACHED`] if there is no route.
@@ -196,14 +214,14 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
         Ok(())
     }
 
-    /// The cost of the level that the start's end expands next, and the nodes of that level.
-    pub fn next_from_start(&self) -> (u64, impl Iterator<Item = u64>) {
-        let Frontier { ref level, cost, .. } = self.own.frontiers[START];
-        (cost, level.iter().copied().filter(move |&node| self.costs_of(node)[START] == cost))
+    /// The cost and the first node that the start's end expands next, if it has any left.
+    pub fn next_from_start(&self) -> Option<(u64, u64)> {
+        let Frontier { level, cost, .. } = &self.own.frontiers[START];
+        level.first().map(|&node| (*cost, node))
     }
 
     /// The end that takes the next turn.
-    pub fn next_end(&self) -> usize {
+    fn next_end(&self) -> usize {
         let [start, goal] = &self.own.frontiers;
         if goal.work < start.work && goal.cost != UNREACHED { GOAL } else { START }
     }
@@ -305,7 +323,17 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
     fn next_level(&mut self, end: usize) {
         let Frontier { level, cost, later, .. } = &mut self.own.frontiers[end];
         level.clear();
-        *cost = if later.pop_nearest(level) { later.distance() } else { UNREACHED };
+        if let Some(rest) = self.rest_of_level.as_mut().filter(|_| end == START) {
+            // A free arc adds nodes to the level while it is being expanded.
+            if rest.is_empty() || later.has_ties() {
+                later.pop_nearest(level);
+                rest.extend(level.drain(..).map(Reverse));
+            }
+            level.extend(rest.pop().map(|Reverse(node)| node));
+        } else {
+            later.pop_nearest(level);
+        }
+        *cost = if level.is_empty() { UNREACHED } else { later.distance() };
     }
 
     /// Adds the work of an end's new level, and now and then asks whether to stop.

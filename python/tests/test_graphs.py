@@ -232,7 +232,7 @@ def test_every_layout_gives_the_same_arrays():
 
 def test_a_graph_with_too_many_ways_keeps_its_distances():
     grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(40, 40))
-    with pytest.warns(UserWarning, match="ways"):
+    with pytest.warns(UserWarning, match="distances alone.*64 bits"):
         assert built(grid).get(0, 1599) == (78, None)
     with pytest.raises(OverflowError):
         built(grid, counts=True)

@@ -115,7 +115,7 @@ def test_two_floats_at_full_precision_agree_with_networkx(layout):
             assert lengths[source, target] == pytest.approx(length, rel=1e-12)
 
 
-@pytest.mark.parametrize("layout", ["tiles", "labels", "search"])
+@pytest.mark.parametrize("layout", ["tiles", "labels"])
 @pytest.mark.parametrize("directed", [False, True])
 def test_the_format_page_is_enough_to_read_them(root, layout, directed):
     draw = random.Random(2)

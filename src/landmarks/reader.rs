@@ -204,17 +204,24 @@ fn steps_between(source: &End, target: &End, marks: &mut Marks, level: Level) ->
 }
 
 /// The least of `bound` and the routes through hubs in the groups of both ends. It takes only the
-/// hubs at a distance below `near` in the one end's labels, and of at least `far` in the other's.
-fn meet_groups([one, other]: [&End; 2], near: u32, far: u32, bound: u32, marks: &mut Marks) -> u32 {
+/// hubs at a distance below `marked_below` in the one end's labels, and of at least `met_from` in the
+/// other's.
+fn meet_groups(
+    [one, other]: [&End; 2],
+    marked_below: u32,
+    met_from: u32,
+    bound: u32,
+    marks: &mut Marks,
+) -> u32 {
     let mut nearest = NO_ROUTE;
     marks.clear();
-    one.for_groups_below(near, |group| {
+    one.for_groups_below(marked_below, |group| {
         marks.mark(group);
         nearest = nearest.min(group.distance);
     });
     let mut least = bound;
     other.for_groups_below(bound.saturating_sub(nearest), |group| {
-        if group.distance >= far {
+        if group.distance >= met_from {
             least = least.min(marks.meet(group));
         }
     });

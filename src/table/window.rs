@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::columns::{Group, Turned, Wanted};
 use super::layouts::Scan;
 use super::layouts::runs::RunScan;
-use super::searches::SearchScan;
+use super::searches::{Fields, SearchScan};
 use super::{SOURCES, Table};
 use crate::cells::Cell;
 use crate::cells::lanes::SIDE;
@@ -38,16 +38,16 @@ pub(crate) struct Window<'a> {
     /// listed.
     scan: Scan<'a>,
     /// The searches that stand in for `scan`, where they are quicker for some fields.
-    searches: Option<Searches<'a>>,
+    searches: Option<StandIn<'a>>,
     /// The sources and the targets without repeats, or `None` if no node repeats.
     distinct: Option<[Nodes; 2]>,
     pub wanted: Wanted,
 }
 
 #[derive(Clone)]
-struct Searches<'a> {
+struct StandIn<'a> {
     scan: Scan<'a>,
-    /// Whether they are quicker for distances alone, with ways, and for second costs.
+    /// Whether it is the quicker, for each of the [`Fields`].
     win: [bool; 3],
 }
 
@@ -65,7 +65,7 @@ impl<'a> Window<'a> {
         })?;
         let fields = [Wanted::DISTANCES, Wanted::ALL, Wanted::SECOND_COSTS];
         let win = fields.map(|wanted| table.kernels_win([rows, columns], wanted));
-        let searches = win.contains(&true).then(|| Searches {
+        let searches = win.contains(&true).then(|| StandIn {
             scan: Scan::Columns(Arc::new(SearchScan::new(table, [rows, columns], SOURCES))),
             win,
         });
@@ -77,7 +77,7 @@ impl<'a> Window<'a> {
     pub fn of_searches(table: &'a Table, sides: [Nodes; 2], preferred: usize) -> Self {
         let distinct = sides.each_ref().map(Nodes::distinct);
         let scan = Scan::Columns(Arc::new(SearchScan::new(table, distinct.each_ref(), preferred)));
-        let searches = Some(Searches { scan: scan.clone(), win: [true; 3] });
+        let searches = Some(StandIn { scan: scan.clone(), win: [true; 3] });
         Self { searches, ..Self::of_scan(table, sides, distinct, scan) }.without_ways()
     }
 
@@ -99,8 +99,9 @@ impl<'a> Window<'a> {
 
     /// Whether the fields that are wanted come from searches.
     pub fn is_searched(&self) -> bool {
-        let fields = if self.wanted.second_costs { 2 } else { usize::from(self.wanted.ways) };
-        self.searches.as_ref().is_some_and(|searches| searches.win[fields])
+        self.searches
+            .as_ref()
+            .is_some_and(|searches| searches.win[Fields::of(self.wanted) as usize])
     }
 
     /// The window without the rows and columns that repeat a node. Only a window without repeats
@@ -164,7 +165,7 @@ impl<'a> Window<'a> {
             }
             Scan::Columns(scan) => Scan::Columns(scan.slice([rows.clone(), columns.clone()])),
         };
-        let searches = self.searches.as_ref().map(|it| Searches { scan: slice(&it.scan), ..*it });
+        let searches = self.searches.as_ref().map(|it| StandIn { scan: slice(&it.scan), ..*it });
         Self { scan: slice(&self.scan), searches, sources, targets, distinct, ..*self }
     }
 

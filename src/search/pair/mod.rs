@@ -138,7 +138,8 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
         Ok(search)
     }
 
-    /// Gives each end one of the first two turns, whatever its degree.
+    /// Gives each end one of the first two turns, whatever its degree. With no work counted, the
+    /// start goes first, and has then more work than the goal.
     pub fn expand_both_ends_first(&mut self) {
         self.own.frontiers.iter_mut().for_each(|frontier| frontier.work = 0);
     }

@@ -50,16 +50,17 @@ pub(crate) struct Sampling {
     pub strips: RangeInclusive<usize>,
     /// The most spot checks of tiles in each direction.
     pub spot_checks: u32,
+    /// Whether the estimate is all that is wanted.
+    pub is_dry_run: bool,
 }
 
 impl Sampling {
-    pub const USUAL: Self = Self { strips: 2..=16, spot_checks: 3 };
-    /// For a dry run, whose estimate is all that is wanted.
-    pub const DRY_RUN: Self = Self { strips: 32..=32, ..Self::USUAL };
+    pub const USUAL: Self = Self { strips: 2..=16, spot_checks: 3, is_dry_run: false };
+    pub const DRY_RUN: Self = Self { strips: 32..=32, is_dry_run: true, ..Self::USUAL };
     /// For parts of a plan that was admitted before. Only two strips would leave threads waiting.
-    pub const RESUMED: Self = Self { strips: 1..=6, spot_checks: 1 };
+    pub const RESUMED: Self = Self { strips: 1..=6, spot_checks: 1, ..Self::USUAL };
     /// For a small table that is only weighed, in place of a large one.
-    pub const STAND_IN: Self = Self { strips: 1..=2, spot_checks: 1 };
+    pub const STAND_IN: Self = Self { strips: 1..=2, spot_checks: 1, ..Self::USUAL };
     /// For a tiny table in memory, which takes hardly longer to build than to check.
     pub const UNCHECKED: Self = Self { spot_checks: 0, ..Self::USUAL };
 }

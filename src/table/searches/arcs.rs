@@ -2,7 +2,7 @@
 
 use prefetch_index::prefetch_index;
 
-use super::onward_arcs::OnwardArcs;
+use super::pruning::Pruning;
 use crate::error::{Remedy, Result};
 use crate::search::pair::{DenseSlots, Neighbours};
 use crate::support::pages::Items;
@@ -13,8 +13,11 @@ pub(super) struct StoredArcs<'a> {
     /// The arcs for the search from the start, and the reversed arcs for that from the goal.
     directions: [Direction<'a>; 2],
     nodes: u64,
-    /// Each node's component, or nothing, and the components that a route may pass.
-    components: (&'a [u32], [u32; 2]),
+    pruning: &'a Pruning,
+    /// The first and the last of the pruning's components that a route may pass.
+    components: [u32; 2],
+    /// Whether `directions` have only the pruning's onward arcs.
+    pub are_onward: bool,
     cost_bounds: [u64; 2],
 }
 
@@ -26,27 +29,36 @@ struct Direction<'a> {
 }
 
 impl<'a> StoredArcs<'a> {
-    pub fn new(table: &'a Table) -> Result<Self> {
+    /// All arcs of the table's graph.
+    pub fn new(table: &'a Table, pruning: &'a Pruning) -> Result<Self> {
         let directions = [false, true].map(|is_backward| {
             let [starts, heads, costs] = table.arc_arrays(is_backward);
             Direction { starts: starts.items(), heads: heads.items(), costs: costs.items() }
         });
-        let (nodes, components) = (table.nodes().into(), Default::default());
-        Ok(Self { directions, nodes, components, cost_bounds: table.arc_cost_bounds()? })
+        let (nodes, cost_bounds) = (table.nodes().into(), table.arc_cost_bounds()?);
+        Ok(Self {
+            directions,
+            nodes,
+            pruning,
+            components: [0, u32::MAX],
+            are_onward: false,
+            cost_bounds,
+        })
     }
 
-    /// The same graph with only its onward arcs: one set for both directions, or one for each.
-    pub fn with_only(mut self, onward: &'a [OnwardArcs]) -> Self {
-        for (direction, onward) in self.directions.iter_mut().zip(onward.iter().cycle()) {
+    /// Keeps only the onward arcs, if the pruning has any. They give distances and ways, but
+    /// cannot be followed back to give routes.
+    pub fn keep_onward(&mut self) {
+        let onward_arcs = &self.pruning.onward_arcs;
+        for (direction, onward) in self.directions.iter_mut().zip(onward_arcs.iter().cycle()) {
             [direction.starts, direction.heads] = onward.starts_and_heads();
+            self.are_onward = true;
         }
-        self
     }
 
-    /// Keeps the next search to the `components` that lie between those of its ends. They are
-    /// numbered so that no arc leads to a lower one.
-    pub fn keep_between(&mut self, components: &'a [u32], ends: [u32; 2]) {
-        self.components = (components, ends.map(|end| *components.get(end as usize).unwrap_or(&0)));
+    /// Keeps the next search to the components that lie between those of its ends.
+    pub fn keep_between(&mut self, ends: [u32; 2]) {
+        self.components = ends.map(|end| *self.pruning.components.get(end as usize).unwrap_or(&0));
     }
 
     /// Where a node's arcs start. It skips the checksum, and so is good only for a hint.
@@ -90,8 +102,8 @@ impl Neighbours for StoredArcs<'_> {
 
     #[inline(always)]
     fn may_pass(&self, _: usize, node: u64, _: u64, _: u64) -> Result<bool> {
-        let (components, [first, last]) = self.components;
-        let component = components.get(node as usize);
+        let ([first, last], component) =
+            (self.components, self.pruning.components.get(node as usize));
         Ok(node < self.nodes && component.is_none_or(|it| (first..=last).contains(it)))
     }
 

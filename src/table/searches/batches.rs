@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use crate::cells::Cell;
 use crate::cells::lanes::{LaneRows, OwnedRows, SIDE};
 use crate::error::{Limit, Remedy, Result, Setting};
 use crate::graph::{Graph, Nodes, in_balls};
@@ -20,10 +21,20 @@ use crate::table::{SOURCES, Table, Wanted};
 
 /// What a batch holds for each pair. Each has kernels of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fields {
+pub(crate) enum Fields {
     Distances,
     DistancesAndWays,
     SecondCosts,
+}
+
+impl Fields {
+    pub fn of(wanted: Wanted) -> Self {
+        match wanted {
+            Wanted { second_costs: true, .. } => Self::SecondCosts,
+            Wanted { ways: true, .. } => Self::DistancesAndWays,
+            _ => Self::Distances,
+        }
+    }
 }
 
 /// How the batches will be read.
@@ -71,6 +82,19 @@ fn threads_here() -> usize {
     rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads())
 }
 
+/// The ranks of the `origins` of a side, in an order in which each `size` of them lie near each other.
+pub(super) fn ranks_in_balls(
+    table: &Table,
+    origins: &Nodes,
+    side: usize,
+    size: usize,
+) -> Result<Vec<u32>> {
+    let graph = table.graph_counting(false)?;
+    let graph = if side == SOURCES { graph } else { graph.reversed() };
+    let ranks = Nodes::from(in_balls(&graph, origins, size)?).ranks_among(origins);
+    Ok(ranks.into_iter().map(|rank| rank as u32).collect())
+}
+
 impl<'a> Batches<'a> {
     /// It reads nothing yet.
     pub fn new(table: &'a Table, sides: [Nodes; 2], origin_side: usize, reading: Reading) -> Self {
@@ -80,12 +104,8 @@ impl<'a> Batches<'a> {
 
     pub fn order(&self) -> &Nodes {
         let origins = &self.sides[self.origin_side];
-        let near_together = || {
-            let graph = self.table.graph_counting(false).ok()?;
-            let graph = if self.origin_side == SOURCES { graph } else { graph.reversed() };
-            let ranks = Nodes::from(in_balls(&graph, origins, SIDE).ok()?).ranks_among(origins);
-            Some(Vec::from_iter(ranks.into_iter().map(|rank| rank as u32)).into())
-        };
+        let near_together =
+            || ranks_in_balls(self.table, origins, self.origin_side, SIDE).ok().map(Nodes::from);
         // Damage only leaves the origins as they are. It is reported when a batch is searched.
         self.order.get_or_init(|| {
             let may_reorder = self.reading == Reading::Once && origins.len() > SIDE;
@@ -106,11 +126,7 @@ impl<'a> Batches<'a> {
         wanted: Wanted,
         read: &mut dyn FnMut(LaneRows) -> Result<()>,
     ) -> Result<()> {
-        let fields = match wanted {
-            Wanted { second_costs: true, .. } => Fields::SecondCosts,
-            Wanted { ways: true, .. } if self.table.has_counts() => Fields::DistancesAndWays,
-            _ => Fields::Distances,
-        };
+        let fields = Fields::of(Wanted { ways: wanted.ways && self.table.has_counts(), ..wanted });
         if self.reading != Reading::Once {
             let (kept, is_new) = self.claim(batch, fields);
             if !is_new && kept.get().is_none() {
@@ -208,7 +224,11 @@ impl<'a> Batches<'a> {
         let kernel = if graph.has_second_costs() { Kernel::Queue } else { Kernel::Auto };
         let candidates = KernelChoice::Own(kernel).for_tiles(&space, memory.bytes() / threads)?;
         let thread_bytes = candidates.thread_bytes().max(SecondCostRows::bytes(&graph, &space));
-        memory.admit("the searches", thread_bytes * threads, |_| {
+        // Batches that are read in turn are kept: one for each thread, and one more.
+        let batch_bytes =
+            (size_of::<Cell>() * origins.len().min(SIDE) * space.targets.len()) as u64;
+        let kept_bytes = u64::from(self.reading == Reading::InTurn) * (threads + 1) * batch_bytes;
+        memory.admit("the searches", thread_bytes * threads + kept_bytes, |_| {
             let settings = ["threads", "sources", "targets"].map(Setting::Named);
             Remedy::new("lower {}, or narrow {} or {}", settings)
         })?;

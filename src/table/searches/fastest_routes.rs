@@ -28,13 +28,15 @@ impl FastestRoutes {
     /// from `k` to `n`.
     pub fn find(
         table: &Table,
-        arcs: &StoredArcs,
+        arcs: &mut StoredArcs,
         buffers: &mut Buffers<DenseSlots>,
         [n, k]: [u32; 2],
         is_backward: bool,
     ) -> Result<Option<Self>> {
-        let mut search = PairSearch::new(arcs, buffers, [n.into(), k.into()], 0, UNREACHED)?;
+        arcs.keep_between([n, k]);
+        let mut search = PairSearch::new(&*arcs, buffers, [n.into(), k.into()], 0, UNREACHED)?;
         let nodes = search.find_routes(&())?;
+        table.file.searches.pruning.add_steps(search.work());
         if nodes.is_empty() {
             return Ok(None);
         }

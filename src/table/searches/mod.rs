@@ -9,7 +9,7 @@
 //! | `stored_pair` | A pair whose route is walked, with what the table knows of the nodes on the way |
 //! | `batches`, `scan` | A rectangle of pairs, by the kernels |
 //! | `tally` | How many of a rectangle's pairs lie at each distance |
-//! | `choice` | Whether those kernels are quicker than the layout |
+//! | `choice`, `sample` | Whether those kernels are quicker than the layout, and what a pair's search takes |
 
 mod arcs;
 mod batches;
@@ -18,10 +18,12 @@ mod fastest_routes;
 mod onward_arcs;
 mod pair;
 mod pruning;
+mod sample;
 mod scan;
 mod stored_pair;
 mod tally;
 
+pub(crate) use batches::Fields;
 pub(crate) use pair::SearchCache;
 pub(crate) use scan::SearchScan;
 pub(crate) use stored_pair::StoredPair;

@@ -1,32 +1,27 @@
 //! Answers pairs by the search from both ends.
 
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
 use super::arcs::StoredArcs;
 use super::fastest_routes::FastestRoutes;
 use super::pruning::LazyPruning;
+use super::sample::PairSample;
 use crate::cells::Cell;
 use crate::error::{Error, Result};
 use crate::graph::Name;
 use crate::search::pair::{Buffers, DenseSlots, PairSearch, UNREACHED};
 use crate::support::buffer_pool::BufferPool;
-use crate::support::random::Random;
 use crate::support::workers::map_all;
 use crate::table::{Table, Wanted};
 
-/// The bounds on the number of pairs in a sample. Between them, the sample ends once it has
-/// followed as many arcs as the graph has.
-const FEWEST_SAMPLED: u32 = 3;
-const MOST_SAMPLED: u32 = 64;
-/// A sample that takes less than this is timed again, since it has mostly waited for cold memory.
-const COLD_TIME: Duration = Duration::from_millis(50);
+/// Into how many tasks one batch of pairs is split.
+const TASKS_PER_BATCH: usize = 16;
 
 /// What the searches of one opened table keep for later ones.
 pub(crate) struct SearchCache {
     buffers: BufferPool<Box<Buffers<DenseSlots>>>,
-    sample: OnceLock<PairSample>,
-    pruning: LazyPruning,
+    pub(super) sample: OnceLock<PairSample>,
+    pub(super) pruning: LazyPruning,
 }
 
 impl SearchCache {
@@ -37,14 +32,6 @@ impl SearchCache {
             pruning: LazyPruning::default(),
         }
     }
-}
-
-/// What the search takes for one random pair, on average.
-#[derive(Clone, Copy)]
-pub(crate) struct PairSample {
-    /// The nodes and arcs that it looks at. Unlike the time, this does not depend on the machine.
-    pub steps: f64,
-    time: Duration,
 }
 
 impl Table {
@@ -70,16 +57,14 @@ impl Table {
         cells: &mut [Cell],
     ) -> Result<()> {
         let pruning = self.file.searches.pruning.get(self)?;
-        // Second costs are stored by the places of all arcs.
-        let onward = if wanted.second_costs { &[] } else { &pruning.onward_arcs[..] };
-        let groups = Vec::from_iter(pairs.chunks(pairs.len().div_ceil(16).max(1)));
+        let groups = Vec::from_iter(pairs.chunks(pairs.len().div_ceil(TASKS_PER_BATCH).max(1)));
         let search_group = |group: u32| -> Result<Vec<Cell>> {
-            let mut arcs = StoredArcs::new(self)?.with_only(onward);
+            let mut arcs = StoredArcs::new(self, pruning)?;
+            if !wanted.second_costs {
+                arcs.keep_onward();
+            }
             self.with_search_buffers(|buffers| {
-                let answer = |&(n, k): &_| {
-                    arcs.keep_between(&pruning.components, [n, k]);
-                    self.search_pair((&arcs, !onward.is_empty()), buffers, (n, k), wanted)
-                };
+                let answer = |&pair: &_| self.search_pair(&mut arcs, buffers, pair, wanted);
                 groups[group as usize].iter().map(answer).collect()
             })
         };
@@ -92,7 +77,7 @@ impl Table {
 
     fn search_pair(
         &self,
-        (arcs, are_onward): (&StoredArcs, bool),
+        arcs: &mut StoredArcs,
         buffers: &mut Buffers<DenseSlots>,
         (n, k): (u32, u32),
         wanted: Wanted,
@@ -102,14 +87,17 @@ impl Table {
             let routes = FastestRoutes::find(self, arcs, buffers, [n, k], false)?;
             return Ok(Cell::without_ways(routes.and_then(|it| it.second_cost_onward(n))));
         }
-        let mut search = PairSearch::new(arcs, buffers, [n.into(), k.into()], 0, UNREACHED)?;
-        if are_onward {
-            // No onward arc need lead to either end. So each end must leave by itself, and the
-            // search could miss a route of one arc.
+        // Onward arcs may lack a route's last arc. So a route of one arc is looked up, and for
+        // longer ones each end takes its own first step.
+        if arcs.are_onward
+            && let Some(distance) = self.arc_cost(n, k)?
+        {
+            return Ok(Cell { distance, ways: 1 });
+        }
+        arcs.keep_between([n, k]);
+        let mut search = PairSearch::new(&*arcs, buffers, [n.into(), k.into()], 0, UNREACHED)?;
+        if arcs.are_onward {
             search.expand_both_ends_first();
-            if let Some(distance) = self.arc_cost(n, k)? {
-                return Ok(Cell { distance, ways: 1 });
-            }
         }
         let ways = match wanted.ways && self.has_counts() {
             true => search.find_ways()?,
@@ -124,43 +112,6 @@ impl Table {
             Ok(ways) => ways,
         };
         Ok(Cell { distance: search.distance, ways })
-    }
-
-    /// Searches a few seeded pairs, once for each opened table.
-    pub(crate) fn pair_sample(&self) -> Result<PairSample> {
-        if let Some(&sample) = self.file.searches.sample.get() {
-            return Ok(sample);
-        }
-        let sample = self.sample_pairs()?;
-        Ok(*self.file.searches.sample.get_or_init(|| sample))
-    }
-
-    /// About how long one thread takes for a pair, if that takes a search.
-    pub(crate) fn time_of_pair_search(&self) -> Result<Option<Duration>> {
-        if !self.searches_for(Wanted::ALL) {
-            return Ok(None);
-        }
-        let (started, cold) = (Instant::now(), self.sample_pairs()?);
-        Ok(Some(if started.elapsed() < COLD_TIME { self.sample_pairs()? } else { cold }.time))
-    }
-
-    fn sample_pairs(&self) -> Result<PairSample> {
-        let (arcs, [sources, targets]) = (StoredArcs::new(self)?, self.stored_sides()?);
-        self.with_search_buffers(|buffers| {
-            let (mut random, started) = (Random::new(0), Instant::now());
-            let (mut pairs, mut steps) = (0, 0);
-            while pairs < FEWEST_SAMPLED || pairs < MOST_SAMPLED && steps < self.arcs() {
-                let ends = [sources, targets]
-                    .map(|side| side.at(random.below(side.len() as u64) as u32).into());
-                let mut search = PairSearch::new(&arcs, buffers, ends, 0, UNREACHED)?;
-                search.find_distance(&())?;
-                (pairs, steps) = (pairs + 1, steps + search.work() as u64);
-            }
-            Ok(PairSample {
-                steps: steps as f64 / f64::from(pairs),
-                time: started.elapsed() / pairs,
-            })
-        })
     }
 
     /// The words for a pair whose fastest routes touch a free cycle.

@@ -2,7 +2,7 @@
 //! so a short job goes without.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::onward_arcs::OnwardArcs;
 use crate::error::Result;
@@ -20,7 +20,7 @@ pub(super) struct Pruning {
     pub components: Vec<u32>,
 }
 
-static NO_PRUNING: Pruning = Pruning { onward_arcs: Vec::new(), components: Vec::new() };
+pub(super) static NO_PRUNING: Pruning = Pruning { onward_arcs: Vec::new(), components: Vec::new() };
 
 impl Pruning {
     fn of(table: &Table) -> Result<Self> {
@@ -44,6 +44,8 @@ impl Pruning {
 pub(super) struct LazyPruning {
     /// The nodes and arcs that the searches have looked at so far.
     steps: AtomicU64,
+    /// Whether some thread has begun to find it. The others go on meanwhile, without it.
+    is_claimed: AtomicBool,
     found: OnceLock<Pruning>,
 }
 
@@ -56,14 +58,12 @@ impl LazyPruning {
 
     /// It prunes nothing until enough steps have been added.
     pub fn get(&self, table: &Table) -> Result<&Pruning> {
-        if self.steps.load(Relaxed) <= PASSES_BEFORE_PRUNING * table.arcs() {
-            return Ok(self.found.get().unwrap_or(&NO_PRUNING));
+        let is_due = self.steps.load(Relaxed) > PASSES_BEFORE_PRUNING * table.arcs();
+        if is_due && self.found.get().is_none() && !self.is_claimed.swap(true, Relaxed) {
+            let found =
+                Pruning::of(table).inspect_err(|_| self.is_claimed.store(false, Relaxed))?;
+            return Ok(self.found.get_or_init(|| found));
         }
-        // The other threads go on meanwhile, without it.
-        self.steps.store(0, Relaxed);
-        match self.found.get() {
-            Some(found) => Ok(found),
-            None => Pruning::of(table).map(|pruning| self.found.get_or_init(|| pruning)),
-        }
+        Ok(self.found.get().unwrap_or(&NO_PRUNING))
     }
 }

@@ -41,9 +41,12 @@ impl<'a> StoredPair<'a> {
         let is_backward = is_single && (sources < targets) != is_turned;
         let (distance, routes) = if table.searches_for(Wanted::ALL) {
             table.require_stored(stored.0, stored.1)?;
-            let arcs = StoredArcs::new(table)?;
+            if !table.searches_for(Wanted::DISTANCES) && table.distance(n, k)?.is_none() {
+                return Ok(None);
+            }
+            let mut arcs = StoredArcs::new(table, table.file.searches.pruning.get(table)?)?;
             let routes = table.with_search_buffers(|buffers| {
-                FastestRoutes::find(table, &arcs, buffers, [n, k], is_backward)
+                FastestRoutes::find(table, &mut arcs, buffers, [n, k], is_backward)
             })?;
             (routes.as_ref().map(|routes| routes.distance), routes)
         } else {

@@ -1,13 +1,13 @@
 //! Counts a window's pairs at each distance, by searches that keep no distances.
 
+use super::batches::ranks_in_balls;
 use crate::cells::lanes::SIDE;
 use crate::error::{Limit, Remedy, Result, Setting};
-use crate::graph::{Nodes, in_balls};
 use crate::search::TallySearch;
 use crate::search::wave::LANES;
 use crate::support::progress::Progress;
 use crate::support::workers::fold_in_turns;
-use crate::table::{SOURCES, Window};
+use crate::table::Window;
 
 /// The pairs at one distance, for some nodes of the side that is searched from.
 pub(crate) struct Tally<'a> {
@@ -39,12 +39,10 @@ impl Window<'_> {
         visit: impl Fn(&mut T, Tally) + Sync,
     ) -> Result<Vec<T>> {
         let sides = [&self.sources, &self.targets];
-        let (graph, arcs) = (self.table.graph_counting(false)?, &self.table.adjacencies()?[side]);
-        let graph = if side == SOURCES { graph } else { graph.reversed() };
+        let arcs = &self.table.adjacencies()?[side];
         // Near origins reach a node on few different levels.
-        let origins = in_balls(&graph, sides[side], LANES)?;
-        let ranks = Nodes::from(origins.clone()).ranks_among(sides[side]);
-        let ranks = Vec::from_iter(ranks.into_iter().map(|rank| rank as u32));
+        let ranks = ranks_in_balls(self.table, sides[side], side, LANES)?;
+        let origins = Vec::from_iter(ranks.iter().map(|&rank| sides[side].at(rank)));
         let mut is_counted = vec![false; arcs.nodes()];
         sides[1 - side].iter().for_each(|node| is_counted[node as usize] = true);
 

@@ -13,7 +13,7 @@ use crate::support::progress::Progress;
 use crate::support::workers::Workers;
 use crate::table::Storage;
 use crate::table::build::{
-    DISK_SECONDS_PER_BYTE, Estimate, LayoutBuild, Preamble, Request, Sampling, SpotCheck, Tasks,
+    DISK_SECONDS_PER_BYTE, Estimate, LayoutBuild, Preamble, Request, SpotCheck, Tasks,
 };
 
 /// Measured: making the labels takes about this many times their size in memory.
@@ -119,7 +119,7 @@ impl LayoutBuild for LandmarkBuild {
 
     /// A dry run gets no labels, since it must also tell the cost of labels that do not fit.
     fn preamble(&self, progress: &dyn Progress) -> Result<&Preamble> {
-        if self.request.sampling.strips == Sampling::DRY_RUN.strips {
+        if self.request.sampling.is_dry_run {
             return Ok(&self.bare);
         } else if let Some((preamble, _)) = self.made.get() {
             return Ok(preamble);
@@ -155,8 +155,14 @@ fn unsuited(request: &Request) -> Error {
 /// Refuses landmarks that `need` more bytes than `limit`.
 fn admit(limit: Limit, need: u64) -> Result<()> {
     limit.admit("the landmarks", need, |_| {
-        let settings = [Setting::to("layout", "search"), Setting::Named("size_limit")];
-        Remedy::new("use {}, which stores only the graph, or raise {}", settings)
+        let search = Setting::to("layout", "search");
+        match limit {
+            Limit::Size(_) => Remedy::new(
+                "use {}, which stores only the graph, or raise {}",
+                [search, Setting::Named("size_limit")],
+            ),
+            _ => Remedy::new("use {}, which stores only the graph", [search]),
+        }
     })
 }
 

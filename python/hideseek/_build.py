@@ -14,6 +14,8 @@ from hideseek._help import short_signatures
 from hideseek._parts import spread
 from hideseek._table import Table
 
+FIRST_ARGUMENT = "the first argument is the file to write; give a graph as graph="
+
 
 @short_signatures
 def build(
@@ -82,7 +84,8 @@ def build(
             `(sources, targets, costs)`; a dense or SciPy sparse matrix; or
             a NetworkX or igraph graph.
         directed: True if each edge leads one way, and False if it leads
-            both ways. It is needed unless the graph shows it.
+            both ways. A list of edges needs it, unless it has every edge
+            in both directions.
         cost: The column or edge attribute with each edge's cost, such as
             its time. A column is a name, or a number from 1.
         unweighted: True makes every edge cost 1, so a distance counts
@@ -142,12 +145,13 @@ def build(
         targets: Only the pairs to these nodes.
         counts: Whether to count the fastest routes. By default the table
             gets distances alone, with a warning, in three cases: a count
-            passes 64 bits, edges of cost 0 form a cycle, or the costs have
+            exceeds 64 bits, edges of cost 0 form a cycle, or the costs have
             so many digits that rounding hides which routes tie. True fails
             in the first two cases, and takes the costs as they are in the
-            third.
+            third. The layouts search and landmarks meet the first two cases
+            only when such a pair is asked for.
         layout: How the table stores its answers. Every layout gives the
-            same answers.
+            same distances and routes.
             "auto" chooses from the graph. It takes landmarks where a table
                 of all pairs would be too large, and never takes search.
             "labels" is for roads, pipes, trees and meshes. It is an index
@@ -177,6 +181,8 @@ def build(
         simd: Older vector instructions than the processor's best, such as
             `"avx2"` or `"scalar"`.
     """
+    if not isinstance(path, str | bytes | os.PathLike | None):
+        raise TypeError(FIRST_ARGUMENT)
     # Another thread may change the working folder meanwhile.
     path = None if path is None else str(_native.absolute(path))
     if executor is not None and (path is None or parts is None or part is not None):
@@ -240,7 +246,12 @@ def build(
         if path is not None and executor is not None:
             spread(job, path, executor, (kernel, threads, simd))
         elif path is not None:
-            job.run(path)
+            try:
+                job.run(path)
+            except OSError as error:
+                if network is None and os.path.isfile(path):
+                    error.add_note(FIRST_ARGUMENT)
+                raise
         table = Table(job.in_memory() if path is None else path)
     if uncounted := table._uncounted:
         warnings.warn(f"the table holds distances alone: {uncounted}", stacklevel=2)

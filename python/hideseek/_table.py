@@ -142,9 +142,8 @@ class Table(_native.Table):
             "edges" lists that route's edges, by their `edge_id`.
             "moves" lists that route's moves, on the number line.
         unreachable: The distance to give for a pair without a route.
-            The default is infinity. With a whole number such as -1,
-            whole distances are integers. They also are by default where
-            every node reaches every other.
+            The default is infinity. Whole distances are integers if this
+            is an integer such as -1, or if every pair has a route.
         threads: How many threads to use. The default is one for each
             core.
 
@@ -503,9 +502,9 @@ class Table(_native.Table):
         {'distance': array([0, 1]), 'pairs': array([1, 2])}
 
         With `by="source"` or `by="target"`, each such node gets a row.
-        `reachable` is how many nodes it is connected with. `distance_sum`
-        and `max_distance` are the sum and the largest of their distances.
-        The largest of none is infinity.
+        `reachable` is how many nodes it reaches or is reached from, itself
+        included. `distance_sum` and `max_distance` are the sum and the
+        largest of their distances. Without any, `max_distance` is infinity.
 
         >>> int(table.stats(by="target")["max_distance"][0])
         1000

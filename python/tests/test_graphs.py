@@ -236,3 +236,11 @@ def test_a_graph_with_too_many_ways_keeps_its_distances():
         assert built(grid).get(0, 1599) == (78, None)
     with pytest.raises(OverflowError):
         built(grid, counts=True)
+
+
+def test_a_graph_as_the_first_argument_gets_a_hint(tmp_path):
+    with pytest.raises(TypeError, match="graph="):
+        hideseek.build(nx.path_graph(3))
+    (tmp_path / "edges.txt").write_text("0 1\n")
+    with pytest.raises(OSError, match="graph="):
+        hideseek.build(tmp_path / "edges.txt")

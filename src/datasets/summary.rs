@@ -81,7 +81,11 @@ impl Summary {
         let Some(by) = self.by else {
             if self.centrality {
                 let either = ["source", "target"].map(|side| Setting::to("by", side));
-                return Err(Error::advised("centrality is a node's", "give {} or {}", either));
+                return Err(Error::advised(
+                    "centrality needs a row for each node",
+                    "give {} or {}",
+                    either,
+                ));
             }
             let mut histogram = table.histogram(progress)?;
             if distances.may_be_missing {

@@ -77,7 +77,7 @@ fn named_within<B: Bytes>(
 ) -> Result<Nodes> {
     match names.kind {
         NameKind::Text => {
-            Err(Error::invalid("the nodes have text for names, so they form no range"))
+            Err(Error::invalid("a range needs numbered nodes, and this graph's names are text"))
         }
         NameKind::Counted => {
             let node =

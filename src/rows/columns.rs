@@ -208,13 +208,7 @@ impl RowOptions {
         match (counted, self.are_edges) {
             (&[n, k], _) => Fault::advised(reason, "add {} or {}", [choice(n, k), choice(k, n)]),
             (&[n, k, ..], true) | (&[.., n, k], false) => {
-                let example =
-                    format!("for example, {{}} if they are columns {} and {}", n + 1, k + 1);
-                Fault::advised(
-                    reason,
-                    &format!("choose two by name or by number: {example}"),
-                    [choice(n, k)],
-                )
+                Fault::advised(reason, "give those two columns, as in {}", [choice(n, k)])
             }
             _ => Fault::advised(reason, "there must be two, or {}", [Named("columns")]),
         }

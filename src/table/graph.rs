@@ -79,7 +79,7 @@ impl Table {
         if !self.is_graph() || self.arcs() == 0 || counts_steps {
             return Ok(self.distances(distance..=distance));
         }
-        let cause = format!("on a graph with costs, a distance of {distance} has two readings");
+        let cause = format!("on a graph with costs, a distance of {distance} is ambiguous");
         let readings = [format!("..={distance}"), format!("{distance}..={distance}")];
         let readings = readings.map(|range| Setting::To("distance", range));
         Err(Error::advised(cause, "give {} for at most that, or {} for exactly that", readings))

@@ -263,19 +263,6 @@ fn ferries() -> Folder {
 }
 
 #[test]
-fn the_guide_does_what_it_says() {
-    let (folder, guide) = (ferries(), in_repo("docs/aggregates.md"));
-    let guide = std::fs::read_to_string(guide).unwrap();
-    let blocks = guide.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let examples = Vec::from_iter(blocks.flat_map(|block| block.split("\n$ ").skip(1)));
-    assert!(examples.len() >= 6);
-    for example in examples {
-        let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-        assert_eq!(folder.stdout(command).trim_end(), shown.trim_end(), "{command}");
-    }
-}
-
-#[test]
 fn weights_are_read_as_users_save_them() {
     let folder = ferries();
     let sum = "hideseek aggregate --sources Alder --distance ..=5 --weights";

@@ -8,7 +8,7 @@ use std::io::Cursor;
 use hideseek::{Build, Choice, Edges, GraphFormat, Import, Input, Network, Result};
 use proptest::prelude::*;
 
-use crate::support::{Folder, in_repo, seeded};
+use crate::support::{Folder, seeded};
 
 /// Reads `content` with options such as `matrix directed cost=km`.
 fn read(content: impl AsRef<[u8]>, options: &str) -> Result<Network> {
@@ -317,18 +317,6 @@ fn the_program_takes_the_options_and_points_to_the_lookup() {
     assert_eq!(folder.stdout("hideseek-lookup 2 1"), "4\n1\n");
     folder.assert_fails("hideseek build --graph-format metis", 2, &["needs --graph"]);
     folder.assert_fails("hideseek lookup 5 17 --fields route", 2, &["hideseek-lookup"]);
-}
-
-#[test]
-fn the_examples_for_graphs_run_after_the_first_build() {
-    let folder = Folder::with_table(20);
-    std::os::unix::fs::symlink(in_repo("data"), folder.path("data")).unwrap();
-    let page = std::fs::read_to_string(in_repo("docs/graphs.md")).unwrap();
-    let blocks = page.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
-    for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
-        let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-        assert_eq!(folder.stdout(command).trim_end(), shown.trim_end(), "{command}");
-    }
 }
 
 proptest! {

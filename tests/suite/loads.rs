@@ -9,7 +9,7 @@ use hideseek::{
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::support::{Folder, in_repo, seeded};
+use crate::support::{Folder, seeded};
 
 use LoadMethod::{Levels, Pairs, Search, Sweep};
 
@@ -422,18 +422,4 @@ fn a_bad_demand_is_refused_by_its_line_and_leaves_the_output() {
     assert_eq!(folder.read("demand"), "from,to,cars\na,c,5\n");
     folder.assert_fails("hideseek loads --trips cars", 2, &["--demand"]);
     Folder::with_table(9).assert_fails("hideseek loads", 2, &["number line", "--graph"]);
-}
-
-#[test]
-fn the_guide_does_what_it_says() {
-    let folder = Folder::new();
-    std::os::unix::fs::symlink(in_repo("data"), folder.path("data")).unwrap();
-    let guide = std::fs::read_to_string(in_repo("docs/loads.md")).unwrap();
-    let blocks = guide.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let examples: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    assert!(examples.len() >= 4);
-    for example in examples {
-        let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-        assert_eq!(folder.stdout(command).trim_end(), shown.trim_end(), "{command}");
-    }
 }

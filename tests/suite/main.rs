@@ -30,6 +30,8 @@ mod labels;
 mod landmarks;
 #[cfg(unix)]
 mod loads;
+#[cfg(unix)]
+mod manual;
 mod memory;
 mod naive;
 #[cfg(unix)]
@@ -43,8 +45,6 @@ mod queries;
 #[cfg(unix)]
 mod questions;
 mod random_rules;
-#[cfg(unix)]
-mod readme;
 #[cfg(unix)]
 mod routes;
 mod rules;

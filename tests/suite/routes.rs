@@ -192,7 +192,7 @@ fn vast_numbers_of_routes_stream_and_endless_ones_are_refused() {
     folder.assert_fails("hideseek-lookup 0 200 --all-routes -o all.txt", 1, &["--size-limit"]);
     folder.write("edges", "u,v,w\na,b,1\nb,c,0\nc,b,0\nc,d,1\na,e,1\n");
     folder.stdout("hideseek build --graph edges --cost w --directed --no-counts --force");
-    folder.assert_fails("hideseek-lookup a d --all-routes", 1, &["`a` to `d` are endless"]);
+    folder.assert_fails("hideseek-lookup a d --all-routes", 1, &["`a` to `d` is endless"]);
     assert_eq!(folder.stdout("hideseek-lookup a e --all-routes"), "[\"a\",\"e\"]\n");
     folder.assert_fails("hideseek-lookup a e --fields moves", 2, &["no moves"]);
 }

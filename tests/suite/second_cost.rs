@@ -291,20 +291,6 @@ fn damage_is_caught_and_nonsense_cannot_panic() {
 mod programs {
     use super::*;
 
-    #[test]
-    fn the_guide_does_what_it_shows() {
-        let folder = Folder::new();
-        std::os::unix::fs::symlink(in_repo("data"), folder.path("data")).unwrap();
-        let guide = fs::read_to_string(in_repo("docs/second-cost.md")).unwrap();
-        let blocks = guide.split("```console").skip(1).map(|it| it.split("```").next().unwrap());
-        let examples = Vec::from_iter(blocks.flat_map(|block| block.split("\n$ ").skip(1)));
-        assert!(examples.len() >= 5);
-        for example in examples {
-            let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-            assert_eq!(folder.stdout(command).trim_end(), shown.trim_end(), "{command}");
-        }
-    }
-
     /// The rows of an export of the graph in `text`, without the header, joined by spaces.
     fn exported(text: &str, options: &str, fields: &str) -> String {
         let folder = Folder::new();

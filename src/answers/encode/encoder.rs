@@ -53,7 +53,7 @@ impl<'a> Encoder<'a> {
     pub fn of_columns(producer: Producer<'a>, format: Format, verbatim: bool) -> Result<Self> {
         if format == Format::Npy {
             return Err(Error::advised(
-                "an .npy file is a matrix of N by K",
+                "an .npy file is a matrix of sources by targets",
                 "{} writes one; use .parquet or .csv for a list of pairs",
                 [Setting::Job("export")],
             ));

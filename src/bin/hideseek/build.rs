@@ -33,7 +33,7 @@ Examples:
   hideseek build --moves 'x/3,x/2,x-1' --max 10^7 --targets 1 -t one.table";
 
 const LAYOUTS: &str = "\
-How the table stores its answers. Every layout gives the same answers.
+How the table stores its answers. Every layout gives the same distances and routes.
 
 auto       Chooses from the graph. It takes landmarks where a table
            of all pairs would be too large, and never takes search.
@@ -78,9 +78,10 @@ pub struct Args {
 
     /// Insist on counting the fastest routes, or fail
     ///
-    /// By default a table gets distances alone in three cases: a count passes 64 bits, edges of cost
+    /// By default a table gets distances alone in three cases: a count exceeds 64 bits, edges of cost
     /// 0 form a cycle, or the costs have so many digits that rounding hides which routes tie.
-    /// --counts fails in the first two cases, and takes the costs as they are in the third.
+    /// --counts fails in the first two cases, and takes the costs as they are in the third. The
+    /// layouts search and landmarks meet the first two cases only when such a pair is asked for.
     #[arg(long, conflicts_with = "no_counts", help_heading = STORING, hide_short_help = true)]
     counts: bool,
 

@@ -47,8 +47,8 @@ pub struct Args {
 
     /// In an .npy file, what to write for a pair without a route [default: inf]
     ///
-    /// With a whole number such as -1, whole distances are written as integers. They also are where
-    /// every node reaches every other.
+    /// Whole distances are written as integers if this is an integer such as -1, or if every pair
+    /// has a route.
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     unreachable: Option<Unreachable>,
 

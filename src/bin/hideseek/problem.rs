@@ -117,7 +117,7 @@ struct Reading {
     #[arg(long, value_name = "D")]
     decimals: Option<u8>,
 
-    /// A file with every node on a line; it sets their order, and adds those without an edge
+    /// A file of all nodes, one on each line; it sets their order, and adds those without an edge
     #[arg(long, value_name = "FILE", hide_short_help = true)]
     nodes: Option<PathBuf>,
 

@@ -46,7 +46,7 @@ pub struct Args {
     #[arg(long)]
     balance: bool,
 
-    /// Draw no pair that is in these files; on a graph, nor the same pair in reverse
+    /// Draw no pair that is in these files, and on a graph no reverse of one
     #[arg(long, value_name = "FILE", num_args = 1..)]
     exclude: Vec<PathBuf>,
 

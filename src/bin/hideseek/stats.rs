@@ -26,8 +26,8 @@ Examples:
     "csv, tsv, jsonl or parquet [default: by the extension of --output, or csv]"
 )))]
 pub struct Args {
-    /// Write a row for each source or each target: how many nodes it is connected with, and the sum
-    /// and the largest of their distances
+    /// Write a row for each source or each target: how many nodes it reaches or is reached from,
+    /// itself included, and the sum and the largest of their distances
     #[arg(long, value_name = "SIDE", value_parser = choice::<By>())]
     by: Option<By>,
 

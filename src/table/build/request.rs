@@ -165,8 +165,7 @@ impl Request {
         if !self.is_symmetric() {
             return remedy;
         }
-        let advice =
-            "for fewer pairs, give {} and {} the same nodes, so that each is still stored once";
+        let advice = "give {} and {} the same nodes, since (a, b) and (b, a) are then stored once";
         remedy.and(Remedy::new(advice, [Named("sources"), Named("targets")]))
     }
 

@@ -118,7 +118,7 @@ impl Table {
     pub(crate) fn endless_routes(&self, (n, k): (u32, u32)) -> Result<String> {
         let [n, k] = [self.name(n)?.shown(), self.name(k)?.shown()];
         Ok(format!(
-            "the fastest routes from {n} to {k} are endless, since steps of cost 0 on them form a cycle"
+            "the number of fastest routes from {n} to {k} is endless, since they pass a cycle or a two-way step of cost 0"
         ))
     }
 

@@ -7,17 +7,19 @@ use hideseek::Table;
 use crate::graphs::{write_arcs, write_pairs};
 use crate::lab::{Cost, Lab, THREADS, report, side_by_side};
 
-/// The files that are looked for in `HIDESEEK_GRAPHS`, with their options.
-const REAL: [(&str, &str); 2] = [("dblp.tsv.gz", "--undirected"), ("cnr-2000.tsv", "--directed")];
+/// The files that are looked for in `HIDESEEK_GRAPHS`, with their options and the number of pairs
+/// whose ways are counted.
+const REAL: [(&str, &str, usize); 2] =
+    [("dblp.tsv.gz", "--undirected", 1_000_000), ("cnr-2000.tsv", "--directed", 100_000)];
 
 pub fn all(lab: &Lab) {
-    for (name, direction) in REAL.into_iter().filter(|(name, _)| lab.fetch(name)) {
-        measure(lab, &format!("--graph {name} {direction}"));
+    for (name, direction, counted) in REAL.into_iter().filter(|(name, ..)| lab.fetch(name)) {
+        measure(lab, &format!("--graph {name} {direction}"), counted);
     }
-    measure(lab, "--generate kron:17");
+    measure(lab, "--generate kron:17", 1_000_000);
 }
 
-fn measure(lab: &Lab, graph: &str) {
+fn measure(lab: &Lab, graph: &str, counted: usize) {
     let build = |layout: &str| {
         let _ = fs::remove_file(lab.path(layout));
         lab.run(&format!("hideseek build -t {layout} --layout {layout} {graph}"))
@@ -26,7 +28,7 @@ fn measure(lab: &Lab, graph: &str) {
     let table = Table::open(lab.path("search")).unwrap();
     write_arcs(lab, &table);
     write_pairs(lab, "many.csv", &table, 10_000_000);
-    write_pairs(lab, "some.csv", &table, 1_000_000);
+    write_pairs(lab, "some.csv", &table, counted);
     lab.run("sync");
 
     let baseline = format!("graph arcs {}", table.nodes() / 64);
@@ -47,9 +49,9 @@ fn measure(lab: &Lab, graph: &str) {
     let figures = [
         format!("landmarks: the build, of {:.0} MB", lab.megabytes("landmarks")),
         "landmarks: 10^7 distances".to_owned(),
-        "landmarks: 10^6 pairs with ways".to_owned(),
+        format!("landmarks: {counted} pairs with ways"),
         format!("search: the build, of {:.0} MB", lab.megabytes("search")),
-        "search: 10^6 pairs with ways".to_owned(),
+        format!("search: {counted} pairs with ways"),
         "search: closeness of every node".to_owned(),
     ];
     for (figure, Cost { seconds, megabytes }) in figures.iter().zip(costs) {

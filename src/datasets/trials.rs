@@ -105,13 +105,17 @@ impl<'a> Trials<'a> {
             let tried: Vec<Pair> = ranks.iter().map(|&rank| window.pair_at(rank)).collect();
             let (kept, mut hits): (Vec<Pair>, _) =
                 (excluded.sift(&tried, u64::MAX).collect(), Vec::new());
-            let found = window.table.for_each_batch(&kept, window.wanted, |pairs, cells| {
-                let passing = pairs
-                    .iter()
-                    .zip(cells)
-                    .filter(|(_, it)| it.is_reachable() && distances.contains(&it.distance));
-                hits.extend(passing.map(|(&pair, _)| pair));
-            });
+            let found = window.table.for_each_batch(
+                &kept,
+                window.wanted.within(distances),
+                |pairs, cells| {
+                    let passing = pairs
+                        .iter()
+                        .zip(cells)
+                        .filter(|(_, it)| it.is_reachable() && distances.contains(&it.distance));
+                    hits.extend(passing.map(|(&pair, _)| pair));
+                },
+            );
             found.map(|()| hits)
         };
         ranks

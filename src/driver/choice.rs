@@ -56,7 +56,7 @@ pub(super) fn choose(
             request.workers()?.install(|| tiles(request))?.build(request, progress)
         }
         LayoutChoice::Labels => Ok(Box::new(LabelBuild::of_any_length(request, progress)?)),
-        LayoutChoice::Landmarks => Ok(Box::new(LandmarkBuild::new(request, progress)?)),
+        LayoutChoice::Landmarks => Ok(Box::new(LandmarkBuild::new(request, progress)?.admitted()?)),
         LayoutChoice::Search => Ok(Box::new(SearchBuild::new(request)?)),
         LayoutChoice::Runs => {
             let cause =
@@ -89,9 +89,11 @@ fn landmarks_in_place_of(
     match LandmarkBuild::new(&for_landmarks, progress) {
         Ok(build) if build.estimate().bytes < tile_bytes => {
             *request = for_landmarks;
-            Ok(Some(Box::new(build)))
+            Ok(Some(Box::new(build.admitted()?)))
         }
-        Ok(_) | Err(Error::TooLarge { .. }) => Ok(None),
+        Ok(_) => Ok(None),
+        // Where both are too large, the refusal is for the smaller.
+        Err(Error::TooLarge { need, .. }) if need >= tile_bytes => Ok(None),
         Err(error) => Err(error),
     }
 }

@@ -224,7 +224,7 @@ fn a_fault_names_its_line_and_leaves_the_old_table() {
         ("g", "u;v\n1;2\n2;1.000\n", "--directed", "line 3: `1.000` may be a number in groups"),
         ("g", "u,v\n4,5\n5,6\n6,nan\n", "--directed", "line 4: `nan` is a missing value"),
         ("g", "cat,dog\np,q\n", "--directed", "line 1: `cat,dog` may be a header or a row"),
-        ("g", "4 5 9\n", "--directed --unweighted", "for example, --columns 1,2 if"),
+        ("g", "4 5 9\n", "--directed --unweighted", "as in --columns 1,2"),
         ("g", "1 2 7 1000\n", cost, "are the source and the target"),
         ("g", "Road_to_Rio\tMan_from_Mars\np\tq\n", "--directed", "--header or --no-header"),
         ("g", "West End,Start Point\np,q\n", "--directed", "--header or --no-header"),

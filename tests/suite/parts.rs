@@ -373,7 +373,11 @@ fn a_dry_run_tells_the_size_and_writes_nothing() {
         assert!((0.7..1.3).contains(&ratio), "{options}: {ratio}");
     }
     let folder = Folder::new();
-    folder.assert_fails("hideseek build --generate kron:12 --size-limit 100kB", 1, &["--parts"]);
+    folder.assert_fails(
+        "hideseek build --generate kron:12 --layout tiles --size-limit 1MB",
+        1,
+        &["--parts"],
+    );
     let labels = folder.run("hideseek build --generate roads:60 --size-limit 1kB");
     assert!(labels.status == Some(1) && !labels.stderr.contains("--parts"));
 }

@@ -156,6 +156,36 @@ fn counted_distances_give_the_sums_of_stored_pairs() {
     }
 }
 
+/// So many pairs in a row share an end that most are read from its row.
+#[test]
+fn pairs_that_share_an_end_have_the_answers_of_stored_pairs() {
+    let folder = Folder::new();
+    let by_source = (0..900).map(|row| format!("{},{}\n", row / 300 * 7, row % 300));
+    let by_target = (0..900).map(|row| format!("{},{}\n", row % 300, row / 300 * 7));
+    folder.write("queries.csv", String::from_iter(by_source.chain(by_target)));
+    for (costs, direction) in [(1, "--undirected"), (1, "--directed"), (3, "--directed")] {
+        folder.write("edges.csv", small_world(300, costs));
+        let [stored, searched] = ["tiles", "search"].map(|layout| {
+            folder.stdout(&format!(
+                "hideseek build --graph edges.csv {direction} --cost cost --second-cost length \
+                 --layout {layout} --force && for fields in distance ways second_cost route; \
+                 do hideseek-lookup --input queries.csv --fields $fields --threads 1; done"
+            ))
+        });
+        assert!(searched == stored && stored.lines().count() == 4 * 1801, "{direction} {costs}");
+    }
+}
+
+#[test]
+fn a_sample_by_trials_keeps_to_its_distances() {
+    let folder = Folder::new();
+    folder.stdout("hideseek build --generate roads:100 --layout search");
+    let sample = "hideseek sample --count 50 --seed 1 --distance 5000..=9000 --fields distance";
+    let rows = folder.stdout(&format!("{sample} --format judge"));
+    let distances = Vec::from_iter(rows.lines().map(|line| line.parse::<u64>().unwrap()));
+    assert!(distances.len() == 50 && distances.iter().all(|it| (5000..=9000).contains(it)));
+}
+
 #[test]
 fn the_build_says_that_it_stored_no_answers() {
     let folder = Folder::new();

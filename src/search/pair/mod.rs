@@ -89,6 +89,8 @@ pub(crate) struct PairSearch<'a, G: Neighbours> {
     own: &'a mut Buffers<G::Slots>,
     ends: [u64; 2],
     least_cost: u64,
+    /// No route that costs more than this is looked for.
+    radius: u64,
     /// Whether all arcs cost the same, and the slots suit `hops.rs`.
     can_hop: bool,
     counts_ways: bool,
@@ -121,6 +123,7 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
             own,
             ends,
             least_cost,
+            radius: UNREACHED,
             can_hop,
             counts_ways,
             has_met_free_arc,
@@ -153,6 +156,12 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
     /// The distance, or [`UNREACHED`] if there is no route.
     pub fn find_distance(&mut self, progress: &dyn Progress) -> Result<u64> {
         self.run(0, progress).map(|()| self.distance)
+    }
+
+    /// Finds the distance if that is at most `radius`, and returns whether it is.
+    pub fn has_route_within(&mut self, radius: u64) -> Result<bool> {
+        self.radius = radius;
+        Ok(self.find_distance(&())? <= radius.min(UNREACHED - 1))
     }
 
     /// Finds the distance, and returns the nodes of all fastest routes. [`Self::remaining`] then
@@ -205,7 +214,9 @@ impl<'a, G: Neighbours> PairSearch<'a, G> {
     fn run(&mut self, margin: u64, progress: &dyn Progress) -> Result<()> {
         let least_unseen =
             |this: &Self| this.own.frontiers[START].cost.saturating_add(this.horizon(GOAL));
-        while least_unseen(self) < self.distance.saturating_add(margin) {
+        while least_unseen(self) < self.distance.saturating_add(margin)
+            && least_unseen(self) <= self.radius
+        {
             if self.can_hop && self.distance == UNREACHED {
                 self.hop(progress)?;
             } else {

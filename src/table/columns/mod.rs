@@ -56,8 +56,8 @@ pub(crate) struct Wanted {
     /// Whether a scan may give [`Cell::TOO_MANY_WAYS`](crate::cells::Cell::TOO_MANY_WAYS) for a
     /// pair, where it would otherwise fail. That suits a reader which drops some of the pairs.
     pub allows_overflow: bool,
-    /// The least and the greatest distance that is needed. A scan may leave out the pairs outside
-    /// that range.
+    /// The least and the greatest distance that is needed. A scan or a lookup may give the pairs
+    /// outside that range as unreachable.
     pub distances: [u64; 2],
 }
 

@@ -73,12 +73,12 @@ struct Kernels {
     idle_second_costs: BufferPool<SecondCostRows>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The threads of the caller's pool. Outside a pool, rayon's own count would start its global one.
-fn threads_here() -> usize {
+pub(super) fn threads_here() -> usize {
     rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads())
 }
 

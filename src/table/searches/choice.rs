@@ -12,6 +12,8 @@ use crate::table::{Table, Wanted};
 const STEP_NANOS: [f64; 2] = [6.0, 20.0];
 /// A search from 64 near nodes takes about as long as this many searches from one, in those cases.
 const SEARCHES_PER_BATCH: [f64; 2] = [4.0, 24.0];
+/// With equal costs, counting the ways makes a batch take about this many times as long.
+const WAYS_FACTOR: f64 = 4.0;
 /// What it takes to read one arc into memory, and to start one search from both ends.
 const READING_NANOS: f64 = 4.0;
 const START_NANOS: f64 = 300.0;
@@ -26,13 +28,13 @@ impl Table {
         self.is_graph()
             && self.computes_answers()
             && can_search
-            && self.kernel_nanos(sides) < self.layout_nanos(sides, wanted)
+            && self.kernel_nanos(sides, wanted) < self.layout_nanos(sides, wanted)
     }
 
     /// What a scan of all distances from the first side to the second would cost.
     pub(crate) fn scan_cost(&self, sides: [&Nodes; 2]) -> ScanCost {
         match self.kernels_win(sides, Wanted::DISTANCES) {
-            true => ScanCost::of_nanos(self.kernel_nanos(sides), true),
+            true => ScanCost::of_nanos(self.kernel_nanos(sides, Wanted::DISTANCES), true),
             false => self.header().layout.scan_cost(self, sides),
         }
     }
@@ -48,10 +50,11 @@ impl Table {
     }
 
     /// What the kernels take for each pair. They search from the smaller side.
-    fn kernel_nanos(&self, [sources, targets]: [&Nodes; 2]) -> f64 {
+    fn kernel_nanos(&self, [sources, targets]: [&Nodes; 2], wanted: Wanted) -> f64 {
         let (origins, kind) = (sources.len().min(targets.len()), self.kind_of_costs());
         let batches = origins.div_ceil(SIDE) as f64;
-        let searches = (origins as f64).min(batches * SEARCHES_PER_BATCH[kind]);
+        let factor = if kind == 0 && wanted.ways && self.has_counts() { WAYS_FACTOR } else { 1.0 };
+        let searches = (origins as f64).min(batches * SEARCHES_PER_BATCH[kind] * factor);
         let steps = f64::from(self.nodes()) + self.arcs() as f64;
         let pairs = sources.len() as f64 * targets.len() as f64;
         steps * (READING_NANOS + searches * STEP_NANOS[kind]) / pairs

@@ -9,10 +9,11 @@ use std::collections::BinaryHeap;
 use foldhash::HashMap;
 
 use super::arcs::StoredArcs;
+use super::shared_rows::Row;
 use crate::error::Result;
-use crate::search::pair::{Buffers, DenseSlots, GOAL, Neighbours, PairSearch, START, UNREACHED};
+use crate::search::pair::{GOAL, Neighbours, PairSearch, START};
 use crate::support::progress::checkpoint_at;
-use crate::table::Table;
+use crate::table::{SOURCES, Table};
 
 #[derive(Debug)]
 pub(super) struct FastestRoutes {
@@ -24,40 +25,40 @@ pub(super) struct FastestRoutes {
 }
 
 impl FastestRoutes {
-    /// The routes from `n` to `k`, if there are any. `is_backward` says that they will be walked
-    /// from `k` to `n`.
-    pub fn find(
-        table: &Table,
-        arcs: &mut StoredArcs,
-        buffers: &mut Buffers<DenseSlots>,
-        [n, k]: [u32; 2],
-        is_backward: bool,
-    ) -> Result<Option<Self>> {
-        arcs.keep_between([n, k]);
-        let mut search = PairSearch::new(&*arcs, buffers, [n.into(), k.into()], 0, UNREACHED)?;
+    /// The routes of the pair that `search` has been started for, if there are any.
+    pub fn found_by(search: &mut PairSearch<StoredArcs>) -> Result<Option<Self>> {
         let nodes = search.find_routes(&())?;
-        table.file.searches.pruning.add_steps(search.work());
-        if nodes.is_empty() {
-            return Ok(None);
-        }
-        let with_distance = |node: u64| Some((node as u32, search.remaining(node)?));
-        let mut routes = Self {
+        let with_distance = |&node: &u64| Some((node as u32, search.remaining(node)?));
+        Ok((!nodes.is_empty()).then(|| Self {
             distance: search.distance,
-            distances_to_k: nodes.into_iter().filter_map(with_distance).collect(),
+            distances_to_k: nodes.iter().filter_map(with_distance).collect(),
             second_costs: HashMap::default(),
-        };
-        if table.has_second_cost() {
-            routes.add_second_costs(
-                table,
-                arcs,
-                if is_backward { (START, n) } else { (GOAL, k) },
-            )?;
+        }))
+    }
+
+    /// The routes of a pair, followed from one end to the other, whose `row` is known.
+    pub fn along(row: &Row, arcs: &StoredArcs, ends: [u32; 2]) -> Result<Option<Self>> {
+        let end = if row.side == SOURCES { GOAL } else { START };
+        let left_from =
+            |node| Some(row.cell(node)).filter(|it| it.is_reachable()).map(|it| it.distance);
+        let Some(distance) = left_from(ends[end]) else { return Ok(None) };
+        let (mut distances_to_k, mut waiting) = (HashMap::default(), vec![(ends[end], distance)]);
+        while let Some((node, left)) = waiting.pop() {
+            let to_k = if end == START { left } else { distance - left };
+            if distances_to_k.insert(node, to_k).is_none() {
+                checkpoint_at(distances_to_k.len())?;
+                for (next, cost) in arcs.arcs(end, node.into(), 0)? {
+                    let nearer =
+                        left.checked_sub(cost).filter(|&it| left_from(next as u32) == Some(it));
+                    waiting.extend(nearer.map(|left| (next as u32, left)));
+                }
+            }
         }
-        Ok(Some(routes))
+        Ok(Some(Self { distance, distances_to_k, second_costs: HashMap::default() }))
     }
 
     /// Dijkstra's search on the second costs, from one end and along the routes' arcs alone.
-    fn add_second_costs(
+    pub fn add_second_costs(
         &mut self,
         table: &Table,
         arcs: &StoredArcs,

@@ -5,6 +5,7 @@
 //! | `arcs` | The graph in the file, as the search from both ends sees it |
 //! | `pruning`, `onward_arcs` | The nodes and the arcs that a long job need not search |
 //! | `pair` | One pair's distance, ways or second cost, by that search |
+//! | `shared_rows` | One plain search in its place, where many pairs share an end |
 //! | `fastest_routes` | The nodes of all fastest routes of a pair |
 //! | `stored_pair` | A pair whose route is walked, with what the table knows of the nodes on the way |
 //! | `batches`, `scan` | A rectangle of pairs, by the kernels |
@@ -20,6 +21,7 @@ mod pair;
 mod pruning;
 mod sample;
 mod scan;
+mod shared_rows;
 mod stored_pair;
 mod tally;
 

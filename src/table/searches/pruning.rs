@@ -50,9 +50,9 @@ pub(super) struct LazyPruning {
 }
 
 impl LazyPruning {
-    pub fn add_steps(&self, steps: usize) {
+    pub fn add_steps(&self, steps: u64) {
         if self.found.get().is_none() {
-            self.steps.fetch_add(steps as u64, Relaxed);
+            self.steps.fetch_add(steps, Relaxed);
         }
     }
 

@@ -4,7 +4,6 @@
 //! only if the cost up to the node and the stored distance onward add up to the pair's distance.
 //! Such a node is *tight*.
 
-use super::arcs::StoredArcs;
 use super::fastest_routes::FastestRoutes;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::search::pair::{DenseSlots, GOAL, Neighbours, START};
@@ -44,10 +43,8 @@ impl<'a> StoredPair<'a> {
             if !table.searches_for(Wanted::DISTANCES) && table.distance(n, k)?.is_none() {
                 return Ok(None);
             }
-            let mut arcs = StoredArcs::new(table, table.file.searches.pruning.get(table)?)?;
-            let routes = table.with_search_buffers(|buffers| {
-                FastestRoutes::find(table, &mut arcs, buffers, [n, k], is_backward)
-            })?;
+            let routes =
+                table.with_searcher(&[(n, k)], false, |it| it.routes((n, k), is_backward))?;
             (routes.as_ref().map(|routes| routes.distance), routes)
         } else {
             (table.distance(n, k)?, None)

@@ -56,6 +56,14 @@ impl LandmarkBuild {
         build.require_room(build.estimate().bytes).map(|()| build)
     }
 
+    /// Refuses labels that this machine lacks the memory to make. A dry run only tells their cost.
+    pub fn admitted(self) -> Result<Self> {
+        if !self.request.sampling.is_dry_run {
+            admit(self.request.memory(), self.estimate().memory)?;
+        }
+        Ok(self)
+    }
+
     /// About the bytes of the table, if its labels have `label_bytes`.
     fn table_bytes(&self, label_bytes: u64) -> u64 {
         self.bare.bytes() + stored_len(label_bytes)
@@ -77,7 +85,6 @@ impl LandmarkBuild {
             self.require_room(self.table_bytes(label_bytes))?;
             admit(memory, self.memory(label_bytes))
         };
-        require_fit(self.plan.bytes())?;
         let threads = self.workers.count();
         let arrays = self.workers.install(|| self.plan.make(threads, &require_fit, progress))?;
         let mut preamble =

@@ -120,6 +120,6 @@ impl Layout for Landmarks {
         request: &mut Request,
         progress: &dyn Progress,
     ) -> Result<Box<dyn LayoutBuild>> {
-        Ok(Box::new(LandmarkBuild::new(request, progress)?))
+        Ok(Box::new(LandmarkBuild::new(request, progress)?.admitted()?))
     }
 }

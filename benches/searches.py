@@ -19,7 +19,7 @@ import numpy as np
 
 import hideseek
 
-PAIRS = 20_000
+PAIRS = 100_000
 SAMPLED_SOURCES = 64
 RASTER_SIDE = 500
 
@@ -48,11 +48,9 @@ def pairs(edges: Any) -> None:
     graph = networkit.Graph(int(edges.max()) + 1)
     for tail, head in edges.tolist():
         graph.addEdge(tail, head)
-    search = networkit.distance.BidirectionalBFS(graph, 0, 1, storePre=False)
 
     def distance(source: int, target: int) -> float:
-        search.setSource(source)
-        search.setTarget(target)
+        search = networkit.distance.BidirectionalBFS(graph, source, target, False)
         return float(search.run().getDistance())
 
     sources, targets = np.random.default_rng(0).integers(0, edges.max() + 1, (2, PAIRS))

@@ -1,4 +1,4 @@
-//! Measures the figures of `docs/performance.md`, each beside its baseline and in the same run.
+//! Measures the figures of `docs/performance.md` and more, each beside its baseline and in the same run.
 //!
 //! `cargo bench` runs all sections but `largest`; `cargo bench -- lookup rules` runs those named.
 //! It needs Linux, `g++` and `dd`. `HIDESEEK_BASELINES` names another folder of baselines,

@@ -254,8 +254,11 @@ fn answers(table: &Table) -> Vec<hideseek::Result<(Option<u64>, Vec<Name<'_>>)>>
 
 #[test]
 fn damage_is_caught_and_nonsense_cannot_panic() {
-    for (name, directory_len) in [("tiles", 32), ("labels", 0)] {
-        let intact = golden(name);
+    let like_golden = Build::like(&Table::from_bytes(golden("tiles")).unwrap()).unwrap();
+    let search = Folder::new().bytes_of(&Build { layout: LayoutChoice::Search, ..like_golden });
+    for (name, intact, directory_len) in
+        [("tiles", golden("tiles"), 32), ("labels", golden("labels"), 0), ("search", search, 0)]
+    {
         let table = Table::from_bytes(intact.clone()).unwrap();
         let right = Vec::from_iter(answers(&table).into_iter().map(Result::unwrap));
         for at in 0..intact.len() {
@@ -276,6 +279,8 @@ fn damage_is_caught_and_nonsense_cannot_panic() {
                 bytes[range.end..][..4].copy_from_slice(&checksum.to_le_bytes());
                 let Ok(table) = Table::from_bytes(bytes) else { continue };
                 answers(&table);
+                let _ =
+                    (table.get(0, 4), table.routes(0, 4).map(Iterator::count), table.stats(&()));
                 if table.nodes() == 5
                     && let Err(Error::Damaged { damage, .. }) = table.verify(Coverage::Full, &())
                 {
@@ -283,7 +288,8 @@ fn damage_is_caught_and_nonsense_cannot_panic() {
                 }
             }
         }
-        assert!(wrong_second_costs > 0, "{name}");
+        // A table that searches stores no second cost that could be wrong.
+        assert_eq!(wrong_second_costs > 0, name != "search", "{name}");
     }
 }
 

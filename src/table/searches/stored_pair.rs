@@ -75,12 +75,12 @@ impl<'a> StoredPair<'a> {
     #[inline]
     pub fn is_tight(&self, end: usize, node: u64, cost: u64) -> Result<bool> {
         if let Some(routes) = &self.routes {
-            let to_k = if self.goes_backward(end) { cost } else { self.distance - cost };
+            let to_k = if self.goes_backward(end) { cost } else { self.left_after(cost)? };
             return Ok(routes.distance_to_k(node as u32) == Some(to_k));
         }
         let far = self.ends[1 - end];
         let (n, k) = if self.goes_backward(end) { (far, node) } else { (node, far) };
-        Ok(self.table.distance(n as u32, k as u32)? == Some(self.distance - cost))
+        Ok(self.table.distance(n as u32, k as u32)? == Some(self.left_after(cost)?))
     }
 
     /// The second cost between a tight `node` and the goal.
@@ -161,6 +161,12 @@ impl<'a> StoredPair<'a> {
             && (!self.is_stored(end, node)? || self.is_tight(end, node, cost)?))
     }
 
+    /// What is left of the pair's distance. Only in a damaged table can a route cost more.
+    #[inline]
+    fn left_after(&self, cost: u64) -> Result<u64> {
+        self.distance.checked_sub(cost).ok_or_else(|| self.leads_nowhere())
+    }
+
     /// The error for stored distances that no route has.
     pub fn leads_nowhere(&self) -> Error {
         let [start, goal] = self.ends;
@@ -177,7 +183,7 @@ impl Neighbours for StoredPair<'_> {
     #[inline(always)]
     fn arcs(&self, end: usize, node: u64, cost: u64) -> Result<impl Iterator<Item = (u64, u64)>> {
         let all = self.table.arcs_of(node as u32, self.goes_backward(end))?;
-        let (degree, left) = (all.size_hint().0, self.distance - cost);
+        let (degree, left) = (all.size_hint().0, self.left_after(cost)?);
         let is_busy = degree >= BUSY_DEGREE && self.is_single;
         // A busy node gives only the few arcs that are on a fastest route, if those are cheap to
         // find. The chain gives both cases one type.

@@ -363,9 +363,10 @@ class Readers(unittest.TestCase):
         shapes = set()
         for options in [
             "--graph squares --undirected --cost 3",
-            "--graph squares --directed --no-counts",
+            "--graph squares --directed --unweighted --columns 1,2 --no-counts",
             "--generate kron:8",
             "--generate urand:8",
+            "--generate kron:4",
         ]:
             run(f"hideseek build --force --layout landmarks {options}")
             reader = open_table(Path("hideseek.table").read_bytes())

@@ -113,6 +113,11 @@ impl Graph {
         }
     }
 
+    /// The graph for a search that goes against the arcs if it `is_backward`, and else along them.
+    pub(crate) fn reversed_if(&self, is_backward: bool) -> Self {
+        if is_backward { self.reversed() } else { self.clone() }
+    }
+
     /// The number line under this graph's moves, with a lower `max` and `ceiling`.
     pub(crate) fn shrunk(&self, max: u32, ceiling: u32) -> Self {
         Self { max, ceiling, ..self.clone() }

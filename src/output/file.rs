@@ -3,12 +3,13 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 
+use crate::support::lock::lock;
 use crate::support::write_behind::WriteBehind;
 
 /// How many times to try for the lock on a folder, a millisecond apart.
@@ -19,10 +20,6 @@ type Holder = Mutex<Option<AtomicWriteFile>>;
 
 /// Every unfinished file of the process.
 static PENDING: Mutex<Vec<Weak<Holder>>> = Mutex::new(Vec::new());
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Removes every unfinished file of the process.
 pub(crate) fn abandon_all() {

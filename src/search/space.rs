@@ -41,7 +41,7 @@ impl SearchSpace {
     /// The space for all pairs from the first of `sides` to the second. If it `is_transposed`, the
     /// searches run backward, from the second side to the first.
     pub fn new(graph: &Graph, mut sides: [Nodes; 2], is_transposed: bool, simd: SimdLevel) -> Self {
-        let graph = if is_transposed { graph.reversed() } else { graph.clone() };
+        let graph = graph.reversed_if(is_transposed);
         sides.rotate_left(is_transposed.into());
         let [sources, targets] = sides;
         let renumbered = OnceLock::new();

@@ -1,7 +1,9 @@
 //! A pool of buffers that tasks hand on to each other. Faulting in fresh pages often takes longer
 //! than the work done in them.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use super::lock::lock;
 
 pub(crate) struct BufferPool<T>(Mutex<Vec<T>>);
 
@@ -11,14 +13,14 @@ impl<T> BufferPool<T> {
     }
 
     pub fn take(&self) -> Option<T> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).pop()
+        lock(&self.0).pop()
     }
 
     pub fn clear(&self) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        lock(&self.0).clear();
     }
 
     pub fn give(&self, item: T) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(item);
+        lock(&self.0).push(item);
     }
 }

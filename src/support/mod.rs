@@ -7,6 +7,7 @@ pub mod conflicts;
 pub mod huge;
 pub mod lane;
 pub mod limits;
+pub(crate) mod lock;
 pub mod memory;
 pub mod pages;
 pub mod panics;

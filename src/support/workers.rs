@@ -59,6 +59,11 @@ impl Workers {
     }
 }
 
+/// The threads of the caller's pool. Outside a pool, rayon's own count would start its global one.
+pub(crate) fn threads_here() -> usize {
+    rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads())
+}
+
 /// The result of `job` for each number below `count`. The jobs run in parallel only if the caller
 /// is a thread of a pool.
 pub(crate) fn map_all<T: Send>(count: u32, job: impl Fn(u32) -> T + Sync) -> Vec<T> {

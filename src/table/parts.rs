@@ -9,13 +9,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::file::TableFile;
 use super::header::{FolderMember, Header, PLAN};
 use super::mapping::Mapping;
 use crate::error::folder_files::{PLAN_NAME, part_name, part_named};
 use crate::error::{Error, Result};
+use crate::support::lock::lock;
 
 /// How many of the parts that it reads a batch checks for changes. Each check is a system call.
 const MOST_WATCHED: usize = 64;
@@ -120,7 +121,7 @@ impl Parts {
     }
 
     fn watch(&self, part: u32) {
-        let mut watched = self.watched.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut watched = lock(&self.watched);
         watched.retain(|&other| other != part);
         let excess = (watched.len() + 1).saturating_sub(MOST_WATCHED);
         watched.drain(..excess);
@@ -166,7 +167,7 @@ impl Parts {
 
     /// Fails if a part has changed that was read in this `batch` or a later one.
     pub fn require_unchanged_since(&self, batch: u64) -> Result<()> {
-        let mut watched = self.watched.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut watched = lock(&self.watched).clone();
         watched.retain(|&part| self.slots[part as usize].batch.load(Relaxed) >= batch);
         self.require_unchanged(watched)
     }

@@ -140,7 +140,7 @@ impl<'a> SearchLines<'a> {
 
     /// What one thread needs for [`Self::compare_line`]: a search, and room for a stored line.
     pub fn scratch(&self, graph: &Graph) -> (PlainSearch, Vec<Cell>) {
-        let searched = if self.is_backward { graph.reversed() } else { graph.clone() };
+        let searched = graph.reversed_if(self.is_backward);
         (PlainSearch::new(&searched), Vec::new())
     }
 
@@ -169,7 +169,7 @@ impl<'a> SearchLines<'a> {
     /// Compares the second costs of one line with a plain search, if `graph` has second costs.
     /// Returns words for the first mismatch.
     pub fn compare_second_costs(&self, graph: &Graph, rank: u32) -> Result<Option<String>> {
-        let searched = if self.is_backward { graph.reversed() } else { graph.clone() };
+        let searched = graph.reversed_if(self.is_backward);
         let Some(mut search) = SecondCostSearch::new(&searched) else { return Ok(None) };
         let line = self.line(rank).without_searches().wanting(Wanted::SECOND_COSTS);
         if line.table.searches_for(Wanted::SECOND_COSTS) {

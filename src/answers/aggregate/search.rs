@@ -2,7 +2,6 @@
 
 use std::iter::zip;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
 use super::lanes::{LANES, LaneSearch};
 use super::question::Question;
@@ -10,6 +9,7 @@ use super::sums::{Sums, Terms};
 use crate::error::Result;
 use crate::graph::{Graph, Nodes, in_balls};
 use crate::search::BoundedSearch;
+use crate::support::buffer_pool::BufferPool;
 use crate::support::progress::Progress;
 use crate::support::workers::Workers;
 
@@ -74,11 +74,9 @@ impl Question<'_> {
         let mut ranks = vec![0; self.table.nodes() as usize];
         zip(self.origins.iter(), 0..).for_each(|(origin, rank)| ranks[origin as usize] = rank);
         // A searcher has arrays as long as the graph, so the tasks hand it on.
-        let idle: Mutex<Vec<Searcher>> = Mutex::default();
-        let lock = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = BufferPool::<Searcher>::new();
         let run_task = |batches: Range<usize>, terms: &mut Terms| {
-            let searcher = lock().pop();
-            let mut searcher = searcher.unwrap_or_else(|| plan.searcher(self.radius()));
+            let mut searcher = idle.take().unwrap_or_else(|| plan.searcher(self.radius()));
             for origins in batches.map(|batch| plan.batch(batch)) {
                 match &mut searcher {
                     Searcher::Plain(search) => origins.iter().try_for_each(|origin| {
@@ -96,7 +94,7 @@ impl Question<'_> {
                     }
                 }
             }
-            lock().push(searcher);
+            idle.give(searcher);
             Ok(())
         };
         sums.add_steps(plan.batch_count(), BATCHES_PER_TASK, (workers, progress), run_task)

@@ -56,7 +56,7 @@ impl SecondCostRows {
     /// `graph` is the table's own, with all its arcs and not reversed. It is `None` unless that
     /// graph has second costs.
     pub fn new(graph: &Graph, space: &Arc<SearchSpace>) -> Option<Self> {
-        let graph = if space.is_transposed { graph.reversed() } else { graph.clone() };
+        let graph = graph.reversed_if(space.is_transposed);
         let second_arcs = graph.second_costs(0)?;
         let method = match &space.labels {
             Some(labels) => Method::Labels(Arc::clone(labels)),

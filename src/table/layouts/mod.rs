@@ -166,6 +166,11 @@ impl ScanCost {
     /// The cost of a scan that gives columns. A column takes about as long with one lane as with many.
     fn of_columns([sources, targets]: [&Nodes; 2], beats_lookups: bool) -> Self {
         let pairs_per_step = sources.len().min(targets.len()).clamp(2, 16) as f64;
+        Self::even(pairs_per_step, beats_lookups)
+    }
+
+    /// The cost of a scan that takes as long for any pair, however its pairs are read.
+    pub(super) fn even(pairs_per_step: f64, beats_lookups: bool) -> Self {
         let skips_far_pairs = false;
         Self {
             beats_lookups,

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use crate::cells::Cell;
@@ -16,7 +16,9 @@ use crate::search::{
     Kernel, KernelChoice, KernelSet, RacingSearch, SearchSpace, SecondCostRows, SimdLevel,
 };
 use crate::support::buffer_pool::BufferPool;
+use crate::support::lock::lock;
 use crate::support::progress::Checkpoints;
+use crate::support::workers::threads_here;
 use crate::table::{SOURCES, Table, Wanted};
 
 /// What a batch holds for each pair. Each has kernels of its own.
@@ -73,15 +75,6 @@ struct Kernels {
     idle_second_costs: BufferPool<SecondCostRows>,
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The threads of the caller's pool. Outside a pool, rayon's own count would start its global one.
-pub(super) fn threads_here() -> usize {
-    rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads())
-}
-
 /// The ranks of the `origins` of a side, in an order in which each `size` of them lie near each other.
 pub(super) fn ranks_in_balls(
     table: &Table,
@@ -89,8 +82,7 @@ pub(super) fn ranks_in_balls(
     side: usize,
     size: usize,
 ) -> Result<Vec<u32>> {
-    let graph = table.graph_counting(false)?;
-    let graph = if side == SOURCES { graph } else { graph.reversed() };
+    let graph = table.graph_counting(false)?.reversed_if(side != SOURCES);
     let ranks = Nodes::from(in_balls(&graph, origins, size)?).ranks_among(origins);
     Ok(ranks.into_iter().map(|rank| rank as u32).collect())
 }

@@ -74,13 +74,6 @@ impl Table {
 impl ScanCost {
     /// The cost of a scan that takes `nanos` for each pair.
     pub(crate) fn of_nanos(nanos: f64, beats_lookups: bool) -> Self {
-        let pairs_per_step = NODE_NANOS / nanos;
-        let skips_far_pairs = false;
-        Self {
-            beats_lookups,
-            pairs_per_step,
-            pairs_per_step_by_runs: pairs_per_step,
-            skips_far_pairs,
-        }
+        Self::even(NODE_NANOS / nanos, beats_lookups)
     }
 }

@@ -37,7 +37,7 @@ impl SearchCache {
     }
 }
 
-/// One thread's means to answer a few pairs.
+/// Answers a few pairs on one thread: from a shared row if there is one, and else by searches.
 pub(super) struct Searcher<'a> {
     table: &'a Table,
     arcs: StoredArcs<'a>,
@@ -93,8 +93,8 @@ impl Searcher<'_> {
         }
     }
 
-    /// A pair's distance and ways. Unless the ways are wanted, they are 1 for any route that is not
-    /// beyond the wanted distances.
+    /// A pair's distance and ways. If the ways are not wanted, they are 1 for a pair that has a
+    /// route within the greatest wanted distance, and 0 for any other.
     fn search(&mut self, (n, k): (u32, u32), wanted: Wanted) -> Result<(u64, Ways)> {
         // Onward arcs may lack a route's last arc. So a route of one arc is looked up, and for
         // longer ones each end takes its own first step.

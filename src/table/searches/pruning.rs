@@ -1,5 +1,5 @@
-//! What spares the searches of a long job some work. Finding it takes a few passes over the graph,
-//! so a short job goes without.
+//! The arcs and nodes that a search from both ends may skip. Finding them takes a few passes over
+//! the graph, so only a long job does that.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -15,8 +15,8 @@ const PASSES_BEFORE_PRUNING: u64 = 8;
 pub(super) struct Pruning {
     /// For each direction. Empty unless all arcs cost the same.
     pub onward_arcs: Vec<OnwardArcs>,
-    /// Empty for an undirected graph. They spare most work in a network of citations, where no
-    /// route passes a paper that is older than its goal. See [`components_in_order`].
+    /// Each node's number from [`components_in_order`], or nothing for an undirected graph. They
+    /// spare most work among citations, where no route passes a paper that is older than its goal.
     pub components: Vec<u32>,
 }
 
@@ -44,7 +44,7 @@ impl Pruning {
 pub(super) struct LazyPruning {
     /// The nodes and arcs that the searches have looked at so far.
     steps: AtomicU64,
-    /// Whether some thread has begun to find it. The others go on meanwhile, without it.
+    /// Whether some thread has begun to find the pruning. The others search on meanwhile.
     is_claimed: AtomicBool,
     found: OnceLock<Pruning>,
 }
@@ -56,7 +56,7 @@ impl LazyPruning {
         }
     }
 
-    /// It prunes nothing until enough steps have been added.
+    /// The pruning, which is [`NO_PRUNING`] until enough steps have been added.
     pub fn get(&self, table: &Table) -> Result<&Pruning> {
         let is_due = self.steps.load(Relaxed) > PASSES_BEFORE_PRUNING * table.arcs();
         if is_due && self.found.get().is_none() && !self.is_claimed.swap(true, Relaxed) {

@@ -1,19 +1,22 @@
 //! One plain search for many pairs that share their source, or their target.
 //!
 //! Pairs arrive a few at a time, so nobody knows how many more will share an end. They are searched
-//! one by one until that has taken about as long as the end's whole row does. So a job takes at
-//! most about twice as long as it would with foresight.
+//! one by one at first. Once those searches have taken about as long as one search from that end to
+//! every node would, that search is made and kept as the end's *row*. So a job takes at most about
+//! twice as long as the quicker of the two methods.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use super::batches::{lock, threads_here};
 use crate::cells::Cell;
 use crate::error::{Limit, Result};
 use crate::search::PlainSearch;
+use crate::support::lock::lock;
+use crate::support::workers::threads_here;
 use crate::table::{SOURCES, TARGETS, Table};
 
-/// A row takes about as long as searches from both ends that pass the graph this many times.
+/// A row takes about as long as searches from both ends that look at this many times the graph's
+/// nodes and arcs.
 const PASSES_PER_ROW: u64 = 2;
 /// The memory for each node that finding a row takes.
 const BYTES_PER_NODE: u64 = 64;
@@ -51,8 +54,7 @@ impl Row {
         if Limit::of_memory_for(bytes).bytes() < bytes {
             return Ok(None);
         }
-        let graph = table.graph_counting(has_ways)?;
-        let graph = if side == SOURCES { graph } else { graph.reversed() };
+        let graph = table.graph_counting(has_ways)?.reversed_if(side == TARGETS);
         Ok(Some(Self { side, cells: PlainSearch::new(&graph).row(node).to_vec() }))
     }
 

@@ -1,7 +1,7 @@
 //! What each source reaches, or what reaches each target.
 
 use std::iter::zip;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::graph::Nodes;
 use crate::support::choice::Choice;
 use crate::support::lane::bits;
+use crate::support::lock::lock;
 use crate::support::progress::Progress;
 use crate::table::columns::{ColumnScan, LaneTotals};
 use crate::table::layouts::Scan;
@@ -161,7 +162,7 @@ fn of_columns(
 ) -> Result<Vec<Sum>> {
     let groups = &scan.groups()[by as usize];
     let sums: Vec<_> = groups.iter().map(|_| Mutex::new([Sum::default(); SIDE])).collect();
-    let lock = |place: usize| sums[place].lock().unwrap_or_else(PoisonError::into_inner);
+    let lock = |place: usize| lock(&sums[place]);
     window.fold_blocks(progress, |(): &mut (), block| {
         let block = scan.block(block);
         if block.copies == 0 {

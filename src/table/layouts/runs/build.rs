@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -15,6 +15,7 @@ use crate::cells::runs::RunLists;
 use crate::error::{Error, Result};
 use crate::search::{Kernel, RunKernel, RunSearch, SearchSpace, SimdLevel};
 use crate::support::buffer_pool::BufferPool;
+use crate::support::lock::lock;
 use crate::support::progress::Progress;
 use crate::support::workers::Workers;
 use crate::table::build::{
@@ -214,7 +215,7 @@ impl Tasks for RunBuild {
         let (group_index, sources) = &self.stretches[task as usize];
         let lists = self.search(sources.clone(), progress)?;
         let (group, searched) = &self.groups[*group_index];
-        let mut searched = searched.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut searched = lock(searched);
         searched.push(lists);
         if searched.len() < group.stretches.len() {
             return Ok(Vec::new());

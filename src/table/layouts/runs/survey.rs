@@ -58,7 +58,7 @@ impl Survey {
         let max = graph.max();
         let positions = probe_positions(graph);
         let probe_axis = |is_reversed: bool| -> Result<Vec<Probe>> {
-            let searched = if is_reversed { graph.reversed() } else { graph.clone() };
+            let searched = graph.reversed_if(is_reversed);
             let probe = |search: &mut PlainSearch, &position: &u32| {
                 Probe::take(search, position, is_reversed)
             };

@@ -1,7 +1,7 @@
 //! Makes strips of tiles: one search from 64 near sources, and then the packing of its answers.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::Tiles;
@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::graph::Graph;
 use crate::search::{KernelSet, RacingSearch, SecondCostRows};
 use crate::support::buffer_pool::BufferPool;
+use crate::support::lock::lock;
 use crate::support::progress::Progress;
 use crate::support::workers::map_all;
 use crate::table::build::{Request, Stopwatch};
@@ -74,14 +75,14 @@ impl StripMaker {
             let blocks = blocks?;
             tiles += self.tiles.tiles_in(strip);
             bytes += blocks.len();
-            self.sampled.lock().unwrap_or_else(PoisonError::into_inner).insert(strip, blocks);
+            lock(&self.sampled).insert(strip, blocks);
         }
         Ok(StripSample { strips: count as u32, tiles, bytes, time: busy.total() })
     }
 
     /// The tiles of a strip. `packing` gets the time that went into packing them.
     pub fn make(&self, strip: u32, progress: &dyn Progress, packing: &Stopwatch) -> Result<Blocks> {
-        let sampled = self.sampled.lock().unwrap_or_else(PoisonError::into_inner).remove(&strip);
+        let sampled = lock(&self.sampled).remove(&strip);
         if let Some(blocks) = sampled {
             return Ok(blocks);
         }
